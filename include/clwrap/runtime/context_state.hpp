@@ -1,0 +1,315 @@
+#pragma once
+
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+#include <vector>
+
+#include "clwrap/base/result.hpp"
+#include "clwrap/runtime/options.hpp"
+#include "clwrap/runtime/recorder.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Passes once every command that was enqueued before it has ended. It stands in for the events that launches lack.
+class Fence {
+public:
+    void add(const EventRef& marker) {
+        if (marker) {
+            markers_.push_back(marker);
+        } else {
+            broken_ = true;
+        }
+    }
+    /// True if a marker could not be had, so that the fence never passes.
+    bool broken() const noexcept { return broken_; }
+    CLWRAP_NOINLINE bool passed() noexcept {
+        while (!markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
+            broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS || broken_;
+            markers_.pop_back();
+        }
+        return markers_.empty() && !broken_;
+    }
+
+private:
+    std::vector<EventRef> markers_;
+    bool broken_ = false;
+};
+
+/// Something to examine once its commands have ended.
+struct DeferredCheck : Counted {
+    virtual bool ready() const noexcept = 0;
+    virtual void verify() = 0;
+};
+
+class ContextState;
+
+/// The living contexts, so that a wrapped handle finds the state of its context. Never freed.
+struct ContextRegistry {
+    std::mutex mutex;
+    ContextState* newest = nullptr;
+
+    static ContextRegistry& instance() {
+        static auto* const registry = new ContextRegistry;
+        return *registry;
+    }
+};
+
+/// Everything that the objects of one context share. Nothing in here owns the context in turn.
+class ContextState final : public Counted {
+public:
+    static constexpr const char* kind = "Context";
+
+    const std::uint64_t serial = next_serial();
+    Handle<cl_context> handle;
+    std::vector<Device> devices;
+    std::vector<Ref<QueueState>> default_queues;  // One for each device.
+    ContextSettings settings;
+    Log log;
+    Ref<Recorder> recorder;
+    bool print_profile = false;
+    bool observed = false;  // There is a recorder, or there are guard zones: the one branch that they cost a launch.
+    // With guard zones on: how many commands have begun and ended, which tells a launch whether it ran alone.
+    std::atomic<std::uint64_t> commands_begun{0}, commands_ended{0};
+    std::recursive_mutex gate_mutex;  // Recursive because setting a user event runs callbacks, which may enqueue.
+
+    /// State of the memory layer, made on first use.
+    enum Attachment { pool, staging_area, host_allocations, attachment_count };
+
+    ContextState() = default;
+    CLWRAP_COLD ~ContextState() override {
+        unregister();
+        quietly([&] { close(); });
+        for (Ref<Counted>& attachment : attachments_) attachment = {};
+    }
+
+    DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
+
+    template <class T>
+    T& attachment(Attachment which) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        if (!attachments_[which]) attachments_[which] = new T(*this);
+        return static_cast<T&>(*attachments_[which]);
+    }
+
+    CLWRAP_COLD void register_as_living() {
+        ContextRegistry& registry = ContextRegistry::instance();
+        const std::lock_guard<std::mutex> lock(registry.mutex);
+        older_ = registry.newest;
+        registry.newest = this;
+    }
+
+    CLWRAP_COLD static std::vector<Ref<Counted>> living() {
+        std::vector<Ref<Counted>> all;
+        ContextRegistry& registry = ContextRegistry::instance();
+        const std::lock_guard<std::mutex> lock(registry.mutex);
+        for (ContextState* context = registry.newest; context != nullptr; context = context->older_) {
+            all.emplace_back();
+            if (!context->try_acquire()) {
+                all.pop_back();
+                continue;
+            }
+            all.back() = context;
+            context->release();
+        }
+        return all;
+    }
+
+    /// Adds a queue, and drops those that no user holds and whose work has ended.
+    CLWRAP_COLD void add_queue(const Ref<QueueState>& queue) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (std::size_t i = queues_.size(); i-- > 0;) {
+            QueueState& other = *queues_[i];
+            if (!other.has_one_owner() || other.gated.load()) continue;
+            if (other.may_be_busy() && !other.farewell) other.farewell = other.mark();
+            if (other.may_be_busy() && (!other.farewell || status_of(other.farewell->handle.get()) > CL_COMPLETE))
+                continue;
+            queues_[i] = queues_.back();
+            queues_.pop_back();
+        }
+        queues_.push_back(queue);
+    }
+
+    Ref<QueueState> find_queue(cl_command_queue native) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (const Ref<QueueState>& queue : queues_) {
+            if (queue->handle.get() != native) continue;
+            queue->farewell = {};
+            return queue;
+        }
+        return {};
+    }
+
+    CLWRAP_NOINLINE std::vector<Ref<QueueState>> queues() {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return queues_;
+    }
+
+    /// Whether a wait here might never end: a command waits on a user event, or this is a driver's callback.
+    CLWRAP_COLD bool must_not_block() {
+        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
+        bool blocked = inside_driver_callback();
+        for (const Ref<QueueState>& queue : queues())
+            blocked = (queue->gated.load() && queue->settle_gates()) || blocked;
+        return blocked;
+    }
+
+    CLWRAP_NOINLINE Fence fence() {
+        Fence fence;
+        for (const Ref<QueueState>& queue : queues()) {
+            if (!queue->may_be_busy()) continue;
+            if (!queue->gated.load()) {
+                fence.add(queue->mark());
+                continue;
+            }
+            const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
+            queue->behind_gates.push_back(queue->mark());
+            fence.add(queue->behind_gates.back());
+        }
+        return fence;
+    }
+
+    /// Keeps `object` until every command enqueued so far has ended.
+    CLWRAP_COLD void retire(const Ref<Counted>& object) {
+        const Ref<Retired> entry = new Retired;
+        entry->object = object;
+        entry->fence = fence();
+        {
+            const std::lock_guard<std::mutex> lock(mutex_);
+            retired_.emplace_back(entry.get());
+        }
+        sweep();
+    }
+
+    /// Frees what was retired and is no longer in use.
+    CLWRAP_NOINLINE void sweep() {
+        std::vector<Ref<Counted>> done;  // Outlives the lock, since destructors may come back here.
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (std::size_t i = retired_.size(); i-- > 0;) {
+            if (!static_cast<Retired&>(*retired_[i]).fence.passed()) continue;
+            done.push_back(retired_[i]);
+            retired_[i] = retired_.back();
+            retired_.pop_back();
+        }
+    }
+
+    CLWRAP_COLD void defer(DeferredCheck* check) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        checks_.emplace_back(check);
+    }
+
+    /// Runs the deferred checks that are ready. Called after each wait.
+    void after_wait() {
+        if (settings.guard_zones) verify_ready_checks();
+    }
+
+    /// Waits on the host for the user events that hold `queue` up, and reports once if one has failed.
+    CLWRAP_COLD void pass_gates(QueueState& queue) {
+        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
+        while (queue.settle_gates()) {
+            const EventRef gate = queue.gates.back();
+            lock.unlock();
+            wait_for(gate->handle.get(), true);
+            lock.lock();
+        }
+        const cl_int failure = queue.gate_failure;
+        queue.gate_failure = CL_SUCCESS;
+        queue.gated = false;
+        if (failure != CL_SUCCESS) fail_after_event(failure);
+    }
+
+    [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {
+        fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+             {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
+    }
+
+    /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
+    /// on.
+    void sleep_until_idle(QueueState& queue) const {
+        if (!settings.sleeping_waits || !queue.may_be_busy()) return;
+        if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
+    }
+
+    CLWRAP_NOINLINE void finish(QueueState& queue) {
+        if (queue.gated.load()) pass_gates(queue);
+        const std::uint64_t count = queue.submitted.load();
+        sleep_until_idle(queue);
+        check(driver().Finish(queue.handle.get()), "waiting for a queue to finish");
+        queue.note_completed(count);
+        after_wait();
+    }
+
+    /// Waits for all queues and reports nothing. Returns whether all their work has ended.
+    CLWRAP_COLD bool drain() {
+        const bool may_block = !must_not_block();
+        bool ended = may_block;
+        for (const Ref<QueueState>& queue : queues()) {
+            if (!may_block || !queue->may_be_busy()) continue;
+            const std::uint64_t count = queue->submitted.load();
+            sleep_until_idle(*queue);
+            // A second try, since memory is about to be freed on the strength of this wait.
+            if (driver().Finish(queue->handle.get()) == CL_SUCCESS ||
+                driver().Finish(queue->handle.get()) == CL_SUCCESS) {
+                queue->note_completed(count);
+            } else {
+                ended = false;
+            }
+        }
+        return ended;
+    }
+
+private:
+    struct Retired final : Counted {
+        Ref<Counted> object;
+        Fence fence;
+    };
+
+    CLWRAP_COLD void unregister() noexcept {
+        ContextRegistry& registry = ContextRegistry::instance();
+        const std::lock_guard<std::mutex> lock(registry.mutex);
+        ContextState** link = &registry.newest;
+        while (*link != nullptr && *link != this) link = &(*link)->older_;
+        if (*link != nullptr) *link = older_;
+    }
+
+    CLWRAP_COLD void close() {
+        if (!drain()) {
+            // The device may still use these, and a leak is the lesser evil.
+            for (const Ref<Counted>& entry : retired_) entry->acquire();
+            for (const Ref<Counted>& check : checks_) check->acquire();
+        }
+        retired_.clear();
+        checks_.clear();
+        if (!recorder) return;
+        recorder->harvest();
+        if (print_profile)
+            std::fputs(join({"clwrap profile of ", device().name, "\n", recorder->table()}).c_str(), stderr);
+    }
+
+    CLWRAP_COLD void verify_ready_checks() {
+        for (;;) {
+            Ref<Counted> next;
+            {
+                const std::lock_guard<std::mutex> lock(mutex_);
+                std::size_t i = 0;
+                while (i < checks_.size() && !static_cast<DeferredCheck&>(*checks_[i]).ready()) ++i;
+                if (i == checks_.size()) return;
+                next = checks_[i];
+                for (; i + 1 < checks_.size(); ++i) checks_[i] = checks_[i + 1];
+                checks_.pop_back();
+            }
+            static_cast<DeferredCheck&>(*next).verify();
+        }
+    }
+
+    std::mutex mutex_;  // Guards what follows. Taken after gate_mutex.
+    std::vector<Ref<QueueState>> queues_;
+    std::vector<Ref<Counted>> retired_;
+    std::vector<Ref<Counted>> checks_;
+    Ref<Counted> attachments_[attachment_count];
+    ContextState* older_ = nullptr;  // Guarded by the registry.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "clwrap/device/device.hpp"
+#include "clwrap/runtime/waiting.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A queue as its context keeps it. It does not own the context.
+struct QueueState final : Counted {
+    Handle<cl_command_queue> handle;
+    DeviceState* device = nullptr;
+    std::size_t device_index = 0;
+    bool out_of_order = false;
+    bool profiling = false;
+
+    // Launches have no events, so two counters tell whether anything may still be running.
+    std::atomic<std::uint64_t> submitted{0};
+    std::atomic<std::uint64_t> completed{0};
+    std::atomic<bool> exposed{false};  // The user has the handle, and may enqueue unseen.
+
+    // A gate is a user event that commands here wait on, directly or through other events. Drivers disagree on what
+    // follows when one fails, so clwrap keeps track itself. The context's gate mutex guards these.
+    std::atomic<bool> gated{false};  // There are gates, or a failure to report.
+    std::vector<EventRef> gates;
+    std::vector<EventRef> behind_gates;  // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    cl_int gate_failure = CL_SUCCESS;
+
+    EventRef farewell;  // A marker after the last command, once no user holds the queue.
+
+    // The queue's track in a timeline, guarded by the recorder.
+    std::uint64_t track = 0;
+    std::int64_t track_end = 0;
+
+    bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
+    void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
+    void note_completed(std::uint64_t count) noexcept {
+        std::uint64_t seen = completed.load();
+        while (seen < count && !completed.compare_exchange_weak(seen, count)) {
+        }
+    }
+
+    /// Oclgrind runs commands inside clFlush, and would spin for ever on an open gate. Its waits need no flush.
+    cl_int flush() const noexcept {
+        if (gated.load() && starts_with(device->name, "Oclgrind")) return CL_SUCCESS;
+        return driver().Flush(handle.get());
+    }
+
+    /// A flushed marker after all commands so far; null on failure.
+    CLWRAP_NOINLINE EventRef mark() const {
+        EventRef marker = new SharedEvent;
+        if (driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker->handle.receiver()) != CL_SUCCESS)
+            return {};
+        return flush() == CL_SUCCESS ? marker : EventRef();
+    }
+
+    /// Forgets the gates that have opened or failed, and returns whether one is still shut.
+    CLWRAP_COLD bool settle_gates() noexcept {
+        for (std::size_t i = gates.size(); i-- > 0;) {
+            const cl_int status = status_of(gates[i]->handle.get());
+            if (status > CL_COMPLETE) continue;
+            if (status < 0) gate_failure = status;
+            gates[i] = gates.back();
+            gates.pop_back();
+        }
+        if (gates.empty()) behind_gates.clear();
+        gated = !gates.empty() || gate_failure != CL_SUCCESS;
+        return !gates.empty();
+    }
+};
+
+CLWRAP_COLD inline void add_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
+    for (const EventRef& gate : more) {
+        bool known = false;
+        for (const EventRef& other : gates) known = known || other.get() == gate.get();
+        if (!known) gates.push_back(gate);
+    }
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
