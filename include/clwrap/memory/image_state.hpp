@@ -1,0 +1,168 @@
+#pragma once
+
+#include <vector>
+
+#include "clwrap/memory/allocation.hpp"
+#include "clwrap/memory/image_format.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+struct ImageState final : Counted {
+    static constexpr const char* kind = "Image";
+
+    Ref<ContextState> context;
+    Ref<MemoryView> buffer;  // If it lies in one.
+    Handle<cl_mem> handle;
+    const std::uint64_t serial = next_serial();
+    ImageGeometry geometry{};
+    ImageFormat format{};
+    Access access = Access::read_write;
+    std::size_t pixel = 0;  // Bytes.
+
+    BlockLayout whole() const noexcept {
+        return {BlockLayout::Axes::grid, geometry.dimensions, geometry.size, {{0, 0, 0}}, geometry.size};
+    }
+};
+
+inline void require_images(const ContextState& context) {
+    for (const Device& device : context.devices) {
+        if (device.supports_images()) return;
+    }
+    raise(unsupported(context.device(), {"images and samplers"}));
+}
+
+inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
+    const auto ask = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
+        check(driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
+                                                static_cast<cl_mem_object_type>(type), room, formats, count),
+              "listing the image formats");
+    };
+    cl_uint count = 0;
+    ask(0, nullptr, &count);
+    std::vector<cl_image_format> native(count);
+    if (count != 0) ask(count, native.data(), nullptr);
+    std::vector<ImageFormat> formats;
+    formats.reserve(count);
+    for (const cl_image_format& format : native)
+        formats.push_back({format.image_channel_order, format.image_channel_data_type});
+    return formats;
+}
+
+inline void require_pixel_size(const ImageState& image) {
+    const auto stored = query<std::size_t>(image.handle.get(), CL_IMAGE_ELEMENT_SIZE);
+    if (stored != image.pixel)
+        refuse(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, {"a pixel of format ", format_name(image.format), " has ", stored,
+                                                    " bytes, but the pixel type has ", image.pixel});
+}
+
+// Not every driver refuses a size above its limits, and some then crash.
+inline void require_image_size(const ContextState& context, const ImageGeometry& geometry) {
+    const Device& device = context.devices.front();
+    const bool volume = geometry.type == ImageType::image3d;
+    cl_device_info limits[] = {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT,
+                               CL_DEVICE_IMAGE_MAX_ARRAY_SIZE};
+    if (geometry.type == ImageType::image1d_buffer) limits[0] = CL_DEVICE_IMAGE_MAX_BUFFER_SIZE;
+    if (geometry.type == ImageType::image1d_array) limits[1] = CL_DEVICE_IMAGE_MAX_ARRAY_SIZE;
+    Triple most{{1, 1, 1}};
+    bool fits = !geometry.size.has_zero();
+    for (cl_uint i = 0; i < geometry.dimensions; ++i) {
+        most.at[i] = device.info<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
+        fits = fits && geometry.size.at[i] <= most.at[i];
+    }
+    if (!fits) {
+        refuse(CL_INVALID_IMAGE_SIZE,
+               {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
+                most.text(geometry.dimensions)});
+    }
+}
+
+inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry& geometry, std::size_t pixel) {
+    buffer.require_range("an image", 0, geometry.size.product(), pixel);
+    if (geometry.type == ImageType::image1d_buffer) return;
+    const DeviceState& device = buffer.context->device();
+    const auto alignment = InfoReader(device.id).value<cl_uint>(newer::device_image_pitch_alignment);
+    if (alignment == 0 ||
+        (!has_word(device.extensions, "cl_khr_image2d_from_buffer") && version_number(device.version) / 100 != 2)) {
+        raise(unsupported(device, {"2D images on a buffer"}));
+    }
+    if (geometry.size.at[0] % alignment != 0) {
+        refuse(CL_INVALID_IMAGE_SIZE, {"a 2D image on a buffer has width ", geometry.size.at[0], ", but '", device.name,
+                                       "' needs a multiple of ", alignment});
+    }
+}
+
+inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                                  Access access, std::size_t pixel, MemoryView* buffer) {
+    require_images(context);
+    require_image_size(context, geometry);
+    if (buffer != nullptr) require_room_in_buffer(*buffer, geometry, pixel);
+    bool listed = false;
+    for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
+        listed = listed || other == format;
+    if (!listed)
+        raise(unsupported(context.device(),
+                          {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
+
+    Ref<ImageState> image = new ImageState;
+    image->context = &context;
+    image->buffer = buffer;
+    image->geometry = geometry;
+    image->format = format;
+    image->access = access;
+    image->pixel = pixel;
+    const cl_image_format native_format{format.order, format.type};
+    cl_image_desc description{};
+    description.image_type = static_cast<cl_mem_object_type>(geometry.type);
+    description.image_width = geometry.size.at[0];
+    (geometry.type == ImageType::image1d_array ? description.image_array_size : description.image_height) =
+        geometry.dimensions > 1 ? geometry.size.at[1] : 0;
+    (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
+        geometry.dimensions > 2 ? geometry.size.at[2] : 0;
+    if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
+    const cl_int code = with_room(context, [&] {
+        cl_int created = CL_SUCCESS;
+        *image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
+                                                         &description, nullptr, &created);
+        return created;
+    });
+    if (code != CL_SUCCESS) {
+        fail_in_driver(code,
+                       {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                        " pixels of ", format_name(format), " on '", context.device().name, "'"});
+    }
+    require_pixel_size(*image);
+    return image;
+}
+
+inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
+    cl_mem memory = handle.get();
+    const auto type = query<cl_mem_object_type>(memory, CL_MEM_TYPE);
+    if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        refuse(CL_INVALID_MEM_OBJECT, {"this cl_mem is not an image; a buffer is wrapped by Buffer"});
+    Ref<ImageState> image = new ImageState;
+    image->context = context_of(memory, CL_MEM_CONTEXT);
+    image->handle = std::move(handle);
+    image->pixel = pixel;
+    ImageGeometry& geometry = image->geometry;
+    geometry = {static_cast<ImageType>(type), 0, {{1, 1, 1}}};
+    const auto add_axis = [&](cl_image_info name) {
+        geometry.size.at[geometry.dimensions++] = query<std::size_t>(memory, name);
+    };
+    add_axis(CL_IMAGE_WIDTH);
+    if (type <= CL_MEM_OBJECT_IMAGE2D_ARRAY) add_axis(CL_IMAGE_HEIGHT);
+    if (type == CL_MEM_OBJECT_IMAGE3D) add_axis(CL_IMAGE_DEPTH);
+    if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY) add_axis(CL_IMAGE_ARRAY_SIZE);
+    const auto format = query<cl_image_format>(memory, CL_IMAGE_FORMAT);
+    image->format = {format.image_channel_order, format.image_channel_data_type};
+    const auto flags = query<cl_mem_flags>(memory, CL_MEM_FLAGS);
+    image->access = (flags & CL_MEM_READ_ONLY) != 0    ? Access::read_only
+                    : (flags & CL_MEM_WRITE_ONLY) != 0 ? Access::write_only
+                                                       : Access::read_write;
+    require_pixel_size(*image);
+    return image;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
