@@ -1,0 +1,196 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "clwrap/kernel/enqueue.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A launch whose arguments include marked host ranges or shared virtual memory. It moves them to the device and back.
+class HostLaunch {
+public:
+    CLWRAP_NOINLINE HostLaunch(KernelState& kernel, const LaunchState& launch, Arguments arguments)
+        : kernel_(kernel),
+          context_(*kernel.context),
+          launch_(launch),
+          given_(arguments.first, arguments.count),
+          passed_(given_.begin(), given_.end()),
+          held_(given_.size()) {
+        placement_.context = &context_;
+        placement_.queue = &queue_for(context_, Internals::state(launch.order));
+    }
+    HostLaunch(const HostLaunch&) = delete;
+    HostLaunch& operator=(const HostLaunch&) = delete;
+    CLWRAP_NOINLINE ~HostLaunch() {
+        for (const Ref<Counted>& loan : loans_) static_cast<SvmAllocation&>(*loan).take_back();
+    }
+
+    CLWRAP_NOINLINE Ref<EventState> run(bool tracked) {
+        const Range range = range_of(kernel_, *placement_.queue, launch_);
+        const bool idle = range.global.has_zero();
+        check_before_moving_data();
+        DrainOnFailure drain(context_);
+        for (std::size_t i = 0; i < given_.size(); ++i) {
+            if (given_[i].type->kind == Kind::svm) lend_svm(i);
+            if (given_[i].type->is_host_range()) move_to_device(i, idle);
+        }
+        // A blocking read on an in-order queue waits for the kernel, and spares it an event.
+        const bool wait = (uses_host_memory_ || reads_back_) && (!reads_back_ || placement_.queue->out_of_order);
+        Ref<EventState> event =
+            run_in_full(kernel_, launch_, range, {passed_.data(), passed_.size(), true}, tracked || wait);
+        if (wait) check(event->wait(), "a launch on host memory");
+        for (std::size_t i = 0; i < given_.size(); ++i) {
+            if (given_[i].type->kind != Kind::out && given_[i].type->kind != Kind::inout) continue;
+            // Where the buffer lies in the range itself, this copies nothing, and is how the specification synchronises
+            // it.
+            const auto& view = static_cast<MemoryView&>(*held_[i]);
+            if (view.bytes != 0) transfer(view, Direction::to_host, given_[i].data, 0, view.bytes, placement_, true);
+        }
+        drain.dismiss();
+        while (!loans_.empty()) {
+            const cl_int code = static_cast<SvmAllocation&>(*loans_.back()).take_back();
+            loans_.pop_back();
+            check(code, "mapping shared virtual memory for the host");
+        }
+        return event;
+    }
+
+private:
+    using Kind = ArgumentType::Kind;
+
+    struct Bytes {
+        std::uintptr_t first;
+        std::size_t size;
+    };
+
+    void check_before_moving_data() {
+        const std::lock_guard<std::mutex> lock(kernel_.mutex);
+        for (std::size_t i = 0; i < given_.size(); ++i) {
+            const ArgumentType* const type = given_[i].type;
+            if (kernel_.slots[i].type != (type->is_host_range() ? type->as_buffer : type))
+                check_type(kernel_, i, *type);
+        }
+    }
+
+    /// The events may be producing the host data, so they end before it is touched.
+    void wait_for_events() {
+        if (waited_ || Internals::state(launch_.order).waits.empty()) return;
+        const Command waiting(context_, Internals::state(launch_.order), Command::Mode::blocking);
+        waited_ = true;
+    }
+
+    /// The host memory that an argument lets the kernel touch.
+    Bytes host_bytes(const Argument& argument) const noexcept {
+        if (argument.type->is_host_range())
+            return {reinterpret_cast<std::uintptr_t>(argument.data),
+                    static_cast<std::size_t>(argument.key) * argument.type->element.size};
+        if (argument.type->kind == Kind::svm || argument.type->kind == Kind::foreign_buffer ||
+            argument.type->kind == Kind::raw)
+            return {0, SIZE_MAX};
+        const MemoryView* view =
+            argument.type->kind == Kind::buffer ? static_cast<const MemoryView*>(argument.data) : nullptr;
+        if (argument.type->kind == Kind::image && argument.data != nullptr)
+            view = static_cast<const ImageState*>(argument.data)->buffer.get();
+        if (view == nullptr || view->allocation->host == nullptr) return {0, 0};
+        return {reinterpret_cast<std::uintptr_t>(view->allocation->host) + view->offset, view->bytes};
+    }
+
+    /// Whether the kernel may work on the range itself: only if it could not tell that from a copy.
+    bool can_share(std::size_t index) const noexcept {
+        const DeviceState& device = *placement_.queue->device;
+        const ParameterRule& rule = kernel_.slots[index].rule;
+        const bool casts = kernel_.traits.may_cast_pointers;
+        if (!device.shares_memory || context_.settings.guard_zones) return false;
+        if (given_[index].type->kind == Kind::in && (!rule.read_only || casts)) return false;
+
+        // No type is aligned beyond the largest power of two in its size.
+        const std::size_t size = rule.element.size;
+        const std::size_t alignment =
+            casts || rule.element.scalar == Scalar::untyped ? device.alignment : size & (0 - size);
+        const Bytes own = host_bytes(given_[index]);
+        if (alignment == 0 || own.first % alignment != 0) return false;
+        for (std::size_t i = 0; i < given_.size(); ++i) {
+            const Bytes other = host_bytes(given_[i]);
+            if (i != index && other.size != 0 &&
+                (own.first - other.first < other.size || other.first - own.first < own.size))
+                return false;
+        }
+        return true;
+    }
+
+    void move_to_device(std::size_t index, bool idle) {
+        const Argument& range = given_[index];
+        AllocationRequest request{idle ? 0 : static_cast<std::size_t>(range.key), range.type->element.size};
+        const bool shared = request.count != 0 && can_share(index);
+        wait_for_events();
+        if (shared) {
+            // Earlier commands may be reading into the range, and a driver may take a copy of it at once.
+            if (!placement_.queue->out_of_order && placement_.queue->may_be_busy()) context_.finish(*placement_.queue);
+            request.flags = CL_MEM_USE_HOST_PTR | (range.type->kind == Kind::in ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
+            request.host = range.data;
+        } else {
+            request.pool = &context_.attachment<BlockPool>(ContextState::pool);
+        }
+        const Ref<MemoryView> view = allocate(context_, request);
+        held_[index] = view.get();
+        passed_[index] = {range.type->as_buffer, view->serial, view.get()};
+        if (view->bytes == 0) return;
+        if (!shared && range.type->kind != Kind::out)
+            transfer(*view, Direction::to_device, range.data, 0, view->bytes, placement_, true);
+        uses_host_memory_ = uses_host_memory_ || shared;
+        reads_back_ = reads_back_ || range.type->kind != Kind::in;
+    }
+
+    CLWRAP_COLD void lend_svm(std::size_t index) {
+        lend_allocation(index, svm_pointer(given_[index]));
+        if (given_[index].key == 0) return;
+        for (const void* pointer : static_cast<const SvmPointers*>(given_[index].data)->reached)
+            lend_allocation(index, pointer);
+    }
+
+    CLWRAP_COLD void lend_allocation(std::size_t index, const void* pointer) {
+        if (pointer == nullptr) return;
+        const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
+        if (!found || !found->shared_virtual) {
+            kernel_.refuse_argument(index, CL_INVALID_ARG_VALUE,
+                                    {"points to memory that no SvmAllocator of the kernel's context has allocated"});
+        }
+        auto& allocation = static_cast<SvmAllocation&>(*found);
+        if (!allocation.coarse()) return;
+        wait_for_events();
+        loans_.emplace_back(&allocation);
+        uses_host_memory_ = true;
+        check(allocation.lend(), "handing shared virtual memory to the device");
+    }
+
+    KernelState& kernel_;
+    ContextState& context_;
+    const LaunchState& launch_;
+    Placement placement_;  // The launch's queue, without its events.
+    span<const Argument> given_;
+    std::vector<Argument> passed_;
+    std::vector<Ref<Counted>> held_;  // The view that stands in for each marked range.
+    std::vector<Ref<Counted>> loans_;
+    bool waited_ = false;
+    bool uses_host_memory_ = false;
+    bool reads_back_ = false;
+};
+
+/// Any launch. Returns the event if `tracked`.
+inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch, Arguments arguments,
+                                     bool tracked) {
+    if (!arguments.borrow_host_memory && !tracked) {
+        launch_on_device(kernel, launch, arguments);
+        return {};
+    }
+    if (arguments.count != kernel.slots.size()) refuse_count(kernel, arguments.count);
+    if (arguments.borrow_host_memory) return HostLaunch(kernel, launch, arguments).run(tracked);
+    return run_in_full(kernel, launch,
+                       range_of(kernel, queue_for(*kernel.context, Internals::state(launch.order)), launch), arguments,
+                       true);
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

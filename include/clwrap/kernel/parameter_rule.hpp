@@ -1,0 +1,81 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clwrap/kernel/signature.hpp"
+#include "clwrap/memory/element.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What the device's compiler says a type name stands for.
+struct ProbedType {
+    std::string name;
+    Element element;  // Scalar::untyped if it could not be found out.
+    bool is_sampler = false;
+};
+
+/// What a parameter accepts.
+struct ParameterRule {
+    enum class Form { anything, value, pointer, local_pointer, image, sampler };
+
+    Form form = Form::anything;
+    Element element;  // Of the value or the pointee.
+    bool read_only = false;
+};
+
+inline std::string_view base_type(const Parameter& parameter) noexcept {
+    std::string_view type = parameter.type;
+    if (ends_with(type, "*")) type.remove_suffix(1);
+    return trimmed(type);
+}
+
+/// The built-in number or vector type called `name`; untyped if there is none.
+CLWRAP_COLD inline Element built_in_named(std::string_view name) noexcept {
+    for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
+        if (!starts_with(name, scalar_names[i])) continue;
+        const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
+        std::size_t width = 1;
+        if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
+            return built_in(static_cast<Scalar>(i), width);
+    }
+    return {};
+}
+
+CLWRAP_COLD inline bool is_opaque(const Parameter& parameter) noexcept {
+    const std::string_view type = base_type(parameter);
+    const bool pointer = ends_with(parameter.type, "*");
+    return type.empty() || starts_with(type, "pipe ") || equal(type, "queue_t") ||
+           (!pointer && parameter.space != AddressSpace::none);
+}
+
+/// Whether only the compiler can say what the parameter's type is.
+CLWRAP_COLD inline bool needs_probe(const Parameter& parameter) noexcept {
+    const std::string_view type = base_type(parameter);
+    return !parameter.access && !is_opaque(parameter) && !has_word("void sampler_t", type) && !ends_with(type, "*") &&
+           !built_in_named(type).is_built_in();
+}
+
+/// Works out the parameter's rule, and fills in what was learnt of its type.
+CLWRAP_COLD inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
+    using Form = ParameterRule::Form;
+    if (parameter.access) return {Form::image, {}, false};
+    if (equal(parameter.type, "sampler_t")) return {Form::sampler, {}, false};
+    if (is_opaque(parameter)) return {};
+    ParameterRule rule{Form::value, built_in_named(base_type(parameter)),
+                       parameter.is_const || parameter.space == AddressSpace::constant};
+    if (ends_with(parameter.type, "*"))
+        rule.form = parameter.space == AddressSpace::local ? Form::local_pointer : Form::pointer;
+    for (const ProbedType& type : probed) {
+        if (!equal(type.name, base_type(parameter))) continue;
+        if (type.is_sampler) return {Form::sampler, {}, false};
+        rule.element = type.element;
+    }
+    if (rule.element.scalar != Scalar::untyped) parameter.size = rule.element.size;
+    if (rule.element.is_built_in()) parameter.resolved = rule.element.name();
+    return rule;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
