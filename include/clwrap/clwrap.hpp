@@ -1,0 +1,6 @@
+#pragma once
+
+#include "clwrap/device/partition.hpp"
+#include "clwrap/memory/pinned.hpp"
+#include "clwrap/memory/pool.hpp"
+#include "clwrap/program/program.hpp"

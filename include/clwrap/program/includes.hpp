@@ -1,0 +1,350 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clwrap/program/flat_text.hpp"
+#include "clwrap/program/source_files.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// Includes are pasted in here, and every conditional is left to the compiler. Where the right text depends on what
+// only the compiler knows, a question goes in its place: an #error that names the site. If the build runs into it,
+// the answer is noted and the text is made again. So guesses cost time, never meaning.
+
+constexpr std::string_view question_prefix = "clwrap_site_";
+
+/// The sites that the compiler has reached in earlier passes.
+class Answers {
+public:
+    bool empty() const noexcept { return texts_.empty(); }
+    /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
+    const std::string* find(std::string_view site) const noexcept {
+        return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1];
+    }
+    CLWRAP_COLD void add(std::string_view site, std::string_view text) {
+        texts_.emplace_back(std::string(text));
+        indices_[site] = texts_.size();
+    }
+
+private:
+    NameTable indices_;
+    std::vector<std::string> texts_;
+};
+
+/// The result of one pass.
+struct Flattened {
+    FlatText flat;
+    TextTraits traits;
+    std::string problem;               // What stops the build for sure. It may start with a location.
+    std::vector<std::string> missing;  // Pairs: the name of an include that is left to the driver, and its story.
+};
+
+class Flattener {
+public:
+    CLWRAP_COLD Flattener(SourceFiles& files, const Answers& answers, Flattened& result)
+        : files_(files), answers_(answers), result_(result), out_(result.flat) {
+        for (std::size_t i = 0; i < files.roots().size(); ++i) {
+            SourceFile& root = files[files.roots()[i]];
+            if (!root.problem.empty() && result.problem.empty()) result.problem = root.problem;
+            if (result.problem.empty() && !is_included(root)) paste(root, site_of(0, i), nullptr);
+        }
+    }
+
+private:
+    using Kind = Directive::Kind;
+
+    /// A file that is being pasted.
+    struct Frame {
+        const SourceFile& file;
+        const Frame* parent;
+        std::uint64_t site;
+        std::size_t depth;
+        std::size_t conditionals;  // Open at its start.
+        std::string name;          // These two follow the user's own #line.
+        std::size_t line_shift = 0;
+        std::size_t line = 0;
+        bool shifted = false;  // Lines were added, so each branch must say again where it is.
+    };
+
+    enum Fact { touched = 1, redefined = 2, undefined = 4, surely_defined = 8, pasted = 16, fact_bits = 5 };
+    static constexpr std::size_t max_reentries = 200;  // The depth at which compilers give up.
+
+    static std::uint64_t site_of(std::uint64_t parent, std::size_t index) noexcept {
+        const std::uint64_t parts[] = {parent, index};
+        return checksum({reinterpret_cast<const char*>(parts), sizeof parts});
+    }
+    static std::string once_macro(const SourceFile& file) { return join({"CLWRAP_ONCE_", file.index}); }
+    static bool has_once(const SourceFile& file) noexcept {
+        bool found = false;
+        for (const Directive& directive : file.scan.directives) found = found || directive.kind == Kind::once;
+        return found;
+    }
+    /// The macro that keeps the file from being included twice; empty if that is not certain.
+    CLWRAP_NOINLINE static std::string guard_of(const SourceFile& file) {
+        for (const Directive& directive : file.scan.directives) {
+            if (directive.kind == Kind::once) return once_macro(file);
+            if (directive.kind == Kind::open || directive.kind == Kind::include) break;
+        }
+        return file.scan.guard;
+    }
+
+    bool is_included(const SourceFile& file) const {
+        const std::string guard = guard_of(file);
+        const std::size_t facts = guard.empty() || result_.traits.restores_macros ? 0 : macros_.get(guard);
+        return (facts & undefined) == 0 && (facts & surely_defined) != 0;
+    }
+    bool over_budget() const noexcept { return out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10); }
+
+    CLWRAP_COLD static std::string chain(const Frame& frame) {
+        constexpr std::size_t most_shown = 12;
+        std::string text;
+        for (const Frame* at = &frame; at != nullptr; at = at->parent) {
+            const bool shown = frame.depth - at->depth < most_shown / 2 || at->depth < most_shown / 2;
+            if (shown) append(text, {"\n  included from ", at->name, ":", at->line});
+            if (!shown && at->depth == most_shown / 2) text += "\n  ...";
+        }
+        return text;
+    }
+
+    /// Returns whether the compiler has reached `site`. If that is not known, asks it, unless `unless` is defined.
+    CLWRAP_COLD bool reached(std::uint64_t site, std::string_view unless = {}) {
+        const std::string id = hexadecimal(site, 16);
+        if (answers_.find(id) != nullptr) return true;
+        out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
+                  unless.empty() ? "\n" : "\n#endif\n"});
+        return false;
+    }
+
+    /// Stops the build, if the compiler gets here. That is trusted only when no question comes before it.
+    CLWRAP_COLD void stop(std::uint64_t site, const Frame& frame, Pieces problem) {
+        const std::string id = hexadecimal(site, 16);
+        if (doubts_ != 0 && answers_.find(join({id, "!"})) == nullptr)
+            return out_.add({"\n#error ", question_prefix, id, "!\n"});
+        result_.problem = join({frame.name, ":", frame.line, ":1: error: ", join(problem), chain(frame)});
+    }
+
+    CLWRAP_NOINLINE void paste(const SourceFile& file, std::uint64_t site, const Frame* parent) {
+        Frame frame{file, parent, site, parent != nullptr ? parent->depth + 1 : 0, conditionals_, file.name};
+        result_.traits.add(file.scan.traits);
+        if (file.scan.problem != nullptr) {
+            frame.line = file.scan.problem_line;
+            return stop(site, frame, {file.scan.problem});
+        }
+        const bool once = has_once(file);
+        const std::string guard = guard_of(file);
+        const std::size_t facts = guard.empty() ? 0 : macros_.get(guard);
+        // A guard that nothing has touched lets its text through. The driver might predefine it, so that is checked.
+        const bool lets_through = !guard.empty() && (facts & touched) == 0;
+        bool trusted_guard = !file.scan.guard.empty() && (macros_.get(file.scan.guard) & touched) == 0;
+        if (trusted_guard && doubts_ == 0) {
+            out_.add({"\n#ifdef ", file.scan.guard});
+            trusted_guard = !reached(site_of(site, npos));
+            out_.add({"\n#endif\n"});
+        }
+        if (!guard.empty()) macros_[guard] |= doubts_ == 0 ? surely_defined : 0;
+        macros_[once_macro(file)] |= pasted;
+        const std::size_t doubts_before = doubts_;
+        if (once) {
+            out_.add({"\n#ifndef ", once_macro(file), "\n"});
+            ++conditionals_;
+            if (!lets_through) ++doubts_;
+        }
+        out_.continue_at({frame.name, 1});
+        paste_directives(frame, trusted_guard);
+        out_.add({once ? "\n#endif\n" : "\n"});
+        conditionals_ = frame.conditionals;
+        doubts_ = doubts_before;
+    }
+
+    void paste_directives(Frame& frame, bool trusted_guard) {
+        const SourceFile& file = frame.file;
+        const std::size_t outermost = conditionals_;
+        std::size_t copied = 0;
+        std::size_t next_stray = 0;
+        const auto copy_to = [&](std::size_t end) { copy(file, std::exchange(copied, end), end, next_stray); };
+        for (std::size_t i = 0; i < file.scan.directives.size() && result_.problem.empty(); ++i) {
+            const Directive& directive = file.scan.directives[i];
+            frame.line = directive.line + frame.line_shift;
+            const bool in_trusted_guard =
+                trusted_guard && conditionals_ - outermost == (directive.kind == Kind::open ? 0 : 1);
+            if (directive.kind == Kind::open || directive.kind == Kind::close) {
+                const std::size_t step = directive.kind == Kind::open ? 1 : npos;
+                conditionals_ += step;
+                if (!in_trusted_guard) doubts_ += step;
+            }
+            copy_to(directive.begin);
+            const std::size_t size_before = out_.text().size();
+            const bool replaced = replace(frame, directive, site_of(frame.site, i));
+            if (replaced) copied = directive.end;
+            copy_to(directive.end < file.text.size() ? directive.end + 1 : directive.end);
+            // Dropping one line leaves its newline, and so the numbers as they are.
+            const bool moved =
+                replaced && (out_.text().size() > size_before + 1 || directive.last_line != directive.line);
+            frame.shifted = frame.shifted || moved;
+            if (moved || (frame.shifted && (directive.kind == Kind::branch || directive.kind == Kind::close))) {
+                out_.continue_at({frame.name, directive.last_line + 1 + frame.line_shift});
+            }
+            if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
+                result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
+                                        max_source_bytes >> 20, " MiB", chain(frame)});
+            }
+        }
+        copy_to(file.text.size());
+    }
+
+    /// Compilers only warn of an invisible character, or take it into a name. An @ is an error where it is compiled.
+    CLWRAP_NOINLINE void copy(const SourceFile& file, std::size_t begin, std::size_t end, std::size_t& next_stray) {
+        const std::string_view text = file.text;
+        for (; next_stray < file.scan.strays.size() && file.scan.strays[next_stray].offset < end; ++next_stray) {
+            const Stray& stray = file.scan.strays[next_stray];
+            if (stray.offset < begin || !pasted_character(stray.character.point)->invisible) continue;
+            out_.add({text.substr(begin, stray.offset - begin), std::string_view("@   ", stray.character.bytes)});
+            begin = stray.offset + stray.character.bytes;
+        }
+        out_.add({text.substr(begin, end - begin)});
+    }
+
+    /// Writes what stands in for the directive. False if it stays as it is.
+    bool replace(Frame& frame, const Directive& directive, std::uint64_t site) {
+        switch (directive.kind) {
+            case Kind::include: return include(frame, directive.operand(), site);
+            case Kind::once:
+                macros_[once_macro(frame.file)] |= touched;
+                out_.add({"#define ", once_macro(frame.file)});
+                return true;
+            case Kind::define:
+            case Kind::undefine: note_macro(directive); return false;
+            case Kind::line: return follow_line(frame, directive);
+            default: return contains(directive.text, "__has_include") && answer_has_include(frame, directive);
+        }
+    }
+
+    CLWRAP_NOINLINE void note_macro(const Directive& directive) {
+        const std::string_view name = leading_word(directive.operand());
+        const std::string_view value = trimmed(directive.operand().substr(name.size()));
+        std::size_t& facts = macros_[name];
+        facts |=
+            touched | (directive.kind == Kind::undefine ? undefined : 0) | ((facts & touched) != 0 ? redefined : 0);
+        if ((facts & redefined) != 0 || doubts_ != 0 || header_name(value).empty()) return;
+        header_macros_.emplace_back(std::string(value));
+        facts |= header_macros_.size() << fact_bits;
+    }
+
+    /// The `"name"` or `<name>` that `text` starts with; else empty.
+    static std::string_view header_name(std::string_view text) noexcept {
+        const std::size_t end = starts_with(text, "\"")  ? text.find('"', 1)
+                                : starts_with(text, "<") ? text.find('>')
+                                                         : npos;
+        return end == npos || end < 2 ? std::string_view() : text.substr(0, end + 1);
+    }
+
+    CLWRAP_COLD bool follow_line(Frame& frame, const Directive& directive) {
+        std::string_view rest = directive.operand();
+        std::size_t number = 0;
+        if (conditionals_ > frame.conditionals + (frame.file.scan.guard.empty() ? 0 : 1) ||
+            !parse_number(take_until(rest, ' '), number))
+            return false;
+        const std::string_view name = header_name(rest);
+        if (!rest.empty() && (name.empty() || contains(name, "\\"))) return false;
+        if (!name.empty()) frame.name = name.substr(1, name.size() - 2);
+        frame.line_shift = number - directive.last_line - 1;
+        out_.add({"\n"});
+        return true;
+    }
+
+    CLWRAP_COLD bool answer_has_include(const Frame& frame, const Directive& directive) {
+        constexpr std::string_view operation = "__has_include";
+        std::string_view rest = directive.text;
+        out_.add({"#"});
+        for (std::size_t at = rest.find(operation); at != npos; at = rest.find(operation)) {
+            const std::string_view call = trimmed(rest.substr(at + operation.size()));
+            const std::string_view name =
+                starts_with(call, "(") ? header_name(trimmed(call.substr(1))) : std::string_view();
+            const std::size_t end =
+                name.empty() ? npos : rest.find(')', static_cast<std::size_t>(name.data() - rest.data()) + name.size());
+            const bool found = end != npos && files_.resolve(frame.file, name) != nullptr;
+            out_.add({rest.substr(0, at), found ? "1" : operation});
+            rest.remove_prefix(found ? end + 1 : at + operation.size());
+        }
+        out_.add({rest});
+        return true;
+    }
+
+    /// The header name that a macro gives. Where that is not plain to see, asks, and returns nothing.
+    CLWRAP_COLD bool expand(std::string_view operand, std::uint64_t site, std::string_view& name) {
+        const std::size_t facts = macros_.get(operand);
+        const std::string id = join({hexadecimal(site, 16), "!m"});
+        const bool plain = facts >> fact_bits != 0 && (facts & redefined) == 0 && !result_.traits.restores_macros;
+        const std::string* const text = plain ? &header_macros_[(facts >> fact_bits) - 1] : answers_.find(id);
+        if (text != nullptr) name = header_name(*text);
+        if (text == nullptr) {
+            out_.add({"\n#define CLWRAP_QUOTE(x) #x\n#define CLWRAP_EXPAND(x) CLWRAP_QUOTE(x)\n#pragma GCC error \"",
+                      question_prefix, id, " \" CLWRAP_EXPAND(", operand, ")\n"});
+        }
+        return text != nullptr;
+    }
+
+    bool include(const Frame& frame, std::string_view operand, std::uint64_t site) {
+        std::string_view name = header_name(operand);
+        if (name.empty() && !leading_word(operand).empty() && !expand(operand, site, name)) return true;
+        const SourceFile* const file = name.empty() ? nullptr : files_.resolve(frame.file, name);
+        if (file == nullptr) return leave_to_driver(frame, name, site);
+        if (!is_included(*file) && may_paste(frame, *file, site)) paste(*file, site, &frame);
+        return true;
+    }
+
+    /// The driver may have a header of its own by that name. If not, it is the one to say so.
+    CLWRAP_COLD bool leave_to_driver(const Frame& frame, std::string_view name, std::uint64_t site) {
+        if (doubts_ != 0 && !reached(site)) return true;
+        result_.traits.add({true, true, true, true});
+        if (name.empty()) return false;
+        result_.missing.emplace_back(std::string(name.substr(1, name.size() - 2)));
+        result_.missing.push_back(
+            join({name, " was looked for in ", files_.search_path(frame.file, name), chain(frame)}));
+        return false;
+    }
+
+    CLWRAP_NOINLINE bool may_paste(const Frame& frame, const SourceFile& file, std::uint64_t site) {
+        const std::string guard = guard_of(file);
+        const bool again = (macros_.get(once_macro(file)) & pasted) != 0;
+        std::size_t reentries = 0;
+        bool unconditional = false;
+        for (const Frame* at = again ? &frame : nullptr; at != nullptr; at = at->parent) {
+            if (&at->file != &file) continue;
+            ++reentries;
+            unconditional = unconditional || at->conditionals == conditionals_;
+        }
+        if (reentries != 0 && !guard.empty() && (macros_.get(guard) & undefined) == 0 &&
+            !result_.traits.restores_macros)
+            return false;
+        if (!file.problem.empty()) {
+            stop(site, frame, {file.problem});
+        } else if (unconditional || reentries >= max_reentries) {
+            stop(site, frame,
+                 {"'", file.name, "' includes itself without end; give it #pragma once or an include guard"});
+        } else if (frame.depth + 1 >= max_include_depth) {
+            stop(site, frame, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
+        } else {
+            // Pasting whatever might be needed can grow without bound, so from some point on the compiler is asked.
+            const bool costly =
+                again && (doubts_ != 0 || !guard.empty()) && (over_budget() || (reentries >= 2 && answers_.empty()));
+            return !costly || reached(site, guard);
+        }
+        return false;
+    }
+
+    SourceFiles& files_;
+    const Answers& answers_;
+    Flattened& result_;
+    FlatText& out_;
+    NameTable macros_;  // The facts of each macro, and above them 1 + an index into header_macros_.
+    std::vector<std::string> header_macros_;
+    std::size_t conditionals_ = 0;  // Open now, in all files.
+    std::size_t doubts_ = 0;        // Those of them that might be false.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
