@@ -51,7 +51,7 @@ CLWRAP_COLD inline bool options_hide_text(std::string_view flags) {
     return false;
 }
 
-/// Notes the questions that the compiler ran into; see includes.hpp. Returns whether there was a new one.
+/// Notes the questions that the compiler ran into; see questions.hpp. Returns whether there was a new one.
 CLWRAP_COLD inline bool collect_answers(const ContextState& context, const DriverBuild& build, Answers& answers) {
     bool learnt = false;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
@@ -114,7 +114,7 @@ public:
         if (!compile_only_) program->list_kernels();
         if (!compile_only_ && !with_signatures_) program->recover_signatures();
         // The key is the text of the first pass, and does not cover what later ones added.
-        if (answers_.empty()) cache.save(*program);
+        if (!program->has_hidden_inputs) cache.save(*program);
         announce_build(*program, files_.title(), "", start_);
         return {};
     }
@@ -157,7 +157,7 @@ private:
             flattened_.traits.may_notice_groups, flattened_.traits.may_cast_pointers,
             options_hide_text(flags_) || (!old_language && !contains(flags_, "-cl-uniform-work-group-size")),
             settings_.check_arguments};
-        program.has_hidden_inputs = flattened_.traits.has_hidden_inputs;
+        program.has_hidden_inputs = flattened_.traits.has_hidden_inputs || !answers_.empty();
         program.recipe.texts.push_back(flattened_.flat.text());
         program.recipe.flags.push_back(flags_);
     }

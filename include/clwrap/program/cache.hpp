@@ -16,18 +16,14 @@ constexpr int binary_format_version = 1;
 CLWRAP_COLD inline void put_devices(std::string& key, const ContextState& context) {
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         const DeviceState& device = context.device(i);
-        for (const Piece& field : Pieces{device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION),
-                                         device.vendor, device.name, device.version, device.driver_version})
-            put_field(key, field);
+        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor, device.name, device.version, device.driver_version});
     }
 }
 
 /// The payload of a binary record: the binaries, the log, the signatures and the probed types.
 CLWRAP_COLD inline std::string encode_program(const ProgramState& program, const std::vector<std::string>& binaries) {
     std::string payload;
-    const auto put = [&](Pieces fields) {
-        for (const Piece& field : fields) put_field(payload, field);
-    };
+    const auto put = [&](Pieces fields) { put_fields(payload, fields); };
     put({binaries.size()});
     for (const std::string& binary : binaries) put({binary});
     put({program.report->log, program.kernel_count()});
@@ -99,8 +95,7 @@ public:
             context.log.write(LogLevel::warning, {"not cached, because '", store_->folder(),
                                                   "' cannot be made, or is not private to this user"});
         put_devices(key_, context);
-        for (const Piece& field : Pieces{flags, settings.check_arguments ? 1 : 0, source.flat.text()})
-            put_field(key_, field);
+        put_fields(key_, {flags, settings.check_arguments ? 1 : 0, source.flat.text()});
     }
 
     /// A program with its handle, report, signatures and types; null on a miss.

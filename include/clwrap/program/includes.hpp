@@ -5,34 +5,11 @@
 #include <vector>
 
 #include "clwrap/program/flat_text.hpp"
+#include "clwrap/program/questions.hpp"
 #include "clwrap/program/source_files.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
-
-// Includes are pasted in here, and every conditional is left to the compiler. Where the right text depends on what
-// only the compiler knows, a question goes in its place: an #error that names the site. If the build runs into it,
-// the answer is noted and the text is made again. So guesses cost time, never meaning.
-
-constexpr std::string_view question_prefix = "clwrap_site_";
-
-/// The sites that the compiler has reached in earlier passes.
-class Answers {
-public:
-    bool empty() const noexcept { return texts_.empty(); }
-    /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
-    const std::string* find(std::string_view site) const noexcept {
-        return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1];
-    }
-    CLWRAP_COLD void add(std::string_view site, std::string_view text) {
-        texts_.emplace_back(std::string(text));
-        indices_[site] = texts_.size();
-    }
-
-private:
-    NameTable indices_;
-    std::vector<std::string> texts_;
-};
 
 /// The result of one pass.
 struct Flattened {
@@ -42,6 +19,7 @@ struct Flattened {
     std::vector<std::string> missing;  // Pairs: the name of an include that is left to the driver, and its story.
 };
 
+/// Pastes includes in, and leaves every conditional to the compiler; see questions.hpp.
 class Flattener {
 public:
     CLWRAP_COLD Flattener(SourceFiles& files, const Answers& answers, Flattened& result)
@@ -69,7 +47,7 @@ private:
         bool shifted = false;  // Lines were added, so each branch must say again where it is.
     };
 
-    enum Fact { touched = 1, redefined = 2, undefined = 4, surely_defined = 8, pasted = 16, fact_bits = 5 };
+    enum Fact { touched = 1, redefined = 2, undefined = 4, pasted = 8, fact_bits = 4 };
     static constexpr std::size_t max_reentries = 200;  // The depth at which compilers give up.
 
     static std::uint64_t site_of(std::uint64_t parent, std::size_t index) noexcept {
@@ -91,10 +69,13 @@ private:
         return file.scan.guard;
     }
 
+    /// Whether `guard`, once defined, stays so.
+    bool holds(const std::string& guard) const noexcept {
+        return !guard.empty() && !result_.traits.restores_macros && (macros_.get(guard) & undefined) == 0;
+    }
     bool is_included(const SourceFile& file) const {
         const std::string guard = guard_of(file);
-        const std::size_t facts = guard.empty() || result_.traits.restores_macros ? 0 : macros_.get(guard);
-        return (facts & undefined) == 0 && (facts & surely_defined) != 0;
+        return holds(guard) && branches_.is_open(defined_in_.get(guard));
     }
     bool over_budget() const noexcept { return out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10); }
 
@@ -121,7 +102,7 @@ private:
     /// Stops the build, if the compiler gets here. That is trusted only when no question comes before it.
     CLWRAP_COLD void stop(std::uint64_t site, const Frame& frame, Pieces problem) {
         const std::string id = hexadecimal(site, 16);
-        if (doubts_ != 0 && answers_.find(join({id, "!"})) == nullptr)
+        if (branches_.in_doubt() && answers_.find(join({id, "!"})) == nullptr)
             return out_.add({"\n#error ", question_prefix, id, "!\n"});
         result_.problem = join({frame.name, ":", frame.line, ":1: error: ", join(problem), chain(frame)});
     }
@@ -135,28 +116,30 @@ private:
         }
         const bool once = has_once(file);
         const std::string guard = guard_of(file);
-        const std::size_t facts = guard.empty() ? 0 : macros_.get(guard);
-        // A guard that nothing has touched lets its text through. The driver might predefine it, so that is checked.
-        const bool lets_through = !guard.empty() && (facts & touched) == 0;
-        bool trusted_guard = !file.scan.guard.empty() && (macros_.get(file.scan.guard) & touched) == 0;
-        if (trusted_guard && doubts_ == 0) {
-            out_.add({"\n#ifdef ", file.scan.guard});
-            trusted_guard = !reached(site_of(site, npos));
-            out_.add({"\n#endif\n"});
-        }
-        if (!guard.empty()) macros_[guard] |= doubts_ == 0 ? surely_defined : 0;
+        const bool again = (macros_.get(once_macro(file)) & pasted) != 0;
+        const bool doubtful_once = once && again && !equal(guard, once_macro(file));
         macros_[once_macro(file)] |= pasted;
-        const std::size_t doubts_before = doubts_;
-        if (once) {
-            out_.add({"\n#ifndef ", once_macro(file), "\n"});
-            ++conditionals_;
-            if (!lets_through) ++doubts_;
-        }
+        if (!guard.empty()) defined_in_[guard] = branches_.current();
+        if (once) out_.add({"\n#ifndef ", once_macro(file), "\n"});
+        if (once) ++conditionals_;
+        if (doubtful_once) branches_.open();
+        const bool trusted_guard = trust_guard(file, site, again);
         out_.continue_at({frame.name, 1});
         paste_directives(frame, trusted_guard);
         out_.add({once ? "\n#endif\n" : "\n"});
+        if (doubtful_once) branches_.close();
         conditionals_ = frame.conditionals;
-        doubts_ = doubts_before;
+    }
+
+    /// A guard adds no doubt if only its own file defines it: then the text inside is compiled now, or was before.
+    /// The driver or another file might define it too, so the compiler checks that.
+    CLWRAP_NOINLINE bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
+        const std::string& guard = file.scan.guard;
+        if (!holds(guard) || (!again && (macros_.get(guard) & touched) != 0)) return false;
+        out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_", file.index, ")"});
+        const bool defined_elsewhere = reached(site_of(site, npos));
+        out_.add({"\n#endif\n"});
+        return !defined_elsewhere;
     }
 
     void paste_directives(Frame& frame, bool trusted_guard) {
@@ -170,11 +153,10 @@ private:
             frame.line = directive.line + frame.line_shift;
             const bool in_trusted_guard =
                 trusted_guard && conditionals_ - outermost == (directive.kind == Kind::open ? 0 : 1);
-            if (directive.kind == Kind::open || directive.kind == Kind::close) {
-                const std::size_t step = directive.kind == Kind::open ? 1 : npos;
-                conditionals_ += step;
-                if (!in_trusted_guard) doubts_ += step;
-            }
+            if (directive.kind == Kind::open) ++conditionals_;
+            if (directive.kind == Kind::close) --conditionals_;
+            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
+            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
             copy_to(directive.begin);
             const std::size_t size_before = out_.text().size();
             const bool replaced = replace(frame, directive, site_of(frame.site, i));
@@ -228,7 +210,7 @@ private:
         std::size_t& facts = macros_[name];
         facts |=
             touched | (directive.kind == Kind::undefine ? undefined : 0) | ((facts & touched) != 0 ? redefined : 0);
-        if ((facts & redefined) != 0 || doubts_ != 0 || header_name(value).empty()) return;
+        if ((facts & redefined) != 0 || branches_.in_doubt() || header_name(value).empty()) return;
         header_macros_.emplace_back(std::string(value));
         facts |= header_macros_.size() << fact_bits;
     }
@@ -292,13 +274,18 @@ private:
         if (name.empty() && !leading_word(operand).empty() && !expand(operand, site, name)) return true;
         const SourceFile* const file = name.empty() ? nullptr : files_.resolve(frame.file, name);
         if (file == nullptr) return leave_to_driver(frame, name, site);
-        if (!is_included(*file) && may_paste(frame, *file, site)) paste(*file, site, &frame);
+        if (is_included(*file)) return true;
+        // A macro may name another file each time, so what it includes proves nothing for later.
+        const bool by_macro = header_name(operand).empty();
+        if (by_macro) branches_.open();
+        if (may_paste(frame, *file, site)) paste(*file, site, &frame);
+        if (by_macro) branches_.close();
         return true;
     }
 
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
     CLWRAP_COLD bool leave_to_driver(const Frame& frame, std::string_view name, std::uint64_t site) {
-        if (doubts_ != 0 && !reached(site)) return true;
+        if (branches_.in_doubt() && !reached(site)) return true;
         result_.traits.add({true, true, true, true});
         if (name.empty()) return false;
         result_.missing.emplace_back(std::string(name.substr(1, name.size() - 2)));
@@ -317,9 +304,7 @@ private:
             ++reentries;
             unconditional = unconditional || at->conditionals == conditionals_;
         }
-        if (reentries != 0 && !guard.empty() && (macros_.get(guard) & undefined) == 0 &&
-            !result_.traits.restores_macros)
-            return false;
+        if (reentries != 0 && holds(guard)) return false;
         if (!file.problem.empty()) {
             stop(site, frame, {file.problem});
         } else if (unconditional || reentries >= max_reentries) {
@@ -329,9 +314,10 @@ private:
             stop(site, frame, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
         } else {
             // Pasting whatever might be needed can grow without bound, so from some point on the compiler is asked.
-            const bool costly =
-                again && (doubts_ != 0 || !guard.empty()) && (over_budget() || (reentries >= 2 && answers_.empty()));
-            return !costly || reached(site, guard);
+            const bool costly = again && ((over_budget() && !branches_.is_confirmed()) || (reentries >= 2 && answers_.empty()));
+            if (costly && !reached(site, holds(guard) ? guard : "")) return false;
+            if (costly) branches_.confirm();
+            return true;
         }
         return false;
     }
@@ -343,7 +329,8 @@ private:
     NameTable macros_;  // The facts of each macro, and above them 1 + an index into header_macros_.
     std::vector<std::string> header_macros_;
     std::size_t conditionals_ = 0;  // Open now, in all files.
-    std::size_t doubts_ = 0;        // Those of them that might be false.
+    Branches branches_;             // Those of them that might be false.
+    NameTable defined_in_;          // For each guard, the branch in which it is sure to be defined.
 };
 
 }  // namespace detail

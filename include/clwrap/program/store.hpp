@@ -18,13 +18,15 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Appends one field of a stored record: its length in decimal, a colon, its bytes and a newline.
-CLWRAP_COLD inline void put_field(std::string& record, Piece value) {
-    const std::string bytes = join({value});
-    append(record, {bytes.size(), ":", bytes, "\n"});
+/// Appends fields to a stored record, each as its length in decimal, a colon, its bytes and a newline.
+CLWRAP_COLD inline void put_fields(std::string& record, Pieces fields) {
+    for (const Piece& field : fields) {
+        const std::string bytes = join({field});
+        append(record, {bytes.size(), ":", bytes, "\n"});
+    }
 }
 
-/// Reads what put_field() wrote. After a malformed field all are empty or 0.
+/// Reads what put_fields() wrote. After a malformed field all are empty or 0.
 class FieldReader {
 public:
     explicit FieldReader(std::string_view record) noexcept : rest_(record) {}
@@ -113,8 +115,7 @@ public:
     /// recently used records of this kind, until all fit in `limit` bytes.
     CLWRAP_COLD bool save(std::string_view key, std::string_view payload, std::uint64_t limit) const {
         std::string record;
-        for (const Piece& field : Pieces{header_, key, payload, hexadecimal(checksum(payload), 16)})
-            put_field(record, field);
+        put_fields(record, {header_, key, payload, hexadecimal(checksum(payload), 16)});
         if (!usable_ || record.size() > limit) return false;
         const std::string path = path_of(key);
         const std::string unfinished =

@@ -1,0 +1,32 @@
+# Defines clwrap::clwrap and clwrap::dynamic for the headers in ${clwrap_include_dir}, and clwrap_embed_kernels.
+# The source tree and an install both use this file, so OpenCL is looked for on the machine that builds the program.
+
+include("${CMAKE_CURRENT_LIST_DIR}/clwrapEmbed.cmake")
+if(TARGET clwrap::dynamic)
+    return()
+endif()
+
+find_package(Threads QUIET)
+find_package(OpenCL QUIET)
+if(NOT OpenCL_INCLUDE_DIR)
+    set(clwrap_NOT_FOUND_MESSAGE
+        "clwrap needs the OpenCL headers (Debian and Ubuntu: opencl-c-headers and ocl-icd-opencl-dev). "
+        "If they are installed, set OpenCL_INCLUDE_DIR.")
+    return()
+endif()
+
+function(_clwrap_add_target name)
+    add_library(${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(${name} INTERFACE "${clwrap_include_dir}" "${OpenCL_INCLUDE_DIR}")
+    target_compile_features(${name} INTERFACE cxx_std_17)
+    target_link_libraries(${name} INTERFACE ${ARGN} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
+endfunction()
+
+_clwrap_add_target(clwrap::dynamic)
+target_compile_definitions(clwrap::dynamic INTERFACE CLWRAP_DYNAMIC_LOAD)
+if(OpenCL_LIBRARY)
+    _clwrap_add_target(clwrap::clwrap "${OpenCL_LIBRARY}")
+else()
+    message(STATUS "clwrap: there is no OpenCL library to link (Debian and Ubuntu: ocl-icd-opencl-dev), "
+                   "so only clwrap::dynamic is defined")
+endif()
