@@ -72,10 +72,16 @@ public:
     using Visit = std::function<void(Arguments)>;
 
     /// `with_arguments(candidate, visit)` calls `visit` with that candidate's arguments.
-    Tuning(const TuningTask& task, std::function<Launch(const Candidate&)> launch_for, std::function<void(const Candidate&, const Visit&)> with_arguments)
-        : task_(task), context_(Internals::state(task.context)), launch_for_(std::move(launch_for)), with_arguments_(std::move(with_arguments)), kernels_(task.combinations.size()) {
+    Tuning(const TuningTask& task, std::function<Launch(const Candidate&)> launch_for,
+           std::function<void(const Candidate&, const Visit&)> with_arguments)
+        : task_(task),
+          context_(Internals::state(task.context)),
+          launch_for_(std::move(launch_for)),
+          with_arguments_(std::move(with_arguments)),
+          kernels_(task.combinations.size()) {
         for (const Candidate& combination : task.combinations) {
-            for (const std::vector<std::size_t>& local_size : task.local_sizes) trials_.push_back({{combination.defines, local_size}, (std::chrono::nanoseconds::max)(), {}});
+            for (const std::vector<std::size_t>& local_size : task.local_sizes)
+                trials_.push_back({{combination.defines, local_size}, (std::chrono::nanoseconds::max)(), {}});
         }
         device_ = queue_for(context_, Internals::state(Internals::state(launch_of(0)).order)).device_index;
     }
@@ -89,13 +95,17 @@ public:
             FieldReader fields(payload);
             const std::size_t index = fields.number(trials_.size() - 1);
             const std::chrono::nanoseconds time(fields.number(SIZE_MAX));
-            if (fields.ended_well() && build(index)) return {trials_[index].candidate, kernel_of(index), launch_of(index), time, {}};
+            if (fields.ended_well() && build(index))
+                return {trials_[index].candidate, kernel_of(index), launch_of(index), time, {}};
         }
         const std::size_t best = measure();
         payload.clear();
         put_fields(payload, {best, trials_[best].time.count()});
         if (store && (has_hidden_inputs_ || !store->save(key, payload, UINT64_MAX))) {
-            context_.log.write(LogLevel::warning, {"the tuning of ", task_.kernel_name, " is not remembered, because ", has_hidden_inputs_ ? "not all of its inputs can be seen" : join({"'", store->folder(), "' cannot be written"})});
+            context_.log.write(LogLevel::warning,
+                               {"the tuning of ", task_.kernel_name, " is not remembered, because ",
+                                has_hidden_inputs_ ? "not all of its inputs can be seen"
+                                                   : join({"'", store->folder(), "' cannot be written"})});
         }
         return {trials_[best].candidate, kernel_of(best), launch_of(best), trials_[best].time, trials_};
     }
@@ -121,7 +131,8 @@ private:
     std::string make_key() const {
         std::string key;
         put_devices(key, context_);
-        put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags, Internals::state(task_.options).language_version});
+        put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
+                         Internals::state(task_.options).language_version});
         for (const Candidate& combination : task_.combinations) {
             const BuildOptions options = options_of(combination);
             SourceFiles files(Internals::state(task_.source), Internals::state(options));
@@ -132,7 +143,8 @@ private:
         }
         for (std::size_t i = 0; i < trials_.size(); ++i) {
             const Launch launch = launch_of(i);
-            put_fields(key, {trials_[i].candidate.to_string(), Internals::state(launch).size.text(3), Internals::state(launch).local.text(3)});
+            put_fields(key, {trials_[i].candidate.to_string(), Internals::state(launch).size.text(3),
+                             Internals::state(launch).local.text(3)});
         }
         return key;
     }
@@ -140,7 +152,8 @@ private:
     bool build(std::size_t index) {
         if (kernel_of(index)) return true;
         if (!trials_[index].failure.empty()) return false;
-        const Result<Program> program = Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
+        const Result<Program> program =
+            Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
         if (!program) {
             const std::size_t each = task_.local_sizes.size();
             for (std::size_t i = 0; i < each; ++i) trials_[index / each * each + i].failure = program.error().what();
@@ -157,7 +170,8 @@ private:
             with_arguments_(trial.candidate, [&](Arguments given) {
                 const std::vector<Argument> arguments = stand_ins.fresh(given);
                 const Launch launch = launch_of(index).on(queue);
-                event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch), {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
+                event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
+                                      {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
                 const std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
                 if (time < trial.time) trial.time = time;
             });
@@ -176,7 +190,8 @@ private:
         for (int round = 0; round < rounds; ++round) {
             for (std::size_t i = 0; i < trials_.size(); ++i) {
                 const double margin = round < 5 ? 3 : 1.5;
-                const bool hopeless = round >= 2 && static_cast<double>(trials_[i].time.count()) > margin * static_cast<double>(trials_[best].time.count());
+                const bool hopeless = round >= 2 && static_cast<double>(trials_[i].time.count()) >
+                                                        margin * static_cast<double>(trials_[best].time.count());
                 if (!hopeless && trials_[i].failure.empty() && build(i)) time_once(i, queue, stand_ins);
             }
             best = fastest();
@@ -224,11 +239,13 @@ decltype(auto) for_candidate(const T& given, [[maybe_unused]] const Candidate& c
 class Tuner {
 public:
     /// Tunes the kernel `kernel_name` of `source`, built with `options` and each candidate's defines.
-    Tuner(const Context& context, const Source& source, std::string kernel_name, const BuildOptions& options = {}) : task_{context, source, std::move(kernel_name), options} {}
+    Tuner(const Context& context, const Source& source, std::string kernel_name, const BuildOptions& options = {})
+        : task_{context, source, std::move(kernel_name), options} {}
 
     /// Tries each of `values` for the define `name`.
     Tuner& define(const std::string& name, const std::vector<int>& values) {
-        if (values.empty()) detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
+        if (values.empty())
+            detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
         for (const auto& earlier : task_.combinations.front().defines) {
             if (earlier.first == name) detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' is tuned already"});
         }
@@ -243,7 +260,8 @@ public:
     Tuner& local_sizes(const std::vector<std::vector<std::size_t>>& sizes) {
         bool usable = !sizes.empty();
         for (const std::vector<std::size_t>& size : sizes) usable = usable && size.size() <= 3;
-        if (!usable) detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
+        if (!usable)
+            detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
         task_.local_sizes = sizes;
         return *this;
     }
@@ -258,9 +276,14 @@ public:
     /// function of the Candidate. Those that cannot build or launch are passed over; if none can, throws Error.
     template <class LaunchOrFunction = Launch, class... Values>
     Tuned run(const LaunchOrFunction& launch, const Values&... arguments) const {
-        const auto launch_for = [&](const Candidate& candidate) { return Launch(detail::for_candidate(launch, candidate)); };
-        const auto with_arguments = [&]([[maybe_unused]] const Candidate& candidate, const detail::Tuning::Visit& visit) {
-            [&](const auto&... values) { visit(detail::PackedArguments<std::decay_t<decltype(values)>...>(values...)); }(detail::for_candidate(arguments, candidate)...);
+        const auto launch_for = [&](const Candidate& candidate) {
+            return Launch(detail::for_candidate(launch, candidate));
+        };
+        const auto with_arguments = [&]([[maybe_unused]] const Candidate& candidate,
+                                        const detail::Tuning::Visit& visit) {
+            [&](const auto&... values) {
+                visit(detail::PackedArguments<std::decay_t<decltype(values)>...>(values...));
+            }(detail::for_candidate(arguments, candidate)...);
         };
         return detail::Tuning(task_, launch_for, with_arguments).run();
     }

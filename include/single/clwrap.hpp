@@ -8888,7 +8888,9 @@ class Answers {
 public:
     bool empty() const noexcept { return texts_.empty(); }
     /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
-    const std::string* find(std::string_view site) const noexcept { return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1]; }
+    const std::string* find(std::string_view site) const noexcept {
+        return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1];
+    }
     CLWRAP_COLD void add(std::string_view site, std::string_view text) {
         texts_.emplace_back(std::string(text));
         indices_[site] = texts_.size();
@@ -9902,7 +9904,8 @@ private:
     CLWRAP_NOINLINE bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
         const std::string& guard = file.scan.guard;
         if (!holds(guard) || (!again && (macros_.get(guard) & touched) != 0)) return false;
-        out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_", file.index, ")"});
+        out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
+                  file.index, ")"});
         const bool defined_elsewhere = reached(site_of(site, npos));
         out_.add({"\n#endif\n"});
         return !defined_elsewhere;
@@ -9921,7 +9924,8 @@ private:
                 trusted_guard && conditionals_ - outermost == (directive.kind == Kind::open ? 0 : 1);
             if (directive.kind == Kind::open) ++conditionals_;
             if (directive.kind == Kind::close) --conditionals_;
-            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
+            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close))
+                branches_.close();
             if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
             copy_to(directive.begin);
             const std::size_t size_before = out_.text().size();
@@ -10080,7 +10084,8 @@ private:
             stop(site, frame, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
         } else {
             // Pasting whatever might be needed can grow without bound, so from some point on the compiler is asked.
-            const bool costly = again && ((over_budget() && !branches_.is_confirmed()) || (reentries >= 2 && answers_.empty()));
+            const bool costly =
+                again && ((over_budget() && !branches_.is_confirmed()) || (reentries >= 2 && answers_.empty()));
             if (costly && !reached(site, holds(guard) ? guard : "")) return false;
             if (costly) branches_.confirm();
             return true;
@@ -10812,7 +10817,8 @@ constexpr int binary_format_version = 1;
 CLWRAP_COLD inline void put_devices(std::string& key, const ContextState& context) {
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         const DeviceState& device = context.device(i);
-        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor, device.name, device.version, device.driver_version});
+        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
+                         device.name, device.version, device.driver_version});
     }
 }
 
@@ -11442,7 +11448,8 @@ namespace detail {
 /// stay views of one copy. Shared virtual memory holds addresses and cannot move, so it is saved and put back.
 class TrialArguments {
 public:
-    TrialArguments(ContextState& context, Placement placement) noexcept : context_(context), placement_(std::move(placement)) {}
+    TrialArguments(ContextState& context, Placement placement) noexcept
+        : context_(context), placement_(std::move(placement)) {}
     TrialArguments(const TrialArguments&) = delete;
     TrialArguments& operator=(const TrialArguments&) = delete;
     ~TrialArguments() {
@@ -11480,14 +11487,16 @@ private:
     Argument stand_in(const Argument& argument) {
         if (argument.type->kind == Kind::svm) save_svm(argument);
         if (argument.type->is_host_range()) {
-            const Ref<MemoryView> view = allocate(context_, {static_cast<std::size_t>(argument.key), argument.type->element.size});
+            const Ref<MemoryView> view =
+                allocate(context_, {static_cast<std::size_t>(argument.key), argument.type->element.size});
             transfer(*view, Direction::to_device, argument.data, 0, view->bytes, placement_, true);
             return hold(argument.type->as_buffer, view);
         }
         // What is empty, or of another context, is left for the launch to refuse.
         if (argument.data == nullptr) return argument;
         if (argument.type->kind == Kind::foreign_buffer) {
-            const Ref<MemoryView> view = wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1);
+            const Ref<MemoryView> view =
+                wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1);
             return view->context != &context_ ? argument : hold(&argument_type<Kind::buffer>, copy_of(*view));
         }
         if (argument.type->kind == Kind::buffer) {
@@ -11498,7 +11507,8 @@ private:
         const auto& image = *static_cast<const ImageState*>(argument.data);
         if (image.context.get() != &context_) return argument;
         const Ref<MemoryView> buffer = image.buffer ? copy_of(*image.buffer) : Ref<MemoryView>();
-        const Ref<ImageState> twin = make_image(context_, image.geometry, image.format, image.access, image.pixel, buffer.get());
+        const Ref<ImageState> twin =
+            make_image(context_, image.geometry, image.format, image.access, image.pixel, buffer.get());
         if (!buffer) copy_image(image, image.whole(), *twin, image.whole(), placement_);
         return hold(argument.type, twin);
     }
@@ -11507,9 +11517,11 @@ private:
         Allocation& original = *view.allocation;
         std::size_t i = 0;
         while (i < copies_.size() && copies_[i].original->root.get() != original.root.get()) ++i;
-        if (i == copies_.size()) copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.guard, 1})});
+        if (i == copies_.size())
+            copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.guard, 1})});
         const MemoryView& whole = *copies_[i].view;
-        Ref<MemoryView> twin = new MemoryView(whole.allocation.get(), whole.offset + view.offset - copies_[i].original->guard, view.bytes);
+        Ref<MemoryView> twin =
+            new MemoryView(whole.allocation.get(), whole.offset + view.offset - copies_[i].original->guard, view.bytes);
         copy(view, *twin, 0, placement_);
         return twin;
     }
@@ -11517,7 +11529,8 @@ private:
     void save_svm(const Argument& argument) {
         std::vector<const void*> pointers{svm_pointer(argument)};
         if (argument.key != 0) {
-            for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached) pointers.push_back(pointer);
+            for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached)
+                pointers.push_back(pointer);
         }
         for (const void* pointer : pointers) {
             const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
@@ -11602,10 +11615,16 @@ public:
     using Visit = std::function<void(Arguments)>;
 
     /// `with_arguments(candidate, visit)` calls `visit` with that candidate's arguments.
-    Tuning(const TuningTask& task, std::function<Launch(const Candidate&)> launch_for, std::function<void(const Candidate&, const Visit&)> with_arguments)
-        : task_(task), context_(Internals::state(task.context)), launch_for_(std::move(launch_for)), with_arguments_(std::move(with_arguments)), kernels_(task.combinations.size()) {
+    Tuning(const TuningTask& task, std::function<Launch(const Candidate&)> launch_for,
+           std::function<void(const Candidate&, const Visit&)> with_arguments)
+        : task_(task),
+          context_(Internals::state(task.context)),
+          launch_for_(std::move(launch_for)),
+          with_arguments_(std::move(with_arguments)),
+          kernels_(task.combinations.size()) {
         for (const Candidate& combination : task.combinations) {
-            for (const std::vector<std::size_t>& local_size : task.local_sizes) trials_.push_back({{combination.defines, local_size}, (std::chrono::nanoseconds::max)(), {}});
+            for (const std::vector<std::size_t>& local_size : task.local_sizes)
+                trials_.push_back({{combination.defines, local_size}, (std::chrono::nanoseconds::max)(), {}});
         }
         device_ = queue_for(context_, Internals::state(Internals::state(launch_of(0)).order)).device_index;
     }
@@ -11619,13 +11638,17 @@ public:
             FieldReader fields(payload);
             const std::size_t index = fields.number(trials_.size() - 1);
             const std::chrono::nanoseconds time(fields.number(SIZE_MAX));
-            if (fields.ended_well() && build(index)) return {trials_[index].candidate, kernel_of(index), launch_of(index), time, {}};
+            if (fields.ended_well() && build(index))
+                return {trials_[index].candidate, kernel_of(index), launch_of(index), time, {}};
         }
         const std::size_t best = measure();
         payload.clear();
         put_fields(payload, {best, trials_[best].time.count()});
         if (store && (has_hidden_inputs_ || !store->save(key, payload, UINT64_MAX))) {
-            context_.log.write(LogLevel::warning, {"the tuning of ", task_.kernel_name, " is not remembered, because ", has_hidden_inputs_ ? "not all of its inputs can be seen" : join({"'", store->folder(), "' cannot be written"})});
+            context_.log.write(LogLevel::warning,
+                               {"the tuning of ", task_.kernel_name, " is not remembered, because ",
+                                has_hidden_inputs_ ? "not all of its inputs can be seen"
+                                                   : join({"'", store->folder(), "' cannot be written"})});
         }
         return {trials_[best].candidate, kernel_of(best), launch_of(best), trials_[best].time, trials_};
     }
@@ -11651,7 +11674,8 @@ private:
     std::string make_key() const {
         std::string key;
         put_devices(key, context_);
-        put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags, Internals::state(task_.options).language_version});
+        put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
+                         Internals::state(task_.options).language_version});
         for (const Candidate& combination : task_.combinations) {
             const BuildOptions options = options_of(combination);
             SourceFiles files(Internals::state(task_.source), Internals::state(options));
@@ -11662,7 +11686,8 @@ private:
         }
         for (std::size_t i = 0; i < trials_.size(); ++i) {
             const Launch launch = launch_of(i);
-            put_fields(key, {trials_[i].candidate.to_string(), Internals::state(launch).size.text(3), Internals::state(launch).local.text(3)});
+            put_fields(key, {trials_[i].candidate.to_string(), Internals::state(launch).size.text(3),
+                             Internals::state(launch).local.text(3)});
         }
         return key;
     }
@@ -11670,7 +11695,8 @@ private:
     bool build(std::size_t index) {
         if (kernel_of(index)) return true;
         if (!trials_[index].failure.empty()) return false;
-        const Result<Program> program = Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
+        const Result<Program> program =
+            Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
         if (!program) {
             const std::size_t each = task_.local_sizes.size();
             for (std::size_t i = 0; i < each; ++i) trials_[index / each * each + i].failure = program.error().what();
@@ -11687,7 +11713,8 @@ private:
             with_arguments_(trial.candidate, [&](Arguments given) {
                 const std::vector<Argument> arguments = stand_ins.fresh(given);
                 const Launch launch = launch_of(index).on(queue);
-                event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch), {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
+                event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
+                                      {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
                 const std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
                 if (time < trial.time) trial.time = time;
             });
@@ -11706,7 +11733,8 @@ private:
         for (int round = 0; round < rounds; ++round) {
             for (std::size_t i = 0; i < trials_.size(); ++i) {
                 const double margin = round < 5 ? 3 : 1.5;
-                const bool hopeless = round >= 2 && static_cast<double>(trials_[i].time.count()) > margin * static_cast<double>(trials_[best].time.count());
+                const bool hopeless = round >= 2 && static_cast<double>(trials_[i].time.count()) >
+                                                        margin * static_cast<double>(trials_[best].time.count());
                 if (!hopeless && trials_[i].failure.empty() && build(i)) time_once(i, queue, stand_ins);
             }
             best = fastest();
@@ -11754,11 +11782,13 @@ decltype(auto) for_candidate(const T& given, [[maybe_unused]] const Candidate& c
 class Tuner {
 public:
     /// Tunes the kernel `kernel_name` of `source`, built with `options` and each candidate's defines.
-    Tuner(const Context& context, const Source& source, std::string kernel_name, const BuildOptions& options = {}) : task_{context, source, std::move(kernel_name), options} {}
+    Tuner(const Context& context, const Source& source, std::string kernel_name, const BuildOptions& options = {})
+        : task_{context, source, std::move(kernel_name), options} {}
 
     /// Tries each of `values` for the define `name`.
     Tuner& define(const std::string& name, const std::vector<int>& values) {
-        if (values.empty()) detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
+        if (values.empty())
+            detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
         for (const auto& earlier : task_.combinations.front().defines) {
             if (earlier.first == name) detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' is tuned already"});
         }
@@ -11773,7 +11803,8 @@ public:
     Tuner& local_sizes(const std::vector<std::vector<std::size_t>>& sizes) {
         bool usable = !sizes.empty();
         for (const std::vector<std::size_t>& size : sizes) usable = usable && size.size() <= 3;
-        if (!usable) detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
+        if (!usable)
+            detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
         task_.local_sizes = sizes;
         return *this;
     }
@@ -11788,9 +11819,14 @@ public:
     /// function of the Candidate. Those that cannot build or launch are passed over; if none can, throws Error.
     template <class LaunchOrFunction = Launch, class... Values>
     Tuned run(const LaunchOrFunction& launch, const Values&... arguments) const {
-        const auto launch_for = [&](const Candidate& candidate) { return Launch(detail::for_candidate(launch, candidate)); };
-        const auto with_arguments = [&]([[maybe_unused]] const Candidate& candidate, const detail::Tuning::Visit& visit) {
-            [&](const auto&... values) { visit(detail::PackedArguments<std::decay_t<decltype(values)>...>(values...)); }(detail::for_candidate(arguments, candidate)...);
+        const auto launch_for = [&](const Candidate& candidate) {
+            return Launch(detail::for_candidate(launch, candidate));
+        };
+        const auto with_arguments = [&]([[maybe_unused]] const Candidate& candidate,
+                                        const detail::Tuning::Visit& visit) {
+            [&](const auto&... values) {
+                visit(detail::PackedArguments<std::decay_t<decltype(values)>...>(values...));
+            }(detail::for_candidate(arguments, candidate)...);
         };
         return detail::Tuning(task_, launch_for, with_arguments).run();
     }

@@ -13,7 +13,8 @@ namespace detail {
 /// stay views of one copy. Shared virtual memory holds addresses and cannot move, so it is saved and put back.
 class TrialArguments {
 public:
-    TrialArguments(ContextState& context, Placement placement) noexcept : context_(context), placement_(std::move(placement)) {}
+    TrialArguments(ContextState& context, Placement placement) noexcept
+        : context_(context), placement_(std::move(placement)) {}
     TrialArguments(const TrialArguments&) = delete;
     TrialArguments& operator=(const TrialArguments&) = delete;
     ~TrialArguments() {
@@ -51,14 +52,16 @@ private:
     Argument stand_in(const Argument& argument) {
         if (argument.type->kind == Kind::svm) save_svm(argument);
         if (argument.type->is_host_range()) {
-            const Ref<MemoryView> view = allocate(context_, {static_cast<std::size_t>(argument.key), argument.type->element.size});
+            const Ref<MemoryView> view =
+                allocate(context_, {static_cast<std::size_t>(argument.key), argument.type->element.size});
             transfer(*view, Direction::to_device, argument.data, 0, view->bytes, placement_, true);
             return hold(argument.type->as_buffer, view);
         }
         // What is empty, or of another context, is left for the launch to refuse.
         if (argument.data == nullptr) return argument;
         if (argument.type->kind == Kind::foreign_buffer) {
-            const Ref<MemoryView> view = wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1);
+            const Ref<MemoryView> view =
+                wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1);
             return view->context != &context_ ? argument : hold(&argument_type<Kind::buffer>, copy_of(*view));
         }
         if (argument.type->kind == Kind::buffer) {
@@ -69,7 +72,8 @@ private:
         const auto& image = *static_cast<const ImageState*>(argument.data);
         if (image.context.get() != &context_) return argument;
         const Ref<MemoryView> buffer = image.buffer ? copy_of(*image.buffer) : Ref<MemoryView>();
-        const Ref<ImageState> twin = make_image(context_, image.geometry, image.format, image.access, image.pixel, buffer.get());
+        const Ref<ImageState> twin =
+            make_image(context_, image.geometry, image.format, image.access, image.pixel, buffer.get());
         if (!buffer) copy_image(image, image.whole(), *twin, image.whole(), placement_);
         return hold(argument.type, twin);
     }
@@ -78,9 +82,11 @@ private:
         Allocation& original = *view.allocation;
         std::size_t i = 0;
         while (i < copies_.size() && copies_[i].original->root.get() != original.root.get()) ++i;
-        if (i == copies_.size()) copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.guard, 1})});
+        if (i == copies_.size())
+            copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.guard, 1})});
         const MemoryView& whole = *copies_[i].view;
-        Ref<MemoryView> twin = new MemoryView(whole.allocation.get(), whole.offset + view.offset - copies_[i].original->guard, view.bytes);
+        Ref<MemoryView> twin =
+            new MemoryView(whole.allocation.get(), whole.offset + view.offset - copies_[i].original->guard, view.bytes);
         copy(view, *twin, 0, placement_);
         return twin;
     }
@@ -88,7 +94,8 @@ private:
     void save_svm(const Argument& argument) {
         std::vector<const void*> pointers{svm_pointer(argument)};
         if (argument.key != 0) {
-            for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached) pointers.push_back(pointer);
+            for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached)
+                pointers.push_back(pointer);
         }
         for (const void* pointer : pointers) {
             const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);

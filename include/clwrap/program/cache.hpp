@@ -16,7 +16,8 @@ constexpr int binary_format_version = 1;
 CLWRAP_COLD inline void put_devices(std::string& key, const ContextState& context) {
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         const DeviceState& device = context.device(i);
-        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor, device.name, device.version, device.driver_version});
+        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
+                         device.name, device.version, device.driver_version});
     }
 }
 

@@ -136,7 +136,8 @@ private:
     CLWRAP_NOINLINE bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
         const std::string& guard = file.scan.guard;
         if (!holds(guard) || (!again && (macros_.get(guard) & touched) != 0)) return false;
-        out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_", file.index, ")"});
+        out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
+                  file.index, ")"});
         const bool defined_elsewhere = reached(site_of(site, npos));
         out_.add({"\n#endif\n"});
         return !defined_elsewhere;
@@ -155,7 +156,8 @@ private:
                 trusted_guard && conditionals_ - outermost == (directive.kind == Kind::open ? 0 : 1);
             if (directive.kind == Kind::open) ++conditionals_;
             if (directive.kind == Kind::close) --conditionals_;
-            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
+            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close))
+                branches_.close();
             if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
             copy_to(directive.begin);
             const std::size_t size_before = out_.text().size();
@@ -314,7 +316,8 @@ private:
             stop(site, frame, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
         } else {
             // Pasting whatever might be needed can grow without bound, so from some point on the compiler is asked.
-            const bool costly = again && ((over_budget() && !branches_.is_confirmed()) || (reentries >= 2 && answers_.empty()));
+            const bool costly =
+                again && ((over_budget() && !branches_.is_confirmed()) || (reentries >= 2 && answers_.empty()));
             if (costly && !reached(site, holds(guard) ? guard : "")) return false;
             if (costly) branches_.confirm();
             return true;

@@ -20,7 +20,9 @@ class Answers {
 public:
     bool empty() const noexcept { return texts_.empty(); }
     /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
-    const std::string* find(std::string_view site) const noexcept { return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1]; }
+    const std::string* find(std::string_view site) const noexcept {
+        return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1];
+    }
     CLWRAP_COLD void add(std::string_view site, std::string_view text) {
         texts_.emplace_back(std::string(text));
         indices_[site] = texts_.size();

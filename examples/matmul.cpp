@@ -1,0 +1,43 @@
+// Tunes a tiled matrix product from an embedded kernel file, and checks it against CLBlast on the same buffers.
+#include <clwrap/tune.hpp>
+// clang-format off: after clwrap, which sets the OpenCL target
+#include <clblast.h>
+// clang-format on
+
+#include <iostream>
+
+#include "kernels.hpp"
+
+int main() {
+    const std::size_t n = 250;
+    std::vector<float> values(n * n);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 13) - 6;
+
+    const clwrap::Context context;
+    const clwrap::Buffer<float> a(context, values), b(context, std::vector<float>(values.rbegin(), values.rend()));
+    const clwrap::Buffer<float> ours(context, n * n), theirs(context, values);
+    const auto groups = [&](const clwrap::Candidate& candidate) {
+        const std::size_t count = (n - 1) / static_cast<std::size_t>(candidate["TILE"]) + 1;
+        return clwrap::Launch::groups(count, count);
+    };
+    const clwrap::Tuned best = clwrap::Tuner(context, kernels(), "matmul")
+                                   .define("TILE", {8, 16, 32})
+                                   .define("ROWS", {1, 4})
+                                   .run(groups, n, a, b, ours);
+    for (const clwrap::Trial& trial : best.trials) {
+        std::cout << trial.candidate.to_string() << ": "
+                  << (trial.failure.empty() ? std::to_string(trial.time.count() / 1000) + " us" : trial.failure)
+                  << '\n';
+    }
+    best.kernel(best.launch, n, a, b, ours);
+
+    cl_command_queue queue = context.queue().native();
+    const clblast::StatusCode status =
+        clblast::Gemm(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, n, n, n, 1.0f,
+                      a.native(), 0, n, b.native(), 0, n, 0.0f, theirs.native(), 0, n, &queue);
+    // Small whole numbers add up exactly, in any order.
+    const bool same = status == clblast::StatusCode::kSuccess && ours.to_vector() == theirs.to_vector();
+    std::cout << "chose " << best.candidate.to_string() << ", which " << (same ? "matches" : "differs from")
+              << " CLBlast\n";
+    return same ? 0 : 1;
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Mistakes that must not compile, each with the message that the manual shows.
+# shellcheck source=tests/support/checks.sh
+source "$(dirname "$0")/../support/checks.sh"
+
+compile() {
+    cat >use.cpp <<END
+#include <clwrap/clwrap.hpp>
+using namespace clwrap;
+void use(Kernel kernel, std::vector<float>& x, const std::vector<float>& constant) { $1; }
+END
+    "$CXX" -std=c++17 "-I$root/include" -fsyntax-only use.cpp
+}
+
+refused() {
+    expect 1 compile "$2"
+    local row
+    row=$(grep -F "| $1 |" "$root/docs/errors.md") || fail "the manual has no row for $1"
+    row=${row#*"| $1 | \`"}
+    names "${row%\` |}"
+}
+
+expect 0 compile 'kernel(1, in(constant), out(x), in(std::vector<int>(1))); kernel.bind(in(span(x.data(), 1)))'
+refused 'a host pointer' 'kernel(1, x.data())'
+refused 'a container' 'kernel.bind(x)'
+refused "a \`bool\`" 'kernel(1, true)'
+refused "\`out(constant)\`" 'kernel(1, out(constant))'
+refused "\`bind(in(temporary))\`" 'kernel.bind(in(std::vector<int>(1)))'

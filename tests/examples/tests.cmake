@@ -1,0 +1,10 @@
+# Each example checks its own result against the host.
+foreach(name saxpy heat nbody stream several_devices with_clhpp matmul)
+    if(TARGET ${name})
+        add_test(NAME examples/${name} COMMAND ${name})
+    else()
+        add_test(NAME examples/${name} COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED [${name}] its package is not installed")
+        set_tests_properties(examples/${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+    endif()
+endforeach()
+add_test(NAME examples/tools COMMAND bash "${CMAKE_CURRENT_LIST_DIR}/tools.sh" "${PROJECT_BINARY_DIR}/examples")

@@ -1,0 +1,192 @@
+#include "support/support.hpp"
+
+namespace {
+
+const char* const visit_code = R"(
+    kernel void visit(global int* cells, int w, int h, int first) {
+        cells[((get_global_id(2) - first) * h + get_global_id(1) - first) * w + get_global_id(0) - first] += 1;
+    })";
+
+bool may_be_split(const std::string& body, const BuildOptions& options = {}) {
+    const Source source(body);
+    detail::SourceFiles files(detail::Internals::state(source), detail::Internals::state(options));
+    const detail::Answers none;
+    detail::Flattened flattened;
+    const detail::Flattener flattener(files, none, flattened);
+    return !flattened.traits.may_notice_groups;
+}
+
+}  // namespace
+
+TEST_CASE("sizes, local sizes, offsets and group counts reach the kernel") {
+    const Kernel report = kernel_from(R"(kernel void report(global int* o) {
+        if (get_global_id(0) != get_global_offset(0) || get_global_id(1) != get_global_offset(1) || get_global_id(2)) return;
+        o[0] = get_work_dim(); o[1] = get_global_size(0); o[2] = get_global_size(1); o[3] = get_local_size(0); o[4] = get_global_id(1);
+    })");
+    const auto seen = [&](const Launch& launch) {
+        std::vector<int> o(5);
+        report(launch, out(o));
+        return o;
+    };
+    CHECK(seen(Launch(10, short{7}).local(4, 2).round_up().offset(0, 8)) == std::vector<int>{2, 12, 8, 4, 8});
+    CHECK(seen(Launch::groups(3U, 2L, 1).local(4, 2, 1)) == std::vector<int>{3, 12, 4, 4, 0});
+    CHECK(seen({6, 5}).at(2) == 5);
+    CHECK(seen(Launch(1000).round_up()).at(1) == 1024);
+    CHECK(seen(16411).at(1) == 16411);
+    CHECK(seen(Launch(16411).independent()).at(1) < 16411);
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, seen({4, -2})), "negative", "-2");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4, 4).local(4))), "2 dimensions", "local size has 1");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4).local(0))), "no work-items");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch::groups(4))), "needs a local size");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch::groups(SIZE_MAX / 2).local(4))), "do not fit");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(8).offset(SIZE_MAX - 2))), "do not fit");
+}
+
+TEST_CASE("a required group size is used, and reported") {
+    const Kernel kernel = kernel_from(R"(kernel __attribute__((reqd_work_group_size(4, 1, 1))) void f(global int* o) {
+        local int s[100];
+        s[get_local_id(0) * 33] = get_local_size(0); barrier(CLK_LOCAL_MEM_FENCE); o[get_global_id(0)] = s[99 - get_local_id(0) * 33];
+    })");
+    std::vector<int> o(8);
+    kernel(Launch::groups(2), out(o));
+    CHECK(o == std::vector<int>(8, 4));
+    CHECK(kernel.required_work_group_size() == std::vector<std::size_t>{4, 1, 1});
+    CHECK(kernel.local_memory() >= 400);
+    CHECK(kernel.max_work_group_size() >= 4);
+    CHECK(saxpy().required_work_group_size().empty());
+}
+
+TEST_CASE("split launches visit every id once") {
+    const Kernel visit = kernel_from(visit_code);
+    const auto check = [&](int w, int h, int d, int first) {
+        INFO(w << " x " << h << " x " << d);
+        std::vector<int> cells(std::size_t(w) * std::size_t(h) * std::size_t(d), 0);
+        visit(Launch(w, h, d).offset(first, first, first), inout(cells), w, h, first);
+        CHECK((cells == std::vector<int>(cells.size(), 1)));
+    };
+    check(16411, 1, 1, 0);
+    check(263, 67, 1, 5);
+    check(3, 8209, 1, 0);
+    check(4099, 3, 2, 2);
+    check(37, 41, 43, 1);
+}
+
+TEST_CASE("the parts of random ranges tile them exactly") {
+    std::mt19937 random(5);
+    const auto& device = detail::Internals::state(shared_context().device());
+    for (int round = 0; round < 300; ++round) {
+        const detail::Range range{
+            3, {{1 + random() % 300, 1 + random() % 20, 1 + random() % 5}}, {{3, 2, 1}}, {}, false};
+        const std::size_t most = 1 + random() % 256;
+        const detail::Triple group = detail::ample_group(range.global, most, device);
+        REQUIRE(group.product() <= most);
+        detail::Range parts[4];
+        std::vector<int> visits(range.global.product(), 0);
+        for (const detail::Range& part : span(parts, detail::split(range, group, parts))) {
+            const std::size_t *size = part.global.at, *first = part.offset.at;
+            for (std::size_t i = 0; i < part.global.product(); ++i) {
+                ++visits.at(((first[2] - 1 + i / size[0] / size[1]) * range.global.at[1] + first[1] - 2 +
+                             i / size[0] % size[1]) *
+                                range.global.at[0] +
+                            first[0] - 3 + i % size[0]);
+            }
+        }
+        REQUIRE_FALSE(detail::is_uneven(parts[0]));
+        REQUIRE((visits == std::vector<int>(visits.size(), 1)));
+    }
+    CHECK(detail::is_awkward({{16777213, 1, 1}}));
+    CHECK_FALSE(detail::is_awkward({{100000, 1, 1}}));
+    CHECK_FALSE(detail::is_awkward({{1000, 1000, 1}}));
+    CHECK_FALSE(detail::is_awkward({{1009, 1, 1}}));
+}
+
+TEST_CASE("only text that cannot notice it is split by default") {
+    CHECK(may_be_split(visit_code));
+    CHECK(may_be_split(
+        "// get_local_id\n#ifndef _MY_H_\n__kernel void f(__global int* locale) { printf(\"barrier\"); }\n#endif"));
+    for (const char* telling : {"get_global_size(0)",
+                                "get_local_id(0)",
+                                "get_num_groups(0)",
+                                "get_global_offset(0)",
+                                "get_global_linear_id()",
+                                "barrier(0)",
+                                "local int x;",
+                                "__local int x;",
+                                "work_group_reduce_add(1)",
+                                "get_sub_group_id()",
+                                "async_work_group_copy",
+                                "#define C(a, b) a##b",
+                                "#define C(a, b) a %:%: b",
+                                "#define C(a, b) a ?\?=?\?= b",
+                                "get_glo\\\nbal_size(0)",
+                                "asm(\"\")",
+                                "__nvvm_read_ptx_sreg_tid_x()",
+                                "_Z12get_local_idj(0)",
+                                "#include <unknown.h>",
+                                "#if 0\nget_group_id(0)\n#endif"}) {
+        INFO(telling);
+        CHECK_FALSE(may_be_split(telling));
+    }
+    CHECK_FALSE(may_be_split("N", BuildOptions().define("N", "get_global_size(0)")));
+    CHECK_FALSE(may_be_split("N", BuildOptions().flag("-DN=get_global_size(0)")));
+    CHECK_FALSE(may_be_split("#include \"n.h\"", BuildOptions().header("n.h", "get_global_size(0)")));
+}
+
+TEST_CASE("marked ranges behave as copies") {
+    const Program program(shared_context(), R"(
+        kernel void spoil(global int* x, global int* o) { *o = *x; *x = -1; }
+        kernel void shift(global const int* x, global int* o, int n) { for (int i = 1; i < n; ++i) o[i] = x[i - 1]; }
+        kernel void wide(global const float4* x, global float4* o) { *o = *x * 2; })");
+    std::vector<int> x = counting(64, 1), o(1);
+    program.kernel("spoil")(1, in(x), out(o));
+    CHECK((x[0] == 1 && o[0] == 1));
+    program.kernel("shift")(1, in(x), inout(x), 64);
+    CHECK((x[0] == 1 && x[1] == 1 && x[63] == 63));
+    std::vector<float> unaligned = counting<float>(10);
+    program.kernel("wide")(1, in(span(unaligned.data() + 1, 4)), out(span(unaligned.data() + 5, 4)));
+    CHECK(unaligned == std::vector<float>{0, 1, 2, 3, 4, 2, 4, 6, 8, 9});
+    x.assign(64, 7);
+    for (const char* sly : {"kernel void f(global const int* x) { *(global int*)x = 0; }",
+                            "typedef global int* P;\nkernel void f(global const int* x) { *(P)x = 0; }"}) {
+        kernel_from(sly).enqueue(1, in(x)).wait();
+        CHECK(x[0] == 7);
+    }
+}
+
+TEST_CASE("marked ranges are not copied where memory is shared, and give the same on random data") {
+    const Context context;
+    const Kernel kernel = kernel_from(saxpy_code, {}, context);
+    std::mt19937 random(6);
+    for (int round = 0; round < 10; ++round) {
+        const std::size_t count = 1 + random() % 5000, offset = random() % 7;
+        std::vector<float> x(count + offset), y(count + offset);
+        for (float& value : x) value = float(random() % 1000);
+        const Buffer<float> device_x(context, span(x.data() + offset, count)),
+            device_y(context, span(y.data() + offset, count));
+        kernel(Launch(count).local(1), 3, device_x, device_y);
+        kernel(Launch(count).local(1), 3, in(span(x.data() + offset, count)), inout(span(y.data() + offset, count)));
+        CHECK((device_y.to_vector() == std::vector<float>(y.begin() + std::ptrdiff_t(offset), y.end())));
+    }
+    CHECK((BufferPool::of(context).statistics().misses == 0) == context.device().shares_host_memory());
+}
+
+TEST_CASE("sub-groups are reported") {
+    const Device device = shared_context().device();
+    if (!device.supports_sub_groups())
+        CHECK_NAMES(MESSAGE_OF(UnsupportedError, saxpy().sub_group_size({64})), "sub-groups", device.name());
+    SKIP_UNLESS(device.supports_sub_groups(), "no sub-groups");
+    const Kernel kernel =
+        kernel_from("kernel void f(global uint* o) { o[0] = get_max_sub_group_size(); o[1] = get_num_sub_groups(); }",
+                    BuildOptions().language_version(3, 0));
+    std::vector<cl_uint> o(2);
+    kernel(Launch(64).local(64), out(o));
+    CHECK(kernel.sub_group_size({64}) == o[0]);
+    CHECK(kernel.sub_group_count({64}) == o[1]);
+}
+
+TEST_CASE("uneven groups pass where the program allows them") {
+    SKIP_UNLESS(running_on("Intel(R) OpenCL"), "no uneven work-groups");
+    std::vector<float> x(10, 1), y(10, 0);
+    kernel_from(saxpy_code, BuildOptions().language_version(2, 0))(Launch(10).local(4), 1, in(x), inout(y));
+    CHECK(y == x);
+}

@@ -1,0 +1,41 @@
+#include "support/support.hpp"
+
+TEST_CASE("a profile counts kernels, transfers and builds") {
+    const Context context(ContextOptions().collect_profile());
+    const Kernel kernel = kernel_from(saxpy_code, {}, context);
+    const Buffer<float> x(context, std::vector<float>(16, 1)), y(context, 16);
+    y.fill(0);
+    for (int i = 0; i < 6000; ++i) kernel(16, 1, x, y);
+    CHECK(y.to_vector() == std::vector<float>(16, 6000));
+
+    const Profile profile = context.profile();
+    std::string rows;
+    double shares = 0;
+    for (const ProfileRow& row : profile.rows) {
+        rows += row.name + ":" + std::to_string(row.count) + ":" + std::to_string(row.bytes) + " ";
+        shares += profile.share(row);
+    }
+    CHECK_NAMES(rows, "saxpy:6000:0 ", "write:1:64 ", "fill:1:64 ", "read:1:64 ", "<source>:1:0 ");
+    CHECK(profile.rows.back().activity == Activity::build);
+    CHECK((std::abs(shares - 1) < 1e-9 || running_on("rusticl")));
+    CHECK_NAMES(MESSAGE_OF(Error, shared_context().profile()), "collect_profile");
+}
+
+TEST_CASE("a profile's table has mean, share and rate") {
+    Profile profile;
+    detail::add_to_profile(profile, Activity::build, "a.cl", 9'000'000, 0);
+    detail::add_to_profile(profile, Activity::transfer, "read", 1'000'000, 2'500'000);
+    detail::add_to_profile(profile, Activity::kernel, "k", 1'000'000, 0);
+    detail::add_to_profile(profile, Activity::kernel, "k", 2'000'000, 0);
+    CHECK(profile.table() == "      count   total ms    mean us      share       GB/s  what\n"
+                             "          2      3.000     1500.0      75.0%             kernel k\n"
+                             "          1      1.000     1000.0      25.0%       2.50  read\n"
+                             "          1      9.000     9000.0                        build a.cl\n");
+}
+
+TEST_CASE("a timeline escapes names, and an unwritable one is an error") {
+    CHECK(detail::json_string("a\"b\\c\n\xE9") == "\"a\\\"b\\\\c\\u000A\xC3\xA9\"");
+    const TemporaryFolder folder;
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, Context(ContextOptions().trace(folder / "none/trace.json"))), "trace.json",
+                "cannot be written");
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# clwrap_embed_kernels takes any bytes and size, keeps names for diagnostics, and rebuilds when a header changes.
+# shellcheck source=tests/support/checks.sh
+source "$(dirname "$0")/../support/checks.sh"
+
+mkdir -p "project/my kernels" project/headers
+cp "$root/tests/packaging/print_embedded.cpp" project
+cat >project/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.21)
+project(embedding CXX)
+add_subdirectory("$root" clwrap)
+add_executable(program print_embedded.cpp)
+target_link_libraries(program PRIVATE clwrap::clwrap)
+clwrap_embed_kernels(program NAME embedded FILES "my kernels/première.cl" INCLUDE_DIRS headers HEADERS headers/hidden.h)
+END
+cat >"project/my kernels/première.cl" <<'END'
+// ; [ ${x} )" \x ??/ stay as they are
+#include "near.h"
+#define S(x) #x
+#include S(hidden.h)
+kernel void f(global int* o) { *o = NEAR + FAR + HIDDEN + sizeof(";[\"\\"); }
+END
+printf '\xEF\xBB\xBF// caf\xE9 \x01\xFF\r\n#include <far.h>\r\n#define NEAR 10\r\n' >"project/my kernels/near.h"
+{ echo '#define FAR 100' && head -c 300000 /dev/zero | tr '\0' '/'; } >project/headers/far.h
+printf '#define HIDDEN 1000' | iconv -t UTF-16 >project/headers/hidden.h
+
+run_without_sources() {
+    expect 0 cmake --build build
+    mv project away
+    expect "$1" build/program
+    mv away project
+}
+
+expect 0 cmake -S project -B build
+run_without_sources 0
+names 1115
+echo '#define FAR 200' >project/headers/far.h
+run_without_sources 0
+names 1215
+printf '#define FAR 0\nbroken' >project/headers/far.h
+run_without_sources 1
+names "building my kernels/première.cl" "headers/far.h:2:1: error"

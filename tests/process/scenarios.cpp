@@ -1,0 +1,68 @@
+// Whole programs, for what only a process can show: its output, its files and its exit. check.sh runs them.
+#include <sys/resource.h>
+
+#include <clwrap/clwrap.hpp>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+namespace {
+
+const char* const code =
+    "typedef int number;\nkernel void add(number a, global number* y) { y[get_global_id(0)] += a; }";
+
+bool adds(const clwrap::Context& context, const std::string& padding = "") {
+    std::vector<int> y(64, 1);
+    clwrap::Program(context, clwrap::Source::text(code + padding, "odd \"name\"\\.cl"))
+        .kernel()(64, 2, clwrap::inout(y));
+    return y == std::vector<int>(64, 3);
+}
+
+bool ends_by_exception() {
+    const clwrap::Context first, second;
+    const clwrap::Buffer<int> buffer(first, 16);
+    buffer.fill(0, clwrap::on(first.make_queue()));
+    if (adds(first) && adds(second)) buffer.slice(0, 17);
+    return false;
+}
+
+// The log tells of the probe just before the entry is written, and from then on no file can grow past 2 MiB.
+// The padding is part of the entry's key, and makes it larger than that.
+bool writes_cache_under_limit(bool survives) {
+    const auto limit_files = [&](const std::string& message) {
+        const rlimit limit{1 << 21, 1 << 21};
+        if (message.rfind("probed", 0) != 0) return;
+        setrlimit(RLIMIT_FSIZE, &limit);
+        std::signal(SIGXFSZ, survives ? SIG_IGN : SIG_DFL);
+    };
+    const clwrap::Context context(clwrap::ContextOptions().log(limit_files, clwrap::LogLevel::debug));
+    return adds(context, std::string(1 << 22, ' '));
+}
+
+// The text is new each time, so that the driver is still compiling the launch when main returns.
+bool leaves_work_to_statics(const std::string& unique) {
+    static const clwrap::Context context;
+    static const clwrap::Buffer<int> buffer(context, 1 << 20);
+    static const clwrap::Kernel kernel =
+        clwrap::Program(context, "kernel void f(global int* y) { y[get_global_id(0)] = " + unique + "; }").kernel();
+    kernel(buffer.size(), buffer);
+    return true;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    const std::vector<std::string> words(argv, argv + argc);
+    try {
+        if (words.at(1) == "list") return clwrap::devices().empty() && clwrap::platforms().empty() ? 3 : 0;
+        if (words.at(1) == "statics") return leaves_work_to_statics(words.at(2)) ? 0 : 1;
+        if (words.at(1) == "full-disk" || words.at(1) == "killed")
+            return writes_cache_under_limit(words[1] != "killed") ? 0 : 1;
+        if (words.at(1) == "exception") return ends_by_exception() ? 0 : 1;
+        return adds(clwrap::Context()) ? 0 : 1;
+    } catch (const std::exception& error) {
+        std::puts(error.what());
+        return 2;
+    }
+}

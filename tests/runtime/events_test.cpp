@@ -1,0 +1,102 @@
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "support/support.hpp"
+
+TEST_CASE("a user event holds commands up until it is completed") {
+    const Context context;
+    const Buffer<int> buffer(context, counting(4));
+    const Queue other = context.make_queue();
+    const UserEvent gate = context.make_user_event();
+    const Event filled = buffer.fill(7, on(other).after(gate));
+    CHECK_FALSE(filled.is_complete());
+    CHECK(buffer.to_vector() == counting(4));
+    gate.complete();
+    CHECK(buffer.to_vector(after(filled)) == std::vector<int>(4, 7));
+    CHECK(filled.is_complete());
+    CHECK_NAMES(MESSAGE_OF(Error, gate.complete()), "already");
+    CHECK_THROWS_AS(context.make_user_event().fail(1), ArgumentError);
+}
+
+TEST_CASE("events order commands across queues without a flush") {
+    const Context& context = shared_context();
+    const Queue first = context.make_queue(), second = context.make_queue();
+    const Buffer<float> x(context, 1024), y(context, 1024);
+    const std::vector<Event> filled{x.fill(2, on(first)), y.fill(1, on(first))};
+    const Event done = saxpy().enqueue(Launch(1024).on(second).after(filled), 3, x, y);
+    wait({first.marker({done}), second.barrier()});
+    CHECK(y.to_vector() == std::vector<float>(1024, 7));
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, x.fill(0, on(Context().queue()))), "another context");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, x.fill(0, after(Context().queue().marker()))), "another context");
+}
+
+TEST_CASE("an out-of-order queue follows wait lists and barriers") {
+    const Context& context = shared_context();
+    const bool offered =
+        (context.device().info<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    if (!offered) CHECK_THROWS_AS(context.make_queue(QueueOptions().out_of_order()), UnsupportedError);
+    SKIP_UNLESS(offered, "no out-of-order queues");
+    const Queue queue = context.make_queue(QueueOptions().out_of_order());
+    CHECK(queue.is_out_of_order());
+    const std::size_t prime = 16411;
+    const Buffer<float> x(context, prime);
+    std::vector<float> y(prime, 1);
+    x.fill(2, on(queue));
+    queue.barrier();
+    saxpy()(Launch(prime).on(queue), 3, x, inout(y));
+    CHECK(y == std::vector<float>(prime, 7));
+}
+
+TEST_CASE("a callback runs once, also behind an event that fails") {
+    const Context context;
+    const Buffer<int> buffer(context, 4);
+    for (const cl_int outcome : {CL_COMPLETE, -77}) {
+        const UserEvent gate = context.make_user_event();
+        const Event filled = buffer.fill(1, on(context.make_queue()).after(gate));
+        const auto status = std::make_shared<std::promise<cl_int>>();
+        std::future<cl_int> seen = status->get_future();
+        filled.on_complete([status](cl_int code) { status->set_value(code); });
+        if (outcome == CL_COMPLETE) {
+            gate.complete();
+            filled.wait();
+        } else {
+            gate.fail(outcome);
+        }
+        REQUIRE(seen.wait_for(std::chrono::seconds(60)) == std::future_status::ready);
+        CHECK(seen.get() == outcome);
+    }
+}
+
+TEST_CASE("a user event that is dropped fails what waits for it") {
+    const Context context;
+    const Buffer<int> buffer(context, counting(4));
+    const Event filled = buffer.fill(9, after(context.make_user_event()));
+    CHECK_THROWS_AS(filled.wait(), Error);
+    CHECK_THROWS_AS(context.finish(), Error);
+    CHECK_NOTHROW(context.finish());
+}
+
+TEST_CASE("profiling gives durations, of a split launch too") {
+    const Context context(ContextOptions().profiling());
+    const Kernel kernel = kernel_from(saxpy_code, {}, context);
+    const std::size_t prime = 65537;
+    const Buffer<float> x(context, std::vector<float>(prime, 1)), y(context, std::vector<float>(prime, 1));
+    const Event whole = kernel.enqueue(prime, 1, x, y);
+    const auto duration = static_cast<cl_ulong>(whole.duration().count());
+    CHECK(kernel.enqueue(0, 1, x, y).duration().count() == 0);
+    CHECK(y.to_vector() == std::vector<float>(prime, 2));
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 gives no times");
+    CHECK(duration > whole.info<cl_ulong>(CL_PROFILING_COMMAND_END) - whole.info<cl_ulong>(CL_PROFILING_COMMAND_START));
+}
+
+TEST_CASE("sleeping waits give the same results") {
+    const Context context(ContextOptions().sleeping_waits());
+    const Kernel kernel = kernel_from(saxpy_code, {}, context);
+    const Buffer<float> x(context, std::vector<float>(1024, 1)), y(context, std::vector<float>(1024, 0));
+    kernel.enqueue(1024, 1, x, y).wait();
+    kernel(1024, 1, x, y);
+    context.finish();
+    kernel(1024, 1, x, y);
+    CHECK(y.to_vector() == std::vector<float>(1024, 3));
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "support/support.hpp"
+
+/// Whether `text` is `pattern`, where each "…" stands for anything.
+inline bool matches_pattern(std::string_view text, std::string_view pattern) {
+    constexpr std::string_view gap = "\xE2\x80\xA6";
+    const std::size_t at = pattern.find(gap);
+    if (at == std::string_view::npos) return text == pattern;
+    if (text.substr(0, at) != pattern.substr(0, at)) return false;
+    for (std::size_t skip = at; skip <= text.size(); ++skip) {
+        if (matches_pattern(text.substr(skip), pattern.substr(at + gap.size()))) return true;
+    }
+    return false;
+}
+
+/// Checks `message` against the one that docs/errors.md shows under the heading that has the running test's name.
+inline void check_against_manual(const std::string& message) {
+    const std::string manual = read_file(CLWRAP_SOURCE_DIR "/docs/errors.md");
+    const std::string heading = "### " + Catch::getResultCapture().getCurrentTestName() + "\n";
+    INFO(heading << message);
+    const std::size_t section = manual.find(heading);
+    REQUIRE(section != std::string::npos);
+    const std::size_t start = manual.find("```text\n", section);
+    REQUIRE(start < manual.find("\n#", section));
+    CHECK(matches_pattern(message, manual.substr(start + 8, manual.find("\n```", start) - start - 8)));
+}

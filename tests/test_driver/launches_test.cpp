@@ -1,0 +1,40 @@
+#include "fixture.hpp"
+
+TEST_CASE_METHOD(OnTestDriver, "a launch makes no event, asks nothing, and sets only what has changed") {
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const Buffer<int> data(context, counting(4));
+    scale(4, data, 2);
+    const Control before = driver;
+    scale(4, data, 2);
+    scale(Launch(4).local(2), data, 3);
+    scale(0, data, 3);
+    CHECK(driver.calls - before.calls == 3);
+    CHECK((driver.launches - before.launches == 2 && driver.arguments_set - before.arguments_set == 1));
+    CHECK((driver.events_made == 0 && driver.queries == before.queries));
+    CHECK(data.to_vector() == std::vector<int>{0, 12, 24, 36});
+}
+
+TEST_CASE_METHOD(OnTestDriver, "an awkward size runs as a body and a tail, and the kernel's own limit is explained") {
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const Buffer<int> data(context, std::vector<int>(65537, 1));
+    scale(65537, data, 2);
+    CHECK(driver.launches == 2);
+    CHECK((data.to_vector() == std::vector<int>(65537, 2)));
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, scale(Launch(256).local(256), data, 2)), "local size 256",
+                "this kernel's limit", "128");
+}
+
+TEST_CASE_METHOD(OnTestDriver, "a profile holds few events over many launches") {
+    const Context context(ContextOptions().collect_profile());
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const Buffer<int> data(context, 1);
+    long most_alive = 0;
+    for (int i = 0; i < 20000; ++i) {
+        scale(1, data, 1);
+        most_alive = std::max(most_alive, driver.live_objects);
+    }
+    CHECK(most_alive < 2000);
+    CHECK(context.profile().rows.at(0).count == 20000);
+}

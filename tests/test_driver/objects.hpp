@@ -1,0 +1,172 @@
+#pragma once
+
+// The test driver's objects. Every command runs at once, on the calling thread.
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_icd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "control.hpp"
+
+namespace test_driver {
+
+cl_icd_dispatch* dispatch_table();
+void add_platform_calls(cl_icd_dispatch& table);
+void add_memory_calls(cl_icd_dispatch& table);
+void add_program_calls(cl_icd_dispatch& table);
+
+/// The loader finds the dispatch table at the start of every object, so there are no virtual functions.
+struct Object {
+    cl_icd_dispatch* dispatch = dispatch_table();
+    int references = 1;
+};
+
+template <class T>
+T* make() {
+    ++control().live_objects;
+    return new T;
+}
+
+template <class T>
+T* share(T* object) {
+    if (object != nullptr) ++object->references;
+    return object;
+}
+
+template <class T>
+cl_int release(T* object) {
+    if (object != nullptr && --object->references == 0) {
+        --control().live_objects;
+        delete object;
+    }
+    return CL_SUCCESS;
+}
+
+/// Counts a call, and returns the code that it must fail with, or CL_SUCCESS.
+inline cl_int enter(const char* function) {
+    const bool fails = ++control().calls == control().failing_call || control().failing_function == function;
+    return fails ? control().failure : CL_SUCCESS;
+}
+
+template <class T>
+cl_int retain(T* object) {
+    const cl_int code = enter("retain");
+    if (code == CL_SUCCESS) share(object);
+    return code;
+}
+
+/// For a function that makes an object: stores `code`, and returns whether to go on.
+inline bool succeeds(cl_int code, cl_int* result) {
+    if (result != nullptr) *result = code;
+    return code == CL_SUCCESS;
+}
+
+/// The last three parameters of a query.
+struct Answer {
+    std::size_t room;
+    void* value;
+    std::size_t* needed;
+
+    cl_int bytes(const void* first, std::size_t size) const {
+        ++control().queries;
+        if (const cl_int code = enter("query")) return code;
+        if (value != nullptr && room < size) return CL_INVALID_VALUE;
+        if (value != nullptr && size != 0) std::memcpy(value, first, size);
+        if (needed != nullptr) *needed = size;
+        return CL_SUCCESS;
+    }
+    template <class T>
+    cl_int operator()(const T& answer) const {
+        return bytes(&answer, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle
+    }
+    cl_int text(std::string answer) const {
+        answer.append(control().padding == Control::Padding::one_nul  ? 1
+                      : control().padding == Control::Padding::no_nul ? 0
+                                                                      : 5,
+                      '\0');
+        return bytes(answer.data(), answer.size());
+    }
+};
+
+cl_int complete(cl_command_queue queue, cl_event* event);
+
+}  // namespace test_driver
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the OpenCL headers chose these names
+struct _cl_platform_id : test_driver::Object {};
+
+struct _cl_device_id : test_driver::Object {
+    cl_platform_id platform = nullptr;
+    std::size_t index = 0;
+};
+
+struct _cl_context : test_driver::Object {
+    std::vector<cl_device_id> devices;
+    std::size_t used_memory = 0;
+};
+
+namespace test_driver {
+
+struct ContextObject : Object {
+    ContextObject() = default;
+    ContextObject(const ContextObject&) = delete;
+    ContextObject& operator=(const ContextObject&) = delete;
+    ~ContextObject() { release(context); }
+    cl_context context = nullptr;
+};
+
+template <class T>
+T* make_in(cl_context context) {
+    T* const object = make<T>();
+    object->context = share(context);
+    return object;
+}
+
+}  // namespace test_driver
+
+struct _cl_command_queue : test_driver::ContextObject {};
+
+struct _cl_sampler : test_driver::ContextObject {};
+
+struct _cl_event : test_driver::ContextObject {
+    cl_int status = CL_COMPLETE;
+};
+
+struct _cl_mem : test_driver::ContextObject {
+    ~_cl_mem() {
+        if (resident) context->used_memory -= size;
+        test_driver::release(parent);
+    }
+    /// Takes the device's memory, if that has not happened yet.
+    cl_int make_resident() {
+        if (parent != nullptr) return parent->make_resident();
+        if (!resident && context->used_memory + size > test_driver::control().memory_limit)
+            return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        context->used_memory += resident ? 0 : size;
+        resident = true;
+        return CL_SUCCESS;
+    }
+
+    std::vector<char> storage;
+    char* bytes = nullptr;
+    std::size_t size = 0;
+    cl_mem parent = nullptr;
+    bool resident = false;
+};
+
+struct _cl_program : test_driver::ContextObject {
+    bool from_binary = false;
+    bool has_argument_info = false;
+};
+
+struct _cl_kernel : test_driver::ContextObject {
+    bool has_argument_info = false;
+    cl_mem data = nullptr;  // Not retained, as in a real driver.
+    int factor = 0;
+};
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,0 +1,200 @@
+// The entry points for the loader, and platforms, devices, contexts, queues and events.
+#include <array>
+
+#include "objects.hpp"
+
+namespace test_driver {
+namespace {
+
+struct Hardware {
+    Hardware() {
+        for (std::size_t i = 0; i < 4; ++i) {
+            devices[i].platform = &platforms[1];
+            devices[i].index = i;
+        }
+        twin.platform = &platforms[2];
+    }
+    _cl_platform_id platforms[3];
+    _cl_device_id devices[4];
+    _cl_device_id twin;
+};
+
+Hardware& hardware() {
+    static Hardware all;
+    return all;
+}
+
+void(CL_CALLBACK* newest_callback)(const char*, const void*, std::size_t, void*) = nullptr;
+void* newest_callback_data = nullptr;
+
+template <class T>
+cl_int list(const std::vector<T>& all, cl_uint room, T* first, cl_uint* count) {
+    if (count != nullptr) *count = static_cast<cl_uint>(all.size());
+    if (first != nullptr) std::copy_n(all.begin(), std::min<std::size_t>(room, all.size()), first);
+    return CL_SUCCESS;
+}
+
+cl_int get_platforms(cl_uint room, cl_platform_id* first, cl_uint* count) {
+    return list<cl_platform_id>({&hardware().platforms[0], &hardware().platforms[1], &hardware().platforms[2]}, room,
+                                first, count);
+}
+
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, std::size_t room, void* value,
+                         std::size_t* needed) {
+    const Answer answer{room, value, needed};
+    constexpr const char* names[] = {"First platform", "Test platform", "Twin platform"};
+    switch (name) {
+        case CL_PLATFORM_NAME: return answer.text(names[platform - hardware().platforms]);
+        case CL_PLATFORM_VERSION: return answer.text("OpenCL 1.2 test");
+        case CL_PLATFORM_EXTENSIONS: return answer.text("cl_khr_icd");
+        default: return answer.text("test");
+    }
+}
+
+cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* first, cl_uint* count) {
+    if (const cl_int code = enter("clGetDeviceIDs")) return code;
+    if (platform == &hardware().platforms[0] && control().first_platform_fails) return CL_OUT_OF_HOST_MEMORY;
+    constexpr std::size_t counts[] = {0, 1, 2, 4};
+    std::vector<cl_device_id> all;
+    for (std::size_t i = 0; platform == &hardware().platforms[1] && i < counts[static_cast<int>(control().devices)];
+         ++i)
+        all.push_back(&hardware().devices[i]);
+    if (platform == &hardware().platforms[2] && control().twin_lists_first_device) all.push_back(&hardware().twin);
+    return all.empty() || type == CL_DEVICE_TYPE_CUSTOM ? CL_DEVICE_NOT_FOUND : list(all, room, first, count);
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t room, void* value, std::size_t* needed) {
+    const Answer answer{room, value, needed};
+    constexpr cl_device_type types[] = {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_GPU,
+                                        CL_DEVICE_TYPE_GPU};
+    constexpr const char* names[] = {"Test CPU", "Test accelerator", "Test integrated GPU", "Test GPU"};
+    const bool two_gpus = control().devices == Control::Devices::two_gpus;
+    const std::size_t kind = two_gpus ? 3 : device->index;
+    switch (name) {
+        case CL_DEVICE_NAME:
+            return answer.text(std::string(names[kind]) + (!two_gpus || control().gpus_share_a_name ? ""
+                                                           : device->index == 0                     ? " A"
+                                                                                                    : " B"));
+        case CL_DEVICE_VENDOR: return answer.text("Test vendor");
+        case CL_DEVICE_VERSION: return answer.text(control().version);
+        case CL_DRIVER_VERSION: return answer.text(control().driver_version);
+        case CL_DEVICE_EXTENSIONS: return answer.text("cl_khr_icd  cl_khr_device_uuid ");
+        case CL_DEVICE_UUID_KHR: return answer(std::array<std::size_t, 2>{1, device->index});
+        case CL_DEVICE_PLATFORM: return answer(device->platform);
+        case CL_DEVICE_TYPE: return answer(types[kind]);
+        case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer(cl_uint{kind != 3});
+        case CL_DEVICE_AVAILABLE:
+        case CL_DEVICE_IMAGE_SUPPORT:
+        case CL_DEVICE_MAX_COMPUTE_UNITS: return answer(cl_uint{1});
+        case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer(cl_uint{128});
+        case CL_DEVICE_GLOBAL_MEM_SIZE:
+        case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+        case CL_DEVICE_LOCAL_MEM_SIZE: return answer(cl_ulong{1} << 30);
+        case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+        case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer(std::size_t{256});
+        case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(std::array<std::size_t, 3>{256, 256, 64});
+        case CL_DEVICE_PARTITION_PROPERTIES: return answer(cl_device_partition_property{0});
+        default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_context create_context(const cl_context_properties* /*properties*/, cl_uint count, const cl_device_id* devices,
+                          decltype(newest_callback) callback, void* data, cl_int* code) {
+    if (!succeeds(enter("clCreateContext"), code)) return nullptr;
+    auto* const context = make<_cl_context>();
+    context->devices.assign(devices, devices + count);
+    newest_callback = callback;
+    newest_callback_data = data;
+    return context;
+}
+
+void add_event_calls(cl_icd_dispatch& table) {
+    table.clCreateUserEvent = [](cl_context context, cl_int* code) -> cl_event {
+        if (!succeeds(enter("clCreateUserEvent"), code)) return nullptr;
+        auto* const event = make_in<_cl_event>(context);
+        event->status = CL_SUBMITTED;
+        return event;
+    };
+    table.clSetUserEventStatus = [](cl_event event, cl_int status) {
+        const cl_int code = enter("clSetUserEventStatus");
+        if (code == CL_SUCCESS) event->status = status;
+        return code;
+    };
+    table.clGetEventInfo = [](cl_event event, cl_event_info, std::size_t room, void* value, std::size_t* needed) {
+        return Answer{room, value, needed}(event->status);
+    };
+    table.clGetEventProfilingInfo = [](cl_event, cl_profiling_info name, std::size_t room, void* value,
+                                       std::size_t* needed) {
+        return Answer{room, value, needed}(cl_ulong{name});
+    };
+    table.clSetEventCallback = [](cl_event event, cl_int, void(CL_CALLBACK * callback)(cl_event, cl_int, void*),
+                                  void* data) {
+        const cl_int code = enter("clSetEventCallback");
+        if (code == CL_SUCCESS) callback(event, event->status, data);
+        return code;
+    };
+    table.clWaitForEvents = [](cl_uint, const cl_event* events) {
+        return events[0]->status < 0 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : enter("clWaitForEvents");
+    };
+    table.clEnqueueMarkerWithWaitList = [](cl_command_queue queue, cl_uint, const cl_event*, cl_event* event) {
+        const cl_int code = enter("marker");
+        return code != CL_SUCCESS ? code : complete(queue, event);
+    };
+    table.clEnqueueBarrierWithWaitList = table.clEnqueueMarkerWithWaitList;
+    table.clRetainEvent = retain;
+    table.clReleaseEvent = release;
+}
+
+}  // namespace
+
+Control& control() {
+    static auto* const state = new Control;
+    return *state;
+}
+
+void notify(const char* message) {
+    if (newest_callback != nullptr) newest_callback(message, nullptr, 0, newest_callback_data);
+}
+
+cl_int complete(cl_command_queue queue, cl_event* event) {
+    if (event == nullptr) return CL_SUCCESS;
+    *event = make_in<_cl_event>(queue->context);
+    ++control().events_made;
+    return CL_SUCCESS;
+}
+
+void add_platform_calls(cl_icd_dispatch& table) {
+    table.clGetPlatformInfo = get_platform_info;
+    table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char*) -> void* { return nullptr; };
+    table.clGetDeviceIDs = get_devices;
+    table.clGetDeviceInfo = get_device_info;
+    table.clCreateContext = create_context;
+    table.clRetainContext = retain;
+    table.clReleaseContext = release;
+    table.clCreateCommandQueue = [](cl_context context, cl_device_id, cl_command_queue_properties, cl_int* code) {
+        return succeeds(enter("clCreateCommandQueue"), code) ? make_in<_cl_command_queue>(context) : nullptr;
+    };
+    table.clFlush = table.clFinish = [](cl_command_queue) { return enter("clFinish"); };
+    table.clRetainCommandQueue = retain;
+    table.clReleaseCommandQueue = release;
+    add_event_calls(table);
+}
+
+cl_icd_dispatch* dispatch_table() {
+    static cl_icd_dispatch table = [] {
+        cl_icd_dispatch calls{};
+        add_platform_calls(calls);
+        add_memory_calls(calls);
+        add_program_calls(calls);
+        return calls;
+    }();
+    return &table;
+}
+
+}  // namespace test_driver
+
+extern "C" void* clGetExtensionFunctionAddress(const char* name) {
+    if (std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0) return reinterpret_cast<void*>(test_driver::get_platforms);
+    return std::strcmp(name, "clGetPlatformInfo") == 0 ? reinterpret_cast<void*>(test_driver::get_platform_info)
+                                                       : nullptr;
+}

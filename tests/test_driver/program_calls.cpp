@@ -1,0 +1,122 @@
+// Programs and kernels. Whatever its text, a program holds the one kernel that control.hpp describes.
+#include <array>
+
+#include "objects.hpp"
+
+namespace test_driver {
+namespace {
+
+constexpr char binary[] = "test binary";
+
+bool fails_on(cl_device_id device) { return control().second_device_fails_builds && device->index == 1; }
+
+cl_int build_program(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/, const char* options,
+                     void(CL_CALLBACK* /*callback*/)(cl_program, void*), void* /*data*/) {
+    if (const cl_int code = enter("clBuildProgram")) return code;
+    program->has_argument_info = control().gives_argument_info && !program->from_binary &&
+                                 std::strstr(options, "-cl-kernel-arg-info") != nullptr;
+    return std::any_of(program->context->devices.begin(), program->context->devices.end(), fails_on)
+               ? CL_BUILD_PROGRAM_FAILURE
+               : CL_SUCCESS;
+}
+
+cl_int get_program_info(cl_program program, cl_program_info name, std::size_t room, void* value, std::size_t* needed) {
+    const Answer answer{room, value, needed};
+    const std::vector<cl_device_id>& devices = program->context->devices;
+    switch (name) {
+        case CL_PROGRAM_NUM_KERNELS: return answer(std::size_t{1});
+        case CL_PROGRAM_KERNEL_NAMES: return answer.text("scale");
+        case CL_PROGRAM_NUM_DEVICES: return answer(static_cast<cl_uint>(devices.size()));
+        case CL_PROGRAM_DEVICES: return answer.bytes(devices.data(), devices.size() * sizeof(cl_device_id));
+        case CL_PROGRAM_BINARY_SIZES:
+            return answer.bytes(std::vector<std::size_t>(devices.size(), sizeof binary - 1).data(),
+                                devices.size() * sizeof(std::size_t));
+        case CL_PROGRAM_BINARIES:
+            for (std::size_t i = 0; i < devices.size(); ++i)
+                std::memcpy(static_cast<char**>(value)[i], binary, sizeof binary - 1);
+            return enter("query");
+        default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, std::size_t room, void* value,
+                         std::size_t* needed) {
+    const Answer answer{room, value, needed};
+    if (!kernel->has_argument_info) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    switch (name) {
+        case CL_KERNEL_ARG_NAME: return answer.text(index == 0 ? "data" : "factor");
+        case CL_KERNEL_ARG_TYPE_NAME: return answer.text(index == 0 ? "int*" : "int");
+        case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+            return answer(index == 0 ? CL_KERNEL_ARG_ADDRESS_GLOBAL : CL_KERNEL_ARG_ADDRESS_PRIVATE);
+        case CL_KERNEL_ARG_ACCESS_QUALIFIER: return answer(CL_KERNEL_ARG_ACCESS_NONE);
+        default: return answer(cl_ulong{0});
+    }
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+    if (const cl_int code = enter("clSetKernelArg")) return code;
+    if (size != (index == 0 ? sizeof(cl_mem) : sizeof(int))) return CL_INVALID_ARG_SIZE;
+    std::memcpy(index == 0 ? static_cast<void*>(&kernel->data) : &kernel->factor, value, size);
+    ++control().arguments_set;
+    return CL_SUCCESS;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/, const std::size_t* offset,
+              const std::size_t* size, const std::size_t* local, cl_uint /*count*/, const cl_event* /*waits*/,
+              cl_event* event) {
+    if (const cl_int code = enter("clEnqueueNDRangeKernel")) return code;
+    if (size[0] == 0) return CL_INVALID_GLOBAL_WORK_SIZE;
+    if (local != nullptr && (size[0] % local[0] != 0 || local[0] > 128)) return CL_INVALID_WORK_GROUP_SIZE;
+    if (const cl_int code = kernel->data->make_resident()) return code;
+    int* const first = reinterpret_cast<int*>(kernel->data->bytes) + (offset != nullptr ? offset[0] : 0);
+    for (std::size_t i = 0; i < size[0]; ++i) first[i] *= kernel->factor;
+    ++control().launches;
+    return complete(queue, event);
+}
+
+}  // namespace
+
+void add_program_calls(cl_icd_dispatch& table) {
+    table.clCreateProgramWithSource = [](cl_context context, cl_uint, const char**, const std::size_t*, cl_int* code) {
+        return succeeds(enter("clCreateProgramWithSource"), code) ? make_in<_cl_program>(context) : nullptr;
+    };
+    table.clCreateProgramWithBinary = [](cl_context context, cl_uint, const cl_device_id*, const std::size_t* sizes,
+                                         const unsigned char** binaries, cl_int*, cl_int* code) -> cl_program {
+        const bool valid = !control().rejects_binaries && std::string(binaries[0], binaries[0] + sizes[0]) == binary;
+        if (!succeeds(valid ? enter("clCreateProgramWithBinary") : CL_INVALID_BINARY, code)) return nullptr;
+        auto* const program = make_in<_cl_program>(context);
+        program->from_binary = true;
+        return program;
+    };
+    table.clBuildProgram = build_program;
+    table.clGetProgramInfo = get_program_info;
+    table.clGetProgramBuildInfo = [](cl_program, cl_device_id device, cl_program_build_info name, std::size_t room,
+                                     void* value, std::size_t* needed) {
+        const Answer answer{room, value, needed};
+        if (name == CL_PROGRAM_BUILD_STATUS) return answer(fails_on(device) ? CL_BUILD_ERROR : CL_BUILD_SUCCESS);
+        return answer.text(fails_on(device) ? "<source>:1:1: error: this device cannot do it\n" : "");
+    };
+    table.clReleaseProgram = release;
+    table.clCreateKernel = [](cl_program program, const char*, cl_int* code) -> cl_kernel {
+        if (!succeeds(enter("clCreateKernel"), code)) return nullptr;
+        auto* const kernel = make_in<_cl_kernel>(program->context);
+        kernel->has_argument_info = program->has_argument_info;
+        return kernel;
+    };
+    table.clGetKernelInfo = [](cl_kernel, cl_kernel_info name, std::size_t room, void* value, std::size_t* needed) {
+        const Answer answer{room, value, needed};
+        return name == CL_KERNEL_NUM_ARGS ? answer(cl_uint{2}) : answer.text("scale");
+    };
+    table.clGetKernelArgInfo = get_argument_info;
+    table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info name, std::size_t room,
+                                        void* value, std::size_t* needed) {
+        const Answer answer{room, value, needed};
+        if (name == CL_KERNEL_COMPILE_WORK_GROUP_SIZE) return answer(std::array<std::size_t, 3>{});
+        return name == CL_KERNEL_WORK_GROUP_SIZE ? answer(std::size_t{128}) : answer(cl_ulong{0});
+    };
+    table.clSetKernelArg = set_argument;
+    table.clEnqueueNDRangeKernel = launch;
+    table.clReleaseKernel = release;
+}
+
+}  // namespace test_driver

@@ -1,0 +1,65 @@
+#include <clwrap/tune.hpp>
+
+#include "support/support.hpp"
+
+namespace {
+
+// WORK decides the time by a factor of thousands, so the choice does not depend on the machine's mood.
+const char* const busy_code = R"(
+    #if WORK < 0
+    #error negative work
+    #endif
+    kernel void busy(global uint* data, global uint* host, local uint* scratch) {
+        uint x = data[get_global_id(0)];
+        for (int i = 0; i < WORK; ++i) x = (x ^ (x >> 7)) * 2654435761u;
+        data[get_global_id(0)] = host[get_global_id(0)] = x + 1;
+    })";
+
+}  // namespace
+
+TEST_CASE("the tuner passes over what cannot run, leaves data alone, and remembers") {
+    const Context& context = shared_context();
+    const TemporaryFolder folder;
+    const Buffer<cl_uint> data(context, counting<cl_uint>(4));
+    std::vector<cl_uint> host(4, 9);
+    const int slow = running_on("Oclgrind") ? 5000 : running_on("rusticl") ? 60000 : 3000000;
+    const auto tune = [&](const char* code) {
+        return Tuner(context, code, "busy")
+            .define("WORK", {slow, -1, 0})
+            .local_sizes({{3}, {4}})
+            .remember(folder.path())
+            .run(4, data, inout(host),
+                 [](const Candidate& candidate) { return local<cl_uint>(candidate.local_size[0]); });
+    };
+    const Tuned best = tune(busy_code);
+    REQUIRE(best.trials.size() == 6);
+    CHECK_NAMES(best.trials[0].failure, "not a multiple");
+    CHECK_NAMES(best.trials[3].failure, "negative work");
+    CHECK(data.to_vector() == counting<cl_uint>(4));
+    CHECK(host == std::vector<cl_uint>(4, 9));
+    CHECK(best.candidate.to_string() == "WORK=0 local=4");
+
+    const Tuned again = tune(busy_code);
+    CHECK((again.trials.empty() && again.candidate["WORK"] == 0 && again.time == best.time));
+    again.kernel(again.launch, data, out(host), local<cl_uint>(4));
+    CHECK(host == counting<cl_uint>(4, 1));
+    CHECK_FALSE(tune((busy_code + "\n// changed"s).c_str()).trials.empty());
+    CHECK_NAMES(MESSAGE_OF(Error, Tuner(context, busy_code, "busy").define("WORK", {-1}).run(4)), "no candidate",
+                "WORK=-1");
+}
+
+TEST_CASE("trials leave shared memory and images alone") {
+    const Context& context = shared_context();
+    SKIP_UNLESS(supports_svm(context.device()) && context.device().supports_images(),
+                "no shared virtual memory or no images");
+    SvmVector<int> shared(context, 1);
+    const Image<cl_uint> image(context, {1, 1}, std::vector<cl_uint>{7}, ImageFormat::of<cl_uchar4>());
+    const Tuned best =
+        Tuner(context,
+              "kernel void f(global int* s, write_only image2d_t i) { ++*s; write_imageui(i, (int2)(0), (uint4)(1)); }",
+              "f")
+            .run({1, 1}, shared, image);
+    CHECK((shared[0] == 0 && image.to_vector()[0] == 7));
+    best.kernel(best.launch, shared, image);
+    CHECK((shared[0] == 1 && image.to_vector()[0] == 0x01010101));
+}
