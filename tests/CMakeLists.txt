@@ -1,4 +1,9 @@
-find_package(Catch2 REQUIRED)
+# A cross build cannot use the system's Catch2 package, and is given its header instead.
+if(CMAKE_CROSSCOMPILING)
+    add_library(Catch2::Catch2 INTERFACE IMPORTED)
+else()
+    find_package(Catch2 REQUIRED)
+endif()
 find_package(Eigen3 QUIET NO_MODULE)
 
 add_library(test_main STATIC support/main.cpp)
@@ -23,6 +28,9 @@ file(GLOB suite_sources CONFIGURE_DEPENDS tune_test.cpp base/*_test.cpp device/*
 add_test_program(suite ${suite_sources})
 add_test(NAME suite COMMAND suite)
 if(CMAKE_CROSSCOMPILING)
+    add_executable(shipped packaging/shipped.cpp)
+    target_link_libraries(shipped PRIVATE clwrap::dynamic)
+    target_compile_options(shipped PRIVATE "SHELL:-include windows.h")
     return()
 endif()
 

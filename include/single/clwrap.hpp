@@ -43,6 +43,8 @@ SOFTWARE.
 
 // clwrap/base/handle.hpp
 
+#include <atomic>
+
 // clwrap/base/driver.hpp
 
 #include <cstddef>
@@ -93,6 +95,9 @@ SOFTWARE.
 #else
 #define CLWRAP_DETAIL_ABI linked_aborting
 #endif
+
+/// All of clwrap. Nothing in `clwrap::detail` is public.
+namespace clwrap {}
 
 #define CLWRAP_NAMESPACE_BEGIN \
     namespace clwrap {         \
@@ -734,13 +739,23 @@ inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(nat
 inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
 inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
+/// Set at exit under Oclgrind, which corrupts the heap if a program is released after its thread_local pools have gone.
+inline std::atomic<bool>& programs_outlive_process() noexcept {
+    static std::atomic<bool> flag{false};
+    return flag;
+}
+
 inline void release_native(cl_context native) noexcept { driver().ReleaseContext(native); }
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }
 inline void release_native(cl_device_id native) noexcept { driver().ReleaseDevice(native); }
 inline void release_native(cl_event native) noexcept { driver().ReleaseEvent(native); }
-inline void release_native(cl_kernel native) noexcept { driver().ReleaseKernel(native); }
+inline void release_native(cl_kernel native) noexcept {
+    if (!programs_outlive_process().load()) driver().ReleaseKernel(native);
+}
 inline void release_native(cl_mem native) noexcept { driver().ReleaseMemObject(native); }
-inline void release_native(cl_program native) noexcept { driver().ReleaseProgram(native); }
+inline void release_native(cl_program native) noexcept {
+    if (!programs_outlive_process().load()) driver().ReleaseProgram(native);
+}
 inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler(native); }
 
 /// Owns one reference to an OpenCL object. It cannot be copied, because retaining can fail.
@@ -1144,6 +1159,8 @@ struct DeviceState final : Counted {
         if (status == CL_SUCCESS) platform_name = InfoReader(platform).text(CL_PLATFORM_NAME);
     }
 
+    bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
+    bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
         return join({name, " (", device_type_name(type), ", ", platform_name, ")"});
@@ -2040,7 +2057,8 @@ CLWRAP_NOINLINE inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
     }
     // Also after polling, which does not synchronise memory.
     const cl_int code = driver().WaitForEvents(1, &event);
-    if (code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
+    if (code != CL_SUCCESS && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
+    // Asked even after success, which NVIDIA reports for a failed user event.
     const cl_int status = status_of(event);
     return status < 0 ? status : code;
 }
@@ -2109,7 +2127,7 @@ struct QueueState final : Counted {
 
     /// Oclgrind runs commands inside clFlush, and would spin for ever on an open gate. Its waits need no flush.
     cl_int flush() const noexcept {
-        if (gated.load() && starts_with(device->name, "Oclgrind")) return CL_SUCCESS;
+        if (gated.load() && device->is_oclgrind()) return CL_SUCCESS;
         return driver().Flush(handle.get());
     }
 
@@ -3360,6 +3378,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
             quietly([] {
                 for (const Ref<Counted>& living : ContextState::living()) {
                     auto& context = static_cast<ContextState&>(*living);
+                    if (context.device().is_oclgrind()) programs_outlive_process() = true;
                     context.drain();
                     if (context.recorder) context.recorder->harvest();
                 }
@@ -4774,6 +4793,11 @@ CLWRAP_NOINLINE inline Failure allocate(ContextState& context, const AllocationR
     if (request.count > SIZE_MAX / 2 / request.element)
         return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
     const std::size_t bytes = request.count * request.element;
+    // The limit for one buffer is the driver's to enforce, as NVIDIA grants more. But it also grants what cannot exist.
+    bool fits_a_device = false;
+    for (std::size_t i = 0; i < context.devices.size(); ++i)
+        fits_a_device = fits_a_device || bytes <= context.device(i).global_memory;
+    if (!fits_a_device) return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
     const Ref<Allocation> allocation = new Allocation;
     allocation->context = &context;
     if (bytes != 0) {
@@ -4990,16 +5014,17 @@ inline void conclude(Command& command, cl_int code, const char* operation, std::
     command.record_transfer(operation, bytes);
 }
 
-/// Reads or writes. Returns the event unless `blocking`.
+/// Reads or writes. Returns the event in Mode::tracked.
 CLWRAP_NOINLINE inline Ref<EventState> transfer(const MemoryView& view, Direction direction, const void* host,
                                                 std::size_t offset, std::size_t bytes, const Placement& placement,
-                                                bool blocking) {
-    Command command(*view.context, placement, blocking ? Command::Mode::blocking : Command::Mode::tracked);
+                                                Command::Mode mode = Command::Mode::blocking) {
+    Command command(*view.context, placement, mode);
+    const bool blocking = mode == Command::Mode::blocking;
     const bool writing = direction == Direction::to_device;
     auto* const memory = static_cast<char*>(const_cast<void*>(host));
     const std::size_t start = view.offset + offset;
     if (bytes == 0) {
-        if (blocking) return {};
+        if (mode != Command::Mode::tracked) return {};
         command.step_nothing();
         return command.event_state();
     }
@@ -5014,6 +5039,7 @@ CLWRAP_NOINLINE inline Ref<EventState> transfer(const MemoryView& view, Directio
                                                  command.wait_count(), command.wait_list(), command.event()));
     });
     conclude(command, code, writing ? "write" : "read", bytes);
+    if (mode == Command::Mode::silent) return {};
     if (!blocking) {
         command.queue_state().flush();  // So that it overlaps with what the host does next. Any wait flushes too.
         return command.event_state();
@@ -5119,7 +5145,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
         placement.context = &context;
         raise_if(make_queue(context, 0, 0, placement.queue));
     }
-    transfer(*view, Direction::to_device, host, 0, view->bytes, placement, true);
+    transfer(*view, Direction::to_device, host, 0, view->bytes, placement);
     return view;
 }
 
@@ -5573,7 +5599,8 @@ private:
                                          const Order& order, bool blocking) const {
         state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, host.size(), sizeof(T));
         return detail::transfer(state(), direction, host.data(), offset * sizeof(T), host.size() * sizeof(T),
-                                Internals::state(order), blocking);
+                                Internals::state(order),
+                                blocking ? detail::Command::Mode::blocking : detail::Command::Mode::tracked);
     }
 
     template <class Element, class Range>
@@ -5926,12 +5953,18 @@ struct ImageState final : Counted {
 
     Ref<ContextState> context;
     Ref<MemoryView> buffer;  // If it lies in one.
+    Handle<cl_mem> alias;    // Of `buffer`, where the driver needs one.
     Handle<cl_mem> handle;
     const std::uint64_t serial = next_serial();
     ImageGeometry geometry{};
     ImageFormat format{};
     Access access = Access::read_write;
     std::size_t pixel = 0;  // Bytes.
+
+    // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
+    ~ImageState() override {
+        if (alias) quietly([&] { context->drain(); });
+    }
 
     BlockLayout whole() const noexcept {
         return {BlockLayout::Axes::grid, geometry.dimensions, geometry.size, {{0, 0, 0}}, geometry.size};
@@ -6006,6 +6039,26 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     }
 }
 
+/// PoCL 3.1 makes no image on a sub-buffer, which a slice is, and every buffer between guard zones. On a CPU its
+/// mappings are the memory itself, so a buffer on the mapped address serves in its place.
+inline Handle<cl_mem> alias_on_pocl(const MemoryView& view) {
+    ServiceQueue queue;
+    cl_int code = queue.open(*view.context);
+    void* address = nullptr;
+    if (code == CL_SUCCESS)
+        address = driver().EnqueueMapBuffer(queue.handle.get(), view.root(), CL_TRUE, CL_MAP_READ, view.offset,
+                                            view.bytes, 0, nullptr, nullptr, &code);
+    if (code == CL_SUCCESS)
+        code = driver().EnqueueUnmapMemObject(queue.handle.get(), view.root(), address, 0, nullptr, nullptr);
+    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
+    Handle<cl_mem> alias;
+    if (code == CL_SUCCESS)
+        *alias.receiver() =
+            driver().CreateBuffer(view.context->handle.get(), CL_MEM_USE_HOST_PTR, view.bytes, address, &code);
+    check(code, "making an image on a part of a buffer");
+    return alias;
+}
+
 inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
                                   Access access, std::size_t pixel, MemoryView* buffer) {
     require_images(context);
@@ -6034,12 +6087,19 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
-    const cl_int code = with_room(context, [&] {
+    const auto create = [&] {
         cl_int created = CL_SUCCESS;
         *image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
                                                          &description, nullptr, &created);
         return created;
-    });
+    };
+    cl_int code = with_room(context, create);
+    if (code == CL_INVALID_MEM_OBJECT && buffer != nullptr && context.device().is_pocl() &&
+        context.device().shares_memory) {
+        image->alias = alias_on_pocl(*buffer);
+        description.buffer = image->alias.get();
+        code = create();
+    }
     if (code != CL_SUCCESS) {
         fail_in_driver(code,
                        {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
@@ -7124,11 +7184,11 @@ struct KernelState final : Counted {
     ProgramTraits traits;
     std::vector<KernelLimits> limits;  // For each device of the context.
     Triple required_group{{0, 0, 0}};
+    bool uses_local_memory = false;    // So much that a launch might exceed a device's.
     std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
 
     std::mutex mutex;  // Held from the first argument to the enqueue. Guards what follows, except the slots' rules.
     std::vector<Slot> slots;
-    bool uses_local_memory = false;
     bool has_reached_svm = false;
     Triple last_uneven_size{{0, 0, 0}};  // And whether it was worth splitting, which takes many divisions to find out.
     bool last_size_was_awkward = false;
@@ -7162,6 +7222,7 @@ CLWRAP_COLD inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl
     for (std::size_t i = 0; i < kernel->slots.size(); ++i) {
         const ParameterRule rule = resolve(kernel->signature.parameters[i], probed);
         if (traits.check_arguments) kernel->slots[i].rule = rule;
+        if (!signature.known || rule.form == ParameterRule::Form::local_pointer) kernel->uses_local_memory = true;
     }
     kernel->limits = std::vector<KernelLimits>(context.devices.size());
     for (std::size_t i = 0; i < kernel->limits.size(); ++i) {
@@ -7444,7 +7505,6 @@ CLWRAP_COLD inline void accept_type(KernelState& kernel, std::size_t index, cons
     slot.shortcut = type.kind == Kind::buffer                                                 ? Slot::Shortcut::buffer
                     : type.kind == Kind::number && !needs_conversion(type.element, slot.rule) ? Slot::Shortcut::number
                                                                                               : Slot::Shortcut::none;
-    kernel.uses_local_memory = kernel.uses_local_memory || type.kind == Kind::local;
 }
 
 /// Whether equal keys mean equal arguments.
@@ -7483,7 +7543,7 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
     }
 }
 
-/// Too much local memory aborts PoCL 3.1, so this comes before the enqueue.
+/// Too much local memory aborts PoCL 3.1, and Oclgrind allocates it as the argument is set.
 CLWRAP_NOINLINE inline void check_local_memory(const KernelState& kernel, const QueueState& queue,
                                                const Argument* arguments, std::size_t count) {
     constexpr std::uint64_t beyond_any_device = std::uint64_t{1} << 48;
@@ -8007,8 +8067,8 @@ CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments argu
 inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
                        Arguments arguments, Command* command) {
     const std::lock_guard<std::mutex> lock(kernel.mutex);
-    set_arguments(kernel, arguments.first, arguments.count);
     if (kernel.uses_local_memory) check_local_memory(kernel, queue, arguments.first, arguments.count);
+    set_arguments(kernel, arguments.first, arguments.count);
     if (arguments.borrow_host_memory || kernel.has_reached_svm) announce_reached_svm(kernel, arguments);
     if (range.global.has_zero()) {
         if (command != nullptr) command->step_nothing();
@@ -8133,6 +8193,7 @@ public:
         const Range range = range_of(kernel_, *placement_.queue, launch_);
         const bool idle = range.global.has_zero();
         check_before_moving_data();
+        for (const Argument& argument : given_) reads_back_ = reads_back_ || (!idle && comes_back(argument));
         DrainOnFailure drain(context_);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             if (given_[i].type->kind == Kind::svm) lend_svm(i);
@@ -8144,11 +8205,11 @@ public:
             run_in_full(kernel_, launch_, range, {passed_.data(), passed_.size(), true}, tracked || wait);
         if (wait) check(event->wait(), "a launch on host memory");
         for (std::size_t i = 0; i < given_.size(); ++i) {
-            if (given_[i].type->kind != Kind::out && given_[i].type->kind != Kind::inout) continue;
+            if (idle || !comes_back(given_[i])) continue;
             // Where the buffer lies in the range itself, this copies nothing, and is how the specification synchronises
             // it.
             const auto& view = static_cast<MemoryView&>(*held_[i]);
-            if (view.bytes != 0) transfer(view, Direction::to_host, given_[i].data, 0, view.bytes, placement_, true);
+            transfer(view, Direction::to_host, given_[i].data, 0, view.bytes, placement_);
         }
         drain.dismiss();
         while (!loans_.empty()) {
@@ -8166,6 +8227,10 @@ private:
         std::uintptr_t first;
         std::size_t size;
     };
+
+    static bool comes_back(const Argument& argument) noexcept {
+        return argument.type->kind >= Kind::out && argument.key != 0;
+    }
 
     void check_before_moving_data() {
         const std::lock_guard<std::mutex> lock(kernel_.mutex);
@@ -8239,10 +8304,13 @@ private:
         held_[index] = view.get();
         passed_[index] = {range.type->as_buffer, view->serial, view.get()};
         if (view->bytes == 0) return;
-        if (!shared && range.type->kind != Kind::out)
-            transfer(*view, Direction::to_device, range.data, 0, view->bytes, placement_, true);
         uses_host_memory_ = uses_host_memory_ || shared;
-        reads_back_ = reads_back_ || range.type->kind != Kind::in;
+        if (shared || range.type->kind == Kind::out) return;
+        // The read at the end waits for these writes too, unless they are large enough to be staged.
+        const bool awaited = reads_back_ && !placement_.queue->out_of_order && !placement_.queue->gated.load() &&
+                             view->bytes < StagingArea::smallest_transfer;
+        transfer(*view, Direction::to_device, range.data, 0, view->bytes, placement_,
+                 awaited ? Command::Mode::silent : Command::Mode::blocking);
     }
 
     CLWRAP_COLD void lend_svm(std::size_t index) {
@@ -8589,56 +8657,6 @@ CLWRAP_NAMESPACE_END
 #include <string_view>
 #include <vector>
 
-// clwrap/program/literals.hpp
-
-#include <cstdint>
-#include <cstring>
-#include <string>
-
-CLWRAP_NAMESPACE_BEGIN
-namespace detail {
-
-// Values as OpenCL C, exactly and with their type, in every locale.
-
-/// A hexadecimal floating literal. A float is exact as a double, so one routine serves both.
-CLWRAP_COLD inline std::string floating_literal(double value, bool single) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    const bool negative = bits >> 63 != 0;
-    const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
-    const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
-    if (exponent == 0x7FF)
-        return join({"(", single ? "" : "(double)", negative ? "-" : "", fraction != 0 ? "NAN" : "INFINITY", ")"});
-    std::string digits = hexadecimal(fraction, 13);
-    while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
-    const int power = exponent != 0 ? exponent - 1023 : fraction != 0 ? -1022 : 0;
-    return join({negative ? "(-" : "", exponent != 0 ? "0x1." : "0x0.", digits, "p", power, single ? "f" : "",
-                 negative ? ")" : ""});
-}
-
-/// Without a cast, so that it also works in `#if`. Types narrower than int become int, as in any expression.
-CLWRAP_COLD inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size_t size) {
-    const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
-    if (!is_signed || bits >> 63 == 0) return join({bits, suffix});
-    const std::uint64_t magnitude = 0 - bits;
-    // The magnitude of the lowest value does not fit its own type.
-    if (size >= 4 && magnitude == std::uint64_t{1} << (8 * size - 1))
-        return join({"(-", magnitude - 1, suffix, " - 1)"});
-    return join({"(-", magnitude, suffix, ")"});
-}
-
-/// `text` between double quotes. A question mark is escaped too, since two start a trigraph.
-CLWRAP_COLD inline std::string string_literal(std::string_view text) {
-    std::string out = "\"";
-    for (const char c : text) {
-        if (c == '"' || c == '\\' || c == '?') out += '\\';
-        out += c;
-    }
-    return out += '"';
-}
-
-}  // namespace detail
-CLWRAP_NAMESPACE_END
 // clwrap/program/name_table.hpp
 
 #include <string>
@@ -8714,25 +8732,25 @@ public:
     /// Says that the next line is `location`.
     CLWRAP_NOINLINE void continue_at(const Location& location) {
         if (!text_.empty() && text_.back() != '\n') add({"\n"});
-        std::size_t& name = name_indices_[location.file];
+        // Intel misreads escapes here, and a user's "input.cl" must not look like Oclgrind's name for the whole text.
+        std::string spelling = join({is_whole_text(location.file) ? "./" : "", location.file});
+        for (char& c : spelling) c = c == '"' || c == '\\' || c == '?' ? '_' : c;
+        while (spellings_.get(spelling) != 0 && !equal(names_[spellings_.get(spelling) - 1], location.file))
+            spelling += '_';
+        std::size_t& name = spellings_[spelling];
         if (name == 0) {
             names_.emplace_back(std::string(location.file));
             name = names_.size();
         }
-        // A user's own "input.cl" must not look like Oclgrind's name for the whole text.
-        add({"#line ", location.line, " ",
-             string_literal(join({is_whole_text(location.file) ? "./" : "", location.file})), "\n"});
+        add({"#line ", location.line, " \"", spelling, "\"\n"});
         for (const std::size_t value : {line_, name - 1, location.line}) segments_.push_back(value);
     }
 
     /// The user's location for one in a driver's log.
     CLWRAP_COLD Location translate(const Location& reported) const noexcept {
-        if (starts_with(reported.file, "./") && is_whole_text(reported.file.substr(2)))
-            return {reported.file.substr(2), reported.line};
-        const bool ours = name_indices_.get(reported.file) != 0 && !is_whole_text(reported.file);
+        if (const std::size_t name = spellings_.get(reported.file)) return {names_[name - 1], reported.line};
         // Any other name is the driver's own for the whole text, or one of its headers.
-        if (ours || !(is_whole_text(reported.file) || ends_with(reported.file, ".cl") || !contains(reported.file, ".")))
-            return reported;
+        if (!ends_with(reported.file, ".cl") && contains(reported.file, ".")) return reported;
         std::size_t at = segments_.size();
         while (at != 0 && segments_[at - 3] > reported.line) at -= 3;
         return at == 0 ? reported
@@ -8746,7 +8764,7 @@ private:
     std::size_t line_ = 1;
     std::vector<std::size_t> segments_;  // Triples: a line of the text, the name there, and the user's line.
     std::vector<std::string> names_;
-    NameTable name_indices_;
+    NameTable spellings_;  // For each name as #line has it, 1 + its index in names_.
 };
 
 }  // namespace detail
@@ -8950,6 +8968,46 @@ CLWRAP_NAMESPACE_END
 #include <type_traits>
 #include <vector>
 
+// clwrap/program/literals.hpp
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// Values as OpenCL C, exactly and with their type, in every locale.
+
+/// A hexadecimal floating literal. A float is exact as a double, so one routine serves both.
+CLWRAP_COLD inline std::string floating_literal(double value, bool single) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    const bool negative = bits >> 63 != 0;
+    const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
+    const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
+    if (exponent == 0x7FF)
+        return join({"(", single ? "" : "(double)", negative ? "-" : "", fraction != 0 ? "NAN" : "INFINITY", ")"});
+    std::string digits = hexadecimal(fraction, 13);
+    while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
+    const int power = exponent != 0 ? exponent - 1023 : fraction != 0 ? -1022 : 0;
+    return join({negative ? "(-" : "", exponent != 0 ? "0x1." : "0x0.", digits, "p", power, single ? "f" : "",
+                 negative ? ")" : ""});
+}
+
+/// Without a cast, so that it also works in `#if`. Types narrower than int become int, as in any expression.
+CLWRAP_COLD inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size_t size) {
+    const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
+    if (!is_signed || bits >> 63 == 0) return join({bits, suffix});
+    const std::uint64_t magnitude = 0 - bits;
+    // The magnitude of the lowest value does not fit its own type.
+    if (size >= 4 && magnitude == std::uint64_t{1} << (8 * size - 1))
+        return join({"(-", magnitude - 1, suffix, " - 1)"});
+    return join({"(-", magnitude, suffix, ")"});
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 // clwrap/program/scanner.hpp
 
 #include <string>
@@ -10243,8 +10301,7 @@ CLWRAP_COLD inline DriverBuild build_binaries(const ContextState& context, span<
 /// On PoCL the last step's options count, so it needs the flag for signatures again. Others refuse it when linking.
 CLWRAP_COLD inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects,
                                             const std::string& flags, bool with_argument_info) {
-    const bool repeat_flag =
-        with_argument_info && contains(context.device().platform_name, "Portable Computing Language");
+    const bool repeat_flag = with_argument_info && context.device().is_pocl();
     DriverBuild build;
     *build.program.receiver() = driver().LinkProgram(
         context.handle.get(), 0, nullptr, join({flags, repeat_flag ? argument_info_flag : ""}).c_str(),
@@ -11489,7 +11546,7 @@ private:
         if (argument.type->is_host_range()) {
             const Ref<MemoryView> view =
                 allocate(context_, {static_cast<std::size_t>(argument.key), argument.type->element.size});
-            transfer(*view, Direction::to_device, argument.data, 0, view->bytes, placement_, true);
+            transfer(*view, Direction::to_device, argument.data, 0, view->bytes, placement_);
             return hold(argument.type->as_buffer, view);
         }
         // What is empty, or of another context, is left for the launch to refuse.

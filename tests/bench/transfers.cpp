@@ -57,11 +57,18 @@ void temporary_of_one_mib(benchmark::State& state) {
     constexpr std::size_t bytes = 1 << 20;
     const Context own(bench_context().device());
     const BufferPool pool(own, 16 * bytes);
-    const auto in_c = [] {
-        const int value = 1;
-        const cl::Buffer buffer = plain_buffer(bytes);
-        ok(clEnqueueFillBuffer(plain_queue(), buffer(), &value, sizeof value, 0, bytes, 0, nullptr, nullptr));
-        ok(clFinish(plain_queue()));
+    // NVIDIA is quick to make a buffer beside a living one in the same block of its memory, so both cases are timed.
+    const cl::Device device = to_clhpp(own.device());
+    const cl::Context empty(device), crowded(device);
+    cl::CommandQueue empty_queue(empty), crowded_queue(crowded);
+    const cl::Buffer neighbour(crowded, CL_MEM_READ_WRITE, 4096);
+    crowded_queue.enqueueFillBuffer(neighbour, 1, 0, 4096);
+    const auto in_c = [](const cl::Context& context, cl::CommandQueue& queue) {
+        return [&] {
+            const cl::Buffer buffer(context, CL_MEM_READ_WRITE, bytes);
+            queue.enqueueFillBuffer(buffer, 1, 0, bytes);
+            queue.finish();
+        };
     };
     const auto pooled = [&] {
         const Buffer<int> buffer = pool.allocate<int>(bytes / 4);
@@ -74,7 +81,11 @@ void temporary_of_one_mib(benchmark::State& state) {
             for (int i = 0; i < 100; ++i) work();
         };
     };
-    run_contest(state, {{"C", run_of(in_c)}, {"clwrap", run_of(pooled)}}, 100);
+    run_contest(state,
+                {{"C", run_of(in_c(empty, empty_queue))},
+                 {"C, beside a living buffer", run_of(in_c(crowded, crowded_queue))},
+                 {"clwrap", run_of(pooled)}},
+                100);
     require(pool.allocate<int>(bytes / 4).to_vector().back() == 1 && pool.statistics().misses == 1, "pool");
 }
 BENCHMARK(temporary_of_one_mib)->Iterations(21);

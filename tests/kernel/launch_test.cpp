@@ -73,7 +73,8 @@ TEST_CASE("split launches visit every id once") {
 
 TEST_CASE("the parts of random ranges tile them exactly") {
     std::mt19937 random(5);
-    const auto& device = detail::Internals::state(shared_context().device());
+    const Device owner = shared_context().device();
+    const auto& device = detail::Internals::state(owner);
     for (int round = 0; round < 300; ++round) {
         const detail::Range range{
             3, {{1 + random() % 300, 1 + random() % 20, 1 + random() % 5}}, {{3, 2, 1}}, {}, false};

@@ -65,7 +65,9 @@ TEST_CASE("guard zones work with images on buffers") {
     SKIP_UNLESS(context.device().supports_images(), "no images");
     const Buffer<cl_uint> buffer(context, counting<cl_uint>(64)), result(context, 1);
     const auto image = Image<cl_uint>::on_buffer(buffer, ImageFormat::of<cl_uchar4>());
-    kernel_from("kernel void f(read_only image1d_buffer_t i, global uint* o) { *o = read_imageui(i, 5).x; }", {},
-                context)(1, image, result);
-    CHECK(result.to_vector()[0] == 5);
+    buffer.fill(9, 5, 1);
+    kernel_from("kernel void f(read_only image1d_buffer_t i, global uint* o) { *o = read_imageui(i, 5).x + "
+                "read_imageui(i, 6).x; }",
+                {}, context)(1, image, result);
+    CHECK(result.to_vector()[0] == 15);
 }

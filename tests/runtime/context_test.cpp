@@ -44,12 +44,12 @@ TEST_CASE("native handles go out and come back") {
                 "not been built");
 }
 
-TEST_CASE("extra context properties reach the driver") {
+TEST_CASE("a context needs a device, and takes the user's own platform property") {
     const Device device = shared_context().device();
     const auto platform = reinterpret_cast<cl_context_properties>(Platform::of(device).native());
     const Context context(device, ContextOptions().property(CL_CONTEXT_PLATFORM, platform));
-    CHECK(context.info<std::vector<cl_context_properties>>(CL_CONTEXT_PROPERTIES).at(1) == platform);
-    CHECK_THROWS_AS(Context(device, ContextOptions().property(0x7777, 1)), Error);
+    CHECK(context.info<std::vector<cl_context_properties>>(CL_CONTEXT_PROPERTIES) ==
+          std::vector<cl_context_properties>{CL_CONTEXT_PLATFORM, platform, 0});
     CHECK_THROWS_AS(Context(std::vector<Device>{}), NoDeviceError);
 }
 

@@ -3,7 +3,9 @@
 // How a test steers the test driver. The test links the same library that the loader opens, and so shares this state.
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 namespace test_driver {
 
@@ -38,6 +40,7 @@ struct Control {
     long arguments_set = 0;
     long queries = 0;
     long events_made = 0;
+    std::vector<std::intptr_t> context_properties;
 };
 
 Control& control();

@@ -79,6 +79,13 @@ TEST_CASE_METHOD(OnTestDriver, "the driver's notifications reach the log, and ar
     CHECK(log.str() == "clwrap warning: the driver reports: overheating\n");
 }
 
+TEST_CASE_METHOD(OnTestDriver, "extra context properties reach the driver") {
+    const Context context(ContextOptions().property(0x2008, 77));
+    CHECK(driver.context_properties ==
+          std::vector<std::intptr_t>{0x2008, 77, CL_CONTEXT_PLATFORM,
+                                     reinterpret_cast<std::intptr_t>(Platform::of(context.device()).native())});
+}
+
 TEST_CASE_METHOD(OnTestDriver, "Only one device fails to build") {
     driver.devices = Control::Devices::two_gpus;
     driver.second_device_fails_builds = true;

@@ -98,11 +98,13 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
     }
 }
 
-cl_context create_context(const cl_context_properties* /*properties*/, cl_uint count, const cl_device_id* devices,
+cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
                           decltype(newest_callback) callback, void* data, cl_int* code) {
     if (!succeeds(enter("clCreateContext"), code)) return nullptr;
     auto* const context = make<_cl_context>();
     context->devices.assign(devices, devices + count);
+    for (; *properties != 0; properties += 2)
+        control().context_properties.insert(control().context_properties.end(), properties, properties + 2);
     newest_callback = callback;
     newest_callback_data = data;
     return context;

@@ -40,6 +40,9 @@
 #define CLWRAP_DETAIL_ABI linked_aborting
 #endif
 
+/// All of clwrap. Nothing in `clwrap::detail` is public.
+namespace clwrap {}
+
 #define CLWRAP_NAMESPACE_BEGIN \
     namespace clwrap {         \
     inline namespace CLWRAP_DETAIL_ABI {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "clwrap/base/driver.hpp"
 #include "clwrap/base/error.hpp"
 
@@ -15,13 +17,23 @@ inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(nat
 inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
 inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
+/// Set at exit under Oclgrind, which corrupts the heap if a program is released after its thread_local pools have gone.
+inline std::atomic<bool>& programs_outlive_process() noexcept {
+    static std::atomic<bool> flag{false};
+    return flag;
+}
+
 inline void release_native(cl_context native) noexcept { driver().ReleaseContext(native); }
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }
 inline void release_native(cl_device_id native) noexcept { driver().ReleaseDevice(native); }
 inline void release_native(cl_event native) noexcept { driver().ReleaseEvent(native); }
-inline void release_native(cl_kernel native) noexcept { driver().ReleaseKernel(native); }
+inline void release_native(cl_kernel native) noexcept {
+    if (!programs_outlive_process().load()) driver().ReleaseKernel(native);
+}
 inline void release_native(cl_mem native) noexcept { driver().ReleaseMemObject(native); }
-inline void release_native(cl_program native) noexcept { driver().ReleaseProgram(native); }
+inline void release_native(cl_program native) noexcept {
+    if (!programs_outlive_process().load()) driver().ReleaseProgram(native);
+}
 inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler(native); }
 
 /// Owns one reference to an OpenCL object. It cannot be copied, because retaining can fail.

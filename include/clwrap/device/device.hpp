@@ -71,6 +71,8 @@ struct DeviceState final : Counted {
         if (status == CL_SUCCESS) platform_name = InfoReader(platform).text(CL_PLATFORM_NAME);
     }
 
+    bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
+    bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
         return join({name, " (", device_type_name(type), ", ", platform_name, ")"});

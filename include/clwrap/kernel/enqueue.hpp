@@ -52,8 +52,8 @@ CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments argu
 inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
                        Arguments arguments, Command* command) {
     const std::lock_guard<std::mutex> lock(kernel.mutex);
-    set_arguments(kernel, arguments.first, arguments.count);
     if (kernel.uses_local_memory) check_local_memory(kernel, queue, arguments.first, arguments.count);
+    set_arguments(kernel, arguments.first, arguments.count);
     if (arguments.borrow_host_memory || kernel.has_reached_svm) announce_reached_svm(kernel, arguments);
     if (range.global.has_zero()) {
         if (command != nullptr) command->step_nothing();

@@ -31,6 +31,7 @@ public:
         const Range range = range_of(kernel_, *placement_.queue, launch_);
         const bool idle = range.global.has_zero();
         check_before_moving_data();
+        for (const Argument& argument : given_) reads_back_ = reads_back_ || (!idle && comes_back(argument));
         DrainOnFailure drain(context_);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             if (given_[i].type->kind == Kind::svm) lend_svm(i);
@@ -42,11 +43,11 @@ public:
             run_in_full(kernel_, launch_, range, {passed_.data(), passed_.size(), true}, tracked || wait);
         if (wait) check(event->wait(), "a launch on host memory");
         for (std::size_t i = 0; i < given_.size(); ++i) {
-            if (given_[i].type->kind != Kind::out && given_[i].type->kind != Kind::inout) continue;
+            if (idle || !comes_back(given_[i])) continue;
             // Where the buffer lies in the range itself, this copies nothing, and is how the specification synchronises
             // it.
             const auto& view = static_cast<MemoryView&>(*held_[i]);
-            if (view.bytes != 0) transfer(view, Direction::to_host, given_[i].data, 0, view.bytes, placement_, true);
+            transfer(view, Direction::to_host, given_[i].data, 0, view.bytes, placement_);
         }
         drain.dismiss();
         while (!loans_.empty()) {
@@ -64,6 +65,10 @@ private:
         std::uintptr_t first;
         std::size_t size;
     };
+
+    static bool comes_back(const Argument& argument) noexcept {
+        return argument.type->kind >= Kind::out && argument.key != 0;
+    }
 
     void check_before_moving_data() {
         const std::lock_guard<std::mutex> lock(kernel_.mutex);
@@ -137,10 +142,13 @@ private:
         held_[index] = view.get();
         passed_[index] = {range.type->as_buffer, view->serial, view.get()};
         if (view->bytes == 0) return;
-        if (!shared && range.type->kind != Kind::out)
-            transfer(*view, Direction::to_device, range.data, 0, view->bytes, placement_, true);
         uses_host_memory_ = uses_host_memory_ || shared;
-        reads_back_ = reads_back_ || range.type->kind != Kind::in;
+        if (shared || range.type->kind == Kind::out) return;
+        // The read at the end waits for these writes too, unless they are large enough to be staged.
+        const bool awaited = reads_back_ && !placement_.queue->out_of_order && !placement_.queue->gated.load() &&
+                             view->bytes < StagingArea::smallest_transfer;
+        transfer(*view, Direction::to_device, range.data, 0, view->bytes, placement_,
+                 awaited ? Command::Mode::silent : Command::Mode::blocking);
     }
 
     CLWRAP_COLD void lend_svm(std::size_t index) {

@@ -44,11 +44,11 @@ struct KernelState final : Counted {
     ProgramTraits traits;
     std::vector<KernelLimits> limits;  // For each device of the context.
     Triple required_group{{0, 0, 0}};
+    bool uses_local_memory = false;    // So much that a launch might exceed a device's.
     std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
 
     std::mutex mutex;  // Held from the first argument to the enqueue. Guards what follows, except the slots' rules.
     std::vector<Slot> slots;
-    bool uses_local_memory = false;
     bool has_reached_svm = false;
     Triple last_uneven_size{{0, 0, 0}};  // And whether it was worth splitting, which takes many divisions to find out.
     bool last_size_was_awkward = false;
@@ -82,6 +82,7 @@ CLWRAP_COLD inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl
     for (std::size_t i = 0; i < kernel->slots.size(); ++i) {
         const ParameterRule rule = resolve(kernel->signature.parameters[i], probed);
         if (traits.check_arguments) kernel->slots[i].rule = rule;
+        if (!signature.known || rule.form == ParameterRule::Form::local_pointer) kernel->uses_local_memory = true;
     }
     kernel->limits = std::vector<KernelLimits>(context.devices.size());
     for (std::size_t i = 0; i < kernel->limits.size(); ++i) {

@@ -151,7 +151,6 @@ CLWRAP_COLD inline void accept_type(KernelState& kernel, std::size_t index, cons
     slot.shortcut = type.kind == Kind::buffer                                                 ? Slot::Shortcut::buffer
                     : type.kind == Kind::number && !needs_conversion(type.element, slot.rule) ? Slot::Shortcut::number
                                                                                               : Slot::Shortcut::none;
-    kernel.uses_local_memory = kernel.uses_local_memory || type.kind == Kind::local;
 }
 
 /// Whether equal keys mean equal arguments.
@@ -190,7 +189,7 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
     }
 }
 
-/// Too much local memory aborts PoCL 3.1, so this comes before the enqueue.
+/// Too much local memory aborts PoCL 3.1, and Oclgrind allocates it as the argument is set.
 CLWRAP_NOINLINE inline void check_local_memory(const KernelState& kernel, const QueueState& queue,
                                                const Argument* arguments, std::size_t count) {
     constexpr std::uint64_t beyond_any_device = std::uint64_t{1} << 48;

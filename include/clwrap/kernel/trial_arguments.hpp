@@ -54,7 +54,7 @@ private:
         if (argument.type->is_host_range()) {
             const Ref<MemoryView> view =
                 allocate(context_, {static_cast<std::size_t>(argument.key), argument.type->element.size});
-            transfer(*view, Direction::to_device, argument.data, 0, view->bytes, placement_, true);
+            transfer(*view, Direction::to_device, argument.data, 0, view->bytes, placement_);
             return hold(argument.type->as_buffer, view);
         }
         // What is empty, or of another context, is left for the launch to refuse.

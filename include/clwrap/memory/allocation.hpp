@@ -161,6 +161,11 @@ CLWRAP_NOINLINE inline Failure allocate(ContextState& context, const AllocationR
     if (request.count > SIZE_MAX / 2 / request.element)
         return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
     const std::size_t bytes = request.count * request.element;
+    // The limit for one buffer is the driver's to enforce, as NVIDIA grants more. But it also grants what cannot exist.
+    bool fits_a_device = false;
+    for (std::size_t i = 0; i < context.devices.size(); ++i)
+        fits_a_device = fits_a_device || bytes <= context.device(i).global_memory;
+    if (!fits_a_device) return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
     const Ref<Allocation> allocation = new Allocation;
     allocation->context = &context;
     if (bytes != 0) {

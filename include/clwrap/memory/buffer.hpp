@@ -198,7 +198,8 @@ private:
                                          const Order& order, bool blocking) const {
         state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, host.size(), sizeof(T));
         return detail::transfer(state(), direction, host.data(), offset * sizeof(T), host.size() * sizeof(T),
-                                Internals::state(order), blocking);
+                                Internals::state(order),
+                                blocking ? detail::Command::Mode::blocking : detail::Command::Mode::tracked);
     }
 
     template <class Element, class Range>

@@ -24,16 +24,17 @@ inline void conclude(Command& command, cl_int code, const char* operation, std::
     command.record_transfer(operation, bytes);
 }
 
-/// Reads or writes. Returns the event unless `blocking`.
+/// Reads or writes. Returns the event in Mode::tracked.
 CLWRAP_NOINLINE inline Ref<EventState> transfer(const MemoryView& view, Direction direction, const void* host,
                                                 std::size_t offset, std::size_t bytes, const Placement& placement,
-                                                bool blocking) {
-    Command command(*view.context, placement, blocking ? Command::Mode::blocking : Command::Mode::tracked);
+                                                Command::Mode mode = Command::Mode::blocking) {
+    Command command(*view.context, placement, mode);
+    const bool blocking = mode == Command::Mode::blocking;
     const bool writing = direction == Direction::to_device;
     auto* const memory = static_cast<char*>(const_cast<void*>(host));
     const std::size_t start = view.offset + offset;
     if (bytes == 0) {
-        if (blocking) return {};
+        if (mode != Command::Mode::tracked) return {};
         command.step_nothing();
         return command.event_state();
     }
@@ -48,6 +49,7 @@ CLWRAP_NOINLINE inline Ref<EventState> transfer(const MemoryView& view, Directio
                                                  command.wait_count(), command.wait_list(), command.event()));
     });
     conclude(command, code, writing ? "write" : "read", bytes);
+    if (mode == Command::Mode::silent) return {};
     if (!blocking) {
         command.queue_state().flush();  // So that it overlaps with what the host does next. Any wait flushes too.
         return command.event_state();
@@ -153,7 +155,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
         placement.context = &context;
         raise_if(make_queue(context, 0, 0, placement.queue));
     }
-    transfer(*view, Direction::to_device, host, 0, view->bytes, placement, true);
+    transfer(*view, Direction::to_device, host, 0, view->bytes, placement);
     return view;
 }
 

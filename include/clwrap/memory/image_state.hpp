@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "clwrap/memory/allocation.hpp"
+#include "clwrap/memory/host_allocations.hpp"
 #include "clwrap/memory/image_format.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -13,12 +14,18 @@ struct ImageState final : Counted {
 
     Ref<ContextState> context;
     Ref<MemoryView> buffer;  // If it lies in one.
+    Handle<cl_mem> alias;    // Of `buffer`, where the driver needs one.
     Handle<cl_mem> handle;
     const std::uint64_t serial = next_serial();
     ImageGeometry geometry{};
     ImageFormat format{};
     Access access = Access::read_write;
     std::size_t pixel = 0;  // Bytes.
+
+    // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
+    ~ImageState() override {
+        if (alias) quietly([&] { context->drain(); });
+    }
 
     BlockLayout whole() const noexcept {
         return {BlockLayout::Axes::grid, geometry.dimensions, geometry.size, {{0, 0, 0}}, geometry.size};
@@ -93,6 +100,26 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     }
 }
 
+/// PoCL 3.1 makes no image on a sub-buffer, which a slice is, and every buffer between guard zones. On a CPU its
+/// mappings are the memory itself, so a buffer on the mapped address serves in its place.
+inline Handle<cl_mem> alias_on_pocl(const MemoryView& view) {
+    ServiceQueue queue;
+    cl_int code = queue.open(*view.context);
+    void* address = nullptr;
+    if (code == CL_SUCCESS)
+        address = driver().EnqueueMapBuffer(queue.handle.get(), view.root(), CL_TRUE, CL_MAP_READ, view.offset,
+                                            view.bytes, 0, nullptr, nullptr, &code);
+    if (code == CL_SUCCESS)
+        code = driver().EnqueueUnmapMemObject(queue.handle.get(), view.root(), address, 0, nullptr, nullptr);
+    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
+    Handle<cl_mem> alias;
+    if (code == CL_SUCCESS)
+        *alias.receiver() =
+            driver().CreateBuffer(view.context->handle.get(), CL_MEM_USE_HOST_PTR, view.bytes, address, &code);
+    check(code, "making an image on a part of a buffer");
+    return alias;
+}
+
 inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
                                   Access access, std::size_t pixel, MemoryView* buffer) {
     require_images(context);
@@ -121,12 +148,19 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
-    const cl_int code = with_room(context, [&] {
+    const auto create = [&] {
         cl_int created = CL_SUCCESS;
         *image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
                                                          &description, nullptr, &created);
         return created;
-    });
+    };
+    cl_int code = with_room(context, create);
+    if (code == CL_INVALID_MEM_OBJECT && buffer != nullptr && context.device().is_pocl() &&
+        context.device().shares_memory) {
+        image->alias = alias_on_pocl(*buffer);
+        description.buffer = image->alias.get();
+        code = create();
+    }
     if (code != CL_SUCCESS) {
         fail_in_driver(code,
                        {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),

@@ -4,8 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/base/error.hpp"
-#include "clwrap/base/ref.hpp"
+#include "clwrap/base/shared.hpp"
 #include "clwrap/program/flat_text.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

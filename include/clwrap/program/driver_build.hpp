@@ -67,8 +67,7 @@ CLWRAP_COLD inline DriverBuild build_binaries(const ContextState& context, span<
 /// On PoCL the last step's options count, so it needs the flag for signatures again. Others refuse it when linking.
 CLWRAP_COLD inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects,
                                             const std::string& flags, bool with_argument_info) {
-    const bool repeat_flag =
-        with_argument_info && contains(context.device().platform_name, "Portable Computing Language");
+    const bool repeat_flag = with_argument_info && context.device().is_pocl();
     DriverBuild build;
     *build.program.receiver() = driver().LinkProgram(
         context.handle.get(), 0, nullptr, join({flags, repeat_flag ? argument_info_flag : ""}).c_str(),

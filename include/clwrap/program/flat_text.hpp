@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/program/literals.hpp"
 #include "clwrap/program/name_table.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -31,25 +30,25 @@ public:
     /// Says that the next line is `location`.
     CLWRAP_NOINLINE void continue_at(const Location& location) {
         if (!text_.empty() && text_.back() != '\n') add({"\n"});
-        std::size_t& name = name_indices_[location.file];
+        // Intel misreads escapes here, and a user's "input.cl" must not look like Oclgrind's name for the whole text.
+        std::string spelling = join({is_whole_text(location.file) ? "./" : "", location.file});
+        for (char& c : spelling) c = c == '"' || c == '\\' || c == '?' ? '_' : c;
+        while (spellings_.get(spelling) != 0 && !equal(names_[spellings_.get(spelling) - 1], location.file))
+            spelling += '_';
+        std::size_t& name = spellings_[spelling];
         if (name == 0) {
             names_.emplace_back(std::string(location.file));
             name = names_.size();
         }
-        // A user's own "input.cl" must not look like Oclgrind's name for the whole text.
-        add({"#line ", location.line, " ",
-             string_literal(join({is_whole_text(location.file) ? "./" : "", location.file})), "\n"});
+        add({"#line ", location.line, " \"", spelling, "\"\n"});
         for (const std::size_t value : {line_, name - 1, location.line}) segments_.push_back(value);
     }
 
     /// The user's location for one in a driver's log.
     CLWRAP_COLD Location translate(const Location& reported) const noexcept {
-        if (starts_with(reported.file, "./") && is_whole_text(reported.file.substr(2)))
-            return {reported.file.substr(2), reported.line};
-        const bool ours = name_indices_.get(reported.file) != 0 && !is_whole_text(reported.file);
+        if (const std::size_t name = spellings_.get(reported.file)) return {names_[name - 1], reported.line};
         // Any other name is the driver's own for the whole text, or one of its headers.
-        if (ours || !(is_whole_text(reported.file) || ends_with(reported.file, ".cl") || !contains(reported.file, ".")))
-            return reported;
+        if (!ends_with(reported.file, ".cl") && contains(reported.file, ".")) return reported;
         std::size_t at = segments_.size();
         while (at != 0 && segments_[at - 3] > reported.line) at -= 3;
         return at == 0 ? reported
@@ -63,7 +62,7 @@ private:
     std::size_t line_ = 1;
     std::vector<std::size_t> segments_;  // Triples: a line of the text, the name there, and the user's line.
     std::vector<std::string> names_;
-    NameTable name_indices_;
+    NameTable spellings_;  // For each name as #line has it, 1 + its index in names_.
 };
 
 }  // namespace detail

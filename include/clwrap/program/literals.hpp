@@ -38,15 +38,5 @@ CLWRAP_COLD inline std::string integer_literal(std::uint64_t bits, bool is_signe
     return join({"(-", magnitude, suffix, ")"});
 }
 
-/// `text` between double quotes. A question mark is escaped too, since two start a trigraph.
-CLWRAP_COLD inline std::string string_literal(std::string_view text) {
-    std::string out = "\"";
-    for (const char c : text) {
-        if (c == '"' || c == '\\' || c == '?') out += '\\';
-        out += c;
-    }
-    return out += '"';
-}
-
 }  // namespace detail
 CLWRAP_NAMESPACE_END

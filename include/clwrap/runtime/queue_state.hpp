@@ -46,7 +46,7 @@ struct QueueState final : Counted {
 
     /// Oclgrind runs commands inside clFlush, and would spin for ever on an open gate. Its waits need no flush.
     cl_int flush() const noexcept {
-        if (gated.load() && starts_with(device->name, "Oclgrind")) return CL_SUCCESS;
+        if (gated.load() && device->is_oclgrind()) return CL_SUCCESS;
         return driver().Flush(handle.get());
     }
 

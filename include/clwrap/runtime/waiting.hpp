@@ -35,7 +35,8 @@ CLWRAP_NOINLINE inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
     }
     // Also after polling, which does not synchronise memory.
     const cl_int code = driver().WaitForEvents(1, &event);
-    if (code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
+    if (code != CL_SUCCESS && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
+    // Asked even after success, which NVIDIA reports for a failed user event.
     const cl_int status = status_of(event);
     return status < 0 ? status : code;
 }

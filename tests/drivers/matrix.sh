@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# The suite on each driver. A test may skip on some, but must run on at least one. tests/run.sh --drivers calls this.
+set -euo pipefail
+# shellcheck source=tests/drivers/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+require_packages oclgrind mesa-opencl-icd g++-mingw-w64-x86-64-posix wine wine64
+require_from_conda_forge pocl7 pocl-cpu=7.1
+require_from_conda_forge intel intel-opencl-rt=2026.2
+require_from_conda_forge headers opencl-headers catch2=2.13.8
+suite=$programs/tests/suite
+system_pocl=(OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
+
+with_current_headers() {
+    local target
+    for target in -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION={120,300}; do
+        c++ -std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only "$target" \
+            -isystem "$drivers/headers/include" -I "$clwrap_root/include" "$clwrap_root/tests/compile/everything.cpp" || return
+    done
+}
+
+# Only the portable headers of this system may be visible to MinGW.
+under_wine() {
+    local folder=$clwrap_root/build/mingw library status=0
+    library=$(dpkg -L libwine | grep -m1 'x86_64-windows/opencl.dll$')
+    mkdir -p "$folder/include"
+    ln -sfn /usr/include/CL "$drivers/headers/include/catch2" "$folder/include/"
+    configure mingw -DCLWRAP_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_SYSTEM_NAME=Windows \
+        -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix "-DOpenCL_INCLUDE_DIR=$folder/include" "-DOpenCL_LIBRARY=$library" \
+        "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=$folder/include" \
+        -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON && build mingw || return
+    export WINEPREFIX=$folder/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+    env "${system_pocl[@]}" wine "$folder/tests/suite.exe" && env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
+    wineserver --wait
+    return $status
+}
+
+# Two lanes side by side. Each goes on after a failure, so that one run shows all.
+first_lane() {
+    local status=0
+    logged pocl-system env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" || status=1
+    logged pocl-7 env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "$suite" || status=1
+    logged oclgrind oclgrind "$suite" || status=1
+    logged rusticl env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "$suite" || status=1
+    return $status
+}
+second_lane() {
+    local status=0
+    logged intel env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "$suite" || status=1
+    logged current-headers with_current_headers || status=1
+    logged wine under_wine || status=1
+    return $status
+}
+
+status=0
+first_lane &
+lane=$!
+second_lane || status=1
+wait $lane || status=1
+
+names=(pocl-system pocl-7 intel oclgrind rusticl wine)
+for name in "${names[@]}"; do
+    grep -a -e '^SKIPPED' -e '^All tests passed' "$logs/$name.log" | sed "s/^/$name: /" || true
+done
+nowhere=$(for name in "${names[@]}"; do grep -aoE '^SKIPPED \[[^]]*\]' "$logs/$name.log" | sort -u || true; done |
+    sort | uniq -c | awk -v all=${#names[@]} '$1 == all')
+if [[ -n $nowhere ]]; then
+    echo "FAILED: these tests ran on no driver: $nowhere"
+    status=1
+fi
+exit $status

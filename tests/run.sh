@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Builds and runs the tests. It first installs what is missing, on Debian and Ubuntu.
+set -euo pipefail
+# shellcheck source=cmake/dependencies.sh
+source "$(dirname "$0")/../cmake/dependencies.sh"
+
+usage() {
+    cat <<END
+usage: tests/run.sh [MODE]
+  (none)            all tests, on the default device
+  --drivers         the suite on six drivers, and the examples on MPI and PoCL-Remote
+  --sanitize LIST   the suite under sanitizers: address,undefined or thread
+  --fuzz [SECONDS]  libFuzzer on each of the four parsers
+END
+}
+
+# Installed so that every test can run. Without one, its tests say that they were skipped.
+install_packages() {
+    require_packages "${clwrap_base_packages[@]}" catch2
+    require_packages git pkg-config clang locales libeigen3-dev libstb-dev libclblast-dev ||
+        echo "Going on without these optional packages."
+}
+
+# A locale with a decimal comma, made here so that the system's own stay as they are.
+provide_german_locale() {
+    local folder=$clwrap_root/build/locales
+    mkdir -p "$folder"
+    if [[ -d $folder/de_DE.UTF-8 ]] || localedef -i de_DE -f UTF-8 "$folder/de_DE.UTF-8" 2>/dev/null; then
+        export LOCPATH=$folder:/usr/lib/locale
+    fi
+}
+
+configure_tests() {
+    configure "$@" -DCLWRAP_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
+}
+
+run_ctest() {
+    local folder=$clwrap_root/build/$1 status=0
+    shift
+    POCL_DEVICES=${POCL_DEVICES:-pthread pthread} \
+        ctest --test-dir "$folder" --parallel "$clwrap_jobs" --output-on-failure --timeout 900 "$@" || status=$?
+    grep -h '^SKIPPED' "$folder/Testing/Temporary/LastTest.log" | sort -u || true
+    return $status
+}
+
+fuzz() {
+    require_packages "${clwrap_base_packages[@]}" clang libclang-rt-dev
+    local parser folder=$clwrap_root/build/fuzz
+    for parser in selector decoding scanner log; do
+        mkdir -p "$folder/$parser.corpus"
+        clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I "$clwrap_root/include" \
+            -I "$clwrap_root/tests" -DCLWRAP_DYNAMIC_LOAD -DCLWRAP_FUZZ_PROPERTY=of_$parser "$clwrap_root/tests/program/fuzz.cpp" -o "$folder/$parser"
+        "$folder/$parser" -max_total_time="$1" -max_len=512 -verbosity=0 -print_final_stats=1 -artifact_prefix="$folder/" "$folder/$parser.corpus"
+    done
+}
+
+case ${1:-} in
+"")
+    install_packages
+    provide_german_locale
+    configure_tests tests -DCLWRAP_BUILD_EXAMPLES=ON
+    build tests
+    run_ctest tests
+    ;;
+--drivers)
+    install_packages
+    require_packages libopenmpi-dev openmpi-bin
+    provide_german_locale
+    configure_tests tests -DCLWRAP_BUILD_EXAMPLES=ON
+    build tests suite several_devices heat_mpi >/dev/null
+    "$clwrap_root/tests/drivers/matrix.sh"
+    "$clwrap_root/tests/drivers/machines.sh"
+    ;;
+--sanitize)
+    [[ -n ${2:-} ]] || { usage >&2 && exit 2; }
+    install_packages
+    provide_german_locale
+    configure_tests "${2//,/-}" "-DCLWRAP_SANITIZE=$2"
+    build "${2//,/-}"
+    export LSAN_OPTIONS="suppressions='$clwrap_root/tests/support/driver_leaks.txt':print_suppressions=0"
+    export TSAN_OPTIONS=ignore_noninstrumented_modules=1:suppressions="'$clwrap_root/tests/support/driver_races.txt'"
+    run_ctest "${2//,/-}"
+    ;;
+--fuzz) fuzz "${2:-30}" ;;
+--help | -h) usage ;;
+*)
+    usage >&2
+    exit 2
+    ;;
+esac
