@@ -80,7 +80,7 @@ inline cl::Kernel to_clhpp(const Kernel& kernel) { return detail::share_with_clh
 /// The same sampler, for CLHPP.
 inline cl::Sampler to_clhpp(const Sampler& sampler) { return detail::share_with_clhpp<cl::Sampler>(sampler.native()); }
 /// The same buffer, for CLHPP; a null one if it has no elements.
-template <class T>
+template <int = 0, class T>  // The int keeps `to_clhpp<cl::Image3D>` from instantiating a Buffer of that.
 cl::Buffer to_clhpp(const Buffer<T>& buffer) {
     return detail::share_with_clhpp<cl::Buffer>(buffer.native());
 }

@@ -170,9 +170,13 @@ private:
             with_arguments_(trial.candidate, [&](Arguments given) {
                 const std::vector<Argument> arguments = stand_ins.fresh(given);
                 const Launch launch = launch_of(index).on(queue);
+                queue.finish();
+                const std::int64_t start = host_time();
                 event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
                                       {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
-                const std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
+                std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
+                // rusticl 22.3 times nothing.
+                if (time.count() == 0) time = std::chrono::nanoseconds(host_time() - start);
                 if (time < trial.time) trial.time = time;
             });
             return Failure();

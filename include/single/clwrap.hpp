@@ -1160,6 +1160,7 @@ struct DeviceState final : Counted {
     }
 
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
+    bool is_rusticl() const noexcept { return equal(platform_name, "rusticl"); }
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
@@ -2098,6 +2099,7 @@ struct QueueState final : Counted {
     std::size_t device_index = 0;
     bool out_of_order = false;
     bool profiling = false;
+    bool needs_marker_to_finish = false;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -2129,6 +2131,16 @@ struct QueueState final : Counted {
     cl_int flush() const noexcept {
         if (gated.load() && device->is_oclgrind()) return CL_SUCCESS;
         return driver().Flush(handle.get());
+    }
+
+    /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
+    CLWRAP_NOINLINE cl_int finish() noexcept {
+        const std::uint64_t count = submitted.load();
+        cl_int code =
+            needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
+        if (code == CL_SUCCESS) code = driver().Finish(handle.get());
+        if (code == CL_SUCCESS) note_completed(count);
+        return code;
     }
 
     /// A flushed marker after all commands so far; null on failure.
@@ -2504,10 +2516,8 @@ public:
 
     CLWRAP_NOINLINE void finish(QueueState& queue) {
         if (queue.gated.load()) pass_gates(queue);
-        const std::uint64_t count = queue.submitted.load();
         sleep_until_idle(queue);
-        check(driver().Finish(queue.handle.get()), "waiting for a queue to finish");
-        queue.note_completed(count);
+        check(queue.finish(), "waiting for a queue to finish");
         after_wait();
     }
 
@@ -2517,15 +2527,9 @@ public:
         bool ended = may_block;
         for (const Ref<QueueState>& queue : queues()) {
             if (!may_block || !queue->may_be_busy()) continue;
-            const std::uint64_t count = queue->submitted.load();
             sleep_until_idle(*queue);
             // A second try, since memory is about to be freed on the strength of this wait.
-            if (driver().Finish(queue->handle.get()) == CL_SUCCESS ||
-                driver().Finish(queue->handle.get()) == CL_SUCCESS) {
-                queue->note_completed(count);
-            } else {
-                ended = false;
-            }
+            if (queue->finish() != CL_SUCCESS) ended = queue->finish() == CL_SUCCESS && ended;
         }
         return ended;
     }
@@ -3409,6 +3413,7 @@ CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_co
     queue->handle = std::move(handle);
     queue->device = &context.device(device);
     queue->device_index = device;
+    queue->needs_marker_to_finish = queue->device->is_rusticl();
     queue->out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     queue->profiling = (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
     context.add_queue(queue);
@@ -4922,7 +4927,7 @@ private:
 
     CLWRAP_COLD cl_int run_on_threads(char* pinned) {
         // Earlier commands end first: they may still use the host range, and the threads should not spin meanwhile.
-        if (!command_.queue_state().out_of_order) note(driver().Finish(command_.queue()));
+        if (!command_.queue_state().out_of_order) note(command_.queue_state().finish());
         const std::size_t cores = std::thread::hardware_concurrency();
         std::thread helpers[StagingArea::most_threads - 1];
         for (std::size_t i = 1; i < StagingArea::most_threads && i < cores; ++i) {
@@ -4934,7 +4939,7 @@ private:
         for (std::thread& helper : helpers) {
             if (helper.joinable()) helper.join();
         }
-        if (code_ != CL_SUCCESS) driver().Finish(command_.queue());
+        if (code_ != CL_SUCCESS) command_.queue_state().finish();
         return code_;
     }
 
@@ -6039,9 +6044,14 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     }
 }
 
-/// PoCL 3.1 makes no image on a sub-buffer, which a slice is, and every buffer between guard zones. On a CPU its
-/// mappings are the memory itself, so a buffer on the mapped address serves in its place.
-inline Handle<cl_mem> alias_on_pocl(const MemoryView& view) {
+/// PoCL and rusticl have no images on a sub-buffer, which a slice is, and every buffer between guard zones.
+inline bool needs_alias(const ContextState& context) {
+    const DeviceState& device = context.device();
+    return (device.is_pocl() || device.is_rusticl()) && device.type == DeviceType::cpu && device.shares_memory;
+}
+
+/// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
+inline Handle<cl_mem> alias_of(const MemoryView& view) {
     ServiceQueue queue;
     cl_int code = queue.open(*view.context);
     void* address = nullptr;
@@ -6087,19 +6097,17 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
+    if (buffer != nullptr && description.buffer != buffer->root() && needs_alias(context)) {
+        image->alias = alias_of(*buffer);
+        description.buffer = image->alias.get();
+    }
     const auto create = [&] {
         cl_int created = CL_SUCCESS;
         *image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
                                                          &description, nullptr, &created);
         return created;
     };
-    cl_int code = with_room(context, create);
-    if (code == CL_INVALID_MEM_OBJECT && buffer != nullptr && context.device().is_pocl() &&
-        context.device().shares_memory) {
-        image->alias = alias_on_pocl(*buffer);
-        description.buffer = image->alias.get();
-        code = create();
-    }
+    const cl_int code = with_room(context, create);
     if (code != CL_SUCCESS) {
         fail_in_driver(code,
                        {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
@@ -11770,9 +11778,13 @@ private:
             with_arguments_(trial.candidate, [&](Arguments given) {
                 const std::vector<Argument> arguments = stand_ins.fresh(given);
                 const Launch launch = launch_of(index).on(queue);
+                queue.finish();
+                const std::int64_t start = host_time();
                 event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
                                       {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
-                const std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
+                std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
+                // rusticl 22.3 times nothing.
+                if (time.count() == 0) time = std::chrono::nanoseconds(host_time() - start);
                 if (time < trial.time) trial.time = time;
             });
             return Failure();
@@ -11977,7 +11989,7 @@ inline cl::Kernel to_clhpp(const Kernel& kernel) { return detail::share_with_clh
 /// The same sampler, for CLHPP.
 inline cl::Sampler to_clhpp(const Sampler& sampler) { return detail::share_with_clhpp<cl::Sampler>(sampler.native()); }
 /// The same buffer, for CLHPP; a null one if it has no elements.
-template <class T>
+template <int = 0, class T>  // The int keeps `to_clhpp<cl::Image3D>` from instantiating a Buffer of that.
 cl::Buffer to_clhpp(const Buffer<T>& buffer) {
     return detail::share_with_clhpp<cl::Buffer>(buffer.native());
 }

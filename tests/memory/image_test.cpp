@@ -51,6 +51,8 @@ TEST_CASE("images lie on buffers") {
     kernel_from("kernel void f(read_only image1d_buffer_t i, global uint* o) { *o = read_imageui(i, 5).x; }")(
         1, line, out(result));
     CHECK(result[0] == 5);
+    const Buffer<cl_uint> part = buffer.slice(1024, 16);
+    CHECK(Image<cl_uint>::on_buffer(part, rgba8).to_vector() == counting<cl_uint>(16, 1024));
     const bool has_2d = context.device().has_extension("cl_khr_image2d_from_buffer");
     if (!has_2d)
         CHECK_NAMES(MESSAGE_OF(UnsupportedError, Image<cl_uint>::on_buffer(buffer, 1024, 2, rgba8)),

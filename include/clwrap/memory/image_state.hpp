@@ -100,9 +100,14 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     }
 }
 
-/// PoCL 3.1 makes no image on a sub-buffer, which a slice is, and every buffer between guard zones. On a CPU its
-/// mappings are the memory itself, so a buffer on the mapped address serves in its place.
-inline Handle<cl_mem> alias_on_pocl(const MemoryView& view) {
+/// PoCL and rusticl have no images on a sub-buffer, which a slice is, and every buffer between guard zones.
+inline bool needs_alias(const ContextState& context) {
+    const DeviceState& device = context.device();
+    return (device.is_pocl() || device.is_rusticl()) && device.type == DeviceType::cpu && device.shares_memory;
+}
+
+/// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
+inline Handle<cl_mem> alias_of(const MemoryView& view) {
     ServiceQueue queue;
     cl_int code = queue.open(*view.context);
     void* address = nullptr;
@@ -148,19 +153,17 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
+    if (buffer != nullptr && description.buffer != buffer->root() && needs_alias(context)) {
+        image->alias = alias_of(*buffer);
+        description.buffer = image->alias.get();
+    }
     const auto create = [&] {
         cl_int created = CL_SUCCESS;
         *image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
                                                          &description, nullptr, &created);
         return created;
     };
-    cl_int code = with_room(context, create);
-    if (code == CL_INVALID_MEM_OBJECT && buffer != nullptr && context.device().is_pocl() &&
-        context.device().shares_memory) {
-        image->alias = alias_on_pocl(*buffer);
-        description.buffer = image->alias.get();
-        code = create();
-    }
+    const cl_int code = with_room(context, create);
     if (code != CL_SUCCESS) {
         fail_in_driver(code,
                        {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),

@@ -69,7 +69,7 @@ private:
 
     CLWRAP_COLD cl_int run_on_threads(char* pinned) {
         // Earlier commands end first: they may still use the host range, and the threads should not spin meanwhile.
-        if (!command_.queue_state().out_of_order) note(driver().Finish(command_.queue()));
+        if (!command_.queue_state().out_of_order) note(command_.queue_state().finish());
         const std::size_t cores = std::thread::hardware_concurrency();
         std::thread helpers[StagingArea::most_threads - 1];
         for (std::size_t i = 1; i < StagingArea::most_threads && i < cores; ++i) {
@@ -81,7 +81,7 @@ private:
         for (std::thread& helper : helpers) {
             if (helper.joinable()) helper.join();
         }
-        if (code_ != CL_SUCCESS) driver().Finish(command_.queue());
+        if (code_ != CL_SUCCESS) command_.queue_state().finish();
         return code_;
     }
 

@@ -233,10 +233,8 @@ public:
 
     CLWRAP_NOINLINE void finish(QueueState& queue) {
         if (queue.gated.load()) pass_gates(queue);
-        const std::uint64_t count = queue.submitted.load();
         sleep_until_idle(queue);
-        check(driver().Finish(queue.handle.get()), "waiting for a queue to finish");
-        queue.note_completed(count);
+        check(queue.finish(), "waiting for a queue to finish");
         after_wait();
     }
 
@@ -246,15 +244,9 @@ public:
         bool ended = may_block;
         for (const Ref<QueueState>& queue : queues()) {
             if (!may_block || !queue->may_be_busy()) continue;
-            const std::uint64_t count = queue->submitted.load();
             sleep_until_idle(*queue);
             // A second try, since memory is about to be freed on the strength of this wait.
-            if (driver().Finish(queue->handle.get()) == CL_SUCCESS ||
-                driver().Finish(queue->handle.get()) == CL_SUCCESS) {
-                queue->note_completed(count);
-            } else {
-                ended = false;
-            }
+            if (queue->finish() != CL_SUCCESS) ended = queue->finish() == CL_SUCCESS && ended;
         }
         return ended;
     }

@@ -17,6 +17,7 @@ struct QueueState final : Counted {
     std::size_t device_index = 0;
     bool out_of_order = false;
     bool profiling = false;
+    bool needs_marker_to_finish = false;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -48,6 +49,16 @@ struct QueueState final : Counted {
     cl_int flush() const noexcept {
         if (gated.load() && device->is_oclgrind()) return CL_SUCCESS;
         return driver().Flush(handle.get());
+    }
+
+    /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
+    CLWRAP_NOINLINE cl_int finish() noexcept {
+        const std::uint64_t count = submitted.load();
+        cl_int code =
+            needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
+        if (code == CL_SUCCESS) code = driver().Finish(handle.get());
+        if (code == CL_SUCCESS) note_completed(count);
+        return code;
     }
 
     /// A flushed marker after all commands so far; null on failure.
