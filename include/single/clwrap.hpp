@@ -2038,6 +2038,7 @@ struct SharedEvent final : Counted {
     Handle<cl_event> handle;
     // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
     bool made_here = false;
+    bool settled = false;
     std::vector<Ref<Counted>> callbacks;
 };
 using EventRef = Ref<SharedEvent>;
@@ -2110,7 +2111,9 @@ struct QueueState final : Counted {
     // follows when one fails, so clwrap keeps track itself. The context's gate mutex guards these.
     std::atomic<bool> gated{false};  // There are gates, or a failure to report.
     std::vector<EventRef> gates;
-    std::vector<EventRef> behind_gates;  // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    std::vector<EventRef> behind_gates;   // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
+    EventRef before_gates;                // A marker after the commands that no gate holds up.
     cl_int gate_failure = CL_SUCCESS;
 
     EventRef farewell;  // A marker after the last command, once no user holds the queue.
@@ -2152,23 +2155,45 @@ struct QueueState final : Counted {
     }
 
     /// Forgets the gates that have opened or failed, and returns whether one is still shut.
-    CLWRAP_COLD bool settle_gates() noexcept {
+    CLWRAP_COLD bool settle_gates() {
+        bool failed = false;
         for (std::size_t i = gates.size(); i-- > 0;) {
             const cl_int status = status_of(gates[i]->handle.get());
             if (status > CL_COMPLETE) continue;
             if (status < 0) gate_failure = status;
+            failed = failed || status < 0;
             gates[i] = gates.back();
             gates.pop_back();
         }
-        if (gates.empty()) behind_gates.clear();
+        if (failed && device->is_pocl()) restore_order();
+        if (gates.empty()) {
+            behind_gates.clear();
+            barrier_gates.clear();
+            before_gates = {};
+        }
         gated = !gates.empty() || gate_failure != CL_SUCCESS;
         return !gates.empty();
     }
+
+    /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
+    CLWRAP_COLD void restore_order() {
+        std::vector<cl_event> pending;
+        behind_gates.push_back(before_gates);
+        for (const EventRef& event : behind_gates) {
+            if (event && status_of(event->handle.get()) > CL_COMPLETE) pending.push_back(event->handle.get());
+        }
+        if (pending.empty() || out_of_order) return;
+        const EventRef link = new SharedEvent;
+        if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(pending.size()), pending.data(),
+                                               link->handle.receiver()) == CL_SUCCESS)
+            behind_gates.push_back(link);
+    }
 };
 
-CLWRAP_COLD inline void add_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
+/// Adds those of `more` that have neither been completed nor failed. The caller holds the context's gate mutex.
+CLWRAP_COLD inline void add_open_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
     for (const EventRef& gate : more) {
-        bool known = false;
+        bool known = status_of(gate->handle.get()) <= CL_COMPLETE;
         for (const EventRef& other : gates) known = known || other.get() == gate.get();
         if (!known) gates.push_back(gate);
     }
@@ -2196,13 +2221,13 @@ class Recorder final : public Counted {
 public:
     Recorder(Timeline* timeline, Log& log) noexcept : timeline_(timeline), log_(log) {}
 
-    /// Returns the event to wait for when the host has run too far ahead of the device, or null.
-    CLWRAP_COLD EventRef add(Record* record) {
+    /// Returns the command to wait for when the host has run too far ahead of the device, or null.
+    CLWRAP_COLD Ref<Record> add(Record* record) {
         const std::lock_guard<std::mutex> lock(mutex_);
         pending_.emplace_back(record);
         if (pending_.size() < next_harvest_) return {};
         harvest_locked();
-        return pending_.size() > most_pending ? static_cast<Record&>(*pending_[pending_.size() / 2]).last : EventRef();
+        return pending_.size() > most_pending ? static_cast<Record*>(pending_[pending_.size() / 2].get()) : nullptr;
     }
 
     CLWRAP_COLD void add_build(std::string_view name, std::int64_t start) {
@@ -2429,13 +2454,11 @@ public:
         return queues_;
     }
 
-    /// Whether a wait here might never end: a command waits on a user event, or this is a driver's callback.
-    CLWRAP_COLD bool must_not_block() {
+    /// Whether a wait for `queue` might never end: it waits on a user event, or this is a driver's callback.
+    CLWRAP_COLD bool must_not_wait_for(QueueState& queue) {
+        if (inside_driver_callback() || !queue.gated.load()) return inside_driver_callback();
         const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-        bool blocked = inside_driver_callback();
-        for (const Ref<QueueState>& queue : queues())
-            blocked = (queue->gated.load() && queue->settle_gates()) || blocked;
-        return blocked;
+        return queue.settle_gates();
     }
 
     CLWRAP_NOINLINE Fence fence() {
@@ -2447,6 +2470,7 @@ public:
                 continue;
             }
             const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
+            queue->settle_gates();
             queue->behind_gates.push_back(queue->mark());
             fence.add(queue->behind_gates.back());
         }
@@ -2461,6 +2485,7 @@ public:
         {
             const std::lock_guard<std::mutex> lock(mutex_);
             retired_.emplace_back(entry.get());
+            has_retired_ = true;
         }
         sweep();
     }
@@ -2475,6 +2500,7 @@ public:
             retired_[i] = retired_.back();
             retired_.pop_back();
         }
+        has_retired_ = !retired_.empty();
     }
 
     CLWRAP_COLD void defer(DeferredCheck* check) {
@@ -2482,8 +2508,9 @@ public:
         checks_.emplace_back(check);
     }
 
-    /// Runs the deferred checks that are ready. Called after each wait.
+    /// Frees what was retired, and runs the deferred checks that are ready. Called after each wait.
     void after_wait() {
+        if (has_retired_.load()) sweep();
         if (settings.guard_zones) verify_ready_checks();
     }
 
@@ -2496,10 +2523,19 @@ public:
             wait_for(gate->handle.get(), true);
             lock.lock();
         }
-        const cl_int failure = queue.gate_failure;
-        queue.gate_failure = CL_SUCCESS;
+        const cl_int failure = std::exchange(queue.gate_failure, CL_SUCCESS);
         queue.gated = false;
-        if (failure != CL_SUCCESS) fail_after_event(failure);
+        lock.unlock();
+        if (failure == CL_SUCCESS) return;
+        queue.finish();
+        fail_after_event(failure);
+    }
+
+    /// For a failure that the user has been told of through an event.
+    CLWRAP_COLD void forget_gate_failure(QueueState& queue) {
+        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
+        queue.gated = queue.settle_gates();
+        queue.gate_failure = CL_SUCCESS;
     }
 
     [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {
@@ -2521,12 +2557,20 @@ public:
         after_wait();
     }
 
-    /// Waits for all queues and reports nothing. Returns whether all their work has ended.
+    /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
     CLWRAP_COLD bool drain() {
-        const bool may_block = !must_not_block();
-        bool ended = may_block;
+        if (inside_driver_callback()) return false;
+        bool ended = true;
         for (const Ref<QueueState>& queue : queues()) {
-            if (!may_block || !queue->may_be_busy()) continue;
+            if (!queue->may_be_busy()) continue;
+            if (must_not_wait_for(*queue)) {
+                std::unique_lock<std::recursive_mutex> lock(gate_mutex);
+                const EventRef marker = queue->before_gates;
+                lock.unlock();
+                if (marker) wait_for(marker->handle.get(), settings.sleeping_waits);
+                ended = false;
+                continue;
+            }
             sleep_until_idle(*queue);
             // A second try, since memory is about to be freed on the strength of this wait.
             if (queue->finish() != CL_SUCCESS) ended = queue->finish() == CL_SUCCESS && ended;
@@ -2578,6 +2622,7 @@ private:
         }
     }
 
+    std::atomic<bool> has_retired_{false};
     std::mutex mutex_;  // Guards what follows. Taken after gate_mutex.
     std::vector<Ref<QueueState>> queues_;
     std::vector<Ref<Counted>> retired_;
@@ -2658,7 +2703,7 @@ private:
     std::vector<Ref<Counted>> sorted_;
 };
 
-/// Maps and unmaps for the host on a queue of its own, so that it never waits behind the user's commands.
+/// A queue for clwrap's own housekeeping, which must never wait behind the user's commands.
 struct ServiceQueue {
     CLWRAP_COLD cl_int open(const ContextState& context) {
         cl_int code = CL_SUCCESS;
@@ -3656,7 +3701,9 @@ public:
 
     /// Returns when the command has ended. Throws Error if it failed, or an event that it waited for did.
     void wait() const {
-        detail::check(state().wait(), "the command behind an event");
+        const cl_int code = state().wait();
+        if (code != CL_SUCCESS && state().queue) state().context->forget_gate_failure(*state().queue);
+        detail::check(code, "the command behind an event");
         state().context->after_wait();
     }
     /// `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or a negative code after a failure.
@@ -3813,7 +3860,7 @@ public:
         note_events(next_, next_);
         if (queue_.out_of_order) waits_.push_back(last_->handle.get());
         if (!gates_.empty()) {
-            add_gates(queue_.gates, gates_);
+            add_open_gates(queue_.gates, gates_);
             queue_.behind_gates.push_back(last_);
             queue_.gated = true;
         }
@@ -3834,6 +3881,13 @@ public:
     }
 
     const EventRef& last_event() const noexcept { return last_; }
+    /// For a marker or barrier, before its step: without a wait list it waits for all of its queue.
+    CLWRAP_COLD void synchronise(bool is_barrier) {
+        if (!gate_lock_) return;
+        if (waits_.empty()) add_open_gates(gates_, queue_.gates);
+        if (is_barrier) add_open_gates(queue_.barrier_gates, gates_);
+    }
+
     /// Leaves the steps so far out of the command's duration.
     void restart_clock() noexcept { first_ = {}; }
     bool is_gated() const noexcept { return !gates_.empty(); }
@@ -3862,8 +3916,8 @@ public:
         entry->queue = &queue_;
         entry->first = first_;
         entry->last = last_;
-        const EventRef backlog = context_.recorder->add(entry.get());
-        if (backlog && !context_.must_not_block()) wait_for(backlog->handle.get(), false);
+        const Ref<Record> backlog = context_.recorder->add(entry.get());
+        if (backlog && !context_.must_not_wait_for(*backlog->queue)) wait_for(backlog->last->handle.get(), false);
     }
 
     /// The event of all steps so far, in Mode::tracked.
@@ -3885,9 +3939,21 @@ private:
             const cl_int code = Internals::state(event).wait();
             if (code != CL_SUCCESS) ContextState::fail_after_event(code);
         }
-        if (queue_.out_of_order) return;
+        if (queue_.out_of_order) return wait_for_barriers();
         if (queue_.gated.load()) context_.pass_gates(queue_);
         context_.sleep_until_idle(queue_);
+    }
+
+    CLWRAP_COLD void wait_for_barriers() {
+        std::vector<EventRef> gates;
+        {
+            const std::lock_guard<std::recursive_mutex> lock(context_.gate_mutex);
+            if (queue_.gated.load()) add_open_gates(gates, queue_.barrier_gates);
+        }
+        for (const EventRef& gate : gates) {
+            const cl_int code = wait_for(gate->handle.get(), true);
+            if (code != CL_SUCCESS) ContextState::fail_after_event(code);
+        }
     }
 
     CLWRAP_NOINLINE void collect_waits(const Placement& placement) {
@@ -3904,11 +3970,14 @@ private:
             const cl_int status = state.status();
             if (status < 0) ContextState::fail_after_event(status);
             waits_.push_back(state.native());
-            for (const EventRef& gate : state.gates) {
-                if (status_of(gate->handle.get()) > CL_COMPLETE) gates_.push_back(gate);
-            }
+            add_open_gates(gates_, state.gates);
         }
-        if (gated && queue_.settle_gates() && !queue_.out_of_order) add_gates(gates_, queue_.gates);
+        if (!gated) return;
+        if (queue_.settle_gates()) {
+            add_open_gates(gates_, queue_.out_of_order ? queue_.barrier_gates : queue_.gates);
+        } else if (!gates_.empty()) {
+            queue_.before_gates = queue_.mark();
+        }
     }
 
     ContextState& context_;
@@ -3964,13 +4033,9 @@ public:
     /// Returns when all commands so far have ended. Throws Error, once, if one waited on an event that failed.
     void finish() const { state().context->finish(*parts_.queue); }
     /// An event that ends with `events`, or without any, with all commands so far.
-    Event marker(const std::vector<Event>& events = {}) const {
-        return synchronise(detail::driver().EnqueueMarkerWithWaitList, events);
-    }
+    Event marker(const std::vector<Event>& events = {}) const { return synchronise(false, events); }
     /// A marker that later commands also wait for, on an out-of-order queue too.
-    Event barrier(const std::vector<Event>& events = {}) const {
-        return synchronise(detail::driver().EnqueueBarrierWithWaitList, events);
-    }
+    Event barrier(const std::vector<Event>& events = {}) const { return synchronise(true, events); }
 
     /// Whether both are the same queue.
     friend bool operator==(const Queue& a, const Queue& b) noexcept {
@@ -4007,10 +4072,12 @@ private:
         return {context.get(), queue};
     }
 
-    Event synchronise(decltype(detail::Driver::EnqueueMarkerWithWaitList) enqueue,
-                      const std::vector<Event>& events) const {
+    Event synchronise(bool is_barrier, const std::vector<Event>& events) const {
+        const auto enqueue =
+            is_barrier ? detail::driver().EnqueueBarrierWithWaitList : detail::driver().EnqueueMarkerWithWaitList;
         detail::Command command(*state().context, {parts_.context, parts_.queue, events},
                                 detail::Command::Mode::tracked);
+        command.synchronise(is_barrier);
         detail::check(
             command.step(enqueue(command.queue(), command.wait_count(), command.wait_list(), command.event())),
             "enqueueing a marker or barrier");
@@ -4069,37 +4136,38 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
+/// Ends a user event that is clwrap's to end. Returns CL_INVALID_OPERATION if that was done before.
+CLWRAP_COLD inline cl_int settle_user_event(ContextState& context, SharedEvent& event, cl_int status) {
+    std::vector<Ref<Counted>> callbacks;
+    {
+        const std::lock_guard<std::recursive_mutex> lock(context.gate_mutex);
+        if (event.settled) return CL_INVALID_OPERATION;
+        const cl_int code = driver().SetUserEventStatus(event.handle.get(), status);
+        if (code != CL_SUCCESS) return code;
+        event.settled = true;
+        callbacks.swap(event.callbacks);
+        for (const Ref<QueueState>& queue : context.queues()) {
+            if (queue->gated.load() && !queue->settle_gates()) queue->flush();
+        }
+    }
+    for (const Ref<Counted>& callback : callbacks) {
+        if (status < 0) static_cast<Completion&>(*callback).run(status);
+    }
+    return CL_SUCCESS;
+}
+
 /// The right to settle a user event. If it is dropped unused the event fails, so that nothing waits for ever.
 class Promise final : public Counted {
 public:
     explicit Promise(EventState& event) noexcept : event_(&event) {}
     ~Promise() override {
-        if (!settled_) quietly([&] { settle(CL_INVALID_EVENT); });
+        quietly([&] { settle(CL_INVALID_EVENT); });
     }
 
-    cl_int settle(cl_int status) {
-        ContextState& context = *event_->context;
-        std::vector<Ref<Counted>> callbacks;
-        {
-            const std::lock_guard<std::recursive_mutex> lock(context.gate_mutex);
-            if (settled_) return CL_INVALID_OPERATION;
-            const cl_int code = driver().SetUserEventStatus(event_->native(), status);
-            if (code != CL_SUCCESS) return code;
-            settled_ = true;
-            callbacks.swap(event_->last->callbacks);
-            for (const Ref<QueueState>& queue : context.queues()) {
-                if (queue->gated.load() && !queue->settle_gates()) queue->flush();
-            }
-        }
-        for (const Ref<Counted>& callback : callbacks) {
-            if (status < 0) static_cast<Completion&>(*callback).run(status);
-        }
-        return CL_SUCCESS;
-    }
+    cl_int settle(cl_int status) const { return settle_user_event(*event_->context, *event_->last, status); }
 
 private:
     Ref<EventState> event_;
-    bool settled_ = false;
 };
 
 }  // namespace detail
@@ -4671,15 +4739,26 @@ struct Allocation final : Counted {
     std::size_t capacity = 0;
     Ref<BlockPool> pool;
     const char* host = nullptr;  // The user's memory that it lives on.
-    bool waits_when_destroyed = false;
+    enum class Loan { none, read, written };
+    Loan loan = Loan::none;  // If `host` is borrowed, and so must be free and up to date when the allocation goes.
     std::atomic<bool> exposed{false};  // The user has a handle, so commands that no fence covers may use it.
     std::atomic<int> mappings{0};
     std::mutex mutex;  // For making sub-buffers.
 
     CLWRAP_NOINLINE ~Allocation() override {
         if (!root) return;
-        if (waits_when_destroyed) quietly([&] { context->drain(); });
+        if (loan != Loan::none) quietly([&] { return_loan(); });
         if (pool && !exposed.load()) quietly([&] { pool->give(std::move(root), capacity, context->fence()); });
+    }
+
+private:
+    // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
+    CLWRAP_COLD void return_loan() const {
+        context->drain();
+        ServiceQueue queue;
+        if (loan == Loan::read || inside_driver_callback() || queue.open(*context) != CL_SUCCESS) return;
+        driver().EnqueueReadBuffer(queue.handle.get(), root.get(), CL_TRUE, 0, bytes, const_cast<char*>(host), 0,
+                                   nullptr, nullptr);
     }
 };
 
@@ -4716,7 +4795,17 @@ struct MemoryView final : Counted {
 
     /// The handle of exactly this range; null if it is empty. `subject` starts the message if there can be none.
     CLWRAP_COLD cl_mem exact_handle(std::string_view subject) {
-        if (bytes == 0 || handle.load() != nullptr) return handle.load();
+        if (bytes != 0 && handle.load() == nullptr) handle = own_sub_buffer(subject);
+        return handle.load();
+    }
+
+    /// As exact_handle(), and of the right size too, which a pool's block need not be.
+    cl_mem users_handle() {
+        const char* const subject = "the buffer asked for its handle";
+        return bytes != 0 && allocation->capacity > allocation->bytes ? own_sub_buffer(subject) : exact_handle(subject);
+    }
+
+    CLWRAP_COLD cl_mem own_sub_buffer(std::string_view subject) {
         if (const std::size_t alignment = missing_alignment()) {
             refuse(
                 CL_MISALIGNED_SUB_BUFFER_OFFSET,
@@ -4730,9 +4819,8 @@ struct MemoryView final : Counted {
             sub_buffer =
                 Handle<cl_mem>(driver().CreateSubBuffer(root(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
             check(code, "making a sub-buffer for a slice");
-            handle = sub_buffer.get();
         }
-        return handle.load();
+        return sub_buffer.get();
     }
 
     /// Throws unless `count` elements from `first` on lie inside.
@@ -4755,19 +4843,16 @@ CLWRAP_COLD inline std::size_t guard_size(const ContextState& context) {
     return size;
 }
 
-// On a queue of its own, because the default one may be held up by a user event.
 CLWRAP_COLD inline Failure paint_guards(const Allocation& allocation) {
-    cl_int code = CL_SUCCESS;
-    const ContextState& context = *allocation.context;
-    const Handle<cl_command_queue> queue(
-        driver().CreateCommandQueue(context.handle.get(), context.device().id, 0, &code));
+    ServiceQueue queue;
+    cl_int code = queue.open(*allocation.context);
     const std::string paint(allocation.guard, static_cast<char>(guard_pattern));
     for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.guard}) {
         if (code == CL_SUCCESS)
-            code = driver().EnqueueWriteBuffer(queue.get(), allocation.root.get(), CL_TRUE, offset, paint.size(),
+            code = driver().EnqueueWriteBuffer(queue.handle.get(), allocation.root.get(), CL_TRUE, offset, paint.size(),
                                                paint.data(), 0, nullptr, nullptr);
     }
-    if (code == CL_SUCCESS) code = driver().Finish(queue.get());
+    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
     return code == CL_SUCCESS ? Failure() : driver_failure(code, {"writing the guard zones of a buffer"});
 }
 
@@ -5308,7 +5393,7 @@ struct MappingState final : Counted {
         bytes = 0;
         if (allocation) --allocation->mappings;
         // Waited for, so that other queues see what the host wrote.
-        if (!placement.context->must_not_block()) check(done->wait(), "unmapping");
+        if (done->gates.empty() && !inside_driver_callback()) check(done->wait(), "unmapping");
     }
 };
 
@@ -5349,6 +5434,7 @@ private:
 CLWRAP_NAMESPACE_END
 // clwrap/memory/transfer.hpp
 
+#include <exception>
 #include <type_traits>
 #include <utility>
 
@@ -5360,24 +5446,44 @@ struct TransferState final : Counted {
 
     Ref<EventState> event;
     Ref<Counted> container;
+    bool owns_elements = false;  // And not just a view of them.
+    const int exceptions_at_start = std::uncaught_exceptions();
 
     ~TransferState() override {
-        if (!event) return;
         bool handed_over = false;
-        quietly([&] {
-            // Waiting for a user event here could be a deadlock, and with the data in hand there is no need to.
-            if (!container || event->status() <= CL_COMPLETE || !event->context->must_not_block()) return;
+        if (event && !event->gates.empty()) quietly([&] { handed_over = avoid_deadlock(); });
+        if (event && !handed_over) event->wait_quietly();
+    }
+
+private:
+    /// The user event that the transfer waits on may be this thread's to complete, later. Returns whether the data is
+    /// safe without a wait.
+    bool avoid_deadlock() const {
+        if (owns_elements && event->status() > CL_COMPLETE) {
             event->context->retire(container);
-            handed_over = true;
-        });
-        if (!handed_over) event->wait_quietly();
+            return true;
+        }
+        // An exception has skipped the code that would have completed it.
+        for (const EventRef& gate : event->gates) {
+            if (gate->made_here && std::uncaught_exceptions() > exceptions_at_start)
+                settle_user_event(*event->context, *gate, CL_INVALID_EVENT);
+        }
+        return false;
     }
 };
 
-template <class T>
+/// Whether `T` is clwrap's span or the standard's.
+template <class T, class = void>
 inline constexpr bool is_span = false;
 template <class T>
 inline constexpr bool is_span<span<T>> = true;
+template <class T>
+inline constexpr bool is_span<T, std::void_t<typename T::element_type, decltype(T::extent)>> = true;
+
+template <class T, class = void>
+inline constexpr bool has_allocator = false;
+template <class T>
+inline constexpr bool has_allocator<T, std::void_t<typename T::allocator_type>> = true;
 
 /// The elements of `host`. A temporary is first moved into `state`, where it stays put.
 template <class T, class Range>
@@ -5388,6 +5494,7 @@ span<T> keep_alive(TransferState& state, Range&& host) {
     } else {
         auto* const box = new Boxed<Plain>(std::forward<Range>(host));
         state.container = box;
+        state.owns_elements = has_allocator<Plain>;
         return box->value;
     }
 }
@@ -5455,7 +5562,8 @@ public:
         Buffer buffer(detail::allocate(
             Internals::state(context),
             {elements.size(), sizeof(T), detail::flags_for(access) | CL_MEM_USE_HOST_PTR, elements.data()}));
-        buffer.state().allocation->waits_when_destroyed = true;
+        buffer.state().allocation->loan =
+            access == Access::read_only ? detail::Allocation::Loan::read : detail::Allocation::Loan::written;
         return buffer;
     }
     /// Wraps `native`, and adds a reference.
@@ -5465,7 +5573,7 @@ public:
     /// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align.
     cl_mem native() const {
         state().allocation->exposed = true;
-        return state().exact_handle("the buffer asked for its native handle");
+        return state().users_handle();
     }
 
     /// The number of elements.
@@ -5479,7 +5587,7 @@ public:
     /// Any `CL_MEM_...` value of native(); see Device::info().
     template <class Value>
     Value info(cl_mem_info what) const {
-        return detail::query<Value>(state().exact_handle("the buffer asked for information"), what);
+        return detail::query<Value>(state().users_handle(), what);
     }
 
     /// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
@@ -5613,6 +5721,10 @@ private:
         // Checked before a moved container is taken, so that a mistake leaves it with its owner.
         state().require_range(direction == Direction::to_device ? "a write" : "a read", offset,
                               span<Element>(host).size(), sizeof(T));
+        if constexpr (!std::is_lvalue_reference_v<Range>) {
+            const detail::Command checks_the_order(*state().context, Internals::state(order),
+                                                   detail::Command::Mode::silent);
+        }
         const detail::Ref<detail::TransferState> transfer = new detail::TransferState;
         transfer->event =
             move(direction, detail::keep_alive<Element>(*transfer, std::forward<Range>(host)), offset, order, false);
@@ -5792,6 +5904,18 @@ struct Element {
 
 constexpr Element built_in(Scalar scalar, std::size_t width) noexcept {
     return {scalar, width, scalar_sizes[static_cast<int>(scalar)] * (width == 3 ? 4 : width)};
+}
+
+/// The built-in number or vector type called `name`; untyped if there is none.
+CLWRAP_NOINLINE inline Element built_in_named(std::string_view name) noexcept {
+    for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
+        if (name.empty() || name[0] != scalar_names[i][0] || !starts_with(name, scalar_names[i])) continue;
+        const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
+        std::size_t width = 1;
+        if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
+            return built_in(static_cast<Scalar>(i), width);
+    }
+    return {};
 }
 
 template <class T, class... Candidates>
@@ -6690,8 +6814,8 @@ auto mark(Range&& range) {
     using T = ElementOf<Range>;
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
                   "clwrap: a host range must hold numbers, vectors or trivially copyable structs");
-    static_assert(kind == ArgumentType::Kind::in || (!std::is_const_v<T> && !is_temporary<Range>),
-                  "clwrap: out() and inout() need a range that is neither const nor a temporary");
+    static_assert(kind == ArgumentType::Kind::in || !std::is_const_v<T>,
+                  "clwrap: out() and inout() need a range that is not const");
     return HostArgument<kind, T, is_temporary<Range>>{span<T>(range)};
 }
 
@@ -6995,18 +7119,6 @@ inline std::string_view base_type(const Parameter& parameter) noexcept {
     return trimmed(type);
 }
 
-/// The built-in number or vector type called `name`; untyped if there is none.
-CLWRAP_COLD inline Element built_in_named(std::string_view name) noexcept {
-    for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
-        if (!starts_with(name, scalar_names[i])) continue;
-        const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
-        std::size_t width = 1;
-        if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
-            return built_in(static_cast<Scalar>(i), width);
-    }
-    return {};
-}
-
 CLWRAP_COLD inline bool is_opaque(const Parameter& parameter) noexcept {
     const std::string_view type = base_type(parameter);
     const bool pointer = ends_with(parameter.type, "*");
@@ -7161,10 +7273,20 @@ namespace detail {
 
 /// What a kernel's program is known to be. The defaults are for one whose text clwrap has not seen.
 struct ProgramTraits {
-    bool may_notice_groups = true;  // Through work-item functions, local memory or barriers.
-    bool may_cast_pointers = true;  // And so drop a const, or assume more alignment.
+    bool may_notice_groups = true;       // Through work-item functions, local memory or barriers.
+    bool may_drop_const = true;          // And write through a pointer to const.
+    std::size_t widest_type = SIZE_MAX;  // In bytes: the most alignment that a cast pointer can assume.
     bool may_have_uneven_groups = true;
     bool check_arguments = true;
+
+    /// Takes in a text that is linked with this one.
+    void add(const ProgramTraits& other) noexcept {
+        may_notice_groups = may_notice_groups || other.may_notice_groups;
+        may_drop_const = may_drop_const || other.may_drop_const;
+        if (other.widest_type > widest_type) widest_type = other.widest_type;
+        may_have_uneven_groups = may_have_uneven_groups || other.may_have_uneven_groups;
+        check_arguments = check_arguments && other.check_arguments;
+    }
 };
 
 struct KernelLimits {
@@ -7800,6 +7922,8 @@ CLWRAP_NOINLINE inline void refine_range(const KernelState& kernel, const QueueS
                              {"the launch has ", range.dimensions, " dimensions, but its ",
                               given == launch.local_dimensions ? "local size" : "offset", " has ", given});
     }
+    // Nothing will run, and a local size that was worked out from an empty input is often 0 too.
+    if (range.global.has_zero()) return;
     choose_local_size(kernel, queue, launch, range);
     if (range.has_local) check_local_size(kernel, *queue.device, range);
     for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
@@ -7814,8 +7938,7 @@ CLWRAP_NOINLINE inline void refine_range(const KernelState& kernel, const QueueS
         if (overflows || size > SIZE_MAX - range.offset.at[axis])
             kernel.refuse_launch(CL_INVALID_GLOBAL_WORK_SIZE, {"the ids of dimension ", axis, " do not fit a size_t"});
     }
-    if (range.has_local && !kernel.traits.may_have_uneven_groups && !range.global.has_zero() && is_uneven(range))
-        refuse_uneven(kernel, range);
+    if (range.has_local && !kernel.traits.may_have_uneven_groups && is_uneven(range)) refuse_uneven(kernel, range);
 }
 
 inline Range range_of(const KernelState& kernel, const QueueState& queue, const LaunchState& launch) {
@@ -8070,35 +8193,50 @@ CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments argu
     kernel.has_reached_svm = !reached.empty();
 }
 
-/// Sets the arguments and enqueues the range, in parts if it is awkward. `command` is null for a launch that needs
-/// no events and waits for none.
-inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
-                       Arguments arguments, Command* command) {
+/// Enqueues `part`. `command` is null for a launch that needs no events and waits for none.
+inline cl_int enqueue_part(const KernelState& kernel, QueueState& queue, const Range& part, Command* command) {
+    if (command != nullptr)
+        return command->step(part.enqueue(command->queue(), kernel.handle.get(), command->wait_count(),
+                                          command->wait_list(), command->event()));
+    const cl_int code = part.enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr);
+    queue.note_submitted();
+    return code;
+}
+
+CLWRAP_NOINLINE inline cl_int enqueue_split(const KernelState& kernel, QueueState& queue, const Range& range,
+                                            Command* command) {
+    Range parts[4];
+    const std::size_t count =
+        split(range, ample_group(range.global, ample_group_size(kernel, queue), *queue.device), parts);
+    for (std::size_t i = 0; i < count; ++i) {
+        const cl_int code = enqueue_part(kernel, queue, parts[i], command);
+        if (code != CL_SUCCESS && i == 0) return code;
+        if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
+    }
+    return CL_SUCCESS;
+}
+
+/// Sets the arguments and enqueues the range, in parts if it is awkward. If it returns a failure, nothing has run.
+inline cl_int try_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
+                         Arguments arguments, Command* command) {
     const std::lock_guard<std::mutex> lock(kernel.mutex);
     if (kernel.uses_local_memory) check_local_memory(kernel, queue, arguments.first, arguments.count);
     set_arguments(kernel, arguments.first, arguments.count);
     if (arguments.borrow_host_memory || kernel.has_reached_svm) announce_reached_svm(kernel, arguments);
     if (range.global.has_zero()) {
         if (command != nullptr) command->step_nothing();
-        return;
+        return CL_SUCCESS;
     }
-    Range parts[4];
-    const Range* part = &range;
-    std::size_t count = 1;
-    if (should_split(kernel, launch, range)) {
-        count = split(range, ample_group(range.global, ample_group_size(kernel, queue), *queue.device), parts);
-        part = parts;
-    }
-    for (; count != 0; --count, ++part) {
-        const cl_int code = with_room(*kernel.context, [&] {
-            if (command != nullptr)
-                return command->step(part->enqueue(command->queue(), kernel.handle.get(), command->wait_count(),
-                                                   command->wait_list(), command->event()));
-            return part->enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr);
-        });
-        if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
-        if (command == nullptr) queue.note_submitted();
-    }
+    return should_split(kernel, launch, range) ? enqueue_split(kernel, queue, range, command)
+                                               : enqueue_part(kernel, queue, range, command);
+}
+
+// Room is made without the kernel's mutex, which comes after the context's gate mutex.
+inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
+                       Arguments arguments, Command* command) {
+    const cl_int code =
+        with_room(*kernel.context, [&] { return try_kernel(kernel, queue, launch, range, arguments, command); });
+    if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
 }
 
 CLWRAP_NOINLINE inline void run_as_command(KernelState& kernel, const LaunchState& launch, const Range& range,
@@ -8276,16 +8414,16 @@ private:
     bool can_share(std::size_t index) const noexcept {
         const DeviceState& device = *placement_.queue->device;
         const ParameterRule& rule = kernel_.slots[index].rule;
-        const bool casts = kernel_.traits.may_cast_pointers;
         if (!device.shares_memory || context_.settings.guard_zones) return false;
-        if (given_[index].type->kind == Kind::in && (!rule.read_only || casts)) return false;
+        if (given_[index].type->kind == Kind::in && (!rule.read_only || kernel_.traits.may_drop_const)) return false;
 
         // No type is aligned beyond the largest power of two in its size.
         const std::size_t size = rule.element.size;
-        const std::size_t alignment =
-            casts || rule.element.scalar == Scalar::untyped ? device.alignment : size & (0 - size);
+        std::size_t alignment = size & (0 - size);
+        if (alignment < kernel_.traits.widest_type) alignment = kernel_.traits.widest_type;
+        if (alignment > device.alignment || rule.element.scalar == Scalar::untyped) alignment = device.alignment;
         const Bytes own = host_bytes(given_[index]);
-        if (alignment == 0 || own.first % alignment != 0) return false;
+        if (own.first % alignment != 0) return false;
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const Bytes other = host_bytes(given_[i]);
             if (i != index && other.size != 0 &&
@@ -9114,6 +9252,96 @@ inline const PastedCharacter* pasted_character(char32_t point) noexcept {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
+// clwrap/program/text_traits.hpp
+
+#include <cstdint>
+#include <string_view>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What a text's tokens give away, whichever of its branches the compiler takes. Each errs on the side of doubt.
+struct TextTraits {
+    bool may_notice_groups = false;
+    bool may_drop_const = false;
+    bool has_hidden_inputs = false;  // Its meaning can change while it stays the same.
+    bool restores_macros = false;
+    bool tests_for_includes = false;
+    std::size_t widest_type = 1;  // In bytes.
+
+    void add(const TextTraits& other) noexcept {
+        may_notice_groups = may_notice_groups || other.may_notice_groups;
+        may_drop_const = may_drop_const || other.may_drop_const;
+        has_hidden_inputs = has_hidden_inputs || other.has_hidden_inputs;
+        restores_macros = restores_macros || other.restores_macros;
+        tests_for_includes = tests_for_includes || other.tests_for_includes;
+        if (other.widest_type > widest_type) widest_type = other.widest_type;
+    }
+};
+
+inline constexpr TextTraits unseen_text{true, true, true, true, false, SIZE_MAX};
+
+/// Whether a name could tell a work-item about its group or the size of the range. Reserved names reach the compiler's
+/// own built-ins, and an external declaration could name anything.
+CLWRAP_NOINLINE inline bool reveals_groups(std::string_view name) noexcept {
+    if (name[0] == '_') {
+        if (has_word("__kernel __global __constant __private __read_only __write_only __read_write __attribute__ "
+                     "__restrict __restrict__ __inline __inline__ __const __cplusplus",
+                     name))
+            return false;
+        bool capitals = !starts_with(name, "_Z");
+        for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
+        return !capitals;
+    }
+    if (name.size() < 3) return false;
+    if (starts_with(name, "get_"))
+        return !equal(name, "get_global_id") &&
+               (contains(name, "global") || contains(name, "local") || contains(name, "group"));
+    if (has_word("local asm extern enqueue_kernel", name) || contains(name, "barrier") || contains(name, "_group"))
+        return true;
+    return name.find('_') != npos && has_word("intel amd arm qcom img pocl", name.substr(0, name.find('_')));
+}
+
+/// Draws the traits from a text's tokens, one at a time. A literal counts as its opening quote.
+class TokenReader {
+public:
+    CLWRAP_NOINLINE void read(std::string_view token, bool in_directive, TextTraits& traits) noexcept {
+        const bool is_name = is_word_character(token[0]) && !is_digit(token[0]);
+        const bool is_const = is_name && equal(token, "const");
+        // In OpenCL C 1.x every pointer to global memory is spelt with `global`. One that is neither const nor a
+        // kernel's own parameter could be a cast, a variable or a helper's parameter that a const is lost to.
+        if (needs_const_ && !is_const) traits.may_drop_const = true;
+        needs_const_ =
+            is_name && has_word("global __global", token) && !after_const_ && (in_directive || !in_kernel_head_);
+        after_const_ = is_const;
+        if (!in_directive && (token[0] == '{' || token[0] == ';')) in_kernel_head_ = false;
+        // Pasting can make any name.
+        if (token[0] == '#' && after_hash_) traits.add({true, true, false, false, false, SIZE_MAX});
+        after_hash_ = token[0] == '#';
+        if (!is_name) return;
+
+        if (!in_directive && has_word("kernel __kernel", token)) in_kernel_head_ = true;
+        traits.may_notice_groups = traits.may_notice_groups || reveals_groups(token);
+        const std::size_t size = contains(token, "aligned") ? SIZE_MAX : built_in_named(token).size;
+        if (size > traits.widest_type) traits.widest_type = size;
+        if (contains(token, "typeof") || equal(token, "__auto_type")) traits.may_drop_const = true;
+        if (contains(token, "vector_type") || contains(token, "vector_size")) traits.widest_type = SIZE_MAX;
+        if (equal(token, "pop_macro")) traits.restores_macros = true;
+        if (token[0] != '_') return;
+        traits.tests_for_includes = traits.tests_for_includes || starts_with(token, "__has_include");
+        if (traits.tests_for_includes || has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token))
+            traits.has_hidden_inputs = true;
+    }
+
+private:
+    bool in_kernel_head_ = false;
+    bool needs_const_ = false;
+    bool after_const_ = false;
+    bool after_hash_ = false;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -9138,21 +9366,6 @@ struct Stray {
     Character character;
 };
 
-/// What a text's tokens give away, whichever of its branches the compiler takes.
-struct TextTraits {
-    bool may_notice_groups = false;
-    bool may_cast_pointers = false;
-    bool has_hidden_inputs = false;  // Its meaning can change while it stays the same.
-    bool restores_macros = false;
-
-    void add(const TextTraits& other) noexcept {
-        may_notice_groups = may_notice_groups || other.may_notice_groups;
-        may_cast_pointers = may_cast_pointers || other.may_cast_pointers;
-        has_hidden_inputs = has_hidden_inputs || other.has_hidden_inputs;
-        restores_macros = restores_macros || other.restores_macros;
-    }
-};
-
 struct Scan {
     std::vector<Directive> directives;
     std::vector<Stray> strays;
@@ -9162,27 +9375,6 @@ struct Scan {
     const char* problem = nullptr;
     std::size_t problem_line = 0;
 };
-
-/// Whether a name could tell a work-item about its group or the size of the range. It errs towards yes: reserved
-/// names reach the compiler's own built-ins, and a declaration could name anything.
-CLWRAP_NOINLINE inline bool reveals_groups(std::string_view name) noexcept {
-    if (name[0] == '_') {
-        if (has_word("__kernel __global __constant __private __read_only __write_only __read_write __attribute__ "
-                     "__restrict __restrict__ __inline __inline__ __const __cplusplus",
-                     name))
-            return false;
-        bool capitals = !starts_with(name, "_Z");
-        for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
-        return !capitals;
-    }
-    if (name.size() < 3) return false;
-    if (starts_with(name, "get_"))
-        return !equal(name, "get_global_id") &&
-               (contains(name, "global") || contains(name, "local") || contains(name, "group"));
-    if (has_word("local asm extern enqueue_kernel", name) || contains(name, "barrier") || contains(name, "_group"))
-        return true;
-    return name.find('_') != npos && has_word("intel amd arm qcom img pocl", name.substr(0, name.find('_')));
-}
 
 /// Finds the directives of decoded text as a C preprocessor would, and evaluates none of them.
 class Scanner {
@@ -9244,11 +9436,16 @@ private:
                 if (!directive_.empty() && directive_.back() != ' ') keep(' ');
                 continue;
             }
+            constexpr std::string_view once_operator = "_Pragma(\"once\")";
+            if (c == '_' && at_start && starts_with(text_.substr(offset), once_operator)) {
+                offset_ = offset + once_operator.size();
+                directive_ = "pragma once";
+                c = '#';
+            }
             if (c == '#' && at_start) {
                 in_directive_ = true;
                 begin = offset;
                 first_line = line;
-                previous_ = ' ';
             } else {
                 read_token(c, offset, line);
                 outside_guard_ = outside_guard_ || (!in_directive_ && open_lines_.empty());
@@ -9290,7 +9487,7 @@ private:
             word_.assign(1, first);
             while (is_word_character(peek())) word_ += take();
             if (in_directive_) directive_.append(word_, 1);
-            if (!is_digit(first)) note_name();
+
         } else if (static_cast<unsigned char>(first) >= 0x80) {
             const Character character = first_character(text_.substr(offset));
             for (std::size_t i = 1; i < character.bytes; ++i) keep(take());
@@ -9298,24 +9495,7 @@ private:
                 !has_word("error warning pragma", leading_word(directive_)))
                 scan_.strays.push_back({offset, line, character});
         }
-        // Pasting can make any name, and a star before a parenthesis ends a pointer type.
-        if (first == '#' && previous_ == '#') scan_.traits.may_notice_groups = true;
-        if (first == ')' && previous_ == '*') scan_.traits.may_cast_pointers = true;
-        const bool qualifier = is_word_character(first) && has_word("const restrict volatile", word_);
-        if (!qualifier) previous_ = first;
-    }
-
-    void note_name() noexcept {
-        TextTraits& traits = scan_.traits;
-        traits.may_notice_groups = traits.may_notice_groups || reveals_groups(word_);
-        if (word_[0] == '_' &&
-            has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_include __has_include_next __has_embed", word_))
-            traits.has_hidden_inputs = true;
-        if (word_[0] == 'p' && equal(word_, "pop_macro")) traits.restores_macros = true;
-        // A typedef or a union of pointers casts without a star in sight.
-        if (has_word("typedef union", word_)) in_type_definition_ = true;
-        if (in_type_definition_ && previous_ == '*') traits.may_cast_pointers = true;
-        if (has_word("kernel __kernel void return", word_)) in_type_definition_ = false;
+        tokens_.read(is_word_character(first) ? word_ : std::string_view(&first, 1), in_directive_, scan_.traits);
     }
 
     CLWRAP_COLD void note_directive(std::size_t begin, std::size_t first_line) {
@@ -9336,7 +9516,7 @@ private:
             directive.kind = Kind::once;
         } else {
             outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("include_next import embed", name)) scan_.traits.add({true, true, true, true});
+            if (has_word("include_next import embed", name)) scan_.traits.add(unseen_text);
             if (!has_word("include define undef line", name)) return;
             directive.kind = equal(name, "include")  ? Kind::include
                              : equal(name, "define") ? Kind::define
@@ -9368,9 +9548,8 @@ private:
 
     std::string_view text_;
     std::size_t offset_ = 0, width_ = 0, line_ = 1;
-    char previous_ = ' ';  // The first character of the last token.
+    TokenReader tokens_;
     bool in_directive_ = false;
-    bool in_type_definition_ = false;
     bool outside_guard_ = false;  // Something stands outside the first conditional.
     std::size_t first_open_ = npos;
     std::string directive_, word_;
@@ -10079,10 +10258,13 @@ private:
         out_.add({"#"});
         for (std::size_t at = rest.find(operation); at != npos; at = rest.find(operation)) {
             const std::string_view call = trimmed(rest.substr(at + operation.size()));
-            const std::string_view name =
-                starts_with(call, "(") ? header_name(trimmed(call.substr(1))) : std::string_view();
+            const std::string_view inside = starts_with(call, "(") ? trimmed(call.substr(1)) : call.substr(0, 0);
+            const std::string_view operand = header_name(inside).empty() ? leading_word(inside) : header_name(inside);
+            const std::string* const macro = plain_header_macro(operand);
+            const std::string_view name = header_name(macro != nullptr ? *macro : operand);
             const std::size_t end =
-                name.empty() ? npos : rest.find(')', static_cast<std::size_t>(name.data() - rest.data()) + name.size());
+                name.empty() ? npos
+                             : rest.find(')', static_cast<std::size_t>(operand.data() - rest.data()) + operand.size());
             const bool found = end != npos && files_.resolve(frame.file, name) != nullptr;
             out_.add({rest.substr(0, at), found ? "1" : operation});
             rest.remove_prefix(found ? end + 1 : at + operation.size());
@@ -10091,12 +10273,18 @@ private:
         return true;
     }
 
+    /// The header name that `macro` stands for, if it has but one definition and that is one; else null.
+    const std::string* plain_header_macro(std::string_view macro) const noexcept {
+        const std::size_t facts = macros_.get(macro);
+        const bool plain = facts >> fact_bits != 0 && (facts & redefined) == 0 && !result_.traits.restores_macros;
+        return plain ? &header_macros_[(facts >> fact_bits) - 1] : nullptr;
+    }
+
     /// The header name that a macro gives. Where that is not plain to see, asks, and returns nothing.
     CLWRAP_COLD bool expand(std::string_view operand, std::uint64_t site, std::string_view& name) {
-        const std::size_t facts = macros_.get(operand);
         const std::string id = join({hexadecimal(site, 16), "!m"});
-        const bool plain = facts >> fact_bits != 0 && (facts & redefined) == 0 && !result_.traits.restores_macros;
-        const std::string* const text = plain ? &header_macros_[(facts >> fact_bits) - 1] : answers_.find(id);
+        const std::string* text = plain_header_macro(operand);
+        if (text == nullptr) text = answers_.find(id);
         if (text != nullptr) name = header_name(*text);
         if (text == nullptr) {
             out_.add({"\n#define CLWRAP_QUOTE(x) #x\n#define CLWRAP_EXPAND(x) CLWRAP_QUOTE(x)\n#pragma GCC error \"",
@@ -10122,7 +10310,7 @@ private:
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
     CLWRAP_COLD bool leave_to_driver(const Frame& frame, std::string_view name, std::uint64_t site) {
         if (branches_.in_doubt() && !reached(site)) return true;
-        result_.traits.add({true, true, true, true});
+        result_.traits.add(unseen_text);
         if (name.empty()) return false;
         result_.missing.emplace_back(std::string(name.substr(1, name.size() - 2)));
         result_.missing.push_back(
@@ -10464,6 +10652,14 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
                           (scalar + 1) * 8 + width, optional ? "\n#endif\n" : "\n"});
         }
     }
+    // A pointer to an array of numbers takes what a pointer to those numbers does.
+    for (const Scalar scalar : {Scalar::i8, Scalar::u8, Scalar::i16, Scalar::u16, Scalar::i32, Scalar::u32, Scalar::i64,
+                                Scalar::u64, Scalar::f32}) {
+        append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built_in(scalar, 1).name(), "[]) * ",
+                      (static_cast<int>(scalar) + 1) * 8, "\n"});
+    }
+    append(code, {"#ifdef cl_khr_fp64\n+ __builtin_types_compatible_p(", name, "_t, double[]) * ",
+                  (static_cast<int>(Scalar::f64) + 1) * 8, "\n#endif\n"});
     // `signed char` is a type of its own beside `char`.
     append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
                   name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
@@ -10490,8 +10686,21 @@ CLWRAP_COLD inline bool read_probe(const ContextState& context, cl_program progr
     return true;
 }
 
-/// Fills in `types`, whose names are set, with one build. A type that cannot be found out stays untyped.
-/// Returns false if the build failed.
+/// Removes the types that the compiler complains of, such as an incomplete struct. Returns whether there was one.
+CLWRAP_COLD inline bool drop_unsized_types(const std::string& log, std::size_t texts, std::vector<ProbedType>& types) {
+    std::vector<ProbedType> kept;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+        bool named = false;
+        for (std::size_t text = 0; text < texts; ++text)
+            named = named || contains(log, join({"'", probe_name(text, i), "_t'"}));
+        if (!named) kept.push_back(types[i]);
+    }
+    types.swap(kept);
+    return types.size() != kept.size();
+}
+
+/// Fills in `types`, whose names are set, with one build, or two if one of them has no size. A type that cannot be
+/// found out stays untyped. Returns false if the build failed.
 CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector<ProbedType>& types) {
     // Linked texts have their own types, so each that mentions a name is asked, and all must agree.
     const auto mentions = [&](std::size_t text, const ProbedType& type) {
@@ -10511,6 +10720,8 @@ CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe,
     }
     const DriverBuild build = recipe.build_variant(context, "", suffixes, false);
     if (build.code != CL_SUCCESS) {
+        if (drop_unsized_types(build.log(context.device()), suffixes.size(), types))
+            return types.empty() || probe_types(context, recipe, types);
         context.log.write(LogLevel::warning, {"arguments of typedef and struct types are not checked, because the "
                                               "compiler could not be asked about them: ",
                                               error_message(build.code), "\n", build.log(context.device())});
@@ -10631,8 +10842,8 @@ public:
         types.clear();
         for (std::size_t i = 0; i < kernels_.size(); ++i) {
             for (const Parameter& parameter : entry(i).signature.parameters) {
-                // An unnamed struct is reported by its place in the file, and one such name would fail the whole build.
-                bool wanted = needs_probe(parameter) && !contains(parameter.type, ":");
+                // Unnamed structs and pointers to arrays have no name that could stand in a typedef.
+                bool wanted = needs_probe(parameter) && parameter.type.find_first_of(":[") == npos;
                 for (const ProbedType& type : types) wanted = wanted && !equal(type.name, base_type(parameter));
                 if (wanted) types.push_back({std::string(base_type(parameter)), {}, false});
             }
@@ -11104,6 +11315,7 @@ public:
             return refusal(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
         if (Failure failed = driver_flags(context_, settings_, flags_)) return failed;
         if (Failure failed = flatten()) return failed;
+        if (flattened_.traits.tests_for_includes) show_driver_the_folders();
         if (compile_only_) flattened_.traits.has_hidden_inputs = true;
         const BinaryCache cache(context_, settings_, flattened_, flags_);
         if (const Ref<ProgramState> cached = cache.load()) {
@@ -11131,8 +11343,19 @@ private:
     CLWRAP_COLD Failure flatten() {
         flattened_ = {};
         const Flattener flattener(files_, answers_, flattened_);
-        if (options_hide_text(flags_)) flattened_.traits.add({true, true, true, true});
+        if (options_hide_text(flags_)) flattened_.traits.add(unseen_text);
         return flattened_.problem.empty() ? Failure() : source_failure(flattened_.problem);
+    }
+
+    /// For a `__has_include` whose operand only the compiler can expand. A path with a space cannot be passed.
+    CLWRAP_COLD void show_driver_the_folders() {
+        const auto show = [&](const std::string& folder) {
+            if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
+                append_item(flags_, " ", {"-I ", folder});
+        };
+        for (const std::size_t root : files_.roots())
+            show(files_[root].place == SourceFile::Place::disk ? files_[root].directory : std::string());
+        for (const std::string& folder : settings_.include_dirs) show(folder);
     }
 
     CLWRAP_COLD Failure compile() {
@@ -11159,8 +11382,11 @@ private:
     CLWRAP_COLD void describe(ProgramState& program) const {
         const bool old_language = !contains(flags_, "-cl-std=") || contains(flags_, "-cl-std=CL1.");
         program.context = &context_;
+        // From 2.0 on a pointer needs no address space, so the scanner cannot tell which ones are global.
+        const bool drops_const =
+            flattened_.traits.may_drop_const || !old_language || contains(program.report->log, "discards");
         program.traits = {
-            flattened_.traits.may_notice_groups, flattened_.traits.may_cast_pointers,
+            flattened_.traits.may_notice_groups, drops_const, flattened_.traits.widest_type,
             options_hide_text(flags_) || (!old_language && !contains(flags_, "-cl-uniform-work-group-size")),
             settings_.check_arguments};
         program.has_hidden_inputs = flattened_.traits.has_hidden_inputs || !answers_.empty();
@@ -11280,17 +11506,16 @@ inline Failure link_program(const std::vector<const ProgramState*>& objects, con
     ContextState& context = *objects.front()->context;
     std::vector<cl_program> natives;
     Recipe recipe{{}, {}, true, settings.flags};
-    ProgramTraits traits{false, false, false, settings.check_arguments};
+    ProgramTraits traits{false, false, 1, false, settings.check_arguments};
     for (const ProgramState* object : objects) {
         if (object->context.get() != &context)
             return refusal(CL_INVALID_CONTEXT, {"the compiled sources to link belong to different contexts"});
         natives.push_back(object->handle.get());
         recipe.texts.insert(recipe.texts.end(), object->recipe.texts.begin(), object->recipe.texts.end());
         recipe.flags.insert(recipe.flags.end(), object->recipe.flags.begin(), object->recipe.flags.end());
-        const ProgramTraits& own = object->traits;
-        traits = {traits.may_notice_groups || own.may_notice_groups, traits.may_cast_pointers || own.may_cast_pointers,
-                  traits.may_have_uneven_groups || own.may_have_uneven_groups,
-                  traits.check_arguments && own.check_arguments};
+        traits.add(object->traits);
+        // One text may declare const what another defines without it.
+        traits.may_drop_const = traits.may_drop_const || objects.size() > 1;
     }
     if (recipe.texts.size() != objects.size()) recipe.texts.clear();
     bool lost_signatures = false;

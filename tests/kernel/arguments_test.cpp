@@ -181,12 +181,14 @@ TEST_CASE("the compiler is asked about types once, and only where they are used"
 }
 
 TEST_CASE("what cannot be probed passes, and the rest is still checked") {
-    const Kernel kernel =
-        kernel_from("struct Opaque;\nkernel void f(global struct Opaque* p, float a, global float* o) { *o = a; }");
-    std::vector<float> o(1);
-    kernel(1, Buffer<int>(shared_context(), 1), 3, out(o));
+    const Kernel kernel = kernel_from(
+        "struct Opaque;\ntypedef float real;\ntypedef float Row[3];\n"
+        "kernel void f(global struct Opaque* p, global float (*m)[4], real a, global Row* o) { o[0][0] = a; }");
+    const Buffer<float> any(shared_context(), 4);
+    std::vector<float> o(3);
+    kernel(1, any, any, 3, inout(o));
     CHECK(o[0] == 3);
-    CHECK_THROWS_AS(kernel(1, 5, 3, out(o)), ArgumentError);
+    CHECK_THROWS_AS(kernel(1, 5, any, 3, out(o)), ArgumentError);
 }
 
 TEST_CASE("a kernel without parameters leaves its neighbours checked") {

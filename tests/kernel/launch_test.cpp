@@ -147,11 +147,18 @@ TEST_CASE("marked ranges behave as copies") {
     program.kernel("wide")(1, in(span(unaligned.data() + 1, 4)), out(span(unaligned.data() + 5, 4)));
     CHECK(unaligned == std::vector<float>{0, 1, 2, 3, 4, 2, 4, 6, 8, 9});
     x.assign(64, 7);
-    for (const char* sly : {"kernel void f(global const int* x) { *(global int*)x = 0; }",
-                            "typedef global int* P;\nkernel void f(global const int* x) { *(P)x = 0; }"}) {
+    for (const char* sly :
+         {"kernel void f(global const int* x) { *(global int*)x = 0; }",
+          "typedef global int* P;\nkernel void f(global const int* x) { *(P)x = 0; }",
+          "#define P global int*\nkernel void f(global const int* x) { *(P)x = 0; }",
+          "void clear(global int* p) { *p = 0; }\nkernel void f(global const int* x) { clear(x); }"}) {
         kernel_from(sly).enqueue(1, in(x)).wait();
         CHECK(x[0] == 7);
     }
+    unaligned = counting<float>(10);
+    kernel_from("#define P global float4*\nkernel void f(global float* x) { *(P)x *= 2; }")(
+        1, inout(span(unaligned.data() + 1, 4)));
+    CHECK(unaligned == std::vector<float>{0, 2, 4, 6, 8, 5, 6, 7, 8, 9});
 }
 
 TEST_CASE("marked ranges are not copied where memory is shared, and give the same on random data") {

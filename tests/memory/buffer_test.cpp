@@ -91,6 +91,11 @@ TEST_CASE("a borrowed buffer lives in the user's memory") {
     const Mapping<float> view = buffer.map();
     CHECK(view[1023] == 3);
     CHECK(view.data() == host.data());
+
+    std::vector<float> returned(1024, 0);
+    saxpy()(1024, 2, Buffer<float>(shared_context(), std::vector<float>(1024, 1)),
+            Buffer<float>::borrow(shared_context(), returned));
+    CHECK(returned == std::vector<float>(1024, 2));
 }
 
 TEST_CASE("pinned memory is a host range like any other") {

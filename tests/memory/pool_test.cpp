@@ -15,7 +15,7 @@ TEST_CASE("a pool reuses memory within its limit") {
     }
     CHECK(pool.statistics().idle_bytes == 8192);
     pool.clear();
-    CHECK(pool.allocate<int>(1000).native() != nullptr);
+    CHECK(Buffer<int>::retain(pool.allocate<int>(1000).native()).size() == 1000);
     CHECK(pool.statistics().idle_bytes == 0);
 }
 

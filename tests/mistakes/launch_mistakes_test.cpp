@@ -96,7 +96,7 @@ TEST_CASE("Empty input") {
     const Buffer<float> empty(shared_context(), none);
     saxpy()(none.size(), 3, in(none), inout(none));
     saxpy().enqueue(Launch(0, 4).local(2, 2), 3, empty, out(untouched)).wait();
-    mistaken_program().kernel("reduce")(0, local<float>(0));
+    mistaken_program().kernel("reduce")(Launch(0).local(0), local<float>(0));
     empty.fill(1).wait();
     empty.copy_to(empty).wait();
     empty.write_async(none).wait();
@@ -205,8 +205,16 @@ TEST_CASE("A command that waits on a failed event") {
     const Event follower = x.fill(1);
     late.fail(-77);
     CHECK_NAMES(MESSAGE_OF(Error, follower.wait()), "-77");
-    CHECK_NAMES(MESSAGE_OF(Error, y.to_vector()), "-77");
     CHECK(y.to_vector() == std::vector<float>(8, 2));
+
+    const UserEvent unseen = context.make_user_event();
+    kernel(Launch(8).after(unseen), 3, x, y);
+    unseen.fail(-78);
+    CHECK_NAMES(MESSAGE_OF(Error, y.to_vector()), "-78");
+    CHECK(y.to_vector() == std::vector<float>(8, 2));
+    std::vector<float> kept(8);
+    CHECK_THROWS_AS(y.write_async(std::move(kept), after(early)), Error);
+    CHECK(kept.size() == 8);  // NOLINT(bugprone-use-after-move): a refused transfer must not take it
 }
 
 TEST_CASE("Work that is pending when a context ends") {

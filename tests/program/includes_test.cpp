@@ -101,6 +101,20 @@ TEST_CASE("includes are named by macros") {
                       BuildOptions().include_dir(folder.path())) == 2);
 }
 
+TEST_CASE("the operator forms of the preprocessor see the same files") {
+    const TemporaryFolder folder;
+    folder.write("sub/once.h", "_Pragma(\"once\")\nint once(void) { return 5; }");
+    CHECK(value_after(folder, R"(
+        #define H "once.h"
+        #define HAS(x) __has_include(x)
+        #if __has_include(H) && HAS(<once.h>) && !HAS("absent.h")
+        #include H
+        #include H
+        #define VALUE once()
+        #endif)",
+                      BuildOptions().include_dir(folder / "sub")) == 5);
+}
+
 TEST_CASE("a header may include itself under a condition") {
     const TemporaryFolder folder;
     std::string header;

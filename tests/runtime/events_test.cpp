@@ -77,6 +77,74 @@ TEST_CASE("a user event that is dropped fails what waits for it") {
     CHECK_NOTHROW(context.finish());
 }
 
+namespace {
+
+/// Writes 7 after a while, so that a wait that is too short shows.
+Kernel slow_kernel(const Context& context) {
+    return kernel_from("kernel void f(global uint* o) { uint x = 1; for (int i = 0; i < N; ++i) x = (x ^ x >> 7) * "
+                       "2654435761u; *o = x ? 7 : 0; }",
+                       BuildOptions().define("N", running_on("Oclgrind") ? 100 : 20000000), context);
+}
+
+}  // namespace
+
+TEST_CASE("a queue keeps its order past a failed command") {
+    const Context context;
+    const Kernel slow = slow_kernel(context);
+    const Buffer<int> result(context, std::vector<int>{0}), other(context, 1);
+    slow(1, result);
+    const Event dropped = other.fill(0, after(context.make_user_event()));
+    CHECK_THROWS_AS(dropped.wait(), Error);
+    CHECK(result.to_vector()[0] == 7);
+}
+
+TEST_CASE("borrowed memory is waited for while a user event is open") {
+    const Context context;
+    const Kernel slow = slow_kernel(context);
+    const UserEvent gate = context.make_user_event();
+    std::vector<int> host(1024, 0);
+    {
+        const auto borrowed = Buffer<int>::borrow(context, host);
+        slow(1, borrowed);
+        context.queue().marker({gate});
+    }
+    CHECK(host[0] == 7);
+    gate.complete();
+}
+
+TEST_CASE("an exception does not leave a transfer waiting for its user event") {
+    const Context context;
+    const Buffer<int> buffer(context, 4);
+    const std::vector<int> host(4);
+    const auto interrupted = [&] {
+        const UserEvent gate = context.make_user_event();
+        const Transfer transfer = buffer.write_async(host, after(gate));
+        buffer.slice(0, 5);
+        gate.complete();
+    };
+    CHECK_THROWS_AS(interrupted(), ArgumentError);
+}
+
+TEST_CASE("a barrier passes its user event on to an out-of-order queue") {
+    const Context context(ContextOptions().guard_zones());
+    SKIP_UNLESS(
+        (context.device().info<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
+        "no out-of-order queues");
+    const Queue queue = context.make_queue(QueueOptions().out_of_order());
+    const Buffer<float> x(context, std::vector<float>{1}), y(context, std::vector<float>{1});
+    const Kernel kernel = kernel_from(saxpy_code, {}, context);
+    const UserEvent good = context.make_user_event(), bad = context.make_user_event();
+    queue.barrier({good});
+    kernel(Launch(1).on(queue), 2, x, y);
+    good.complete();
+    queue.finish();
+    CHECK(y.to_vector()[0] == 3);
+    queue.barrier({bad});
+    const Event filled = y.fill(0, on(queue));
+    bad.fail(-77);
+    CHECK_NAMES(MESSAGE_OF(Error, filled.wait()), "-77");
+}
+
 TEST_CASE("profiling gives durations, of a split launch too") {
     const Context context(ContextOptions().profiling());
     const Kernel kernel = kernel_from(saxpy_code, {}, context);

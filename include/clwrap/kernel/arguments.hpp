@@ -72,8 +72,8 @@ auto mark(Range&& range) {
     using T = ElementOf<Range>;
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
                   "clwrap: a host range must hold numbers, vectors or trivially copyable structs");
-    static_assert(kind == ArgumentType::Kind::in || (!std::is_const_v<T> && !is_temporary<Range>),
-                  "clwrap: out() and inout() need a range that is neither const nor a temporary");
+    static_assert(kind == ArgumentType::Kind::in || !std::is_const_v<T>,
+                  "clwrap: out() and inout() need a range that is not const");
     return HostArgument<kind, T, is_temporary<Range>>{span<T>(range)};
 }
 

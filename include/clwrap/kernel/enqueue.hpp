@@ -47,35 +47,50 @@ CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments argu
     kernel.has_reached_svm = !reached.empty();
 }
 
-/// Sets the arguments and enqueues the range, in parts if it is awkward. `command` is null for a launch that needs
-/// no events and waits for none.
-inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
-                       Arguments arguments, Command* command) {
+/// Enqueues `part`. `command` is null for a launch that needs no events and waits for none.
+inline cl_int enqueue_part(const KernelState& kernel, QueueState& queue, const Range& part, Command* command) {
+    if (command != nullptr)
+        return command->step(part.enqueue(command->queue(), kernel.handle.get(), command->wait_count(),
+                                          command->wait_list(), command->event()));
+    const cl_int code = part.enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr);
+    queue.note_submitted();
+    return code;
+}
+
+CLWRAP_NOINLINE inline cl_int enqueue_split(const KernelState& kernel, QueueState& queue, const Range& range,
+                                            Command* command) {
+    Range parts[4];
+    const std::size_t count =
+        split(range, ample_group(range.global, ample_group_size(kernel, queue), *queue.device), parts);
+    for (std::size_t i = 0; i < count; ++i) {
+        const cl_int code = enqueue_part(kernel, queue, parts[i], command);
+        if (code != CL_SUCCESS && i == 0) return code;
+        if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
+    }
+    return CL_SUCCESS;
+}
+
+/// Sets the arguments and enqueues the range, in parts if it is awkward. If it returns a failure, nothing has run.
+inline cl_int try_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
+                         Arguments arguments, Command* command) {
     const std::lock_guard<std::mutex> lock(kernel.mutex);
     if (kernel.uses_local_memory) check_local_memory(kernel, queue, arguments.first, arguments.count);
     set_arguments(kernel, arguments.first, arguments.count);
     if (arguments.borrow_host_memory || kernel.has_reached_svm) announce_reached_svm(kernel, arguments);
     if (range.global.has_zero()) {
         if (command != nullptr) command->step_nothing();
-        return;
+        return CL_SUCCESS;
     }
-    Range parts[4];
-    const Range* part = &range;
-    std::size_t count = 1;
-    if (should_split(kernel, launch, range)) {
-        count = split(range, ample_group(range.global, ample_group_size(kernel, queue), *queue.device), parts);
-        part = parts;
-    }
-    for (; count != 0; --count, ++part) {
-        const cl_int code = with_room(*kernel.context, [&] {
-            if (command != nullptr)
-                return command->step(part->enqueue(command->queue(), kernel.handle.get(), command->wait_count(),
-                                                   command->wait_list(), command->event()));
-            return part->enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr);
-        });
-        if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
-        if (command == nullptr) queue.note_submitted();
-    }
+    return should_split(kernel, launch, range) ? enqueue_split(kernel, queue, range, command)
+                                               : enqueue_part(kernel, queue, range, command);
+}
+
+// Room is made without the kernel's mutex, which comes after the context's gate mutex.
+inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState& launch, const Range& range,
+                       Arguments arguments, Command* command) {
+    const cl_int code =
+        with_room(*kernel.context, [&] { return try_kernel(kernel, queue, launch, range, arguments, command); });
+    if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
 }
 
 CLWRAP_NOINLINE inline void run_as_command(KernelState& kernel, const LaunchState& launch, const Range& range,

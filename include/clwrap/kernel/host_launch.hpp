@@ -106,16 +106,16 @@ private:
     bool can_share(std::size_t index) const noexcept {
         const DeviceState& device = *placement_.queue->device;
         const ParameterRule& rule = kernel_.slots[index].rule;
-        const bool casts = kernel_.traits.may_cast_pointers;
         if (!device.shares_memory || context_.settings.guard_zones) return false;
-        if (given_[index].type->kind == Kind::in && (!rule.read_only || casts)) return false;
+        if (given_[index].type->kind == Kind::in && (!rule.read_only || kernel_.traits.may_drop_const)) return false;
 
         // No type is aligned beyond the largest power of two in its size.
         const std::size_t size = rule.element.size;
-        const std::size_t alignment =
-            casts || rule.element.scalar == Scalar::untyped ? device.alignment : size & (0 - size);
+        std::size_t alignment = size & (0 - size);
+        if (alignment < kernel_.traits.widest_type) alignment = kernel_.traits.widest_type;
+        if (alignment > device.alignment || rule.element.scalar == Scalar::untyped) alignment = device.alignment;
         const Bytes own = host_bytes(given_[index]);
-        if (alignment == 0 || own.first % alignment != 0) return false;
+        if (own.first % alignment != 0) return false;
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const Bytes other = host_bytes(given_[i]);
             if (i != index && other.size != 0 &&

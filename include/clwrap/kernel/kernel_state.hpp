@@ -13,10 +13,20 @@ namespace detail {
 
 /// What a kernel's program is known to be. The defaults are for one whose text clwrap has not seen.
 struct ProgramTraits {
-    bool may_notice_groups = true;  // Through work-item functions, local memory or barriers.
-    bool may_cast_pointers = true;  // And so drop a const, or assume more alignment.
+    bool may_notice_groups = true;       // Through work-item functions, local memory or barriers.
+    bool may_drop_const = true;          // And write through a pointer to const.
+    std::size_t widest_type = SIZE_MAX;  // In bytes: the most alignment that a cast pointer can assume.
     bool may_have_uneven_groups = true;
     bool check_arguments = true;
+
+    /// Takes in a text that is linked with this one.
+    void add(const ProgramTraits& other) noexcept {
+        may_notice_groups = may_notice_groups || other.may_notice_groups;
+        may_drop_const = may_drop_const || other.may_drop_const;
+        if (other.widest_type > widest_type) widest_type = other.widest_type;
+        may_have_uneven_groups = may_have_uneven_groups || other.may_have_uneven_groups;
+        check_arguments = check_arguments && other.check_arguments;
+    }
 };
 
 struct KernelLimits {

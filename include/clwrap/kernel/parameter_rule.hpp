@@ -31,18 +31,6 @@ inline std::string_view base_type(const Parameter& parameter) noexcept {
     return trimmed(type);
 }
 
-/// The built-in number or vector type called `name`; untyped if there is none.
-CLWRAP_COLD inline Element built_in_named(std::string_view name) noexcept {
-    for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
-        if (!starts_with(name, scalar_names[i])) continue;
-        const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
-        std::size_t width = 1;
-        if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
-            return built_in(static_cast<Scalar>(i), width);
-    }
-    return {};
-}
-
 CLWRAP_COLD inline bool is_opaque(const Parameter& parameter) noexcept {
     const std::string_view type = base_type(parameter);
     const bool pointer = ends_with(parameter.type, "*");

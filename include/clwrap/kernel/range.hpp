@@ -109,6 +109,8 @@ CLWRAP_NOINLINE inline void refine_range(const KernelState& kernel, const QueueS
                              {"the launch has ", range.dimensions, " dimensions, but its ",
                               given == launch.local_dimensions ? "local size" : "offset", " has ", given});
     }
+    // Nothing will run, and a local size that was worked out from an empty input is often 0 too.
+    if (range.global.has_zero()) return;
     choose_local_size(kernel, queue, launch, range);
     if (range.has_local) check_local_size(kernel, *queue.device, range);
     for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
@@ -123,8 +125,7 @@ CLWRAP_NOINLINE inline void refine_range(const KernelState& kernel, const QueueS
         if (overflows || size > SIZE_MAX - range.offset.at[axis])
             kernel.refuse_launch(CL_INVALID_GLOBAL_WORK_SIZE, {"the ids of dimension ", axis, " do not fit a size_t"});
     }
-    if (range.has_local && !kernel.traits.may_have_uneven_groups && !range.global.has_zero() && is_uneven(range))
-        refuse_uneven(kernel, range);
+    if (range.has_local && !kernel.traits.may_have_uneven_groups && is_uneven(range)) refuse_uneven(kernel, range);
 }
 
 inline Range range_of(const KernelState& kernel, const QueueState& queue, const LaunchState& launch) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "clwrap/memory/block_pool.hpp"
+#include "clwrap/memory/host_allocations.hpp"
 #include "clwrap/runtime/context_setup.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -34,15 +35,26 @@ struct Allocation final : Counted {
     std::size_t capacity = 0;
     Ref<BlockPool> pool;
     const char* host = nullptr;  // The user's memory that it lives on.
-    bool waits_when_destroyed = false;
+    enum class Loan { none, read, written };
+    Loan loan = Loan::none;  // If `host` is borrowed, and so must be free and up to date when the allocation goes.
     std::atomic<bool> exposed{false};  // The user has a handle, so commands that no fence covers may use it.
     std::atomic<int> mappings{0};
     std::mutex mutex;  // For making sub-buffers.
 
     CLWRAP_NOINLINE ~Allocation() override {
         if (!root) return;
-        if (waits_when_destroyed) quietly([&] { context->drain(); });
+        if (loan != Loan::none) quietly([&] { return_loan(); });
         if (pool && !exposed.load()) quietly([&] { pool->give(std::move(root), capacity, context->fence()); });
+    }
+
+private:
+    // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
+    CLWRAP_COLD void return_loan() const {
+        context->drain();
+        ServiceQueue queue;
+        if (loan == Loan::read || inside_driver_callback() || queue.open(*context) != CL_SUCCESS) return;
+        driver().EnqueueReadBuffer(queue.handle.get(), root.get(), CL_TRUE, 0, bytes, const_cast<char*>(host), 0,
+                                   nullptr, nullptr);
     }
 };
 
@@ -79,7 +91,17 @@ struct MemoryView final : Counted {
 
     /// The handle of exactly this range; null if it is empty. `subject` starts the message if there can be none.
     CLWRAP_COLD cl_mem exact_handle(std::string_view subject) {
-        if (bytes == 0 || handle.load() != nullptr) return handle.load();
+        if (bytes != 0 && handle.load() == nullptr) handle = own_sub_buffer(subject);
+        return handle.load();
+    }
+
+    /// As exact_handle(), and of the right size too, which a pool's block need not be.
+    cl_mem users_handle() {
+        const char* const subject = "the buffer asked for its handle";
+        return bytes != 0 && allocation->capacity > allocation->bytes ? own_sub_buffer(subject) : exact_handle(subject);
+    }
+
+    CLWRAP_COLD cl_mem own_sub_buffer(std::string_view subject) {
         if (const std::size_t alignment = missing_alignment()) {
             refuse(
                 CL_MISALIGNED_SUB_BUFFER_OFFSET,
@@ -93,9 +115,8 @@ struct MemoryView final : Counted {
             sub_buffer =
                 Handle<cl_mem>(driver().CreateSubBuffer(root(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
             check(code, "making a sub-buffer for a slice");
-            handle = sub_buffer.get();
         }
-        return handle.load();
+        return sub_buffer.get();
     }
 
     /// Throws unless `count` elements from `first` on lie inside.
@@ -118,19 +139,16 @@ CLWRAP_COLD inline std::size_t guard_size(const ContextState& context) {
     return size;
 }
 
-// On a queue of its own, because the default one may be held up by a user event.
 CLWRAP_COLD inline Failure paint_guards(const Allocation& allocation) {
-    cl_int code = CL_SUCCESS;
-    const ContextState& context = *allocation.context;
-    const Handle<cl_command_queue> queue(
-        driver().CreateCommandQueue(context.handle.get(), context.device().id, 0, &code));
+    ServiceQueue queue;
+    cl_int code = queue.open(*allocation.context);
     const std::string paint(allocation.guard, static_cast<char>(guard_pattern));
     for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.guard}) {
         if (code == CL_SUCCESS)
-            code = driver().EnqueueWriteBuffer(queue.get(), allocation.root.get(), CL_TRUE, offset, paint.size(),
+            code = driver().EnqueueWriteBuffer(queue.handle.get(), allocation.root.get(), CL_TRUE, offset, paint.size(),
                                                paint.data(), 0, nullptr, nullptr);
     }
-    if (code == CL_SUCCESS) code = driver().Finish(queue.get());
+    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
     return code == CL_SUCCESS ? Failure() : driver_failure(code, {"writing the guard zones of a buffer"});
 }
 

@@ -49,7 +49,8 @@ public:
         Buffer buffer(detail::allocate(
             Internals::state(context),
             {elements.size(), sizeof(T), detail::flags_for(access) | CL_MEM_USE_HOST_PTR, elements.data()}));
-        buffer.state().allocation->waits_when_destroyed = true;
+        buffer.state().allocation->loan =
+            access == Access::read_only ? detail::Allocation::Loan::read : detail::Allocation::Loan::written;
         return buffer;
     }
     /// Wraps `native`, and adds a reference.
@@ -59,7 +60,7 @@ public:
     /// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align.
     cl_mem native() const {
         state().allocation->exposed = true;
-        return state().exact_handle("the buffer asked for its native handle");
+        return state().users_handle();
     }
 
     /// The number of elements.
@@ -73,7 +74,7 @@ public:
     /// Any `CL_MEM_...` value of native(); see Device::info().
     template <class Value>
     Value info(cl_mem_info what) const {
-        return detail::query<Value>(state().exact_handle("the buffer asked for information"), what);
+        return detail::query<Value>(state().users_handle(), what);
     }
 
     /// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
@@ -207,6 +208,10 @@ private:
         // Checked before a moved container is taken, so that a mistake leaves it with its owner.
         state().require_range(direction == Direction::to_device ? "a write" : "a read", offset,
                               span<Element>(host).size(), sizeof(T));
+        if constexpr (!std::is_lvalue_reference_v<Range>) {
+            const detail::Command checks_the_order(*state().context, Internals::state(order),
+                                                   detail::Command::Mode::silent);
+        }
         const detail::Ref<detail::TransferState> transfer = new detail::TransferState;
         transfer->event =
             move(direction, detail::keep_alive<Element>(*transfer, std::forward<Range>(host)), offset, order, false);

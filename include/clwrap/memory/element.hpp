@@ -41,6 +41,18 @@ constexpr Element built_in(Scalar scalar, std::size_t width) noexcept {
     return {scalar, width, scalar_sizes[static_cast<int>(scalar)] * (width == 3 ? 4 : width)};
 }
 
+/// The built-in number or vector type called `name`; untyped if there is none.
+CLWRAP_NOINLINE inline Element built_in_named(std::string_view name) noexcept {
+    for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
+        if (name.empty() || name[0] != scalar_names[i][0] || !starts_with(name, scalar_names[i])) continue;
+        const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
+        std::size_t width = 1;
+        if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
+            return built_in(static_cast<Scalar>(i), width);
+    }
+    return {};
+}
+
 template <class T, class... Candidates>
 inline constexpr bool is_one_of = (std::is_same_v<T, Candidates> || ...);
 

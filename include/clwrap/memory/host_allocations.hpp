@@ -75,7 +75,7 @@ private:
     std::vector<Ref<Counted>> sorted_;
 };
 
-/// Maps and unmaps for the host on a queue of its own, so that it never waits behind the user's commands.
+/// A queue for clwrap's own housekeeping, which must never wait behind the user's commands.
 struct ServiceQueue {
     CLWRAP_COLD cl_int open(const ContextState& context) {
         cl_int code = CL_SUCCESS;

@@ -72,7 +72,7 @@ struct MappingState final : Counted {
         bytes = 0;
         if (allocation) --allocation->mappings;
         // Waited for, so that other queues see what the host wrote.
-        if (!placement.context->must_not_block()) check(done->wait(), "unmapping");
+        if (done->gates.empty() && !inside_driver_callback()) check(done->wait(), "unmapping");
     }
 };
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <exception>
 #include <type_traits>
 #include <utility>
 
 #include "clwrap/base/span.hpp"
-#include "clwrap/runtime/event.hpp"
+#include "clwrap/runtime/user_event.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -14,24 +15,44 @@ struct TransferState final : Counted {
 
     Ref<EventState> event;
     Ref<Counted> container;
+    bool owns_elements = false;  // And not just a view of them.
+    const int exceptions_at_start = std::uncaught_exceptions();
 
     ~TransferState() override {
-        if (!event) return;
         bool handed_over = false;
-        quietly([&] {
-            // Waiting for a user event here could be a deadlock, and with the data in hand there is no need to.
-            if (!container || event->status() <= CL_COMPLETE || !event->context->must_not_block()) return;
+        if (event && !event->gates.empty()) quietly([&] { handed_over = avoid_deadlock(); });
+        if (event && !handed_over) event->wait_quietly();
+    }
+
+private:
+    /// The user event that the transfer waits on may be this thread's to complete, later. Returns whether the data is
+    /// safe without a wait.
+    bool avoid_deadlock() const {
+        if (owns_elements && event->status() > CL_COMPLETE) {
             event->context->retire(container);
-            handed_over = true;
-        });
-        if (!handed_over) event->wait_quietly();
+            return true;
+        }
+        // An exception has skipped the code that would have completed it.
+        for (const EventRef& gate : event->gates) {
+            if (gate->made_here && std::uncaught_exceptions() > exceptions_at_start)
+                settle_user_event(*event->context, *gate, CL_INVALID_EVENT);
+        }
+        return false;
     }
 };
 
-template <class T>
+/// Whether `T` is clwrap's span or the standard's.
+template <class T, class = void>
 inline constexpr bool is_span = false;
 template <class T>
 inline constexpr bool is_span<span<T>> = true;
+template <class T>
+inline constexpr bool is_span<T, std::void_t<typename T::element_type, decltype(T::extent)>> = true;
+
+template <class T, class = void>
+inline constexpr bool has_allocator = false;
+template <class T>
+inline constexpr bool has_allocator<T, std::void_t<typename T::allocator_type>> = true;
 
 /// The elements of `host`. A temporary is first moved into `state`, where it stays put.
 template <class T, class Range>
@@ -42,6 +63,7 @@ span<T> keep_alive(TransferState& state, Range&& host) {
     } else {
         auto* const box = new Boxed<Plain>(std::forward<Range>(host));
         state.container = box;
+        state.owns_elements = has_allocator<Plain>;
         return box->value;
     }
 }

@@ -98,6 +98,7 @@ public:
             return refusal(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
         if (Failure failed = driver_flags(context_, settings_, flags_)) return failed;
         if (Failure failed = flatten()) return failed;
+        if (flattened_.traits.tests_for_includes) show_driver_the_folders();
         if (compile_only_) flattened_.traits.has_hidden_inputs = true;
         const BinaryCache cache(context_, settings_, flattened_, flags_);
         if (const Ref<ProgramState> cached = cache.load()) {
@@ -125,8 +126,19 @@ private:
     CLWRAP_COLD Failure flatten() {
         flattened_ = {};
         const Flattener flattener(files_, answers_, flattened_);
-        if (options_hide_text(flags_)) flattened_.traits.add({true, true, true, true});
+        if (options_hide_text(flags_)) flattened_.traits.add(unseen_text);
         return flattened_.problem.empty() ? Failure() : source_failure(flattened_.problem);
+    }
+
+    /// For a `__has_include` whose operand only the compiler can expand. A path with a space cannot be passed.
+    CLWRAP_COLD void show_driver_the_folders() {
+        const auto show = [&](const std::string& folder) {
+            if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
+                append_item(flags_, " ", {"-I ", folder});
+        };
+        for (const std::size_t root : files_.roots())
+            show(files_[root].place == SourceFile::Place::disk ? files_[root].directory : std::string());
+        for (const std::string& folder : settings_.include_dirs) show(folder);
     }
 
     CLWRAP_COLD Failure compile() {
@@ -153,8 +165,11 @@ private:
     CLWRAP_COLD void describe(ProgramState& program) const {
         const bool old_language = !contains(flags_, "-cl-std=") || contains(flags_, "-cl-std=CL1.");
         program.context = &context_;
+        // From 2.0 on a pointer needs no address space, so the scanner cannot tell which ones are global.
+        const bool drops_const =
+            flattened_.traits.may_drop_const || !old_language || contains(program.report->log, "discards");
         program.traits = {
-            flattened_.traits.may_notice_groups, flattened_.traits.may_cast_pointers,
+            flattened_.traits.may_notice_groups, drops_const, flattened_.traits.widest_type,
             options_hide_text(flags_) || (!old_language && !contains(flags_, "-cl-uniform-work-group-size")),
             settings_.check_arguments};
         program.has_hidden_inputs = flattened_.traits.has_hidden_inputs || !answers_.empty();

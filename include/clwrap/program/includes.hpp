@@ -245,10 +245,13 @@ private:
         out_.add({"#"});
         for (std::size_t at = rest.find(operation); at != npos; at = rest.find(operation)) {
             const std::string_view call = trimmed(rest.substr(at + operation.size()));
-            const std::string_view name =
-                starts_with(call, "(") ? header_name(trimmed(call.substr(1))) : std::string_view();
+            const std::string_view inside = starts_with(call, "(") ? trimmed(call.substr(1)) : call.substr(0, 0);
+            const std::string_view operand = header_name(inside).empty() ? leading_word(inside) : header_name(inside);
+            const std::string* const macro = plain_header_macro(operand);
+            const std::string_view name = header_name(macro != nullptr ? *macro : operand);
             const std::size_t end =
-                name.empty() ? npos : rest.find(')', static_cast<std::size_t>(name.data() - rest.data()) + name.size());
+                name.empty() ? npos
+                             : rest.find(')', static_cast<std::size_t>(operand.data() - rest.data()) + operand.size());
             const bool found = end != npos && files_.resolve(frame.file, name) != nullptr;
             out_.add({rest.substr(0, at), found ? "1" : operation});
             rest.remove_prefix(found ? end + 1 : at + operation.size());
@@ -257,12 +260,18 @@ private:
         return true;
     }
 
+    /// The header name that `macro` stands for, if it has but one definition and that is one; else null.
+    const std::string* plain_header_macro(std::string_view macro) const noexcept {
+        const std::size_t facts = macros_.get(macro);
+        const bool plain = facts >> fact_bits != 0 && (facts & redefined) == 0 && !result_.traits.restores_macros;
+        return plain ? &header_macros_[(facts >> fact_bits) - 1] : nullptr;
+    }
+
     /// The header name that a macro gives. Where that is not plain to see, asks, and returns nothing.
     CLWRAP_COLD bool expand(std::string_view operand, std::uint64_t site, std::string_view& name) {
-        const std::size_t facts = macros_.get(operand);
         const std::string id = join({hexadecimal(site, 16), "!m"});
-        const bool plain = facts >> fact_bits != 0 && (facts & redefined) == 0 && !result_.traits.restores_macros;
-        const std::string* const text = plain ? &header_macros_[(facts >> fact_bits) - 1] : answers_.find(id);
+        const std::string* text = plain_header_macro(operand);
+        if (text == nullptr) text = answers_.find(id);
         if (text != nullptr) name = header_name(*text);
         if (text == nullptr) {
             out_.add({"\n#define CLWRAP_QUOTE(x) #x\n#define CLWRAP_EXPAND(x) CLWRAP_QUOTE(x)\n#pragma GCC error \"",
@@ -288,7 +297,7 @@ private:
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
     CLWRAP_COLD bool leave_to_driver(const Frame& frame, std::string_view name, std::uint64_t site) {
         if (branches_.in_doubt() && !reached(site)) return true;
-        result_.traits.add({true, true, true, true});
+        result_.traits.add(unseen_text);
         if (name.empty()) return false;
         result_.missing.emplace_back(std::string(name.substr(1, name.size() - 2)));
         result_.missing.push_back(

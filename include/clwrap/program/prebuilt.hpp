@@ -102,17 +102,16 @@ inline Failure link_program(const std::vector<const ProgramState*>& objects, con
     ContextState& context = *objects.front()->context;
     std::vector<cl_program> natives;
     Recipe recipe{{}, {}, true, settings.flags};
-    ProgramTraits traits{false, false, false, settings.check_arguments};
+    ProgramTraits traits{false, false, 1, false, settings.check_arguments};
     for (const ProgramState* object : objects) {
         if (object->context.get() != &context)
             return refusal(CL_INVALID_CONTEXT, {"the compiled sources to link belong to different contexts"});
         natives.push_back(object->handle.get());
         recipe.texts.insert(recipe.texts.end(), object->recipe.texts.begin(), object->recipe.texts.end());
         recipe.flags.insert(recipe.flags.end(), object->recipe.flags.begin(), object->recipe.flags.end());
-        const ProgramTraits& own = object->traits;
-        traits = {traits.may_notice_groups || own.may_notice_groups, traits.may_cast_pointers || own.may_cast_pointers,
-                  traits.may_have_uneven_groups || own.may_have_uneven_groups,
-                  traits.check_arguments && own.check_arguments};
+        traits.add(object->traits);
+        // One text may declare const what another defines without it.
+        traits.may_drop_const = traits.may_drop_const || objects.size() > 1;
     }
     if (recipe.texts.size() != objects.size()) recipe.texts.clear();
     bool lost_signatures = false;

@@ -103,8 +103,8 @@ public:
         types.clear();
         for (std::size_t i = 0; i < kernels_.size(); ++i) {
             for (const Parameter& parameter : entry(i).signature.parameters) {
-                // An unnamed struct is reported by its place in the file, and one such name would fail the whole build.
-                bool wanted = needs_probe(parameter) && !contains(parameter.type, ":");
+                // Unnamed structs and pointers to arrays have no name that could stand in a typedef.
+                bool wanted = needs_probe(parameter) && parameter.type.find_first_of(":[") == npos;
                 for (const ProbedType& type : types) wanted = wanted && !equal(type.name, base_type(parameter));
                 if (wanted) types.push_back({std::string(base_type(parameter)), {}, false});
             }

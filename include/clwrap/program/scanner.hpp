@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "clwrap/program/decoding.hpp"
+#include "clwrap/program/text_traits.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -29,21 +30,6 @@ struct Stray {
     Character character;
 };
 
-/// What a text's tokens give away, whichever of its branches the compiler takes.
-struct TextTraits {
-    bool may_notice_groups = false;
-    bool may_cast_pointers = false;
-    bool has_hidden_inputs = false;  // Its meaning can change while it stays the same.
-    bool restores_macros = false;
-
-    void add(const TextTraits& other) noexcept {
-        may_notice_groups = may_notice_groups || other.may_notice_groups;
-        may_cast_pointers = may_cast_pointers || other.may_cast_pointers;
-        has_hidden_inputs = has_hidden_inputs || other.has_hidden_inputs;
-        restores_macros = restores_macros || other.restores_macros;
-    }
-};
-
 struct Scan {
     std::vector<Directive> directives;
     std::vector<Stray> strays;
@@ -53,27 +39,6 @@ struct Scan {
     const char* problem = nullptr;
     std::size_t problem_line = 0;
 };
-
-/// Whether a name could tell a work-item about its group or the size of the range. It errs towards yes: reserved
-/// names reach the compiler's own built-ins, and a declaration could name anything.
-CLWRAP_NOINLINE inline bool reveals_groups(std::string_view name) noexcept {
-    if (name[0] == '_') {
-        if (has_word("__kernel __global __constant __private __read_only __write_only __read_write __attribute__ "
-                     "__restrict __restrict__ __inline __inline__ __const __cplusplus",
-                     name))
-            return false;
-        bool capitals = !starts_with(name, "_Z");
-        for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
-        return !capitals;
-    }
-    if (name.size() < 3) return false;
-    if (starts_with(name, "get_"))
-        return !equal(name, "get_global_id") &&
-               (contains(name, "global") || contains(name, "local") || contains(name, "group"));
-    if (has_word("local asm extern enqueue_kernel", name) || contains(name, "barrier") || contains(name, "_group"))
-        return true;
-    return name.find('_') != npos && has_word("intel amd arm qcom img pocl", name.substr(0, name.find('_')));
-}
 
 /// Finds the directives of decoded text as a C preprocessor would, and evaluates none of them.
 class Scanner {
@@ -135,11 +100,16 @@ private:
                 if (!directive_.empty() && directive_.back() != ' ') keep(' ');
                 continue;
             }
+            constexpr std::string_view once_operator = "_Pragma(\"once\")";
+            if (c == '_' && at_start && starts_with(text_.substr(offset), once_operator)) {
+                offset_ = offset + once_operator.size();
+                directive_ = "pragma once";
+                c = '#';
+            }
             if (c == '#' && at_start) {
                 in_directive_ = true;
                 begin = offset;
                 first_line = line;
-                previous_ = ' ';
             } else {
                 read_token(c, offset, line);
                 outside_guard_ = outside_guard_ || (!in_directive_ && open_lines_.empty());
@@ -181,7 +151,7 @@ private:
             word_.assign(1, first);
             while (is_word_character(peek())) word_ += take();
             if (in_directive_) directive_.append(word_, 1);
-            if (!is_digit(first)) note_name();
+
         } else if (static_cast<unsigned char>(first) >= 0x80) {
             const Character character = first_character(text_.substr(offset));
             for (std::size_t i = 1; i < character.bytes; ++i) keep(take());
@@ -189,24 +159,7 @@ private:
                 !has_word("error warning pragma", leading_word(directive_)))
                 scan_.strays.push_back({offset, line, character});
         }
-        // Pasting can make any name, and a star before a parenthesis ends a pointer type.
-        if (first == '#' && previous_ == '#') scan_.traits.may_notice_groups = true;
-        if (first == ')' && previous_ == '*') scan_.traits.may_cast_pointers = true;
-        const bool qualifier = is_word_character(first) && has_word("const restrict volatile", word_);
-        if (!qualifier) previous_ = first;
-    }
-
-    void note_name() noexcept {
-        TextTraits& traits = scan_.traits;
-        traits.may_notice_groups = traits.may_notice_groups || reveals_groups(word_);
-        if (word_[0] == '_' &&
-            has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_include __has_include_next __has_embed", word_))
-            traits.has_hidden_inputs = true;
-        if (word_[0] == 'p' && equal(word_, "pop_macro")) traits.restores_macros = true;
-        // A typedef or a union of pointers casts without a star in sight.
-        if (has_word("typedef union", word_)) in_type_definition_ = true;
-        if (in_type_definition_ && previous_ == '*') traits.may_cast_pointers = true;
-        if (has_word("kernel __kernel void return", word_)) in_type_definition_ = false;
+        tokens_.read(is_word_character(first) ? word_ : std::string_view(&first, 1), in_directive_, scan_.traits);
     }
 
     CLWRAP_COLD void note_directive(std::size_t begin, std::size_t first_line) {
@@ -227,7 +180,7 @@ private:
             directive.kind = Kind::once;
         } else {
             outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("include_next import embed", name)) scan_.traits.add({true, true, true, true});
+            if (has_word("include_next import embed", name)) scan_.traits.add(unseen_text);
             if (!has_word("include define undef line", name)) return;
             directive.kind = equal(name, "include")  ? Kind::include
                              : equal(name, "define") ? Kind::define
@@ -259,9 +212,8 @@ private:
 
     std::string_view text_;
     std::size_t offset_ = 0, width_ = 0, line_ = 1;
-    char previous_ = ' ';  // The first character of the last token.
+    TokenReader tokens_;
     bool in_directive_ = false;
-    bool in_type_definition_ = false;
     bool outside_guard_ = false;  // Something stands outside the first conditional.
     std::size_t first_open_ = npos;
     std::string directive_, word_;

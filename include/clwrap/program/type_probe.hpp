@@ -41,6 +41,14 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
                           (scalar + 1) * 8 + width, optional ? "\n#endif\n" : "\n"});
         }
     }
+    // A pointer to an array of numbers takes what a pointer to those numbers does.
+    for (const Scalar scalar : {Scalar::i8, Scalar::u8, Scalar::i16, Scalar::u16, Scalar::i32, Scalar::u32, Scalar::i64,
+                                Scalar::u64, Scalar::f32}) {
+        append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built_in(scalar, 1).name(), "[]) * ",
+                      (static_cast<int>(scalar) + 1) * 8, "\n"});
+    }
+    append(code, {"#ifdef cl_khr_fp64\n+ __builtin_types_compatible_p(", name, "_t, double[]) * ",
+                  (static_cast<int>(Scalar::f64) + 1) * 8, "\n#endif\n"});
     // `signed char` is a type of its own beside `char`.
     append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
                   name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
@@ -67,8 +75,21 @@ CLWRAP_COLD inline bool read_probe(const ContextState& context, cl_program progr
     return true;
 }
 
-/// Fills in `types`, whose names are set, with one build. A type that cannot be found out stays untyped.
-/// Returns false if the build failed.
+/// Removes the types that the compiler complains of, such as an incomplete struct. Returns whether there was one.
+CLWRAP_COLD inline bool drop_unsized_types(const std::string& log, std::size_t texts, std::vector<ProbedType>& types) {
+    std::vector<ProbedType> kept;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+        bool named = false;
+        for (std::size_t text = 0; text < texts; ++text)
+            named = named || contains(log, join({"'", probe_name(text, i), "_t'"}));
+        if (!named) kept.push_back(types[i]);
+    }
+    types.swap(kept);
+    return types.size() != kept.size();
+}
+
+/// Fills in `types`, whose names are set, with one build, or two if one of them has no size. A type that cannot be
+/// found out stays untyped. Returns false if the build failed.
 CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector<ProbedType>& types) {
     // Linked texts have their own types, so each that mentions a name is asked, and all must agree.
     const auto mentions = [&](std::size_t text, const ProbedType& type) {
@@ -88,6 +109,8 @@ CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe,
     }
     const DriverBuild build = recipe.build_variant(context, "", suffixes, false);
     if (build.code != CL_SUCCESS) {
+        if (drop_unsized_types(build.log(context.device()), suffixes.size(), types))
+            return types.empty() || probe_types(context, recipe, types);
         context.log.write(LogLevel::warning, {"arguments of typedef and struct types are not checked, because the "
                                               "compiler could not be asked about them: ",
                                               error_message(build.code), "\n", build.log(context.device())});

@@ -76,7 +76,7 @@ public:
         note_events(next_, next_);
         if (queue_.out_of_order) waits_.push_back(last_->handle.get());
         if (!gates_.empty()) {
-            add_gates(queue_.gates, gates_);
+            add_open_gates(queue_.gates, gates_);
             queue_.behind_gates.push_back(last_);
             queue_.gated = true;
         }
@@ -97,6 +97,13 @@ public:
     }
 
     const EventRef& last_event() const noexcept { return last_; }
+    /// For a marker or barrier, before its step: without a wait list it waits for all of its queue.
+    CLWRAP_COLD void synchronise(bool is_barrier) {
+        if (!gate_lock_) return;
+        if (waits_.empty()) add_open_gates(gates_, queue_.gates);
+        if (is_barrier) add_open_gates(queue_.barrier_gates, gates_);
+    }
+
     /// Leaves the steps so far out of the command's duration.
     void restart_clock() noexcept { first_ = {}; }
     bool is_gated() const noexcept { return !gates_.empty(); }
@@ -125,8 +132,8 @@ public:
         entry->queue = &queue_;
         entry->first = first_;
         entry->last = last_;
-        const EventRef backlog = context_.recorder->add(entry.get());
-        if (backlog && !context_.must_not_block()) wait_for(backlog->handle.get(), false);
+        const Ref<Record> backlog = context_.recorder->add(entry.get());
+        if (backlog && !context_.must_not_wait_for(*backlog->queue)) wait_for(backlog->last->handle.get(), false);
     }
 
     /// The event of all steps so far, in Mode::tracked.
@@ -148,9 +155,21 @@ private:
             const cl_int code = Internals::state(event).wait();
             if (code != CL_SUCCESS) ContextState::fail_after_event(code);
         }
-        if (queue_.out_of_order) return;
+        if (queue_.out_of_order) return wait_for_barriers();
         if (queue_.gated.load()) context_.pass_gates(queue_);
         context_.sleep_until_idle(queue_);
+    }
+
+    CLWRAP_COLD void wait_for_barriers() {
+        std::vector<EventRef> gates;
+        {
+            const std::lock_guard<std::recursive_mutex> lock(context_.gate_mutex);
+            if (queue_.gated.load()) add_open_gates(gates, queue_.barrier_gates);
+        }
+        for (const EventRef& gate : gates) {
+            const cl_int code = wait_for(gate->handle.get(), true);
+            if (code != CL_SUCCESS) ContextState::fail_after_event(code);
+        }
     }
 
     CLWRAP_NOINLINE void collect_waits(const Placement& placement) {
@@ -167,11 +186,14 @@ private:
             const cl_int status = state.status();
             if (status < 0) ContextState::fail_after_event(status);
             waits_.push_back(state.native());
-            for (const EventRef& gate : state.gates) {
-                if (status_of(gate->handle.get()) > CL_COMPLETE) gates_.push_back(gate);
-            }
+            add_open_gates(gates_, state.gates);
         }
-        if (gated && queue_.settle_gates() && !queue_.out_of_order) add_gates(gates_, queue_.gates);
+        if (!gated) return;
+        if (queue_.settle_gates()) {
+            add_open_gates(gates_, queue_.out_of_order ? queue_.barrier_gates : queue_.gates);
+        } else if (!gates_.empty()) {
+            queue_.before_gates = queue_.mark();
+        }
     }
 
     ContextState& context_;

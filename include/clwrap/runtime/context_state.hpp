@@ -146,13 +146,11 @@ public:
         return queues_;
     }
 
-    /// Whether a wait here might never end: a command waits on a user event, or this is a driver's callback.
-    CLWRAP_COLD bool must_not_block() {
+    /// Whether a wait for `queue` might never end: it waits on a user event, or this is a driver's callback.
+    CLWRAP_COLD bool must_not_wait_for(QueueState& queue) {
+        if (inside_driver_callback() || !queue.gated.load()) return inside_driver_callback();
         const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-        bool blocked = inside_driver_callback();
-        for (const Ref<QueueState>& queue : queues())
-            blocked = (queue->gated.load() && queue->settle_gates()) || blocked;
-        return blocked;
+        return queue.settle_gates();
     }
 
     CLWRAP_NOINLINE Fence fence() {
@@ -164,6 +162,7 @@ public:
                 continue;
             }
             const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
+            queue->settle_gates();
             queue->behind_gates.push_back(queue->mark());
             fence.add(queue->behind_gates.back());
         }
@@ -178,6 +177,7 @@ public:
         {
             const std::lock_guard<std::mutex> lock(mutex_);
             retired_.emplace_back(entry.get());
+            has_retired_ = true;
         }
         sweep();
     }
@@ -192,6 +192,7 @@ public:
             retired_[i] = retired_.back();
             retired_.pop_back();
         }
+        has_retired_ = !retired_.empty();
     }
 
     CLWRAP_COLD void defer(DeferredCheck* check) {
@@ -199,8 +200,9 @@ public:
         checks_.emplace_back(check);
     }
 
-    /// Runs the deferred checks that are ready. Called after each wait.
+    /// Frees what was retired, and runs the deferred checks that are ready. Called after each wait.
     void after_wait() {
+        if (has_retired_.load()) sweep();
         if (settings.guard_zones) verify_ready_checks();
     }
 
@@ -213,10 +215,19 @@ public:
             wait_for(gate->handle.get(), true);
             lock.lock();
         }
-        const cl_int failure = queue.gate_failure;
-        queue.gate_failure = CL_SUCCESS;
+        const cl_int failure = std::exchange(queue.gate_failure, CL_SUCCESS);
         queue.gated = false;
-        if (failure != CL_SUCCESS) fail_after_event(failure);
+        lock.unlock();
+        if (failure == CL_SUCCESS) return;
+        queue.finish();
+        fail_after_event(failure);
+    }
+
+    /// For a failure that the user has been told of through an event.
+    CLWRAP_COLD void forget_gate_failure(QueueState& queue) {
+        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
+        queue.gated = queue.settle_gates();
+        queue.gate_failure = CL_SUCCESS;
     }
 
     [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {
@@ -238,12 +249,20 @@ public:
         after_wait();
     }
 
-    /// Waits for all queues and reports nothing. Returns whether all their work has ended.
+    /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
     CLWRAP_COLD bool drain() {
-        const bool may_block = !must_not_block();
-        bool ended = may_block;
+        if (inside_driver_callback()) return false;
+        bool ended = true;
         for (const Ref<QueueState>& queue : queues()) {
-            if (!may_block || !queue->may_be_busy()) continue;
+            if (!queue->may_be_busy()) continue;
+            if (must_not_wait_for(*queue)) {
+                std::unique_lock<std::recursive_mutex> lock(gate_mutex);
+                const EventRef marker = queue->before_gates;
+                lock.unlock();
+                if (marker) wait_for(marker->handle.get(), settings.sleeping_waits);
+                ended = false;
+                continue;
+            }
             sleep_until_idle(*queue);
             // A second try, since memory is about to be freed on the strength of this wait.
             if (queue->finish() != CL_SUCCESS) ended = queue->finish() == CL_SUCCESS && ended;
@@ -295,6 +314,7 @@ private:
         }
     }
 
+    std::atomic<bool> has_retired_{false};
     std::mutex mutex_;  // Guards what follows. Taken after gate_mutex.
     std::vector<Ref<QueueState>> queues_;
     std::vector<Ref<Counted>> retired_;

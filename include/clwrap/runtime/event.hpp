@@ -111,7 +111,9 @@ public:
 
     /// Returns when the command has ended. Throws Error if it failed, or an event that it waited for did.
     void wait() const {
-        detail::check(state().wait(), "the command behind an event");
+        const cl_int code = state().wait();
+        if (code != CL_SUCCESS && state().queue) state().context->forget_gate_failure(*state().queue);
+        detail::check(code, "the command behind an event");
         state().context->after_wait();
     }
     /// `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or a negative code after a failure.

@@ -41,13 +41,9 @@ public:
     /// Returns when all commands so far have ended. Throws Error, once, if one waited on an event that failed.
     void finish() const { state().context->finish(*parts_.queue); }
     /// An event that ends with `events`, or without any, with all commands so far.
-    Event marker(const std::vector<Event>& events = {}) const {
-        return synchronise(detail::driver().EnqueueMarkerWithWaitList, events);
-    }
+    Event marker(const std::vector<Event>& events = {}) const { return synchronise(false, events); }
     /// A marker that later commands also wait for, on an out-of-order queue too.
-    Event barrier(const std::vector<Event>& events = {}) const {
-        return synchronise(detail::driver().EnqueueBarrierWithWaitList, events);
-    }
+    Event barrier(const std::vector<Event>& events = {}) const { return synchronise(true, events); }
 
     /// Whether both are the same queue.
     friend bool operator==(const Queue& a, const Queue& b) noexcept {
@@ -84,10 +80,12 @@ private:
         return {context.get(), queue};
     }
 
-    Event synchronise(decltype(detail::Driver::EnqueueMarkerWithWaitList) enqueue,
-                      const std::vector<Event>& events) const {
+    Event synchronise(bool is_barrier, const std::vector<Event>& events) const {
+        const auto enqueue =
+            is_barrier ? detail::driver().EnqueueBarrierWithWaitList : detail::driver().EnqueueMarkerWithWaitList;
         detail::Command command(*state().context, {parts_.context, parts_.queue, events},
                                 detail::Command::Mode::tracked);
+        command.synchronise(is_barrier);
         detail::check(
             command.step(enqueue(command.queue(), command.wait_count(), command.wait_list(), command.event())),
             "enqueueing a marker or barrier");

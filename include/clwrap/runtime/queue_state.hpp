@@ -28,7 +28,9 @@ struct QueueState final : Counted {
     // follows when one fails, so clwrap keeps track itself. The context's gate mutex guards these.
     std::atomic<bool> gated{false};  // There are gates, or a failure to report.
     std::vector<EventRef> gates;
-    std::vector<EventRef> behind_gates;  // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    std::vector<EventRef> behind_gates;   // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
+    EventRef before_gates;                // A marker after the commands that no gate holds up.
     cl_int gate_failure = CL_SUCCESS;
 
     EventRef farewell;  // A marker after the last command, once no user holds the queue.
@@ -70,23 +72,45 @@ struct QueueState final : Counted {
     }
 
     /// Forgets the gates that have opened or failed, and returns whether one is still shut.
-    CLWRAP_COLD bool settle_gates() noexcept {
+    CLWRAP_COLD bool settle_gates() {
+        bool failed = false;
         for (std::size_t i = gates.size(); i-- > 0;) {
             const cl_int status = status_of(gates[i]->handle.get());
             if (status > CL_COMPLETE) continue;
             if (status < 0) gate_failure = status;
+            failed = failed || status < 0;
             gates[i] = gates.back();
             gates.pop_back();
         }
-        if (gates.empty()) behind_gates.clear();
+        if (failed && device->is_pocl()) restore_order();
+        if (gates.empty()) {
+            behind_gates.clear();
+            barrier_gates.clear();
+            before_gates = {};
+        }
         gated = !gates.empty() || gate_failure != CL_SUCCESS;
         return !gates.empty();
     }
+
+    /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
+    CLWRAP_COLD void restore_order() {
+        std::vector<cl_event> pending;
+        behind_gates.push_back(before_gates);
+        for (const EventRef& event : behind_gates) {
+            if (event && status_of(event->handle.get()) > CL_COMPLETE) pending.push_back(event->handle.get());
+        }
+        if (pending.empty() || out_of_order) return;
+        const EventRef link = new SharedEvent;
+        if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(pending.size()), pending.data(),
+                                               link->handle.receiver()) == CL_SUCCESS)
+            behind_gates.push_back(link);
+    }
 };
 
-CLWRAP_COLD inline void add_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
+/// Adds those of `more` that have neither been completed nor failed. The caller holds the context's gate mutex.
+CLWRAP_COLD inline void add_open_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
     for (const EventRef& gate : more) {
-        bool known = false;
+        bool known = status_of(gate->handle.get()) <= CL_COMPLETE;
         for (const EventRef& other : gates) known = known || other.get() == gate.get();
         if (!known) gates.push_back(gate);
     }

@@ -28,13 +28,13 @@ class Recorder final : public Counted {
 public:
     Recorder(Timeline* timeline, Log& log) noexcept : timeline_(timeline), log_(log) {}
 
-    /// Returns the event to wait for when the host has run too far ahead of the device, or null.
-    CLWRAP_COLD EventRef add(Record* record) {
+    /// Returns the command to wait for when the host has run too far ahead of the device, or null.
+    CLWRAP_COLD Ref<Record> add(Record* record) {
         const std::lock_guard<std::mutex> lock(mutex_);
         pending_.emplace_back(record);
         if (pending_.size() < next_harvest_) return {};
         harvest_locked();
-        return pending_.size() > most_pending ? static_cast<Record&>(*pending_[pending_.size() / 2]).last : EventRef();
+        return pending_.size() > most_pending ? static_cast<Record*>(pending_[pending_.size() / 2].get()) : nullptr;
     }
 
     CLWRAP_COLD void add_build(std::string_view name, std::int64_t start) {

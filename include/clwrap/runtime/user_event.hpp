@@ -5,37 +5,38 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
+/// Ends a user event that is clwrap's to end. Returns CL_INVALID_OPERATION if that was done before.
+CLWRAP_COLD inline cl_int settle_user_event(ContextState& context, SharedEvent& event, cl_int status) {
+    std::vector<Ref<Counted>> callbacks;
+    {
+        const std::lock_guard<std::recursive_mutex> lock(context.gate_mutex);
+        if (event.settled) return CL_INVALID_OPERATION;
+        const cl_int code = driver().SetUserEventStatus(event.handle.get(), status);
+        if (code != CL_SUCCESS) return code;
+        event.settled = true;
+        callbacks.swap(event.callbacks);
+        for (const Ref<QueueState>& queue : context.queues()) {
+            if (queue->gated.load() && !queue->settle_gates()) queue->flush();
+        }
+    }
+    for (const Ref<Counted>& callback : callbacks) {
+        if (status < 0) static_cast<Completion&>(*callback).run(status);
+    }
+    return CL_SUCCESS;
+}
+
 /// The right to settle a user event. If it is dropped unused the event fails, so that nothing waits for ever.
 class Promise final : public Counted {
 public:
     explicit Promise(EventState& event) noexcept : event_(&event) {}
     ~Promise() override {
-        if (!settled_) quietly([&] { settle(CL_INVALID_EVENT); });
+        quietly([&] { settle(CL_INVALID_EVENT); });
     }
 
-    cl_int settle(cl_int status) {
-        ContextState& context = *event_->context;
-        std::vector<Ref<Counted>> callbacks;
-        {
-            const std::lock_guard<std::recursive_mutex> lock(context.gate_mutex);
-            if (settled_) return CL_INVALID_OPERATION;
-            const cl_int code = driver().SetUserEventStatus(event_->native(), status);
-            if (code != CL_SUCCESS) return code;
-            settled_ = true;
-            callbacks.swap(event_->last->callbacks);
-            for (const Ref<QueueState>& queue : context.queues()) {
-                if (queue->gated.load() && !queue->settle_gates()) queue->flush();
-            }
-        }
-        for (const Ref<Counted>& callback : callbacks) {
-            if (status < 0) static_cast<Completion&>(*callback).run(status);
-        }
-        return CL_SUCCESS;
-    }
+    cl_int settle(cl_int status) const { return settle_user_event(*event_->context, *event_->last, status); }
 
 private:
     Ref<EventState> event_;
-    bool settled_ = false;
 };
 
 }  // namespace detail

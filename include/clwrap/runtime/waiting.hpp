@@ -15,6 +15,7 @@ struct SharedEvent final : Counted {
     Handle<cl_event> handle;
     // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
     bool made_here = false;
+    bool settled = false;
     std::vector<Ref<Counted>> callbacks;
 };
 using EventRef = Ref<SharedEvent>;
