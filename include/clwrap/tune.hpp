@@ -175,8 +175,8 @@ private:
                 event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
                                       {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
                 std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
-                // rusticl 22.3 times nothing.
-                if (time.count() == 0) time = std::chrono::nanoseconds(host_time() - start);
+                // rusticl 22.3 makes its times up, and no real launch is that short.
+                if (time.count() < 10) time = std::chrono::nanoseconds(host_time() - start);
                 if (time < trial.time) trial.time = time;
             });
             return Failure();

@@ -739,8 +739,9 @@ inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(nat
 inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
 inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
-/// Set at exit under Oclgrind, which corrupts the heap if a program is released after its thread_local pools have gone.
-inline std::atomic<bool>& programs_outlive_process() noexcept {
+/// Set at exit under Oclgrind, which corrupts the heap if it runs or releases a kernel after its thread_local pools
+/// have gone. From then on nothing is waited for or released.
+inline std::atomic<bool>& driver_has_ended() noexcept {
     static std::atomic<bool> flag{false};
     return flag;
 }
@@ -749,13 +750,9 @@ inline void release_native(cl_context native) noexcept { driver().ReleaseContext
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }
 inline void release_native(cl_device_id native) noexcept { driver().ReleaseDevice(native); }
 inline void release_native(cl_event native) noexcept { driver().ReleaseEvent(native); }
-inline void release_native(cl_kernel native) noexcept {
-    if (!programs_outlive_process().load()) driver().ReleaseKernel(native);
-}
+inline void release_native(cl_kernel native) noexcept { driver().ReleaseKernel(native); }
 inline void release_native(cl_mem native) noexcept { driver().ReleaseMemObject(native); }
-inline void release_native(cl_program native) noexcept {
-    if (!programs_outlive_process().load()) driver().ReleaseProgram(native);
-}
+inline void release_native(cl_program native) noexcept { driver().ReleaseProgram(native); }
 inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler(native); }
 
 /// Owns one reference to an OpenCL object. It cannot be copied, because retaining can fail.
@@ -772,7 +769,7 @@ public:
         return *this;
     }
     ~Handle() {
-        if (native_ != nullptr) release_native(native_);
+        if (native_ != nullptr && !driver_has_ended().load()) release_native(native_);
     }
 
     Native get() const noexcept { return native_; }
@@ -1161,6 +1158,7 @@ struct DeviceState final : Counted {
 
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
     bool is_rusticl() const noexcept { return equal(platform_name, "rusticl"); }
+    bool is_intel_cpu() const noexcept { return type == DeviceType::cpu && starts_with(platform_name, "Intel"); }
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
@@ -2115,6 +2113,8 @@ struct QueueState final : Counted {
     std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
     EventRef before_gates;                // A marker after the commands that no gate holds up.
     cl_int gate_failure = CL_SUCCESS;
+    // After a barrier has failed, Intel's out-of-order queue never runs or finishes again. This is why it failed.
+    std::atomic<cl_int> stuck{CL_SUCCESS};
 
     EventRef farewell;  // A marker after the last command, once no user holds the queue.
 
@@ -2132,12 +2132,13 @@ struct QueueState final : Counted {
 
     /// Oclgrind runs commands inside clFlush, and would spin for ever on an open gate. Its waits need no flush.
     cl_int flush() const noexcept {
-        if (gated.load() && device->is_oclgrind()) return CL_SUCCESS;
+        if ((gated.load() && device->is_oclgrind()) || driver_has_ended().load()) return CL_SUCCESS;
         return driver().Flush(handle.get());
     }
 
     /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
     CLWRAP_NOINLINE cl_int finish() noexcept {
+        if (stuck.load() != CL_SUCCESS) return stuck.load();
         const std::uint64_t count = submitted.load();
         cl_int code =
             needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
@@ -2166,6 +2167,10 @@ struct QueueState final : Counted {
             gates.pop_back();
         }
         if (failed && device->is_pocl()) restore_order();
+        for (const EventRef& gate : barrier_gates) {
+            if (failed && out_of_order && device->is_intel_cpu() && status_of(gate->handle.get()) < 0)
+                stuck = gate_failure;
+        }
         if (gates.empty()) {
             behind_gates.clear();
             barrier_gates.clear();
@@ -2546,7 +2551,7 @@ public:
     /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
     /// on.
     void sleep_until_idle(QueueState& queue) const {
-        if (!settings.sleeping_waits || !queue.may_be_busy()) return;
+        if (!settings.sleeping_waits || !queue.may_be_busy() || queue.stuck.load() != CL_SUCCESS) return;
         if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
     }
 
@@ -2559,7 +2564,7 @@ public:
 
     /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
     CLWRAP_COLD bool drain() {
-        if (inside_driver_callback()) return false;
+        if (inside_driver_callback() || driver_has_ended().load()) return false;
         bool ended = true;
         for (const Ref<QueueState>& queue : queues()) {
             if (!queue->may_be_busy()) continue;
@@ -3427,7 +3432,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
             quietly([] {
                 for (const Ref<Counted>& living : ContextState::living()) {
                     auto& context = static_cast<ContextState&>(*living);
-                    if (context.device().is_oclgrind()) programs_outlive_process() = true;
+                    if (context.device().is_oclgrind()) driver_has_ended() = true;
                     context.drain();
                     if (context.recorder) context.recorder->harvest();
                 }
@@ -3830,6 +3835,7 @@ public:
         } else if (!placement.waits.empty() || queue_.gated.load()) {
             collect_waits(placement);
         }
+        if (queue_.stuck.load() != CL_SUCCESS) ContextState::fail_after_event(queue_.stuck.load());
         recorded_ = context.recorder && queue_.profiling;
         wants_events_ = mode == Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
         if (recorded_) enqueued_ = host_time();
@@ -6168,10 +6174,10 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     }
 }
 
-/// PoCL and rusticl have no images on a sub-buffer, which a slice is, and every buffer between guard zones.
+/// PoCL has no images on a sub-buffer, which a slice is, and every buffer between guard zones.
 inline bool needs_alias(const ContextState& context) {
     const DeviceState& device = context.device();
-    return (device.is_pocl() || device.is_rusticl()) && device.type == DeviceType::cpu && device.shares_memory;
+    return device.is_pocl() && device.type == DeviceType::cpu && device.shares_memory;
 }
 
 /// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
@@ -6583,6 +6589,11 @@ struct SamplerState final : Counted {
     Ref<ContextState> context;
     Handle<cl_sampler> handle;
     const std::uint64_t serial = next_serial();
+
+    // PoCL's pending launches keep their buffers and images alive, but not their samplers.
+    ~SamplerState() override {
+        if (handle) quietly([&] { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); });
+    }
 };
 
 }  // namespace detail
@@ -10040,7 +10051,9 @@ public:
         for (std::size_t i = 0; i < files.roots().size(); ++i) {
             SourceFile& root = files[files.roots()[i]];
             if (!root.problem.empty() && result.problem.empty()) result.problem = root.problem;
-            if (result.problem.empty() && !is_included(root)) paste(root, site_of(0, i), nullptr);
+            if (result.problem.empty() && !is_included(root)) enter(root, site_of(0, i));
+            // A loop and no recursion, since the limit on depth is more than a small stack holds.
+            while (!frames_.empty() && result.problem.empty()) advance();
         }
     }
 
@@ -10048,16 +10061,26 @@ private:
     using Kind = Directive::Kind;
 
     /// A file that is being pasted.
-    struct Frame {
+    struct Frame final : Counted {
+        Frame(const SourceFile& pasted_file, const Frame* includer)
+            : file(pasted_file),
+              parent(includer),
+              depth(includer != nullptr ? includer->depth + 1 : 0),
+              name(pasted_file.name) {}
+
         const SourceFile& file;
         const Frame* parent;
-        std::uint64_t site;
         std::size_t depth;
-        std::size_t conditionals;  // Open at its start.
-        std::string name;          // These two follow the user's own #line.
+        std::uint64_t site = 0;
+        std::size_t conditionals = 0;  // Open at its start.
+        std::size_t branches = 0;      // Opened for it, and to be closed after it.
+        bool once = false, trusted_guard = false;
+
+        std::string name;  // These two follow the user's own #line.
         std::size_t line_shift = 0;
         std::size_t line = 0;
         bool shifted = false;  // Lines were added, so each branch must say again where it is.
+        std::size_t next_directive = 0, next_stray = 0, copied = 0;
     };
 
     enum Fact { touched = 1, redefined = 2, undefined = 4, pasted = 8, fact_bits = 4 };
@@ -10120,28 +10143,41 @@ private:
         result_.problem = join({frame.name, ":", frame.line, ":1: error: ", join(problem), chain(frame)});
     }
 
-    CLWRAP_NOINLINE void paste(const SourceFile& file, std::uint64_t site, const Frame* parent) {
-        Frame frame{file, parent, site, parent != nullptr ? parent->depth + 1 : 0, conditionals_, file.name};
+    Frame* top() const noexcept { return frames_.empty() ? nullptr : static_cast<Frame*>(frames_.back().get()); }
+
+    /// Starts pasting `file`.
+    CLWRAP_NOINLINE void enter(const SourceFile& file, std::uint64_t site) {
+        const Ref<Frame> frame = new Frame(file, top());
         result_.traits.add(file.scan.traits);
         if (file.scan.problem != nullptr) {
-            frame.line = file.scan.problem_line;
-            return stop(site, frame, {file.scan.problem});
+            frame->line = file.scan.problem_line;
+            return stop(site, *frame, {file.scan.problem});
         }
-        const bool once = has_once(file);
+        frames_.emplace_back(frame.get());
+        frame->site = site;
+        frame->conditionals = conditionals_;
+        frame->once = has_once(file);
         const std::string guard = guard_of(file);
         const bool again = (macros_.get(once_macro(file)) & pasted) != 0;
-        const bool doubtful_once = once && again && !equal(guard, once_macro(file));
         macros_[once_macro(file)] |= pasted;
         if (!guard.empty()) defined_in_[guard] = branches_.current();
-        if (once) out_.add({"\n#ifndef ", once_macro(file), "\n"});
-        if (once) ++conditionals_;
-        if (doubtful_once) branches_.open();
-        const bool trusted_guard = trust_guard(file, site, again);
-        out_.continue_at({frame.name, 1});
-        paste_directives(frame, trusted_guard);
-        out_.add({once ? "\n#endif\n" : "\n"});
-        if (doubtful_once) branches_.close();
+        if (frame->once) {
+            out_.add({"\n#ifndef ", once_macro(file), "\n"});
+            ++conditionals_;
+            frame->branches = again && !equal(guard, once_macro(file)) ? 1 : 0;
+            if (frame->branches != 0) branches_.open();
+        }
+        frame->trusted_guard = trust_guard(file, site, again);
+        out_.continue_at({frame->name, 1});
+    }
+
+    CLWRAP_NOINLINE void leave(Frame& frame) {
+        copy_to(frame, frame.file.text.size());
+        out_.add({frame.once ? "\n#endif\n" : "\n"});
+        for (; frame.branches != 0; --frame.branches) branches_.close();
         conditionals_ = frame.conditionals;
+        frames_.pop_back();
+        if (top() != nullptr) end_directive(*top(), true);
     }
 
     /// A guard adds no doubt if only its own file defines it: then the text inside is compiled now, or was before.
@@ -10156,44 +10192,48 @@ private:
         return !defined_elsewhere;
     }
 
-    void paste_directives(Frame& frame, bool trusted_guard) {
-        const SourceFile& file = frame.file;
-        const std::size_t outermost = conditionals_;
-        std::size_t copied = 0;
-        std::size_t next_stray = 0;
-        const auto copy_to = [&](std::size_t end) { copy(file, std::exchange(copied, end), end, next_stray); };
-        for (std::size_t i = 0; i < file.scan.directives.size() && result_.problem.empty(); ++i) {
-            const Directive& directive = file.scan.directives[i];
-            frame.line = directive.line + frame.line_shift;
-            const bool in_trusted_guard =
-                trusted_guard && conditionals_ - outermost == (directive.kind == Kind::open ? 0 : 1);
-            if (directive.kind == Kind::open) ++conditionals_;
-            if (directive.kind == Kind::close) --conditionals_;
-            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close))
-                branches_.close();
-            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
-            copy_to(directive.begin);
-            const std::size_t size_before = out_.text().size();
-            const bool replaced = replace(frame, directive, site_of(frame.site, i));
-            if (replaced) copied = directive.end;
-            copy_to(directive.end < file.text.size() ? directive.end + 1 : directive.end);
-            // Dropping one line leaves its newline, and so the numbers as they are.
-            const bool moved =
-                replaced && (out_.text().size() > size_before + 1 || directive.last_line != directive.line);
-            frame.shifted = frame.shifted || moved;
-            if (moved || (frame.shifted && (directive.kind == Kind::branch || directive.kind == Kind::close))) {
-                out_.continue_at({frame.name, directive.last_line + 1 + frame.line_shift});
-            }
-            if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
-                result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
-                                        max_source_bytes >> 20, " MiB", chain(frame)});
-            }
+    /// Pastes the innermost file up to the end of its next directive.
+    CLWRAP_NOINLINE void advance() {
+        Frame& frame = *top();
+        if (frame.next_directive == frame.file.scan.directives.size()) return leave(frame);
+        const std::uint64_t site = site_of(frame.site, frame.next_directive);
+        const Directive& directive = frame.file.scan.directives[frame.next_directive++];
+        frame.line = directive.line + frame.line_shift;
+        const std::size_t open_here = conditionals_ - frame.conditionals - (frame.once ? 1 : 0);
+        const bool is_guard = frame.trusted_guard && open_here == (directive.kind == Kind::open ? 0 : 1);
+        if (directive.kind == Kind::open) ++conditionals_;
+        if (directive.kind == Kind::close) --conditionals_;
+        if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
+        if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
+
+        copy_to(frame, directive.begin);
+        const std::size_t size_before = out_.text().size();
+        const bool replaced = replace(frame, directive, site);
+        if (replaced) frame.copied = directive.end;
+        // Dropping one line leaves its newline, and so the numbers as they are.
+        if (top() == &frame)
+            end_directive(frame,
+                          replaced && (out_.text().size() > size_before || directive.last_line != directive.line));
+    }
+
+    CLWRAP_NOINLINE void end_directive(Frame& frame, bool lines_moved) {
+        const Directive& directive = frame.file.scan.directives[frame.next_directive - 1];
+        copy_to(frame, directive.end < frame.file.text.size() ? directive.end + 1 : directive.end);
+        frame.shifted = frame.shifted || lines_moved;
+        if (lines_moved || (frame.shifted && (directive.kind == Kind::branch || directive.kind == Kind::close))) {
+            out_.continue_at({frame.name, directive.last_line + 1 + frame.line_shift});
         }
-        copy_to(file.text.size());
+        if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
+            result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
+                                    max_source_bytes >> 20, " MiB", chain(frame)});
+        }
     }
 
     /// Compilers only warn of an invisible character, or take it into a name. An @ is an error where it is compiled.
-    CLWRAP_NOINLINE void copy(const SourceFile& file, std::size_t begin, std::size_t end, std::size_t& next_stray) {
+    CLWRAP_NOINLINE void copy_to(Frame& frame, std::size_t end) {
+        const SourceFile& file = frame.file;
+        std::size_t& next_stray = frame.next_stray;
+        std::size_t begin = std::exchange(frame.copied, end);
         const std::string_view text = file.text;
         for (; next_stray < file.scan.strays.size() && file.scan.strays[next_stray].offset < end; ++next_stray) {
             const Stray& stray = file.scan.strays[next_stray];
@@ -10302,8 +10342,9 @@ private:
         // A macro may name another file each time, so what it includes proves nothing for later.
         const bool by_macro = header_name(operand).empty();
         if (by_macro) branches_.open();
-        if (may_paste(frame, *file, site)) paste(*file, site, &frame);
-        if (by_macro) branches_.close();
+        if (may_paste(frame, *file, site)) enter(*file, site);
+        if (by_macro && top() == &frame) branches_.close();
+        if (by_macro && top() != &frame) ++top()->branches;
         return true;
     }
 
@@ -10351,6 +10392,7 @@ private:
     const Answers& answers_;
     Flattened& result_;
     FlatText& out_;
+    std::vector<Ref<Counted>> frames_;
     NameTable macros_;  // The facts of each macro, and above them 1 + an index into header_macros_.
     std::vector<std::string> header_macros_;
     std::size_t conditionals_ = 0;  // Open now, in all files.
@@ -12008,8 +12050,8 @@ private:
                 event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
                                       {arguments.data(), arguments.size(), given.borrow_host_memory}, true);
                 std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
-                // rusticl 22.3 times nothing.
-                if (time.count() == 0) time = std::chrono::nanoseconds(host_time() - start);
+                // rusticl 22.3 makes its times up, and no real launch is that short.
+                if (time.count() < 10) time = std::chrono::nanoseconds(host_time() - start);
                 if (time < trial.time) trial.time = time;
             });
             return Failure();

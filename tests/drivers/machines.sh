@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The examples on several processes and machines: under MPI, and on two PoCL-Remote servers. tests/run.sh --drivers calls this.
+# shellcheck disable=SC2317  # Functions that run through `logged` look unreachable.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -19,7 +20,7 @@ same_under_mpi() {
     local ranks results=()
     for ranks in 1 2 4; do
         results+=("$(OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_DEVICES="pthread pthread" isolated timeout 300 \
-            mpirun --allow-run-as-root --oversubscribe --mca mpi_yield_when_idle 1 -n $ranks "$programs/examples/heat_mpi")") || return
+            mpirun --allow-run-as-root --oversubscribe --mca mpi_yield_when_idle 1 -n "$ranks" "$programs/examples/heat_mpi")") || return
     done
     printf '%s\n' "${results[@]}"
     [[ ${results[0]} == *"; 0 cells differ"* && ${results[1]} == "${results[0]}" && ${results[2]} == "${results[0]}" ]]

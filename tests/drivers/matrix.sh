@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The suite on each driver. A test may skip on some, but must run on at least one. tests/run.sh --drivers calls this.
+# shellcheck disable=SC2317  # Functions that run through `logged` look unreachable.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -30,26 +31,26 @@ under_wine() {
         "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=$folder/include" \
         -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON && build mingw || return
     export WINEPREFIX=$folder/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
-    env "${system_pocl[@]}" wine "$folder/tests/suite.exe" && env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
+    bounded env "${system_pocl[@]}" wine "$folder/tests/suite.exe" && bounded env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
     wineserver --wait
-    return $status
+    return "$status"
 }
 
 # Two lanes side by side. Each goes on after a failure, so that one run shows all.
 first_lane() {
     local status=0
-    logged pocl-system env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" || status=1
-    logged pocl-7 env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "$suite" || status=1
-    logged oclgrind oclgrind "$suite" || status=1
-    logged rusticl env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "$suite" || status=1
-    return $status
+    logged pocl-system bounded env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" || status=1
+    logged pocl-7 bounded env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "$suite" || status=1
+    logged oclgrind bounded oclgrind "$suite" || status=1
+    logged rusticl bounded env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "$suite" || status=1
+    return "$status"
 }
 second_lane() {
     local status=0
-    logged intel env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "$suite" || status=1
+    logged intel bounded env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "$suite" || status=1
     logged current-headers with_current_headers || status=1
     logged wine under_wine || status=1
-    return $status
+    return "$status"
 }
 
 status=0

@@ -5,6 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/dependencies.sh"
 
 # Large and slow to fetch, so they are shared by all checkouts.
 drivers=${CLWRAP_DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/clwrap-drivers}
+# shellcheck disable=SC2034
 programs=$clwrap_root/build/tests
 logs=$clwrap_root/build/driver-logs
 mkdir -p "$logs"
@@ -24,6 +25,9 @@ require_from_conda_forge() {
     micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
     echo "$*" >"$folder/installed"
 }
+
+# A driver that hangs must not hold up the others.
+bounded() { timeout --kill-after=10 400 "$@"; }
 
 # Runs a command with its output in $logs/NAME.log, and says how it went.
 logged() {

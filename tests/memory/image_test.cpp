@@ -51,6 +51,7 @@ TEST_CASE("images lie on buffers") {
     kernel_from("kernel void f(read_only image1d_buffer_t i, global uint* o) { *o = read_imageui(i, 5).x; }")(
         1, line, out(result));
     CHECK(result[0] == 5);
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 has no images on sub-buffers");
     const Buffer<cl_uint> part = buffer.slice(1024, 16);
     CHECK(Image<cl_uint>::on_buffer(part, rgba8).to_vector() == counting<cl_uint>(16, 1024));
     const bool has_2d = context.device().has_extension("cl_khr_image2d_from_buffer");
@@ -95,7 +96,11 @@ TEST_CASE("a sampler blends normalized pixels") {
     const std::vector<cl_uchar4> pixels{{{0, 0, 0, 0}}, {{255, 255, 255, 255}}};
     const Image<cl_uchar4> source(context, {2, 1}, pixels, ImageFormat::normalized<cl_uchar4>(), Access::read_only);
     const Image<cl_float4> target(context, {1, 1});
-    image_program().kernel("blend")(1, source, Sampler::retain(Sampler(context, Filter::linear).native()), target);
+    const Kernel blend = image_program().kernel("blend");
+    const UserEvent gate = context.make_user_event();
+    blend(Launch(1).after(gate), source, Sampler::retain(Sampler(context, Filter::linear).native()), target);
+    const Sampler successor(context);
+    gate.complete();
     CHECK(std::abs(target.to_vector()[0].s[1] - 0.5f) < 0.01f);
 }
 

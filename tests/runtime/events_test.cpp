@@ -72,8 +72,8 @@ TEST_CASE("a user event that is dropped fails what waits for it") {
     const Context context;
     const Buffer<int> buffer(context, counting(4));
     const Event filled = buffer.fill(9, after(context.make_user_event()));
-    CHECK_THROWS_AS(filled.wait(), Error);
     CHECK_THROWS_AS(context.finish(), Error);
+    CHECK_THROWS_AS(filled.wait(), Error);
     CHECK_NOTHROW(context.finish());
 }
 

@@ -17,8 +17,9 @@ inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(nat
 inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
 inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
-/// Set at exit under Oclgrind, which corrupts the heap if a program is released after its thread_local pools have gone.
-inline std::atomic<bool>& programs_outlive_process() noexcept {
+/// Set at exit under Oclgrind, which corrupts the heap if it runs or releases a kernel after its thread_local pools
+/// have gone. From then on nothing is waited for or released.
+inline std::atomic<bool>& driver_has_ended() noexcept {
     static std::atomic<bool> flag{false};
     return flag;
 }
@@ -27,13 +28,9 @@ inline void release_native(cl_context native) noexcept { driver().ReleaseContext
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }
 inline void release_native(cl_device_id native) noexcept { driver().ReleaseDevice(native); }
 inline void release_native(cl_event native) noexcept { driver().ReleaseEvent(native); }
-inline void release_native(cl_kernel native) noexcept {
-    if (!programs_outlive_process().load()) driver().ReleaseKernel(native);
-}
+inline void release_native(cl_kernel native) noexcept { driver().ReleaseKernel(native); }
 inline void release_native(cl_mem native) noexcept { driver().ReleaseMemObject(native); }
-inline void release_native(cl_program native) noexcept {
-    if (!programs_outlive_process().load()) driver().ReleaseProgram(native);
-}
+inline void release_native(cl_program native) noexcept { driver().ReleaseProgram(native); }
 inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler(native); }
 
 /// Owns one reference to an OpenCL object. It cannot be copied, because retaining can fail.
@@ -50,7 +47,7 @@ public:
         return *this;
     }
     ~Handle() {
-        if (native_ != nullptr) release_native(native_);
+        if (native_ != nullptr && !driver_has_ended().load()) release_native(native_);
     }
 
     Native get() const noexcept { return native_; }

@@ -100,10 +100,10 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     }
 }
 
-/// PoCL and rusticl have no images on a sub-buffer, which a slice is, and every buffer between guard zones.
+/// PoCL has no images on a sub-buffer, which a slice is, and every buffer between guard zones.
 inline bool needs_alias(const ContextState& context) {
     const DeviceState& device = context.device();
-    return (device.is_pocl() || device.is_rusticl()) && device.type == DeviceType::cpu && device.shares_memory;
+    return device.is_pocl() && device.type == DeviceType::cpu && device.shares_memory;
 }
 
 /// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.

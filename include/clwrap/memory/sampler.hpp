@@ -33,6 +33,11 @@ struct SamplerState final : Counted {
     Ref<ContextState> context;
     Handle<cl_sampler> handle;
     const std::uint64_t serial = next_serial();
+
+    // PoCL's pending launches keep their buffers and images alive, but not their samplers.
+    ~SamplerState() override {
+        if (handle) quietly([&] { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); });
+    }
 };
 
 }  // namespace detail

@@ -27,7 +27,9 @@ public:
         for (std::size_t i = 0; i < files.roots().size(); ++i) {
             SourceFile& root = files[files.roots()[i]];
             if (!root.problem.empty() && result.problem.empty()) result.problem = root.problem;
-            if (result.problem.empty() && !is_included(root)) paste(root, site_of(0, i), nullptr);
+            if (result.problem.empty() && !is_included(root)) enter(root, site_of(0, i));
+            // A loop and no recursion, since the limit on depth is more than a small stack holds.
+            while (!frames_.empty() && result.problem.empty()) advance();
         }
     }
 
@@ -35,16 +37,26 @@ private:
     using Kind = Directive::Kind;
 
     /// A file that is being pasted.
-    struct Frame {
+    struct Frame final : Counted {
+        Frame(const SourceFile& pasted_file, const Frame* includer)
+            : file(pasted_file),
+              parent(includer),
+              depth(includer != nullptr ? includer->depth + 1 : 0),
+              name(pasted_file.name) {}
+
         const SourceFile& file;
         const Frame* parent;
-        std::uint64_t site;
         std::size_t depth;
-        std::size_t conditionals;  // Open at its start.
-        std::string name;          // These two follow the user's own #line.
+        std::uint64_t site = 0;
+        std::size_t conditionals = 0;  // Open at its start.
+        std::size_t branches = 0;      // Opened for it, and to be closed after it.
+        bool once = false, trusted_guard = false;
+
+        std::string name;  // These two follow the user's own #line.
         std::size_t line_shift = 0;
         std::size_t line = 0;
         bool shifted = false;  // Lines were added, so each branch must say again where it is.
+        std::size_t next_directive = 0, next_stray = 0, copied = 0;
     };
 
     enum Fact { touched = 1, redefined = 2, undefined = 4, pasted = 8, fact_bits = 4 };
@@ -107,28 +119,41 @@ private:
         result_.problem = join({frame.name, ":", frame.line, ":1: error: ", join(problem), chain(frame)});
     }
 
-    CLWRAP_NOINLINE void paste(const SourceFile& file, std::uint64_t site, const Frame* parent) {
-        Frame frame{file, parent, site, parent != nullptr ? parent->depth + 1 : 0, conditionals_, file.name};
+    Frame* top() const noexcept { return frames_.empty() ? nullptr : static_cast<Frame*>(frames_.back().get()); }
+
+    /// Starts pasting `file`.
+    CLWRAP_NOINLINE void enter(const SourceFile& file, std::uint64_t site) {
+        const Ref<Frame> frame = new Frame(file, top());
         result_.traits.add(file.scan.traits);
         if (file.scan.problem != nullptr) {
-            frame.line = file.scan.problem_line;
-            return stop(site, frame, {file.scan.problem});
+            frame->line = file.scan.problem_line;
+            return stop(site, *frame, {file.scan.problem});
         }
-        const bool once = has_once(file);
+        frames_.emplace_back(frame.get());
+        frame->site = site;
+        frame->conditionals = conditionals_;
+        frame->once = has_once(file);
         const std::string guard = guard_of(file);
         const bool again = (macros_.get(once_macro(file)) & pasted) != 0;
-        const bool doubtful_once = once && again && !equal(guard, once_macro(file));
         macros_[once_macro(file)] |= pasted;
         if (!guard.empty()) defined_in_[guard] = branches_.current();
-        if (once) out_.add({"\n#ifndef ", once_macro(file), "\n"});
-        if (once) ++conditionals_;
-        if (doubtful_once) branches_.open();
-        const bool trusted_guard = trust_guard(file, site, again);
-        out_.continue_at({frame.name, 1});
-        paste_directives(frame, trusted_guard);
-        out_.add({once ? "\n#endif\n" : "\n"});
-        if (doubtful_once) branches_.close();
+        if (frame->once) {
+            out_.add({"\n#ifndef ", once_macro(file), "\n"});
+            ++conditionals_;
+            frame->branches = again && !equal(guard, once_macro(file)) ? 1 : 0;
+            if (frame->branches != 0) branches_.open();
+        }
+        frame->trusted_guard = trust_guard(file, site, again);
+        out_.continue_at({frame->name, 1});
+    }
+
+    CLWRAP_NOINLINE void leave(Frame& frame) {
+        copy_to(frame, frame.file.text.size());
+        out_.add({frame.once ? "\n#endif\n" : "\n"});
+        for (; frame.branches != 0; --frame.branches) branches_.close();
         conditionals_ = frame.conditionals;
+        frames_.pop_back();
+        if (top() != nullptr) end_directive(*top(), true);
     }
 
     /// A guard adds no doubt if only its own file defines it: then the text inside is compiled now, or was before.
@@ -143,44 +168,48 @@ private:
         return !defined_elsewhere;
     }
 
-    void paste_directives(Frame& frame, bool trusted_guard) {
-        const SourceFile& file = frame.file;
-        const std::size_t outermost = conditionals_;
-        std::size_t copied = 0;
-        std::size_t next_stray = 0;
-        const auto copy_to = [&](std::size_t end) { copy(file, std::exchange(copied, end), end, next_stray); };
-        for (std::size_t i = 0; i < file.scan.directives.size() && result_.problem.empty(); ++i) {
-            const Directive& directive = file.scan.directives[i];
-            frame.line = directive.line + frame.line_shift;
-            const bool in_trusted_guard =
-                trusted_guard && conditionals_ - outermost == (directive.kind == Kind::open ? 0 : 1);
-            if (directive.kind == Kind::open) ++conditionals_;
-            if (directive.kind == Kind::close) --conditionals_;
-            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::close))
-                branches_.close();
-            if (!in_trusted_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
-            copy_to(directive.begin);
-            const std::size_t size_before = out_.text().size();
-            const bool replaced = replace(frame, directive, site_of(frame.site, i));
-            if (replaced) copied = directive.end;
-            copy_to(directive.end < file.text.size() ? directive.end + 1 : directive.end);
-            // Dropping one line leaves its newline, and so the numbers as they are.
-            const bool moved =
-                replaced && (out_.text().size() > size_before + 1 || directive.last_line != directive.line);
-            frame.shifted = frame.shifted || moved;
-            if (moved || (frame.shifted && (directive.kind == Kind::branch || directive.kind == Kind::close))) {
-                out_.continue_at({frame.name, directive.last_line + 1 + frame.line_shift});
-            }
-            if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
-                result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
-                                        max_source_bytes >> 20, " MiB", chain(frame)});
-            }
+    /// Pastes the innermost file up to the end of its next directive.
+    CLWRAP_NOINLINE void advance() {
+        Frame& frame = *top();
+        if (frame.next_directive == frame.file.scan.directives.size()) return leave(frame);
+        const std::uint64_t site = site_of(frame.site, frame.next_directive);
+        const Directive& directive = frame.file.scan.directives[frame.next_directive++];
+        frame.line = directive.line + frame.line_shift;
+        const std::size_t open_here = conditionals_ - frame.conditionals - (frame.once ? 1 : 0);
+        const bool is_guard = frame.trusted_guard && open_here == (directive.kind == Kind::open ? 0 : 1);
+        if (directive.kind == Kind::open) ++conditionals_;
+        if (directive.kind == Kind::close) --conditionals_;
+        if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
+        if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
+
+        copy_to(frame, directive.begin);
+        const std::size_t size_before = out_.text().size();
+        const bool replaced = replace(frame, directive, site);
+        if (replaced) frame.copied = directive.end;
+        // Dropping one line leaves its newline, and so the numbers as they are.
+        if (top() == &frame)
+            end_directive(frame,
+                          replaced && (out_.text().size() > size_before || directive.last_line != directive.line));
+    }
+
+    CLWRAP_NOINLINE void end_directive(Frame& frame, bool lines_moved) {
+        const Directive& directive = frame.file.scan.directives[frame.next_directive - 1];
+        copy_to(frame, directive.end < frame.file.text.size() ? directive.end + 1 : directive.end);
+        frame.shifted = frame.shifted || lines_moved;
+        if (lines_moved || (frame.shifted && (directive.kind == Kind::branch || directive.kind == Kind::close))) {
+            out_.continue_at({frame.name, directive.last_line + 1 + frame.line_shift});
         }
-        copy_to(file.text.size());
+        if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
+            result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
+                                    max_source_bytes >> 20, " MiB", chain(frame)});
+        }
     }
 
     /// Compilers only warn of an invisible character, or take it into a name. An @ is an error where it is compiled.
-    CLWRAP_NOINLINE void copy(const SourceFile& file, std::size_t begin, std::size_t end, std::size_t& next_stray) {
+    CLWRAP_NOINLINE void copy_to(Frame& frame, std::size_t end) {
+        const SourceFile& file = frame.file;
+        std::size_t& next_stray = frame.next_stray;
+        std::size_t begin = std::exchange(frame.copied, end);
         const std::string_view text = file.text;
         for (; next_stray < file.scan.strays.size() && file.scan.strays[next_stray].offset < end; ++next_stray) {
             const Stray& stray = file.scan.strays[next_stray];
@@ -289,8 +318,9 @@ private:
         // A macro may name another file each time, so what it includes proves nothing for later.
         const bool by_macro = header_name(operand).empty();
         if (by_macro) branches_.open();
-        if (may_paste(frame, *file, site)) paste(*file, site, &frame);
-        if (by_macro) branches_.close();
+        if (may_paste(frame, *file, site)) enter(*file, site);
+        if (by_macro && top() == &frame) branches_.close();
+        if (by_macro && top() != &frame) ++top()->branches;
         return true;
     }
 
@@ -338,6 +368,7 @@ private:
     const Answers& answers_;
     Flattened& result_;
     FlatText& out_;
+    std::vector<Ref<Counted>> frames_;
     NameTable macros_;  // The facts of each macro, and above them 1 + an index into header_macros_.
     std::vector<std::string> header_macros_;
     std::size_t conditionals_ = 0;  // Open now, in all files.

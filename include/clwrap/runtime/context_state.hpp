@@ -238,7 +238,7 @@ public:
     /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
     /// on.
     void sleep_until_idle(QueueState& queue) const {
-        if (!settings.sleeping_waits || !queue.may_be_busy()) return;
+        if (!settings.sleeping_waits || !queue.may_be_busy() || queue.stuck.load() != CL_SUCCESS) return;
         if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
     }
 
@@ -251,7 +251,7 @@ public:
 
     /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
     CLWRAP_COLD bool drain() {
-        if (inside_driver_callback()) return false;
+        if (inside_driver_callback() || driver_has_ended().load()) return false;
         bool ended = true;
         for (const Ref<QueueState>& queue : queues()) {
             if (!queue->may_be_busy()) continue;

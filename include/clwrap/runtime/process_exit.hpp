@@ -32,7 +32,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
             quietly([] {
                 for (const Ref<Counted>& living : ContextState::living()) {
                     auto& context = static_cast<ContextState&>(*living);
-                    if (context.device().is_oclgrind()) programs_outlive_process() = true;
+                    if (context.device().is_oclgrind()) driver_has_ended() = true;
                     context.drain();
                     if (context.recorder) context.recorder->harvest();
                 }
