@@ -2122,6 +2122,11 @@ struct QueueState final : Counted {
     std::uint64_t track = 0;
     std::int64_t track_end = 0;
 
+    // Intel crashes in releasing a stuck queue.
+    ~QueueState() override {
+        if (stuck.load() != CL_SUCCESS) *handle.receiver() = nullptr;
+    }
+
     bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
     void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
     void note_completed(std::uint64_t count) noexcept {
@@ -2185,7 +2190,10 @@ struct QueueState final : Counted {
         std::vector<cl_event> pending;
         behind_gates.push_back(before_gates);
         for (const EventRef& event : behind_gates) {
-            if (event && status_of(event->handle.get()) > CL_COMPLETE) pending.push_back(event->handle.get());
+            const cl_int status = event ? status_of(event->handle.get()) : CL_COMPLETE;
+            if (status > CL_COMPLETE) pending.push_back(event->handle.get());
+            // Earlier commands still point to a failed event, and touch it when they end, so it is never released.
+            if (status < 0) retain_native(event->handle.get());
         }
         if (pending.empty() || out_of_order) return;
         const EventRef link = new SharedEvent;
@@ -2538,9 +2546,13 @@ public:
 
     /// For a failure that the user has been told of through an event.
     CLWRAP_COLD void forget_gate_failure(QueueState& queue) {
-        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-        queue.gated = queue.settle_gates();
-        queue.gate_failure = CL_SUCCESS;
+        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
+        const bool shut = queue.settle_gates();
+        const bool failed = std::exchange(queue.gate_failure, CL_SUCCESS) != CL_SUCCESS;
+        queue.gated = shut;
+        lock.unlock();
+        // Until its queue has drained, NVIDIA fails new commands too.
+        if (failed && !shut && !inside_driver_callback()) queue.finish();
     }
 
     [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {
@@ -7688,9 +7700,7 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
 CLWRAP_NOINLINE inline void check_local_memory(const KernelState& kernel, const QueueState& queue,
                                                const Argument* arguments, std::size_t count) {
     constexpr std::uint64_t beyond_any_device = std::uint64_t{1} << 48;
-    // NVIDIA reports a few bytes for a kernel that has no local variables.
-    const std::uint64_t reported = kernel.limits[queue.device_index].own_local_memory;
-    const std::uint64_t own = reported > 4 ? reported : 0;
+    const std::uint64_t own = kernel.limits[queue.device_index].own_local_memory;
     std::uint64_t total = own;
     for (std::size_t i = 0; i < count; ++i) {
         if (arguments[i].type->kind != ArgumentType::Kind::local) continue;

@@ -51,7 +51,7 @@ TEST_CASE("a required group size is used, and reported") {
     kernel(Launch::groups(2), out(o));
     CHECK(o == std::vector<int>(8, 4));
     CHECK(kernel.required_work_group_size() == std::vector<std::size_t>{4, 1, 1});
-    CHECK(kernel.local_memory() >= 400);
+    CHECK((kernel.local_memory() >= 400 || running_on("PoCL 5")));  // That version reports 0.
     CHECK(kernel.max_work_group_size() >= 4);
     CHECK(saxpy().required_work_group_size().empty());
 }

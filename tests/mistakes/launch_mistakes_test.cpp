@@ -85,7 +85,7 @@ TEST_CASE("Too much local memory") {
     const Kernel reduce = mistaken_program().kernel("reduce");
     const auto available = static_cast<std::size_t>(shared_context().device().local_memory());
     const std::string message = MESSAGE_OF(ArgumentError, reduce(1, local<float>(1 << 28)));
-    CHECK_NAMES(message, std::to_string(available));
+    CHECK_NAMES(message, "needs 10737418", std::to_string(available));
     check_against_manual(message);
     CHECK_THROWS_AS(reduce(1, local<float>(available / 4 + 1)), ArgumentError);
     CHECK_NOTHROW(reduce.enqueue(1, local<float>(available / 8)).wait());

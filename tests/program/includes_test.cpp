@@ -102,9 +102,7 @@ TEST_CASE("includes are named by macros") {
 }
 
 TEST_CASE("the operator forms of the preprocessor see the same files") {
-#ifdef _WIN32
-    SKIP_UNLESS(std::getenv("WINEPREFIX") == nullptr, "under Wine the host's driver cannot follow a Windows path");
-#endif
+    SKIP_UNLESS(!under_wine(), "the host's driver cannot follow a Windows path");
     const TemporaryFolder folder;
     folder.write("sub/once.h", "_Pragma(\"once\")\nint once(void) { return 5; }");
     CHECK(value_after(folder, R"(

@@ -74,6 +74,7 @@ TEST_CASE("binaries come out and go back in") {
 
 TEST_CASE("sources are compiled apart and linked, with their checks") {
     const Context& context = shared_context();
+    SKIP_UNLESS(!under_wine(), "Wine 8 has no clCompileProgram");
     const CompiledSource library(context, "float twice(float x) { return 2 * x; }");
     const CompiledSource user(context, "typedef float real;\nfloat twice(float x);\nkernel void idle(void) {}\nkernel "
                                        "void f(real a, global float* o) { *o = twice(a); }");

@@ -49,6 +49,7 @@ TEST_CASE("an out-of-order queue follows wait lists and barriers") {
 }
 
 TEST_CASE("a callback runs once, also behind an event that fails") {
+    SKIP_UNLESS(!under_wine(), "Wine 8 has no clSetEventCallback");
     const Context context;
     const Buffer<int> buffer(context, 4);
     for (const cl_int outcome : {CL_COMPLETE, -77}) {

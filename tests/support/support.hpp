@@ -66,6 +66,14 @@ inline bool running_on(const std::string& driver) {
     return holds(device.platform_name() + " " + Platform::of(device).version(), driver);
 }
 
+inline bool under_wine() {
+#ifdef _WIN32
+    return std::getenv("WINEPREFIX") != nullptr;
+#else
+    return false;
+#endif
+}
+
 inline Kernel kernel_from(const std::string& code, const BuildOptions& options = {},
                           const Context& context = shared_context()) {
     return Program(context, code, options).kernel();

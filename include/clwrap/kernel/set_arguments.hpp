@@ -193,9 +193,7 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
 CLWRAP_NOINLINE inline void check_local_memory(const KernelState& kernel, const QueueState& queue,
                                                const Argument* arguments, std::size_t count) {
     constexpr std::uint64_t beyond_any_device = std::uint64_t{1} << 48;
-    // NVIDIA reports a few bytes for a kernel that has no local variables.
-    const std::uint64_t reported = kernel.limits[queue.device_index].own_local_memory;
-    const std::uint64_t own = reported > 4 ? reported : 0;
+    const std::uint64_t own = kernel.limits[queue.device_index].own_local_memory;
     std::uint64_t total = own;
     for (std::size_t i = 0; i < count; ++i) {
         if (arguments[i].type->kind != ArgumentType::Kind::local) continue;

@@ -225,9 +225,13 @@ public:
 
     /// For a failure that the user has been told of through an event.
     CLWRAP_COLD void forget_gate_failure(QueueState& queue) {
-        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-        queue.gated = queue.settle_gates();
-        queue.gate_failure = CL_SUCCESS;
+        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
+        const bool shut = queue.settle_gates();
+        const bool failed = std::exchange(queue.gate_failure, CL_SUCCESS) != CL_SUCCESS;
+        queue.gated = shut;
+        lock.unlock();
+        // Until its queue has drained, NVIDIA fails new commands too.
+        if (failed && !shut && !inside_driver_callback()) queue.finish();
     }
 
     [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {

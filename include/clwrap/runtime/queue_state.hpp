@@ -41,6 +41,11 @@ struct QueueState final : Counted {
     std::uint64_t track = 0;
     std::int64_t track_end = 0;
 
+    // Intel crashes in releasing a stuck queue.
+    ~QueueState() override {
+        if (stuck.load() != CL_SUCCESS) *handle.receiver() = nullptr;
+    }
+
     bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
     void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
     void note_completed(std::uint64_t count) noexcept {
@@ -104,7 +109,10 @@ struct QueueState final : Counted {
         std::vector<cl_event> pending;
         behind_gates.push_back(before_gates);
         for (const EventRef& event : behind_gates) {
-            if (event && status_of(event->handle.get()) > CL_COMPLETE) pending.push_back(event->handle.get());
+            const cl_int status = event ? status_of(event->handle.get()) : CL_COMPLETE;
+            if (status > CL_COMPLETE) pending.push_back(event->handle.get());
+            // Earlier commands still point to a failed event, and touch it when they end, so it is never released.
+            if (status < 0) retain_native(event->handle.get());
         }
         if (pending.empty() || out_of_order) return;
         const EventRef link = new SharedEvent;
