@@ -1158,7 +1158,6 @@ struct DeviceState final : Counted {
 
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
     bool is_rusticl() const noexcept { return equal(platform_name, "rusticl"); }
-    bool is_intel_cpu() const noexcept { return type == DeviceType::cpu && starts_with(platform_name, "Intel"); }
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
@@ -2113,19 +2112,12 @@ struct QueueState final : Counted {
     std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
     EventRef before_gates;                // A marker after the commands that no gate holds up.
     cl_int gate_failure = CL_SUCCESS;
-    // After a barrier has failed, Intel's out-of-order queue never runs or finishes again. This is why it failed.
-    std::atomic<cl_int> stuck{CL_SUCCESS};
 
     EventRef farewell;  // A marker after the last command, once no user holds the queue.
 
     // The queue's track in a timeline, guarded by the recorder.
     std::uint64_t track = 0;
     std::int64_t track_end = 0;
-
-    // Intel crashes in releasing a stuck queue.
-    ~QueueState() override {
-        if (stuck.load() != CL_SUCCESS) *handle.receiver() = nullptr;
-    }
 
     bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
     void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
@@ -2143,7 +2135,6 @@ struct QueueState final : Counted {
 
     /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
     CLWRAP_NOINLINE cl_int finish() noexcept {
-        if (stuck.load() != CL_SUCCESS) return stuck.load();
         const std::uint64_t count = submitted.load();
         cl_int code =
             needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
@@ -2172,10 +2163,6 @@ struct QueueState final : Counted {
             gates.pop_back();
         }
         if (failed && device->is_pocl()) restore_order();
-        for (const EventRef& gate : barrier_gates) {
-            if (failed && out_of_order && device->is_intel_cpu() && status_of(gate->handle.get()) < 0)
-                stuck = gate_failure;
-        }
         if (gates.empty()) {
             behind_gates.clear();
             barrier_gates.clear();
@@ -2563,7 +2550,7 @@ public:
     /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
     /// on.
     void sleep_until_idle(QueueState& queue) const {
-        if (!settings.sleeping_waits || !queue.may_be_busy() || queue.stuck.load() != CL_SUCCESS) return;
+        if (!settings.sleeping_waits || !queue.may_be_busy()) return;
         if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
     }
 
@@ -3847,7 +3834,6 @@ public:
         } else if (!placement.waits.empty() || queue_.gated.load()) {
             collect_waits(placement);
         }
-        if (queue_.stuck.load() != CL_SUCCESS) ContextState::fail_after_event(queue_.stuck.load());
         recorded_ = context.recorder && queue_.profiling;
         wants_events_ = mode == Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
         if (recorded_) enqueued_ = host_time();

@@ -140,6 +140,7 @@ TEST_CASE("a barrier passes its user event on to an out-of-order queue") {
     good.complete();
     queue.finish();
     CHECK(y.to_vector()[0] == 3);
+    SKIP_UNLESS(!running_on("Intel(R) OpenCL"), "Intel's runtime hangs or crashes after a failed barrier");
     queue.barrier({bad});
     const Event filled = y.fill(0, on(queue));
     bad.fail(-77);

@@ -73,7 +73,6 @@ struct DeviceState final : Counted {
 
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
     bool is_rusticl() const noexcept { return equal(platform_name, "rusticl"); }
-    bool is_intel_cpu() const noexcept { return type == DeviceType::cpu && starts_with(platform_name, "Intel"); }
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {

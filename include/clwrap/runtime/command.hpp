@@ -46,7 +46,6 @@ public:
         } else if (!placement.waits.empty() || queue_.gated.load()) {
             collect_waits(placement);
         }
-        if (queue_.stuck.load() != CL_SUCCESS) ContextState::fail_after_event(queue_.stuck.load());
         recorded_ = context.recorder && queue_.profiling;
         wants_events_ = mode == Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
         if (recorded_) enqueued_ = host_time();

@@ -242,7 +242,7 @@ public:
     /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
     /// on.
     void sleep_until_idle(QueueState& queue) const {
-        if (!settings.sleeping_waits || !queue.may_be_busy() || queue.stuck.load() != CL_SUCCESS) return;
+        if (!settings.sleeping_waits || !queue.may_be_busy()) return;
         if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
     }
 

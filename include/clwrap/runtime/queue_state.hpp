@@ -32,19 +32,12 @@ struct QueueState final : Counted {
     std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
     EventRef before_gates;                // A marker after the commands that no gate holds up.
     cl_int gate_failure = CL_SUCCESS;
-    // After a barrier has failed, Intel's out-of-order queue never runs or finishes again. This is why it failed.
-    std::atomic<cl_int> stuck{CL_SUCCESS};
 
     EventRef farewell;  // A marker after the last command, once no user holds the queue.
 
     // The queue's track in a timeline, guarded by the recorder.
     std::uint64_t track = 0;
     std::int64_t track_end = 0;
-
-    // Intel crashes in releasing a stuck queue.
-    ~QueueState() override {
-        if (stuck.load() != CL_SUCCESS) *handle.receiver() = nullptr;
-    }
 
     bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
     void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
@@ -62,7 +55,6 @@ struct QueueState final : Counted {
 
     /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
     CLWRAP_NOINLINE cl_int finish() noexcept {
-        if (stuck.load() != CL_SUCCESS) return stuck.load();
         const std::uint64_t count = submitted.load();
         cl_int code =
             needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
@@ -91,10 +83,6 @@ struct QueueState final : Counted {
             gates.pop_back();
         }
         if (failed && device->is_pocl()) restore_order();
-        for (const EventRef& gate : barrier_gates) {
-            if (failed && out_of_order && device->is_intel_cpu() && status_of(gate->handle.get()) < 0)
-                stuck = gate_failure;
-        }
         if (gates.empty()) {
             behind_gates.clear();
             barrier_gates.clear();
