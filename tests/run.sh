@@ -77,6 +77,8 @@ case ${1:-} in
     provide_german_locale
     configure_tests "${2//,/-}" "-DCLWRAP_SANITIZE=$2"
     build "${2//,/-}"
+    # PoCL alone: Mesa leaks in a module that it then unloads, which no suppression can name.
+    [[ ! -f /etc/OpenCL/vendors/pocl.icd ]] || export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd}
     export LSAN_OPTIONS="suppressions='$clwrap_root/tests/support/driver_leaks.txt':print_suppressions=0"
     export TSAN_OPTIONS=ignore_noninstrumented_modules=1:suppressions="'$clwrap_root/tests/support/driver_races.txt'"
     run_ctest "${2//,/-}"

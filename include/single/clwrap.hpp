@@ -3563,7 +3563,8 @@ CLWRAP_COLD inline Failure make_context(span<const Device> devices, const Contex
     for (std::size_t i = has_platform ? 2 : 0; i < 3; ++i) properties.push_back(ending[i]);
 
     const bool listening = context->log.wants(LogLevel::warning);
-    void* const serial = listening ? reinterpret_cast<void*>(static_cast<std::uintptr_t>(context->serial)) : nullptr;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced
+    void* const serial = reinterpret_cast<void*>(static_cast<std::uintptr_t>(listening ? context->serial : 0));
     cl_int code = CL_SUCCESS;
     context->handle =
         Handle<cl_context>(driver().CreateContext(properties.data(), static_cast<cl_uint>(context->devices.size()),
@@ -6590,8 +6591,9 @@ struct SamplerState final : Counted {
 
     // PoCL's pending launches keep their buffers and images alive, but not their samplers.
     ~SamplerState() override {
-        if (handle) quietly([&] { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); });
+        if (handle) quietly([&] { retire(); });
     }
+    void retire() { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); }
 };
 
 }  // namespace detail

@@ -87,8 +87,8 @@ inline cl_command_queue plain_queue() {
 template <class... Values>
 void plain_launch(cl_kernel kernel, std::size_t size, const Values&... values) {
     cl_uint index = 0;
-    (ok(clSetKernelArg(kernel, index++, sizeof(Values), &values)),
-     ...);  // NOLINT(bugprone-sizeof-expression): may be a handle
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a value may be a handle
+    (ok(clSetKernelArg(kernel, index++, sizeof(Values), &values)), ...);
     ok(clEnqueueNDRangeKernel(plain_queue(), kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr));
 }
 

@@ -5,8 +5,8 @@
 
 #include "program/parser_properties.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     if (const char* broken = properties::CLWRAP_FUZZ_PROPERTY({reinterpret_cast<const char*>(data), size})) {
         std::fprintf(stderr, "%s\n", broken);
         std::abort();

@@ -36,8 +36,9 @@ struct SamplerState final : Counted {
 
     // PoCL's pending launches keep their buffers and images alive, but not their samplers.
     ~SamplerState() override {
-        if (handle) quietly([&] { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); });
+        if (handle) quietly([&] { retire(); });
     }
+    void retire() { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); }
 };
 
 }  // namespace detail
