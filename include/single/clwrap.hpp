@@ -7307,12 +7307,10 @@ struct KernelLimits {
 
 /// A parameter, and the argument that the driver holds for it.
 struct Slot {
-    enum class Shortcut { none, number, buffer };
-
     const ArgumentType* type = nullptr;  // The last one that was found to suit.
     std::uint64_t key = 0;
     bool holds_key = false;  // Setting the same key again can be skipped.
-    Shortcut shortcut = Shortcut::none;
+    bool converts = false;   // The type is a number's, and not the parameter's own.
     ParameterRule rule;
 };
 
@@ -7325,8 +7323,9 @@ struct KernelState final : Counted {
     ProgramTraits traits;
     std::vector<KernelLimits> limits;  // For each device of the context.
     Triple required_group{{0, 0, 0}};
-    bool uses_local_memory = false;    // So much that a launch might exceed a device's.
-    std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
+    bool uses_local_memory = false;     // So much that a launch might exceed a device's.
+    QueueState* plain_queue = nullptr;  // The default queue, if a launch there needs no local size, check or record.
+    std::atomic<bool> exposed{false};   // The user has the handle, and may set arguments unseen.
 
     std::mutex mutex;  // Held from the first argument to the enqueue. Guards what follows, except the slots' rules.
     std::vector<Slot> slots;
@@ -7379,6 +7378,8 @@ CLWRAP_COLD inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl
         kernel->uses_local_memory =
             kernel->uses_local_memory || limits.own_local_memory > context.device(i).local_memory;
     }
+    if (!context.observed && !kernel->uses_local_memory && kernel->required_group.at[0] == 0)
+        kernel->plain_queue = context.default_queues.front().get();
     return kernel;
 }
 
@@ -7643,9 +7644,7 @@ CLWRAP_COLD inline void accept_type(KernelState& kernel, std::size_t index, cons
     Slot& slot = kernel.slots[index];
     slot.type = &type;
     slot.holds_key = false;
-    slot.shortcut = type.kind == Kind::buffer                                                 ? Slot::Shortcut::buffer
-                    : type.kind == Kind::number && !needs_conversion(type.element, slot.rule) ? Slot::Shortcut::number
-                                                                                              : Slot::Shortcut::none;
+    slot.converts = type.kind == Kind::number && needs_conversion(type.element, slot.rule);
 }
 
 /// Whether equal keys mean equal arguments.
@@ -7663,24 +7662,10 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
         if (slot->type != argument.type) accept_type(kernel, i, *argument.type);
         if (slot->key == argument.key && slot->holds_key && trusted) continue;
         slot->holds_key = false;
-        const auto* const view = static_cast<const MemoryView*>(argument.data);
-        cl_mem memory =
-            slot->shortcut == Slot::Shortcut::buffer && view != nullptr && view->context == kernel.context.get()
-                ? view->handle.load()
-                : nullptr;
-        cl_int code = CL_SUCCESS;
-        bool keyed = true;
-        if (memory != nullptr) {
-            code = driver().SetKernelArg(kernel.handle.get(), i, sizeof(cl_mem), &memory);
-        } else if (slot->shortcut == Slot::Shortcut::number) {
-            code = driver().SetKernelArg(kernel.handle.get(), i, argument.type->element.size, &argument.key);
-        } else {
-            code = set_any_argument(kernel, i, argument);
-            keyed = is_keyed(argument.type->kind);
-        }
+        const cl_int code = set_any_argument(kernel, i, argument);
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
         slot->key = argument.key;
-        slot->holds_key = keyed;
+        slot->holds_key = is_keyed(argument.type->kind);
     }
 }
 
@@ -7759,6 +7744,7 @@ struct LaunchState {
     bool counts_groups = false;
     bool round_up = false;
     bool independent = false;
+    bool only_size = true;  // Nothing else has been said.
     Order order{};
 };
 
@@ -7776,7 +7762,7 @@ public:
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     static Launch groups(Sizes... counts) {
         Launch launch(counts...);
-        launch.state_.counts_groups = true;
+        launch.refined().counts_groups = true;
         return launch;
     }
 
@@ -7784,43 +7770,48 @@ public:
     /// is used, or one is chosen.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     Launch& local(Sizes... sizes) {
-        state_.local = detail::launch_sizes(1, "local size", sizes...);
+        refined().local = detail::launch_sizes(1, "local size", sizes...);
         state_.local_dimensions = sizeof...(Sizes);
         return *this;
     }
     /// The first global id, in as many dimensions as the launch.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     Launch& offset(Sizes... firsts) {
-        state_.offset = detail::launch_sizes(0, "offset", firsts...);
+        refined().offset = detail::launch_sizes(0, "offset", firsts...);
         state_.offset_dimensions = sizeof...(Sizes);
         return *this;
     }
     /// Rounds the global size up to whole work-groups. The kernel must ignore the ids that this adds.
     Launch& round_up() noexcept {
-        state_.round_up = true;
+        refined().round_up = true;
         return *this;
     }
     /// Vouches that the kernel's results depend on nothing of the range but `get_global_id`, so that an awkward size
     /// may run as full groups and a tail.
     Launch& independent() noexcept {
-        state_.independent = true;
+        refined().independent = true;
         return *this;
     }
     /// Uses `queue` in place of the context's default one.
     Launch& on(const Queue& queue) {
-        state_.order.on(queue);
+        refined().order.on(queue);
         return *this;
     }
     /// Waits for these events, transfers, or ranges of either.
     template <class... Events>
     Launch& after(const Events&... events) {
-        state_.order.after(events...);
+        refined().order.after(events...);
         return *this;
     }
 
 private:
     friend struct detail::Internals;
     const detail::LaunchState& state() const noexcept { return state_; }
+
+    detail::LaunchState& refined() noexcept {
+        state_.only_size = false;
+        return state_;
+    }
 
     detail::LaunchState state_;
 };
@@ -8001,12 +7992,11 @@ CLWRAP_NOINLINE inline bool is_awkward(const Triple& size) noexcept {
 }
 
 /// The caller holds the kernel's mutex.
-inline bool should_split(KernelState& kernel, const LaunchState& launch, const Range& range) noexcept {
-    if (range.global.at[0] % 64 == 0 || range.has_local || (kernel.traits.may_notice_groups && !launch.independent))
-        return false;
-    if (!(kernel.last_uneven_size == range.global)) {
-        kernel.last_uneven_size = range.global;
-        kernel.last_size_was_awkward = is_awkward(range.global);
+inline bool should_split(KernelState& kernel, const Triple& size, bool independent) noexcept {
+    if (size.at[0] % 64 == 0 || (kernel.traits.may_notice_groups && !independent)) return false;
+    if (!(kernel.last_uneven_size == size)) {
+        kernel.last_uneven_size = size;
+        kernel.last_size_was_awkward = is_awkward(size);
     }
     return kernel.last_size_was_awkward;
 }
@@ -8236,8 +8226,9 @@ inline cl_int try_kernel(KernelState& kernel, QueueState& queue, const LaunchSta
         if (command != nullptr) command->step_nothing();
         return CL_SUCCESS;
     }
-    return should_split(kernel, launch, range) ? enqueue_split(kernel, queue, range, command)
-                                               : enqueue_part(kernel, queue, range, command);
+    return !range.has_local && should_split(kernel, range.global, launch.independent)
+               ? enqueue_split(kernel, queue, range, command)
+               : enqueue_part(kernel, queue, range, command);
 }
 
 // Room is made without the kernel's mutex, which comes after the context's gate mutex.
@@ -8636,6 +8627,73 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
+// clwrap/kernel/repeat_launch.hpp
+
+#include <mutex>
+#include <utility>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// The launch in a loop: only a size, and numbers and buffers of the types that have passed their checks before. It is
+// unrolled for the call, and decides nothing itself: whatever is unusual goes to launch_kernel().
+
+/// Sets one argument, if that needs no check and no conversion.
+template <class Value>
+inline bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uint index, const Argument& argument) {
+    constexpr const ArgumentType* type = ArgumentOf<Value>::type;
+    if (slot.type != type) return false;
+    if (slot.key == argument.key && slot.holds_key) return true;
+    if constexpr (type->kind == ArgumentType::Kind::number) {
+        if (slot.converts) return false;
+        slot.key = argument.key;
+        slot.holds_key = driver().SetKernelArg(kernel.handle.get(), index, type->element.size, &slot.key) == CL_SUCCESS;
+    } else {
+        const auto* const view = static_cast<const MemoryView*>(argument.data);
+        cl_mem memory = view != nullptr && view->context == kernel.context.get() ? view->handle.load() : nullptr;
+        if (memory == nullptr) return false;
+        slot.key = argument.key;
+        slot.holds_key = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory) == CL_SUCCESS;
+    }
+    return slot.holds_key;
+}
+
+CLWRAP_COLD inline void recover_or_explain(KernelState& kernel, const QueueState& queue, const LaunchState& launch,
+                                           cl_int code) {
+    if (!BlockPool::make_room(*kernel.context, code))
+        explain_refusal(kernel, queue, range_of(kernel, queue, launch), code);
+}
+
+template <class... Values>
+inline constexpr bool have_shortcuts = ((ArgumentOf<Values>::type->kind == ArgumentType::Kind::number ||
+                                         ArgumentOf<Values>::type->kind == ArgumentType::Kind::buffer) &&
+                                        ...);
+
+/// Returns false, having enqueued nothing, if the launch is not of this kind.
+template <class... Values, std::size_t... index>
+bool repeat_launch(KernelState& kernel, const LaunchState& launch, std::index_sequence<index...> /*indices*/,
+                   const Values&... values) {
+    if (!launch.only_size || kernel.plain_queue == nullptr || kernel.slots.size() != sizeof...(Values)) return false;
+    QueueState& queue = *kernel.plain_queue;
+    if (queue.gated.load(std::memory_order_relaxed) || kernel.exposed.load(std::memory_order_relaxed) ||
+        launch.size.has_zero())
+        return false;
+    cl_int code = CL_SUCCESS;
+    {
+        const std::lock_guard<std::mutex> lock(kernel.mutex);
+        if (kernel.has_reached_svm || should_split(kernel, launch.size, false)) return false;
+        if (!(set_by_shortcut<Values>(kernel, kernel.slots[index], index, ArgumentOf<Values>::make(values)) && ...))
+            return false;
+        code = driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.handle.get(), launch.dimensions, nullptr,
+                                             launch.size.at, nullptr, 0, nullptr, nullptr);
+    }
+    queue.note_submitted();
+    if (code != CL_SUCCESS) recover_or_explain(kernel, queue, launch, code);
+    return code == CL_SUCCESS;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -8658,6 +8716,11 @@ public:
     /// Enqueues the kernel. It returns at once, unless an argument is a marked host range or coarse shared memory.
     template <class... Values>
     void operator()(const Launch& launch, const Values&... arguments) const {
+        if constexpr (detail::have_shortcuts<Values...>) {
+            if (detail::repeat_launch(state(), detail::Internals::state(launch), std::index_sequence_for<Values...>(),
+                                      arguments...))
+                return;
+        }
         detail::launch_kernel(state(), detail::Internals::state(launch),
                               detail::PackedArguments<Values...>(arguments...), false);
     }

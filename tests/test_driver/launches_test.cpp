@@ -15,6 +15,26 @@ TEST_CASE_METHOD(OnTestDriver, "a launch makes no event, asks nothing, and sets 
     CHECK(data.to_vector() == std::vector<int>{0, 12, 24, 36});
 }
 
+TEST_CASE_METHOD(OnTestDriver, "a repeated launch is checked as the first one was") {
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const Buffer<int> data(context, std::vector<int>(8, 1));
+    scale(8, data, 2L);
+    scale(8, data, 3L);
+    CHECK_THROWS_AS(scale(8, data, 1L + INT_MAX), ArgumentError);
+    CHECK_THROWS_AS(scale(8, Buffer<int>(Context(), 8), 3L), ArgumentError);
+    CHECK_THROWS_AS(scale(8, Buffer<int>(), 3L), ArgumentError);
+    CHECK_THROWS_AS(scale(1, data.slice(1, 1), 3L), ArgumentError);
+    scale(4, data.slice(4, 4), 5);
+    driver.failing_function = "clEnqueueNDRangeKernel";
+    CHECK_NAMES(MESSAGE_OF(Error, scale(8, data, 7)), "the launch of 8 work-items");
+    driver.failing_function = "clSetKernelArg";
+    CHECK_NAMES(MESSAGE_OF(Error, scale(8, data, 9)), "'factor'");
+    driver.failing_function.clear();
+    scale(1, data, 9);
+    CHECK(data.to_vector() == std::vector<int>{54, 6, 6, 6, 30, 30, 30, 30});
+}
+
 TEST_CASE_METHOD(OnTestDriver, "an awkward size runs as a body and a tail, and the kernel's own limit is explained") {
     const Context context;
     const Kernel scale = kernel_from(scale_code, {}, context);

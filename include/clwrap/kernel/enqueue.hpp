@@ -81,8 +81,9 @@ inline cl_int try_kernel(KernelState& kernel, QueueState& queue, const LaunchSta
         if (command != nullptr) command->step_nothing();
         return CL_SUCCESS;
     }
-    return should_split(kernel, launch, range) ? enqueue_split(kernel, queue, range, command)
-                                               : enqueue_part(kernel, queue, range, command);
+    return !range.has_local && should_split(kernel, range.global, launch.independent)
+               ? enqueue_split(kernel, queue, range, command)
+               : enqueue_part(kernel, queue, range, command);
 }
 
 // Room is made without the kernel's mutex, which comes after the context's gate mutex.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "clwrap/kernel/binding.hpp"
+#include "clwrap/kernel/repeat_launch.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -26,6 +27,11 @@ public:
     /// Enqueues the kernel. It returns at once, unless an argument is a marked host range or coarse shared memory.
     template <class... Values>
     void operator()(const Launch& launch, const Values&... arguments) const {
+        if constexpr (detail::have_shortcuts<Values...>) {
+            if (detail::repeat_launch(state(), detail::Internals::state(launch), std::index_sequence_for<Values...>(),
+                                      arguments...))
+                return;
+        }
         detail::launch_kernel(state(), detail::Internals::state(launch),
                               detail::PackedArguments<Values...>(arguments...), false);
     }

@@ -36,12 +36,10 @@ struct KernelLimits {
 
 /// A parameter, and the argument that the driver holds for it.
 struct Slot {
-    enum class Shortcut { none, number, buffer };
-
     const ArgumentType* type = nullptr;  // The last one that was found to suit.
     std::uint64_t key = 0;
     bool holds_key = false;  // Setting the same key again can be skipped.
-    Shortcut shortcut = Shortcut::none;
+    bool converts = false;   // The type is a number's, and not the parameter's own.
     ParameterRule rule;
 };
 
@@ -54,8 +52,9 @@ struct KernelState final : Counted {
     ProgramTraits traits;
     std::vector<KernelLimits> limits;  // For each device of the context.
     Triple required_group{{0, 0, 0}};
-    bool uses_local_memory = false;    // So much that a launch might exceed a device's.
-    std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
+    bool uses_local_memory = false;     // So much that a launch might exceed a device's.
+    QueueState* plain_queue = nullptr;  // The default queue, if a launch there needs no local size, check or record.
+    std::atomic<bool> exposed{false};   // The user has the handle, and may set arguments unseen.
 
     std::mutex mutex;  // Held from the first argument to the enqueue. Guards what follows, except the slots' rules.
     std::vector<Slot> slots;
@@ -108,6 +107,8 @@ CLWRAP_COLD inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl
         kernel->uses_local_memory =
             kernel->uses_local_memory || limits.own_local_memory > context.device(i).local_memory;
     }
+    if (!context.observed && !kernel->uses_local_memory && kernel->required_group.at[0] == 0)
+        kernel->plain_queue = context.default_queues.front().get();
     return kernel;
 }
 

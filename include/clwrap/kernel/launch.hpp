@@ -44,6 +44,7 @@ struct LaunchState {
     bool counts_groups = false;
     bool round_up = false;
     bool independent = false;
+    bool only_size = true;  // Nothing else has been said.
     Order order{};
 };
 
@@ -61,7 +62,7 @@ public:
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     static Launch groups(Sizes... counts) {
         Launch launch(counts...);
-        launch.state_.counts_groups = true;
+        launch.refined().counts_groups = true;
         return launch;
     }
 
@@ -69,43 +70,48 @@ public:
     /// is used, or one is chosen.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     Launch& local(Sizes... sizes) {
-        state_.local = detail::launch_sizes(1, "local size", sizes...);
+        refined().local = detail::launch_sizes(1, "local size", sizes...);
         state_.local_dimensions = sizeof...(Sizes);
         return *this;
     }
     /// The first global id, in as many dimensions as the launch.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     Launch& offset(Sizes... firsts) {
-        state_.offset = detail::launch_sizes(0, "offset", firsts...);
+        refined().offset = detail::launch_sizes(0, "offset", firsts...);
         state_.offset_dimensions = sizeof...(Sizes);
         return *this;
     }
     /// Rounds the global size up to whole work-groups. The kernel must ignore the ids that this adds.
     Launch& round_up() noexcept {
-        state_.round_up = true;
+        refined().round_up = true;
         return *this;
     }
     /// Vouches that the kernel's results depend on nothing of the range but `get_global_id`, so that an awkward size
     /// may run as full groups and a tail.
     Launch& independent() noexcept {
-        state_.independent = true;
+        refined().independent = true;
         return *this;
     }
     /// Uses `queue` in place of the context's default one.
     Launch& on(const Queue& queue) {
-        state_.order.on(queue);
+        refined().order.on(queue);
         return *this;
     }
     /// Waits for these events, transfers, or ranges of either.
     template <class... Events>
     Launch& after(const Events&... events) {
-        state_.order.after(events...);
+        refined().order.after(events...);
         return *this;
     }
 
 private:
     friend struct detail::Internals;
     const detail::LaunchState& state() const noexcept { return state_; }
+
+    detail::LaunchState& refined() noexcept {
+        state_.only_size = false;
+        return state_;
+    }
 
     detail::LaunchState state_;
 };

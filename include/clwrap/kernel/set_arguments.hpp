@@ -148,9 +148,7 @@ CLWRAP_COLD inline void accept_type(KernelState& kernel, std::size_t index, cons
     Slot& slot = kernel.slots[index];
     slot.type = &type;
     slot.holds_key = false;
-    slot.shortcut = type.kind == Kind::buffer                                                 ? Slot::Shortcut::buffer
-                    : type.kind == Kind::number && !needs_conversion(type.element, slot.rule) ? Slot::Shortcut::number
-                                                                                              : Slot::Shortcut::none;
+    slot.converts = type.kind == Kind::number && needs_conversion(type.element, slot.rule);
 }
 
 /// Whether equal keys mean equal arguments.
@@ -168,24 +166,10 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
         if (slot->type != argument.type) accept_type(kernel, i, *argument.type);
         if (slot->key == argument.key && slot->holds_key && trusted) continue;
         slot->holds_key = false;
-        const auto* const view = static_cast<const MemoryView*>(argument.data);
-        cl_mem memory =
-            slot->shortcut == Slot::Shortcut::buffer && view != nullptr && view->context == kernel.context.get()
-                ? view->handle.load()
-                : nullptr;
-        cl_int code = CL_SUCCESS;
-        bool keyed = true;
-        if (memory != nullptr) {
-            code = driver().SetKernelArg(kernel.handle.get(), i, sizeof(cl_mem), &memory);
-        } else if (slot->shortcut == Slot::Shortcut::number) {
-            code = driver().SetKernelArg(kernel.handle.get(), i, argument.type->element.size, &argument.key);
-        } else {
-            code = set_any_argument(kernel, i, argument);
-            keyed = is_keyed(argument.type->kind);
-        }
+        const cl_int code = set_any_argument(kernel, i, argument);
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
         slot->key = argument.key;
-        slot->holds_key = keyed;
+        slot->holds_key = is_keyed(argument.type->kind);
     }
 }
 

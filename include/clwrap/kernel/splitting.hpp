@@ -28,12 +28,11 @@ CLWRAP_NOINLINE inline bool is_awkward(const Triple& size) noexcept {
 }
 
 /// The caller holds the kernel's mutex.
-inline bool should_split(KernelState& kernel, const LaunchState& launch, const Range& range) noexcept {
-    if (range.global.at[0] % 64 == 0 || range.has_local || (kernel.traits.may_notice_groups && !launch.independent))
-        return false;
-    if (!(kernel.last_uneven_size == range.global)) {
-        kernel.last_uneven_size = range.global;
-        kernel.last_size_was_awkward = is_awkward(range.global);
+inline bool should_split(KernelState& kernel, const Triple& size, bool independent) noexcept {
+    if (size.at[0] % 64 == 0 || (kernel.traits.may_notice_groups && !independent)) return false;
+    if (!(kernel.last_uneven_size == size)) {
+        kernel.last_uneven_size = size;
+        kernel.last_size_was_awkward = is_awkward(size);
     }
     return kernel.last_size_was_awkward;
 }
