@@ -110,9 +110,11 @@ namespace clwrap {}
 #if defined(__GNUC__)
 #define CLWRAP_COLD __attribute__((cold, noinline))
 #define CLWRAP_NOINLINE __attribute__((noinline))
+#define CLWRAP_INLINE __attribute__((always_inline)) inline
 #else
 #define CLWRAP_COLD
 #define CLWRAP_NOINLINE
+#define CLWRAP_INLINE inline
 #endif
 
 #ifdef _WIN32
@@ -8640,7 +8642,7 @@ namespace detail {
 
 /// Sets one argument, if that needs no check and no conversion.
 template <class Value>
-inline bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uint index, const Argument& argument) {
+CLWRAP_INLINE bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uint index, const Argument& argument) {
     constexpr const ArgumentType* type = ArgumentOf<Value>::type;
     if (slot.type != type) return false;
     if (slot.key == argument.key && slot.holds_key) return true;

@@ -54,7 +54,9 @@ namespace clwrap {}
 #if defined(__GNUC__)
 #define CLWRAP_COLD __attribute__((cold, noinline))
 #define CLWRAP_NOINLINE __attribute__((noinline))
+#define CLWRAP_INLINE __attribute__((always_inline)) inline
 #else
 #define CLWRAP_COLD
 #define CLWRAP_NOINLINE
+#define CLWRAP_INLINE inline
 #endif

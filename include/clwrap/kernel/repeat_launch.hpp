@@ -13,7 +13,7 @@ namespace detail {
 
 /// Sets one argument, if that needs no check and no conversion.
 template <class Value>
-inline bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uint index, const Argument& argument) {
+CLWRAP_INLINE bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uint index, const Argument& argument) {
     constexpr const ArgumentType* type = ArgumentOf<Value>::type;
     if (slot.type != type) return false;
     if (slot.key == argument.key && slot.holds_key) return true;
