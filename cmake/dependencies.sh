@@ -9,7 +9,7 @@ clwrap_base_packages=(g++ make cmake opencl-c-headers opencl-clhpp-headers ocl-i
 # Installs the Debian packages that are missing, and says so. Elsewhere, and with CLWRAP_NO_INSTALL=1, it names them.
 require_packages() {
     if [[ ${CLWRAP_NO_INSTALL:-0} == 1 ]] || ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-        echo "Installing nothing. This needs your system's equivalents of these Debian packages: $*"
+        echo "Installing nothing. If a step fails, look for these Debian packages or their equivalents: $*"
         return
     fi
     local package missing=() as_root=()

@@ -8,7 +8,7 @@ usage() {
     cat <<END
 usage: tests/run.sh [MODE]
   (none)            all tests, on the default device
-  --drivers         the suite on six drivers, and the examples on MPI and PoCL-Remote
+  --drivers         the suite on five drivers and under Wine, and the examples on MPI and PoCL-Remote
   --sanitize LIST   the suite under sanitizers: address,undefined or thread
   --fuzz [SECONDS]  libFuzzer on each of the four parsers
 END

@@ -56,6 +56,10 @@ SOFTWARE.
 
 // clwrap/base/config.hpp
 
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
+#error "clwrap needs C++17 or later; compile with -std=c++17"
+#endif
+
 /// The release of clwrap, as major * 10000 + minor * 100 + patch.
 #define CLWRAP_VERSION 10000
 
@@ -7513,7 +7517,7 @@ namespace detail {
         append_item(missing, ", ", {i, " '", kernel.signature.parameters[i].name, "'"});
     refuse(CL_INVALID_KERNEL_ARGS,
            {kernel.signature.to_string(), ": takes ", wanted, wanted == 1 ? " argument" : " arguments", ", but got ",
-            given, missing.empty() ? "" : "; missing: ", missing});
+            given, given < wanted ? " after the launch size" : "", missing.empty() ? "" : "; missing: ", missing});
 }
 
 CLWRAP_COLD inline void check_type(const KernelState& kernel, std::size_t index, const ArgumentType& type) {
@@ -8384,6 +8388,11 @@ private:
         const std::lock_guard<std::mutex> lock(kernel_.mutex);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const ArgumentType* const type = given_[i].type;
+            // What came back would be whatever the device's memory held.
+            if (type->kind == Kind::out && kernel_.slots[i].rule.read_only && !kernel_.traits.may_drop_const) {
+                kernel_.refuse_argument(i, CL_INVALID_ARG_VALUE,
+                                        {"is marked out(), but the kernel cannot write to it; write in()"});
+            }
             if (kernel_.slots[i].type != (type->is_host_range() ? type->as_buffer : type))
                 check_type(kernel_, i, *type);
         }
@@ -11000,7 +11009,7 @@ private:
     }
 
     CLWRAP_COLD std::string list_names(std::string_view nearest_to) const {
-        if (kernels_.empty()) return "it has none";
+        if (kernels_.empty()) return "it has none; a kernel is a function that is declared with `kernel`";
         std::vector<std::size_t> distances(kernels_.size());
         for (std::size_t i = 0; i < distances.size() && !nearest_to.empty(); ++i)
             distances[i] = edit_distance(nearest_to, entry(i).signature.name);

@@ -21,6 +21,8 @@ refused() {
 }
 
 expect 0 compile 'kernel(1, in(constant), out(x), in(std::vector<int>(1))); kernel.bind(in(span(x.data(), 1)))'
+expect 1 "$CXX" -std=c++14 -Wfatal-errors "-I$root/include" -fsyntax-only use.cpp
+names "clwrap needs C++17"
 refused 'a host pointer' 'kernel(1, x.data())'
 refused 'a container' 'kernel.bind(x)'
 refused "a \`bool\`" 'kernel(1, true)'

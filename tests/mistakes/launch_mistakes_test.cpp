@@ -55,6 +55,13 @@ TEST_CASE_METHOD(Operands, "A buffer of the wrong element type") {
     check_refusal(MESSAGE_OF(ArgumentError, saxpy()(8, 3, Buffer<double>(shared_context(), 8), y)));
 }
 
+TEST_CASE_METHOD(Operands, "A range marked out for a pointer to const") {
+    std::vector<float> host(8, 1);
+    saxpy()(0, 3, in(host), y);
+    check_refusal(MESSAGE_OF(ArgumentError, saxpy()(8, 3, out(host), y)));
+    CHECK(host == std::vector<float>(8, 1));
+}
+
 TEST_CASE_METHOD(Operands, "A number for a buffer") {
     check_refusal(MESSAGE_OF(ArgumentError, saxpy()(8, 3, 0ULL, y)));
 }

@@ -103,7 +103,8 @@ TEST_CASE_METHOD(OnTestDriver, "without signatures, what is known is checked and
     scale(2, inout(data), 5);
     CHECK(data == std::vector<int>{0, 5});
     CHECK_FALSE(scale.signature().known);
-    CHECK(MESSAGE_OF(ArgumentError, scale(2, inout(data))) == "scale(2 parameters): takes 2 arguments, but got 1");
+    CHECK(MESSAGE_OF(ArgumentError, scale(2, inout(data))) ==
+          "scale(2 parameters): takes 2 arguments, but got 1 after the launch size");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, scale(2, inout(data), 5.0)), "argument 1", "double", "CL_INVALID_ARG_SIZE");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, scale.bind().set("factor", 1)), "set it by index");
 }

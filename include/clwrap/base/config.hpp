@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
+#error "clwrap needs C++17 or later; compile with -std=c++17"
+#endif
+
 /// The release of clwrap, as major * 10000 + minor * 100 + patch.
 #define CLWRAP_VERSION 10000
 

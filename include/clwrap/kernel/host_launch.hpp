@@ -74,6 +74,11 @@ private:
         const std::lock_guard<std::mutex> lock(kernel_.mutex);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const ArgumentType* const type = given_[i].type;
+            // What came back would be whatever the device's memory held.
+            if (type->kind == Kind::out && kernel_.slots[i].rule.read_only && !kernel_.traits.may_drop_const) {
+                kernel_.refuse_argument(i, CL_INVALID_ARG_VALUE,
+                                        {"is marked out(), but the kernel cannot write to it; write in()"});
+            }
             if (kernel_.slots[i].type != (type->is_host_range() ? type->as_buffer : type))
                 check_type(kernel_, i, *type);
         }

@@ -15,7 +15,7 @@ namespace detail {
         append_item(missing, ", ", {i, " '", kernel.signature.parameters[i].name, "'"});
     refuse(CL_INVALID_KERNEL_ARGS,
            {kernel.signature.to_string(), ": takes ", wanted, wanted == 1 ? " argument" : " arguments", ", but got ",
-            given, missing.empty() ? "" : "; missing: ", missing});
+            given, given < wanted ? " after the launch size" : "", missing.empty() ? "" : "; missing: ", missing});
 }
 
 CLWRAP_COLD inline void check_type(const KernelState& kernel, std::size_t index, const ArgumentType& type) {

@@ -156,7 +156,7 @@ private:
     }
 
     CLWRAP_COLD std::string list_names(std::string_view nearest_to) const {
-        if (kernels_.empty()) return "it has none";
+        if (kernels_.empty()) return "it has none; a kernel is a function that is declared with `kernel`";
         std::vector<std::size_t> distances(kernels_.size());
         for (std::size_t i = 0; i < distances.size() && !nearest_to.empty(); ++i)
             distances[i] = edit_distance(nearest_to, entry(i).signature.name);
