@@ -1,4 +1,5 @@
 // A program on CLHPP that takes up clwrap for one kernel, on its own queue and buffer.
+#define CL_HPP_CL_1_2_DEFAULT_BUILD  // Or CLHPP asks for OpenCL C 2.0, which PoCL 5 refuses.
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120

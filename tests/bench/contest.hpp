@@ -3,6 +3,7 @@
 // A contest is one piece of work done in several ways. Each benchmark iteration runs every way once, in turn, so that
 // all meet the same state of the machine, and the ratios are of medians.
 
+#define CL_HPP_CL_1_2_DEFAULT_BUILD  // Or CLHPP asks for OpenCL C 2.0, which PoCL 5 refuses.
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
