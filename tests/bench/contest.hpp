@@ -74,8 +74,8 @@ inline cl::Buffer plain_buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_RE
     return {to_clhpp(bench_context()), flags, bytes};
 }
 
-inline cl::Kernel plain_kernel(const std::string& code, const char* name) {
-    return {cl::Program(to_clhpp(bench_context()), code, true), name};
+inline cl::Kernel plain_kernel(const std::string& code, const char* name, const Context& context = bench_context()) {
+    return {cl::Program(to_clhpp(context), code, true), name};
 }
 
 /// A queue that clwrap knows nothing of, for the other libraries.
@@ -86,11 +86,11 @@ inline cl_command_queue plain_queue() {
 
 /// clSetKernelArg for each value, and clEnqueueNDRangeKernel.
 template <class... Values>
-void plain_launch(cl_kernel kernel, std::size_t size, const Values&... values) {
+void plain_launch(cl_command_queue queue, cl_kernel kernel, std::size_t size, const Values&... values) {
     cl_uint index = 0;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a value may be a handle
     (ok(clSetKernelArg(kernel, index++, sizeof(Values), &values)), ...);
-    ok(clEnqueueNDRangeKernel(plain_queue(), kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr));
+    ok(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr));
 }
 
 inline const char* const saxpy_code = "kernel void saxpy(float a, global const float* x, global float* y) { size_t i = "

@@ -10,44 +10,48 @@ void launch_with_four_arguments(benchmark::State& state) {
     constexpr int batch = 500;
     const char* const code = "kernel void add(int a, int b, global const int* x, global int* y) { size_t i = "
                              "get_global_id(0); y[i] = x[i] + a - b; }";
-    const Kernel ours = Program(bench_context(), code).kernel();
-    const Buffer<int> buffers[] = {{bench_context(), std::vector<int>(64)}, {bench_context(), std::vector<int>(64)}};
+    // One queue for all ways, since two queues of a GPU differ by more than the libraries do.
+    const Context context(bench_context().device());
+    cl_command_queue shared_queue = context.queue().native();
+    const Kernel ours = Program(context, code).kernel();
+    const Buffer<int> buffers[] = {{context, std::vector<int>(64)}, {context, std::vector<int>(64)}};
     const cl::Buffer hpp[] = {to_clhpp(buffers[0]), to_clhpp(buffers[1])};
     const compute::buffer boost_buffers[] = {compute::buffer(hpp[0]()), compute::buffer(hpp[1]())};
-    cl::Kernel plain = plain_kernel(code, "add");
-    cl::CommandQueue queue(plain_queue(), true);
+    cl::Kernel plain = plain_kernel(code, "add", context);
+    cl::CommandQueue queue(shared_queue, true);
     cl::KernelFunctor<int, int, cl::Buffer, cl::Buffer> functor(plain);
     compute::kernel boost_kernel(plain());
-    compute::command_queue boost_queue(plain_queue());
+    compute::command_queue boost_queue(shared_queue);
 
     // Every argument changes from one launch to the next, and each launch adds 1.
     int launches = 0;
-    const auto batch_of = [&](auto launch, bool on_ours = false) {
-        return [&, launch, on_ours] {
+    const auto batch_of = [&](auto launch) {
+        return [&, launch] {
             for (int i = 0; i < batch; ++i) launch(i + 1, i, i % 2, 1 - i % 2);
-            on_ours ? bench_context().queue().finish() : ok(clFinish(plain_queue()));
+            ok(clFinish(shared_queue));
             launches += batch;
         };
     };
-    run_contest(
-        state,
-        {{"C", batch_of([&](int a, int b, int x, int y) { plain_launch(plain(), 64, a, b, hpp[x](), hpp[y]()); })},
-         {"clwrap", batch_of([&](int a, int b, int x, int y) { ours(64, a, b, buffers[x], buffers[y]); }, true)},
-         {"CLHPP setArg", batch_of([&](int a, int b, int x, int y) {
-              plain.setArg(0, a), plain.setArg(1, b), plain.setArg(2, hpp[x]), plain.setArg(3, hpp[y]);
-              queue.enqueueNDRangeKernel(plain, cl::NullRange, cl::NDRange(64));
-          })},
-         {"KernelFunctor", batch_of([&](int a, int b, int x, int y) {
-              functor(cl::EnqueueArgs(queue, cl::NDRange(64)), a, b, hpp[x], hpp[y]);
-          })},
-         {"Boost.Compute", batch_of([&](int a, int b, int x, int y) {
-              boost_kernel.set_args(a, b, boost_buffers[x], boost_buffers[y]);
-              boost_queue.enqueue_1d_range_kernel(boost_kernel, 0, 64, 0);
-          })}},
-        batch);
+    run_contest(state,
+                {{"C", batch_of([&](int a, int b, int x, int y) {
+                      plain_launch(shared_queue, plain(), 64, a, b, hpp[x](), hpp[y]());
+                  })},
+                 {"clwrap", batch_of([&](int a, int b, int x, int y) { ours(64, a, b, buffers[x], buffers[y]); })},
+                 {"CLHPP setArg", batch_of([&](int a, int b, int x, int y) {
+                      plain.setArg(0, a), plain.setArg(1, b), plain.setArg(2, hpp[x]), plain.setArg(3, hpp[y]);
+                      queue.enqueueNDRangeKernel(plain, cl::NullRange, cl::NDRange(64));
+                  })},
+                 {"KernelFunctor", batch_of([&](int a, int b, int x, int y) {
+                      functor(cl::EnqueueArgs(queue, cl::NDRange(64)), a, b, hpp[x], hpp[y]);
+                  })},
+                 {"Boost.Compute", batch_of([&](int a, int b, int x, int y) {
+                      boost_kernel.set_args(a, b, boost_buffers[x], boost_buffers[y]);
+                      boost_queue.enqueue_1d_range_kernel(boost_kernel, 0, 64, 0);
+                  })}},
+                batch);
     require(buffers[0].to_vector() == std::vector<int>(64, launches), "launches");
 }
-BENCHMARK(launch_with_four_arguments)->Iterations(101);
+BENCHMARK(launch_with_four_arguments)->Iterations(301);
 
 void saxpy_without_local_size(benchmark::State& state) {
     constexpr std::size_t round = 1 << 24, prime = 16'777'213;
@@ -57,7 +61,7 @@ void saxpy_without_local_size(benchmark::State& state) {
         y(bench_context(), std::vector<float>(round, 0));
     float runs = 0;
     const auto in_c = [&](std::size_t size) {
-        plain_launch(plain(), size, 1.0f, x.native(), y.native()), ok(clFinish(plain_queue())), ++runs;
+        plain_launch(plain_queue(), plain(), size, 1.0f, x.native(), y.native()), ok(clFinish(plain_queue())), ++runs;
     };
     const auto in_clwrap = [&](std::size_t size) { ours(size, 1, x, y), bench_context().queue().finish(), ++runs; };
     run_contest(state, {{"C, round", [&] { in_c(round); }},
@@ -80,7 +84,7 @@ void launch_with_host_ranges(benchmark::State& state) {
         const cl::Buffer device_x = plain_buffer(bytes), device_y = plain_buffer(bytes);
         ok(clEnqueueWriteBuffer(plain_queue(), device_x(), CL_FALSE, 0, bytes, x.data(), 0, nullptr, nullptr));
         ok(clEnqueueWriteBuffer(plain_queue(), device_y(), CL_FALSE, 0, bytes, y.data(), 0, nullptr, nullptr));
-        plain_launch(plain(), x.size(), 1.0f, device_x(), device_y());
+        plain_launch(plain_queue(), plain(), x.size(), 1.0f, device_x(), device_y());
         ok(clEnqueueReadBuffer(plain_queue(), device_y(), CL_TRUE, 0, bytes, y.data(), 0, nullptr, nullptr));
     };
     run_contest(state,
