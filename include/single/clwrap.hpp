@@ -1165,6 +1165,7 @@ struct DeviceState final : Counted {
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
     bool is_rusticl() const noexcept { return equal(platform_name, "rusticl"); }
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
+    bool is_intel_cpu() const noexcept { return type == DeviceType::cpu && starts_with(platform_name, "Intel(R)"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
         return join({name, " (", device_type_name(type), ", ", platform_name, ")"});
@@ -1526,6 +1527,458 @@ Result<T> attempt(Make&& make) {
 #endif
     return failed ? Internals::make<Result<T>>(failed) : Internals::make<Result<T>>(Internals::make<T>(state));
 }
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+// clwrap/runtime/fence.hpp
+
+#include <vector>
+
+// clwrap/runtime/gates.hpp
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+// clwrap/runtime/failing_waits.hpp
+
+#include <atomic>
+#include <vector>
+
+// clwrap/runtime/queue_state.hpp
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+// clwrap/runtime/waiting.hpp
+
+#include <chrono>
+#include <thread>
+#include <vector>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// An event under shared ownership.
+struct SharedEvent final : Counted {
+    Handle<cl_event> handle;
+    Handle<cl_event> echo;  // Of a user event; see make_echoes().
+    // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
+    bool made_here = false;
+    bool settled = false;
+    std::vector<Ref<Counted>> callbacks;
+};
+using EventRef = Ref<SharedEvent>;
+
+/// CL_QUEUED down to CL_COMPLETE, or the negative code of a failed command or query.
+CLWRAP_NOINLINE inline cl_int status_of(cl_event event) noexcept {
+    cl_int status = CL_COMPLETE;
+    const cl_int code =
+        driver().GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    return code == CL_SUCCESS ? status : code;
+}
+
+/// Waits, and returns CL_SUCCESS or why the command failed. A sleeping wait needs the event's queue flushed.
+CLWRAP_NOINLINE inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
+    // Short pauses first, so that short commands are not held up. The longest one bounds the delay.
+    for (int pause = 10; sleeping && status_of(event) > CL_COMPLETE; pause = pause < 250 ? pause * 2 : 500) {
+        std::this_thread::sleep_for(std::chrono::microseconds(pause));
+    }
+    // Also after polling, which does not synchronise memory.
+    const cl_int code = driver().WaitForEvents(1, &event);
+    if (code != CL_SUCCESS && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
+    // Asked even after success, which NVIDIA reports for a failed user event.
+    const cl_int status = status_of(event);
+    return status < 0 ? status : code;
+}
+
+/// The start and end of a command on its device's clock, and when it was enqueued.
+struct Timestamps {
+    cl_ulong queued = 0, start = 0, end = 0;
+
+    CLWRAP_NOINLINE cl_int read(cl_event first, cl_event last) noexcept {
+        cl_int code =
+            driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, nullptr);
+        if (code == CL_SUCCESS)
+            code = driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
+        if (code == CL_SUCCESS)
+            code = driver().GetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+        return code;
+    }
+    std::int64_t duration() const noexcept { return end > start ? static_cast<std::int64_t>(end - start) : 0; }
+};
+
+/// True while this thread runs a user's callback for the driver, where any blocking call may deadlock.
+inline bool& inside_driver_callback() noexcept {
+    static thread_local bool inside = false;
+    return inside;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What gates.hpp knows of the user events that hold up one queue.
+struct Gates {
+    std::recursive_mutex* mutex = nullptr;  // The context's gate mutex, which guards the rest.
+    std::vector<EventRef> shut;
+    std::vector<EventRef> of_barriers;  // Those that hold up all later commands of an out-of-order queue.
+    std::vector<EventRef> behind;       // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    EventRef before;                    // A marker after the commands that no gate holds up.
+    cl_int failure = CL_SUCCESS;
+};
+
+/// A queue as its context keeps it. It does not own the context.
+struct QueueState final : Counted {
+    Handle<cl_command_queue> handle;
+    DeviceState* device = nullptr;
+    std::size_t device_index = 0;
+    bool out_of_order = false;
+    bool profiling = false;
+    bool needs_marker_to_finish = false;
+
+    // Launches have no events, so two counters tell whether anything may still be running.
+    std::atomic<std::uint64_t> submitted{0};
+    std::atomic<std::uint64_t> completed{0};
+    std::atomic<bool> exposed{false};  // The user has the handle, and may enqueue unseen.
+
+    std::atomic<bool> gated{false};  // There are gates, or a failure to report.
+    Gates gates;
+
+    EventRef farewell;  // A marker after the last command, once no user holds the queue.
+
+    // The queue's track in a timeline, guarded by the recorder.
+    std::uint64_t track = 0;
+    std::int64_t track_end = 0;
+
+    bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
+    void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
+    void note_completed(std::uint64_t count) noexcept {
+        std::uint64_t seen = completed.load();
+        while (seen < count && !completed.compare_exchange_weak(seen, count)) {
+        }
+    }
+
+    /// Oclgrind runs commands inside clFlush, and would spin for ever on an open gate. Its waits need no flush.
+    cl_int flush() const noexcept {
+        if ((gated.load() && device->is_oclgrind()) || driver_has_ended().load()) return CL_SUCCESS;
+        return driver().Flush(handle.get());
+    }
+
+    /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
+    CLWRAP_NOINLINE cl_int finish() noexcept {
+        const std::uint64_t count = submitted.load();
+        cl_int code =
+            needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
+        if (code == CL_SUCCESS) code = driver().Finish(handle.get());
+        if (code == CL_SUCCESS) note_completed(count);
+        return code;
+    }
+
+    /// Whether a marker's wait list may grow. On an out-of-order queue only an empty one stands for all commands.
+    bool marker_may_wait_for_more(const std::vector<cl_event>& events) const noexcept {
+        return !out_of_order || !events.empty();
+    }
+
+    /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
+    CLWRAP_NOINLINE EventRef mark(const std::vector<cl_event>& events = {}) const {
+        EventRef marker = new SharedEvent;
+        if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
+                                               events.empty() ? nullptr : events.data(),
+                                               marker->handle.receiver()) != CL_SUCCESS)
+            return {};
+        return flush() == CL_SUCCESS ? marker : EventRef();
+    }
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// When a user event fails under an ordinary wait list, some drivers end the process or run the command all the same.
+// These are the lists that they get instead.
+
+/// An in-order queue beside `queue`, for commands that must wait for nothing else.
+class SideQueue {
+public:
+    CLWRAP_COLD SideQueue(cl_context context, const QueueState& queue) {
+        cl_int code = CL_SUCCESS;
+        *handle_.receiver() = driver().CreateCommandQueue(context, queue.device->id,
+                                                          queue.profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+        check(code, "waiting for a user event");
+    }
+    cl_command_queue get() const noexcept { return handle_.get(); }
+
+private:
+    Handle<cl_command_queue> handle_;
+};
+
+/// A flushed marker on `queue` that waits for `event`, if that is not null.
+CLWRAP_COLD inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
+    Handle<cl_event> marker;
+    cl_int code = driver().EnqueueMarkerWithWaitList(queue, event != nullptr ? 1 : 0,
+                                                     event != nullptr ? &event : nullptr, marker.receiver());
+    if (code == CL_SUCCESS) code = driver().Flush(queue);
+    check(code, "waiting for a user event");
+    return marker;
+}
+
+/// Gives each of `gates` an echo, an event that every command behind it has on its wait list, on the drivers that need
+/// one. The caller holds the gate mutex.
+CLWRAP_COLD inline void make_echoes(cl_context context, const QueueState& queue, const std::vector<EventRef>& gates) {
+    for (const EventRef& gate : gates) {
+        if (gate->echo) continue;
+        // PoCL takes a failed event off a command's list, and unlocks the command before failing it. If the rest of the
+        // list ends just then, the command is run as well. With two that fail, one is always still on the list.
+        if (queue.device->is_pocl()) gate->echo = mark_after(SideQueue(context, queue).get(), gate->handle.get());
+        // These run a command unless the gate itself is on its list.
+        if (queue.device->is_oclgrind() || queue.device->is_rusticl()) gate->echo = retained(gate->handle.get());
+    }
+}
+
+CLWRAP_COLD inline void add_echoes(std::vector<cl_event>& waits, const std::vector<EventRef>& gates) {
+    for (const EventRef& gate : gates) {
+        if (gate->echo) waits.push_back(gate->echo.get());
+    }
+}
+
+/// A user event that is completed with the last of some others, or fails with the first.
+struct Verdict final : Counted {
+    Handle<cl_event> event;
+    std::atomic<std::ptrdiff_t> outstanding{0};
+
+    static void CL_CALLBACK count(cl_event gate, cl_int /*status*/, void* self) noexcept {
+        auto* const verdict = static_cast<Verdict*>(self);
+        const cl_int status = status_of(gate);
+        if (status < 0 ? verdict->outstanding.exchange(0) > 0 : verdict->outstanding.fetch_sub(1) == 1)
+            driver().SetUserEventStatus(verdict->event.get(), status);
+        verdict->release();
+    }
+};
+
+/// The way of a gated command on Intel's CPU runtime.
+///
+/// That frees a command once for each event on its list that fails, and any failure corrupts an out-of-order queue. But
+/// it passes no failure along an in-order queue. So the command runs on a side queue, where only a Verdict can fail it,
+/// and markers that cannot fail keep its place in its own queue.
+class Detour final : public Counted {
+public:
+    CLWRAP_COLD Detour(cl_context context, const QueueState& queue, const std::vector<cl_event>& waits)
+        : own_(queue.handle.get()), side_(context, queue) {
+        for (cl_event event : waits) mark_after(side_.get(), event);
+        waited_ = mark_after(side_.get(), nullptr);
+    }
+
+    /// Ends after the command's wait list, and cannot fail.
+    cl_event waited() const noexcept { return waited_.get(); }
+
+    /// Returns the queue for the command's steps, which wait for verdict() alone.
+    CLWRAP_COLD cl_command_queue leave(cl_context context, const std::vector<EventRef>& gates) {
+        mark_after(side_.get(), mark_after(own_, waited()).get());
+        verdict_->outstanding = static_cast<std::ptrdiff_t>(gates.size());
+        cl_int code = CL_SUCCESS;
+        *verdict_->event.receiver() = driver().CreateUserEvent(context, &code);
+        for (std::size_t i = 0; i < gates.size() && code == CL_SUCCESS; ++i) {
+            verdict_->acquire();
+            code = driver().SetEventCallback(gates[i]->handle.get(), CL_COMPLETE, Verdict::count, verdict_.get());
+            if (code != CL_SUCCESS) verdict_->release();
+        }
+        check(code, "waiting for a user event");
+        return side_.get();
+    }
+    cl_event verdict() const noexcept { return verdict_->event.get(); }
+
+    /// Makes the command's own queue wait for the steps so far.
+    CLWRAP_COLD void rejoin() const { mark_after(own_, mark_after(side_.get(), nullptr).get()); }
+
+private:
+    cl_command_queue own_;
+    SideQueue side_;
+    Handle<cl_event> waited_;
+    Ref<Verdict> verdict_ = new Verdict;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// A gate is a user event that a queue's commands wait on, directly or through other events. Drivers disagree on what
+// follows when one fails, so clwrap keeps track itself.
+
+using GateLock = std::unique_lock<std::recursive_mutex>;
+
+/// Adds those of `more` that have neither been completed nor failed. The caller holds the gate mutex.
+CLWRAP_COLD inline void add_shut_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
+    for (const EventRef& gate : more) {
+        bool known = status_of(gate->handle.get()) <= CL_COMPLETE;
+        for (const EventRef& other : gates) known = known || other.get() == gate.get();
+        if (!known) gates.push_back(gate);
+    }
+}
+
+/// QueueState::mark() for a queue with gates. The caller holds the gate mutex.
+CLWRAP_COLD inline EventRef mark_behind_gates(QueueState& queue, std::vector<cl_event> waits) {
+    if (queue.marker_may_wait_for_more(waits)) add_echoes(waits, queue.gates.shut);
+    EventRef marker = queue.mark(waits);
+    if (marker) queue.gates.behind.push_back(marker);
+    return marker;
+}
+
+/// Takes note that `command` of `queue` waits on `gates`. The caller holds the gate mutex.
+CLWRAP_COLD inline void hold_up(QueueState& queue, const EventRef& command, const std::vector<EventRef>& gates) {
+    const std::size_t known = queue.gates.shut.size();
+    add_shut_gates(queue.gates.shut, gates);
+    queue.gates.behind.push_back(command);
+    queue.gated = true;
+    if (!queue.out_of_order || !queue.device->is_pocl() || queue.gates.shut.size() == known) return;
+    // What waits for the whole queue has no list for echoes. It finds this marker beside the command instead.
+    std::vector<cl_event> waits;
+    for (const EventRef& gate : queue.gates.shut) waits.push_back(gate->handle.get());
+    mark_behind_gates(queue, std::move(waits));
+}
+
+/// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
+CLWRAP_COLD inline void restore_order(QueueState& queue) {
+    std::vector<cl_event> pending;
+    queue.gates.behind.push_back(queue.gates.before);
+    for (const EventRef& event : queue.gates.behind) {
+        const cl_int status = event ? status_of(event->handle.get()) : CL_COMPLETE;
+        if (status > CL_COMPLETE) pending.push_back(event->handle.get());
+        // Earlier commands still point to a failed event, and touch it when they end, so it is never released.
+        if (status < 0) retain_native(event->handle.get());
+    }
+    if (!pending.empty() && !queue.out_of_order) mark_behind_gates(queue, std::move(pending));
+}
+
+/// Forgets the gates that have opened or failed, and returns whether one is still shut. The caller holds the gate
+/// mutex.
+CLWRAP_COLD inline bool settle_gates(QueueState& queue) {
+    Gates& gates = queue.gates;
+    bool failed = false;
+    for (std::size_t i = gates.shut.size(); i-- > 0;) {
+        const cl_int status = status_of(gates.shut[i]->handle.get());
+        if (status > CL_COMPLETE) continue;
+        if (status < 0) gates.failure = status;
+        failed = failed || status < 0;
+        gates.shut[i] = gates.shut.back();
+        gates.shut.pop_back();
+    }
+    if (failed && queue.device->is_pocl()) restore_order(queue);
+    if (gates.shut.empty()) {
+        gates.behind.clear();
+        gates.of_barriers.clear();
+        gates.before = {};
+    }
+    queue.gated = !gates.shut.empty() || gates.failure != CL_SUCCESS;
+    return !gates.shut.empty();
+}
+
+/// Whether a wait for `queue` might never end: it waits on a user event, or this is a driver's callback.
+CLWRAP_COLD inline bool must_not_wait_for(QueueState& queue) {
+    if (inside_driver_callback() || !queue.gated.load()) return inside_driver_callback();
+    const GateLock lock(*queue.gates.mutex);
+    return settle_gates(queue);
+}
+
+[[noreturn]] CLWRAP_COLD inline void fail_after_event(cl_int status) {
+    fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+         {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
+}
+
+/// Waits on the host for the user events that hold `queue` up, and reports once if one has failed.
+CLWRAP_COLD inline void pass_gates(QueueState& queue) {
+    GateLock lock(*queue.gates.mutex);
+    while (settle_gates(queue)) {
+        const EventRef gate = queue.gates.shut.back();
+        lock.unlock();
+        wait_for(gate->handle.get(), true);
+        lock.lock();
+    }
+    const cl_int failure = std::exchange(queue.gates.failure, CL_SUCCESS);
+    queue.gated = false;
+    lock.unlock();
+    if (failure == CL_SUCCESS) return;
+    queue.finish();
+    fail_after_event(failure);
+}
+
+/// Waits on the host for the user events that barriers of an out-of-order `queue` wait on.
+CLWRAP_COLD inline void pass_barrier_gates(QueueState& queue) {
+    std::vector<EventRef> gates;
+    {
+        const GateLock lock(*queue.gates.mutex);
+        add_shut_gates(gates, queue.gates.of_barriers);
+    }
+    for (const EventRef& gate : gates) {
+        const cl_int code = wait_for(gate->handle.get(), true);
+        if (code != CL_SUCCESS) fail_after_event(code);
+    }
+}
+
+/// Waits for the commands of `queue` that were enqueued before any gate.
+CLWRAP_COLD inline void finish_up_to_gates(QueueState& queue, bool sleeping) {
+    GateLock lock(*queue.gates.mutex);
+    const EventRef marker = queue.gates.before;
+    lock.unlock();
+    if (marker) wait_for(marker->handle.get(), sleeping);
+}
+
+/// For a failure that the user has been told of through an event.
+CLWRAP_COLD inline void forget_gate_failure(QueueState& queue) {
+    GateLock lock(*queue.gates.mutex);
+    const bool shut = settle_gates(queue);
+    const bool failed = std::exchange(queue.gates.failure, CL_SUCCESS) != CL_SUCCESS;
+    queue.gated = shut;
+    lock.unlock();
+    // Until its queue has drained, NVIDIA fails new commands too.
+    if (failed && !shut && !inside_driver_callback()) queue.finish();
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Passes once every command that was enqueued before it has ended. It stands in for the events that launches lack.
+class Fence {
+public:
+    /// Covers the commands of `queue` so far.
+    CLWRAP_NOINLINE void add(QueueState& queue) {
+        if (!queue.may_be_busy()) return;
+        EventRef marker;
+        if (queue.gated.load()) {
+            const GateLock lock(*queue.gates.mutex);
+            settle_gates(queue);
+            marker = mark_behind_gates(queue, {});
+        } else {
+            marker = queue.mark();
+        }
+        if (marker) markers_.push_back(marker);
+        broken_ = broken_ || !marker;
+    }
+    /// True if a marker could not be had, so that the fence never passes.
+    bool broken() const noexcept { return broken_; }
+    CLWRAP_NOINLINE bool passed() noexcept {
+        while (!markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
+            broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS || broken_;
+            markers_.pop_back();
+        }
+        return markers_.empty() && !broken_;
+    }
+
+private:
+    std::vector<EventRef> markers_;
+    bool broken_ = false;
+};
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
@@ -2021,192 +2474,6 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/queue_state.hpp
-
-#include <atomic>
-#include <cstdint>
-#include <vector>
-
-// clwrap/runtime/waiting.hpp
-
-#include <chrono>
-#include <thread>
-#include <vector>
-
-CLWRAP_NAMESPACE_BEGIN
-namespace detail {
-
-/// An event under shared ownership.
-struct SharedEvent final : Counted {
-    Handle<cl_event> handle;
-    // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
-    bool made_here = false;
-    bool settled = false;
-    std::vector<Ref<Counted>> callbacks;
-};
-using EventRef = Ref<SharedEvent>;
-
-/// CL_QUEUED down to CL_COMPLETE, or the negative code of a failed command or query.
-CLWRAP_NOINLINE inline cl_int status_of(cl_event event) noexcept {
-    cl_int status = CL_COMPLETE;
-    const cl_int code =
-        driver().GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-    return code == CL_SUCCESS ? status : code;
-}
-
-/// Waits, and returns CL_SUCCESS or why the command failed. A sleeping wait needs the event's queue flushed.
-CLWRAP_NOINLINE inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
-    // Short pauses first, so that short commands are not held up. The longest one bounds the delay.
-    for (int pause = 10; sleeping && status_of(event) > CL_COMPLETE; pause = pause < 250 ? pause * 2 : 500) {
-        std::this_thread::sleep_for(std::chrono::microseconds(pause));
-    }
-    // Also after polling, which does not synchronise memory.
-    const cl_int code = driver().WaitForEvents(1, &event);
-    if (code != CL_SUCCESS && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
-    // Asked even after success, which NVIDIA reports for a failed user event.
-    const cl_int status = status_of(event);
-    return status < 0 ? status : code;
-}
-
-/// The start and end of a command on its device's clock, and when it was enqueued.
-struct Timestamps {
-    cl_ulong queued = 0, start = 0, end = 0;
-
-    CLWRAP_NOINLINE cl_int read(cl_event first, cl_event last) noexcept {
-        cl_int code =
-            driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, nullptr);
-        if (code == CL_SUCCESS)
-            code = driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
-        if (code == CL_SUCCESS)
-            code = driver().GetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
-        return code;
-    }
-    std::int64_t duration() const noexcept { return end > start ? static_cast<std::int64_t>(end - start) : 0; }
-};
-
-/// True while this thread runs a user's callback for the driver, where any blocking call may deadlock.
-inline bool& inside_driver_callback() noexcept {
-    static thread_local bool inside = false;
-    return inside;
-}
-
-}  // namespace detail
-CLWRAP_NAMESPACE_END
-
-CLWRAP_NAMESPACE_BEGIN
-namespace detail {
-
-/// A queue as its context keeps it. It does not own the context.
-struct QueueState final : Counted {
-    Handle<cl_command_queue> handle;
-    DeviceState* device = nullptr;
-    std::size_t device_index = 0;
-    bool out_of_order = false;
-    bool profiling = false;
-    bool needs_marker_to_finish = false;
-
-    // Launches have no events, so two counters tell whether anything may still be running.
-    std::atomic<std::uint64_t> submitted{0};
-    std::atomic<std::uint64_t> completed{0};
-    std::atomic<bool> exposed{false};  // The user has the handle, and may enqueue unseen.
-
-    // A gate is a user event that commands here wait on, directly or through other events. Drivers disagree on what
-    // follows when one fails, so clwrap keeps track itself. The context's gate mutex guards these.
-    std::atomic<bool> gated{false};  // There are gates, or a failure to report.
-    std::vector<EventRef> gates;
-    std::vector<EventRef> behind_gates;   // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
-    std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
-    EventRef before_gates;                // A marker after the commands that no gate holds up.
-    cl_int gate_failure = CL_SUCCESS;
-
-    EventRef farewell;  // A marker after the last command, once no user holds the queue.
-
-    // The queue's track in a timeline, guarded by the recorder.
-    std::uint64_t track = 0;
-    std::int64_t track_end = 0;
-
-    bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
-    void note_submitted() noexcept { submitted.fetch_add(1, std::memory_order_relaxed); }
-    void note_completed(std::uint64_t count) noexcept {
-        std::uint64_t seen = completed.load();
-        while (seen < count && !completed.compare_exchange_weak(seen, count)) {
-        }
-    }
-
-    /// Oclgrind runs commands inside clFlush, and would spin for ever on an open gate. Its waits need no flush.
-    cl_int flush() const noexcept {
-        if ((gated.load() && device->is_oclgrind()) || driver_has_ended().load()) return CL_SUCCESS;
-        return driver().Flush(handle.get());
-    }
-
-    /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
-    CLWRAP_NOINLINE cl_int finish() noexcept {
-        const std::uint64_t count = submitted.load();
-        cl_int code =
-            needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
-        if (code == CL_SUCCESS) code = driver().Finish(handle.get());
-        if (code == CL_SUCCESS) note_completed(count);
-        return code;
-    }
-
-    /// A flushed marker after all commands so far; null on failure.
-    CLWRAP_NOINLINE EventRef mark() const {
-        EventRef marker = new SharedEvent;
-        if (driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker->handle.receiver()) != CL_SUCCESS)
-            return {};
-        return flush() == CL_SUCCESS ? marker : EventRef();
-    }
-
-    /// Forgets the gates that have opened or failed, and returns whether one is still shut.
-    CLWRAP_COLD bool settle_gates() {
-        bool failed = false;
-        for (std::size_t i = gates.size(); i-- > 0;) {
-            const cl_int status = status_of(gates[i]->handle.get());
-            if (status > CL_COMPLETE) continue;
-            if (status < 0) gate_failure = status;
-            failed = failed || status < 0;
-            gates[i] = gates.back();
-            gates.pop_back();
-        }
-        if (failed && device->is_pocl()) restore_order();
-        if (gates.empty()) {
-            behind_gates.clear();
-            barrier_gates.clear();
-            before_gates = {};
-        }
-        gated = !gates.empty() || gate_failure != CL_SUCCESS;
-        return !gates.empty();
-    }
-
-    /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
-    CLWRAP_COLD void restore_order() {
-        std::vector<cl_event> pending;
-        behind_gates.push_back(before_gates);
-        for (const EventRef& event : behind_gates) {
-            const cl_int status = event ? status_of(event->handle.get()) : CL_COMPLETE;
-            if (status > CL_COMPLETE) pending.push_back(event->handle.get());
-            // Earlier commands still point to a failed event, and touch it when they end, so it is never released.
-            if (status < 0) retain_native(event->handle.get());
-        }
-        if (pending.empty() || out_of_order) return;
-        const EventRef link = new SharedEvent;
-        if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(pending.size()), pending.data(),
-                                               link->handle.receiver()) == CL_SUCCESS)
-            behind_gates.push_back(link);
-    }
-};
-
-/// Adds those of `more` that have neither been completed nor failed. The caller holds the context's gate mutex.
-CLWRAP_COLD inline void add_open_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
-    for (const EventRef& gate : more) {
-        bool known = status_of(gate->handle.get()) <= CL_COMPLETE;
-        for (const EventRef& other : gates) known = known || other.get() == gate.get();
-        if (!known) gates.push_back(gate);
-    }
-}
-
-}  // namespace detail
-CLWRAP_NAMESPACE_END
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -2326,31 +2593,6 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Passes once every command that was enqueued before it has ended. It stands in for the events that launches lack.
-class Fence {
-public:
-    void add(const EventRef& marker) {
-        if (marker) {
-            markers_.push_back(marker);
-        } else {
-            broken_ = true;
-        }
-    }
-    /// True if a marker could not be had, so that the fence never passes.
-    bool broken() const noexcept { return broken_; }
-    CLWRAP_NOINLINE bool passed() noexcept {
-        while (!markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
-            broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS || broken_;
-            markers_.pop_back();
-        }
-        return markers_.empty() && !broken_;
-    }
-
-private:
-    std::vector<EventRef> markers_;
-    bool broken_ = false;
-};
-
 /// Something to examine once its commands have ended.
 struct DeferredCheck : Counted {
     virtual bool ready() const noexcept = 0;
@@ -2460,26 +2702,9 @@ public:
         return queues_;
     }
 
-    /// Whether a wait for `queue` might never end: it waits on a user event, or this is a driver's callback.
-    CLWRAP_COLD bool must_not_wait_for(QueueState& queue) {
-        if (inside_driver_callback() || !queue.gated.load()) return inside_driver_callback();
-        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-        return queue.settle_gates();
-    }
-
     CLWRAP_NOINLINE Fence fence() {
         Fence fence;
-        for (const Ref<QueueState>& queue : queues()) {
-            if (!queue->may_be_busy()) continue;
-            if (!queue->gated.load()) {
-                fence.add(queue->mark());
-                continue;
-            }
-            const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-            queue->settle_gates();
-            queue->behind_gates.push_back(queue->mark());
-            fence.add(queue->behind_gates.back());
-        }
+        for (const Ref<QueueState>& queue : queues()) fence.add(*queue);
         return fence;
     }
 
@@ -2520,39 +2745,6 @@ public:
         if (settings.guard_zones) verify_ready_checks();
     }
 
-    /// Waits on the host for the user events that hold `queue` up, and reports once if one has failed.
-    CLWRAP_COLD void pass_gates(QueueState& queue) {
-        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
-        while (queue.settle_gates()) {
-            const EventRef gate = queue.gates.back();
-            lock.unlock();
-            wait_for(gate->handle.get(), true);
-            lock.lock();
-        }
-        const cl_int failure = std::exchange(queue.gate_failure, CL_SUCCESS);
-        queue.gated = false;
-        lock.unlock();
-        if (failure == CL_SUCCESS) return;
-        queue.finish();
-        fail_after_event(failure);
-    }
-
-    /// For a failure that the user has been told of through an event.
-    CLWRAP_COLD void forget_gate_failure(QueueState& queue) {
-        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
-        const bool shut = queue.settle_gates();
-        const bool failed = std::exchange(queue.gate_failure, CL_SUCCESS) != CL_SUCCESS;
-        queue.gated = shut;
-        lock.unlock();
-        // Until its queue has drained, NVIDIA fails new commands too.
-        if (failed && !shut && !inside_driver_callback()) queue.finish();
-    }
-
-    [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {
-        fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-             {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
-    }
-
     /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
     /// on.
     void sleep_until_idle(QueueState& queue) const {
@@ -2574,10 +2766,7 @@ public:
         for (const Ref<QueueState>& queue : queues()) {
             if (!queue->may_be_busy()) continue;
             if (must_not_wait_for(*queue)) {
-                std::unique_lock<std::recursive_mutex> lock(gate_mutex);
-                const EventRef marker = queue->before_gates;
-                lock.unlock();
-                if (marker) wait_for(marker->handle.get(), settings.sleeping_waits);
+                finish_up_to_gates(*queue, settings.sleeping_waits);
                 ended = false;
                 continue;
             }
@@ -3468,6 +3657,7 @@ CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_co
     queue->handle = std::move(handle);
     queue->device = &context.device(device);
     queue->device_index = device;
+    queue->gates.mutex = &context.gate_mutex;
     queue->needs_marker_to_finish = queue->device->is_rusticl();
     queue->out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     queue->profiling = (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
@@ -3713,7 +3903,7 @@ public:
     /// Returns when the command has ended. Throws Error if it failed, or an event that it waited for did.
     void wait() const {
         const cl_int code = state().wait();
-        if (code != CL_SUCCESS && state().queue) state().context->forget_gate_failure(*state().queue);
+        if (code != CL_SUCCESS && state().queue) detail::forget_gate_failure(*state().queue);
         detail::check(code, "the command behind an event");
         state().context->after_wait();
     }
@@ -3818,6 +4008,30 @@ inline QueueState& queue_for(ContextState& context, const Placement& placement) 
     return *placement.queue;
 }
 
+/// Refuses a placement in which no command could run.
+CLWRAP_NOINLINE inline void check_placement(ContextState& context, const Placement& placement) {
+    queue_for(context, placement);
+    for (const Event& event : placement.waits) {
+        const EventState& state = Internals::state(event);
+        if (state.context.get() != &context)
+            refuse(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
+        const cl_int status = state.status();
+        if (status < 0) fail_after_event(status);
+    }
+}
+
+/// Waits for the events and user events that a blocking command so placed would wait for.
+CLWRAP_NOINLINE inline void wait_on_host(ContextState& context, const Placement& placement) {
+    check_placement(context, placement);
+    QueueState& queue = queue_for(context, placement);
+    for (const Event& event : placement.waits) {
+        const cl_int code = Internals::state(event).wait();
+        if (code != CL_SUCCESS) fail_after_event(code);
+    }
+    if (queue.gated.load()) (queue.out_of_order ? pass_barrier_gates : pass_gates)(queue);
+    if (!queue.out_of_order) context.sleep_until_idle(queue);
+}
+
 /// One operation of clwrap's, made of one or more of the driver's commands that run one after another.
 ///
 /// Each step passes queue(), wait_count(), wait_list() and event() to the driver, and its code to step().
@@ -3825,24 +4039,21 @@ class Command {
 public:
     enum class Mode {
         silent,    // Enqueued, and the caller needs no event.
-        tracked,   // Enqueued, and the caller takes event_state().
         blocking,  // The steps block. Waits happen on the host first, since PoCL 3.1 hangs on a failed one.
+        tracked,   // Enqueued, and the caller takes event_state().
+        marker,    // Tracked, and the one step is a marker.
+        barrier,   // Tracked, and the one step is a barrier.
     };
 
     CLWRAP_NOINLINE Command(ContextState& context, const Placement& placement, Mode mode)
         : context_(context), queue_(queue_for(context, placement)) {
-        for (const Event& event : placement.waits) {
-            const EventState& state = Internals::state(event);
-            if (state.context.get() != &context)
-                refuse(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
-        }
         if (mode == Mode::blocking) {
-            wait_on_host(placement);
+            wait_on_host(context, placement);
         } else if (!placement.waits.empty() || queue_.gated.load()) {
-            collect_waits(placement);
+            collect_waits(placement, mode);
         }
         recorded_ = context.recorder && queue_.profiling;
-        wants_events_ = mode == Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
+        wants_events_ = mode >= Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
         if (recorded_) enqueued_ = host_time();
         if (context.settings.guard_zones) ++context.commands_begun;
     }
@@ -3852,7 +4063,7 @@ public:
 
     ContextState& context() const noexcept { return context_; }
     QueueState& queue_state() const noexcept { return queue_; }
-    cl_command_queue queue() const noexcept { return queue_.handle.get(); }
+    cl_command_queue queue() const noexcept { return native_queue_; }
     cl_uint wait_count() const noexcept { return static_cast<cl_uint>(waits_.size()); }
     const cl_event* wait_list() const noexcept { return waits_.empty() ? nullptr : waits_.data(); }
     CLWRAP_NOINLINE cl_event* event() {
@@ -3870,10 +4081,12 @@ public:
         if (!next_) return code;
         note_events(next_, next_);
         if (queue_.out_of_order) waits_.push_back(last_->handle.get());
-        if (!gates_.empty()) {
-            add_open_gates(queue_.gates, gates_);
-            queue_.behind_gates.push_back(last_);
-            queue_.gated = true;
+        if (gates_.empty()) return code;
+        hold_up(queue_, last_, gates_);
+        add_echoes(waits_, gates_);
+        if (native_queue_ != queue_.handle.get()) {
+            detour_->rejoin();
+            waits_.assign(1, detour_->verdict());
         }
         return code;
     }
@@ -3892,13 +4105,6 @@ public:
     }
 
     const EventRef& last_event() const noexcept { return last_; }
-    /// For a marker or barrier, before its step: without a wait list it waits for all of its queue.
-    CLWRAP_COLD void synchronise(bool is_barrier) {
-        if (!gate_lock_) return;
-        if (waits_.empty()) add_open_gates(gates_, queue_.gates);
-        if (is_barrier) add_open_gates(queue_.barrier_gates, gates_);
-    }
-
     /// Leaves the steps so far out of the command's duration.
     void restart_clock() noexcept { first_ = {}; }
     bool is_gated() const noexcept { return !gates_.empty(); }
@@ -3928,7 +4134,7 @@ public:
         entry->first = first_;
         entry->last = last_;
         const Ref<Record> backlog = context_.recorder->add(entry.get());
-        if (backlog && !context_.must_not_wait_for(*backlog->queue)) wait_for(backlog->last->handle.get(), false);
+        if (backlog && !must_not_wait_for(*backlog->queue)) wait_for(backlog->last->handle.get(), false);
     }
 
     /// The event of all steps so far, in Mode::tracked.
@@ -3945,57 +4151,55 @@ public:
     Event result() const { return Internals::make<Event>(event_state()); }
 
 private:
-    CLWRAP_NOINLINE void wait_on_host(const Placement& placement) {
-        for (const Event& event : placement.waits) {
-            const cl_int code = Internals::state(event).wait();
-            if (code != CL_SUCCESS) ContextState::fail_after_event(code);
-        }
-        if (queue_.out_of_order) return wait_for_barriers();
-        if (queue_.gated.load()) context_.pass_gates(queue_);
-        context_.sleep_until_idle(queue_);
-    }
-
-    CLWRAP_COLD void wait_for_barriers() {
-        std::vector<EventRef> gates;
-        {
-            const std::lock_guard<std::recursive_mutex> lock(context_.gate_mutex);
-            if (queue_.gated.load()) add_open_gates(gates, queue_.barrier_gates);
-        }
-        for (const EventRef& gate : gates) {
-            const cl_int code = wait_for(gate->handle.get(), true);
-            if (code != CL_SUCCESS) ContextState::fail_after_event(code);
-        }
-    }
-
-    CLWRAP_NOINLINE void collect_waits(const Placement& placement) {
+    CLWRAP_NOINLINE void collect_waits(const Placement& placement, Mode mode) {
         bool gated = queue_.gated.load();
         for (const Event& event : placement.waits) {
             const EventState& state = Internals::state(event);
             if (state.queue.get() != &queue_) state.flush();
             gated = gated || !state.gates.empty();
         }
-        // Held until the last step, so that no user event fails between the test below and the enqueue.
-        if (gated) gate_lock_ = std::unique_lock<std::recursive_mutex>(context_.gate_mutex);
+        // Held until the last step, so that no user event fails between the check below and the enqueue.
+        if (gated) gate_lock_ = GateLock(context_.gate_mutex);
+        check_placement(context_, placement);
         for (const Event& event : placement.waits) {
-            const EventState& state = Internals::state(event);
-            const cl_int status = state.status();
-            if (status < 0) ContextState::fail_after_event(status);
-            waits_.push_back(state.native());
-            add_open_gates(gates_, state.gates);
+            waits_.push_back(Internals::state(event).native());
+            add_shut_gates(gates_, Internals::state(event).gates);
         }
         if (!gated) return;
-        if (queue_.settle_gates()) {
-            add_open_gates(gates_, queue_.out_of_order ? queue_.barrier_gates : queue_.gates);
+        if (settle_gates(queue_)) {
+            add_shut_gates(gates_, queue_.out_of_order ? queue_.gates.of_barriers : queue_.gates.shut);
         } else if (!gates_.empty()) {
-            queue_.before_gates = queue_.mark();
+            queue_.gates.before = queue_.mark();
         }
+        // Without a list these wait for all of their queue, and PoCL's markers do so with one too.
+        if (mode >= Mode::marker && (waits_.empty() || (mode == Mode::marker && queue_.device->is_pocl())))
+            add_shut_gates(gates_, queue_.gates.shut);
+        if (mode == Mode::barrier) add_shut_gates(queue_.gates.of_barriers, gates_);
+        if (!gates_.empty()) prepare_for_failure(mode);
+    }
+
+    CLWRAP_COLD void prepare_for_failure(Mode mode) {
+        cl_context context = context_.handle.get();
+        make_echoes(context, queue_, gates_);
+        if (mode < Mode::marker || queue_.marker_may_wait_for_more(waits_)) add_echoes(waits_, gates_);
+        if (!queue_.device->is_intel_cpu()) return;
+        detour_ = new Detour(context, queue_, waits_);
+        if (mode >= Mode::marker) {
+            // These have no work to skip, and their gates tell whoever waits for them of a failure.
+            if (!waits_.empty()) waits_.assign(1, detour_->waited());
+            return;
+        }
+        native_queue_ = detour_->leave(context, gates_);
+        waits_.assign(1, detour_->verdict());
     }
 
     ContextState& context_;
     QueueState& queue_;
-    std::unique_lock<std::recursive_mutex> gate_lock_;
+    cl_command_queue native_queue_ = queue_.handle.get();
+    GateLock gate_lock_;
     std::vector<cl_event> waits_;
     std::vector<EventRef> gates_;
+    Ref<Detour> detour_;
     EventRef first_, last_, next_;
     const std::uint64_t submitted_before_ = queue_.submitted.load();
     std::size_t steps_ = 0;
@@ -4087,8 +4291,7 @@ private:
         const auto enqueue =
             is_barrier ? detail::driver().EnqueueBarrierWithWaitList : detail::driver().EnqueueMarkerWithWaitList;
         detail::Command command(*state().context, {parts_.context, parts_.queue, events},
-                                detail::Command::Mode::tracked);
-        command.synchronise(is_barrier);
+                                is_barrier ? detail::Command::Mode::barrier : detail::Command::Mode::marker);
         detail::check(
             command.step(enqueue(command.queue(), command.wait_count(), command.wait_list(), command.event())),
             "enqueueing a marker or barrier");
@@ -4158,7 +4361,7 @@ CLWRAP_COLD inline cl_int settle_user_event(ContextState& context, SharedEvent& 
         event.settled = true;
         callbacks.swap(event.callbacks);
         for (const Ref<QueueState>& queue : context.queues()) {
-            if (queue->gated.load() && !queue->settle_gates()) queue->flush();
+            if (queue->gated.load() && !settle_gates(*queue)) queue->flush();
         }
     }
     for (const Ref<Counted>& callback : callbacks) {
@@ -4314,7 +4517,6 @@ public:
             if (queues.size() > 1) detail::check(each->flush(), "flushing a queue");
         }
         for (const auto& each : queues) state().finish(*each);
-        state().sweep();
     }
 
     /// Waits for all commands, and returns where the time has gone so far.
@@ -5732,10 +5934,8 @@ private:
         // Checked before a moved container is taken, so that a mistake leaves it with its owner.
         state().require_range(direction == Direction::to_device ? "a write" : "a read", offset,
                               span<Element>(host).size(), sizeof(T));
-        if constexpr (!std::is_lvalue_reference_v<Range>) {
-            const detail::Command checks_the_order(*state().context, Internals::state(order),
-                                                   detail::Command::Mode::silent);
-        }
+        if constexpr (!std::is_lvalue_reference_v<Range>)
+            detail::check_placement(*state().context, Internals::state(order));
         const detail::Ref<detail::TransferState> transfer = new detail::TransferState;
         transfer->event =
             move(direction, detail::keep_alive<Element>(*transfer, std::forward<Range>(host)), offset, order, false);
@@ -8401,7 +8601,8 @@ private:
     /// The events may be producing the host data, so they end before it is touched.
     void wait_for_events() {
         if (waited_ || Internals::state(launch_.order).waits.empty()) return;
-        const Command waiting(context_, Internals::state(launch_.order), Command::Mode::blocking);
+
+        wait_on_host(context_, Internals::state(launch_.order));
         waited_ = true;
     }
 

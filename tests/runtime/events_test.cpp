@@ -33,8 +33,7 @@ TEST_CASE("events order commands across queues without a flush") {
 
 TEST_CASE("an out-of-order queue follows wait lists and barriers") {
     const Context& context = shared_context();
-    const bool offered =
-        (context.device().info<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    const bool offered = offers_out_of_order(context.device());
     if (!offered) CHECK_THROWS_AS(context.make_queue(QueueOptions().out_of_order()), UnsupportedError);
     SKIP_UNLESS(offered, "no out-of-order queues");
     const Queue queue = context.make_queue(QueueOptions().out_of_order());
@@ -128,9 +127,7 @@ TEST_CASE("an exception does not leave a transfer waiting for its user event") {
 
 TEST_CASE("a barrier passes its user event on to an out-of-order queue") {
     const Context context(ContextOptions().guard_zones());
-    SKIP_UNLESS(
-        (context.device().info<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
-        "no out-of-order queues");
+    SKIP_UNLESS(offers_out_of_order(context.device()), "no out-of-order queues");
     const Queue queue = context.make_queue(QueueOptions().out_of_order());
     const Buffer<float> x(context, std::vector<float>{1}), y(context, std::vector<float>{1});
     const Kernel kernel = kernel_from(saxpy_code, {}, context);
@@ -140,7 +137,6 @@ TEST_CASE("a barrier passes its user event on to an out-of-order queue") {
     good.complete();
     queue.finish();
     CHECK(y.to_vector()[0] == 3);
-    SKIP_UNLESS(!running_on("Intel(R) OpenCL"), "Intel's runtime hangs or crashes after a failed barrier");
     queue.barrier({bad});
     const Event filled = y.fill(0, on(queue));
     bad.fail(-77);

@@ -21,7 +21,7 @@ using namespace clwrap;
 using namespace std::string_literals;
 namespace fs = std::filesystem;
 
-// Catch2 2 has no skipping. tests/drivers.sh reads these lines, and fails if a test ran on no driver.
+// Catch2 2 has no skipping. tests/drivers/matrix.sh reads these lines, and fails if a test ran on no driver.
 #define SKIP_UNLESS(condition, reason)                                                                    \
     if (!(condition)) {                                                                                   \
         std::printf("SKIPPED [%s] %s\n", Catch::getResultCapture().getCurrentTestName().c_str(), reason); \
@@ -64,6 +64,10 @@ inline const Context& shared_context() {
 inline bool running_on(const std::string& driver) {
     const Device device = shared_context().device();
     return holds(device.platform_name() + " " + Platform::of(device).version(), driver);
+}
+
+inline bool offers_out_of_order(const Device& device) {
+    return (device.info<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 }
 
 inline bool under_wine() {

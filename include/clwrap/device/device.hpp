@@ -74,6 +74,7 @@ struct DeviceState final : Counted {
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
     bool is_rusticl() const noexcept { return equal(platform_name, "rusticl"); }
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
+    bool is_intel_cpu() const noexcept { return type == DeviceType::cpu && starts_with(platform_name, "Intel(R)"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
     CLWRAP_COLD std::string description() const {
         return join({name, " (", device_type_name(type), ", ", platform_name, ")"});

@@ -87,7 +87,8 @@ private:
     /// The events may be producing the host data, so they end before it is touched.
     void wait_for_events() {
         if (waited_ || Internals::state(launch_.order).waits.empty()) return;
-        const Command waiting(context_, Internals::state(launch_.order), Command::Mode::blocking);
+
+        wait_on_host(context_, Internals::state(launch_.order));
         waited_ = true;
     }
 

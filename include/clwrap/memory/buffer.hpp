@@ -208,10 +208,8 @@ private:
         // Checked before a moved container is taken, so that a mistake leaves it with its owner.
         state().require_range(direction == Direction::to_device ? "a write" : "a read", offset,
                               span<Element>(host).size(), sizeof(T));
-        if constexpr (!std::is_lvalue_reference_v<Range>) {
-            const detail::Command checks_the_order(*state().context, Internals::state(order),
-                                                   detail::Command::Mode::silent);
-        }
+        if constexpr (!std::is_lvalue_reference_v<Range>)
+            detail::check_placement(*state().context, Internals::state(order));
         const detail::Ref<detail::TransferState> transfer = new detail::TransferState;
         transfer->event =
             move(direction, detail::keep_alive<Element>(*transfer, std::forward<Range>(host)), offset, order, false);

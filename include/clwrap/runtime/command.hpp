@@ -23,6 +23,30 @@ inline QueueState& queue_for(ContextState& context, const Placement& placement) 
     return *placement.queue;
 }
 
+/// Refuses a placement in which no command could run.
+CLWRAP_NOINLINE inline void check_placement(ContextState& context, const Placement& placement) {
+    queue_for(context, placement);
+    for (const Event& event : placement.waits) {
+        const EventState& state = Internals::state(event);
+        if (state.context.get() != &context)
+            refuse(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
+        const cl_int status = state.status();
+        if (status < 0) fail_after_event(status);
+    }
+}
+
+/// Waits for the events and user events that a blocking command so placed would wait for.
+CLWRAP_NOINLINE inline void wait_on_host(ContextState& context, const Placement& placement) {
+    check_placement(context, placement);
+    QueueState& queue = queue_for(context, placement);
+    for (const Event& event : placement.waits) {
+        const cl_int code = Internals::state(event).wait();
+        if (code != CL_SUCCESS) fail_after_event(code);
+    }
+    if (queue.gated.load()) (queue.out_of_order ? pass_barrier_gates : pass_gates)(queue);
+    if (!queue.out_of_order) context.sleep_until_idle(queue);
+}
+
 /// One operation of clwrap's, made of one or more of the driver's commands that run one after another.
 ///
 /// Each step passes queue(), wait_count(), wait_list() and event() to the driver, and its code to step().
@@ -30,24 +54,21 @@ class Command {
 public:
     enum class Mode {
         silent,    // Enqueued, and the caller needs no event.
-        tracked,   // Enqueued, and the caller takes event_state().
         blocking,  // The steps block. Waits happen on the host first, since PoCL 3.1 hangs on a failed one.
+        tracked,   // Enqueued, and the caller takes event_state().
+        marker,    // Tracked, and the one step is a marker.
+        barrier,   // Tracked, and the one step is a barrier.
     };
 
     CLWRAP_NOINLINE Command(ContextState& context, const Placement& placement, Mode mode)
         : context_(context), queue_(queue_for(context, placement)) {
-        for (const Event& event : placement.waits) {
-            const EventState& state = Internals::state(event);
-            if (state.context.get() != &context)
-                refuse(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
-        }
         if (mode == Mode::blocking) {
-            wait_on_host(placement);
+            wait_on_host(context, placement);
         } else if (!placement.waits.empty() || queue_.gated.load()) {
-            collect_waits(placement);
+            collect_waits(placement, mode);
         }
         recorded_ = context.recorder && queue_.profiling;
-        wants_events_ = mode == Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
+        wants_events_ = mode >= Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
         if (recorded_) enqueued_ = host_time();
         if (context.settings.guard_zones) ++context.commands_begun;
     }
@@ -57,7 +78,7 @@ public:
 
     ContextState& context() const noexcept { return context_; }
     QueueState& queue_state() const noexcept { return queue_; }
-    cl_command_queue queue() const noexcept { return queue_.handle.get(); }
+    cl_command_queue queue() const noexcept { return native_queue_; }
     cl_uint wait_count() const noexcept { return static_cast<cl_uint>(waits_.size()); }
     const cl_event* wait_list() const noexcept { return waits_.empty() ? nullptr : waits_.data(); }
     CLWRAP_NOINLINE cl_event* event() {
@@ -75,10 +96,12 @@ public:
         if (!next_) return code;
         note_events(next_, next_);
         if (queue_.out_of_order) waits_.push_back(last_->handle.get());
-        if (!gates_.empty()) {
-            add_open_gates(queue_.gates, gates_);
-            queue_.behind_gates.push_back(last_);
-            queue_.gated = true;
+        if (gates_.empty()) return code;
+        hold_up(queue_, last_, gates_);
+        add_echoes(waits_, gates_);
+        if (native_queue_ != queue_.handle.get()) {
+            detour_->rejoin();
+            waits_.assign(1, detour_->verdict());
         }
         return code;
     }
@@ -97,13 +120,6 @@ public:
     }
 
     const EventRef& last_event() const noexcept { return last_; }
-    /// For a marker or barrier, before its step: without a wait list it waits for all of its queue.
-    CLWRAP_COLD void synchronise(bool is_barrier) {
-        if (!gate_lock_) return;
-        if (waits_.empty()) add_open_gates(gates_, queue_.gates);
-        if (is_barrier) add_open_gates(queue_.barrier_gates, gates_);
-    }
-
     /// Leaves the steps so far out of the command's duration.
     void restart_clock() noexcept { first_ = {}; }
     bool is_gated() const noexcept { return !gates_.empty(); }
@@ -133,7 +149,7 @@ public:
         entry->first = first_;
         entry->last = last_;
         const Ref<Record> backlog = context_.recorder->add(entry.get());
-        if (backlog && !context_.must_not_wait_for(*backlog->queue)) wait_for(backlog->last->handle.get(), false);
+        if (backlog && !must_not_wait_for(*backlog->queue)) wait_for(backlog->last->handle.get(), false);
     }
 
     /// The event of all steps so far, in Mode::tracked.
@@ -150,57 +166,55 @@ public:
     Event result() const { return Internals::make<Event>(event_state()); }
 
 private:
-    CLWRAP_NOINLINE void wait_on_host(const Placement& placement) {
-        for (const Event& event : placement.waits) {
-            const cl_int code = Internals::state(event).wait();
-            if (code != CL_SUCCESS) ContextState::fail_after_event(code);
-        }
-        if (queue_.out_of_order) return wait_for_barriers();
-        if (queue_.gated.load()) context_.pass_gates(queue_);
-        context_.sleep_until_idle(queue_);
-    }
-
-    CLWRAP_COLD void wait_for_barriers() {
-        std::vector<EventRef> gates;
-        {
-            const std::lock_guard<std::recursive_mutex> lock(context_.gate_mutex);
-            if (queue_.gated.load()) add_open_gates(gates, queue_.barrier_gates);
-        }
-        for (const EventRef& gate : gates) {
-            const cl_int code = wait_for(gate->handle.get(), true);
-            if (code != CL_SUCCESS) ContextState::fail_after_event(code);
-        }
-    }
-
-    CLWRAP_NOINLINE void collect_waits(const Placement& placement) {
+    CLWRAP_NOINLINE void collect_waits(const Placement& placement, Mode mode) {
         bool gated = queue_.gated.load();
         for (const Event& event : placement.waits) {
             const EventState& state = Internals::state(event);
             if (state.queue.get() != &queue_) state.flush();
             gated = gated || !state.gates.empty();
         }
-        // Held until the last step, so that no user event fails between the test below and the enqueue.
-        if (gated) gate_lock_ = std::unique_lock<std::recursive_mutex>(context_.gate_mutex);
+        // Held until the last step, so that no user event fails between the check below and the enqueue.
+        if (gated) gate_lock_ = GateLock(context_.gate_mutex);
+        check_placement(context_, placement);
         for (const Event& event : placement.waits) {
-            const EventState& state = Internals::state(event);
-            const cl_int status = state.status();
-            if (status < 0) ContextState::fail_after_event(status);
-            waits_.push_back(state.native());
-            add_open_gates(gates_, state.gates);
+            waits_.push_back(Internals::state(event).native());
+            add_shut_gates(gates_, Internals::state(event).gates);
         }
         if (!gated) return;
-        if (queue_.settle_gates()) {
-            add_open_gates(gates_, queue_.out_of_order ? queue_.barrier_gates : queue_.gates);
+        if (settle_gates(queue_)) {
+            add_shut_gates(gates_, queue_.out_of_order ? queue_.gates.of_barriers : queue_.gates.shut);
         } else if (!gates_.empty()) {
-            queue_.before_gates = queue_.mark();
+            queue_.gates.before = queue_.mark();
         }
+        // Without a list these wait for all of their queue, and PoCL's markers do so with one too.
+        if (mode >= Mode::marker && (waits_.empty() || (mode == Mode::marker && queue_.device->is_pocl())))
+            add_shut_gates(gates_, queue_.gates.shut);
+        if (mode == Mode::barrier) add_shut_gates(queue_.gates.of_barriers, gates_);
+        if (!gates_.empty()) prepare_for_failure(mode);
+    }
+
+    CLWRAP_COLD void prepare_for_failure(Mode mode) {
+        cl_context context = context_.handle.get();
+        make_echoes(context, queue_, gates_);
+        if (mode < Mode::marker || queue_.marker_may_wait_for_more(waits_)) add_echoes(waits_, gates_);
+        if (!queue_.device->is_intel_cpu()) return;
+        detour_ = new Detour(context, queue_, waits_);
+        if (mode >= Mode::marker) {
+            // These have no work to skip, and their gates tell whoever waits for them of a failure.
+            if (!waits_.empty()) waits_.assign(1, detour_->waited());
+            return;
+        }
+        native_queue_ = detour_->leave(context, gates_);
+        waits_.assign(1, detour_->verdict());
     }
 
     ContextState& context_;
     QueueState& queue_;
-    std::unique_lock<std::recursive_mutex> gate_lock_;
+    cl_command_queue native_queue_ = queue_.handle.get();
+    GateLock gate_lock_;
     std::vector<cl_event> waits_;
     std::vector<EventRef> gates_;
+    Ref<Detour> detour_;
     EventRef first_, last_, next_;
     const std::uint64_t submitted_before_ = queue_.submitted.load();
     std::size_t steps_ = 0;

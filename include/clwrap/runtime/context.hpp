@@ -100,7 +100,6 @@ public:
             if (queues.size() > 1) detail::check(each->flush(), "flushing a queue");
         }
         for (const auto& each : queues) state().finish(*each);
-        state().sweep();
     }
 
     /// Waits for all commands, and returns where the time has gone so far.

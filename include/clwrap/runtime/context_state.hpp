@@ -6,36 +6,12 @@
 #include <vector>
 
 #include "clwrap/base/result.hpp"
+#include "clwrap/runtime/fence.hpp"
 #include "clwrap/runtime/options.hpp"
 #include "clwrap/runtime/recorder.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
-
-/// Passes once every command that was enqueued before it has ended. It stands in for the events that launches lack.
-class Fence {
-public:
-    void add(const EventRef& marker) {
-        if (marker) {
-            markers_.push_back(marker);
-        } else {
-            broken_ = true;
-        }
-    }
-    /// True if a marker could not be had, so that the fence never passes.
-    bool broken() const noexcept { return broken_; }
-    CLWRAP_NOINLINE bool passed() noexcept {
-        while (!markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
-            broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS || broken_;
-            markers_.pop_back();
-        }
-        return markers_.empty() && !broken_;
-    }
-
-private:
-    std::vector<EventRef> markers_;
-    bool broken_ = false;
-};
 
 /// Something to examine once its commands have ended.
 struct DeferredCheck : Counted {
@@ -146,26 +122,9 @@ public:
         return queues_;
     }
 
-    /// Whether a wait for `queue` might never end: it waits on a user event, or this is a driver's callback.
-    CLWRAP_COLD bool must_not_wait_for(QueueState& queue) {
-        if (inside_driver_callback() || !queue.gated.load()) return inside_driver_callback();
-        const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-        return queue.settle_gates();
-    }
-
     CLWRAP_NOINLINE Fence fence() {
         Fence fence;
-        for (const Ref<QueueState>& queue : queues()) {
-            if (!queue->may_be_busy()) continue;
-            if (!queue->gated.load()) {
-                fence.add(queue->mark());
-                continue;
-            }
-            const std::lock_guard<std::recursive_mutex> lock(gate_mutex);
-            queue->settle_gates();
-            queue->behind_gates.push_back(queue->mark());
-            fence.add(queue->behind_gates.back());
-        }
+        for (const Ref<QueueState>& queue : queues()) fence.add(*queue);
         return fence;
     }
 
@@ -206,39 +165,6 @@ public:
         if (settings.guard_zones) verify_ready_checks();
     }
 
-    /// Waits on the host for the user events that hold `queue` up, and reports once if one has failed.
-    CLWRAP_COLD void pass_gates(QueueState& queue) {
-        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
-        while (queue.settle_gates()) {
-            const EventRef gate = queue.gates.back();
-            lock.unlock();
-            wait_for(gate->handle.get(), true);
-            lock.lock();
-        }
-        const cl_int failure = std::exchange(queue.gate_failure, CL_SUCCESS);
-        queue.gated = false;
-        lock.unlock();
-        if (failure == CL_SUCCESS) return;
-        queue.finish();
-        fail_after_event(failure);
-    }
-
-    /// For a failure that the user has been told of through an event.
-    CLWRAP_COLD void forget_gate_failure(QueueState& queue) {
-        std::unique_lock<std::recursive_mutex> lock(gate_mutex);
-        const bool shut = queue.settle_gates();
-        const bool failed = std::exchange(queue.gate_failure, CL_SUCCESS) != CL_SUCCESS;
-        queue.gated = shut;
-        lock.unlock();
-        // Until its queue has drained, NVIDIA fails new commands too.
-        if (failed && !shut && !inside_driver_callback()) queue.finish();
-    }
-
-    [[noreturn]] CLWRAP_COLD static void fail_after_event(cl_int status) {
-        fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-             {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
-    }
-
     /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
     /// on.
     void sleep_until_idle(QueueState& queue) const {
@@ -260,10 +186,7 @@ public:
         for (const Ref<QueueState>& queue : queues()) {
             if (!queue->may_be_busy()) continue;
             if (must_not_wait_for(*queue)) {
-                std::unique_lock<std::recursive_mutex> lock(gate_mutex);
-                const EventRef marker = queue->before_gates;
-                lock.unlock();
-                if (marker) wait_for(marker->handle.get(), settings.sleeping_waits);
+                finish_up_to_gates(*queue, settings.sleeping_waits);
                 ended = false;
                 continue;
             }

@@ -112,7 +112,7 @@ public:
     /// Returns when the command has ended. Throws Error if it failed, or an event that it waited for did.
     void wait() const {
         const cl_int code = state().wait();
-        if (code != CL_SUCCESS && state().queue) state().context->forget_gate_failure(*state().queue);
+        if (code != CL_SUCCESS && state().queue) detail::forget_gate_failure(*state().queue);
         detail::check(code, "the command behind an event");
         state().context->after_wait();
     }

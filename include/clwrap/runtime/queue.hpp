@@ -84,8 +84,7 @@ private:
         const auto enqueue =
             is_barrier ? detail::driver().EnqueueBarrierWithWaitList : detail::driver().EnqueueMarkerWithWaitList;
         detail::Command command(*state().context, {parts_.context, parts_.queue, events},
-                                detail::Command::Mode::tracked);
-        command.synchronise(is_barrier);
+                                is_barrier ? detail::Command::Mode::barrier : detail::Command::Mode::marker);
         detail::check(
             command.step(enqueue(command.queue(), command.wait_count(), command.wait_list(), command.event())),
             "enqueueing a marker or barrier");

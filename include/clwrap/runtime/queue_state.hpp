@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
 #include "clwrap/device/device.hpp"
@@ -9,6 +10,16 @@
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
+
+/// What gates.hpp knows of the user events that hold up one queue.
+struct Gates {
+    std::recursive_mutex* mutex = nullptr;  // The context's gate mutex, which guards the rest.
+    std::vector<EventRef> shut;
+    std::vector<EventRef> of_barriers;  // Those that hold up all later commands of an out-of-order queue.
+    std::vector<EventRef> behind;       // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
+    EventRef before;                    // A marker after the commands that no gate holds up.
+    cl_int failure = CL_SUCCESS;
+};
 
 /// A queue as its context keeps it. It does not own the context.
 struct QueueState final : Counted {
@@ -24,14 +35,8 @@ struct QueueState final : Counted {
     std::atomic<std::uint64_t> completed{0};
     std::atomic<bool> exposed{false};  // The user has the handle, and may enqueue unseen.
 
-    // A gate is a user event that commands here wait on, directly or through other events. Drivers disagree on what
-    // follows when one fails, so clwrap keeps track itself. The context's gate mutex guards these.
     std::atomic<bool> gated{false};  // There are gates, or a failure to report.
-    std::vector<EventRef> gates;
-    std::vector<EventRef> behind_gates;   // PoCL 3.1 aborts if it has to fail a command whose event nobody holds.
-    std::vector<EventRef> barrier_gates;  // Those that hold up all later commands of an out-of-order queue.
-    EventRef before_gates;                // A marker after the commands that no gate holds up.
-    cl_int gate_failure = CL_SUCCESS;
+    Gates gates;
 
     EventRef farewell;  // A marker after the last command, once no user holds the queue.
 
@@ -63,61 +68,21 @@ struct QueueState final : Counted {
         return code;
     }
 
-    /// A flushed marker after all commands so far; null on failure.
-    CLWRAP_NOINLINE EventRef mark() const {
+    /// Whether a marker's wait list may grow. On an out-of-order queue only an empty one stands for all commands.
+    bool marker_may_wait_for_more(const std::vector<cl_event>& events) const noexcept {
+        return !out_of_order || !events.empty();
+    }
+
+    /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
+    CLWRAP_NOINLINE EventRef mark(const std::vector<cl_event>& events = {}) const {
         EventRef marker = new SharedEvent;
-        if (driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker->handle.receiver()) != CL_SUCCESS)
+        if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
+                                               events.empty() ? nullptr : events.data(),
+                                               marker->handle.receiver()) != CL_SUCCESS)
             return {};
         return flush() == CL_SUCCESS ? marker : EventRef();
     }
-
-    /// Forgets the gates that have opened or failed, and returns whether one is still shut.
-    CLWRAP_COLD bool settle_gates() {
-        bool failed = false;
-        for (std::size_t i = gates.size(); i-- > 0;) {
-            const cl_int status = status_of(gates[i]->handle.get());
-            if (status > CL_COMPLETE) continue;
-            if (status < 0) gate_failure = status;
-            failed = failed || status < 0;
-            gates[i] = gates.back();
-            gates.pop_back();
-        }
-        if (failed && device->is_pocl()) restore_order();
-        if (gates.empty()) {
-            behind_gates.clear();
-            barrier_gates.clear();
-            before_gates = {};
-        }
-        gated = !gates.empty() || gate_failure != CL_SUCCESS;
-        return !gates.empty();
-    }
-
-    /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
-    CLWRAP_COLD void restore_order() {
-        std::vector<cl_event> pending;
-        behind_gates.push_back(before_gates);
-        for (const EventRef& event : behind_gates) {
-            const cl_int status = event ? status_of(event->handle.get()) : CL_COMPLETE;
-            if (status > CL_COMPLETE) pending.push_back(event->handle.get());
-            // Earlier commands still point to a failed event, and touch it when they end, so it is never released.
-            if (status < 0) retain_native(event->handle.get());
-        }
-        if (pending.empty() || out_of_order) return;
-        const EventRef link = new SharedEvent;
-        if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(pending.size()), pending.data(),
-                                               link->handle.receiver()) == CL_SUCCESS)
-            behind_gates.push_back(link);
-    }
 };
-
-/// Adds those of `more` that have neither been completed nor failed. The caller holds the context's gate mutex.
-CLWRAP_COLD inline void add_open_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
-    for (const EventRef& gate : more) {
-        bool known = status_of(gate->handle.get()) <= CL_COMPLETE;
-        for (const EventRef& other : gates) known = known || other.get() == gate.get();
-        if (!known) gates.push_back(gate);
-    }
-}
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END

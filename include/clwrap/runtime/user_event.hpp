@@ -16,7 +16,7 @@ CLWRAP_COLD inline cl_int settle_user_event(ContextState& context, SharedEvent& 
         event.settled = true;
         callbacks.swap(event.callbacks);
         for (const Ref<QueueState>& queue : context.queues()) {
-            if (queue->gated.load() && !queue->settle_gates()) queue->flush();
+            if (queue->gated.load() && !settle_gates(*queue)) queue->flush();
         }
     }
     for (const Ref<Counted>& callback : callbacks) {

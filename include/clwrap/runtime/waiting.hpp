@@ -13,6 +13,7 @@ namespace detail {
 /// An event under shared ownership.
 struct SharedEvent final : Counted {
     Handle<cl_event> handle;
+    Handle<cl_event> echo;  // Of a user event; see make_echoes().
     // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
     bool made_here = false;
     bool settled = false;
