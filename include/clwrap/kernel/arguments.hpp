@@ -179,6 +179,13 @@ inline const void* svm_pointer(const Argument& argument) noexcept {
     return argument.key == 0 ? argument.data : static_cast<const SvmPointers*>(argument.data)->pointer;
 }
 
+/// The other shared virtual memory that the kernel reaches through an SVM argument. Some may be null.
+inline span<const void* const> svm_reached(const Argument& argument) noexcept {
+    if (argument.key == 0) return {};
+    const std::vector<const void*>& reached = static_cast<const SvmPointers*>(argument.data)->reached;
+    return {reached.data(), reached.size()};
+}
+
 template <class T>
 inline constexpr bool is_marked_temporary = false;
 template <ArgumentType::Kind kind, class T>

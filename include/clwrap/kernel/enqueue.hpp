@@ -30,8 +30,8 @@ private:
 CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
     std::vector<const void*> reached;
     for (const Argument& argument : span(arguments.first, arguments.count)) {
-        if (argument.type->kind != ArgumentType::Kind::svm || argument.key == 0) continue;
-        for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached) {
+        if (argument.type->kind != ArgumentType::Kind::svm) continue;
+        for (const void* pointer : svm_reached(argument)) {
             if (pointer != nullptr) reached.push_back(pointer);
         }
     }
@@ -149,20 +149,6 @@ CLWRAP_NOINLINE inline Ref<EventState> run_in_full(KernelState& kernel, const La
                     tracked ? Command::Mode::tracked : Command::Mode::silent);
     run_as_command(kernel, launch, range, arguments, command);
     return tracked ? command.event_state() : Ref<EventState>();
-}
-
-/// Launches with arguments that live on the device, and makes no event.
-CLWRAP_NOINLINE inline void launch_on_device(KernelState& kernel, const LaunchState& launch, Arguments arguments) {
-    ContextState& context = *kernel.context;
-    const Placement& placement = Internals::state(launch.order);
-    QueueState& queue = queue_for(context, placement);
-    if (arguments.count != kernel.slots.size()) refuse_count(kernel, arguments.count);
-    const Range range = range_of(kernel, queue, launch);
-    if (context.observed || !placement.waits.empty() || queue.gated.load(std::memory_order_relaxed)) {
-        run_in_full(kernel, launch, range, arguments, false);
-    } else {
-        run_kernel(kernel, queue, launch, range, arguments, nullptr);
-    }
 }
 
 }  // namespace detail

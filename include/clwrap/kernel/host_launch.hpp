@@ -159,9 +159,7 @@ private:
 
     CLWRAP_COLD void lend_svm(std::size_t index) {
         lend_allocation(index, svm_pointer(given_[index]));
-        if (given_[index].key == 0) return;
-        for (const void* pointer : static_cast<const SvmPointers*>(given_[index].data)->reached)
-            lend_allocation(index, pointer);
+        for (const void* pointer : svm_reached(given_[index])) lend_allocation(index, pointer);
     }
 
     CLWRAP_COLD void lend_allocation(std::size_t index, const void* pointer) {
@@ -193,17 +191,17 @@ private:
 };
 
 /// Any launch. Returns the event if `tracked`.
-inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch, Arguments arguments,
-                                     bool tracked) {
-    if (!arguments.borrow_host_memory && !tracked) {
-        launch_on_device(kernel, launch, arguments);
-        return {};
-    }
+CLWRAP_NOINLINE inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch,
+                                                     Arguments arguments, bool tracked) {
     if (arguments.count != kernel.slots.size()) refuse_count(kernel, arguments.count);
     if (arguments.borrow_host_memory) return HostLaunch(kernel, launch, arguments).run(tracked);
-    return run_in_full(kernel, launch,
-                       range_of(kernel, queue_for(*kernel.context, Internals::state(launch.order)), launch), arguments,
-                       true);
+    const Placement& placement = Internals::state(launch.order);
+    QueueState& queue = queue_for(*kernel.context, placement);
+    const Range range = range_of(kernel, queue, launch);
+    if (tracked || kernel.context->observed || !placement.waits.empty() || queue.gated.load(std::memory_order_relaxed))
+        return run_in_full(kernel, launch, range, arguments, tracked);
+    run_kernel(kernel, queue, launch, range, arguments, nullptr);
+    return {};
 }
 
 }  // namespace detail

@@ -92,17 +92,15 @@ private:
     }
 
     void save_svm(const Argument& argument) {
-        std::vector<const void*> pointers{svm_pointer(argument)};
-        if (argument.key != 0) {
-            for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached)
-                pointers.push_back(pointer);
-        }
-        for (const void* pointer : pointers) {
-            const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
-            bool saved = !found;
-            for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();
-            if (!saved) saved_.push_back({found, std::string(found->first, found->bytes)});
-        }
+        save_allocation(svm_pointer(argument));
+        for (const void* pointer : svm_reached(argument)) save_allocation(pointer);
+    }
+
+    void save_allocation(const void* pointer) {
+        const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
+        bool saved = !found;
+        for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();
+        if (!saved) saved_.push_back({found, std::string(found->first, found->bytes)});
     }
 
     void restore_svm() noexcept {
