@@ -1530,6 +1530,61 @@ Result<T> attempt(Make&& make) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
+// clwrap/base/roster.hpp
+
+#include <mutex>
+#include <vector>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The living objects of one kind. It does not own them: each removes itself in its destructor.
+class Roster {
+public:
+    /// Never freed, since static objects of the user's may end last.
+    template <class Kind>
+    static Roster& of() {
+        static auto* const roster = new Roster;
+        return *roster;
+    }
+
+    CLWRAP_COLD void add(Counted* object) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        objects_.push_back(object);
+    }
+
+    CLWRAP_COLD void remove(const Counted* object) noexcept {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (Counted*& entry : objects_) {
+            if (entry != object) continue;
+            entry = objects_.back();
+            return objects_.pop_back();
+        }
+    }
+
+    /// Those that have an owner, and so are neither being made nor destroyed.
+    CLWRAP_COLD std::vector<Ref<Counted>> living() {
+        std::vector<Ref<Counted>> all;  // Outlives the lock, since dropping an object comes back here.
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (Counted* object : objects_) {
+            all.emplace_back();
+            if (!object->try_acquire()) {
+                all.pop_back();
+                continue;
+            }
+            all.back() = object;
+            object->release();
+        }
+        return all;
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<Counted*> objects_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 // clwrap/runtime/fence.hpp
 
 #include <vector>
@@ -2599,19 +2654,6 @@ struct DeferredCheck : Counted {
     virtual void verify() = 0;
 };
 
-class ContextState;
-
-/// The living contexts, so that a wrapped handle finds the state of its context. Never freed.
-struct ContextRegistry {
-    std::mutex mutex;
-    ContextState* newest = nullptr;
-
-    static ContextRegistry& instance() {
-        static auto* const registry = new ContextRegistry;
-        return *registry;
-    }
-};
-
 /// Everything that the objects of one context share. Nothing in here owns the context in turn.
 class ContextState final : public Counted {
 public:
@@ -2635,7 +2677,7 @@ public:
 
     ContextState() = default;
     CLWRAP_COLD ~ContextState() override {
-        unregister();
+        roster().remove(this);
         quietly([&] { close(); });
         for (Ref<Counted>& attachment : attachments_) attachment = {};
     }
@@ -2649,28 +2691,8 @@ public:
         return static_cast<T&>(*attachments_[which]);
     }
 
-    CLWRAP_COLD void register_as_living() {
-        ContextRegistry& registry = ContextRegistry::instance();
-        const std::lock_guard<std::mutex> lock(registry.mutex);
-        older_ = registry.newest;
-        registry.newest = this;
-    }
-
-    CLWRAP_COLD static std::vector<Ref<Counted>> living() {
-        std::vector<Ref<Counted>> all;
-        ContextRegistry& registry = ContextRegistry::instance();
-        const std::lock_guard<std::mutex> lock(registry.mutex);
-        for (ContextState* context = registry.newest; context != nullptr; context = context->older_) {
-            all.emplace_back();
-            if (!context->try_acquire()) {
-                all.pop_back();
-                continue;
-            }
-            all.back() = context;
-            context->release();
-        }
-        return all;
-    }
+    /// The living contexts, so that a wrapped handle finds the state of its context.
+    static Roster& roster() { return Roster::of<ContextState>(); }
 
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     CLWRAP_COLD void add_queue(const Ref<QueueState>& queue) {
@@ -2783,14 +2805,6 @@ private:
         Fence fence;
     };
 
-    CLWRAP_COLD void unregister() noexcept {
-        ContextRegistry& registry = ContextRegistry::instance();
-        const std::lock_guard<std::mutex> lock(registry.mutex);
-        ContextState** link = &registry.newest;
-        while (*link != nullptr && *link != this) link = &(*link)->older_;
-        if (*link != nullptr) *link = older_;
-    }
-
     CLWRAP_COLD void close() {
         if (!drain()) {
             // The device may still use these, and a leak is the lesser evil.
@@ -2827,7 +2841,6 @@ private:
     std::vector<Ref<Counted>> retired_;
     std::vector<Ref<Counted>> checks_;
     Ref<Counted> attachments_[attachment_count];
-    ContextState* older_ = nullptr;  // Guarded by the registry.
 };
 
 }  // namespace detail
@@ -3624,7 +3637,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
     struct Finisher {
         ~Finisher() {
             quietly([] {
-                for (const Ref<Counted>& living : ContextState::living()) {
+                for (const Ref<Counted>& living : ContextState::roster().living()) {
                     auto& context = static_cast<ContextState&>(*living);
                     if (context.device().is_oclgrind()) driver_has_ended() = true;
                     context.drain();
@@ -3708,7 +3721,7 @@ CLWRAP_COLD inline Failure start_queues(ContextState& context) {
         context.log.write(LogLevel::info, {"using ", context.device(i).description(), ", ", context.device(i).version});
     }
     context.print_profile = environment_switch("CLWRAP_PROFILE");
-    context.register_as_living();
+    ContextState::roster().add(&context);
     finish_work_at_exit();
     return {};
 }
@@ -3718,7 +3731,7 @@ CLWRAP_COLD inline void CL_CALLBACK log_notification(const char* message, const 
                                                      void* serial) noexcept {
     const bool was_inside = std::exchange(inside_driver_callback(), true);
     quietly([&] {
-        for (const Ref<Counted>& living : ContextState::living()) {
+        for (const Ref<Counted>& living : ContextState::roster().living()) {
             auto& context = static_cast<ContextState&>(*living);
             if (context.serial == reinterpret_cast<std::uintptr_t>(serial))
                 context.log.write(LogLevel::warning, {"the driver reports: ", message});
@@ -3775,7 +3788,7 @@ CLWRAP_COLD inline Failure make_context(span<const Device> devices, const Contex
 inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSettings& settings = {}) {
     static auto* const one_at_a_time = new std::recursive_mutex;
     const std::lock_guard<std::recursive_mutex> lock(*one_at_a_time);
-    for (const Ref<Counted>& living : ContextState::living()) {
+    for (const Ref<Counted>& living : ContextState::roster().living()) {
         auto& context = static_cast<ContextState&>(*living);
         if (context.handle.get() == handle.get()) return &context;
     }
@@ -4807,15 +4820,9 @@ class BlockPool final : public Counted {
 public:
     explicit BlockPool(ContextState& context) : BlockPool(context, context.settings.pool_limit) {}
     BlockPool(ContextState& context, std::size_t limit) : context_(context.serial), limit_(limit) {
-        const std::lock_guard<std::mutex> lock(all().mutex);
-        older_ = std::exchange(all().newest, this);
+        Roster::of<BlockPool>().add(this);
     }
-    CLWRAP_COLD ~BlockPool() override {
-        const std::lock_guard<std::mutex> lock(all().mutex);
-        BlockPool** link = &all().newest;
-        while (*link != this) link = &(*link)->older_;
-        *link = older_;
-    }
+    ~BlockPool() override { Roster::of<BlockPool>().remove(this); }
 
     /// The size of the block that serves `bytes`: eight sizes to each power of two, so that near sizes share.
     static std::size_t capacity_for(std::size_t bytes) noexcept {
@@ -4873,11 +4880,9 @@ public:
         if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_RESOURCES && code != CL_OUT_OF_HOST_MEMORY)
             return false;
         bool freed = false;
-        {
-            const std::lock_guard<std::mutex> lock(all().mutex);
-            for (BlockPool* pool = all().newest; pool != nullptr; pool = pool->older_) {
-                if (pool->context_ == context.serial) freed = pool->clear() || freed;
-            }
+        for (const Ref<Counted>& living : Roster::of<BlockPool>().living()) {
+            auto& pool = static_cast<BlockPool&>(*living);
+            if (pool.context_ == context.serial) freed = pool.clear() || freed;
         }
         if (freed) context.drain();  // The driver frees a block only when its commands have ended.
         return freed;
@@ -4891,15 +4896,6 @@ private:
         std::size_t capacity = 0;
         Fence fence;
     };
-    struct Registry {
-        std::mutex mutex;
-        BlockPool* newest = nullptr;
-    };
-
-    static Registry& all() {
-        static auto* const registry = new Registry;
-        return *registry;
-    }
     Block& block(std::size_t index) const noexcept { return static_cast<Block&>(*idle_[index]); }
     void remove(std::size_t index) noexcept {
         statistics_.idle_bytes -= block(index).capacity;
@@ -4911,7 +4907,6 @@ private:
     std::mutex mutex_;
     std::vector<Ref<Counted>> idle_;  // The oldest first.
     PoolStatistics statistics_;
-    BlockPool* older_;
 };
 
 /// Runs a driver call, and again after emptying the pools if memory ran out. Drivers may allocate at first use.
@@ -7138,6 +7133,13 @@ inline const void* svm_pointer(const Argument& argument) noexcept {
     return argument.key == 0 ? argument.data : static_cast<const SvmPointers*>(argument.data)->pointer;
 }
 
+/// The other shared virtual memory that the kernel reaches through an SVM argument. Some may be null.
+inline span<const void* const> svm_reached(const Argument& argument) noexcept {
+    if (argument.key == 0) return {};
+    const std::vector<const void*>& reached = static_cast<const SvmPointers*>(argument.data)->reached;
+    return {reached.data(), reached.size()};
+}
+
 template <class T>
 inline constexpr bool is_marked_temporary = false;
 template <ArgumentType::Kind kind, class T>
@@ -8381,8 +8383,8 @@ private:
 CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
     std::vector<const void*> reached;
     for (const Argument& argument : span(arguments.first, arguments.count)) {
-        if (argument.type->kind != ArgumentType::Kind::svm || argument.key == 0) continue;
-        for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached) {
+        if (argument.type->kind != ArgumentType::Kind::svm) continue;
+        for (const void* pointer : svm_reached(argument)) {
             if (pointer != nullptr) reached.push_back(pointer);
         }
     }
@@ -8500,20 +8502,6 @@ CLWRAP_NOINLINE inline Ref<EventState> run_in_full(KernelState& kernel, const La
                     tracked ? Command::Mode::tracked : Command::Mode::silent);
     run_as_command(kernel, launch, range, arguments, command);
     return tracked ? command.event_state() : Ref<EventState>();
-}
-
-/// Launches with arguments that live on the device, and makes no event.
-CLWRAP_NOINLINE inline void launch_on_device(KernelState& kernel, const LaunchState& launch, Arguments arguments) {
-    ContextState& context = *kernel.context;
-    const Placement& placement = Internals::state(launch.order);
-    QueueState& queue = queue_for(context, placement);
-    if (arguments.count != kernel.slots.size()) refuse_count(kernel, arguments.count);
-    const Range range = range_of(kernel, queue, launch);
-    if (context.observed || !placement.waits.empty() || queue.gated.load(std::memory_order_relaxed)) {
-        run_in_full(kernel, launch, range, arguments, false);
-    } else {
-        run_kernel(kernel, queue, launch, range, arguments, nullptr);
-    }
 }
 
 }  // namespace detail
@@ -8673,9 +8661,7 @@ private:
 
     CLWRAP_COLD void lend_svm(std::size_t index) {
         lend_allocation(index, svm_pointer(given_[index]));
-        if (given_[index].key == 0) return;
-        for (const void* pointer : static_cast<const SvmPointers*>(given_[index].data)->reached)
-            lend_allocation(index, pointer);
+        for (const void* pointer : svm_reached(given_[index])) lend_allocation(index, pointer);
     }
 
     CLWRAP_COLD void lend_allocation(std::size_t index, const void* pointer) {
@@ -8707,17 +8693,17 @@ private:
 };
 
 /// Any launch. Returns the event if `tracked`.
-inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch, Arguments arguments,
-                                     bool tracked) {
-    if (!arguments.borrow_host_memory && !tracked) {
-        launch_on_device(kernel, launch, arguments);
-        return {};
-    }
+CLWRAP_NOINLINE inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch,
+                                                     Arguments arguments, bool tracked) {
     if (arguments.count != kernel.slots.size()) refuse_count(kernel, arguments.count);
     if (arguments.borrow_host_memory) return HostLaunch(kernel, launch, arguments).run(tracked);
-    return run_in_full(kernel, launch,
-                       range_of(kernel, queue_for(*kernel.context, Internals::state(launch.order)), launch), arguments,
-                       true);
+    const Placement& placement = Internals::state(launch.order);
+    QueueState& queue = queue_for(*kernel.context, placement);
+    const Range range = range_of(kernel, queue, launch);
+    if (tracked || kernel.context->observed || !placement.waits.empty() || queue.gated.load(std::memory_order_relaxed))
+        return run_in_full(kernel, launch, range, arguments, tracked);
+    run_kernel(kernel, queue, launch, range, arguments, nullptr);
+    return {};
 }
 
 }  // namespace detail
@@ -12132,17 +12118,15 @@ private:
     }
 
     void save_svm(const Argument& argument) {
-        std::vector<const void*> pointers{svm_pointer(argument)};
-        if (argument.key != 0) {
-            for (const void* pointer : static_cast<const SvmPointers*>(argument.data)->reached)
-                pointers.push_back(pointer);
-        }
-        for (const void* pointer : pointers) {
-            const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
-            bool saved = !found;
-            for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();
-            if (!saved) saved_.push_back({found, std::string(found->first, found->bytes)});
-        }
+        save_allocation(svm_pointer(argument));
+        for (const void* pointer : svm_reached(argument)) save_allocation(pointer);
+    }
+
+    void save_allocation(const void* pointer) {
+        const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
+        bool saved = !found;
+        for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();
+        if (!saved) saved_.push_back({found, std::string(found->first, found->bytes)});
     }
 
     void restore_svm() noexcept {

@@ -22,15 +22,9 @@ class BlockPool final : public Counted {
 public:
     explicit BlockPool(ContextState& context) : BlockPool(context, context.settings.pool_limit) {}
     BlockPool(ContextState& context, std::size_t limit) : context_(context.serial), limit_(limit) {
-        const std::lock_guard<std::mutex> lock(all().mutex);
-        older_ = std::exchange(all().newest, this);
+        Roster::of<BlockPool>().add(this);
     }
-    CLWRAP_COLD ~BlockPool() override {
-        const std::lock_guard<std::mutex> lock(all().mutex);
-        BlockPool** link = &all().newest;
-        while (*link != this) link = &(*link)->older_;
-        *link = older_;
-    }
+    ~BlockPool() override { Roster::of<BlockPool>().remove(this); }
 
     /// The size of the block that serves `bytes`: eight sizes to each power of two, so that near sizes share.
     static std::size_t capacity_for(std::size_t bytes) noexcept {
@@ -88,11 +82,9 @@ public:
         if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_RESOURCES && code != CL_OUT_OF_HOST_MEMORY)
             return false;
         bool freed = false;
-        {
-            const std::lock_guard<std::mutex> lock(all().mutex);
-            for (BlockPool* pool = all().newest; pool != nullptr; pool = pool->older_) {
-                if (pool->context_ == context.serial) freed = pool->clear() || freed;
-            }
+        for (const Ref<Counted>& living : Roster::of<BlockPool>().living()) {
+            auto& pool = static_cast<BlockPool&>(*living);
+            if (pool.context_ == context.serial) freed = pool.clear() || freed;
         }
         if (freed) context.drain();  // The driver frees a block only when its commands have ended.
         return freed;
@@ -106,15 +98,6 @@ private:
         std::size_t capacity = 0;
         Fence fence;
     };
-    struct Registry {
-        std::mutex mutex;
-        BlockPool* newest = nullptr;
-    };
-
-    static Registry& all() {
-        static auto* const registry = new Registry;
-        return *registry;
-    }
     Block& block(std::size_t index) const noexcept { return static_cast<Block&>(*idle_[index]); }
     void remove(std::size_t index) noexcept {
         statistics_.idle_bytes -= block(index).capacity;
@@ -126,7 +109,6 @@ private:
     std::mutex mutex_;
     std::vector<Ref<Counted>> idle_;  // The oldest first.
     PoolStatistics statistics_;
-    BlockPool* older_;
 };
 
 /// Runs a driver call, and again after emptying the pools if memory ran out. Drivers may allocate at first use.

@@ -73,7 +73,7 @@ CLWRAP_COLD inline Failure start_queues(ContextState& context) {
         context.log.write(LogLevel::info, {"using ", context.device(i).description(), ", ", context.device(i).version});
     }
     context.print_profile = environment_switch("CLWRAP_PROFILE");
-    context.register_as_living();
+    ContextState::roster().add(&context);
     finish_work_at_exit();
     return {};
 }
@@ -83,7 +83,7 @@ CLWRAP_COLD inline void CL_CALLBACK log_notification(const char* message, const 
                                                      void* serial) noexcept {
     const bool was_inside = std::exchange(inside_driver_callback(), true);
     quietly([&] {
-        for (const Ref<Counted>& living : ContextState::living()) {
+        for (const Ref<Counted>& living : ContextState::roster().living()) {
             auto& context = static_cast<ContextState&>(*living);
             if (context.serial == reinterpret_cast<std::uintptr_t>(serial))
                 context.log.write(LogLevel::warning, {"the driver reports: ", message});
@@ -140,7 +140,7 @@ CLWRAP_COLD inline Failure make_context(span<const Device> devices, const Contex
 inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSettings& settings = {}) {
     static auto* const one_at_a_time = new std::recursive_mutex;
     const std::lock_guard<std::recursive_mutex> lock(*one_at_a_time);
-    for (const Ref<Counted>& living : ContextState::living()) {
+    for (const Ref<Counted>& living : ContextState::roster().living()) {
         auto& context = static_cast<ContextState&>(*living);
         if (context.handle.get() == handle.get()) return &context;
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clwrap/base/result.hpp"
+#include "clwrap/base/roster.hpp"
 #include "clwrap/runtime/fence.hpp"
 #include "clwrap/runtime/options.hpp"
 #include "clwrap/runtime/recorder.hpp"
@@ -17,19 +18,6 @@ namespace detail {
 struct DeferredCheck : Counted {
     virtual bool ready() const noexcept = 0;
     virtual void verify() = 0;
-};
-
-class ContextState;
-
-/// The living contexts, so that a wrapped handle finds the state of its context. Never freed.
-struct ContextRegistry {
-    std::mutex mutex;
-    ContextState* newest = nullptr;
-
-    static ContextRegistry& instance() {
-        static auto* const registry = new ContextRegistry;
-        return *registry;
-    }
 };
 
 /// Everything that the objects of one context share. Nothing in here owns the context in turn.
@@ -55,7 +43,7 @@ public:
 
     ContextState() = default;
     CLWRAP_COLD ~ContextState() override {
-        unregister();
+        roster().remove(this);
         quietly([&] { close(); });
         for (Ref<Counted>& attachment : attachments_) attachment = {};
     }
@@ -69,28 +57,8 @@ public:
         return static_cast<T&>(*attachments_[which]);
     }
 
-    CLWRAP_COLD void register_as_living() {
-        ContextRegistry& registry = ContextRegistry::instance();
-        const std::lock_guard<std::mutex> lock(registry.mutex);
-        older_ = registry.newest;
-        registry.newest = this;
-    }
-
-    CLWRAP_COLD static std::vector<Ref<Counted>> living() {
-        std::vector<Ref<Counted>> all;
-        ContextRegistry& registry = ContextRegistry::instance();
-        const std::lock_guard<std::mutex> lock(registry.mutex);
-        for (ContextState* context = registry.newest; context != nullptr; context = context->older_) {
-            all.emplace_back();
-            if (!context->try_acquire()) {
-                all.pop_back();
-                continue;
-            }
-            all.back() = context;
-            context->release();
-        }
-        return all;
-    }
+    /// The living contexts, so that a wrapped handle finds the state of its context.
+    static Roster& roster() { return Roster::of<ContextState>(); }
 
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     CLWRAP_COLD void add_queue(const Ref<QueueState>& queue) {
@@ -203,14 +171,6 @@ private:
         Fence fence;
     };
 
-    CLWRAP_COLD void unregister() noexcept {
-        ContextRegistry& registry = ContextRegistry::instance();
-        const std::lock_guard<std::mutex> lock(registry.mutex);
-        ContextState** link = &registry.newest;
-        while (*link != nullptr && *link != this) link = &(*link)->older_;
-        if (*link != nullptr) *link = older_;
-    }
-
     CLWRAP_COLD void close() {
         if (!drain()) {
             // The device may still use these, and a leak is the lesser evil.
@@ -247,7 +207,6 @@ private:
     std::vector<Ref<Counted>> retired_;
     std::vector<Ref<Counted>> checks_;
     Ref<Counted> attachments_[attachment_count];
-    ContextState* older_ = nullptr;  // Guarded by the registry.
 };
 
 }  // namespace detail

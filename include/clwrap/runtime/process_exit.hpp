@@ -30,7 +30,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
     struct Finisher {
         ~Finisher() {
             quietly([] {
-                for (const Ref<Counted>& living : ContextState::living()) {
+                for (const Ref<Counted>& living : ContextState::roster().living()) {
                     auto& context = static_cast<ContextState&>(*living);
                     if (context.device().is_oclgrind()) driver_has_ended() = true;
                     context.drain();
