@@ -68,8 +68,10 @@ case ${1:-} in
     provide_german_locale
     configure_tests tests -DCLWRAP_BUILD_EXAMPLES=ON
     build tests suite several_devices heat_mpi >/dev/null
-    "$clwrap_root/tests/drivers/matrix.sh"
-    "$clwrap_root/tests/drivers/machines.sh"
+    status=0
+    "$clwrap_root/tests/drivers/matrix.sh" || status=$?
+    "$clwrap_root/tests/drivers/machines.sh" || status=$?
+    exit $status
     ;;
 --sanitize)
     [[ -n ${2:-} ]] || { usage >&2 && exit 2; }
