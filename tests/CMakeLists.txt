@@ -39,7 +39,8 @@ add_library(test_driver SHARED test_driver/platform_calls.cpp test_driver/memory
 target_include_directories(test_driver PRIVATE ${OpenCL_INCLUDE_DIR})
 file(GENERATE OUTPUT vendors/test_driver.icd CONTENT "$<TARGET_FILE:test_driver>\n")
 file(GLOB driver_sources CONFIGURE_DEPENDS test_driver/*_test.cpp)
-add_test_program(driver_suite ${driver_sources})
+add_test_program(driver_suite ${driver_sources} test_driver/allocation_count.cpp)
+set_source_files_properties(test_driver/allocation_count.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(driver_suite PRIVATE test_driver)
 add_test(NAME driver_suite COMMAND "${CMAKE_COMMAND}" -E env --unset=OCL_ICD_FILENAMES --unset=CLWRAP_DEVICE
          "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/" OCL_ICD_PLATFORM_SORT=none $<TARGET_FILE:driver_suite>)

@@ -1,3 +1,4 @@
+#include "allocation_count.hpp"
 #include "fixture.hpp"
 
 TEST_CASE_METHOD(OnTestDriver, "a launch makes no event, asks nothing, and sets only what has changed") {
@@ -13,6 +14,28 @@ TEST_CASE_METHOD(OnTestDriver, "a launch makes no event, asks nothing, and sets 
     CHECK((driver.launches - before.launches == 2 && driver.arguments_set - before.arguments_set == 1));
     CHECK((driver.events_made == 0 && driver.queries == before.queries));
     CHECK(data.to_vector() == std::vector<int>{0, 12, 24, 36});
+}
+
+TEST_CASE_METHOD(OnTestDriver, "a launch allocates nothing") {
+    const Context context;
+    const Queue other = context.make_queue();
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const Buffer<int> first(context, counting(4)), second(context, counting(4));
+    Binding bound = scale.bind(first, 1);
+    const auto allocations_of = [](auto launch) {
+        launch();  // The first with these types checks them.
+        const long before = allocation_count();
+        launch();
+        return allocation_count() - before;
+    };
+    CHECK(allocations_of([&] {
+              scale(4, first, 2);
+              scale(4, second, 3);
+          }) == 0);
+    CHECK(allocations_of([&] { scale(4, first, std::size_t{1}); }) == 0);
+    CHECK(allocations_of([&] { scale(Launch(2).local(2).offset(2).on(other), first, 1); }) == 0);
+    CHECK(allocations_of([&] { bound(4); }) == 0);
+    CHECK(allocations_of([&] { scale.enqueue(4, first, 1); }) > 0);
 }
 
 TEST_CASE_METHOD(OnTestDriver, "a repeated launch is checked as the first one was") {
