@@ -1694,7 +1694,9 @@ struct QueueState final : Counted {
     std::size_t device_index = 0;
     bool out_of_order = false;
     bool profiling = false;
-    bool needs_marker_to_finish = false;
+    // rusticl 22.3's clFinish and blocking calls wait only for what they themselves flush, so there an event is
+    // awaited.
+    bool returns_early = false;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -1724,12 +1726,13 @@ struct QueueState final : Counted {
         return driver().Flush(handle.get());
     }
 
-    /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
     CLWRAP_NOINLINE cl_int finish() noexcept {
         const std::uint64_t count = submitted.load();
-        cl_int code =
-            needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
+        Handle<cl_event> marker;
+        cl_int code = returns_early ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker.receiver())
+                                    : CL_SUCCESS;
         if (code == CL_SUCCESS) code = driver().Finish(handle.get());
+        if (code == CL_SUCCESS && marker) wait_for(marker.get(), false);
         if (code == CL_SUCCESS) note_completed(count);
         return code;
     }
@@ -1900,6 +1903,14 @@ CLWRAP_COLD inline void hold_up(QueueState& queue, const EventRef& command, cons
     mark_behind_gates(queue, std::move(waits));
 }
 
+/// For the steps of a command that saw no gates, but may have reached `queue` after another thread's gated one.
+CLWRAP_COLD inline void hold_if_overtaken(QueueState& queue, const std::vector<EventRef>& steps) {
+    if (!queue.gated.load()) return;
+    const GateLock lock(*queue.gates.mutex);
+    if (queue.gates.shut.empty()) return;
+    for (const EventRef& step : steps) queue.gates.behind.push_back(step);
+}
+
 /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
 CLWRAP_COLD inline void restore_order(QueueState& queue) {
     std::vector<cl_event> pending;
@@ -2009,14 +2020,8 @@ public:
     /// Covers the commands of `queue` so far.
     CLWRAP_NOINLINE void add(QueueState& queue) {
         if (!queue.may_be_busy()) return;
-        EventRef marker;
-        if (queue.gated.load()) {
-            const GateLock lock(*queue.gates.mutex);
-            settle_gates(queue);
-            marker = mark_behind_gates(queue, {});
-        } else {
-            marker = queue.mark();
-        }
+        const GateLock lock(*queue.gates.mutex);
+        const EventRef marker = queue.gated.load() && settle_gates(queue) ? mark_behind_gates(queue, {}) : queue.mark();
         if (marker) markers_.push_back(marker);
         broken_ = broken_ || !marker;
     }
@@ -2672,6 +2677,10 @@ public:
     std::atomic<std::uint64_t> commands_begun{0}, commands_ended{0};
     std::recursive_mutex gate_mutex;  // Recursive because setting a user event runs callbacks, which may enqueue.
 
+    // Set on PoCL by the first user event. Another thread's command can slip in behind one that is being gated, and
+    // must then have an event for Gates::behind.
+    std::atomic<bool> wants_all_events{false};
+
     /// State of the memory layer, made on first use.
     enum Attachment { pool, staging_area, host_allocations, attachment_count };
 
@@ -2683,6 +2692,8 @@ public:
     }
 
     DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
+
+    void note_user_event() { wants_all_events = device().is_pocl(); }
 
     template <class T>
     T& attachment(Attachment which) {
@@ -3671,7 +3682,7 @@ CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_co
     queue->device = &context.device(device);
     queue->device_index = device;
     queue->gates.mutex = &context.gate_mutex;
-    queue->needs_marker_to_finish = queue->device->is_rusticl();
+    queue->returns_early = queue->device->is_rusticl();
     queue->out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     queue->profiling = (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
     context.add_queue(queue);
@@ -3861,6 +3872,7 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
     state->last->handle = std::move(handle);
     state->context = context_of(state->native(), CL_EVENT_CONTEXT);
     if (query<cl_command_type>(state->native(), CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER) {
+        state->context->note_user_event();
         state->gates.push_back(state->last);
     } else if (status_of(state->native()) > CL_COMPLETE) {
         // Flushed now, while the pending command is sure to keep its queue alive.
@@ -4066,11 +4078,15 @@ public:
             collect_waits(placement, mode);
         }
         recorded_ = context.recorder && queue_.profiling;
-        wants_events_ = mode >= Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
+        awaits_steps_ = mode == Mode::blocking && queue_.returns_early;
+        wants_events_ = awaits_steps_ || mode >= Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty() ||
+                        context.wants_all_events.load();
         if (recorded_) enqueued_ = host_time();
         if (context.settings.guard_zones) ++context.commands_begun;
     }
     CLWRAP_NOINLINE ~Command() {
+        // Not in step(), which may run under a kernel's mutex.
+        if (!ungated_steps_.empty()) quietly([&] { hold_if_overtaken(queue_, ungated_steps_); });
         if (context_.settings.guard_zones) ++context_.commands_ended;
     }
 
@@ -4094,14 +4110,13 @@ public:
         if (!next_) return code;
         note_events(next_, next_);
         if (queue_.out_of_order) waits_.push_back(last_->handle.get());
-        if (gates_.empty()) return code;
-        hold_up(queue_, last_, gates_);
-        add_echoes(waits_, gates_);
-        if (native_queue_ != queue_.handle.get()) {
-            detour_->rejoin();
-            waits_.assign(1, detour_->verdict());
+        if (!gates_.empty()) {
+            follow_gated_step();
+        } else if (context_.wants_all_events.load()) {
+            ungated_steps_.push_back(last_);
+            if (status_of(last_->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         }
-        return code;
+        return awaits_steps_ ? wait_for(last_->handle.get(), false) : code;
     }
 
     /// For steps that were enqueued past step(), and have ended.
@@ -4191,7 +4206,16 @@ private:
         if (!gates_.empty()) prepare_for_failure(mode);
     }
 
+    CLWRAP_COLD void follow_gated_step() {
+        hold_up(queue_, last_, gates_);
+        add_echoes(waits_, gates_);
+        if (native_queue_ == queue_.handle.get()) return;
+        detour_->rejoin();
+        waits_.assign(1, detour_->verdict());
+    }
+
     CLWRAP_COLD void prepare_for_failure(Mode mode) {
+        queue_.gated = true;  // Before the first step; see hold_if_overtaken().
         cl_context context = context_.handle.get();
         make_echoes(context, queue_, gates_);
         if (mode < Mode::marker || queue_.marker_may_wait_for_more(waits_)) add_echoes(waits_, gates_);
@@ -4212,12 +4236,14 @@ private:
     GateLock gate_lock_;
     std::vector<cl_event> waits_;
     std::vector<EventRef> gates_;
+    std::vector<EventRef> ungated_steps_;
     Ref<Detour> detour_;
     EventRef first_, last_, next_;
     const std::uint64_t submitted_before_ = queue_.submitted.load();
     std::size_t steps_ = 0;
     std::int64_t enqueued_ = 0;
     bool wants_events_ = false;
+    bool awaits_steps_ = false;
     bool recorded_ = false;
     bool does_nothing_ = false;
 };
@@ -4513,6 +4539,7 @@ public:
     /// An event that the host ends.
     UserEvent make_user_event() const {
         const detail::Ref<detail::EventState> event = new detail::EventState;
+        state().note_user_event();
         event->context = state_;
         event->first = event->last = new detail::SharedEvent;
         event->last->made_here = true;
@@ -8700,7 +8727,8 @@ CLWRAP_NOINLINE inline Ref<EventState> launch_kernel(KernelState& kernel, const 
     const Placement& placement = Internals::state(launch.order);
     QueueState& queue = queue_for(*kernel.context, placement);
     const Range range = range_of(kernel, queue, launch);
-    if (tracked || kernel.context->observed || !placement.waits.empty() || queue.gated.load(std::memory_order_relaxed))
+    if (tracked || kernel.context->observed || !placement.waits.empty() ||
+        queue.gated.load(std::memory_order_relaxed) || kernel.context->wants_all_events.load(std::memory_order_relaxed))
         return run_in_full(kernel, launch, range, arguments, tracked);
     run_kernel(kernel, queue, launch, range, arguments, nullptr);
     return {};
@@ -8873,8 +8901,9 @@ bool repeat_launch(KernelState& kernel, const LaunchState& launch, std::index_se
                    const Values&... values) {
     if (!launch.only_size || kernel.plain_queue == nullptr || kernel.slots.size() != sizeof...(Values)) return false;
     QueueState& queue = *kernel.plain_queue;
-    if (queue.gated.load(std::memory_order_relaxed) || kernel.exposed.load(std::memory_order_relaxed) ||
-        launch.size.has_zero())
+    if (queue.gated.load(std::memory_order_relaxed) ||
+        kernel.context->wants_all_events.load(std::memory_order_relaxed) ||
+        kernel.exposed.load(std::memory_order_relaxed) || launch.size.has_zero())
         return false;
     cl_int code = CL_SUCCESS;
     {

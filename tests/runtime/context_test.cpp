@@ -116,6 +116,25 @@ TEST_CASE("threads share every object", "[threads]") {
     CHECK(common.to_vector() == std::vector<float>(64, 100));
 }
 
+TEST_CASE("a read waits for its data while another thread flushes the queue", "[threads]") {
+    SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind is not thread-safe");
+    const Context context;
+    const Buffer<int> buffer(context, counting(1024, 1));
+    std::atomic<bool> done{false};
+    std::thread flusher([&] {
+        while (!done) context.queue().flush();
+    });
+    std::vector<std::vector<int>> reads(2000, std::vector<int>(1024));
+    int incomplete = 0;
+    for (std::vector<int>& host : reads) {
+        buffer.read(host);
+        if (host.back() != 1024) ++incomplete;
+    }
+    done = true;
+    flusher.join();
+    CHECK(incomplete == 0);
+}
+
 TEST_CASE("one context, program and cache entry serve two devices") {
     const std::vector<Device> both = Platform::of(shared_context().device()).devices();
     SKIP_UNLESS(both.size() >= 2, "the platform has one device");

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <thread>
 
 #include "support/support.hpp"
 
@@ -132,4 +133,25 @@ TEST_CASE("any commands may wait behind user events that fail") {
         }
         round.check(number, all_completed);
     }
+}
+
+TEST_CASE("another thread's launches may slip in behind a user event that fails", "[threads]") {
+    SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind is not thread-safe");
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 can deadlock on a user event of a queue that threads share");
+    const Context context;
+    const Kernel kernel = kernel_from(saxpy_code, {}, context);
+    const Buffer<float> x(context, std::vector<float>{1}), y(context, std::vector<float>{0}), z(context, 1);
+    for (std::size_t round = 0; round < 300; ++round) {
+        const UserEvent gate = context.make_user_event();
+        std::atomic<bool> started{false};
+        std::thread other([&] {
+            for (int i = 0; i < 20; ++i, started = true) kernel(1, 0, x, z);
+        });
+        while (!started) std::this_thread::yield();
+        y.fill(1, after(gate));
+        other.join();
+        gate.fail(-77);
+        REQUIRE_THROWS_AS(context.finish(), Error);
+    }
+    CHECK(y.to_vector()[0] == 0);
 }

@@ -198,7 +198,8 @@ CLWRAP_NOINLINE inline Ref<EventState> launch_kernel(KernelState& kernel, const 
     const Placement& placement = Internals::state(launch.order);
     QueueState& queue = queue_for(*kernel.context, placement);
     const Range range = range_of(kernel, queue, launch);
-    if (tracked || kernel.context->observed || !placement.waits.empty() || queue.gated.load(std::memory_order_relaxed))
+    if (tracked || kernel.context->observed || !placement.waits.empty() ||
+        queue.gated.load(std::memory_order_relaxed) || kernel.context->wants_all_events.load(std::memory_order_relaxed))
         return run_in_full(kernel, launch, range, arguments, tracked);
     run_kernel(kernel, queue, launch, range, arguments, nullptr);
     return {};

@@ -48,8 +48,9 @@ bool repeat_launch(KernelState& kernel, const LaunchState& launch, std::index_se
                    const Values&... values) {
     if (!launch.only_size || kernel.plain_queue == nullptr || kernel.slots.size() != sizeof...(Values)) return false;
     QueueState& queue = *kernel.plain_queue;
-    if (queue.gated.load(std::memory_order_relaxed) || kernel.exposed.load(std::memory_order_relaxed) ||
-        launch.size.has_zero())
+    if (queue.gated.load(std::memory_order_relaxed) ||
+        kernel.context->wants_all_events.load(std::memory_order_relaxed) ||
+        kernel.exposed.load(std::memory_order_relaxed) || launch.size.has_zero())
         return false;
     cl_int code = CL_SUCCESS;
     {

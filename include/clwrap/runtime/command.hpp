@@ -68,11 +68,15 @@ public:
             collect_waits(placement, mode);
         }
         recorded_ = context.recorder && queue_.profiling;
-        wants_events_ = mode >= Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty();
+        awaits_steps_ = mode == Mode::blocking && queue_.returns_early;
+        wants_events_ = awaits_steps_ || mode >= Mode::tracked || recorded_ || queue_.out_of_order || !gates_.empty() ||
+                        context.wants_all_events.load();
         if (recorded_) enqueued_ = host_time();
         if (context.settings.guard_zones) ++context.commands_begun;
     }
     CLWRAP_NOINLINE ~Command() {
+        // Not in step(), which may run under a kernel's mutex.
+        if (!ungated_steps_.empty()) quietly([&] { hold_if_overtaken(queue_, ungated_steps_); });
         if (context_.settings.guard_zones) ++context_.commands_ended;
     }
 
@@ -96,14 +100,13 @@ public:
         if (!next_) return code;
         note_events(next_, next_);
         if (queue_.out_of_order) waits_.push_back(last_->handle.get());
-        if (gates_.empty()) return code;
-        hold_up(queue_, last_, gates_);
-        add_echoes(waits_, gates_);
-        if (native_queue_ != queue_.handle.get()) {
-            detour_->rejoin();
-            waits_.assign(1, detour_->verdict());
+        if (!gates_.empty()) {
+            follow_gated_step();
+        } else if (context_.wants_all_events.load()) {
+            ungated_steps_.push_back(last_);
+            if (status_of(last_->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         }
-        return code;
+        return awaits_steps_ ? wait_for(last_->handle.get(), false) : code;
     }
 
     /// For steps that were enqueued past step(), and have ended.
@@ -193,7 +196,16 @@ private:
         if (!gates_.empty()) prepare_for_failure(mode);
     }
 
+    CLWRAP_COLD void follow_gated_step() {
+        hold_up(queue_, last_, gates_);
+        add_echoes(waits_, gates_);
+        if (native_queue_ == queue_.handle.get()) return;
+        detour_->rejoin();
+        waits_.assign(1, detour_->verdict());
+    }
+
     CLWRAP_COLD void prepare_for_failure(Mode mode) {
+        queue_.gated = true;  // Before the first step; see hold_if_overtaken().
         cl_context context = context_.handle.get();
         make_echoes(context, queue_, gates_);
         if (mode < Mode::marker || queue_.marker_may_wait_for_more(waits_)) add_echoes(waits_, gates_);
@@ -214,12 +226,14 @@ private:
     GateLock gate_lock_;
     std::vector<cl_event> waits_;
     std::vector<EventRef> gates_;
+    std::vector<EventRef> ungated_steps_;
     Ref<Detour> detour_;
     EventRef first_, last_, next_;
     const std::uint64_t submitted_before_ = queue_.submitted.load();
     std::size_t steps_ = 0;
     std::int64_t enqueued_ = 0;
     bool wants_events_ = false;
+    bool awaits_steps_ = false;
     bool recorded_ = false;
     bool does_nothing_ = false;
 };

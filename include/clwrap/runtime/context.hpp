@@ -83,6 +83,7 @@ public:
     /// An event that the host ends.
     UserEvent make_user_event() const {
         const detail::Ref<detail::EventState> event = new detail::EventState;
+        state().note_user_event();
         event->context = state_;
         event->first = event->last = new detail::SharedEvent;
         event->last->made_here = true;

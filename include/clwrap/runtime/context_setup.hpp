@@ -23,7 +23,7 @@ CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_co
     queue->device = &context.device(device);
     queue->device_index = device;
     queue->gates.mutex = &context.gate_mutex;
-    queue->needs_marker_to_finish = queue->device->is_rusticl();
+    queue->returns_early = queue->device->is_rusticl();
     queue->out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     queue->profiling = (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
     context.add_queue(queue);

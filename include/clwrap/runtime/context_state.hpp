@@ -38,6 +38,10 @@ public:
     std::atomic<std::uint64_t> commands_begun{0}, commands_ended{0};
     std::recursive_mutex gate_mutex;  // Recursive because setting a user event runs callbacks, which may enqueue.
 
+    // Set on PoCL by the first user event. Another thread's command can slip in behind one that is being gated, and
+    // must then have an event for Gates::behind.
+    std::atomic<bool> wants_all_events{false};
+
     /// State of the memory layer, made on first use.
     enum Attachment { pool, staging_area, host_allocations, attachment_count };
 
@@ -49,6 +53,8 @@ public:
     }
 
     DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
+
+    void note_user_event() { wants_all_events = device().is_pocl(); }
 
     template <class T>
     T& attachment(Attachment which) {

@@ -57,6 +57,7 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
     state->last->handle = std::move(handle);
     state->context = context_of(state->native(), CL_EVENT_CONTEXT);
     if (query<cl_command_type>(state->native(), CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER) {
+        state->context->note_user_event();
         state->gates.push_back(state->last);
     } else if (status_of(state->native()) > CL_COMPLETE) {
         // Flushed now, while the pending command is sure to keep its queue alive.

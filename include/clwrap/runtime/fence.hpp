@@ -13,14 +13,8 @@ public:
     /// Covers the commands of `queue` so far.
     CLWRAP_NOINLINE void add(QueueState& queue) {
         if (!queue.may_be_busy()) return;
-        EventRef marker;
-        if (queue.gated.load()) {
-            const GateLock lock(*queue.gates.mutex);
-            settle_gates(queue);
-            marker = mark_behind_gates(queue, {});
-        } else {
-            marker = queue.mark();
-        }
+        const GateLock lock(*queue.gates.mutex);
+        const EventRef marker = queue.gated.load() && settle_gates(queue) ? mark_behind_gates(queue, {}) : queue.mark();
         if (marker) markers_.push_back(marker);
         broken_ = broken_ || !marker;
     }

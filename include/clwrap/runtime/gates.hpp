@@ -44,6 +44,14 @@ CLWRAP_COLD inline void hold_up(QueueState& queue, const EventRef& command, cons
     mark_behind_gates(queue, std::move(waits));
 }
 
+/// For the steps of a command that saw no gates, but may have reached `queue` after another thread's gated one.
+CLWRAP_COLD inline void hold_if_overtaken(QueueState& queue, const std::vector<EventRef>& steps) {
+    if (!queue.gated.load()) return;
+    const GateLock lock(*queue.gates.mutex);
+    if (queue.gates.shut.empty()) return;
+    for (const EventRef& step : steps) queue.gates.behind.push_back(step);
+}
+
 /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
 CLWRAP_COLD inline void restore_order(QueueState& queue) {
     std::vector<cl_event> pending;

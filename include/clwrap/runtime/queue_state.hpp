@@ -28,7 +28,9 @@ struct QueueState final : Counted {
     std::size_t device_index = 0;
     bool out_of_order = false;
     bool profiling = false;
-    bool needs_marker_to_finish = false;
+    // rusticl 22.3's clFinish and blocking calls wait only for what they themselves flush, so there an event is
+    // awaited.
+    bool returns_early = false;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -58,12 +60,13 @@ struct QueueState final : Counted {
         return driver().Flush(handle.get());
     }
 
-    /// rusticl 22.3 waits only for what clFinish itself flushes, so there it is given something to flush.
     CLWRAP_NOINLINE cl_int finish() noexcept {
         const std::uint64_t count = submitted.load();
-        cl_int code =
-            needs_marker_to_finish ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, nullptr) : CL_SUCCESS;
+        Handle<cl_event> marker;
+        cl_int code = returns_early ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker.receiver())
+                                    : CL_SUCCESS;
         if (code == CL_SUCCESS) code = driver().Finish(handle.get());
+        if (code == CL_SUCCESS && marker) wait_for(marker.get(), false);
         if (code == CL_SUCCESS) note_completed(count);
         return code;
     }
