@@ -181,3 +181,48 @@ TEST_CASE("diagnostics carry the user's own file and line") {
               options)) == 6);
     CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), "heat.cl")), "Source::file(\"heat.cl\")");
 }
+
+TEST_CASE("include_next goes on along the search path") {
+    const TemporaryFolder folder;
+    folder.write("first/n.h", "#include_next <n.h>\n+ 10");
+    folder.write("second/n.h", "#include_next \"n.h\"\n+ 200");
+    folder.write("third/n.h", "3000");
+    const BuildOptions options =
+        BuildOptions().include_dir(folder / "first").include_dir(folder / "second").include_dir(folder / "third");
+    CHECK(value_after(folder, "enum { VALUE =\n#include <n.h>\n};", options) == 3210);
+}
+
+TEST_CASE("the text of a warning starts no comment") {
+    const TemporaryFolder folder;
+    folder.write("value.h", "#define VALUE 6");
+    CHECK(value_after(folder, "#warning kernels/*.cl are old\n#include \"value.h\"") == 6);
+}
+
+TEST_CASE("errors follow a preprocessor's line markers") {
+    CHECK(where_it_fails(Source::text("# 1 \"pre.cl\"\n# 40 \"util.cl\" 1\n\nbad;\n", "pre.cl")) == "util.cl:41");
+    // A driver that ignores #line gives the real line.
+    const std::string conditional = where_it_fails(Source::text("#if 1\n#line 50 \"made.cl\"\nbad;\n#endif\n", "u.cl"));
+    CHECK((conditional == "made.cl:50" || conditional == "u.cl:3"));
+}
+
+TEST_CASE("a no-break space before a directive is named") {
+    const std::string code = "\n\xC2\xA0#ifdef A\n#endif\nkernel void f(global int* o) {}";
+    CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), Source::text(code, "u.cl"))), "u.cl:2",
+                "no-break space");
+}
+
+TEST_CASE("an open conditional names the files that include its own") {
+    CHECK_FALSE(holds(MESSAGE_OF(BuildError, Program(shared_context(), "#if 1\n")), "included from"));
+    const std::string nested =
+        MESSAGE_OF(BuildError, Program(shared_context(), "\n#include \"h\"", BuildOptions().header("h", "#if 1\n")));
+    CHECK_NAMES(nested, "h:1:1: error", "included from <source>:2");
+    CHECK_FALSE(holds(nested, "included from h"));
+}
+
+TEST_CASE("one path is a list of files, and a null text is no define") {
+    const TemporaryFolder folder;
+    CHECK(result_of(Program(shared_context(), Source::files(folder.write("a.cl", "#define VALUE 2" + writes_value)))) ==
+          2);
+    const char* const null = nullptr;
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, BuildOptions().define("V", null)), "'V'", "null");
+}

@@ -98,7 +98,7 @@ public:
             return refusal(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
         if (Failure failed = driver_flags(context_, settings_, flags_)) return failed;
         if (Failure failed = flatten()) return failed;
-        if (flattened_.traits.tests_for_includes) show_driver_the_folders();
+        if (flattened_.traits.has_hidden_inputs) show_driver_the_folders();
         if (compile_only_) flattened_.traits.has_hidden_inputs = true;
         const BinaryCache cache(context_, settings_, flattened_, flags_);
         if (const Ref<ProgramState> cached = cache.load()) {
@@ -130,7 +130,8 @@ private:
         return flattened_.problem.empty() ? Failure() : source_failure(flattened_.problem);
     }
 
-    /// For a `__has_include` whose operand only the compiler can expand. A path with a space cannot be passed.
+    /// For what the compiler looks up itself, such as `-include` or a `__has_include` in a macro. A path with a space
+    /// cannot be passed.
     CLWRAP_COLD void show_driver_the_folders() {
         const auto show = [&](const std::string& folder) {
             if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
@@ -166,8 +167,10 @@ private:
         const bool old_language = !contains(flags_, "-cl-std=") || contains(flags_, "-cl-std=CL1.");
         program.context = &context_;
         // From 2.0 on a pointer needs no address space, so the scanner cannot tell which ones are global.
+        // An assignment between two of a kernel's parameters shows only as a warning, if those are given.
+        const bool warns = !has_word(flags_, "-w") && !context_.device().is_rusticl();
         const bool drops_const =
-            flattened_.traits.may_drop_const || !old_language || contains(program.report->log, "discards");
+            flattened_.traits.may_drop_const || !old_language || !warns || contains(program.report->log, "discards");
         program.traits = {
             flattened_.traits.may_notice_groups, drops_const, flattened_.traits.widest_type,
             options_hide_text(flags_) || (!old_language && !contains(flags_, "-cl-uniform-work-group-size")),

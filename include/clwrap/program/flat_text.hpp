@@ -44,6 +44,13 @@ public:
         for (const std::size_t value : {line_, name - 1, location.line}) segments_.push_back(value);
     }
 
+    /// Takes note of a name in a `#line` of the user's that stays in the text.
+    CLWRAP_COLD void expect_name(std::string_view name) {
+        if (is_whole_text(name) || spellings_.get(name) != 0) return;
+        names_.emplace_back(std::string(name));
+        spellings_[name] = names_.size();
+    }
+
     /// The user's location for one in a driver's log.
     CLWRAP_COLD Location translate(const Location& reported) const noexcept {
         if (const std::size_t name = spellings_.get(reported.file)) return {names_[name - 1], reported.line};

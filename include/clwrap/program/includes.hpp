@@ -116,7 +116,10 @@ private:
         const std::string id = hexadecimal(site, 16);
         if (branches_.in_doubt() && answers_.find(join({id, "!"})) == nullptr)
             return out_.add({"\n#error ", question_prefix, id, "!\n"});
-        result_.problem = join({frame.name, ":", frame.line, ":1: error: ", join(problem), chain(frame)});
+        // A problem of the file itself is met before it is entered.
+        const Frame* const includer = &frame == top() ? &frame : frame.parent;
+        result_.problem = join(
+            {frame.name, ":", frame.line, ":1: error: ", join(problem), includer != nullptr ? chain(*includer) : ""});
     }
 
     Frame* top() const noexcept { return frames_.empty() ? nullptr : static_cast<Frame*>(frames_.back().get()); }
@@ -223,7 +226,7 @@ private:
     /// Writes what stands in for the directive. False if it stays as it is.
     bool replace(Frame& frame, const Directive& directive, std::uint64_t site) {
         switch (directive.kind) {
-            case Kind::include: return include(frame, directive.operand(), site);
+            case Kind::include: return include(frame, directive, site);
             case Kind::once:
                 macros_[once_macro(frame.file)] |= touched;
                 out_.add({"#define ", once_macro(frame.file)});
@@ -257,11 +260,13 @@ private:
     CLWRAP_COLD bool follow_line(Frame& frame, const Directive& directive) {
         std::string_view rest = directive.operand();
         std::size_t number = 0;
-        if (conditionals_ > frame.conditionals + (frame.file.scan.guard.empty() ? 0 : 1) ||
-            !parse_number(take_until(rest, ' '), number))
-            return false;
+        const bool numbered = parse_number(take_until(rest, ' '), number);
         const std::string_view name = header_name(rest);
-        if (!rest.empty() && (name.empty() || contains(name, "\\"))) return false;
+        if (!numbered || conditionals_ > frame.conditionals + (frame.file.scan.guard.empty() ? 0 : 1) ||
+            (!rest.empty() && (name.empty() || contains(name, "\\")))) {
+            if (!name.empty()) out_.expect_name(name.substr(1, name.size() - 2));
+            return false;
+        }
         if (!name.empty()) frame.name = name.substr(1, name.size() - 2);
         frame.line_shift = number - directive.last_line - 1;
         out_.add({"\n"});
@@ -309,10 +314,12 @@ private:
         return text != nullptr;
     }
 
-    bool include(const Frame& frame, std::string_view operand, std::uint64_t site) {
+    bool include(const Frame& frame, const Directive& directive, std::uint64_t site) {
+        const std::string_view operand = directive.operand();
         std::string_view name = header_name(operand);
         if (name.empty() && !leading_word(operand).empty() && !expand(operand, site, name)) return true;
-        const SourceFile* const file = name.empty() ? nullptr : files_.resolve(frame.file, name);
+        const SourceFile* const file =
+            name.empty() ? nullptr : files_.resolve(frame.file, name, starts_with(directive.text, "include_next"));
         if (file == nullptr) return leave_to_driver(frame, name, site);
         if (is_included(*file)) return true;
         // A macro may name another file each time, so what it includes proves nothing for later.

@@ -122,6 +122,11 @@ public:
         } else if constexpr (std::is_floating_point_v<T>) {
             return define(name, detail::floating_literal(static_cast<double>(value), std::is_same_v<T, float>));
         } else {
+            if constexpr (std::is_pointer_v<T>) {
+                if (value == nullptr)
+                    detail::refuse(CL_INVALID_BUILD_OPTIONS,
+                                   {"the value of the define '", name, "' is a null pointer"});
+            }
             const std::string_view code = value;
             detail::set_macro(settings_, name, &code);
             return *this;

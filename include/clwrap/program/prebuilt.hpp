@@ -143,7 +143,14 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
                {"this cl_program has not been ", compile_only ? "compiled" : "built", " for any device"});
     program->report = read_report(*program->context, build, {}, nullptr);
     program->handle = std::move(build.program);
-    if (!compile_only) program->list_kernels();
+    if (compile_only) return program;
+    program->list_kernels();
+    // Empty for a program from a binary or from linking. The type probe builds it again.
+    std::string text = InfoReader(program->handle.get()).text(CL_PROGRAM_SOURCE);
+    if (text.empty()) return program;
+    program->recipe.texts.push_back(std::move(text));
+    program->recipe.flags.push_back(
+        InfoReader(InfoSource(program->handle.get(), program->context->device().id)).text(CL_PROGRAM_BUILD_OPTIONS));
     return program;
 }
 

@@ -81,6 +81,7 @@ private:
     }
     bool take_if(char wanted) noexcept { return peek() == wanted && take() != '\0'; }
     bool at_line_end() noexcept { return peek() == '\n' || peek() == '\0'; }
+    bool is_message() const noexcept { return in_directive_ && has_word("error warning", leading_word(directive_)); }
     void keep(char c) {
         if (in_directive_) directive_ += c;
     }
@@ -96,7 +97,8 @@ private:
             const std::size_t line = line_;
             char c = take();
             if (c == '%' && take_if(':')) c = '#';
-            if (is_blank(c) || (c == '/' && skip_comment())) {
+            // The text of an #error or #warning runs to the end of its line, whatever it holds.
+            if (is_blank(c) || (c == '/' && !is_message() && skip_comment())) {
                 if (!directive_.empty() && directive_.back() != ' ') keep(' ');
                 continue;
             }
@@ -113,6 +115,8 @@ private:
             } else {
                 read_token(c, offset, line);
                 outside_guard_ = outside_guard_ || (!in_directive_ && open_lines_.empty());
+                // The directive after it is still seen, so that the character itself gets the blame.
+                if (!scan_.strays.empty() && scan_.strays.back().offset == offset) continue;
             }
             at_start = false;
         }
@@ -138,7 +142,7 @@ private:
 
     CLWRAP_NOINLINE void read_token(char first, std::size_t offset, std::size_t line) {
         const bool header_name =
-            in_directive_ && (first == '"' || first == '<') && equal(trimmed(directive_), "include");
+            in_directive_ && (first == '"' || first == '<') && has_word("include include_next", trimmed(directive_));
         keep(first);
         if (header_name || first == '"' || first == '\'') {
             while (!at_line_end()) {
@@ -165,6 +169,8 @@ private:
     CLWRAP_COLD void note_directive(std::size_t begin, std::size_t first_line) {
         using Kind = Directive::Kind;
         Directive directive{Kind::include, begin, offset_, first_line, line_, std::string(trimmed(directive_))};
+        // A preprocessor's line marker, `# 40 "name" 2`.
+        if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
         const std::string_view name = leading_word(directive.text);
         if (has_word("if ifdef ifndef", name)) {
             directive.kind = Kind::open;
@@ -180,12 +186,12 @@ private:
             directive.kind = Kind::once;
         } else {
             outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("include_next import embed", name)) scan_.traits.add(unseen_text);
-            if (!has_word("include define undef line", name)) return;
-            directive.kind = equal(name, "include")  ? Kind::include
-                             : equal(name, "define") ? Kind::define
-                             : equal(name, "undef")  ? Kind::undefine
-                                                     : Kind::line;
+            if (has_word("import embed", name)) scan_.traits.add(unseen_text);
+            if (!has_word("include include_next define undef line", name)) return;
+            directive.kind = starts_with(name, "include") ? Kind::include
+                             : equal(name, "define")      ? Kind::define
+                             : equal(name, "undef")       ? Kind::undefine
+                                                          : Kind::line;
         }
         scan_.directives.push_back(std::move(directive));
     }

@@ -35,7 +35,8 @@ CLWRAP_COLD inline void add_part(SourceParts& parts, SourcePart::Kind kind, std:
 
 }  // namespace detail
 
-/// The text of a program: one or more pieces of code and files, compiled as one. Files are read at the build.
+/// The text of a program: one or more pieces of code and files, compiled as one. Files are read at the build. Like a
+/// header, each piece must close its own comments and conditionals.
 ///
 /// It may be UTF-8, a single-byte encoding, or UTF-16 or UTF-32 with a byte-order mark, with any line ends.
 class Source {
@@ -68,7 +69,12 @@ public:
     template <class Paths>
     static Source files(const Paths& paths) {
         Source source;
-        for (const auto& path : paths) detail::add_part(source.parts_, Kind::file, detail::path_text(path));
+        // A path is itself a range, of its components.
+        if constexpr (std::is_convertible_v<const Paths&, std::filesystem::path>) {
+            detail::add_part(source.parts_, Kind::file, detail::path_text(paths));
+        } else {
+            for (const auto& path : paths) detail::add_part(source.parts_, Kind::file, detail::path_text(path));
+        }
         return source;
     }
 

@@ -19,8 +19,9 @@ struct SourceFile final : Counted {
 
     std::size_t index = 0;
     Place place = Place::disk;
-    std::string name;       // In diagnostics.
-    std::string directory;  // Where its own includes are looked for first; ends in a slash unless empty.
+    std::string name;          // In diagnostics.
+    std::string directory;     // Where its own includes are looked for first; ends in a slash unless empty.
+    std::size_t found_at = 0;  // The place in the search path, from 1, at which it was last found.
     std::string text;
     std::string problem;  // Why it cannot be compiled.
     Scan scan;
@@ -85,7 +86,9 @@ public:
     }
 
     /// The file that `#include spelling` means in `from`, where the spelling has its quotes or brackets; or null.
-    CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling) {
+    /// For `#include_next`, the search starts after the place where `from` was found.
+    CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
+        if (next) return search(from, spelling, nullptr, from.found_at);
         const std::string key = join({static_cast<int>(from.place), from.directory, "\n", spelling});
         if (resolved_.get(key) == 0) {
             const SourceFile* const found = search(from, spelling, nullptr);
@@ -127,9 +130,11 @@ private:
                           ", looked for at ", absolute(part.name)});
     }
 
-    CLWRAP_COLD SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders) {
+    CLWRAP_COLD SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
+                                   std::size_t skipped = 0) {
         const std::string_view name = spelling.substr(1, spelling.size() - 2);
         SourceFile* found = nullptr;
+        std::size_t position = 0;
         const auto look = [&](Place place, const std::string& folder) {
             if (found != nullptr) return;
             const bool alone = folder.empty() || native_path(name).is_absolute();
@@ -138,12 +143,17 @@ private:
                 append_item(*folders, ", ", {"'", absolute(folder), "'"});
         };
         // Text has no folder of its own, and its headers in memory come before the working directory.
-        if (spelling[0] == '"' && (from.place != Place::disk || !from.directory.empty()))
+        if (spelling[0] == '"' && skipped == 0 && (from.place != Place::disk || !from.directory.empty()))
             look(from.place, from.directory);
-        look(Place::header, "");
-        for (const std::string& folder : embedded_dirs_) look(Place::embedded, folder);
-        for (const std::string& folder : settings_.include_dirs) look(Place::disk, folder);
-        look(Place::disk, "");
+        const auto look_along_path = [&](Place place, const std::string& folder) {
+            if (found != nullptr || ++position <= skipped) return;
+            look(place, folder);
+            if (found != nullptr) found->found_at = position;
+        };
+        look_along_path(Place::header, "");
+        for (const std::string& folder : embedded_dirs_) look_along_path(Place::embedded, folder);
+        for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
+        look_along_path(Place::disk, "");
         return found;
     }
 

@@ -14,7 +14,7 @@ struct TextTraits {
     bool may_drop_const = false;
     bool has_hidden_inputs = false;  // Its meaning can change while it stays the same.
     bool restores_macros = false;
-    bool tests_for_includes = false;
+
     std::size_t widest_type = 1;  // In bytes.
 
     void add(const TextTraits& other) noexcept {
@@ -22,12 +22,12 @@ struct TextTraits {
         may_drop_const = may_drop_const || other.may_drop_const;
         has_hidden_inputs = has_hidden_inputs || other.has_hidden_inputs;
         restores_macros = restores_macros || other.restores_macros;
-        tests_for_includes = tests_for_includes || other.tests_for_includes;
+
         if (other.widest_type > widest_type) widest_type = other.widest_type;
     }
 };
 
-inline constexpr TextTraits unseen_text{true, true, true, true, false, SIZE_MAX};
+inline constexpr TextTraits unseen_text{true, true, true, true, SIZE_MAX};
 
 /// Whether a name could tell a work-item about its group or the size of the range. Reserved names reach the compiler's
 /// own built-ins, and an external declaration could name anything.
@@ -64,7 +64,7 @@ public:
         after_const_ = is_const;
         if (!in_directive && (token[0] == '{' || token[0] == ';')) in_kernel_head_ = false;
         // Pasting can make any name.
-        if (token[0] == '#' && after_hash_) traits.add({true, true, false, false, false, SIZE_MAX});
+        if (token[0] == '#' && after_hash_) traits.add({true, true, false, false, SIZE_MAX});
         after_hash_ = token[0] == '#';
         if (!is_name) return;
 
@@ -72,12 +72,13 @@ public:
         traits.may_notice_groups = traits.may_notice_groups || reveals_groups(token);
         const std::size_t size = contains(token, "aligned") ? SIZE_MAX : built_in_named(token).size;
         if (size > traits.widest_type) traits.widest_type = size;
-        if (contains(token, "typeof") || equal(token, "__auto_type")) traits.may_drop_const = true;
+        // A pragma about diagnostics can silence the warning that the build looks for.
+        if (contains(token, "typeof") || has_word("__auto_type diagnostic _Pragma", token))
+            traits.may_drop_const = true;
         if (contains(token, "vector_type") || contains(token, "vector_size")) traits.widest_type = SIZE_MAX;
         if (equal(token, "pop_macro")) traits.restores_macros = true;
         if (token[0] != '_') return;
-        traits.tests_for_includes = traits.tests_for_includes || starts_with(token, "__has_include");
-        if (traits.tests_for_includes || has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token))
+        if (starts_with(token, "__has_include") || has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token))
             traits.has_hidden_inputs = true;
     }
 

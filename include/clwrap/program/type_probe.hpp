@@ -35,25 +35,23 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
                                                                                     : nullptr;
         for (std::size_t width = 0; width < std::size(probe_widths); ++width) {
             const bool optional = needs != nullptr && (width != 0 || scalar != static_cast<std::size_t>(Scalar::f16));
-            if (optional) append(code, {"#ifdef ", needs, "\n"});
-            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
-                          built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), ") * ",
-                          (scalar + 1) * 8 + width, optional ? "\n#endif\n" : "\n"});
+            const std::string built = built_in(static_cast<Scalar>(scalar), probe_widths[width]).name();
+            const auto test = [&](const char* suffix) {
+                append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built, suffix, ") * ",
+                              (scalar + 1) * 8 + width, "\n"});
+            };
+            if (!optional) test("");
+            if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
+            if (optional) test("");
+            test("[]");  // A pointer to an array takes what a pointer to its elements does.
+            if (needs != nullptr) code += "#endif\n";
         }
     }
-    // A pointer to an array of numbers takes what a pointer to those numbers does.
-    for (const Scalar scalar : {Scalar::i8, Scalar::u8, Scalar::i16, Scalar::u16, Scalar::i32, Scalar::u32, Scalar::i64,
-                                Scalar::u64, Scalar::f32}) {
-        append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built_in(scalar, 1).name(), "[]) * ",
-                      (static_cast<int>(scalar) + 1) * 8, "\n"});
-    }
-    append(code, {"#ifdef cl_khr_fp64\n+ __builtin_types_compatible_p(", name, "_t, double[]) * ",
-                  (static_cast<int>(Scalar::f64) + 1) * 8, "\n#endif\n"});
     // `signed char` is a type of its own beside `char`.
     append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
                   name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
-    append(code, {"__kernel __attribute__((reqd_work_group_size(sizeof(", name, "_t) + 1, ", name,
-                  "_kind + 1, 1))) void ", name, "(__global int* clwrap_unused) {}\n"});
+    append(code, {"#line 1 \"", name, "_t\"\n__kernel __attribute__((reqd_work_group_size(sizeof(", name, "_t) + 1, ",
+                  name, "_kind + 1, 1))) void ", name, "(__global int* clwrap_unused) {}\n"});
     return code;
 }
 
@@ -75,13 +73,14 @@ CLWRAP_COLD inline bool read_probe(const ContextState& context, cl_program progr
     return true;
 }
 
-/// Removes the types that the compiler complains of, such as an incomplete struct. Returns whether there was one.
+/// Removes the types that the compiler complains of, such as an incomplete struct or void. Returns whether there was
+/// one. A log names a probe as the file of its line, or by showing that line.
 CLWRAP_COLD inline bool drop_unsized_types(const std::string& log, std::size_t texts, std::vector<ProbedType>& types) {
     std::vector<ProbedType> kept;
     for (std::size_t i = 0; i < types.size(); ++i) {
         bool named = false;
         for (std::size_t text = 0; text < texts; ++text)
-            named = named || contains(log, join({"'", probe_name(text, i), "_t'"}));
+            named = named || contains(log, join({probe_name(text, i), "_t"}));
         if (!named) kept.push_back(types[i]);
     }
     types.swap(kept);
@@ -99,6 +98,8 @@ CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe,
     for (std::size_t text = 0; text < suffixes.size(); ++text) {
         suffixes[text] = "\n#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n#ifdef "
                          "cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
+        // Sources that are shared with a host's compiler define these away.
+        suffixes[text] += "#undef __attribute__\n#undef reqd_work_group_size\n";
         for (const char* name : scalar_names) {
             for (const std::size_t width : probe_widths)
                 append(suffixes[text], {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
