@@ -40,6 +40,11 @@ struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Buffer, T>>> {
 };
 
 template <class T>
+struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Image, T> || std::is_same_v<T, cl::Sampler>>> {
+    static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
+};
+
+template <class T>
 inline constexpr ImageType image_type_of = std::is_same_v<T, cl::Image1D>         ? ImageType::image1d
                                            : std::is_same_v<T, cl::Image1DArray>  ? ImageType::image1d_array
                                            : std::is_same_v<T, cl::Image1DBuffer> ? ImageType::image1d_buffer

@@ -3000,6 +3000,17 @@ inline constexpr bool is_range = false;
 template <class T>
 inline constexpr bool is_range<T, std::void_t<ElementOf<T>, decltype(std::size(std::declval<T&>()))>> = true;
 
+namespace lookup {
+using std::begin;
+template <class T>
+using Iterator = decltype(begin(std::declval<const T&>()));
+}  // namespace lookup
+
+template <class T, class = void>
+inline constexpr bool is_iterable = false;
+template <class T>
+inline constexpr bool is_iterable<T, std::void_t<lookup::Iterator<T>>> = true;
+
 template <class T, class = void>
 inline constexpr bool has_strides = false;
 template <class T>
@@ -4355,6 +4366,8 @@ public:
         (add(events), ...);
         return *this;
     }
+    /// Waits for the listed events.
+    Order& after(std::initializer_list<Event> events) { return after(span(events)); }
 
 private:
     friend struct detail::Internals;
@@ -4367,6 +4380,9 @@ private:
             detail::Internals::state(event);
             placement_.waits.push_back(event);
         } else {
+            static_assert(detail::is_iterable<Events>,
+                          "clwrap: after() takes events, transfers, or ranges of either; for a cl::Event use "
+                          "from_clhpp, and for a cl_event Event::retain");
             for (const auto& event : events) add(event);
         }
     }
@@ -4382,6 +4398,9 @@ template <class... Events>
 Order after(const Events&... events) {
     return std::move(Order().after(events...));
 }
+
+/// Makes a command on the default queue wait for the listed events.
+inline Order after(std::initializer_list<Event> events) { return std::move(Order().after(events)); }
 
 CLWRAP_NAMESPACE_END
 // clwrap/runtime/user_event.hpp
@@ -5016,6 +5035,12 @@ struct MemoryView final : Counted {
 
     /// Transfers use the root and an offset, so that a slice needs no alignment.
     cl_mem root() const noexcept { return allocation->root.get(); }
+
+    /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start
+    /// at.
+    bool is_aligned_to(std::size_t alignment) const noexcept {
+        return bytes == 0 || (reinterpret_cast<std::uintptr_t>(allocation->host) + offset) % alignment == 0;
+    }
 
     /// The alignment in bytes that the view lacks to be a sub-buffer on any device; 0 if it has one.
     CLWRAP_COLD std::size_t missing_alignment() const {
@@ -5781,6 +5806,9 @@ public:
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : Shared(detail::allocate_copy(Internals::state(context), host.data(), host.size(), sizeof(T),
                                        detail::flags_for(access))) {}
+    /// A copy of the listed elements.
+    Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
+        : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
     /// The constructor without throwing. A driver may put off allocating until the first use.
     static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
         return detail::attempt<Buffer, detail::MemoryView>([&](auto& view) {
@@ -5789,6 +5817,7 @@ public:
     }
     /// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
     /// of the buffer has gone, which waits for the context's work. A discrete GPU may keep a copy all the same.
+    /// Where none is kept, a launch refuses it for a pointer to vectors unless `host` is aligned to their size.
     template <class Range>
     static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
         static_assert(std::is_lvalue_reference_v<Range> || detail::is_span<Range>,
@@ -5916,8 +5945,14 @@ public:
     Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
 
     /// The elements as a host range. Kernels must not use the buffer meanwhile, unless both sides only read.
+    /// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
     Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
         const detail::MemoryView& view = state();
+        if (!view.is_aligned_to(alignof(T))) {
+            detail::refuse(CL_INVALID_VALUE,
+                           {"this view cannot be mapped, because its elements need an alignment of ", alignof(T),
+                            " bytes, which its start lacks; read() and write() need none"});
+        }
         const detail::Ref<detail::MappingState> mapping = new detail::MappingState;
         mapping->allocation = view.allocation;
         mapping->memory = view.root();
@@ -6160,6 +6195,9 @@ inline constexpr bool is_cl_vector =
     is_one_of<T, CLWRAP_DETAIL_WIDTHS(cl_char), CLWRAP_DETAIL_WIDTHS(cl_uchar), CLWRAP_DETAIL_WIDTHS(cl_short),
               CLWRAP_DETAIL_WIDTHS(cl_ushort), CLWRAP_DETAIL_WIDTHS(cl_int), CLWRAP_DETAIL_WIDTHS(cl_uint),
               CLWRAP_DETAIL_WIDTHS(cl_long), CLWRAP_DETAIL_WIDTHS(cl_ulong), CLWRAP_DETAIL_WIDTHS(cl_float),
+#ifndef __APPLE__
+              CLWRAP_DETAIL_WIDTHS(cl_half),
+#endif
               CLWRAP_DETAIL_WIDTHS(cl_double)>;
 #undef CLWRAP_DETAIL_WIDTHS
 
@@ -6172,7 +6210,8 @@ constexpr Element element_of() noexcept {
     } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
         constexpr int rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
         return built_in(static_cast<Scalar>(2 * rank + (std::is_signed_v<T> ? 0 : 1)), 1);
-    } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    } else if constexpr (is_one_of<T, float, double, long double>) {
+        static_assert(sizeof(T) <= 8, "clwrap: a kernel has no long double; use memory of double");
         return built_in(sizeof(T) == 4 ? Scalar::f32 : Scalar::f64, 1);
     } else if constexpr (is_cl_vector<T>) {
         using Component = std::remove_extent_t<decltype(T::s)>;
@@ -7085,6 +7124,12 @@ struct ArgumentOf {
     }
 };
 
+template <class T>
+struct ArgumentOf<volatile T> : ArgumentOf<T> {
+    static_assert(ArgumentOf<T>::is_number, "clwrap: a volatile argument must be a number");
+    static Argument make(T value) { return ArgumentOf<T>::make(value); }
+};
+
 template <>
 struct ArgumentOf<long double> : ArgumentOf<double> {
     static Argument make(long double value) {
@@ -7379,13 +7424,23 @@ CLWRAP_COLD inline bool needs_probe(const Parameter& parameter) noexcept {
            !built_in_named(type).is_built_in();
 }
 
+/// The built-in type that `type` names, or that it is an array of. Drivers put an address space before or after it.
+CLWRAP_COLD inline Element built_in_within(std::string_view type) noexcept {
+    if (!contains(type, "[")) return built_in_named(type);
+    for (std::string_view rest = take_until(type, '['); !rest.empty();) {
+        const Element element = built_in_named(leading_word(take_until(rest, ' ')));
+        if (element.is_built_in()) return element;
+    }
+    return {};
+}
+
 /// Works out the parameter's rule, and fills in what was learnt of its type.
 CLWRAP_COLD inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
     using Form = ParameterRule::Form;
     if (parameter.access) return {Form::image, {}, false};
     if (equal(parameter.type, "sampler_t")) return {Form::sampler, {}, false};
     if (is_opaque(parameter)) return {};
-    ParameterRule rule{Form::value, built_in_named(base_type(parameter)),
+    ParameterRule rule{Form::value, built_in_within(base_type(parameter)),
                        parameter.is_const || parameter.space == AddressSpace::constant};
     if (ends_with(parameter.type, "*"))
         rule.form = parameter.space == AddressSpace::local ? Form::local_pointer : Form::pointer;
@@ -7460,7 +7515,12 @@ CLWRAP_COLD inline std::string element_objection(const char* memory, const Eleme
 
 CLWRAP_COLD inline bool value_suits(const Element& given, const Element& wanted) noexcept {
     if (wanted.scalar == Scalar::untyped) return true;
-    if (!given.is_built_in() || !wanted.is_built_in()) return given.size == wanted.size;
+    if (!given.is_built_in() || !wanted.is_built_in()) {
+        // A struct may stand for a vector, or for the half that the host lacks. As any other number its bytes are
+        // noise.
+        const Element& other = given.is_built_in() ? given : wanted;
+        return given.size == wanted.size && (!other.is_built_in() || other.width > 1 || wanted.scalar == Scalar::f16);
+    }
     if (given.width == 1 && wanted.width == 1) return is_integer(given.scalar) || !is_integer(wanted.scalar);
     return scalars_agree(given.scalar, wanted.scalar) && given.size == wanted.size;
 }
@@ -7777,6 +7837,18 @@ struct NativeArgument {
     }
 };
 
+/// A device that works on the host's memory itself loads vectors from it with instructions that need them aligned.
+CLWRAP_COLD inline void check_host_alignment(const KernelState& kernel, std::size_t index, const MemoryView& view) {
+    const Element& wanted = kernel.slots[index].rule.element;
+    if (!wanted.is_built_in() || view.is_aligned_to(wanted.size)) return;
+    for (std::size_t i = 0; i < kernel.context->devices.size(); ++i) {
+        if (!kernel.context->device(i).shares_memory) continue;
+        kernel.refuse_argument(index, CL_INVALID_ARG_VALUE,
+                               {"lies in borrowed host memory that is not aligned to the ", wanted.size, " bytes of a ",
+                                wanted.name(), "; align that memory, or give the Buffer a copy"});
+    }
+}
+
 /// Checks what depends on the argument's value, once its type is known to suit.
 CLWRAP_NOINLINE inline void translate(const KernelState& kernel, std::size_t index, const Argument& argument,
                                       NativeArgument& native) {
@@ -7814,6 +7886,7 @@ CLWRAP_NOINLINE inline void translate(const KernelState& kernel, std::size_t ind
             require_object("Buffer");
             auto& view = *static_cast<MemoryView*>(const_cast<void*>(argument.data));
             require_context(view.context == kernel.context.get());
+            if (view.allocation->host != nullptr) check_host_alignment(kernel, index, view);
             cl_mem handle = view.handle.load();
             return native.set_handle(handle != nullptr || view.bytes == 0 ? handle
                                                                           : view.exact_handle(kernel.subject(index)));
@@ -7944,13 +8017,18 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-template <class... Sizes>
-using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 &&
-                                     ((std::is_integral_v<Sizes> && !std::is_same_v<Sizes, bool>)&&...),
-                                 int>;
+/// An integer, or a constant of an enum that converts to one.
+template <class T>
+inline constexpr bool is_size = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
+                                (std::is_enum_v<T> && std::is_convertible_v<T, int>);
 
-template <class Integer>
-std::size_t launch_size(Integer size, const char* what) {
+template <class... Sizes>
+using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 && (is_size<Sizes> && ...), int>;
+
+template <class Size>
+std::size_t launch_size(Size given, const char* what) {
+    using Integer = decltype(+given);
+    const Integer size = +given;
     if constexpr (std::is_signed_v<Integer>) {
         if (size < 0)
             refuse(CL_INVALID_GLOBAL_WORK_SIZE,
@@ -8038,6 +8116,8 @@ public:
         refined().order.after(events...);
         return *this;
     }
+    /// Waits for the listed events.
+    Launch& after(std::initializer_list<Event> events) { return after(span(events)); }
 
 private:
     friend struct detail::Internals;
@@ -8824,7 +8904,7 @@ public:
     Binding() noexcept = default;
 
     /// Sets the argument at `index`, from 0. Throws ArgumentError if it does not suit, and keeps the old one.
-    template <class Index, class Value, std::enable_if_t<std::is_integral_v<Index>, int> = 0>
+    template <class Index, class Value, detail::IfSizes<Index> = 0>
     const Binding& set(Index index, const Value& value) const {
         static_assert(!detail::is_marked_temporary<Value>,
                       "clwrap: a Binding would outlive the temporary in in(); name the container, or use a Buffer");
@@ -8877,7 +8957,7 @@ CLWRAP_INLINE bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uin
     } else {
         const auto* const view = static_cast<const MemoryView*>(argument.data);
         cl_mem memory = view != nullptr && view->context == kernel.context.get() ? view->handle.load() : nullptr;
-        if (memory == nullptr) return false;
+        if (memory == nullptr || view->allocation->host != nullptr) return false;
         slot.key = argument.key;
         slot.holds_key = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory) == CL_SUCCESS;
     }
@@ -9189,6 +9269,13 @@ public:
         }
         add({"#line ", location.line, " \"", spelling, "\"\n"});
         for (const std::size_t value : {line_, name - 1, location.line}) segments_.push_back(value);
+    }
+
+    /// Takes note of a name in a `#line` of the user's that stays in the text.
+    CLWRAP_COLD void expect_name(std::string_view name) {
+        if (is_whole_text(name) || spellings_.get(name) != 0) return;
+        names_.emplace_back(std::string(name));
+        spellings_[name] = names_.size();
     }
 
     /// The user's location for one in a driver's log.
@@ -9565,7 +9652,7 @@ struct TextTraits {
     bool may_drop_const = false;
     bool has_hidden_inputs = false;  // Its meaning can change while it stays the same.
     bool restores_macros = false;
-    bool tests_for_includes = false;
+
     std::size_t widest_type = 1;  // In bytes.
 
     void add(const TextTraits& other) noexcept {
@@ -9573,12 +9660,12 @@ struct TextTraits {
         may_drop_const = may_drop_const || other.may_drop_const;
         has_hidden_inputs = has_hidden_inputs || other.has_hidden_inputs;
         restores_macros = restores_macros || other.restores_macros;
-        tests_for_includes = tests_for_includes || other.tests_for_includes;
+
         if (other.widest_type > widest_type) widest_type = other.widest_type;
     }
 };
 
-inline constexpr TextTraits unseen_text{true, true, true, true, false, SIZE_MAX};
+inline constexpr TextTraits unseen_text{true, true, true, true, SIZE_MAX};
 
 /// Whether a name could tell a work-item about its group or the size of the range. Reserved names reach the compiler's
 /// own built-ins, and an external declaration could name anything.
@@ -9615,7 +9702,7 @@ public:
         after_const_ = is_const;
         if (!in_directive && (token[0] == '{' || token[0] == ';')) in_kernel_head_ = false;
         // Pasting can make any name.
-        if (token[0] == '#' && after_hash_) traits.add({true, true, false, false, false, SIZE_MAX});
+        if (token[0] == '#' && after_hash_) traits.add({true, true, false, false, SIZE_MAX});
         after_hash_ = token[0] == '#';
         if (!is_name) return;
 
@@ -9623,12 +9710,13 @@ public:
         traits.may_notice_groups = traits.may_notice_groups || reveals_groups(token);
         const std::size_t size = contains(token, "aligned") ? SIZE_MAX : built_in_named(token).size;
         if (size > traits.widest_type) traits.widest_type = size;
-        if (contains(token, "typeof") || equal(token, "__auto_type")) traits.may_drop_const = true;
+        // A pragma about diagnostics can silence the warning that the build looks for.
+        if (contains(token, "typeof") || has_word("__auto_type diagnostic _Pragma", token))
+            traits.may_drop_const = true;
         if (contains(token, "vector_type") || contains(token, "vector_size")) traits.widest_type = SIZE_MAX;
         if (equal(token, "pop_macro")) traits.restores_macros = true;
         if (token[0] != '_') return;
-        traits.tests_for_includes = traits.tests_for_includes || starts_with(token, "__has_include");
-        if (traits.tests_for_includes || has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token))
+        if (starts_with(token, "__has_include") || has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token))
             traits.has_hidden_inputs = true;
     }
 
@@ -9716,6 +9804,7 @@ private:
     }
     bool take_if(char wanted) noexcept { return peek() == wanted && take() != '\0'; }
     bool at_line_end() noexcept { return peek() == '\n' || peek() == '\0'; }
+    bool is_message() const noexcept { return in_directive_ && has_word("error warning", leading_word(directive_)); }
     void keep(char c) {
         if (in_directive_) directive_ += c;
     }
@@ -9731,7 +9820,8 @@ private:
             const std::size_t line = line_;
             char c = take();
             if (c == '%' && take_if(':')) c = '#';
-            if (is_blank(c) || (c == '/' && skip_comment())) {
+            // The text of an #error or #warning runs to the end of its line, whatever it holds.
+            if (is_blank(c) || (c == '/' && !is_message() && skip_comment())) {
                 if (!directive_.empty() && directive_.back() != ' ') keep(' ');
                 continue;
             }
@@ -9748,6 +9838,8 @@ private:
             } else {
                 read_token(c, offset, line);
                 outside_guard_ = outside_guard_ || (!in_directive_ && open_lines_.empty());
+                // The directive after it is still seen, so that the character itself gets the blame.
+                if (!scan_.strays.empty() && scan_.strays.back().offset == offset) continue;
             }
             at_start = false;
         }
@@ -9773,7 +9865,7 @@ private:
 
     CLWRAP_NOINLINE void read_token(char first, std::size_t offset, std::size_t line) {
         const bool header_name =
-            in_directive_ && (first == '"' || first == '<') && equal(trimmed(directive_), "include");
+            in_directive_ && (first == '"' || first == '<') && has_word("include include_next", trimmed(directive_));
         keep(first);
         if (header_name || first == '"' || first == '\'') {
             while (!at_line_end()) {
@@ -9800,6 +9892,8 @@ private:
     CLWRAP_COLD void note_directive(std::size_t begin, std::size_t first_line) {
         using Kind = Directive::Kind;
         Directive directive{Kind::include, begin, offset_, first_line, line_, std::string(trimmed(directive_))};
+        // A preprocessor's line marker, `# 40 "name" 2`.
+        if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
         const std::string_view name = leading_word(directive.text);
         if (has_word("if ifdef ifndef", name)) {
             directive.kind = Kind::open;
@@ -9815,12 +9909,12 @@ private:
             directive.kind = Kind::once;
         } else {
             outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("include_next import embed", name)) scan_.traits.add(unseen_text);
-            if (!has_word("include define undef line", name)) return;
-            directive.kind = equal(name, "include")  ? Kind::include
-                             : equal(name, "define") ? Kind::define
-                             : equal(name, "undef")  ? Kind::undefine
-                                                     : Kind::line;
+            if (has_word("import embed", name)) scan_.traits.add(unseen_text);
+            if (!has_word("include include_next define undef line", name)) return;
+            directive.kind = starts_with(name, "include") ? Kind::include
+                             : equal(name, "define")      ? Kind::define
+                             : equal(name, "undef")       ? Kind::undefine
+                                                          : Kind::line;
         }
         scan_.directives.push_back(std::move(directive));
     }
@@ -9892,7 +9986,8 @@ CLWRAP_COLD inline void add_part(SourceParts& parts, SourcePart::Kind kind, std:
 
 }  // namespace detail
 
-/// The text of a program: one or more pieces of code and files, compiled as one. Files are read at the build.
+/// The text of a program: one or more pieces of code and files, compiled as one. Files are read at the build. Like a
+/// header, each piece must close its own comments and conditionals.
 ///
 /// It may be UTF-8, a single-byte encoding, or UTF-16 or UTF-32 with a byte-order mark, with any line ends.
 class Source {
@@ -9925,7 +10020,12 @@ public:
     template <class Paths>
     static Source files(const Paths& paths) {
         Source source;
-        for (const auto& path : paths) detail::add_part(source.parts_, Kind::file, detail::path_text(path));
+        // A path is itself a range, of its components.
+        if constexpr (std::is_convertible_v<const Paths&, std::filesystem::path>) {
+            detail::add_part(source.parts_, Kind::file, detail::path_text(paths));
+        } else {
+            for (const auto& path : paths) detail::add_part(source.parts_, Kind::file, detail::path_text(path));
+        }
         return source;
     }
 
@@ -10060,6 +10160,11 @@ public:
         } else if constexpr (std::is_floating_point_v<T>) {
             return define(name, detail::floating_literal(static_cast<double>(value), std::is_same_v<T, float>));
         } else {
+            if constexpr (std::is_pointer_v<T>) {
+                if (value == nullptr)
+                    detail::refuse(CL_INVALID_BUILD_OPTIONS,
+                                   {"the value of the define '", name, "' is a null pointer"});
+            }
             const std::string_view code = value;
             detail::set_macro(settings_, name, &code);
             return *this;
@@ -10135,8 +10240,9 @@ struct SourceFile final : Counted {
 
     std::size_t index = 0;
     Place place = Place::disk;
-    std::string name;       // In diagnostics.
-    std::string directory;  // Where its own includes are looked for first; ends in a slash unless empty.
+    std::string name;          // In diagnostics.
+    std::string directory;     // Where its own includes are looked for first; ends in a slash unless empty.
+    std::size_t found_at = 0;  // The place in the search path, from 1, at which it was last found.
     std::string text;
     std::string problem;  // Why it cannot be compiled.
     Scan scan;
@@ -10201,7 +10307,9 @@ public:
     }
 
     /// The file that `#include spelling` means in `from`, where the spelling has its quotes or brackets; or null.
-    CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling) {
+    /// For `#include_next`, the search starts after the place where `from` was found.
+    CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
+        if (next) return search(from, spelling, nullptr, from.found_at);
         const std::string key = join({static_cast<int>(from.place), from.directory, "\n", spelling});
         if (resolved_.get(key) == 0) {
             const SourceFile* const found = search(from, spelling, nullptr);
@@ -10243,9 +10351,11 @@ private:
                           ", looked for at ", absolute(part.name)});
     }
 
-    CLWRAP_COLD SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders) {
+    CLWRAP_COLD SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
+                                   std::size_t skipped = 0) {
         const std::string_view name = spelling.substr(1, spelling.size() - 2);
         SourceFile* found = nullptr;
+        std::size_t position = 0;
         const auto look = [&](Place place, const std::string& folder) {
             if (found != nullptr) return;
             const bool alone = folder.empty() || native_path(name).is_absolute();
@@ -10254,12 +10364,17 @@ private:
                 append_item(*folders, ", ", {"'", absolute(folder), "'"});
         };
         // Text has no folder of its own, and its headers in memory come before the working directory.
-        if (spelling[0] == '"' && (from.place != Place::disk || !from.directory.empty()))
+        if (spelling[0] == '"' && skipped == 0 && (from.place != Place::disk || !from.directory.empty()))
             look(from.place, from.directory);
-        look(Place::header, "");
-        for (const std::string& folder : embedded_dirs_) look(Place::embedded, folder);
-        for (const std::string& folder : settings_.include_dirs) look(Place::disk, folder);
-        look(Place::disk, "");
+        const auto look_along_path = [&](Place place, const std::string& folder) {
+            if (found != nullptr || ++position <= skipped) return;
+            look(place, folder);
+            if (found != nullptr) found->found_at = position;
+        };
+        look_along_path(Place::header, "");
+        for (const std::string& folder : embedded_dirs_) look_along_path(Place::embedded, folder);
+        for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
+        look_along_path(Place::disk, "");
         return found;
     }
 
@@ -10428,7 +10543,10 @@ private:
         const std::string id = hexadecimal(site, 16);
         if (branches_.in_doubt() && answers_.find(join({id, "!"})) == nullptr)
             return out_.add({"\n#error ", question_prefix, id, "!\n"});
-        result_.problem = join({frame.name, ":", frame.line, ":1: error: ", join(problem), chain(frame)});
+        // A problem of the file itself is met before it is entered.
+        const Frame* const includer = &frame == top() ? &frame : frame.parent;
+        result_.problem = join(
+            {frame.name, ":", frame.line, ":1: error: ", join(problem), includer != nullptr ? chain(*includer) : ""});
     }
 
     Frame* top() const noexcept { return frames_.empty() ? nullptr : static_cast<Frame*>(frames_.back().get()); }
@@ -10535,7 +10653,7 @@ private:
     /// Writes what stands in for the directive. False if it stays as it is.
     bool replace(Frame& frame, const Directive& directive, std::uint64_t site) {
         switch (directive.kind) {
-            case Kind::include: return include(frame, directive.operand(), site);
+            case Kind::include: return include(frame, directive, site);
             case Kind::once:
                 macros_[once_macro(frame.file)] |= touched;
                 out_.add({"#define ", once_macro(frame.file)});
@@ -10569,11 +10687,13 @@ private:
     CLWRAP_COLD bool follow_line(Frame& frame, const Directive& directive) {
         std::string_view rest = directive.operand();
         std::size_t number = 0;
-        if (conditionals_ > frame.conditionals + (frame.file.scan.guard.empty() ? 0 : 1) ||
-            !parse_number(take_until(rest, ' '), number))
-            return false;
+        const bool numbered = parse_number(take_until(rest, ' '), number);
         const std::string_view name = header_name(rest);
-        if (!rest.empty() && (name.empty() || contains(name, "\\"))) return false;
+        if (!numbered || conditionals_ > frame.conditionals + (frame.file.scan.guard.empty() ? 0 : 1) ||
+            (!rest.empty() && (name.empty() || contains(name, "\\")))) {
+            if (!name.empty()) out_.expect_name(name.substr(1, name.size() - 2));
+            return false;
+        }
         if (!name.empty()) frame.name = name.substr(1, name.size() - 2);
         frame.line_shift = number - directive.last_line - 1;
         out_.add({"\n"});
@@ -10621,10 +10741,12 @@ private:
         return text != nullptr;
     }
 
-    bool include(const Frame& frame, std::string_view operand, std::uint64_t site) {
+    bool include(const Frame& frame, const Directive& directive, std::uint64_t site) {
+        const std::string_view operand = directive.operand();
         std::string_view name = header_name(operand);
         if (name.empty() && !leading_word(operand).empty() && !expand(operand, site, name)) return true;
-        const SourceFile* const file = name.empty() ? nullptr : files_.resolve(frame.file, name);
+        const SourceFile* const file =
+            name.empty() ? nullptr : files_.resolve(frame.file, name, starts_with(directive.text, "include_next"));
         if (file == nullptr) return leave_to_driver(frame, name, site);
         if (is_included(*file)) return true;
         // A macro may name another file each time, so what it includes proves nothing for later.
@@ -10976,25 +11098,23 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
                                                                                     : nullptr;
         for (std::size_t width = 0; width < std::size(probe_widths); ++width) {
             const bool optional = needs != nullptr && (width != 0 || scalar != static_cast<std::size_t>(Scalar::f16));
-            if (optional) append(code, {"#ifdef ", needs, "\n"});
-            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
-                          built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), ") * ",
-                          (scalar + 1) * 8 + width, optional ? "\n#endif\n" : "\n"});
+            const std::string built = built_in(static_cast<Scalar>(scalar), probe_widths[width]).name();
+            const auto test = [&](const char* suffix) {
+                append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built, suffix, ") * ",
+                              (scalar + 1) * 8 + width, "\n"});
+            };
+            if (!optional) test("");
+            if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
+            if (optional) test("");
+            test("[]");  // A pointer to an array takes what a pointer to its elements does.
+            if (needs != nullptr) code += "#endif\n";
         }
     }
-    // A pointer to an array of numbers takes what a pointer to those numbers does.
-    for (const Scalar scalar : {Scalar::i8, Scalar::u8, Scalar::i16, Scalar::u16, Scalar::i32, Scalar::u32, Scalar::i64,
-                                Scalar::u64, Scalar::f32}) {
-        append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built_in(scalar, 1).name(), "[]) * ",
-                      (static_cast<int>(scalar) + 1) * 8, "\n"});
-    }
-    append(code, {"#ifdef cl_khr_fp64\n+ __builtin_types_compatible_p(", name, "_t, double[]) * ",
-                  (static_cast<int>(Scalar::f64) + 1) * 8, "\n#endif\n"});
     // `signed char` is a type of its own beside `char`.
     append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
                   name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
-    append(code, {"__kernel __attribute__((reqd_work_group_size(sizeof(", name, "_t) + 1, ", name,
-                  "_kind + 1, 1))) void ", name, "(__global int* clwrap_unused) {}\n"});
+    append(code, {"#line 1 \"", name, "_t\"\n__kernel __attribute__((reqd_work_group_size(sizeof(", name, "_t) + 1, ",
+                  name, "_kind + 1, 1))) void ", name, "(__global int* clwrap_unused) {}\n"});
     return code;
 }
 
@@ -11016,13 +11136,14 @@ CLWRAP_COLD inline bool read_probe(const ContextState& context, cl_program progr
     return true;
 }
 
-/// Removes the types that the compiler complains of, such as an incomplete struct. Returns whether there was one.
+/// Removes the types that the compiler complains of, such as an incomplete struct or void. Returns whether there was
+/// one. A log names a probe as the file of its line, or by showing that line.
 CLWRAP_COLD inline bool drop_unsized_types(const std::string& log, std::size_t texts, std::vector<ProbedType>& types) {
     std::vector<ProbedType> kept;
     for (std::size_t i = 0; i < types.size(); ++i) {
         bool named = false;
         for (std::size_t text = 0; text < texts; ++text)
-            named = named || contains(log, join({"'", probe_name(text, i), "_t'"}));
+            named = named || contains(log, join({probe_name(text, i), "_t"}));
         if (!named) kept.push_back(types[i]);
     }
     types.swap(kept);
@@ -11040,6 +11161,8 @@ CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe,
     for (std::size_t text = 0; text < suffixes.size(); ++text) {
         suffixes[text] = "\n#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n#ifdef "
                          "cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
+        // Sources that are shared with a host's compiler define these away.
+        suffixes[text] += "#undef __attribute__\n#undef reqd_work_group_size\n";
         for (const char* name : scalar_names) {
             for (const std::size_t width : probe_widths)
                 append(suffixes[text], {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
@@ -11645,7 +11768,7 @@ public:
             return refusal(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
         if (Failure failed = driver_flags(context_, settings_, flags_)) return failed;
         if (Failure failed = flatten()) return failed;
-        if (flattened_.traits.tests_for_includes) show_driver_the_folders();
+        if (flattened_.traits.has_hidden_inputs) show_driver_the_folders();
         if (compile_only_) flattened_.traits.has_hidden_inputs = true;
         const BinaryCache cache(context_, settings_, flattened_, flags_);
         if (const Ref<ProgramState> cached = cache.load()) {
@@ -11677,7 +11800,8 @@ private:
         return flattened_.problem.empty() ? Failure() : source_failure(flattened_.problem);
     }
 
-    /// For a `__has_include` whose operand only the compiler can expand. A path with a space cannot be passed.
+    /// For what the compiler looks up itself, such as `-include` or a `__has_include` in a macro. A path with a space
+    /// cannot be passed.
     CLWRAP_COLD void show_driver_the_folders() {
         const auto show = [&](const std::string& folder) {
             if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
@@ -11713,8 +11837,10 @@ private:
         const bool old_language = !contains(flags_, "-cl-std=") || contains(flags_, "-cl-std=CL1.");
         program.context = &context_;
         // From 2.0 on a pointer needs no address space, so the scanner cannot tell which ones are global.
+        // An assignment between two of a kernel's parameters shows only as a warning, if those are given.
+        const bool warns = !has_word(flags_, "-w") && !context_.device().is_rusticl();
         const bool drops_const =
-            flattened_.traits.may_drop_const || !old_language || contains(program.report->log, "discards");
+            flattened_.traits.may_drop_const || !old_language || !warns || contains(program.report->log, "discards");
         program.traits = {
             flattened_.traits.may_notice_groups, drops_const, flattened_.traits.widest_type,
             options_hide_text(flags_) || (!old_language && !contains(flags_, "-cl-uniform-work-group-size")),
@@ -11877,7 +12003,14 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
                {"this cl_program has not been ", compile_only ? "compiled" : "built", " for any device"});
     program->report = read_report(*program->context, build, {}, nullptr);
     program->handle = std::move(build.program);
-    if (!compile_only) program->list_kernels();
+    if (compile_only) return program;
+    program->list_kernels();
+    // Empty for a program from a binary or from linking. The type probe builds it again.
+    std::string text = InfoReader(program->handle.get()).text(CL_PROGRAM_SOURCE);
+    if (text.empty()) return program;
+    program->recipe.texts.push_back(std::move(text));
+    program->recipe.flags.push_back(
+        InfoReader(InfoSource(program->handle.get(), program->context->device().id)).text(CL_PROGRAM_BUILD_OPTIONS));
     return program;
 }
 
@@ -12499,6 +12632,11 @@ template <class T>
 struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Buffer, T>>> {
     static constexpr const ArgumentType* type = &argument_type<ArgumentType::Kind::foreign_buffer>;
     static Argument make(const cl::Buffer& buffer) noexcept { return {type, 0, buffer()}; }
+};
+
+template <class T>
+struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Image, T> || std::is_same_v<T, cl::Sampler>>> {
+    static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
 };
 
 template <class T>

@@ -236,3 +236,72 @@ TEST_CASE("a binding keeps its arguments") {
     CHECK_NAMES(MESSAGE_OF(ArgumentError, step.set(3, 1)), "no argument 3");
     CHECK_THROWS_AS(saxpy().bind(1, x, y, y), ArgumentError);
 }
+
+TEST_CASE("a struct's bytes are not taken for a number, nor a number's for a struct") {
+    const Program program(shared_context(), R"(
+        typedef struct { float a, b; } Pair;
+        kernel void number(long x, global long* o) { *o = x; }
+        kernel void pair(Pair p, global float* o) { *o = p.b; }
+        kernel void vector(float2 v, global float* o) { *o = v.y; })");
+    std::vector<cl_long> whole(1);
+    std::vector<float> second(1);
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, program.kernel("number")(1, Pair{1, 2}, out(whole))), "'x'", "a struct of 8");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, program.kernel("pair")(1, 2.0, out(second))), "'p'", "double");
+    program.kernel("number")(1, raw(std::array<cl_long, 1>{7}), out(whole));
+    CHECK(whole[0] == 7);
+    program.kernel("pair")(1, cl_float2{{1, 2}}, out(second));
+    CHECK(second[0] == 2);
+    program.kernel("vector")(1, std::complex<float>(3, 4), out(second));
+    CHECK(second[0] == 4);
+}
+
+TEST_CASE("vectors of halves are not floats") {
+    CHECK(takes_buffer_of<cl_half4>("halves"));
+    CHECK_FALSE(takes_buffer_of<cl_half4>("floats"));
+}
+
+TEST_CASE("a pointer to an array takes what a pointer to its elements does") {
+    const Program program(shared_context(), R"(
+        typedef float4 Matrix[4];
+        kernel void rows(global float (*p)[4]) {}
+        kernel void matrices(global Matrix* p) {})");
+    for (const char* name : {"rows", "matrices"}) {
+        CHECK_NOTHROW(program.kernel(name)(0, Buffer<float>(shared_context(), 16)));
+        CHECK_NOTHROW(program.kernel(name)(0, Buffer<cl_float4>(shared_context(), 4)));
+        CHECK_THROWS_AS(program.kernel(name)(0, Buffer<int>(shared_context(), 16)), ArgumentError);
+    }
+}
+
+TEST_CASE("typedefs are resolved beside void, without attributes, and in a wrapped program") {
+    const std::string code = "typedef float real;\nkernel void f(real x, global float* o) { *o = x; }\n";
+    const auto three_through = [](const Program& program) {
+        std::vector<float> result(1);
+        const volatile int three = 3;
+        program.kernel("f")(1, three, out(result));
+        return result[0];
+    };
+    const Context& context = shared_context();
+    CHECK(three_through(Program(context, code + "typedef void V;\nkernel void g(global V* p) {}")) == 3);
+    CHECK(three_through(Program(context, "#define __attribute__(x)\n" + code)) == 3);
+    CHECK(three_through(Program::retain(Program(context, code).native())) == 3);
+}
+
+TEST_CASE("in() stays unchanged where the compiler is silent about a lost const") {
+    const std::string code = "kernel void f(global const int* x, global int* y) { y = x; *y = 1; }";
+    const std::string silenced = "#pragma clang diagnostic ignored \"-Wincompatible-pointer-types\"\n" + code;
+    for (const Kernel& kernel :
+         {kernel_from(code), kernel_from(code, BuildOptions().flag("-w")), kernel_from(silenced)}) {
+        std::vector<int> x{5}, y{0};
+        kernel(1, in(x), inout(y));
+        CHECK(x[0] == 5);
+    }
+}
+
+TEST_CASE("constants of an enum are sizes and indices") {
+    enum { first, second, items = 4 };
+    std::vector<int> ids(items);
+    const Kernel kernel =
+        kernel_from("kernel void f(int a, global int* o) { o[get_global_id(0)] = a + get_local_id(0); }");
+    kernel.bind().set(first, 10).set(second, out(ids))(Launch(items).local(items));
+    CHECK(ids == counting(4, 10));
+}

@@ -175,6 +175,7 @@ TEST_CASE("marked ranges are not copied where memory is shared, and give the sam
         kernel(Launch(count).local(1), 3, in(span(x.data() + offset, count)), inout(span(y.data() + offset, count)));
         CHECK((device_y.to_vector() == std::vector<float>(y.begin() + std::ptrdiff_t(offset), y.end())));
     }
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl gives no warnings, so in() is always copied");
     CHECK((BufferPool::of(context).statistics().misses == 0) == context.device().shares_host_memory());
 }
 

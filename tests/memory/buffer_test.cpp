@@ -142,3 +142,26 @@ TEST_CASE("Eigen matrices are host ranges, unless they have gaps") {
     SKIP_UNLESS(false, "Eigen is not installed");
 #endif
 }
+
+TEST_CASE("a list in braces gives elements, and never a count") {
+    const Context& context = shared_context();
+    const Buffer<int> one(context, {5}), two(context, {0, 3});
+    CHECK(one.to_vector() == std::vector<int>{5});
+    CHECK(two.to_vector(after({one.fill(1), one.fill(2)})) == std::vector<int>{0, 3});
+}
+
+TEST_CASE("memory that is not aligned for its vectors is refused") {
+    const Context& context = shared_context();
+    const Buffer<float> floats(context, counting<float>(64));
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, floats.as_bytes().slice(1, 8).as<float>().map()), "alignment of 4");
+    CHECK(floats.slice(4, 8).as<cl_float4>().map()[1].s[0] == 8);
+
+    SKIP_UNLESS(context.device().info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY), "the device has memory of its own");
+    const Kernel doubles = kernel_from("kernel void f(global float8* x) { x[get_global_id(0)] *= 2; }");
+    alignas(32) std::array<float, 24> host{};
+    host.fill(1);
+    doubles(1, Buffer<float>::borrow(context, span(host.data(), 8)));
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, doubles(1, Buffer<float>::borrow(context, span(host.data() + 12, 8)))), "'x'",
+                "32 bytes");
+    CHECK((host[7] == 2 && host[12] == 1));
+}

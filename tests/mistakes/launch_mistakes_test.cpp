@@ -56,6 +56,7 @@ TEST_CASE_METHOD(Operands, "A buffer of the wrong element type") {
 }
 
 TEST_CASE_METHOD(Operands, "A range marked out for a pointer to const") {
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl gives no warnings, which would show a const that is lost");
     std::vector<float> host(8, 1);
     saxpy()(0, 3, in(host), y);
     check_refusal(MESSAGE_OF(ArgumentError, saxpy()(8, 3, out(host), y)));

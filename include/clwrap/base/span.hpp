@@ -19,6 +19,17 @@ inline constexpr bool is_range = false;
 template <class T>
 inline constexpr bool is_range<T, std::void_t<ElementOf<T>, decltype(std::size(std::declval<T&>()))>> = true;
 
+namespace lookup {
+using std::begin;
+template <class T>
+using Iterator = decltype(begin(std::declval<const T&>()));
+}  // namespace lookup
+
+template <class T, class = void>
+inline constexpr bool is_iterable = false;
+template <class T>
+inline constexpr bool is_iterable<T, std::void_t<lookup::Iterator<T>>> = true;
+
 template <class T, class = void>
 inline constexpr bool has_strides = false;
 template <class T>

@@ -63,7 +63,12 @@ CLWRAP_COLD inline std::string element_objection(const char* memory, const Eleme
 
 CLWRAP_COLD inline bool value_suits(const Element& given, const Element& wanted) noexcept {
     if (wanted.scalar == Scalar::untyped) return true;
-    if (!given.is_built_in() || !wanted.is_built_in()) return given.size == wanted.size;
+    if (!given.is_built_in() || !wanted.is_built_in()) {
+        // A struct may stand for a vector, or for the half that the host lacks. As any other number its bytes are
+        // noise.
+        const Element& other = given.is_built_in() ? given : wanted;
+        return given.size == wanted.size && (!other.is_built_in() || other.width > 1 || wanted.scalar == Scalar::f16);
+    }
     if (given.width == 1 && wanted.width == 1) return is_integer(given.scalar) || !is_integer(wanted.scalar);
     return scalars_agree(given.scalar, wanted.scalar) && given.size == wanted.size;
 }

@@ -104,6 +104,12 @@ struct ArgumentOf {
     }
 };
 
+template <class T>
+struct ArgumentOf<volatile T> : ArgumentOf<T> {
+    static_assert(ArgumentOf<T>::is_number, "clwrap: a volatile argument must be a number");
+    static Argument make(T value) { return ArgumentOf<T>::make(value); }
+};
+
 template <>
 struct ArgumentOf<long double> : ArgumentOf<double> {
     static Argument make(long double value) {

@@ -95,7 +95,7 @@ public:
     Binding() noexcept = default;
 
     /// Sets the argument at `index`, from 0. Throws ArgumentError if it does not suit, and keeps the old one.
-    template <class Index, class Value, std::enable_if_t<std::is_integral_v<Index>, int> = 0>
+    template <class Index, class Value, detail::IfSizes<Index> = 0>
     const Binding& set(Index index, const Value& value) const {
         static_assert(!detail::is_marked_temporary<Value>,
                       "clwrap: a Binding would outlive the temporary in in(); name the container, or use a Buffer");

@@ -9,13 +9,18 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-template <class... Sizes>
-using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 &&
-                                     ((std::is_integral_v<Sizes> && !std::is_same_v<Sizes, bool>)&&...),
-                                 int>;
+/// An integer, or a constant of an enum that converts to one.
+template <class T>
+inline constexpr bool is_size = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
+                                (std::is_enum_v<T> && std::is_convertible_v<T, int>);
 
-template <class Integer>
-std::size_t launch_size(Integer size, const char* what) {
+template <class... Sizes>
+using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 && (is_size<Sizes> && ...), int>;
+
+template <class Size>
+std::size_t launch_size(Size given, const char* what) {
+    using Integer = decltype(+given);
+    const Integer size = +given;
     if constexpr (std::is_signed_v<Integer>) {
         if (size < 0)
             refuse(CL_INVALID_GLOBAL_WORK_SIZE,
@@ -103,6 +108,8 @@ public:
         refined().order.after(events...);
         return *this;
     }
+    /// Waits for the listed events.
+    Launch& after(std::initializer_list<Event> events) { return after(span(events)); }
 
 private:
     friend struct detail::Internals;

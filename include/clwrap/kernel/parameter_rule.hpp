@@ -45,13 +45,23 @@ CLWRAP_COLD inline bool needs_probe(const Parameter& parameter) noexcept {
            !built_in_named(type).is_built_in();
 }
 
+/// The built-in type that `type` names, or that it is an array of. Drivers put an address space before or after it.
+CLWRAP_COLD inline Element built_in_within(std::string_view type) noexcept {
+    if (!contains(type, "[")) return built_in_named(type);
+    for (std::string_view rest = take_until(type, '['); !rest.empty();) {
+        const Element element = built_in_named(leading_word(take_until(rest, ' ')));
+        if (element.is_built_in()) return element;
+    }
+    return {};
+}
+
 /// Works out the parameter's rule, and fills in what was learnt of its type.
 CLWRAP_COLD inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
     using Form = ParameterRule::Form;
     if (parameter.access) return {Form::image, {}, false};
     if (equal(parameter.type, "sampler_t")) return {Form::sampler, {}, false};
     if (is_opaque(parameter)) return {};
-    ParameterRule rule{Form::value, built_in_named(base_type(parameter)),
+    ParameterRule rule{Form::value, built_in_within(base_type(parameter)),
                        parameter.is_const || parameter.space == AddressSpace::constant};
     if (ends_with(parameter.type, "*"))
         rule.form = parameter.space == AddressSpace::local ? Form::local_pointer : Form::pointer;

@@ -24,7 +24,7 @@ CLWRAP_INLINE bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uin
     } else {
         const auto* const view = static_cast<const MemoryView*>(argument.data);
         cl_mem memory = view != nullptr && view->context == kernel.context.get() ? view->handle.load() : nullptr;
-        if (memory == nullptr) return false;
+        if (memory == nullptr || view->allocation->host != nullptr) return false;
         slot.key = argument.key;
         slot.holds_key = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory) == CL_SUCCESS;
     }

@@ -46,6 +46,18 @@ struct NativeArgument {
     }
 };
 
+/// A device that works on the host's memory itself loads vectors from it with instructions that need them aligned.
+CLWRAP_COLD inline void check_host_alignment(const KernelState& kernel, std::size_t index, const MemoryView& view) {
+    const Element& wanted = kernel.slots[index].rule.element;
+    if (!wanted.is_built_in() || view.is_aligned_to(wanted.size)) return;
+    for (std::size_t i = 0; i < kernel.context->devices.size(); ++i) {
+        if (!kernel.context->device(i).shares_memory) continue;
+        kernel.refuse_argument(index, CL_INVALID_ARG_VALUE,
+                               {"lies in borrowed host memory that is not aligned to the ", wanted.size, " bytes of a ",
+                                wanted.name(), "; align that memory, or give the Buffer a copy"});
+    }
+}
+
 /// Checks what depends on the argument's value, once its type is known to suit.
 CLWRAP_NOINLINE inline void translate(const KernelState& kernel, std::size_t index, const Argument& argument,
                                       NativeArgument& native) {
@@ -83,6 +95,7 @@ CLWRAP_NOINLINE inline void translate(const KernelState& kernel, std::size_t ind
             require_object("Buffer");
             auto& view = *static_cast<MemoryView*>(const_cast<void*>(argument.data));
             require_context(view.context == kernel.context.get());
+            if (view.allocation->host != nullptr) check_host_alignment(kernel, index, view);
             cl_mem handle = view.handle.load();
             return native.set_handle(handle != nullptr || view.bytes == 0 ? handle
                                                                           : view.exact_handle(kernel.subject(index)));

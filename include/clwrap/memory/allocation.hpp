@@ -78,6 +78,12 @@ struct MemoryView final : Counted {
     /// Transfers use the root and an offset, so that a slice needs no alignment.
     cl_mem root() const noexcept { return allocation->root.get(); }
 
+    /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start
+    /// at.
+    bool is_aligned_to(std::size_t alignment) const noexcept {
+        return bytes == 0 || (reinterpret_cast<std::uintptr_t>(allocation->host) + offset) % alignment == 0;
+    }
+
     /// The alignment in bytes that the view lacks to be a sub-buffer on any device; 0 if it has one.
     CLWRAP_COLD std::size_t missing_alignment() const {
         std::size_t least = 0;

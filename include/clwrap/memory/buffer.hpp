@@ -33,6 +33,9 @@ public:
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : Shared(detail::allocate_copy(Internals::state(context), host.data(), host.size(), sizeof(T),
                                        detail::flags_for(access))) {}
+    /// A copy of the listed elements.
+    Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
+        : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
     /// The constructor without throwing. A driver may put off allocating until the first use.
     static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
         return detail::attempt<Buffer, detail::MemoryView>([&](auto& view) {
@@ -41,6 +44,7 @@ public:
     }
     /// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
     /// of the buffer has gone, which waits for the context's work. A discrete GPU may keep a copy all the same.
+    /// Where none is kept, a launch refuses it for a pointer to vectors unless `host` is aligned to their size.
     template <class Range>
     static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
         static_assert(std::is_lvalue_reference_v<Range> || detail::is_span<Range>,
@@ -168,8 +172,14 @@ public:
     Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
 
     /// The elements as a host range. Kernels must not use the buffer meanwhile, unless both sides only read.
+    /// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
     Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
         const detail::MemoryView& view = state();
+        if (!view.is_aligned_to(alignof(T))) {
+            detail::refuse(CL_INVALID_VALUE,
+                           {"this view cannot be mapped, because its elements need an alignment of ", alignof(T),
+                            " bytes, which its start lacks; read() and write() need none"});
+        }
         const detail::Ref<detail::MappingState> mapping = new detail::MappingState;
         mapping->allocation = view.allocation;
         mapping->memory = view.root();

@@ -62,6 +62,9 @@ inline constexpr bool is_cl_vector =
     is_one_of<T, CLWRAP_DETAIL_WIDTHS(cl_char), CLWRAP_DETAIL_WIDTHS(cl_uchar), CLWRAP_DETAIL_WIDTHS(cl_short),
               CLWRAP_DETAIL_WIDTHS(cl_ushort), CLWRAP_DETAIL_WIDTHS(cl_int), CLWRAP_DETAIL_WIDTHS(cl_uint),
               CLWRAP_DETAIL_WIDTHS(cl_long), CLWRAP_DETAIL_WIDTHS(cl_ulong), CLWRAP_DETAIL_WIDTHS(cl_float),
+#ifndef __APPLE__
+              CLWRAP_DETAIL_WIDTHS(cl_half),
+#endif
               CLWRAP_DETAIL_WIDTHS(cl_double)>;
 #undef CLWRAP_DETAIL_WIDTHS
 
@@ -74,7 +77,8 @@ constexpr Element element_of() noexcept {
     } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
         constexpr int rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
         return built_in(static_cast<Scalar>(2 * rank + (std::is_signed_v<T> ? 0 : 1)), 1);
-    } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    } else if constexpr (is_one_of<T, float, double, long double>) {
+        static_assert(sizeof(T) <= 8, "clwrap: a kernel has no long double; use memory of double");
         return built_in(sizeof(T) == 4 ? Scalar::f32 : Scalar::f64, 1);
     } else if constexpr (is_cl_vector<T>) {
         using Component = std::remove_extent_t<decltype(T::s)>;

@@ -109,6 +109,8 @@ public:
         (add(events), ...);
         return *this;
     }
+    /// Waits for the listed events.
+    Order& after(std::initializer_list<Event> events) { return after(span(events)); }
 
 private:
     friend struct detail::Internals;
@@ -121,6 +123,9 @@ private:
             detail::Internals::state(event);
             placement_.waits.push_back(event);
         } else {
+            static_assert(detail::is_iterable<Events>,
+                          "clwrap: after() takes events, transfers, or ranges of either; for a cl::Event use "
+                          "from_clhpp, and for a cl_event Event::retain");
             for (const auto& event : events) add(event);
         }
     }
@@ -136,5 +141,8 @@ template <class... Events>
 Order after(const Events&... events) {
     return std::move(Order().after(events...));
 }
+
+/// Makes a command on the default queue wait for the listed events.
+inline Order after(std::initializer_list<Event> events) { return std::move(Order().after(events)); }
 
 CLWRAP_NAMESPACE_END
