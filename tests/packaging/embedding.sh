@@ -40,3 +40,33 @@ names 1215
 printf '#define FAR 0\nbroken' >project/headers/far.h
 run_without_sources 1
 names "building my kernels/première.cl" "headers/far.h:2:1: error"
+
+# Two libraries with the same names for the function, the file, a header beside it and one in an include folder.
+mkdir pair
+cat >pair/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.21)
+project(pair CXX)
+add_subdirectory("$root" clwrap)
+add_subdirectory(one)
+add_subdirectory(two)
+add_executable(program "$root/tests/packaging/add_embedded.cpp")
+target_link_libraries(program PRIVATE one two)
+END
+number=0
+for library in one two; do
+    mkdir -p pair/$library/headers
+    number=$((number + 1))
+    cat >pair/$library/CMakeLists.txt <<END
+add_library($library STATIC source.cpp)
+target_link_libraries($library PUBLIC clwrap::clwrap)
+clwrap_embed_kernels($library main.cl INCLUDE_DIRS headers)
+END
+    printf '#include "kernels.hpp"\nclwrap::Source %s() { return kernels(); }\n' $library >pair/$library/source.cpp
+    printf 'kernel void %s(global int* o) { *o =\n#include /* near */ "near.h"\n#include \\\n<far.h>\n; }\n' $library >pair/$library/main.cl
+    echo $number >pair/$library/near.h
+    echo "+ ${number}0" >pair/$library/headers/far.h
+done
+expect 0 cmake -S pair -B pair_build
+expect 0 cmake --build pair_build
+expect 0 pair_build/program
+names "11 22"

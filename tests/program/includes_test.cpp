@@ -226,3 +226,16 @@ TEST_CASE("one path is a list of files, and a null text is no define") {
     const char* const null = nullptr;
     CHECK_NAMES(MESSAGE_OF(ArgumentError, BuildOptions().define("V", null)), "'V'", "null");
 }
+
+TEST_CASE("a file that two embeddings hold must be the same in both") {
+    const auto embedded = [](const std::string& code) {
+        detail::SourceParts parts;
+        detail::add_part(parts, detail::SourcePart::Kind::embedded, "k.cl", "#pragma once\n" + code + writes_value);
+        detail::add_part(parts, detail::SourcePart::Kind::embedded_file, "k.cl");
+        return detail::Internals::make<Source>(parts);
+    };
+    const Source one = embedded("#define VALUE 1");
+    CHECK(result_of(Program(shared_context(), one + one)) == 1);
+    CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), one + embedded("#define VALUE 2"))),
+                "'k.cl' is embedded twice");
+}

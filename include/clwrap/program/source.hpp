@@ -24,13 +24,14 @@ struct SourcePart {
     Kind kind;
     std::string name;
     std::string bytes;
+    std::string_view bundle;  // A literal that names the embedding. Its files search its own folders first.
 };
 
 using SourceParts = std::vector<SourcePart>;
 
 CLWRAP_COLD inline void add_part(SourceParts& parts, SourcePart::Kind kind, std::string_view name,
-                                 std::string_view bytes = {}) {
-    parts.push_back({kind, std::string(name), std::string(bytes)});
+                                 std::string_view bytes = {}, std::string_view bundle = {}) {
+    parts.push_back({kind, std::string(name), std::string(bytes), bundle});
 }
 
 }  // namespace detail

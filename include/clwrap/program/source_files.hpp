@@ -23,7 +23,8 @@ struct SourceFile final : Counted {
     std::string directory;     // Where its own includes are looked for first; ends in a slash unless empty.
     std::size_t found_at = 0;  // The place in the search path, from 1, at which it was last found.
     std::string text;
-    std::string problem;  // Why it cannot be compiled.
+    std::string_view bundle;  // See SourcePart.
+    std::string problem;      // Why it cannot be compiled.
     Scan scan;
 
     /// Line `number`, from 1; empty past the end.
@@ -47,7 +48,7 @@ public:
     CLWRAP_COLD SourceFiles(const SourceParts& parts, const BuildSettings& settings) : settings_(settings) {
         for (const SourcePart& part : parts) {
             if (part.kind == SourcePart::Kind::embedded) offer(Place::embedded, part);
-            if (part.kind == SourcePart::Kind::embedded_dir) embedded_dirs_.push_back(part.name);
+            if (part.kind == SourcePart::Kind::embedded_dir) embedded_dirs_.push_back(&part);
         }
         for (const SourcePart& header : settings.headers) offer(Place::header, header);
 
@@ -89,7 +90,7 @@ public:
     /// For `#include_next`, the search starts after the place where `from` was found.
     CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
         if (next) return search(from, spelling, nullptr, from.found_at);
-        const std::string key = join({static_cast<int>(from.place), from.directory, "\n", spelling});
+        const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
         if (resolved_.get(key) == 0) {
             const SourceFile* const found = search(from, spelling, nullptr);
             resolved_[key] = found != nullptr ? found->index + 1 : npos;
@@ -111,8 +112,11 @@ private:
     }
 
     CLWRAP_COLD void offer(Place place, const SourcePart& part) {
+        std::size_t& offered = offered_by_name_[join({static_cast<int>(place), normal_path(part.name)})];
+        if (place == Place::embedded && offered != 0 && !equal(offered_[offered - 1]->bytes, part.bytes))
+            append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
         offered_.push_back(&part);
-        offered_by_name_[join({static_cast<int>(place), normal_path(part.name)})] = offered_.size();
+        offered = offered_.size();
     }
 
     CLWRAP_COLD void add_root_file(const SourcePart& part) {
@@ -151,7 +155,11 @@ private:
             if (found != nullptr) found->found_at = position;
         };
         look_along_path(Place::header, "");
-        for (const std::string& folder : embedded_dirs_) look_along_path(Place::embedded, folder);
+        for (const bool own : {true, false}) {
+            for (const SourcePart* folder : embedded_dirs_) {
+                if (equal(folder->bundle, from.bundle) == own) look_along_path(Place::embedded, folder->name);
+            }
+        }
         for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
         look_along_path(Place::disk, "");
         return found;
@@ -173,6 +181,7 @@ private:
             return nullptr;
         SourceFile& file = add(place, normal_path(path),
                                place == Place::disk ? bytes : offered_[offered_by_name_.get(identity) - 1]->bytes);
+        if (place == Place::embedded) file.bundle = offered_[offered_by_name_.get(identity) - 1]->bundle;
         file.directory = path.substr(0, path.rfind('/') + 1);
         if (place == Place::disk && file.directory.empty()) file.directory = "./";
         identities_[identity] = files_.size();
@@ -205,7 +214,7 @@ private:
     std::vector<Ref<Counted>> files_;
     std::vector<std::size_t> roots_;
     std::vector<const SourcePart*> offered_;
-    std::vector<std::string> embedded_dirs_;
+    std::vector<const SourcePart*> embedded_dirs_;
     NameTable offered_by_name_, identities_, resolved_, names_;
     std::string missing_, title_;
     std::size_t bytes_ = 0;
