@@ -63,3 +63,29 @@ TEST_CASE("trials leave shared memory and images alone") {
     best.kernel(best.launch, shared, image);
     CHECK((shared[0] == 1 && image.to_vector()[0] == 0x01010101));
 }
+
+TEST_CASE("the tuner passes over an empty launch and a missing kernel") {
+    const Buffer<int> data(shared_context(), 8);
+    const char* const code =
+        "#if TILE != 2\nkernel void f(global int* o) { o[get_global_id(0)] = 1; }\n#endif\nkernel void g(int x) {}";
+    const auto groups = [](const Candidate& candidate) {
+        return Launch::groups(8 / candidate["TILE"]).local(candidate["TILE"]);
+    };
+    const Tuned best = Tuner(shared_context(), code, "f").define("TILE", {16, 2, 4}).run(groups, data);
+    CHECK(best.candidate["TILE"] == 4);
+    CHECK_NAMES(best.trials[0].failure, "no work-items");
+    CHECK_NAMES(best.trials[1].failure, "no kernel 'f'");
+}
+
+TEST_CASE("local sizes to try are listed as any integers") {
+    const auto tried = [](const Tuner& tuner, const Launch& launch) {
+        std::string all;
+        for (const Trial& trial : tuner.run(launch, 0).trials) all += trial.candidate.to_string() + ";";
+        return all;
+    };
+    Tuner tuner(shared_context(), "kernel void f(int x) {}", "f");
+    const int two = static_cast<int>(counting(2).size());
+    CHECK(tried(tuner.local_sizes({2, 4}), 4) == "local=2;local=4;");
+    CHECK(tried(tuner.local_sizes({{two, 1}}), {4, 4}) == "local=2x1;");
+    CHECK(tried(tuner.local_sizes({{}, {2}}), 4) == ";local=2;");
+}

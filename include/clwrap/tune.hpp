@@ -152,24 +152,31 @@ private:
     bool build(std::size_t index) {
         if (kernel_of(index)) return true;
         if (!trials_[index].failure.empty()) return false;
-        const Result<Program> program =
-            Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
-        if (!program) {
-            const std::size_t each = task_.local_sizes.size();
-            for (std::size_t i = 0; i < each; ++i) trials_[index / each * each + i].failure = program.error().what();
-            return false;
-        }
-        has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
-        kernel_of(index) = program->kernel(task_.kernel_name);
-        return true;
+        const Result<Kernel> kernel = attempt<Kernel, KernelState>([&](Ref<KernelState>& made) {
+            const Result<Program> program =
+                Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
+            if (!program) return failure(program.error());
+            has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
+            made = Internals::state(*program).kernel(task_.kernel_name);
+            return Failure();
+        });
+        const std::size_t each = task_.local_sizes.size();
+        for (std::size_t i = 0; i < each && !kernel; ++i)
+            trials_[index / each * each + i].failure = kernel.error().what();
+        if (kernel) kernel_of(index) = *kernel;
+        return kernel.has_value();
     }
 
     void time_once(std::size_t index, const Queue& queue, TrialArguments& stand_ins) {
         Trial& trial = trials_[index];
+        const Launch launch = launch_of(index).on(queue);
+        if (Internals::state(launch).size.has_zero()) {
+            trial.failure = "its launch has no work-items";
+            return;
+        }
         const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
             with_arguments_(trial.candidate, [&](Arguments given) {
                 const std::vector<Argument> arguments = stand_ins.fresh(given);
-                const Launch launch = launch_of(index).on(queue);
                 queue.finish();
                 const std::int64_t start = host_time();
                 event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
@@ -268,6 +275,15 @@ public:
             detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
         task_.local_sizes = sizes;
         return *this;
+    }
+    /// The same for a list in which none is empty, of any integers: `{64, 128}`, or `{{width, 1}, {8, 8}}`.
+    Tuner& local_sizes(std::initializer_list<Launch> sizes) {
+        std::vector<std::vector<std::size_t>> lists;
+        for (const Launch& size : sizes) {
+            const detail::LaunchState& state = detail::Internals::state(size);
+            lists.emplace_back(state.size.at, state.size.at + state.dimensions);
+        }
+        return local_sizes(lists);
     }
     /// Stores the choice in a private folder within `directory`, by default the user's cache folder. It is used
     /// without trials while device, driver, source, options, candidates and launch sizes stay the same.
