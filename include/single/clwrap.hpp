@@ -2490,7 +2490,8 @@ public:
         static Timeline* newest = nullptr;
         const std::lock_guard<std::mutex> lock(*mutex);
         for (Timeline* timeline = newest; timeline != nullptr; timeline = timeline->older_) {
-            if (equal(timeline->path_, path)) return timeline;
+            std::error_code ignored;
+            if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
         }
         auto* const timeline = new Timeline(path, newest);
         if (timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
@@ -2523,10 +2524,13 @@ public:
     }
 
 private:
-    Timeline(const std::string& path, Timeline* older) : path_(path), file_(path, true), older_(older) {}
+    Timeline(const std::string& path, Timeline* older) : file_(path, true), older_(older) {
+        std::error_code ignored;
+        path_ = std::filesystem::absolute(native_path(path), ignored);
+    }
 
     std::mutex mutex_;
-    std::string path_;
+    std::filesystem::path path_;
     File file_;
     Timeline* older_;
     std::int64_t origin_ = host_time();
@@ -2671,7 +2675,7 @@ public:
     ContextSettings settings;
     Log log;
     Ref<Recorder> recorder;
-    bool print_profile = false;
+    std::atomic<bool> print_profile{false};
     bool observed = false;  // There is a recorder, or there are guard zones: the one branch that they cost a launch.
     // With guard zones on: how many commands have begun and ended, which tells a launch whether it ran alone.
     std::atomic<std::uint64_t> commands_begun{0}, commands_ended{0};
@@ -2810,6 +2814,14 @@ public:
         return ended;
     }
 
+    /// Brings the timeline up to date, and prints the profile if that is wanted and has not been done.
+    CLWRAP_COLD void report() {
+        if (!recorder) return;
+        recorder->harvest();
+        if (print_profile.exchange(false))
+            std::fputs(join({"clwrap profile of ", device().name, "\n", recorder->table()}).c_str(), stderr);
+    }
+
 private:
     struct Retired final : Counted {
         Ref<Counted> object;
@@ -2824,10 +2836,7 @@ private:
         }
         retired_.clear();
         checks_.clear();
-        if (!recorder) return;
-        recorder->harvest();
-        if (print_profile)
-            std::fputs(join({"clwrap profile of ", device().name, "\n", recorder->table()}).c_str(), stderr);
+        report();
     }
 
     CLWRAP_COLD void verify_ready_checks() {
@@ -3531,10 +3540,13 @@ public:
     Selector(DeviceType type) { add(Kind::type, static_cast<std::uint64_t>(type)); }
     /// Reads `type:text:index`, such as `"gpu:nvidia:1"`. Each part is optional, and the text is looked for in the
     /// name, the vendor and the platform. Throws ArgumentError for anything else.
-    static Selector parse(std::string_view text) {
+    static Selector parse(std::string_view text) { return try_parse(text).value(); }
+    /// parse() without throwing.
+    static Result<Selector> try_parse(std::string_view text) {
         Selector selector;
-        detail::raise_if(detail::parse_criteria(text, "the device selector", selector.criteria_));
-        return selector;
+        const detail::Failure failed = detail::parse_criteria(text, "the device selector", selector.criteria_);
+        return failed ? detail::Internals::make<Result<Selector>>(failed)
+                      : detail::Internals::make<Result<Selector>>(selector);
     }
 
     /// The vendor contains `text`.
@@ -3663,7 +3675,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
                     auto& context = static_cast<ContextState&>(*living);
                     if (context.device().is_oclgrind()) driver_has_ended() = true;
                     context.drain();
-                    if (context.recorder) context.recorder->harvest();
+                    context.report();  // Under exit(), a context on the stack never ends.
                 }
             });
         }
@@ -3723,7 +3735,7 @@ CLWRAP_COLD inline Failure start_observing(ContextState& context) {
                        {"CLWRAP_LOG is '", environment("CLWRAP_LOG"), "', but must be warning, info or debug"});
     }
     settings.guard_zones = settings.guard_zones || environment_switch("CLWRAP_CHECK");
-    if (settings.trace.empty()) settings.trace = environment("CLWRAP_TRACE");
+    if (settings.trace.empty() && environment_switch("CLWRAP_TRACE")) settings.trace = environment("CLWRAP_TRACE");
     Timeline* const timeline = settings.trace.empty() ? nullptr : Timeline::open(settings.trace);
     if (!settings.trace.empty() && timeline == nullptr) {
         return refusal(CL_INVALID_VALUE, {"the timeline '", settings.trace,
@@ -4645,8 +4657,10 @@ protected:
     DriverAllocator(const Context& context, cl_bitfield flags) : context_(&Internals::state(context)), flags_(flags) {}
 
     /// `open(allocation, bytes)` gets the memory from the driver, and returns its code.
-    template <class Kind, class Open>
-    void* allocate_as(std::size_t count, std::size_t element, const char* what, Open&& open) const {
+    template <class T, class Kind, class Open>
+    T* allocate_as(std::size_t count, const char* what, Open&& open) const {
+        static_assert(alignof(T) <= sizeof(cl_long16), "clwrap: a driver aligns its memory to 128 bytes, and no more");
+        constexpr std::size_t element = sizeof(T);  // NOLINT(bugprone-sizeof-expression): shared memory holds pointers
         if (count == 0) return nullptr;
         context_->sweep();
         const Ref<Kind> allocation = new Kind;
@@ -4658,7 +4672,7 @@ protected:
                        context_->device().name, "', whose limit is ", context_->device().max_allocation, " bytes,"});
         }
         HostAllocations::of(*context_).add(allocation.get());
-        return allocation->first;
+        return static_cast<T*>(static_cast<void*>(allocation->first));
     }
 
     Ref<ContextState> context_;
@@ -4685,9 +4699,9 @@ public:
 
     /// Memory for `count` elements. Throws Error if there is not enough.
     T* allocate(std::size_t count) const {
-        return static_cast<T*>(allocate_as<detail::PinnedAllocation>(
-            count, sizeof(T), "pinned memory",
-            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes); }));
+        return allocate_as<T, detail::PinnedAllocation>(
+            count, "pinned memory",
+            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes); });
     }
 };
 
@@ -4698,6 +4712,12 @@ public:
     /// `count` copies of `value`, for transfers in `context`.
     explicit PinnedVector(const Context& context, std::size_t count = 0, const T& value = T())
         : std::vector<T, PinnedAllocator<T>>(count, value, PinnedAllocator<T>(context)) {}
+    /// A copy of `host`.
+    PinnedVector(const Context& context, span<const T> host)
+        : std::vector<T, PinnedAllocator<T>>(host.begin(), host.end(), PinnedAllocator<T>(context)) {}
+    /// A copy of the listed elements.
+    PinnedVector(const Context& context, std::initializer_list<T> elements)
+        : PinnedVector(context, span<const T>(elements)) {}
 };
 
 CLWRAP_NAMESPACE_END
@@ -4718,6 +4738,7 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <initializer_list>
 #include <string>
+#include <type_traits>
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -4743,6 +4764,35 @@ struct Triple {
     }
 };
 
+/// An integer, or a constant of an enum that converts to one.
+template <class T>
+inline constexpr bool is_size = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
+                                (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+
+template <class... Sizes>
+using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 && (is_size<Sizes> && ...), int>;
+
+/// `given`, unless it is negative or too large. `owner` and `what` name it in the message.
+template <class Size>
+std::size_t checked_size(Size given, cl_int code, const char* owner, const char* what) {
+    using Integer = decltype(+given);
+    const Integer size = +given;
+    if constexpr (std::is_signed_v<Integer>) {
+        if (size < 0) refuse(code, {owner, what, " cannot be negative, but got ", static_cast<long long>(size)});
+    }
+    if constexpr (sizeof(Integer) > sizeof(std::size_t)) {
+        if (size > static_cast<Integer>(SIZE_MAX)) refuse(code, {owner, what, " does not fit a size_t"});
+    }
+    return static_cast<std::size_t>(size);
+}
+
+/// A coordinate or a size in braces, where an `int` would not convert to a `size_t`.
+struct Coordinate {
+    template <class Size, IfSizes<Size> = 0>
+    Coordinate(Size given) : value(checked_size(given, CL_INVALID_VALUE, "a block's ", "coordinate or size")) {}
+    std::size_t value;
+};
+
 struct BlockLayout {
     enum class Axes { grid, row_major, column_major };
 
@@ -4755,6 +4805,16 @@ struct BlockLayout {
     /// In the order in which the user gave it.
     CLWRAP_COLD std::string text(const Triple& sizes) const {
         return axes == Axes::row_major ? Triple{{sizes.at[1], sizes.at[0], 1}}.text(2) : sizes.text(dimensions);
+    }
+
+    /// For two parts of one whole.
+    bool overlaps(const BlockLayout& other) const noexcept {
+        for (std::size_t i = 0; i < 3; ++i) {
+            if (origin.at[i] >= other.origin.at[i] + other.extent.at[i] ||
+                other.origin.at[i] >= origin.at[i] + extent.at[i])
+                return false;
+        }
+        return true;
     }
 
     void require_inside(std::size_t elements, const char* holder) const {
@@ -4799,7 +4859,7 @@ public:
     }
 
     /// The part of this block that starts at `origin` and has `size`. Throws ArgumentError unless it lies inside.
-    Block part(std::initializer_list<std::size_t> origin, std::initializer_list<std::size_t> size) const {
+    Block part(std::initializer_list<detail::Coordinate> origin, std::initializer_list<detail::Coordinate> size) const {
         if (origin.size() != layout_.dimensions || size.size() != layout_.dimensions) {
             detail::refuse(CL_INVALID_VALUE, {"a part of a block of ", layout_.text(layout_.extent), " needs ",
                                               layout_.dimensions, " coordinates and sizes"});
@@ -4807,8 +4867,8 @@ public:
         Block result = *this;
         for (std::size_t given = 0; given < layout_.dimensions; ++given) {
             const std::size_t axis = layout_.axes == Axes::row_major ? 1 - given : given;
-            const std::size_t first = origin.begin()[given];
-            const std::size_t count = size.begin()[given];
+            const std::size_t first = origin.begin()[given].value;
+            const std::size_t count = size.begin()[given].value;
             if (first > layout_.extent.at[axis] || count > layout_.extent.at[axis] - first) {
                 detail::refuse(CL_INVALID_VALUE,
                                {"a part of size ", count, " from ", first, " along coordinate ", given,
@@ -5612,6 +5672,7 @@ struct MappingState final : Counted {
     void* address = nullptr;
     std::size_t bytes = 0;
     std::size_t row_pitch = 0, slice_pitch = 0;
+    bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() override {
         if (address == nullptr) return;
@@ -5667,8 +5728,14 @@ public:
     Mapping() noexcept = default;
     /// The first element's address.
     T* data() const { return static_cast<T*>(state().address); }
-    /// The number of elements. For an image, that includes the padding between rows.
-    std::size_t size() const { return state().bytes / sizeof(T); }
+    /// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
+    std::size_t size() const {
+        if (state().has_gaps && state().bytes != 0) {
+            detail::refuse(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
+                                                  "range; use mapping(x, y, z), or data() with the pitches"});
+        }
+        return state().bytes / sizeof(T);
+    }
     /// The start of the range.
     T* begin() const { return data(); }
     /// The end of the range.
@@ -5676,7 +5743,7 @@ public:
     /// An element, unchecked.
     T& operator[](std::size_t index) const { return data()[index]; }
     /// A pixel of a mapped image, unchecked, counted from the corner of the mapped block.
-    T& operator()(std::size_t x, std::size_t y, std::size_t z = 0) const {
+    T& operator()(std::size_t x, std::size_t y = 0, std::size_t z = 0) const {
         return data()[x + y * row_pitch() + z * slice_pitch()];
     }
     /// Elements from one row of a mapped image to the next.
@@ -6316,14 +6383,17 @@ inline std::string format_name(const ImageFormat& format) {
 /// The kind and size of an image, in pixels. The layer of an array is its last coordinate.
 class ImageShape {
 public:
-    /// A 1D image.
-    ImageShape(std::size_t width) noexcept : geometry_{ImageType::image1d, 1, {{width, 1, 1}}} {}
-    /// A 2D image.
-    ImageShape(std::size_t width, std::size_t height) noexcept
-        : geometry_{ImageType::image2d, 2, {{width, height, 1}}} {}
-    /// A 3D image.
-    ImageShape(std::size_t width, std::size_t height, std::size_t depth) noexcept
-        : geometry_{ImageType::image3d, 3, {{width, height, depth}}} {}
+    /// An image of 1 to 3 dimensions, from any integers. A negative one throws ArgumentError.
+    template <class... Sizes, detail::IfSizes<Sizes...> = 0>
+    ImageShape(Sizes... sizes)
+        : geometry_{sizeof...(Sizes) == 1   ? ImageType::image1d
+                    : sizeof...(Sizes) == 2 ? ImageType::image2d
+                                            : ImageType::image3d,
+                    sizeof...(Sizes),
+                    {{1, 1, 1}}} {
+        std::size_t axis = 0;
+        ((geometry_.size.at[axis++] = detail::checked_size(sizes, CL_INVALID_IMAGE_SIZE, "an image's ", "size")), ...);
+    }
     /// An array of 1D images.
     static ImageShape array(std::size_t width, std::size_t layers) noexcept {
         return ImageShape(width, layers).as(ImageType::image1d_array);
@@ -6372,11 +6442,11 @@ struct ImageState final : Counted {
     }
 };
 
-inline void require_images(const ContextState& context) {
+inline Failure check_has_images(const ContextState& context) {
     for (const Device& device : context.devices) {
-        if (device.supports_images()) return;
+        if (device.supports_images()) return {};
     }
-    raise(unsupported(context.device(), {"images and samplers"}));
+    return failure(unsupported(context.device(), {"images and samplers"}));
 }
 
 inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
@@ -6404,7 +6474,7 @@ inline void require_pixel_size(const ImageState& image) {
 }
 
 // Not every driver refuses a size above its limits, and some then crash.
-inline void require_image_size(const ContextState& context, const ImageGeometry& geometry) {
+inline Failure check_image_size(const ContextState& context, const ImageGeometry& geometry) {
     const Device& device = context.devices.front();
     const bool volume = geometry.type == ImageType::image3d;
     cl_device_info limits[] = {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT,
@@ -6417,12 +6487,11 @@ inline void require_image_size(const ContextState& context, const ImageGeometry&
         most.at[i] = device.info<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
         fits = fits && geometry.size.at[i] <= most.at[i];
     }
-    if (!fits) {
-        refuse(CL_INVALID_IMAGE_SIZE,
-               {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
-                " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
-                most.text(geometry.dimensions)});
-    }
+    if (fits) return {};
+    return refusal(CL_INVALID_IMAGE_SIZE,
+                   {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                    " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
+                    most.text(geometry.dimensions)});
 }
 
 inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry& geometry, std::size_t pixel) {
@@ -6465,19 +6534,19 @@ inline Handle<cl_mem> alias_of(const MemoryView& view) {
     return alias;
 }
 
-inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
-                                  Access access, std::size_t pixel, MemoryView* buffer) {
-    require_images(context);
-    require_image_size(context, geometry);
+inline Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                          Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
+    if (Failure failed = check_has_images(context)) return failed;
+    if (Failure failed = check_image_size(context, geometry)) return failed;
     if (buffer != nullptr) require_room_in_buffer(*buffer, geometry, pixel);
     bool listed = false;
     for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
         listed = listed || other == format;
     if (!listed)
-        raise(unsupported(context.device(),
-                          {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
+        return failure(unsupported(context.device(),
+                                   {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 
-    Ref<ImageState> image = new ImageState;
+    image = new ImageState;
     image->context = &context;
     image->buffer = buffer;
     image->geometry = geometry;
@@ -6493,7 +6562,11 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
-    if (buffer != nullptr && description.buffer != buffer->root() && needs_alias(context)) {
+    const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
+    // It makes such an image, but over the wrong bytes.
+    if (on_sub_buffer && context.device().is_rusticl() && starts_with(context.device().driver_version, "22."))
+        return failure(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
+    if (on_sub_buffer && needs_alias(context)) {
         image->alias = alias_of(*buffer);
         description.buffer = image->alias.get();
     }
@@ -6505,11 +6578,18 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     };
     const cl_int code = with_room(context, create);
     if (code != CL_SUCCESS) {
-        fail_in_driver(code,
-                       {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
-                        " pixels of ", format_name(format), " on '", context.device().name, "'"});
+        return driver_failure(
+            code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                   " pixels of ", format_name(format), " on '", context.device().name, "'"});
     }
     require_pixel_size(*image);
+    return {};
+}
+
+inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                                  Access access, std::size_t pixel, MemoryView* buffer) {
+    Ref<ImageState> image;
+    raise_if(make_image(context, geometry, format, access, pixel, buffer, image));
     return image;
 }
 
@@ -6621,6 +6701,10 @@ inline Event copy_image(const ImageState& from, const BlockLayout& from_block, c
     if (from.format != to.format)
         refuse(CL_IMAGE_FORMAT_MISMATCH,
                {"an image of ", format_name(from.format), " cannot be copied to one of ", format_name(to.format)});
+    // Not every driver refuses this.
+    if (from.handle.get() == to.handle.get() && from_block.overlaps(to_block))
+        refuse(CL_MEM_COPY_OVERLAP, {"a block of ", from_block.text(from_block.extent),
+                                     " cannot be copied to one that it overlaps in the same image"});
     return image_command(from, from_block, placement, "image copy", [&](Command& command) {
         return command.step(driver().EnqueueCopyImage(command.queue(), from.handle.get(), to.handle.get(),
                                                       from_block.origin.at, to_block.origin.at, from_block.extent.at,
@@ -6659,6 +6743,7 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     const std::size_t* const extent = block.extent.at;
     mapping->bytes =
         (extent[2] - 1) * mapping->slice_pitch + (extent[1] - 1) * mapping->row_pitch + extent[0] * image.pixel;
+    mapping->has_gaps = mapping->bytes != block.extent.product() * image.pixel;
     return mapping;
 }
 
@@ -6697,6 +6782,15 @@ public:
           const ImageFormat& format = ImageFormat::of<Pixel>(), Access access = Access::read_write)
         : Image(context, shape, format, access) {
         write(host);
+    }
+    /// The first constructor without throwing.
+    static Result<Image> try_create(const Context& context, const ImageShape& shape,
+                                    const ImageFormat& format = ImageFormat::of<Pixel>(),
+                                    Access access = Access::read_write) {
+        return detail::attempt<Image, detail::ImageState>([&](auto& image) {
+            return detail::make_image(Internals::state(context), Internals::state(shape), format, access, sizeof(Pixel),
+                                      nullptr, image);
+        });
     }
     /// An `image1d_buffer_t` in the memory of `buffer`.
     static Image on_buffer(const Buffer<Pixel>& buffer, const ImageFormat& format = ImageFormat::of<Pixel>(),
@@ -6776,7 +6870,7 @@ public:
     Event copy_to(const Image& target, const Order& order = {}) const {
         return copy_block_to(target, block(), target.block(), order);
     }
-    /// Copies the block `from` to the block `to` of `target`. The two must not overlap.
+    /// Copies the block `from` to the block `to` of `target`. Throws ArgumentError if the two overlap.
     Event copy_block_to(const Image& target, const Block& from, const Block& to, const Order& order = {}) const {
         return detail::copy_image(state(), Internals::state(from), target.state(), Internals::state(to),
                                   Internals::state(order));
@@ -6790,11 +6884,13 @@ public:
         return detail::copy_image_and_buffer(state(), Internals::state(source), true, Internals::state(order));
     }
 
-    /// The pixels as a host range, with the driver's pitches: use `mapping(x, y, z)`.
+    /// The pixels in host memory, with the driver's pitches: use `mapping(x, y, z)`.
     Mapping<Pixel> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return map(block(), mode, order);
     }
-    /// The pixels of `part` as a host range.
+    /// map() for reading and writing.
+    Mapping<Pixel> map(const Order& order) const { return map(MapMode::read_write, order); }
+    /// The pixels of `part` in host memory.
     Mapping<Pixel> map(const Block& part, MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return Internals::make<Mapping<Pixel>>(
             detail::map_image(state(), Internals::state(part), mode, Internals::state(order)));
@@ -6821,6 +6917,11 @@ private:
         return host;
     }
 };
+
+/// Deduces the pixel type from a host range.
+template <class Range, class... Rest, std::enable_if_t<detail::is_range<Range>, int> = 0>
+Image(const Context&, const ImageShape&, Range&&, const Rest&...)
+    -> Image<std::remove_const_t<detail::ElementOf<Range>>>;
 
 CLWRAP_NAMESPACE_END
 // clwrap/memory/sampler.hpp
@@ -6875,7 +6976,7 @@ public:
                      Addressing addressing = Addressing::clamp_to_edge, Coordinates coordinates = Coordinates::pixels)
         : Shared(new detail::SamplerState) {
         state_->context = &detail::Internals::state(context);
-        detail::require_images(*state_->context);
+        detail::raise_if(detail::check_has_images(*state_->context));
         const bool normalized = coordinates == Coordinates::normalized;
         if (!normalized && (addressing == Addressing::repeat || addressing == Addressing::mirrored_repeat)) {
             detail::refuse(CL_INVALID_VALUE, {"a sampler that repeats needs Coordinates::normalized"});
@@ -7013,9 +7114,9 @@ public:
 
     /// Memory for `count` elements. Throws Error if there is not enough.
     T* allocate(std::size_t count) const {
-        return static_cast<T*>(allocate_as<detail::SvmAllocation>(
-            count, sizeof(T), "shared virtual memory",
-            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes, flags_); }));
+        return allocate_as<T, detail::SvmAllocation>(
+            count, "shared virtual memory",
+            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes, flags_); });
     }
 };
 
@@ -7026,6 +7127,12 @@ public:
     /// `count` value-initialised elements.
     explicit SvmVector(const Context& context, std::size_t count = 0, Svm kind = Svm::coarse)
         : std::vector<T, SvmAllocator<T>>(count, SvmAllocator<T>(context, kind)) {}
+    /// A copy of `host`.
+    SvmVector(const Context& context, span<const T> host, Svm kind = Svm::coarse)
+        : std::vector<T, SvmAllocator<T>>(host.begin(), host.end(), SvmAllocator<T>(context, kind)) {}
+    /// A copy of the listed elements.
+    SvmVector(const Context& context, std::initializer_list<T> elements, Svm kind = Svm::coarse)
+        : SvmVector(context, span<const T>(elements), kind) {}
 };
 
 CLWRAP_NAMESPACE_END
@@ -8017,28 +8124,9 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// An integer, or a constant of an enum that converts to one.
-template <class T>
-inline constexpr bool is_size = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
-                                (std::is_enum_v<T> && std::is_convertible_v<T, int>);
-
-template <class... Sizes>
-using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 && (is_size<Sizes> && ...), int>;
-
 template <class Size>
-std::size_t launch_size(Size given, const char* what) {
-    using Integer = decltype(+given);
-    const Integer size = +given;
-    if constexpr (std::is_signed_v<Integer>) {
-        if (size < 0)
-            refuse(CL_INVALID_GLOBAL_WORK_SIZE,
-                   {"a launch's ", what, " cannot be negative, but got ", static_cast<long long>(size)});
-    }
-    if constexpr (sizeof(Integer) > sizeof(std::size_t)) {
-        if (size > static_cast<Integer>(SIZE_MAX))
-            refuse(CL_INVALID_GLOBAL_WORK_SIZE, {"a launch's ", what, " does not fit a size_t"});
-    }
-    return static_cast<std::size_t>(size);
+std::size_t launch_size(Size size, const char* what) {
+    return checked_size(size, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what);
 }
 
 template <class... Sizes>
@@ -8412,7 +8500,7 @@ public:
         if (command.last_event()) last_ = command.last_event();
     }
 
-    /// For when another thread has enqueued something meanwhile.
+    /// For when another thread has enqueued something meanwhile, or an argument may be any buffer.
     void distrust_neighbours() noexcept { trust_neighbours_ = false; }
 
     bool ready() const noexcept override { return !last_ || status_of(last_->handle.get()) <= CL_COMPLETE; }
@@ -8576,6 +8664,9 @@ CLWRAP_COLD inline Ref<EventState> run_guarded(KernelState& kernel, const Launch
         } else if (argument.type->kind == ArgumentType::Kind::image) {
             const auto& image = *static_cast<const ImageState*>(argument.data);
             if (image.buffer) guards->watch(*image.buffer, image.pixel, kernel.subject(i));
+        } else if (argument.type->kind == ArgumentType::Kind::raw ||
+                   argument.type->kind == ArgumentType::Kind::foreign_buffer) {
+            guards->distrust_neighbours();
         }
     }
     const std::uint64_t ended = context.commands_ended.load();
@@ -8673,6 +8764,10 @@ private:
     struct Bytes {
         std::uintptr_t first;
         std::size_t size;
+
+        bool overlaps(const Bytes& other) const noexcept {
+            return size != 0 && other.size != 0 && (first - other.first < other.size || other.first - first < size);
+        }
     };
 
     static bool comes_back(const Argument& argument) noexcept {
@@ -8687,6 +8782,14 @@ private:
             if (type->kind == Kind::out && kernel_.slots[i].rule.read_only && !kernel_.traits.may_drop_const) {
                 kernel_.refuse_argument(i, CL_INVALID_ARG_VALUE,
                                         {"is marked out(), but the kernel cannot write to it; write in()"});
+            }
+            for (std::size_t earlier = 0; earlier < i && comes_back(given_[i]); ++earlier) {
+                if (!comes_back(given_[earlier]) || !host_bytes(given_[i]).overlaps(host_bytes(given_[earlier])))
+                    continue;
+                kernel_.refuse_argument(
+                    i, CL_INVALID_ARG_VALUE,
+                    {"overlaps argument ", earlier,
+                     ", and the results of one would overwrite those of the other; pass one Buffer for both"});
             }
             if (kernel_.slots[i].type != (type->is_host_range() ? type->as_buffer : type))
                 check_type(kernel_, i, *type);
@@ -8732,10 +8835,7 @@ private:
         const Bytes own = host_bytes(given_[index]);
         if (own.first % alignment != 0) return false;
         for (std::size_t i = 0; i < given_.size(); ++i) {
-            const Bytes other = host_bytes(given_[i]);
-            if (i != index && other.size != 0 &&
-                (own.first - other.first < other.size || other.first - own.first < own.size))
-                return false;
+            if (i != index && own.overlaps(host_bytes(given_[i]))) return false;
         }
         return true;
     }
@@ -9975,13 +10075,14 @@ struct SourcePart {
     Kind kind;
     std::string name;
     std::string bytes;
+    std::string_view bundle;  // A literal that names the embedding. Its files search its own folders first.
 };
 
 using SourceParts = std::vector<SourcePart>;
 
 CLWRAP_COLD inline void add_part(SourceParts& parts, SourcePart::Kind kind, std::string_view name,
-                                 std::string_view bytes = {}) {
-    parts.push_back({kind, std::string(name), std::string(bytes)});
+                                 std::string_view bytes = {}, std::string_view bundle = {}) {
+    parts.push_back({kind, std::string(name), std::string(bytes), bundle});
 }
 
 }  // namespace detail
@@ -10244,7 +10345,8 @@ struct SourceFile final : Counted {
     std::string directory;     // Where its own includes are looked for first; ends in a slash unless empty.
     std::size_t found_at = 0;  // The place in the search path, from 1, at which it was last found.
     std::string text;
-    std::string problem;  // Why it cannot be compiled.
+    std::string_view bundle;  // See SourcePart.
+    std::string problem;      // Why it cannot be compiled.
     Scan scan;
 
     /// Line `number`, from 1; empty past the end.
@@ -10268,7 +10370,7 @@ public:
     CLWRAP_COLD SourceFiles(const SourceParts& parts, const BuildSettings& settings) : settings_(settings) {
         for (const SourcePart& part : parts) {
             if (part.kind == SourcePart::Kind::embedded) offer(Place::embedded, part);
-            if (part.kind == SourcePart::Kind::embedded_dir) embedded_dirs_.push_back(part.name);
+            if (part.kind == SourcePart::Kind::embedded_dir) embedded_dirs_.push_back(&part);
         }
         for (const SourcePart& header : settings.headers) offer(Place::header, header);
 
@@ -10310,7 +10412,7 @@ public:
     /// For `#include_next`, the search starts after the place where `from` was found.
     CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
         if (next) return search(from, spelling, nullptr, from.found_at);
-        const std::string key = join({static_cast<int>(from.place), from.directory, "\n", spelling});
+        const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
         if (resolved_.get(key) == 0) {
             const SourceFile* const found = search(from, spelling, nullptr);
             resolved_[key] = found != nullptr ? found->index + 1 : npos;
@@ -10332,8 +10434,11 @@ private:
     }
 
     CLWRAP_COLD void offer(Place place, const SourcePart& part) {
+        std::size_t& offered = offered_by_name_[join({static_cast<int>(place), normal_path(part.name)})];
+        if (place == Place::embedded && offered != 0 && !equal(offered_[offered - 1]->bytes, part.bytes))
+            append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
         offered_.push_back(&part);
-        offered_by_name_[join({static_cast<int>(place), normal_path(part.name)})] = offered_.size();
+        offered = offered_.size();
     }
 
     CLWRAP_COLD void add_root_file(const SourcePart& part) {
@@ -10372,7 +10477,11 @@ private:
             if (found != nullptr) found->found_at = position;
         };
         look_along_path(Place::header, "");
-        for (const std::string& folder : embedded_dirs_) look_along_path(Place::embedded, folder);
+        for (const bool own : {true, false}) {
+            for (const SourcePart* folder : embedded_dirs_) {
+                if (equal(folder->bundle, from.bundle) == own) look_along_path(Place::embedded, folder->name);
+            }
+        }
         for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
         look_along_path(Place::disk, "");
         return found;
@@ -10394,6 +10503,7 @@ private:
             return nullptr;
         SourceFile& file = add(place, normal_path(path),
                                place == Place::disk ? bytes : offered_[offered_by_name_.get(identity) - 1]->bytes);
+        if (place == Place::embedded) file.bundle = offered_[offered_by_name_.get(identity) - 1]->bundle;
         file.directory = path.substr(0, path.rfind('/') + 1);
         if (place == Place::disk && file.directory.empty()) file.directory = "./";
         identities_[identity] = files_.size();
@@ -10426,7 +10536,7 @@ private:
     std::vector<Ref<Counted>> files_;
     std::vector<std::size_t> roots_;
     std::vector<const SourcePart*> offered_;
-    std::vector<std::string> embedded_dirs_;
+    std::vector<const SourcePart*> embedded_dirs_;
     NameTable offered_by_name_, identities_, resolved_, names_;
     std::string missing_, title_;
     std::size_t bytes_ = 0;
@@ -11959,6 +12069,9 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
 inline Failure link_program(const std::vector<const ProgramState*>& objects, const BuildSettings& settings,
                             Ref<ProgramState>& program) {
     if (objects.empty()) return refusal(CL_INVALID_VALUE, {"linking needs at least one compiled source"});
+    if (has_word(settings.flags, "-create-library"))
+        return refusal(CL_INVALID_LINKER_OPTIONS, {"a Program is an executable, so it cannot be linked with "
+                                                   "-create-library; pass the library's sources to the final link"});
     ContextState& context = *objects.front()->context;
     std::vector<cl_program> natives;
     Recipe recipe{{}, {}, true, settings.flags};
@@ -12446,24 +12559,31 @@ private:
     bool build(std::size_t index) {
         if (kernel_of(index)) return true;
         if (!trials_[index].failure.empty()) return false;
-        const Result<Program> program =
-            Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
-        if (!program) {
-            const std::size_t each = task_.local_sizes.size();
-            for (std::size_t i = 0; i < each; ++i) trials_[index / each * each + i].failure = program.error().what();
-            return false;
-        }
-        has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
-        kernel_of(index) = program->kernel(task_.kernel_name);
-        return true;
+        const Result<Kernel> kernel = attempt<Kernel, KernelState>([&](Ref<KernelState>& made) {
+            const Result<Program> program =
+                Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
+            if (!program) return failure(program.error());
+            has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
+            made = Internals::state(*program).kernel(task_.kernel_name);
+            return Failure();
+        });
+        const std::size_t each = task_.local_sizes.size();
+        for (std::size_t i = 0; i < each && !kernel; ++i)
+            trials_[index / each * each + i].failure = kernel.error().what();
+        if (kernel) kernel_of(index) = *kernel;
+        return kernel.has_value();
     }
 
     void time_once(std::size_t index, const Queue& queue, TrialArguments& stand_ins) {
         Trial& trial = trials_[index];
+        const Launch launch = launch_of(index).on(queue);
+        if (Internals::state(launch).size.has_zero()) {
+            trial.failure = "its launch has no work-items";
+            return;
+        }
         const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
             with_arguments_(trial.candidate, [&](Arguments given) {
                 const std::vector<Argument> arguments = stand_ins.fresh(given);
-                const Launch launch = launch_of(index).on(queue);
                 queue.finish();
                 const std::int64_t start = host_time();
                 event = launch_kernel(Internals::state(kernel_of(index)), Internals::state(launch),
@@ -12562,6 +12682,15 @@ public:
             detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
         task_.local_sizes = sizes;
         return *this;
+    }
+    /// The same for a list in which none is empty, of any integers: `{64, 128}`, or `{{width, 1}, {8, 8}}`.
+    Tuner& local_sizes(std::initializer_list<Launch> sizes) {
+        std::vector<std::vector<std::size_t>> lists;
+        for (const Launch& size : sizes) {
+            const detail::LaunchState& state = detail::Internals::state(size);
+            lists.emplace_back(state.size.at, state.size.at + state.dimensions);
+        }
+        return local_sizes(lists);
     }
     /// Stores the choice in a private folder within `directory`, by default the user's cache folder. It is used
     /// without trials while device, driver, source, options, candidates and launch sizes stay the same.

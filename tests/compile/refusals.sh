@@ -30,3 +30,7 @@ refused "\`out(constant)\`" 'kernel(1, out(constant))'
 refused "\`bind(in(temporary))\`" 'kernel.bind(in(std::vector<int>(1)))'
 refused "memory of \`long double\`" 'kernel(1, in(std::vector<long double>(1)))'
 refused "\`after(native_event)\`" 'after(cl_event{})'
+
+printf '#include <clwrap/clhpp.hpp>\nvoid use(clwrap::Kernel kernel, cl::Image2D image) { kernel(1, image); }\n' >use.cpp
+expect 1 "$CXX" -std=c++17 "-I$root/include" -fsyntax-only use.cpp
+names "pass an image or a sampler of CLHPP's through from_clhpp"

@@ -199,3 +199,13 @@ TEST_CASE("uneven groups pass where the program allows them") {
     kernel_from(saxpy_code, BuildOptions().language_version(2, 0))(Launch(10).local(4), 1, in(x), inout(y));
     CHECK(y == x);
 }
+
+TEST_CASE("two ranges that both come back must not overlap") {
+    const Kernel kernel = kernel_from("kernel void f(global int* a, global int* b) { *a = 1; *b = 2; }");
+    std::vector<int> host(2, 0);
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, kernel(1, inout(host), out(span(&host[1], 1)))), "'b'",
+                "overlaps argument 0");
+    CHECK(host == std::vector<int>{0, 0});
+    kernel(1, inout(span(host.data(), 1)), out(span(&host[1], 1)));
+    CHECK(host == std::vector<int>{1, 2});
+}

@@ -71,3 +71,10 @@ TEST_CASE("guard zones work with images on buffers") {
                 {}, context)(1, image, result);
     CHECK(result.to_vector()[0] == 15);
 }
+
+TEST_CASE("guard zones do not blame a slice for a raw argument's writes") {
+    const Guarded guarded;
+    const Buffer<int> buffer(guarded.context, std::vector<int>(2048, 0));
+    guarded.poke(1, raw(buffer.native()), 1023, buffer.slice(1024, 16));
+    CHECK(buffer.slice(1023, 2).to_vector() == std::vector<int>{1, 2});
+}

@@ -51,8 +51,10 @@ TEST_CASE("images lie on buffers") {
     kernel_from("kernel void f(read_only image1d_buffer_t i, global uint* o) { *o = read_imageui(i, 5).x; }")(
         1, line, out(result));
     CHECK(result[0] == 5);
-    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 has no images on sub-buffers");
     const Buffer<cl_uint> part = buffer.slice(1024, 16);
+    if (running_on("rusticl"))
+        CHECK_NAMES(MESSAGE_OF(UnsupportedError, Image<cl_uint>::on_buffer(part, rgba8)), "on a slice");
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 has no images on sub-buffers");
     CHECK(Image<cl_uint>::on_buffer(part, rgba8).to_vector() == counting<cl_uint>(16, 1024));
     const bool has_2d = context.device().has_extension("cl_khr_image2d_from_buffer");
     if (!has_2d)
@@ -125,4 +127,25 @@ TEST_CASE("mistakes with images are named") {
     CHECK_THROWS_AS(Sampler(context, Filter::nearest, Addressing::repeat), ArgumentError);
     const std::vector<ImageFormat> formats = image_formats(context);
     CHECK(std::count(formats.begin(), formats.end(), rgba8) >= 1);
+}
+
+TEST_CASE("a part of an image is no host range, and is not copied onto itself") {
+    const Context& context = shared_context();
+    SKIP_UNLESS(context.device().supports_images(), "no images");
+    int side = 4;
+    const Image image(context, {side, side}, counting<cl_uint>(16), rgba8);
+    const Block middle = image.block().part({side / 4, side / 4}, {side / 2, side / 2});
+    {
+        const Mapping<cl_uint> part = image.map(middle, MapMode::read);
+        if (part.row_pitch() != 2) CHECK_NAMES(MESSAGE_OF(ArgumentError, part.end()), "gaps", "mapping(x, y, z)");
+        CHECK((part(1) == 6 && part(1, 1) == 10));
+    }
+    CHECK(image.map(image.block().part({1, 1}, {2, 1}), MapMode::read).size() == 2);
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, image.copy_block_to(image, middle, image.block().part({2, 2}, {2, 2}))),
+                "overlaps");
+    image.copy_block_to(image, image.block().part({0, 0}, {2, 2}), image.block().part({2, 0}, {2, 2}));
+    CHECK(image.map(on(context.queue()))(3, 1) == 5);
+    side = -1;
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, ImageShape(4, side)), "negative", "-1");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, image.block().part({side, 0}, {1, 1})), "negative", "-1");
 }

@@ -53,3 +53,12 @@ TEST_CASE("shared memory is not freed under a pending kernel") {
     gate.complete();
     CHECK((y.to_vector() == std::vector<float>(count, 3)));
 }
+
+TEST_CASE("vectors in a driver's memory are made from host ranges") {
+    const Context& context = shared_context();
+    const PinnedVector<int> pinned(context, counting(3)), listed(context, {5});
+    CHECK((pinned.size() == 3 && pinned[2] == 2 && listed.size() == 1 && listed[0] == 5));
+    SKIP_UNLESS(supports_svm(context.device()), "no such shared virtual memory");
+    const SvmVector<int> shared(context, counting(3)), shared_listed(context, {5});
+    CHECK((shared.size() == 3 && shared[2] == 2 && shared_listed.size() == 1 && shared_listed[0] == 5));
+}

@@ -39,3 +39,11 @@ TEST_CASE("a timeline escapes names, and an unwritable one is an error") {
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Context(ContextOptions().trace(folder / "none/trace.json"))), "trace.json",
                 "cannot be written");
 }
+
+TEST_CASE("two spellings of a path are one timeline") {
+    const TemporaryFolder folder;
+    const auto* const first = detail::Timeline::open(detail::path_text(folder / "t.json"));
+    REQUIRE(first != nullptr);
+    CHECK(detail::Timeline::open(detail::path_text(folder / "./t.json")) == first);
+    CHECK(detail::Timeline::open(detail::path_text(folder / "u.json")) != first);
+}

@@ -13,7 +13,9 @@ int main(int argc, char** /*argv*/) {
     const bool recovers = !Selector().name("no such device").try_pick() && !Program::try_build(*context, "oops") &&
                           !Program::try_build(*context, Source::file("absent.cl")) &&
                           !Buffer<int>::try_create(*context, std::size_t{1} << 60) &&
-                          !Program::try_from_spirv(*context, "not SPIR-V");
+                          !Program::try_from_spirv(*context, "not SPIR-V") && !Selector::try_parse("gpu:a:b:c") &&
+                          !Image<cl_uchar4>::try_create(*context, {1 << 30, 1}) &&
+                          Image<cl_uchar4>::try_create(*context, {2, 2});
     const Kernel kernel = Program::try_build(*context, "kernel void f(global int* x) { *x = 42; }")->kernel();
     std::vector<int> x(1);
     if (argc > 1) kernel(1);

@@ -5,6 +5,7 @@ scenarios=$1
 source "$(dirname "$0")/../support/checks.sh"
 
 silently "$scenarios" add
+silently env CLWRAP_TRACE=0 "$scenarios" add
 [[ -z $(ls -A) ]] || fail "a plain run left files"
 
 expect 3 without_drivers "$scenarios" list
@@ -15,6 +16,8 @@ expect 0 env CLWRAP_LOG=info "$scenarios" add
 names "clwrap info: using " "clwrap info: built odd"
 expect 0 env CLWRAP_PROFILE=1 "$scenarios" add
 names "clwrap profile of " "mean us" "  kernel add" "  read" "  build odd"
+expect 0 env CLWRAP_PROFILE=1 "$scenarios" exit
+names "  kernel add"
 silently env CLWRAP_CHECK=1 "$scenarios" add
 
 expect 2 env CLWRAP_TRACE="a trace.json" "$scenarios" exception

@@ -4,6 +4,7 @@
 #include <clwrap/clwrap.hpp>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,10 @@ int main(int argc, char** argv) {
         if (words.at(1) == "statics") return leaves_work_to_statics(words.at(2)) ? 0 : 1;
         if (words.at(1) == "full-disk" || words.at(1) == "killed")
             return writes_cache_under_limit(words[1] != "killed") ? 0 : 1;
+        if (words.at(1) == "exit") {
+            const clwrap::Context context;
+            std::exit(adds(context) ? 0 : 1);  // NOLINT(concurrency-mt-unsafe): that is the scenario
+        }
         if (words.at(1) == "exception") return ends_by_exception() ? 0 : 1;
         return adds(clwrap::Context()) ? 0 : 1;
     } catch (const std::exception& error) {

@@ -85,6 +85,8 @@ TEST_CASE("sources are compiled apart and linked, with their checks") {
     CHECK_NAMES(MESSAGE_OF(BuildError, CompiledSource(context, Source::text("\noops", "part.cl"))), "compiling part.cl",
                 "part.cl:2");
     CHECK_THROWS_AS(Program::link({}), ArgumentError);
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, Program::link({library}, BuildOptions().flag("-create-library"))),
+                "executable");
 }
 
 namespace {

@@ -21,10 +21,13 @@ public:
     Selector(DeviceType type) { add(Kind::type, static_cast<std::uint64_t>(type)); }
     /// Reads `type:text:index`, such as `"gpu:nvidia:1"`. Each part is optional, and the text is looked for in the
     /// name, the vendor and the platform. Throws ArgumentError for anything else.
-    static Selector parse(std::string_view text) {
+    static Selector parse(std::string_view text) { return try_parse(text).value(); }
+    /// parse() without throwing.
+    static Result<Selector> try_parse(std::string_view text) {
         Selector selector;
-        detail::raise_if(detail::parse_criteria(text, "the device selector", selector.criteria_));
-        return selector;
+        const detail::Failure failed = detail::parse_criteria(text, "the device selector", selector.criteria_);
+        return failed ? detail::Internals::make<Result<Selector>>(failed)
+                      : detail::Internals::make<Result<Selector>>(selector);
     }
 
     /// The vendor contains `text`.

@@ -116,6 +116,9 @@ CLWRAP_COLD inline Ref<EventState> run_guarded(KernelState& kernel, const Launch
         } else if (argument.type->kind == ArgumentType::Kind::image) {
             const auto& image = *static_cast<const ImageState*>(argument.data);
             if (image.buffer) guards->watch(*image.buffer, image.pixel, kernel.subject(i));
+        } else if (argument.type->kind == ArgumentType::Kind::raw ||
+                   argument.type->kind == ArgumentType::Kind::foreign_buffer) {
+            guards->distrust_neighbours();
         }
     }
     const std::uint64_t ended = context.commands_ended.load();

@@ -64,6 +64,10 @@ private:
     struct Bytes {
         std::uintptr_t first;
         std::size_t size;
+
+        bool overlaps(const Bytes& other) const noexcept {
+            return size != 0 && other.size != 0 && (first - other.first < other.size || other.first - first < size);
+        }
     };
 
     static bool comes_back(const Argument& argument) noexcept {
@@ -78,6 +82,14 @@ private:
             if (type->kind == Kind::out && kernel_.slots[i].rule.read_only && !kernel_.traits.may_drop_const) {
                 kernel_.refuse_argument(i, CL_INVALID_ARG_VALUE,
                                         {"is marked out(), but the kernel cannot write to it; write in()"});
+            }
+            for (std::size_t earlier = 0; earlier < i && comes_back(given_[i]); ++earlier) {
+                if (!comes_back(given_[earlier]) || !host_bytes(given_[i]).overlaps(host_bytes(given_[earlier])))
+                    continue;
+                kernel_.refuse_argument(
+                    i, CL_INVALID_ARG_VALUE,
+                    {"overlaps argument ", earlier,
+                     ", and the results of one would overwrite those of the other; pass one Buffer for both"});
             }
             if (kernel_.slots[i].type != (type->is_host_range() ? type->as_buffer : type))
                 check_type(kernel_, i, *type);
@@ -123,10 +135,7 @@ private:
         const Bytes own = host_bytes(given_[index]);
         if (own.first % alignment != 0) return false;
         for (std::size_t i = 0; i < given_.size(); ++i) {
-            const Bytes other = host_bytes(given_[i]);
-            if (i != index && other.size != 0 &&
-                (own.first - other.first < other.size || other.first - own.first < own.size))
-                return false;
+            if (i != index && own.overlaps(host_bytes(given_[i]))) return false;
         }
         return true;
     }

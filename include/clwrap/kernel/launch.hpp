@@ -9,28 +9,9 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// An integer, or a constant of an enum that converts to one.
-template <class T>
-inline constexpr bool is_size = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
-                                (std::is_enum_v<T> && std::is_convertible_v<T, int>);
-
-template <class... Sizes>
-using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 && (is_size<Sizes> && ...), int>;
-
 template <class Size>
-std::size_t launch_size(Size given, const char* what) {
-    using Integer = decltype(+given);
-    const Integer size = +given;
-    if constexpr (std::is_signed_v<Integer>) {
-        if (size < 0)
-            refuse(CL_INVALID_GLOBAL_WORK_SIZE,
-                   {"a launch's ", what, " cannot be negative, but got ", static_cast<long long>(size)});
-    }
-    if constexpr (sizeof(Integer) > sizeof(std::size_t)) {
-        if (size > static_cast<Integer>(SIZE_MAX))
-            refuse(CL_INVALID_GLOBAL_WORK_SIZE, {"a launch's ", what, " does not fit a size_t"});
-    }
-    return static_cast<std::size_t>(size);
+std::size_t launch_size(Size size, const char* what) {
+    return checked_size(size, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what);
 }
 
 template <class... Sizes>

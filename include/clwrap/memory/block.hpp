@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <string>
+#include <type_traits>
 
 #include "clwrap/base/shared.hpp"
 
@@ -30,6 +31,35 @@ struct Triple {
     }
 };
 
+/// An integer, or a constant of an enum that converts to one.
+template <class T>
+inline constexpr bool is_size = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
+                                (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+
+template <class... Sizes>
+using IfSizes = std::enable_if_t<sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3 && (is_size<Sizes> && ...), int>;
+
+/// `given`, unless it is negative or too large. `owner` and `what` name it in the message.
+template <class Size>
+std::size_t checked_size(Size given, cl_int code, const char* owner, const char* what) {
+    using Integer = decltype(+given);
+    const Integer size = +given;
+    if constexpr (std::is_signed_v<Integer>) {
+        if (size < 0) refuse(code, {owner, what, " cannot be negative, but got ", static_cast<long long>(size)});
+    }
+    if constexpr (sizeof(Integer) > sizeof(std::size_t)) {
+        if (size > static_cast<Integer>(SIZE_MAX)) refuse(code, {owner, what, " does not fit a size_t"});
+    }
+    return static_cast<std::size_t>(size);
+}
+
+/// A coordinate or a size in braces, where an `int` would not convert to a `size_t`.
+struct Coordinate {
+    template <class Size, IfSizes<Size> = 0>
+    Coordinate(Size given) : value(checked_size(given, CL_INVALID_VALUE, "a block's ", "coordinate or size")) {}
+    std::size_t value;
+};
+
 struct BlockLayout {
     enum class Axes { grid, row_major, column_major };
 
@@ -42,6 +72,16 @@ struct BlockLayout {
     /// In the order in which the user gave it.
     CLWRAP_COLD std::string text(const Triple& sizes) const {
         return axes == Axes::row_major ? Triple{{sizes.at[1], sizes.at[0], 1}}.text(2) : sizes.text(dimensions);
+    }
+
+    /// For two parts of one whole.
+    bool overlaps(const BlockLayout& other) const noexcept {
+        for (std::size_t i = 0; i < 3; ++i) {
+            if (origin.at[i] >= other.origin.at[i] + other.extent.at[i] ||
+                other.origin.at[i] >= origin.at[i] + extent.at[i])
+                return false;
+        }
+        return true;
     }
 
     void require_inside(std::size_t elements, const char* holder) const {
@@ -86,7 +126,7 @@ public:
     }
 
     /// The part of this block that starts at `origin` and has `size`. Throws ArgumentError unless it lies inside.
-    Block part(std::initializer_list<std::size_t> origin, std::initializer_list<std::size_t> size) const {
+    Block part(std::initializer_list<detail::Coordinate> origin, std::initializer_list<detail::Coordinate> size) const {
         if (origin.size() != layout_.dimensions || size.size() != layout_.dimensions) {
             detail::refuse(CL_INVALID_VALUE, {"a part of a block of ", layout_.text(layout_.extent), " needs ",
                                               layout_.dimensions, " coordinates and sizes"});
@@ -94,8 +134,8 @@ public:
         Block result = *this;
         for (std::size_t given = 0; given < layout_.dimensions; ++given) {
             const std::size_t axis = layout_.axes == Axes::row_major ? 1 - given : given;
-            const std::size_t first = origin.begin()[given];
-            const std::size_t count = size.begin()[given];
+            const std::size_t first = origin.begin()[given].value;
+            const std::size_t count = size.begin()[given].value;
             if (first > layout_.extent.at[axis] || count > layout_.extent.at[axis] - first) {
                 detail::refuse(CL_INVALID_VALUE,
                                {"a part of size ", count, " from ", first, " along coordinate ", given,

@@ -35,8 +35,10 @@ protected:
     DriverAllocator(const Context& context, cl_bitfield flags) : context_(&Internals::state(context)), flags_(flags) {}
 
     /// `open(allocation, bytes)` gets the memory from the driver, and returns its code.
-    template <class Kind, class Open>
-    void* allocate_as(std::size_t count, std::size_t element, const char* what, Open&& open) const {
+    template <class T, class Kind, class Open>
+    T* allocate_as(std::size_t count, const char* what, Open&& open) const {
+        static_assert(alignof(T) <= sizeof(cl_long16), "clwrap: a driver aligns its memory to 128 bytes, and no more");
+        constexpr std::size_t element = sizeof(T);  // NOLINT(bugprone-sizeof-expression): shared memory holds pointers
         if (count == 0) return nullptr;
         context_->sweep();
         const Ref<Kind> allocation = new Kind;
@@ -48,7 +50,7 @@ protected:
                        context_->device().name, "', whose limit is ", context_->device().max_allocation, " bytes,"});
         }
         HostAllocations::of(*context_).add(allocation.get());
-        return allocation->first;
+        return static_cast<T*>(static_cast<void*>(allocation->first));
     }
 
     Ref<ContextState> context_;

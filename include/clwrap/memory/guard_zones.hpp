@@ -77,7 +77,7 @@ public:
         if (command.last_event()) last_ = command.last_event();
     }
 
-    /// For when another thread has enqueued something meanwhile.
+    /// For when another thread has enqueued something meanwhile, or an argument may be any buffer.
     void distrust_neighbours() noexcept { trust_neighbours_ = false; }
 
     bool ready() const noexcept override { return !last_ || status_of(last_->handle.get()) <= CL_COMPLETE; }

@@ -39,6 +39,15 @@ public:
         : Image(context, shape, format, access) {
         write(host);
     }
+    /// The first constructor without throwing.
+    static Result<Image> try_create(const Context& context, const ImageShape& shape,
+                                    const ImageFormat& format = ImageFormat::of<Pixel>(),
+                                    Access access = Access::read_write) {
+        return detail::attempt<Image, detail::ImageState>([&](auto& image) {
+            return detail::make_image(Internals::state(context), Internals::state(shape), format, access, sizeof(Pixel),
+                                      nullptr, image);
+        });
+    }
     /// An `image1d_buffer_t` in the memory of `buffer`.
     static Image on_buffer(const Buffer<Pixel>& buffer, const ImageFormat& format = ImageFormat::of<Pixel>(),
                            Access access = Access::read_write) {
@@ -117,7 +126,7 @@ public:
     Event copy_to(const Image& target, const Order& order = {}) const {
         return copy_block_to(target, block(), target.block(), order);
     }
-    /// Copies the block `from` to the block `to` of `target`. The two must not overlap.
+    /// Copies the block `from` to the block `to` of `target`. Throws ArgumentError if the two overlap.
     Event copy_block_to(const Image& target, const Block& from, const Block& to, const Order& order = {}) const {
         return detail::copy_image(state(), Internals::state(from), target.state(), Internals::state(to),
                                   Internals::state(order));
@@ -131,11 +140,13 @@ public:
         return detail::copy_image_and_buffer(state(), Internals::state(source), true, Internals::state(order));
     }
 
-    /// The pixels as a host range, with the driver's pitches: use `mapping(x, y, z)`.
+    /// The pixels in host memory, with the driver's pitches: use `mapping(x, y, z)`.
     Mapping<Pixel> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return map(block(), mode, order);
     }
-    /// The pixels of `part` as a host range.
+    /// map() for reading and writing.
+    Mapping<Pixel> map(const Order& order) const { return map(MapMode::read_write, order); }
+    /// The pixels of `part` in host memory.
     Mapping<Pixel> map(const Block& part, MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return Internals::make<Mapping<Pixel>>(
             detail::map_image(state(), Internals::state(part), mode, Internals::state(order)));
@@ -162,5 +173,10 @@ private:
         return host;
     }
 };
+
+/// Deduces the pixel type from a host range.
+template <class Range, class... Rest, std::enable_if_t<detail::is_range<Range>, int> = 0>
+Image(const Context&, const ImageShape&, Range&&, const Rest&...)
+    -> Image<std::remove_const_t<detail::ElementOf<Range>>>;
 
 CLWRAP_NAMESPACE_END

@@ -81,6 +81,10 @@ inline Event copy_image(const ImageState& from, const BlockLayout& from_block, c
     if (from.format != to.format)
         refuse(CL_IMAGE_FORMAT_MISMATCH,
                {"an image of ", format_name(from.format), " cannot be copied to one of ", format_name(to.format)});
+    // Not every driver refuses this.
+    if (from.handle.get() == to.handle.get() && from_block.overlaps(to_block))
+        refuse(CL_MEM_COPY_OVERLAP, {"a block of ", from_block.text(from_block.extent),
+                                     " cannot be copied to one that it overlaps in the same image"});
     return image_command(from, from_block, placement, "image copy", [&](Command& command) {
         return command.step(driver().EnqueueCopyImage(command.queue(), from.handle.get(), to.handle.get(),
                                                       from_block.origin.at, to_block.origin.at, from_block.extent.at,
@@ -119,6 +123,7 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     const std::size_t* const extent = block.extent.at;
     mapping->bytes =
         (extent[2] - 1) * mapping->slice_pitch + (extent[1] - 1) * mapping->row_pitch + extent[0] * image.pixel;
+    mapping->has_gaps = mapping->bytes != block.extent.product() * image.pixel;
     return mapping;
 }
 

@@ -99,14 +99,17 @@ inline std::string format_name(const ImageFormat& format) {
 /// The kind and size of an image, in pixels. The layer of an array is its last coordinate.
 class ImageShape {
 public:
-    /// A 1D image.
-    ImageShape(std::size_t width) noexcept : geometry_{ImageType::image1d, 1, {{width, 1, 1}}} {}
-    /// A 2D image.
-    ImageShape(std::size_t width, std::size_t height) noexcept
-        : geometry_{ImageType::image2d, 2, {{width, height, 1}}} {}
-    /// A 3D image.
-    ImageShape(std::size_t width, std::size_t height, std::size_t depth) noexcept
-        : geometry_{ImageType::image3d, 3, {{width, height, depth}}} {}
+    /// An image of 1 to 3 dimensions, from any integers. A negative one throws ArgumentError.
+    template <class... Sizes, detail::IfSizes<Sizes...> = 0>
+    ImageShape(Sizes... sizes)
+        : geometry_{sizeof...(Sizes) == 1   ? ImageType::image1d
+                    : sizeof...(Sizes) == 2 ? ImageType::image2d
+                                            : ImageType::image3d,
+                    sizeof...(Sizes),
+                    {{1, 1, 1}}} {
+        std::size_t axis = 0;
+        ((geometry_.size.at[axis++] = detail::checked_size(sizes, CL_INVALID_IMAGE_SIZE, "an image's ", "size")), ...);
+    }
     /// An array of 1D images.
     static ImageShape array(std::size_t width, std::size_t layers) noexcept {
         return ImageShape(width, layers).as(ImageType::image1d_array);

@@ -32,11 +32,11 @@ struct ImageState final : Counted {
     }
 };
 
-inline void require_images(const ContextState& context) {
+inline Failure check_has_images(const ContextState& context) {
     for (const Device& device : context.devices) {
-        if (device.supports_images()) return;
+        if (device.supports_images()) return {};
     }
-    raise(unsupported(context.device(), {"images and samplers"}));
+    return failure(unsupported(context.device(), {"images and samplers"}));
 }
 
 inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
@@ -64,7 +64,7 @@ inline void require_pixel_size(const ImageState& image) {
 }
 
 // Not every driver refuses a size above its limits, and some then crash.
-inline void require_image_size(const ContextState& context, const ImageGeometry& geometry) {
+inline Failure check_image_size(const ContextState& context, const ImageGeometry& geometry) {
     const Device& device = context.devices.front();
     const bool volume = geometry.type == ImageType::image3d;
     cl_device_info limits[] = {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT,
@@ -77,12 +77,11 @@ inline void require_image_size(const ContextState& context, const ImageGeometry&
         most.at[i] = device.info<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
         fits = fits && geometry.size.at[i] <= most.at[i];
     }
-    if (!fits) {
-        refuse(CL_INVALID_IMAGE_SIZE,
-               {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
-                " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
-                most.text(geometry.dimensions)});
-    }
+    if (fits) return {};
+    return refusal(CL_INVALID_IMAGE_SIZE,
+                   {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                    " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
+                    most.text(geometry.dimensions)});
 }
 
 inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry& geometry, std::size_t pixel) {
@@ -125,19 +124,19 @@ inline Handle<cl_mem> alias_of(const MemoryView& view) {
     return alias;
 }
 
-inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
-                                  Access access, std::size_t pixel, MemoryView* buffer) {
-    require_images(context);
-    require_image_size(context, geometry);
+inline Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                          Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
+    if (Failure failed = check_has_images(context)) return failed;
+    if (Failure failed = check_image_size(context, geometry)) return failed;
     if (buffer != nullptr) require_room_in_buffer(*buffer, geometry, pixel);
     bool listed = false;
     for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
         listed = listed || other == format;
     if (!listed)
-        raise(unsupported(context.device(),
-                          {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
+        return failure(unsupported(context.device(),
+                                   {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 
-    Ref<ImageState> image = new ImageState;
+    image = new ImageState;
     image->context = &context;
     image->buffer = buffer;
     image->geometry = geometry;
@@ -153,7 +152,11 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
-    if (buffer != nullptr && description.buffer != buffer->root() && needs_alias(context)) {
+    const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
+    // It makes such an image, but over the wrong bytes.
+    if (on_sub_buffer && context.device().is_rusticl() && starts_with(context.device().driver_version, "22."))
+        return failure(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
+    if (on_sub_buffer && needs_alias(context)) {
         image->alias = alias_of(*buffer);
         description.buffer = image->alias.get();
     }
@@ -165,11 +168,18 @@ inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& ge
     };
     const cl_int code = with_room(context, create);
     if (code != CL_SUCCESS) {
-        fail_in_driver(code,
-                       {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
-                        " pixels of ", format_name(format), " on '", context.device().name, "'"});
+        return driver_failure(
+            code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                   " pixels of ", format_name(format), " on '", context.device().name, "'"});
     }
     require_pixel_size(*image);
+    return {};
+}
+
+inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                                  Access access, std::size_t pixel, MemoryView* buffer) {
+    Ref<ImageState> image;
+    raise_if(make_image(context, geometry, format, access, pixel, buffer, image));
     return image;
 }
 

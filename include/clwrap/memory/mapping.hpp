@@ -31,6 +31,7 @@ struct MappingState final : Counted {
     void* address = nullptr;
     std::size_t bytes = 0;
     std::size_t row_pitch = 0, slice_pitch = 0;
+    bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() override {
         if (address == nullptr) return;
@@ -86,8 +87,14 @@ public:
     Mapping() noexcept = default;
     /// The first element's address.
     T* data() const { return static_cast<T*>(state().address); }
-    /// The number of elements. For an image, that includes the padding between rows.
-    std::size_t size() const { return state().bytes / sizeof(T); }
+    /// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
+    std::size_t size() const {
+        if (state().has_gaps && state().bytes != 0) {
+            detail::refuse(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
+                                                  "range; use mapping(x, y, z), or data() with the pitches"});
+        }
+        return state().bytes / sizeof(T);
+    }
     /// The start of the range.
     T* begin() const { return data(); }
     /// The end of the range.
@@ -95,7 +102,7 @@ public:
     /// An element, unchecked.
     T& operator[](std::size_t index) const { return data()[index]; }
     /// A pixel of a mapped image, unchecked, counted from the corner of the mapped block.
-    T& operator()(std::size_t x, std::size_t y, std::size_t z = 0) const {
+    T& operator()(std::size_t x, std::size_t y = 0, std::size_t z = 0) const {
         return data()[x + y * row_pitch() + z * slice_pitch()];
     }
     /// Elements from one row of a mapped image to the next.

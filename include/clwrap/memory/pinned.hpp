@@ -22,9 +22,9 @@ public:
 
     /// Memory for `count` elements. Throws Error if there is not enough.
     T* allocate(std::size_t count) const {
-        return static_cast<T*>(allocate_as<detail::PinnedAllocation>(
-            count, sizeof(T), "pinned memory",
-            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes); }));
+        return allocate_as<T, detail::PinnedAllocation>(
+            count, "pinned memory",
+            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes); });
     }
 };
 
@@ -35,6 +35,12 @@ public:
     /// `count` copies of `value`, for transfers in `context`.
     explicit PinnedVector(const Context& context, std::size_t count = 0, const T& value = T())
         : std::vector<T, PinnedAllocator<T>>(count, value, PinnedAllocator<T>(context)) {}
+    /// A copy of `host`.
+    PinnedVector(const Context& context, span<const T> host)
+        : std::vector<T, PinnedAllocator<T>>(host.begin(), host.end(), PinnedAllocator<T>(context)) {}
+    /// A copy of the listed elements.
+    PinnedVector(const Context& context, std::initializer_list<T> elements)
+        : PinnedVector(context, span<const T>(elements)) {}
 };
 
 CLWRAP_NAMESPACE_END

@@ -53,7 +53,7 @@ public:
                      Addressing addressing = Addressing::clamp_to_edge, Coordinates coordinates = Coordinates::pixels)
         : Shared(new detail::SamplerState) {
         state_->context = &detail::Internals::state(context);
-        detail::require_images(*state_->context);
+        detail::raise_if(detail::check_has_images(*state_->context));
         const bool normalized = coordinates == Coordinates::normalized;
         if (!normalized && (addressing == Addressing::repeat || addressing == Addressing::mirrored_repeat)) {
             detail::refuse(CL_INVALID_VALUE, {"a sampler that repeats needs Coordinates::normalized"});

@@ -107,9 +107,9 @@ public:
 
     /// Memory for `count` elements. Throws Error if there is not enough.
     T* allocate(std::size_t count) const {
-        return static_cast<T*>(allocate_as<detail::SvmAllocation>(
-            count, sizeof(T), "shared virtual memory",
-            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes, flags_); }));
+        return allocate_as<T, detail::SvmAllocation>(
+            count, "shared virtual memory",
+            [&](auto& allocation, std::size_t bytes) { return allocation.open(*context_, bytes, flags_); });
     }
 };
 
@@ -120,6 +120,12 @@ public:
     /// `count` value-initialised elements.
     explicit SvmVector(const Context& context, std::size_t count = 0, Svm kind = Svm::coarse)
         : std::vector<T, SvmAllocator<T>>(count, SvmAllocator<T>(context, kind)) {}
+    /// A copy of `host`.
+    SvmVector(const Context& context, span<const T> host, Svm kind = Svm::coarse)
+        : std::vector<T, SvmAllocator<T>>(host.begin(), host.end(), SvmAllocator<T>(context, kind)) {}
+    /// A copy of the listed elements.
+    SvmVector(const Context& context, std::initializer_list<T> elements, Svm kind = Svm::coarse)
+        : SvmVector(context, span<const T>(elements), kind) {}
 };
 
 CLWRAP_NAMESPACE_END

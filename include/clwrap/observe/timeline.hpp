@@ -38,7 +38,8 @@ public:
         static Timeline* newest = nullptr;
         const std::lock_guard<std::mutex> lock(*mutex);
         for (Timeline* timeline = newest; timeline != nullptr; timeline = timeline->older_) {
-            if (equal(timeline->path_, path)) return timeline;
+            std::error_code ignored;
+            if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
         }
         auto* const timeline = new Timeline(path, newest);
         if (timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
@@ -71,10 +72,13 @@ public:
     }
 
 private:
-    Timeline(const std::string& path, Timeline* older) : path_(path), file_(path, true), older_(older) {}
+    Timeline(const std::string& path, Timeline* older) : file_(path, true), older_(older) {
+        std::error_code ignored;
+        path_ = std::filesystem::absolute(native_path(path), ignored);
+    }
 
     std::mutex mutex_;
-    std::string path_;
+    std::filesystem::path path_;
     File file_;
     Timeline* older_;
     std::int64_t origin_ = host_time();

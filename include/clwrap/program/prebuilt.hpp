@@ -99,6 +99,9 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
 inline Failure link_program(const std::vector<const ProgramState*>& objects, const BuildSettings& settings,
                             Ref<ProgramState>& program) {
     if (objects.empty()) return refusal(CL_INVALID_VALUE, {"linking needs at least one compiled source"});
+    if (has_word(settings.flags, "-create-library"))
+        return refusal(CL_INVALID_LINKER_OPTIONS, {"a Program is an executable, so it cannot be linked with "
+                                                   "-create-library; pass the library's sources to the final link"});
     ContextState& context = *objects.front()->context;
     std::vector<cl_program> natives;
     Recipe recipe{{}, {}, true, settings.flags};

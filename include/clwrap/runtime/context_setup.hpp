@@ -53,7 +53,7 @@ CLWRAP_COLD inline Failure start_observing(ContextState& context) {
                        {"CLWRAP_LOG is '", environment("CLWRAP_LOG"), "', but must be warning, info or debug"});
     }
     settings.guard_zones = settings.guard_zones || environment_switch("CLWRAP_CHECK");
-    if (settings.trace.empty()) settings.trace = environment("CLWRAP_TRACE");
+    if (settings.trace.empty() && environment_switch("CLWRAP_TRACE")) settings.trace = environment("CLWRAP_TRACE");
     Timeline* const timeline = settings.trace.empty() ? nullptr : Timeline::open(settings.trace);
     if (!settings.trace.empty() && timeline == nullptr) {
         return refusal(CL_INVALID_VALUE, {"the timeline '", settings.trace,

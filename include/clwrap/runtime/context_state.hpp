@@ -32,7 +32,7 @@ public:
     ContextSettings settings;
     Log log;
     Ref<Recorder> recorder;
-    bool print_profile = false;
+    std::atomic<bool> print_profile{false};
     bool observed = false;  // There is a recorder, or there are guard zones: the one branch that they cost a launch.
     // With guard zones on: how many commands have begun and ended, which tells a launch whether it ran alone.
     std::atomic<std::uint64_t> commands_begun{0}, commands_ended{0};
@@ -171,6 +171,14 @@ public:
         return ended;
     }
 
+    /// Brings the timeline up to date, and prints the profile if that is wanted and has not been done.
+    CLWRAP_COLD void report() {
+        if (!recorder) return;
+        recorder->harvest();
+        if (print_profile.exchange(false))
+            std::fputs(join({"clwrap profile of ", device().name, "\n", recorder->table()}).c_str(), stderr);
+    }
+
 private:
     struct Retired final : Counted {
         Ref<Counted> object;
@@ -185,10 +193,7 @@ private:
         }
         retired_.clear();
         checks_.clear();
-        if (!recorder) return;
-        recorder->harvest();
-        if (print_profile)
-            std::fputs(join({"clwrap profile of ", device().name, "\n", recorder->table()}).c_str(), stderr);
+        report();
     }
 
     CLWRAP_COLD void verify_ready_checks() {

@@ -34,7 +34,7 @@ CLWRAP_COLD inline void finish_work_at_exit() {
                     auto& context = static_cast<ContextState&>(*living);
                     if (context.device().is_oclgrind()) driver_has_ended() = true;
                     context.drain();
-                    if (context.recorder) context.recorder->harvest();
+                    context.report();  // Under exit(), a context on the stack never ends.
                 }
             });
         }
