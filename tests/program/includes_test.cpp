@@ -199,9 +199,10 @@ TEST_CASE("the text of a warning starts no comment") {
 }
 
 TEST_CASE("errors follow a preprocessor's line markers") {
-    CHECK(where_it_fails(Source::text("# 1 \"pre.cl\"\n# 40 \"util.cl\" 1\n\nbad;\n", "pre.cl")) == "util.cl:41");
+    CHECK(where_it_fails(Source::text("# 1 \"pre.cl\"\n# 40 \"util.cl\" 1\n\nint = ;\n", "pre.cl")) == "util.cl:41");
     // A driver that ignores #line gives the real line.
-    const std::string conditional = where_it_fails(Source::text("#if 1\n#line 50 \"made.cl\"\nbad;\n#endif\n", "u.cl"));
+    const std::string conditional =
+        where_it_fails(Source::text("#if 1\n#line 50 \"made.cl\"\nint = ;\n#endif\n", "u.cl"));
     CHECK((conditional == "made.cl:50" || conditional == "u.cl:3"));
 }
 
