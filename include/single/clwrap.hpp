@@ -3703,6 +3703,10 @@ CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_co
     Ref<QueueState> queue = new QueueState;
     queue->handle = std::move(handle);
     queue->device = &context.device(device);
+    // PoCL's queues do not retain a sub-device, and its threads still read it after the last wait. So it is never
+    // freed.
+    if (queue->device->sub_device && queue->device->is_pocl())
+        check(retain_native(queue->device->id), "retaining a sub-device");
     queue->device_index = device;
     queue->gates.mutex = &context.gate_mutex;
     queue->returns_early = queue->device->is_rusticl();

@@ -25,6 +25,13 @@ TEST_CASE("sub-devices run kernels") {
     const Context context(device.split_by_counts({1}).at(0));
     CHECK(context.device().compute_units() == 1);
     CHECK(result_of(Program(context, "kernel void f(global int* p) { *p = 7; }")) == 7);
+
+    // Each is released while the driver may still be tidying up after its commands.
+    for (int round = 0; round < 500; ++round) {
+        const Buffer<int> cell(Context(device.split_by_counts({1}).at(0)), 1);
+        cell.fill(round);
+        REQUIRE(cell.to_vector()[0] == round);
+    }
 }
 
 TEST_CASE("extension functions are looked up") {
