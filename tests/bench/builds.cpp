@@ -7,7 +7,7 @@ namespace {
 /// Saxpy with a constant of its own, which no driver's cache has seen.
 std::string unseen_code(const char* real) {
     return std::string("typedef float real;\nkernel void saxpy(") + real +
-           " a, global float* y) { y[get_global_id(0)] += a * " + std::to_string(std::random_device()()) + "u; }";
+           " a, global float* y) { y[get_global_id(0)] += a * " + std::to_string(std::random_device()()) + ".0f; }";
 }
 
 void build_cached(benchmark::State& state) {

@@ -227,7 +227,9 @@ TEST_CASE("A command that waits on a failed event") {
 
 TEST_CASE("Work that is pending when a context ends") {
     std::optional<Context> context(std::in_place);
-    std::optional<Buffer<float>> y(std::in_place, *context, std::vector<float>(1 << 16, 0));
+    std::optional<Buffer<float>> y(std::in_place, *context, std::vector<float>(1 << 16, 1));
+    cl_mem memory = y->native();
+    clRetainMemObject(memory);
     cl_event done = nullptr;
     {
         const Event last = kernel_from(saxpy_code, {}, *context).enqueue(1 << 16, 1, *y, *y);
@@ -236,6 +238,8 @@ TEST_CASE("Work that is pending when a context ends") {
     }
     y.reset();
     context.reset();
-    CHECK(detail::status_of(done) == CL_COMPLETE);
+    // rusticl updates an event's status a moment after its work has ended.
+    if (!running_on("rusticl")) CHECK(detail::status_of(done) == CL_COMPLETE);
+    CHECK((Buffer<float>::adopt(memory).to_vector() == std::vector<float>(1 << 16, 2)));
     clReleaseEvent(done);
 }
