@@ -230,6 +230,7 @@ TEST_CASE("Work that is pending when a context ends") {
     std::optional<Buffer<float>> y(std::in_place, *context, std::vector<float>(1 << 16, 1));
     cl_mem memory = y->native();
     clRetainMemObject(memory);
+    const auto native_context = detail::retained(context->native());  // Intel's buffers do not keep it valid.
     cl_event done = nullptr;
     {
         const Event last = kernel_from(saxpy_code, {}, *context).enqueue(1 << 16, 1, *y, *y);
