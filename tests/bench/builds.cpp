@@ -33,8 +33,8 @@ void build_uncached(benchmark::State& state, bool cold) {
                         {"clwrap", [&] { build(cold ? unseen_code("float") : plain); }},
                         {"clwrap with a probe", [&] { build(cold ? unseen_code("real") : probed); }}});
 }
-BENCHMARK_CAPTURE(build_uncached, cold, true)->Iterations(15);
-BENCHMARK_CAPTURE(build_uncached, warm, false)->Iterations(31);
+BENCHMARK_CAPTURE(build_uncached, cold, true)->Iterations(41);
+BENCHMARK_CAPTURE(build_uncached, warm, false)->Iterations(101);
 
 /// clwrap's own share of a build: reading, scanning and pasting. Returns the bytes of text that it holds.
 std::size_t prepare(const Source& source, const BuildOptions& options) {

@@ -20,7 +20,17 @@ CLWRAP_COLD inline std::string probe_name(std::size_t text, std::size_t type) {
     return join({"clwrap_probe_", text, "_", type});
 }
 
-CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::string& name) {
+/// Whether `text` may declare `type` as an array.
+CLWRAP_COLD inline bool precedes_bracket(std::string_view text, std::string_view type) noexcept {
+    for (std::size_t at = text.find(type); at != npos; at = text.find(type, at + 1)) {
+        const std::size_t next = text.find_first_not_of(" \t\n", at + type.size());
+        if (next != npos && text[next] == '[') return true;
+    }
+    return false;
+}
+
+/// Arrays of vectors are tested for on request only: NVIDIA preprocesses even what it has cached, so each test counts.
+CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::string& name, bool vector_arrays) {
     std::string code = "\n";
     // A macro that came after the kernel must not change what its parameter's type means.
     for (std::string_view rest = type; !rest.empty();) {
@@ -43,7 +53,8 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
             if (!optional) test("");
             if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
             if (optional) test("");
-            test("[]");  // A pointer to an array takes what a pointer to its elements does.
+            // A pointer to an array takes what a pointer to its elements does.
+            if (width == 0 || vector_arrays) test("[]");
             if (needs != nullptr) code += "#endif\n";
         }
     }
@@ -105,7 +116,9 @@ CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe,
                 append(suffixes[text], {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
         }
         for (std::size_t i = 0; i < types.size(); ++i) {
-            if (mentions(text, types[i])) suffixes[text] += probe_kernel(types[i].name, probe_name(text, i));
+            if (!mentions(text, types[i])) continue;
+            suffixes[text] +=
+                probe_kernel(types[i].name, probe_name(text, i), precedes_bracket(recipe.texts[text], types[i].name));
         }
     }
     const DriverBuild build = recipe.build_variant(context, "", suffixes, false);
