@@ -11,7 +11,8 @@ const char* const busy_code = R"(
     #endif
     kernel void busy(global uint* data, global uint* host, local uint* scratch) {
         uint x = data[get_global_id(0)];
-        for (int i = 0; i < WORK; ++i) x = (x ^ (x >> 7)) * 2654435761u;
+        #define MIX x = (x ^ (x >> 7)) * 2654435761u;
+        for (int i = 0; i < WORK; ++i) { MIX MIX MIX MIX MIX MIX MIX MIX }
         data[get_global_id(0)] = host[get_global_id(0)] = x + 1;
     })";
 
@@ -22,7 +23,7 @@ TEST_CASE("the tuner passes over what cannot run, leaves data alone, and remembe
     const TemporaryFolder folder;
     const Buffer<cl_uint> data(context, counting<cl_uint>(4));
     std::vector<cl_uint> host(4, 9);
-    const int slow = running_on("Oclgrind") ? 5000 : running_on("rusticl") ? 60000 : 3000000;
+    const int slow = running_on("Oclgrind") ? 600 : running_on("rusticl") ? 60000 : 400000;
     const auto tune = [&](const char* code) {
         return Tuner(context, code, "busy")
             .define("WORK", {slow, -1, 0})

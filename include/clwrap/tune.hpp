@@ -200,10 +200,8 @@ private:
         std::size_t best = npos;
         for (int round = 0; round < rounds; ++round) {
             for (std::size_t i = 0; i < trials_.size(); ++i) {
-                const double margin = round < 5 ? 3 : 1.5;
-                const bool hopeless = round >= 2 && static_cast<double>(trials_[i].time.count()) >
-                                                        margin * static_cast<double>(trials_[best].time.count());
-                if (!hopeless && trials_[i].failure.empty() && build(i)) time_once(i, queue, stand_ins);
+                if (!is_hopeless(i, best, round) && trials_[i].failure.empty() && build(i))
+                    time_once(i, queue, stand_ins);
             }
             best = fastest();
         }
@@ -211,6 +209,16 @@ private:
             if (!trial.failure.empty()) trial.time = {};
         }
         return best;
+    }
+
+    /// A short run can be held up for many times its length, so a candidate goes only once it has cost real time.
+    bool is_hopeless(std::size_t index, std::size_t best, int rounds_done) const {
+        constexpr double enough_nanoseconds = 2e8;
+        if (rounds_done < 2) return false;
+        const auto time = static_cast<double>(trials_[index].time.count());
+        const double margin = rounds_done < 5 ? 3 : 1.5;
+        return time * rounds_done >= enough_nanoseconds &&
+               time > margin * static_cast<double>(trials_[best].time.count());
     }
 
     std::size_t fastest() const {
