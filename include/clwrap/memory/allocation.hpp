@@ -41,13 +41,42 @@ struct Allocation final : Counted {
     std::atomic<int> mappings{0};
     std::mutex mutex;  // For making sub-buffers.
 
+    /// A sub-buffer for `region` of the root. The caller holds the mutex.
+    CLWRAP_COLD Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
+        for (const Ref<Counted>& entry : kept_) {
+            const auto& kept = static_cast<const KeptSubBuffer&>(*entry);
+            if (kept.region.origin == region.origin && kept.region.size == region.size)
+                return retained(kept.handle.get());
+        }
+        cl_int code = CL_SUCCESS;
+        Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
+        check(code, "making a sub-buffer for a slice");
+        if (!context->device().is_pocl()) return made;
+        const Ref<KeptSubBuffer> kept = new KeptSubBuffer;
+        kept->region = region;
+        kept->handle = retained(made.get());
+        if (kept_.size() == most_kept) kept_.erase(kept_.begin());
+        kept_.emplace_back(kept.get());
+        return made;
+    }
+
     CLWRAP_NOINLINE ~Allocation() override {
         if (!root) return;
+        kept_.clear();
         if (loan != Loan::none) quietly([&] { return_loan(); });
         if (pool && !exposed.load()) quietly([&] { pool->give(std::move(root), capacity, context->fence()); });
     }
 
 private:
+    // PoCL 7 crashes if its own thread frees a sub-buffer while a command on the root is being enqueued, so they
+    // outlive their slices. There is a limit, since each such command visits all of them.
+    struct KeptSubBuffer final : Counted {
+        cl_buffer_region region{};
+        Handle<cl_mem> handle;
+    };
+    static constexpr std::size_t most_kept = 64;
+    std::vector<Ref<Counted>> kept_;
+
     // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
     CLWRAP_COLD void return_loan() const {
         context->drain();
@@ -115,13 +144,7 @@ struct MemoryView final : Counted {
                  ", but the device needs an alignment of ", alignment, " bytes; pass the whole buffer and an offset"});
         }
         const std::lock_guard<std::mutex> lock(allocation->mutex);
-        if (!sub_buffer) {
-            const cl_buffer_region region{offset, bytes};
-            cl_int code = CL_SUCCESS;
-            sub_buffer =
-                Handle<cl_mem>(driver().CreateSubBuffer(root(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
-            check(code, "making a sub-buffer for a slice");
-        }
+        if (!sub_buffer) sub_buffer = allocation->sub_buffer({offset, bytes});
         return sub_buffer.get();
     }
 
