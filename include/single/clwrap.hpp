@@ -1755,6 +1755,24 @@ struct QueueState final : Counted {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
+// clwrap/runtime/service_queue.hpp
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// An in-order queue of clwrap's own, for commands that must never wait behind the user's.
+struct ServiceQueue {
+    CLWRAP_COLD cl_int open(cl_context context, cl_device_id device, bool profiling = false) {
+        cl_int code = CL_SUCCESS;
+        handle = Handle<cl_command_queue>(
+            driver().CreateCommandQueue(context, device, profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code));
+        return code;
+    }
+    Handle<cl_command_queue> handle;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -1762,20 +1780,12 @@ namespace detail {
 // When a user event fails under an ordinary wait list, some drivers end the process or run the command all the same.
 // These are the lists that they get instead.
 
-/// An in-order queue beside `queue`, for commands that must wait for nothing else.
-class SideQueue {
-public:
-    CLWRAP_COLD SideQueue(cl_context context, const QueueState& queue) {
-        cl_int code = CL_SUCCESS;
-        *handle_.receiver() = driver().CreateCommandQueue(context, queue.device->id,
-                                                          queue.profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-        check(code, "waiting for a user event");
-    }
-    cl_command_queue get() const noexcept { return handle_.get(); }
-
-private:
-    Handle<cl_command_queue> handle_;
-};
+/// A queue on the device of `queue`, timed as that is.
+CLWRAP_COLD inline ServiceQueue queue_beside(cl_context context, const QueueState& queue) {
+    ServiceQueue side;
+    check(side.open(context, queue.device->id, queue.profiling), "waiting for a user event");
+    return side;
+}
 
 /// A flushed marker on `queue` that waits for `event`, if that is not null.
 CLWRAP_COLD inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
@@ -1794,7 +1804,8 @@ CLWRAP_COLD inline void make_echoes(cl_context context, const QueueState& queue,
         if (gate->echo) continue;
         // PoCL takes a failed event off a command's list, and unlocks the command before failing it. If the rest of the
         // list ends just then, the command is run as well. With two that fail, one is always still on the list.
-        if (queue.device->is_pocl()) gate->echo = mark_after(SideQueue(context, queue).get(), gate->handle.get());
+        if (queue.device->is_pocl())
+            gate->echo = mark_after(queue_beside(context, queue).handle.get(), gate->handle.get());
         // These run a command unless the gate itself is on its list.
         if (queue.device->is_oclgrind() || queue.device->is_rusticl()) gate->echo = retained(gate->handle.get());
     }
@@ -1828,9 +1839,9 @@ struct Verdict final : Counted {
 class Detour final : public Counted {
 public:
     CLWRAP_COLD Detour(cl_context context, const QueueState& queue, const std::vector<cl_event>& waits)
-        : own_(queue.handle.get()), side_(context, queue) {
-        for (cl_event event : waits) mark_after(side_.get(), event);
-        waited_ = mark_after(side_.get(), nullptr);
+        : own_(queue.handle.get()), side_(queue_beside(context, queue)) {
+        for (cl_event event : waits) mark_after(side_.handle.get(), event);
+        waited_ = mark_after(side_.handle.get(), nullptr);
     }
 
     /// Ends after the command's wait list, and cannot fail.
@@ -1838,7 +1849,7 @@ public:
 
     /// Returns the queue for the command's steps, which wait for verdict() alone.
     CLWRAP_COLD cl_command_queue leave(cl_context context, const std::vector<EventRef>& gates) {
-        mark_after(side_.get(), mark_after(own_, waited()).get());
+        mark_after(side_.handle.get(), mark_after(own_, waited()).get());
         verdict_->outstanding = static_cast<std::ptrdiff_t>(gates.size());
         cl_int code = CL_SUCCESS;
         *verdict_->event.receiver() = driver().CreateUserEvent(context, &code);
@@ -1848,16 +1859,16 @@ public:
             if (code != CL_SUCCESS) verdict_->release();
         }
         check(code, "waiting for a user event");
-        return side_.get();
+        return side_.handle.get();
     }
     cl_event verdict() const noexcept { return verdict_->event.get(); }
 
     /// Makes the command's own queue wait for the steps so far.
-    CLWRAP_COLD void rejoin() const { mark_after(own_, mark_after(side_.get(), nullptr).get()); }
+    CLWRAP_COLD void rejoin() const { mark_after(own_, mark_after(side_.handle.get(), nullptr).get()); }
 
 private:
     cl_command_queue own_;
-    SideQueue side_;
+    ServiceQueue side_;
     Handle<cl_event> waited_;
     Ref<Verdict> verdict_ = new Verdict;
 };
@@ -2935,22 +2946,11 @@ private:
     std::vector<Ref<Counted>> sorted_;
 };
 
-/// A queue for clwrap's own housekeeping, which must never wait behind the user's commands.
-struct ServiceQueue {
-    CLWRAP_COLD cl_int open(const ContextState& context) {
-        cl_int code = CL_SUCCESS;
-        handle =
-            Handle<cl_command_queue>(driver().CreateCommandQueue(context.handle.get(), context.device().id, 0, &code));
-        return code;
-    }
-    Handle<cl_command_queue> handle;
-};
-
 /// Page-locked memory. OpenCL has no call for it, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
 class PinnedAllocation final : public HostAllocation {
 public:
     CLWRAP_COLD cl_int open(const ContextState& context, std::size_t size) {
-        cl_int code = queue_.open(context);
+        cl_int code = queue_.open(context.handle.get(), context.device().id);
         if (code == CL_SUCCESS)
             *memory_.receiver() =
                 driver().CreateBuffer(context.handle.get(), CL_MEM_ALLOC_HOST_PTR, size, nullptr, &code);
@@ -4790,6 +4790,15 @@ std::size_t checked_size(Size given, cl_int code, const char* owner, const char*
     return static_cast<std::size_t>(size);
 }
 
+/// checked_size() of each, and `unused_axes` for the rest.
+template <class... Sizes>
+Triple checked_sizes(std::size_t unused_axes, cl_int code, const char* owner, const char* what, Sizes... sizes) {
+    Triple result{{unused_axes, unused_axes, unused_axes}};
+    std::size_t axis = 0;
+    ((result.at[axis++] = checked_size(sizes, code, owner, what)), ...);
+    return result;
+}
+
 /// A coordinate or a size in braces, where an `int` would not convert to a `size_t`.
 struct Coordinate {
     template <class Size, IfSizes<Size> = 0>
@@ -5103,7 +5112,9 @@ private:
     CLWRAP_COLD void return_loan() const {
         context->drain();
         ServiceQueue queue;
-        if (loan == Loan::read || inside_driver_callback() || queue.open(*context) != CL_SUCCESS) return;
+        if (loan == Loan::read || inside_driver_callback() ||
+            queue.open(context->handle.get(), context->device().id) != CL_SUCCESS)
+            return;
         driver().EnqueueReadBuffer(queue.handle.get(), root.get(), CL_TRUE, 0, bytes, const_cast<char*>(host), 0,
                                    nullptr, nullptr);
     }
@@ -5192,7 +5203,7 @@ CLWRAP_COLD inline std::size_t guard_size(const ContextState& context) {
 
 CLWRAP_COLD inline Failure paint_guards(const Allocation& allocation) {
     ServiceQueue queue;
-    cl_int code = queue.open(*allocation.context);
+    cl_int code = queue.open(allocation.context->handle.get(), allocation.context->device().id);
     const std::string paint(allocation.guard, static_cast<char>(guard_pattern));
     for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.guard}) {
         if (code == CL_SUCCESS)
@@ -6417,10 +6428,7 @@ public:
                     : sizeof...(Sizes) == 2 ? ImageType::image2d
                                             : ImageType::image3d,
                     sizeof...(Sizes),
-                    {{1, 1, 1}}} {
-        std::size_t axis = 0;
-        ((geometry_.size.at[axis++] = detail::checked_size(sizes, CL_INVALID_IMAGE_SIZE, "an image's ", "size")), ...);
-    }
+                    detail::checked_sizes(1, CL_INVALID_IMAGE_SIZE, "an image's ", "size", sizes...)} {}
     /// An array of 1D images.
     static ImageShape array(std::size_t width, std::size_t layers) noexcept {
         return ImageShape(width, layers).as(ImageType::image1d_array);
@@ -6545,7 +6553,7 @@ inline bool needs_alias(const ContextState& context) {
 /// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
 inline Handle<cl_mem> alias_of(const MemoryView& view) {
     ServiceQueue queue;
-    cl_int code = queue.open(*view.context);
+    cl_int code = queue.open(view.context->handle.get(), view.context->device().id);
     void* address = nullptr;
     if (code == CL_SUCCESS)
         address = driver().EnqueueMapBuffer(queue.handle.get(), view.root(), CL_TRUE, CL_MAP_READ, view.offset,
@@ -7068,7 +7076,7 @@ public:
         shared_virtual = true;
         coarse_ = (flags & newer::memory_svm_fine) == 0;
         context_ = retained(context.handle.get());
-        const cl_int code = coarse_ ? queue_.open(context) : CL_SUCCESS;
+        const cl_int code = coarse_ ? queue_.open(context.handle.get(), context.device().id) : CL_SUCCESS;
         if (code != CL_SUCCESS) return code;
         first = static_cast<char*>(newer_driver().SVMAlloc.function(context_.get(), flags, size, 0));
         bytes = size;
@@ -8158,10 +8166,7 @@ std::size_t launch_size(Size size, const char* what) {
 
 template <class... Sizes>
 Triple launch_sizes(std::size_t unused_axes, const char* what, Sizes... sizes) {
-    Triple result{{unused_axes, unused_axes, unused_axes}};
-    std::size_t axis = 0;
-    ((result.at[axis++] = launch_size(sizes, what)), ...);
-    return result;
+    return checked_sizes(unused_axes, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
 }
 
 struct LaunchState {
@@ -11243,20 +11248,21 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
         const char* const needs = scalar == static_cast<std::size_t>(Scalar::f16)   ? "cl_khr_fp16"
                                   : scalar == static_cast<std::size_t>(Scalar::f64) ? "cl_khr_fp64"
                                                                                     : nullptr;
+        const auto test = [&](std::size_t width, const char* suffix) {
+            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
+                          built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), suffix, ") * ",
+                          (scalar + 1) * 8 + width, "\n"});
+        };
+        // A plain half can be pointed to without its extension.
+        const bool is_half = scalar == static_cast<std::size_t>(Scalar::f16);
+        if (is_half) test(0, "");
+        if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
         for (std::size_t width = 0; width < std::size(probe_widths); ++width) {
-            const bool optional = needs != nullptr && (width != 0 || scalar != static_cast<std::size_t>(Scalar::f16));
-            const std::string built = built_in(static_cast<Scalar>(scalar), probe_widths[width]).name();
-            const auto test = [&](const char* suffix) {
-                append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built, suffix, ") * ",
-                              (scalar + 1) * 8 + width, "\n"});
-            };
-            if (!optional) test("");
-            if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
-            if (optional) test("");
+            if (width != 0 || !is_half) test(width, "");
             // A pointer to an array takes what a pointer to its elements does.
-            if (width == 0 || vector_arrays) test("[]");
-            if (needs != nullptr) code += "#endif\n";
+            if (width == 0 || vector_arrays) test(width, "[]");
         }
+        if (needs != nullptr) code += "#endif\n";
     }
     // `signed char` is a type of its own beside `char`.
     append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",

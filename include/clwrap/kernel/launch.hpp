@@ -16,10 +16,7 @@ std::size_t launch_size(Size size, const char* what) {
 
 template <class... Sizes>
 Triple launch_sizes(std::size_t unused_axes, const char* what, Sizes... sizes) {
-    Triple result{{unused_axes, unused_axes, unused_axes}};
-    std::size_t axis = 0;
-    ((result.at[axis++] = launch_size(sizes, what)), ...);
-    return result;
+    return checked_sizes(unused_axes, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
 }
 
 struct LaunchState {

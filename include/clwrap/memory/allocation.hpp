@@ -81,7 +81,9 @@ private:
     CLWRAP_COLD void return_loan() const {
         context->drain();
         ServiceQueue queue;
-        if (loan == Loan::read || inside_driver_callback() || queue.open(*context) != CL_SUCCESS) return;
+        if (loan == Loan::read || inside_driver_callback() ||
+            queue.open(context->handle.get(), context->device().id) != CL_SUCCESS)
+            return;
         driver().EnqueueReadBuffer(queue.handle.get(), root.get(), CL_TRUE, 0, bytes, const_cast<char*>(host), 0,
                                    nullptr, nullptr);
     }
@@ -170,7 +172,7 @@ CLWRAP_COLD inline std::size_t guard_size(const ContextState& context) {
 
 CLWRAP_COLD inline Failure paint_guards(const Allocation& allocation) {
     ServiceQueue queue;
-    cl_int code = queue.open(*allocation.context);
+    cl_int code = queue.open(allocation.context->handle.get(), allocation.context->device().id);
     const std::string paint(allocation.guard, static_cast<char>(guard_pattern));
     for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.guard}) {
         if (code == CL_SUCCESS)

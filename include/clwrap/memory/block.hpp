@@ -53,6 +53,15 @@ std::size_t checked_size(Size given, cl_int code, const char* owner, const char*
     return static_cast<std::size_t>(size);
 }
 
+/// checked_size() of each, and `unused_axes` for the rest.
+template <class... Sizes>
+Triple checked_sizes(std::size_t unused_axes, cl_int code, const char* owner, const char* what, Sizes... sizes) {
+    Triple result{{unused_axes, unused_axes, unused_axes}};
+    std::size_t axis = 0;
+    ((result.at[axis++] = checked_size(sizes, code, owner, what)), ...);
+    return result;
+}
+
 /// A coordinate or a size in braces, where an `int` would not convert to a `size_t`.
 struct Coordinate {
     template <class Size, IfSizes<Size> = 0>

@@ -75,22 +75,11 @@ private:
     std::vector<Ref<Counted>> sorted_;
 };
 
-/// A queue for clwrap's own housekeeping, which must never wait behind the user's commands.
-struct ServiceQueue {
-    CLWRAP_COLD cl_int open(const ContextState& context) {
-        cl_int code = CL_SUCCESS;
-        handle =
-            Handle<cl_command_queue>(driver().CreateCommandQueue(context.handle.get(), context.device().id, 0, &code));
-        return code;
-    }
-    Handle<cl_command_queue> handle;
-};
-
 /// Page-locked memory. OpenCL has no call for it, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
 class PinnedAllocation final : public HostAllocation {
 public:
     CLWRAP_COLD cl_int open(const ContextState& context, std::size_t size) {
-        cl_int code = queue_.open(context);
+        cl_int code = queue_.open(context.handle.get(), context.device().id);
         if (code == CL_SUCCESS)
             *memory_.receiver() =
                 driver().CreateBuffer(context.handle.get(), CL_MEM_ALLOC_HOST_PTR, size, nullptr, &code);

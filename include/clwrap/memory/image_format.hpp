@@ -106,10 +106,7 @@ public:
                     : sizeof...(Sizes) == 2 ? ImageType::image2d
                                             : ImageType::image3d,
                     sizeof...(Sizes),
-                    {{1, 1, 1}}} {
-        std::size_t axis = 0;
-        ((geometry_.size.at[axis++] = detail::checked_size(sizes, CL_INVALID_IMAGE_SIZE, "an image's ", "size")), ...);
-    }
+                    detail::checked_sizes(1, CL_INVALID_IMAGE_SIZE, "an image's ", "size", sizes...)} {}
     /// An array of 1D images.
     static ImageShape array(std::size_t width, std::size_t layers) noexcept {
         return ImageShape(width, layers).as(ImageType::image1d_array);

@@ -108,7 +108,7 @@ inline bool needs_alias(const ContextState& context) {
 /// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
 inline Handle<cl_mem> alias_of(const MemoryView& view) {
     ServiceQueue queue;
-    cl_int code = queue.open(*view.context);
+    cl_int code = queue.open(view.context->handle.get(), view.context->device().id);
     void* address = nullptr;
     if (code == CL_SUCCESS)
         address = driver().EnqueueMapBuffer(queue.handle.get(), view.root(), CL_TRUE, CL_MAP_READ, view.offset,

@@ -34,7 +34,7 @@ public:
         shared_virtual = true;
         coarse_ = (flags & newer::memory_svm_fine) == 0;
         context_ = retained(context.handle.get());
-        const cl_int code = coarse_ ? queue_.open(context) : CL_SUCCESS;
+        const cl_int code = coarse_ ? queue_.open(context.handle.get(), context.device().id) : CL_SUCCESS;
         if (code != CL_SUCCESS) return code;
         first = static_cast<char*>(newer_driver().SVMAlloc.function(context_.get(), flags, size, 0));
         bytes = size;

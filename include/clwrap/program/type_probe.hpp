@@ -43,20 +43,21 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
         const char* const needs = scalar == static_cast<std::size_t>(Scalar::f16)   ? "cl_khr_fp16"
                                   : scalar == static_cast<std::size_t>(Scalar::f64) ? "cl_khr_fp64"
                                                                                     : nullptr;
+        const auto test = [&](std::size_t width, const char* suffix) {
+            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
+                          built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), suffix, ") * ",
+                          (scalar + 1) * 8 + width, "\n"});
+        };
+        // A plain half can be pointed to without its extension.
+        const bool is_half = scalar == static_cast<std::size_t>(Scalar::f16);
+        if (is_half) test(0, "");
+        if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
         for (std::size_t width = 0; width < std::size(probe_widths); ++width) {
-            const bool optional = needs != nullptr && (width != 0 || scalar != static_cast<std::size_t>(Scalar::f16));
-            const std::string built = built_in(static_cast<Scalar>(scalar), probe_widths[width]).name();
-            const auto test = [&](const char* suffix) {
-                append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built, suffix, ") * ",
-                              (scalar + 1) * 8 + width, "\n"});
-            };
-            if (!optional) test("");
-            if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
-            if (optional) test("");
+            if (width != 0 || !is_half) test(width, "");
             // A pointer to an array takes what a pointer to its elements does.
-            if (width == 0 || vector_arrays) test("[]");
-            if (needs != nullptr) code += "#endif\n";
+            if (width == 0 || vector_arrays) test(width, "[]");
         }
+        if (needs != nullptr) code += "#endif\n";
     }
     // `signed char` is a type of its own beside `char`.
     append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",

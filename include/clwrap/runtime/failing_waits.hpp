@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clwrap/runtime/queue_state.hpp"
+#include "clwrap/runtime/service_queue.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -11,20 +12,12 @@ namespace detail {
 // When a user event fails under an ordinary wait list, some drivers end the process or run the command all the same.
 // These are the lists that they get instead.
 
-/// An in-order queue beside `queue`, for commands that must wait for nothing else.
-class SideQueue {
-public:
-    CLWRAP_COLD SideQueue(cl_context context, const QueueState& queue) {
-        cl_int code = CL_SUCCESS;
-        *handle_.receiver() = driver().CreateCommandQueue(context, queue.device->id,
-                                                          queue.profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-        check(code, "waiting for a user event");
-    }
-    cl_command_queue get() const noexcept { return handle_.get(); }
-
-private:
-    Handle<cl_command_queue> handle_;
-};
+/// A queue on the device of `queue`, timed as that is.
+CLWRAP_COLD inline ServiceQueue queue_beside(cl_context context, const QueueState& queue) {
+    ServiceQueue side;
+    check(side.open(context, queue.device->id, queue.profiling), "waiting for a user event");
+    return side;
+}
 
 /// A flushed marker on `queue` that waits for `event`, if that is not null.
 CLWRAP_COLD inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
@@ -43,7 +36,8 @@ CLWRAP_COLD inline void make_echoes(cl_context context, const QueueState& queue,
         if (gate->echo) continue;
         // PoCL takes a failed event off a command's list, and unlocks the command before failing it. If the rest of the
         // list ends just then, the command is run as well. With two that fail, one is always still on the list.
-        if (queue.device->is_pocl()) gate->echo = mark_after(SideQueue(context, queue).get(), gate->handle.get());
+        if (queue.device->is_pocl())
+            gate->echo = mark_after(queue_beside(context, queue).handle.get(), gate->handle.get());
         // These run a command unless the gate itself is on its list.
         if (queue.device->is_oclgrind() || queue.device->is_rusticl()) gate->echo = retained(gate->handle.get());
     }
@@ -77,9 +71,9 @@ struct Verdict final : Counted {
 class Detour final : public Counted {
 public:
     CLWRAP_COLD Detour(cl_context context, const QueueState& queue, const std::vector<cl_event>& waits)
-        : own_(queue.handle.get()), side_(context, queue) {
-        for (cl_event event : waits) mark_after(side_.get(), event);
-        waited_ = mark_after(side_.get(), nullptr);
+        : own_(queue.handle.get()), side_(queue_beside(context, queue)) {
+        for (cl_event event : waits) mark_after(side_.handle.get(), event);
+        waited_ = mark_after(side_.handle.get(), nullptr);
     }
 
     /// Ends after the command's wait list, and cannot fail.
@@ -87,7 +81,7 @@ public:
 
     /// Returns the queue for the command's steps, which wait for verdict() alone.
     CLWRAP_COLD cl_command_queue leave(cl_context context, const std::vector<EventRef>& gates) {
-        mark_after(side_.get(), mark_after(own_, waited()).get());
+        mark_after(side_.handle.get(), mark_after(own_, waited()).get());
         verdict_->outstanding = static_cast<std::ptrdiff_t>(gates.size());
         cl_int code = CL_SUCCESS;
         *verdict_->event.receiver() = driver().CreateUserEvent(context, &code);
@@ -97,16 +91,16 @@ public:
             if (code != CL_SUCCESS) verdict_->release();
         }
         check(code, "waiting for a user event");
-        return side_.get();
+        return side_.handle.get();
     }
     cl_event verdict() const noexcept { return verdict_->event.get(); }
 
     /// Makes the command's own queue wait for the steps so far.
-    CLWRAP_COLD void rejoin() const { mark_after(own_, mark_after(side_.get(), nullptr).get()); }
+    CLWRAP_COLD void rejoin() const { mark_after(own_, mark_after(side_.handle.get(), nullptr).get()); }
 
 private:
     cl_command_queue own_;
-    SideQueue side_;
+    ServiceQueue side_;
     Handle<cl_event> waited_;
     Ref<Verdict> verdict_ = new Verdict;
 };
