@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/clwrap/base/config.hpp version_line REGEX "^#define CLWRAP_VERSION ")
+file(STRINGS include/clwrap/impl/base/config.hpp version_line REGEX "^#define CLWRAP_VERSION ")
 string(REGEX MATCH "[0-9]+" version_number "${version_line}")
 math(EXPR version_major "${version_number} / 10000")
 math(EXPR version_minor "${version_number} / 100 % 100")

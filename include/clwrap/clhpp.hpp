@@ -93,7 +93,7 @@ cl::Buffer to_clhpp(const Buffer<T>& buffer) {
 template <class Wrapper = cl::Image2D, class Pixel>
 Wrapper to_clhpp(const Image<Pixel>& image) {
     if (image.type() != detail::image_type_of<Wrapper>) {
-        detail::refuse(CL_INVALID_MEM_OBJECT,
+        detail::throw_argument_error(CL_INVALID_MEM_OBJECT,
                        {"to_clhpp was asked for an ", detail::image_type_name(detail::image_type_of<Wrapper>),
                         ", but the image is an ", detail::image_type_name(image.type())});
     }

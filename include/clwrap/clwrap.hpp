@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clwrap/device/partition.hpp"
-#include "clwrap/memory/pinned.hpp"
-#include "clwrap/memory/pool.hpp"
-#include "clwrap/program/program.hpp"
+#include "clwrap/impl/device/partition.hpp"
+#include "clwrap/impl/memory/pinned.hpp"
+#include "clwrap/impl/memory/pool.hpp"
+#include "clwrap/impl/program/program.hpp"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "clwrap/clwrap.hpp"
-#include "clwrap/kernel/trial_arguments.hpp"
+#include "clwrap/impl/kernel/trial_arguments.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -23,7 +23,7 @@ struct Candidate {
         for (const auto& define : defines) {
             if (define.first == name) return define.second;
         }
-        detail::refuse(CL_INVALID_VALUE, {"the candidate '", to_string(), "' has no define '", name, "'"});
+        detail::throw_argument_error(CL_INVALID_VALUE, {"the candidate '", to_string(), "' has no define '", name, "'"});
     }
     /// Such as `TILE=16 local=16x16`.
     std::string to_string() const {
@@ -155,7 +155,7 @@ private:
         const Result<Kernel> kernel = attempt<Kernel, KernelState>([&](Ref<KernelState>& made) {
             const Result<Program> program =
                 Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
-            if (!program) return failure(program.error());
+            if (!program) return make_error(program.error());
             has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
             made = Internals::state(*program).kernel(task_.kernel_name);
             return Failure();
@@ -229,7 +229,7 @@ private:
         if (best != npos) return best;
         std::string reasons;
         for (const Trial& trial : trials_) append(reasons, {"\n  ", trial.candidate.to_string(), ": ", trial.failure});
-        fail(CL_INVALID_OPERATION, {"no candidate for ", task_.kernel_name, " could run:", reasons});
+        throw_error(CL_INVALID_OPERATION, {"no candidate for ", task_.kernel_name, " could run:", reasons});
     }
 
     const TuningTask& task_;
@@ -264,9 +264,9 @@ public:
     /// Tries each of `values` for the define `name`.
     Tuner& define(const std::string& name, const std::vector<int>& values) {
         if (values.empty())
-            detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
+            detail::throw_argument_error(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
         for (const auto& earlier : task_.combinations.front().defines) {
-            if (earlier.first == name) detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' is tuned already"});
+            if (earlier.first == name) detail::throw_argument_error(CL_INVALID_VALUE, {"the define '", name, "' is tuned already"});
         }
         std::vector<Candidate> combinations;
         for (const Candidate& earlier : task_.combinations) {
@@ -280,7 +280,7 @@ public:
         bool usable = !sizes.empty();
         for (const std::vector<std::size_t>& size : sizes) usable = usable && size.size() <= 3;
         if (!usable)
-            detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
+            detail::throw_argument_error(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
         task_.local_sizes = sizes;
         return *this;
     }

@@ -27,34 +27,34 @@ SOFTWARE.
 #define CLWRAP_SINGLE_HEADER
 // clwrap/clwrap.hpp
 
-// clwrap/device/partition.hpp
+// clwrap/impl/device/partition.hpp
 
 #include <chrono>
 #include <cmath>
 #include <numeric>
 #include <vector>
 
-// clwrap/device/device.hpp
+// clwrap/impl/device/device.hpp
 
 #include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <vector>
 
-// clwrap/base/handle.hpp
+// clwrap/impl/base/handle.hpp
 
 #include <atomic>
 
-// clwrap/base/driver.hpp
+// clwrap/impl/base/driver.hpp
 
 #include <cstddef>
 #include <string>
 
-// clwrap/base/library.hpp
+// clwrap/impl/base/library.hpp
 
 #include <cstdint>
 
-// clwrap/base/config.hpp
+// clwrap/impl/base/config.hpp
 
 #if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
 #error "clwrap needs C++17 or later; compile with -std=c++17"
@@ -110,14 +110,9 @@ namespace clwrap {}
     }                        \
     }
 
-// CLWRAP_COLD marks set-up and failure paths: they stay out of a launch's code, and take less time to compile.
 #if defined(__GNUC__)
-#define CLWRAP_COLD __attribute__((cold, noinline))
-#define CLWRAP_NOINLINE __attribute__((noinline))
 #define CLWRAP_INLINE __attribute__((always_inline)) inline
 #else
-#define CLWRAP_COLD
-#define CLWRAP_NOINLINE
 #define CLWRAP_INLINE inline
 #endif
 
@@ -166,7 +161,7 @@ inline AnyFunction find_symbol(void* library, const char* name) noexcept {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/base/text.hpp
+// clwrap/impl/base/text.hpp
 
 #include <cstddef>
 #include <cstdint>
@@ -213,30 +208,30 @@ private:
 
 using Pieces = std::initializer_list<Piece>;
 
-CLWRAP_NOINLINE inline void append(std::string& out, Pieces pieces) {
+inline void append(std::string& out, Pieces pieces) {
     for (const Piece& piece : pieces) piece.append_to(out);
 }
 
-CLWRAP_NOINLINE inline std::string join(Pieces pieces) {
+inline std::string join(Pieces pieces) {
     std::string out;
     append(out, pieces);
     return out;
 }
 
 /// Appends one item of a list, after `separator` unless it is the first.
-CLWRAP_NOINLINE inline void append_item(std::string& list, const char* separator, Pieces item) {
+inline void append_item(std::string& list, const char* separator, Pieces item) {
     if (!list.empty()) list += separator;
     append(list, item);
 }
 
 /// `scaled` / 10^`decimals`, with a point in every locale.
-CLWRAP_COLD inline std::string fixed_point(std::uint64_t scaled, std::size_t decimals) {
+inline std::string fixed_point(std::uint64_t scaled, std::size_t decimals) {
     std::string digits = join({scaled});
     if (digits.size() <= decimals) digits.insert(0, decimals + 1 - digits.size(), '0');
     return digits.insert(digits.size() - decimals, 1, '.');
 }
 
-CLWRAP_COLD inline std::string hexadecimal(std::uint64_t value, std::size_t digits) {
+inline std::string hexadecimal(std::uint64_t value, std::size_t digits) {
     std::string out(digits, '0');
     for (std::size_t i = digits; i-- > 0; value >>= 4) out[i] = "0123456789ABCDEF"[value & 15];
     return out;
@@ -251,31 +246,31 @@ constexpr bool is_word_character(char c) noexcept {
     return is_digit(c) || c == '_' || (lower(c) >= 'a' && lower(c) <= 'z');
 }
 
-CLWRAP_NOINLINE inline bool equal(std::string_view a, std::string_view b) noexcept { return a == b; }
-CLWRAP_NOINLINE inline bool contains(std::string_view text, std::string_view part) noexcept {
+inline bool equal(std::string_view a, std::string_view b) noexcept { return a == b; }
+inline bool contains(std::string_view text, std::string_view part) noexcept {
     return text.find(part) != npos;
 }
-CLWRAP_NOINLINE inline bool starts_with(std::string_view text, std::string_view start) noexcept {
+inline bool starts_with(std::string_view text, std::string_view start) noexcept {
     return text.substr(0, start.size()) == start;
 }
-CLWRAP_NOINLINE inline bool ends_with(std::string_view text, std::string_view end) noexcept {
+inline bool ends_with(std::string_view text, std::string_view end) noexcept {
     return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
 }
 
-CLWRAP_COLD inline std::string lowered(std::string_view text) {
+inline std::string lowered(std::string_view text) {
     std::string out(text);
     for (char& c : out) c = lower(c);
     return out;
 }
 
-CLWRAP_NOINLINE inline std::string_view trimmed(std::string_view text) noexcept {
+inline std::string_view trimmed(std::string_view text) noexcept {
     while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     return text;
 }
 
 /// Removes the text up to the first `separator` from `rest`, and the separator too, and returns that text.
-CLWRAP_NOINLINE inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
+inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
     const std::size_t end = rest.find(separator);
     const std::string_view head = rest.substr(0, end);
     rest.remove_prefix(end == npos ? rest.size() : end + 1);
@@ -283,14 +278,14 @@ CLWRAP_NOINLINE inline std::string_view take_until(std::string_view& rest, char 
 }
 
 /// The letters, digits and underscores that `text` starts with.
-CLWRAP_NOINLINE inline std::string_view leading_word(std::string_view text) noexcept {
+inline std::string_view leading_word(std::string_view text) noexcept {
     std::size_t length = 0;
     while (length < text.size() && is_word_character(text[length])) ++length;
     return text.substr(0, length);
 }
 
 /// Whether `word` is one of the space-separated `words`.
-CLWRAP_NOINLINE inline bool has_word(std::string_view words, std::string_view word) noexcept {
+inline bool has_word(std::string_view words, std::string_view word) noexcept {
     while (!words.empty()) {
         if (take_until(words, ' ') == word && !word.empty()) return true;
     }
@@ -298,7 +293,7 @@ CLWRAP_NOINLINE inline bool has_word(std::string_view words, std::string_view wo
 }
 
 /// Reads `text` as a decimal number. False if it holds anything else, or overflows.
-CLWRAP_NOINLINE inline bool parse_number(std::string_view text, std::size_t& number) noexcept {
+inline bool parse_number(std::string_view text, std::size_t& number) noexcept {
     number = 0;
     for (const char c : text) {
         if (!is_digit(c) || number > (SIZE_MAX - 9) / 10) return false;
@@ -308,20 +303,20 @@ CLWRAP_NOINLINE inline bool parse_number(std::string_view text, std::size_t& num
 }
 
 /// FNV-1a. It finds damage and names files; it is no defence against a forger.
-CLWRAP_NOINLINE inline std::uint64_t checksum(std::string_view bytes) noexcept {
+inline std::uint64_t checksum(std::string_view bytes) noexcept {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const char c : bytes) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
     return hash;
 }
 
 /// The value of an environment variable; empty when it is not set.
-CLWRAP_COLD inline std::string_view environment(const char* name) noexcept {
+inline std::string_view environment(const char* name) noexcept {
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
 }
 
 /// Whether an on/off variable is set to anything but a word for off.
-CLWRAP_COLD inline bool environment_switch(const char* name) {
+inline bool environment_switch(const char* name) {
     const std::string value = lowered(environment(name));
     return !value.empty() && !has_word("0 off false no", value);
 }
@@ -378,7 +373,7 @@ struct LoadedDriver {
     std::string problem;
 };
 
-CLWRAP_COLD inline bool load_driver(const char* path, LoadedDriver& loaded) {
+inline bool load_driver(const char* path, LoadedDriver& loaded) {
     void* const library = open_library(path);
     if (library == nullptr) {
         append_item(loaded.problem, "; ", {path, " (", library_problem(), ")"});
@@ -402,7 +397,7 @@ CLWRAP_COLD inline bool load_driver(const char* path, LoadedDriver& loaded) {
     return true;
 }
 
-CLWRAP_COLD inline const LoadedDriver* load_driver() {
+inline const LoadedDriver* load_driver() {
     auto* const loaded = new LoadedDriver;
     const std::string chosen(environment("CLWRAP_LIBRARY"));
     if (!chosen.empty()) {
@@ -500,14 +495,14 @@ CLWRAP_NAMESPACE_END
 #elif defined(_MSC_VER)
 #pragma warning(pop)
 #endif
-// clwrap/base/error.hpp
+// clwrap/impl/base/error.hpp
 
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
 
-// clwrap/base/error_codes.hpp
+// clwrap/impl/base/error_codes.hpp
 
 #include <string>
 #include <string_view>
@@ -649,7 +644,7 @@ inline std::string_view error_name(cl_int code) noexcept {
 }
 
 /// The name, the number and the meaning of an OpenCL code. An unlisted code keeps its number.
-CLWRAP_COLD inline std::string error_message(cl_int code) {
+inline std::string error_message(cl_int code) {
     const detail::ErrorCode* entry = detail::find_error_code(code);
     return detail::join(
         {error_name(code), " (", code, "): ", entry != nullptr ? entry->meaning : "a code of the driver's own"});
@@ -693,7 +688,7 @@ namespace detail {
 
 /// Throws, or prints and aborts where exceptions are off.
 template <class E>
-[[noreturn]] CLWRAP_COLD void raise(const E& error) {
+[[noreturn]] void throw_or_abort(const E& error) {
 #if CLWRAP_DETAIL_EXCEPTIONS
     throw error;
 #else
@@ -703,21 +698,21 @@ template <class E>
 }
 
 /// The error for a driver call that returned `code` while clwrap was `doing` something.
-CLWRAP_COLD inline Error driver_error(cl_int code, Pieces doing) {
+inline Error driver_error(cl_int code, Pieces doing) {
     return {code, join({join(doing), " failed: ", error_message(code)})};
 }
 
-[[noreturn]] CLWRAP_COLD inline void fail(cl_int code, Pieces message) { raise(Error(code, join(message))); }
-[[noreturn]] CLWRAP_COLD inline void refuse(cl_int code, Pieces message) { raise(ArgumentError(code, join(message))); }
-[[noreturn]] CLWRAP_COLD inline void fail_in_driver(cl_int code, Pieces doing) { raise(driver_error(code, doing)); }
+[[noreturn]] inline void throw_error(cl_int code, Pieces message) { throw_or_abort(Error(code, join(message))); }
+[[noreturn]] inline void throw_argument_error(cl_int code, Pieces message) { throw_or_abort(ArgumentError(code, join(message))); }
+[[noreturn]] inline void throw_driver_error(cl_int code, Pieces doing) { throw_or_abort(driver_error(code, doing)); }
 
 inline void check(cl_int code, const char* doing) {
-    if (code != CL_SUCCESS) fail_in_driver(code, {doing});
+    if (code != CL_SUCCESS) throw_driver_error(code, {doing});
 }
 
 /// Runs `work` where nothing may escape: in a destructor, or on a driver's thread. Returns whether it succeeded.
 template <class Work>
-bool quietly(Work&& work) noexcept {
+bool ignore_exceptions(Work&& work) noexcept {
 #if CLWRAP_DETAIL_EXCEPTIONS
     try {
         work();
@@ -788,10 +783,10 @@ private:
 };
 
 /// Refuses what a user may not wrap.
-CLWRAP_COLD inline void require_native(const void* native) {
-    if (native == nullptr) refuse(CL_INVALID_VALUE, {"a null OpenCL handle cannot be wrapped"});
+inline void require_native(const void* native) {
+    if (native == nullptr) throw_argument_error(CL_INVALID_VALUE, {"a null OpenCL handle cannot be wrapped"});
     if (!driver_problem().empty())
-        fail(newer::platform_not_found, {"no OpenCL library was opened: ", driver_problem()});
+        throw_error(newer::platform_not_found, {"no OpenCL library was opened: ", driver_problem()});
 }
 
 template <class Native>
@@ -809,7 +804,7 @@ Handle<Native> retained(Native native) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/base/info.hpp
+// clwrap/impl/base/info.hpp
 
 #include <cstring>
 #include <string>
@@ -836,7 +831,7 @@ public:
     InfoSource(cl_kernel object, cl_device_id device) noexcept : kind_(Kind::group), object_(object), device_(device) {}
     InfoSource(cl_kernel object, cl_uint index) noexcept : kind_(Kind::parameter), index_(index), object_(object) {}
 
-    CLWRAP_NOINLINE cl_int get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
+    cl_int get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
         const Driver& calls = driver();
         switch (kind_) {
             case Kind::platform: return calls.GetPlatformInfo(as<cl_platform_id>(), name, size, value, needed);
@@ -899,7 +894,7 @@ public:
         note(source_.get(name, sizeof(T), &answer, nullptr));  // NOLINT(bugprone-sizeof-expression): T may be a handle
         return answer;
     }
-    CLWRAP_COLD std::string bytes(cl_uint name) {
+    std::string bytes(cl_uint name) {
         std::size_t size = 0;
         if (!note(source_.get(name, 0, nullptr, &size))) return {};
         std::string answer(size, '\0');
@@ -907,7 +902,7 @@ public:
         return answer;
     }
     /// Drivers end strings with no NUL, one or several, and pad some with spaces.
-    CLWRAP_COLD std::string text(cl_uint name) { return std::string(trimmed(bytes(name).c_str())); }
+    std::string text(cl_uint name) { return std::string(trimmed(bytes(name).c_str())); }
 
     cl_int status() const noexcept { return status_; }
 
@@ -921,19 +916,19 @@ private:
     cl_int status_ = CL_SUCCESS;
 };
 
-CLWRAP_COLD inline void check_query(cl_int code, cl_uint name) {
-    if (code != CL_SUCCESS) fail_in_driver(code, {"querying information 0x", hexadecimal(name, 4)});
+inline void check_query(cl_int code, cl_uint name) {
+    if (code != CL_SUCCESS) throw_driver_error(code, {"querying information 0x", hexadecimal(name, 4)});
 }
 
 /// Reads an answer of exactly `size` bytes.
-CLWRAP_COLD inline void query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
+inline void query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
     std::size_t needed = size;
     cl_int code = source.get(name, size, value, &needed);
     if (code == CL_INVALID_VALUE && source.get(name, 0, nullptr, &needed) == CL_SUCCESS && needed != size)
         code = CL_SUCCESS;
     check_query(code, name);
     if (needed != size) {
-        refuse(CL_INVALID_VALUE,
+        throw_argument_error(CL_INVALID_VALUE,
                {"information 0x", hexadecimal(name, 4), " has ", needed, " bytes, but the type asked for has ", size});
     }
 }
@@ -971,11 +966,11 @@ T query(InfoSource source, cl_uint name) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/base/shared.hpp
+// clwrap/impl/base/shared.hpp
 
 #include <utility>
 
-// clwrap/base/ref.hpp
+// clwrap/impl/base/ref.hpp
 
 #include <atomic>
 #include <cstddef>
@@ -995,7 +990,7 @@ public:
     virtual ~Counted() = default;
 
     void acquire() const noexcept { owners_.fetch_add(1, std::memory_order_relaxed); }
-    CLWRAP_NOINLINE void release() const noexcept {
+    void release() const noexcept {
         if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
     }
     /// Acquires unless the object is being destroyed.
@@ -1071,8 +1066,8 @@ struct Internals {
     }
 };
 
-[[noreturn]] CLWRAP_COLD inline void fail_empty(const char* kind) {
-    fail(CL_INVALID_OPERATION, {"this ", kind, " is empty: it was moved from, or never given a value"});
+[[noreturn]] inline void fail_empty(const char* kind) {
+    throw_error(CL_INVALID_OPERATION, {"this ", kind, " is empty: it was moved from, or never given a value"});
 }
 
 /// Base of the public handles: a copy shares `State`, and an empty one reports its use.
@@ -1137,7 +1132,7 @@ inline int version_number(std::string_view text) noexcept {
 struct DeviceState final : Counted {
     static constexpr const char* kind = "Device";
 
-    CLWRAP_COLD explicit DeviceState(cl_device_id native) : id(native) {
+    explicit DeviceState(cl_device_id native) : id(native) {
         InfoReader reader(id);
         name = reader.text(CL_DEVICE_NAME);
         vendor = reader.text(CL_DEVICE_VENDOR);
@@ -1167,7 +1162,7 @@ struct DeviceState final : Counted {
     bool is_pocl() const noexcept { return contains(platform_name, "Portable Computing Language"); }
     bool is_intel_cpu() const noexcept { return type == DeviceType::cpu && starts_with(platform_name, "Intel(R)"); }
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
-    CLWRAP_COLD std::string description() const {
+    std::string description() const {
         return join({name, " (", device_type_name(type), ", ", platform_name, ")"});
     }
 
@@ -1184,11 +1179,11 @@ struct DeviceState final : Counted {
     std::size_t alignment;  // Of a sub-buffer, in bytes.
 };
 
-CLWRAP_COLD inline UnsupportedError unsupported(const DeviceState& device, Pieces feature) {
+inline UnsupportedError unsupported(const DeviceState& device, Pieces feature) {
     return {CL_INVALID_OPERATION, join({"device '", device.name, "' does not support ", join(feature)})};
 }
 
-CLWRAP_COLD inline Ref<DeviceState> wrap_device(cl_device_id native, bool adopt) {
+inline Ref<DeviceState> wrap_device(cl_device_id native, bool adopt) {
     require_native(native);
     const bool counted = InfoReader(native).value<cl_device_id>(CL_DEVICE_PARENT_DEVICE) != nullptr;
     Handle<cl_device_id> sub_device;
@@ -1312,14 +1307,14 @@ private:
         bool offered = false;
         for (const Property way : info<std::vector<Property>>(CL_DEVICE_PARTITION_PROPERTIES))
             offered = offered || way == properties[0];
-        if (!offered) detail::raise(detail::unsupported(state(), {"being split ", how}));
+        if (!offered) detail::throw_or_abort(detail::unsupported(state(), {"being split ", how}));
         cl_uint count = 0;
         cl_int code = detail::driver().CreateSubDevices(native(), properties.data(), 0, nullptr, &count);
         std::vector<cl_device_id> ids(count);
         if (code == CL_SUCCESS)
             code = detail::driver().CreateSubDevices(native(), properties.data(), count, ids.data(), nullptr);
         if (code != CL_SUCCESS) {
-            detail::fail_in_driver(code, {"splitting the ", compute_units(), " compute units of '", name(), "' ", how});
+            detail::throw_driver_error(code, {"splitting the ", compute_units(), " compute units of '", name(), "' ", how});
         }
         std::vector<detail::Handle<cl_device_id>> handles(ids.begin(), ids.end());
         std::vector<Device> parts;
@@ -1349,10 +1344,10 @@ struct Share {
 /// is a valid kernel argument on all the devices. Throws ArgumentError without devices, or for unusable weights.
 inline std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices,
                                     std::vector<double> weights = {}, std::size_t alignment = 0) {
-    if (devices.empty()) detail::refuse(CL_INVALID_VALUE, {"partition needs at least one device"});
+    if (devices.empty()) detail::throw_argument_error(CL_INVALID_VALUE, {"partition needs at least one device"});
     if (weights.empty()) weights.assign(devices.size(), 1.0);
     if (weights.size() != devices.size()) {
-        detail::refuse(CL_INVALID_VALUE,
+        detail::throw_argument_error(CL_INVALID_VALUE,
                        {"partition got ", weights.size(), " weights for ", devices.size(), " devices"});
     }
     double total = 0;
@@ -1362,7 +1357,7 @@ inline std::vector<Share> partition(std::size_t count, const std::vector<Device>
         negative = negative || weight < 0;
     }
     if (negative || !std::isfinite(total) || total <= 0) {
-        detail::refuse(CL_INVALID_VALUE, {"partition needs weights that are finite, not negative, and not all zero"});
+        detail::throw_argument_error(CL_INVALID_VALUE, {"partition needs weights that are finite, not negative, and not all zero"});
     }
     if (alignment == 0) {
         alignment = 1;
@@ -1409,31 +1404,31 @@ std::vector<double> measure_weights(const std::vector<Device>& devices, Work&& w
 }
 
 CLWRAP_NAMESPACE_END
-// clwrap/memory/pinned.hpp
+// clwrap/impl/memory/pinned.hpp
 
 #include <cstddef>
 #include <vector>
 
-// clwrap/memory/driver_allocator.hpp
+// clwrap/impl/memory/driver_allocator.hpp
 
 #include <cstddef>
 #include <type_traits>
 #include <vector>
 
-// clwrap/memory/host_allocations.hpp
+// clwrap/impl/memory/host_allocations.hpp
 
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
-// clwrap/runtime/context_state.hpp
+// clwrap/impl/runtime/context_state.hpp
 
 #include <atomic>
 #include <cstdio>
 #include <mutex>
 #include <vector>
 
-// clwrap/base/result.hpp
+// clwrap/impl/base/result.hpp
 
 #include <optional>
 #include <utility>
@@ -1451,20 +1446,20 @@ struct HeldError : Counted {
 using Failure = Ref<HeldError>;
 
 template <class E>
-CLWRAP_COLD Failure failure(const E& error) {
+Failure make_error(const E& error) {
     struct Held final : HeldError {
         explicit Held(const E& original) : held(original) {}
         const Error& error() const noexcept override { return held; }
-        [[noreturn]] void raise_again() const override { raise(held); }
+        [[noreturn]] void raise_again() const override { throw_or_abort(held); }
         E held;
     };
     return new Held(error);
 }
 
-CLWRAP_COLD inline Failure driver_failure(cl_int code, Pieces doing) { return failure(driver_error(code, doing)); }
-CLWRAP_COLD inline Failure refusal(cl_int code, Pieces message) { return failure(ArgumentError(code, join(message))); }
+inline Failure make_driver_error(cl_int code, Pieces doing) { return make_error(driver_error(code, doing)); }
+inline Failure make_argument_error(cl_int code, Pieces message) { return make_error(ArgumentError(code, join(message))); }
 
-inline void raise_if(const Failure& failed) {
+inline void throw_if(const Failure& failed) {
     if (failed) failed->raise_again();
 }
 
@@ -1480,19 +1475,19 @@ public:
     explicit operator bool() const noexcept { return has_value(); }
     /// The value. Without one, throws the error, or prints it and aborts where exceptions are off.
     T value() const {
-        detail::raise_if(failure_);
+        detail::throw_if(failure_);
         return *value_;
     }
     /// The same as value().
     T operator*() const { return value(); }
     /// Reaches into the value; fails as value() does.
     const T* operator->() const {
-        detail::raise_if(failure_);
+        detail::throw_if(failure_);
         return &*value_;
     }
     /// The error, of its own class, such as BuildError. It is an error to ask where there is a value.
     const Error& error() const {
-        if (!failure_) detail::fail(CL_INVALID_OPERATION, {"this Result holds a value, and no error"});
+        if (!failure_) detail::throw_error(CL_INVALID_OPERATION, {"this Result holds a value, and no error"});
         return failure_->error();
     }
 
@@ -1516,11 +1511,11 @@ Result<T> attempt(Make&& make) {
     try {
         failed = make(state);
     } catch (const ArgumentError& error) {
-        failed = failure(error);
+        failed = make_error(error);
     } catch (const UnsupportedError& error) {
-        failed = failure(error);
+        failed = make_error(error);
     } catch (const Error& error) {
-        failed = failure(error);
+        failed = make_error(error);
     }
 #else
     failed = make(state);
@@ -1530,7 +1525,7 @@ Result<T> attempt(Make&& make) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/base/roster.hpp
+// clwrap/impl/base/roster.hpp
 
 #include <mutex>
 #include <vector>
@@ -1548,12 +1543,12 @@ public:
         return *roster;
     }
 
-    CLWRAP_COLD void add(Counted* object) {
+    void add(Counted* object) {
         const std::lock_guard<std::mutex> lock(mutex_);
         objects_.push_back(object);
     }
 
-    CLWRAP_COLD void remove(const Counted* object) noexcept {
+    void remove(const Counted* object) noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
         for (Counted*& entry : objects_) {
             if (entry != object) continue;
@@ -1563,7 +1558,7 @@ public:
     }
 
     /// Those that have an owner, and so are neither being made nor destroyed.
-    CLWRAP_COLD std::vector<Ref<Counted>> living() {
+    std::vector<Ref<Counted>> living() {
         std::vector<Ref<Counted>> all;  // Outlives the lock, since dropping an object comes back here.
         const std::lock_guard<std::mutex> lock(mutex_);
         for (Counted* object : objects_) {
@@ -1585,29 +1580,29 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/fence.hpp
+// clwrap/impl/runtime/fence.hpp
 
 #include <vector>
 
-// clwrap/runtime/gates.hpp
+// clwrap/impl/runtime/gates.hpp
 
 #include <mutex>
 #include <utility>
 #include <vector>
 
-// clwrap/runtime/failing_waits.hpp
+// clwrap/impl/runtime/failing_waits.hpp
 
 #include <atomic>
 #include <vector>
 
-// clwrap/runtime/queue_state.hpp
+// clwrap/impl/runtime/queue_state.hpp
 
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
-// clwrap/runtime/waiting.hpp
+// clwrap/impl/runtime/waiting.hpp
 
 #include <chrono>
 #include <thread>
@@ -1628,7 +1623,7 @@ struct SharedEvent final : Counted {
 using EventRef = Ref<SharedEvent>;
 
 /// CL_QUEUED down to CL_COMPLETE, or the negative code of a failed command or query.
-CLWRAP_NOINLINE inline cl_int status_of(cl_event event) noexcept {
+inline cl_int status_of(cl_event event) noexcept {
     cl_int status = CL_COMPLETE;
     const cl_int code =
         driver().GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
@@ -1636,7 +1631,7 @@ CLWRAP_NOINLINE inline cl_int status_of(cl_event event) noexcept {
 }
 
 /// Waits, and returns CL_SUCCESS or why the command failed. A sleeping wait needs the event's queue flushed.
-CLWRAP_NOINLINE inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
+inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
     // Short pauses first, so that short commands are not held up. The longest one bounds the delay.
     for (int pause = 10; sleeping && status_of(event) > CL_COMPLETE; pause = pause < 250 ? pause * 2 : 500) {
         std::this_thread::sleep_for(std::chrono::microseconds(pause));
@@ -1653,7 +1648,7 @@ CLWRAP_NOINLINE inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
 struct Timestamps {
     cl_ulong queued = 0, start = 0, end = 0;
 
-    CLWRAP_NOINLINE cl_int read(cl_event first, cl_event last) noexcept {
+    cl_int read(cl_event first, cl_event last) noexcept {
         cl_int code =
             driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, nullptr);
         if (code == CL_SUCCESS)
@@ -1726,7 +1721,7 @@ struct QueueState final : Counted {
         return driver().Flush(handle.get());
     }
 
-    CLWRAP_NOINLINE cl_int finish() noexcept {
+    cl_int finish() noexcept {
         const std::uint64_t count = submitted.load();
         Handle<cl_event> marker;
         cl_int code = returns_early ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker.receiver())
@@ -1743,7 +1738,7 @@ struct QueueState final : Counted {
     }
 
     /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
-    CLWRAP_NOINLINE EventRef mark(const std::vector<cl_event>& events = {}) const {
+    EventRef mark(const std::vector<cl_event>& events = {}) const {
         EventRef marker = new SharedEvent;
         if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
                                                events.empty() ? nullptr : events.data(),
@@ -1755,14 +1750,14 @@ struct QueueState final : Counted {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/service_queue.hpp
+// clwrap/impl/runtime/service_queue.hpp
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// An in-order queue of clwrap's own, for commands that must never wait behind the user's.
 struct ServiceQueue {
-    CLWRAP_COLD cl_int open(cl_context context, cl_device_id device, bool profiling = false) {
+    cl_int open(cl_context context, cl_device_id device, bool profiling = false) {
         cl_int code = CL_SUCCESS;
         handle = Handle<cl_command_queue>(
             driver().CreateCommandQueue(context, device, profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code));
@@ -1781,14 +1776,14 @@ namespace detail {
 // These are the lists that they get instead.
 
 /// A queue on the device of `queue`, timed as that is.
-CLWRAP_COLD inline ServiceQueue queue_beside(cl_context context, const QueueState& queue) {
+inline ServiceQueue queue_beside(cl_context context, const QueueState& queue) {
     ServiceQueue side;
     check(side.open(context, queue.device->id, queue.profiling), "waiting for a user event");
     return side;
 }
 
 /// A flushed marker on `queue` that waits for `event`, if that is not null.
-CLWRAP_COLD inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
+inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
     Handle<cl_event> marker;
     cl_int code = driver().EnqueueMarkerWithWaitList(queue, event != nullptr ? 1 : 0,
                                                      event != nullptr ? &event : nullptr, marker.receiver());
@@ -1799,7 +1794,7 @@ CLWRAP_COLD inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event 
 
 /// Gives each of `gates` an echo, an event that every command behind it has on its wait list, on the drivers that need
 /// one. The caller holds the gate mutex.
-CLWRAP_COLD inline void make_echoes(cl_context context, const QueueState& queue, const std::vector<EventRef>& gates) {
+inline void make_echoes(cl_context context, const QueueState& queue, const std::vector<EventRef>& gates) {
     for (const EventRef& gate : gates) {
         if (gate->echo) continue;
         // PoCL takes a failed event off a command's list, and unlocks the command before failing it. If the rest of the
@@ -1811,7 +1806,7 @@ CLWRAP_COLD inline void make_echoes(cl_context context, const QueueState& queue,
     }
 }
 
-CLWRAP_COLD inline void add_echoes(std::vector<cl_event>& waits, const std::vector<EventRef>& gates) {
+inline void add_echoes(std::vector<cl_event>& waits, const std::vector<EventRef>& gates) {
     for (const EventRef& gate : gates) {
         if (gate->echo) waits.push_back(gate->echo.get());
     }
@@ -1838,7 +1833,7 @@ struct Verdict final : Counted {
 /// and markers that cannot fail keep its place in its own queue.
 class Detour final : public Counted {
 public:
-    CLWRAP_COLD Detour(cl_context context, const QueueState& queue, const std::vector<cl_event>& waits)
+    Detour(cl_context context, const QueueState& queue, const std::vector<cl_event>& waits)
         : own_(queue.handle.get()), side_(queue_beside(context, queue)) {
         for (cl_event event : waits) mark_after(side_.handle.get(), event);
         waited_ = mark_after(side_.handle.get(), nullptr);
@@ -1848,7 +1843,7 @@ public:
     cl_event waited() const noexcept { return waited_.get(); }
 
     /// Returns the queue for the command's steps, which wait for verdict() alone.
-    CLWRAP_COLD cl_command_queue leave(cl_context context, const std::vector<EventRef>& gates) {
+    cl_command_queue leave(cl_context context, const std::vector<EventRef>& gates) {
         mark_after(side_.handle.get(), mark_after(own_, waited()).get());
         verdict_->outstanding = static_cast<std::ptrdiff_t>(gates.size());
         cl_int code = CL_SUCCESS;
@@ -1864,7 +1859,7 @@ public:
     cl_event verdict() const noexcept { return verdict_->event.get(); }
 
     /// Makes the command's own queue wait for the steps so far.
-    CLWRAP_COLD void rejoin() const { mark_after(own_, mark_after(side_.handle.get(), nullptr).get()); }
+    void rejoin() const { mark_after(own_, mark_after(side_.handle.get(), nullptr).get()); }
 
 private:
     cl_command_queue own_;
@@ -1885,7 +1880,7 @@ namespace detail {
 using GateLock = std::unique_lock<std::recursive_mutex>;
 
 /// Adds those of `more` that have neither been completed nor failed. The caller holds the gate mutex.
-CLWRAP_COLD inline void add_shut_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
+inline void add_shut_gates(std::vector<EventRef>& gates, const std::vector<EventRef>& more) {
     for (const EventRef& gate : more) {
         bool known = status_of(gate->handle.get()) <= CL_COMPLETE;
         for (const EventRef& other : gates) known = known || other.get() == gate.get();
@@ -1894,7 +1889,7 @@ CLWRAP_COLD inline void add_shut_gates(std::vector<EventRef>& gates, const std::
 }
 
 /// QueueState::mark() for a queue with gates. The caller holds the gate mutex.
-CLWRAP_COLD inline EventRef mark_behind_gates(QueueState& queue, std::vector<cl_event> waits) {
+inline EventRef mark_behind_gates(QueueState& queue, std::vector<cl_event> waits) {
     if (queue.marker_may_wait_for_more(waits)) add_echoes(waits, queue.gates.shut);
     EventRef marker = queue.mark(waits);
     if (marker) queue.gates.behind.push_back(marker);
@@ -1902,7 +1897,7 @@ CLWRAP_COLD inline EventRef mark_behind_gates(QueueState& queue, std::vector<cl_
 }
 
 /// Takes note that `command` of `queue` waits on `gates`. The caller holds the gate mutex.
-CLWRAP_COLD inline void hold_up(QueueState& queue, const EventRef& command, const std::vector<EventRef>& gates) {
+inline void hold_up(QueueState& queue, const EventRef& command, const std::vector<EventRef>& gates) {
     const std::size_t known = queue.gates.shut.size();
     add_shut_gates(queue.gates.shut, gates);
     queue.gates.behind.push_back(command);
@@ -1915,7 +1910,7 @@ CLWRAP_COLD inline void hold_up(QueueState& queue, const EventRef& command, cons
 }
 
 /// For the steps of a command that saw no gates, but may have reached `queue` after another thread's gated one.
-CLWRAP_COLD inline void hold_if_overtaken(QueueState& queue, const std::vector<EventRef>& steps) {
+inline void hold_if_overtaken(QueueState& queue, const std::vector<EventRef>& steps) {
     if (!queue.gated.load()) return;
     const GateLock lock(*queue.gates.mutex);
     if (queue.gates.shut.empty()) return;
@@ -1923,7 +1918,7 @@ CLWRAP_COLD inline void hold_if_overtaken(QueueState& queue, const std::vector<E
 }
 
 /// PoCL chains each command to the last one only, so those after a failed one no longer wait for earlier work.
-CLWRAP_COLD inline void restore_order(QueueState& queue) {
+inline void restore_order(QueueState& queue) {
     std::vector<cl_event> pending;
     queue.gates.behind.push_back(queue.gates.before);
     for (const EventRef& event : queue.gates.behind) {
@@ -1937,7 +1932,7 @@ CLWRAP_COLD inline void restore_order(QueueState& queue) {
 
 /// Forgets the gates that have opened or failed, and returns whether one is still shut. The caller holds the gate
 /// mutex.
-CLWRAP_COLD inline bool settle_gates(QueueState& queue) {
+inline bool settle_gates(QueueState& queue) {
     Gates& gates = queue.gates;
     bool failed = false;
     for (std::size_t i = gates.shut.size(); i-- > 0;) {
@@ -1959,19 +1954,19 @@ CLWRAP_COLD inline bool settle_gates(QueueState& queue) {
 }
 
 /// Whether a wait for `queue` might never end: it waits on a user event, or this is a driver's callback.
-CLWRAP_COLD inline bool must_not_wait_for(QueueState& queue) {
+inline bool must_not_wait_for(QueueState& queue) {
     if (inside_driver_callback() || !queue.gated.load()) return inside_driver_callback();
     const GateLock lock(*queue.gates.mutex);
     return settle_gates(queue);
 }
 
-[[noreturn]] CLWRAP_COLD inline void fail_after_event(cl_int status) {
-    fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+[[noreturn]] inline void fail_after_event(cl_int status) {
+    throw_error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
          {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
 }
 
 /// Waits on the host for the user events that hold `queue` up, and reports once if one has failed.
-CLWRAP_COLD inline void pass_gates(QueueState& queue) {
+inline void pass_gates(QueueState& queue) {
     GateLock lock(*queue.gates.mutex);
     while (settle_gates(queue)) {
         const EventRef gate = queue.gates.shut.back();
@@ -1988,7 +1983,7 @@ CLWRAP_COLD inline void pass_gates(QueueState& queue) {
 }
 
 /// Waits on the host for the user events that barriers of an out-of-order `queue` wait on.
-CLWRAP_COLD inline void pass_barrier_gates(QueueState& queue) {
+inline void pass_barrier_gates(QueueState& queue) {
     std::vector<EventRef> gates;
     {
         const GateLock lock(*queue.gates.mutex);
@@ -2001,7 +1996,7 @@ CLWRAP_COLD inline void pass_barrier_gates(QueueState& queue) {
 }
 
 /// Waits for the commands of `queue` that were enqueued before any gate.
-CLWRAP_COLD inline void finish_up_to_gates(QueueState& queue, bool sleeping) {
+inline void finish_up_to_gates(QueueState& queue, bool sleeping) {
     GateLock lock(*queue.gates.mutex);
     const EventRef marker = queue.gates.before;
     lock.unlock();
@@ -2009,7 +2004,7 @@ CLWRAP_COLD inline void finish_up_to_gates(QueueState& queue, bool sleeping) {
 }
 
 /// For a failure that the user has been told of through an event.
-CLWRAP_COLD inline void forget_gate_failure(QueueState& queue) {
+inline void forget_gate_failure(QueueState& queue) {
     GateLock lock(*queue.gates.mutex);
     const bool shut = settle_gates(queue);
     const bool failed = std::exchange(queue.gates.failure, CL_SUCCESS) != CL_SUCCESS;
@@ -2029,7 +2024,7 @@ namespace detail {
 class Fence {
 public:
     /// Covers the commands of `queue` so far.
-    CLWRAP_NOINLINE void add(QueueState& queue) {
+    void add(QueueState& queue) {
         if (!queue.may_be_busy()) return;
         const GateLock lock(*queue.gates.mutex);
         const EventRef marker = queue.gated.load() && settle_gates(queue) ? mark_behind_gates(queue, {}) : queue.mark();
@@ -2038,7 +2033,7 @@ public:
     }
     /// True if a marker could not be had, so that the fence never passes.
     bool broken() const noexcept { return broken_; }
-    CLWRAP_NOINLINE bool passed() noexcept {
+    bool passed() noexcept {
         while (!markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
             broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS || broken_;
             markers_.pop_back();
@@ -2053,7 +2048,7 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/options.hpp
+// clwrap/impl/runtime/options.hpp
 
 #include <filesystem>
 #include <ostream>
@@ -2061,14 +2056,14 @@ CLWRAP_NAMESPACE_END
 #include <type_traits>
 #include <vector>
 
-// clwrap/base/files.hpp
+// clwrap/impl/base/files.hpp
 
 #include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
-// clwrap/base/unicode.hpp
+// clwrap/impl/base/unicode.hpp
 
 #include <string>
 #include <string_view>
@@ -2076,7 +2071,7 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-CLWRAP_NOINLINE inline void append_utf8(std::string& out, char32_t point) {
+inline void append_utf8(std::string& out, char32_t point) {
     const unsigned extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
     constexpr unsigned lead[] = {0x00, 0xC0, 0xE0, 0xF0};
     out += static_cast<char>(lead[extra] | (point >> (6 * extra)));
@@ -2089,7 +2084,7 @@ struct Character {
 };
 
 /// The character that non-empty `text` starts with. A byte that is not UTF-8 counts as Windows-1252.
-CLWRAP_NOINLINE inline Character first_character(std::string_view text) noexcept {
+inline Character first_character(std::string_view text) noexcept {
     const auto lead = static_cast<unsigned char>(text[0]);
     if (lead < 0x80) return {lead, 1};
     constexpr char16_t punctuation[] = {0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014};
@@ -2107,7 +2102,7 @@ CLWRAP_NOINLINE inline Character first_character(std::string_view text) noexcept
     return valid ? Character{point, bytes} : single;
 }
 
-CLWRAP_COLD inline std::string valid_utf8(std::string_view text) {
+inline std::string valid_utf8(std::string_view text) {
     std::string out;
     while (!text.empty()) {
         const Character next = first_character(text);
@@ -2125,7 +2120,7 @@ namespace detail {
 
 // Inside clwrap a path is a UTF-8 string with forward slashes, or on POSIX the name's own bytes.
 
-CLWRAP_COLD inline std::string path_text(const std::filesystem::path& path) {
+inline std::string path_text(const std::filesystem::path& path) {
 #ifdef _WIN32
     const auto text = path.generic_u8string();
     return {text.begin(), text.end()};
@@ -2134,7 +2129,7 @@ CLWRAP_COLD inline std::string path_text(const std::filesystem::path& path) {
 #endif
 }
 
-CLWRAP_COLD inline std::filesystem::path native_path(std::string_view text) {
+inline std::filesystem::path native_path(std::string_view text) {
 #if defined(_WIN32) && defined(__cpp_char8_t)
     const std::string valid = valid_utf8(text);
     return std::u8string(valid.begin(), valid.end());
@@ -2148,7 +2143,7 @@ CLWRAP_COLD inline std::filesystem::path native_path(std::string_view text) {
 /// An open file, closed when it goes.
 class File {
 public:
-    CLWRAP_COLD File(const std::string& path, bool for_writing) {
+    File(const std::string& path, bool for_writing) {
 #ifdef _WIN32
         stream_ = _wfopen(native_path(path).c_str(), for_writing ? L"wb" : L"rb");
 #else
@@ -2164,7 +2159,7 @@ public:
     explicit operator bool() const noexcept { return stream_ != nullptr; }
 
     /// Reads to the end, or until there are more than `limit` bytes. False on failure, as for a folder.
-    CLWRAP_COLD bool read(std::string& bytes, std::size_t limit) {
+    bool read(std::string& bytes, std::size_t limit) {
         if (stream_ == nullptr) return false;
         char chunk[16384];
         std::size_t got = sizeof chunk;
@@ -2174,7 +2169,7 @@ public:
         }
         return std::ferror(stream_) == 0;
     }
-    CLWRAP_COLD bool write(std::string_view bytes) noexcept {
+    bool write(std::string_view bytes) noexcept {
         return stream_ != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size() &&
                std::fflush(stream_) == 0;
     }
@@ -2186,7 +2181,7 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/observe/log.hpp
+// clwrap/impl/observe/log.hpp
 
 #include <cstdio>
 #include <functional>
@@ -2206,7 +2201,7 @@ namespace detail {
 
 using LogSink = std::function<void(LogLevel, const std::string&)>;
 
-CLWRAP_COLD inline std::string log_line(LogLevel level, const std::string& message) {
+inline std::string log_line(LogLevel level, const std::string& message) {
     constexpr const char* names[] = {"warning", "info", "debug"};
     return join({"clwrap ", names[static_cast<int>(level)], ": ", message, "\n"});
 }
@@ -2215,7 +2210,7 @@ CLWRAP_COLD inline std::string log_line(LogLevel level, const std::string& messa
 class Log {
 public:
     /// Returns false if `CLWRAP_LOG` holds no level.
-    CLWRAP_COLD bool open(const LogSink& sink, LogLevel level) {
+    bool open(const LogSink& sink, LogLevel level) {
         sink_ = sink;
         if (sink_) sink_level_ = static_cast<int>(level);
         if (!environment_switch("CLWRAP_LOG")) return true;
@@ -2228,9 +2223,9 @@ public:
         return static_cast<int>(level) <= sink_level_ || static_cast<int>(level) <= stderr_level_;
     }
 
-    CLWRAP_COLD void write(LogLevel level, Pieces pieces) noexcept {
+    void write(LogLevel level, Pieces pieces) noexcept {
         if (!wants(level)) return;
-        quietly([&] {
+        ignore_exceptions([&] {
             const std::string message = join(pieces);
             const std::lock_guard<std::recursive_mutex> lock(mutex_);
             if (static_cast<int>(level) <= stderr_level_) std::fputs(log_line(level, message).c_str(), stderr);
@@ -2349,13 +2344,13 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/recorder.hpp
+// clwrap/impl/runtime/recorder.hpp
 
 #include <mutex>
 #include <string>
 #include <vector>
 
-// clwrap/observe/profile.hpp
+// clwrap/impl/observe/profile.hpp
 
 #include <chrono>
 #include <cstdint>
@@ -2404,7 +2399,7 @@ struct Profile {
     }
 
     /// The rows as a table.
-    CLWRAP_COLD std::string table() const {
+    std::string table() const {
         std::string out;
         add_line(out, {"count", "total ms", "mean us", "share", "GB/s"}, "what");
         for (const ProfileRow& row : rows) {
@@ -2431,7 +2426,7 @@ struct Profile {
 private:
     static std::uint64_t rounded(double value) noexcept { return (static_cast<std::uint64_t>(value * 2) + 1) / 2; }
 
-    CLWRAP_COLD static void add_line(std::string& out, detail::Pieces cells, std::string_view name) {
+    static void add_line(std::string& out, detail::Pieces cells, std::string_view name) {
         constexpr std::size_t width = 11;
         for (const detail::Piece& cell : cells) {
             const std::string text = detail::join({cell});
@@ -2444,7 +2439,7 @@ private:
 namespace detail {
 
 /// Adds one run to its row, and keeps the rows in order.
-CLWRAP_COLD inline void add_to_profile(Profile& profile, Activity activity, std::string_view name,
+inline void add_to_profile(Profile& profile, Activity activity, std::string_view name,
                                        std::int64_t nanoseconds, std::uint64_t bytes) {
     std::vector<ProfileRow>& rows = profile.rows;
     std::size_t i = 0;
@@ -2463,7 +2458,7 @@ CLWRAP_COLD inline void add_to_profile(Profile& profile, Activity activity, std:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/observe/timeline.hpp
+// clwrap/impl/observe/timeline.hpp
 
 #include <chrono>
 #include <cstdint>
@@ -2479,7 +2474,7 @@ inline std::int64_t host_time() noexcept {
         .count();
 }
 
-CLWRAP_COLD inline std::string json_string(std::string_view text) {
+inline std::string json_string(std::string_view text) {
     std::string out = "\"";
     for (const char c : valid_utf8(text)) {
         if (static_cast<unsigned char>(c) < 0x20) {
@@ -2496,7 +2491,7 @@ CLWRAP_COLD inline std::string json_string(std::string_view text) {
 class Timeline {
 public:
     /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written.
-    CLWRAP_COLD static Timeline* open(const std::string& path) {
+    static Timeline* open(const std::string& path) {
         static auto* const mutex = new std::mutex;
         static Timeline* newest = nullptr;
         const std::lock_guard<std::mutex> lock(*mutex);
@@ -2514,13 +2509,13 @@ public:
         return nullptr;
     }
 
-    CLWRAP_COLD static void format_track(std::string& batch, std::uint64_t track, std::string_view name) {
+    static void format_track(std::string& batch, std::uint64_t track, std::string_view name) {
         append(batch, {",\n", R"({"ph":"M","pid":1,"tid":)", track, R"(,"name":"thread_name","args":{"name":)",
                        json_string(name), "}}"});
     }
 
     /// `details` are the members of a JSON object.
-    CLWRAP_COLD void format_event(std::string& batch, std::uint64_t track, const char* category, std::string_view name,
+    void format_event(std::string& batch, std::uint64_t track, const char* category, std::string_view name,
                                   std::int64_t start, std::int64_t duration, std::string_view details) const {
         append(batch,
                {",\n", R"({"ph":"X","pid":1,"tid":)", track, R"(,"cat":")", category, R"(","name":)", json_string(name),
@@ -2528,7 +2523,7 @@ public:
                 R"(,"dur":)", fixed_point(static_cast<std::uint64_t>(duration), 3), R"(,"args":{)", details, "}}"});
     }
 
-    CLWRAP_COLD bool write(std::string_view batch) {
+    bool write(std::string_view batch) {
         constexpr std::string_view ending = "\n]}\n";
         const std::lock_guard<std::mutex> lock(mutex_);
         return file_.write(join({batch, ending})) && file_.step_back(ending.size());
@@ -2570,7 +2565,7 @@ public:
     Recorder(Timeline* timeline, Log& log) noexcept : timeline_(timeline), log_(log) {}
 
     /// Returns the command to wait for when the host has run too far ahead of the device, or null.
-    CLWRAP_COLD Ref<Record> add(Record* record) {
+    Ref<Record> add(Record* record) {
         const std::lock_guard<std::mutex> lock(mutex_);
         pending_.emplace_back(record);
         if (pending_.size() < next_harvest_) return {};
@@ -2578,7 +2573,7 @@ public:
         return pending_.size() > most_pending ? static_cast<Record*>(pending_[pending_.size() / 2].get()) : nullptr;
     }
 
-    CLWRAP_COLD void add_build(std::string_view name, std::int64_t start) {
+    void add_build(std::string_view name, std::int64_t start) {
         const std::int64_t duration = host_time() - start;
         const std::lock_guard<std::mutex> lock(mutex_);
         add_to_profile(profile_, Activity::build, name, duration, 0);
@@ -2590,7 +2585,7 @@ public:
     }
 
     /// Takes in every command that has finished.
-    CLWRAP_COLD void harvest() {
+    void harvest() {
         const std::lock_guard<std::mutex> lock(mutex_);
         harvest_locked();
     }
@@ -2601,7 +2596,7 @@ public:
         return profile_;
     }
 
-    CLWRAP_COLD std::string table() {
+    std::string table() {
         const std::lock_guard<std::mutex> lock(mutex_);
         return profile_.table();
     }
@@ -2610,7 +2605,7 @@ private:
     static constexpr std::size_t harvest_interval = 1024;
     static constexpr std::size_t most_pending = 4096;
 
-    CLWRAP_COLD void harvest_locked() {
+    void harvest_locked() {
         std::string batch;
         std::size_t kept = 0;
         for (const Ref<Counted>& entry : pending_) {
@@ -2631,7 +2626,7 @@ private:
     }
 
     // Device clocks have their own origins and drift, so each command is placed by the host's time of its enqueue.
-    CLWRAP_COLD void format(std::string& batch, const Record& record, const Timestamps& times) {
+    void format(std::string& batch, const Record& record, const Timestamps& times) {
         QueueState& queue = *record.queue;
         if (queue.track == 0) {
             queue.track = next_serial();
@@ -2646,7 +2641,7 @@ private:
                                 record.name, start, times.duration(), record.details);
     }
 
-    CLWRAP_COLD void write(const std::string& batch) {
+    void write(const std::string& batch) {
         if (timeline_->write(batch)) return;
         log_.write(LogLevel::warning, {"the timeline could not be written, and ends here"});
         timeline_ = nullptr;
@@ -2700,9 +2695,9 @@ public:
     enum Attachment { pool, staging_area, host_allocations, attachment_count };
 
     ContextState() = default;
-    CLWRAP_COLD ~ContextState() override {
+    ~ContextState() override {
         roster().remove(this);
-        quietly([&] { close(); });
+        ignore_exceptions([&] { close(); });
         for (Ref<Counted>& attachment : attachments_) attachment = {};
     }
 
@@ -2721,7 +2716,7 @@ public:
     static Roster& roster() { return Roster::of<ContextState>(); }
 
     /// Adds a queue, and drops those that no user holds and whose work has ended.
-    CLWRAP_COLD void add_queue(const Ref<QueueState>& queue) {
+    void add_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
         for (std::size_t i = queues_.size(); i-- > 0;) {
             QueueState& other = *queues_[i];
@@ -2745,19 +2740,19 @@ public:
         return {};
     }
 
-    CLWRAP_NOINLINE std::vector<Ref<QueueState>> queues() {
+    std::vector<Ref<QueueState>> queues() {
         const std::lock_guard<std::mutex> lock(mutex_);
         return queues_;
     }
 
-    CLWRAP_NOINLINE Fence fence() {
+    Fence fence() {
         Fence fence;
         for (const Ref<QueueState>& queue : queues()) fence.add(*queue);
         return fence;
     }
 
     /// Keeps `object` until every command enqueued so far has ended.
-    CLWRAP_COLD void retire(const Ref<Counted>& object) {
+    void retire(const Ref<Counted>& object) {
         const Ref<Retired> entry = new Retired;
         entry->object = object;
         entry->fence = fence();
@@ -2770,7 +2765,7 @@ public:
     }
 
     /// Frees what was retired and is no longer in use.
-    CLWRAP_NOINLINE void sweep() {
+    void sweep() {
         std::vector<Ref<Counted>> done;  // Outlives the lock, since destructors may come back here.
         const std::lock_guard<std::mutex> lock(mutex_);
         for (std::size_t i = retired_.size(); i-- > 0;) {
@@ -2782,7 +2777,7 @@ public:
         has_retired_ = !retired_.empty();
     }
 
-    CLWRAP_COLD void defer(DeferredCheck* check) {
+    void defer(DeferredCheck* check) {
         const std::lock_guard<std::mutex> lock(mutex_);
         checks_.emplace_back(check);
     }
@@ -2800,7 +2795,7 @@ public:
         if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
     }
 
-    CLWRAP_NOINLINE void finish(QueueState& queue) {
+    void finish(QueueState& queue) {
         if (queue.gated.load()) pass_gates(queue);
         sleep_until_idle(queue);
         check(queue.finish(), "waiting for a queue to finish");
@@ -2808,7 +2803,7 @@ public:
     }
 
     /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
-    CLWRAP_COLD bool drain() {
+    bool drain() {
         if (inside_driver_callback() || driver_has_ended().load()) return false;
         bool ended = true;
         for (const Ref<QueueState>& queue : queues()) {
@@ -2826,7 +2821,7 @@ public:
     }
 
     /// Brings the timeline up to date, and prints the profile if that is wanted and has not been done.
-    CLWRAP_COLD void report() {
+    void report() {
         if (!recorder) return;
         recorder->harvest();
         if (print_profile.exchange(false))
@@ -2839,7 +2834,7 @@ private:
         Fence fence;
     };
 
-    CLWRAP_COLD void close() {
+    void close() {
         if (!drain()) {
             // The device may still use these, and a leak is the lesser evil.
             for (const Ref<Counted>& entry : retired_) entry->acquire();
@@ -2850,7 +2845,7 @@ private:
         report();
     }
 
-    CLWRAP_COLD void verify_ready_checks() {
+    void verify_ready_checks() {
         for (;;) {
             Ref<Counted> next;
             {
@@ -2900,7 +2895,7 @@ public:
         sorted_.insert(sorted_.begin() + static_cast<std::ptrdiff_t>(count_up_to(allocation->first)), allocation);
     }
 
-    CLWRAP_NOINLINE Ref<HostAllocation> find(const void* address) {
+    Ref<HostAllocation> find(const void* address) {
         const std::lock_guard<std::mutex> lock(mutex_);
         const std::size_t position = count_up_to(address);
         if (position == 0) return {};
@@ -2910,7 +2905,7 @@ public:
 
     /// Frees the allocation at `first` once no command that was enqueued so far can be using it.
     static void free_when_idle(ContextState& context, const void* first) noexcept {
-        quietly([&] {
+        ignore_exceptions([&] {
             const Ref<Counted> allocation = of(context).remove(first);
             if (allocation) context.retire(allocation);
         });
@@ -2949,7 +2944,7 @@ private:
 /// Page-locked memory. OpenCL has no call for it, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
 class PinnedAllocation final : public HostAllocation {
 public:
-    CLWRAP_COLD cl_int open(const ContextState& context, std::size_t size) {
+    cl_int open(const ContextState& context, std::size_t size) {
         cl_int code = queue_.open(context.handle.get(), context.device().id);
         if (code == CL_SUCCESS)
             *memory_.receiver() =
@@ -2961,7 +2956,7 @@ public:
         bytes = size;
         return code;
     }
-    CLWRAP_COLD ~PinnedAllocation() override {
+    ~PinnedAllocation() override {
         if (first == nullptr) return;
         driver().EnqueueUnmapMemObject(queue_.handle.get(), memory_.get(), first, 0, nullptr, nullptr);
         if (!inside_driver_callback()) driver().Finish(queue_.handle.get());
@@ -2974,23 +2969,23 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/context.hpp
+// clwrap/impl/runtime/context.hpp
 
 #include <vector>
 
-// clwrap/device/selector.hpp
+// clwrap/impl/device/selector.hpp
 
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
-// clwrap/device/selection.hpp
+// clwrap/impl/device/selection.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/base/span.hpp
+// clwrap/impl/base/span.hpp
 
 #include <cstddef>
 #include <iterator>
@@ -3031,7 +3026,7 @@ std::size_t contiguous_size(Range& range) {
     if constexpr (has_strides<Range>) {
         if ((range.innerSize() > 1 && range.innerStride() != 1) ||
             (range.outerSize() > 1 && range.outerStride() != range.innerSize())) {
-            refuse(CL_INVALID_VALUE, {"this matrix view is not contiguous; pass the whole matrix and a Block"});
+            throw_argument_error(CL_INVALID_VALUE, {"this matrix view is not contiguous; pass the whole matrix and a Block"});
         }
     }
     return static_cast<std::size_t>(std::size(range));
@@ -3076,7 +3071,7 @@ template <class Range>
 span(Range&&) -> span<detail::ElementOf<Range>>;
 
 CLWRAP_NAMESPACE_END
-// clwrap/device/criteria.hpp
+// clwrap/impl/device/criteria.hpp
 
 #include <cstdint>
 #include <functional>
@@ -3112,7 +3107,7 @@ struct Criterion {
     /// Whether it says which device is wanted, rather than what the device must be able to do.
     bool names_device() const noexcept { return kind <= Kind::platform || kind == Kind::index; }
 
-    CLWRAP_COLD std::string description() const {
+    std::string description() const {
         switch (kind) {
             case Kind::type: return join({"type ", device_type_name(static_cast<DeviceType>(number))});
             case Kind::text: return join({"'", text, "' in its name, vendor or platform"});
@@ -3130,7 +3125,7 @@ struct Criterion {
     }
 
     /// Why `device` does not meet the demand; empty if it does.
-    CLWRAP_COLD std::string objection(const Device& device) const {
+    std::string objection(const Device& device) const {
         const DeviceState& facts = Internals::state(device);
         bool met = true;
         std::string has;
@@ -3168,14 +3163,14 @@ private:
 /// Alternatives, each a run of criteria, separated by `Kind::otherwise`.
 using Criteria = std::vector<Criterion>;
 
-CLWRAP_COLD inline void add_criterion(Criteria& criteria, Criterion::Kind kind, std::uint64_t number,
+inline void add_criterion(Criteria& criteria, Criterion::Kind kind, std::uint64_t number,
                                       std::string_view text = {}) {
     if (kind == Criterion::Kind::type && static_cast<DeviceType>(number) == DeviceType::any) return;
     criteria.push_back({kind, number, std::string(text)});
 }
 
 /// Reads "type:text:index", where each part may be left out. `origin` names the text in a message.
-CLWRAP_COLD inline Failure parse_criteria(std::string_view text, const char* origin, Criteria& criteria) {
+inline Failure parse_criteria(std::string_view text, const char* origin, Criteria& criteria) {
     std::string_view fields[3];
     std::size_t count = 1;
     for (const char c : text) count += c == ':' ? 1 : 0;
@@ -3194,7 +3189,7 @@ CLWRAP_COLD inline Failure parse_criteria(std::string_view text, const char* ori
     const bool negative_index =
         count == first + 1 && starts_with(fields[first], "-") && parse_number(fields[first].substr(1), index);
     if (count > first + 1 || negative_index) {
-        return refusal(CL_INVALID_VALUE,
+        return make_argument_error(CL_INVALID_VALUE,
                        {origin, " '", text,
                         "' is not of the form type:text:index, such as 'gpu:nvidia:1'. Each part is optional; the "
                         "types are any, cpu, gpu, accelerator and custom, and the index counts from 0"});
@@ -3206,7 +3201,7 @@ CLWRAP_COLD inline Failure parse_criteria(std::string_view text, const char* ori
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/device/platform.hpp
+// clwrap/impl/device/platform.hpp
 
 #include <string>
 #include <vector>
@@ -3221,7 +3216,7 @@ struct Survey {
     std::size_t platforms = 0;
 };
 
-CLWRAP_COLD inline std::vector<cl_platform_id> list_platforms(std::string& problems) {
+inline std::vector<cl_platform_id> list_platforms(std::string& problems) {
     if (!driver_problem().empty()) {
         append(problems, {"\n  no OpenCL library could be opened; tried ", driver_problem()});
         return {};
@@ -3236,7 +3231,7 @@ CLWRAP_COLD inline std::vector<cl_platform_id> list_platforms(std::string& probl
     return {};
 }
 
-CLWRAP_COLD inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& survey) {
+inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& survey) {
     // CL_DEVICE_TYPE_ALL leaves out custom devices before 3.0, and includes them in some drivers.
     bool found = false;
     cl_int problem = CL_SUCCESS;
@@ -3267,7 +3262,7 @@ CLWRAP_COLD inline void survey_platform(cl_platform_id platform, DeviceType type
     append(survey.problems, {problem == CL_SUCCESS ? " has no device" : join({" failed: ", error_message(problem)})});
 }
 
-CLWRAP_COLD inline Survey survey_devices(DeviceType type) {
+inline Survey survey_devices(DeviceType type) {
     Survey survey;
     for (cl_platform_id platform : list_platforms(survey.problems)) {
         ++survey.platforms;
@@ -3320,7 +3315,7 @@ public:
     Function extension_function(const std::string& function) const {
         void* const address = detail::driver().GetExtensionFunctionAddressForPlatform(id_, function.c_str());
         if (address == nullptr) {
-            detail::raise(UnsupportedError(CL_INVALID_OPERATION,
+            detail::throw_or_abort(UnsupportedError(CL_INVALID_OPERATION,
                                            detail::join({"platform '", name(), "' has no function ", function})));
         }
         return reinterpret_cast<Function>(address);
@@ -3354,7 +3349,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// This process's rank on its machine, as its launcher tells it; 0 without one.
-CLWRAP_COLD inline Failure read_local_rank(std::size_t& rank) {
+inline Failure read_local_rank(std::size_t& rank) {
     // Slurm comes last: under mpirun in a batch job its variable describes the job step, not the rank.
     rank = 0;
     for (const char* name :
@@ -3362,7 +3357,7 @@ CLWRAP_COLD inline Failure read_local_rank(std::size_t& rank) {
         const std::string_view value = trimmed(environment(name));
         if (value.empty()) continue;
         if (parse_number(value, rank)) break;
-        return refusal(CL_INVALID_VALUE, {name, " is '", value, "', which is not a rank"});
+        return make_argument_error(CL_INVALID_VALUE, {name, " is '", value, "', which is not a rank"});
     }
     return {};
 }
@@ -3370,7 +3365,7 @@ CLWRAP_COLD inline Failure read_local_rank(std::size_t& rank) {
 /// Applies criteria to the devices of this machine, and keeps the reason for each rejection.
 class Selection {
 public:
-    CLWRAP_COLD Selection() : survey_(survey_devices(DeviceType::any)) {
+    Selection() : survey_(survey_devices(DeviceType::any)) {
         std::vector<Device> ranked;
         for (int wanted = 0; wanted <= worst_rank; ++wanted) {
             for (const Device& device : survey_.devices) {
@@ -3381,7 +3376,7 @@ public:
     }
 
     /// Finds the matches of the first alternative that has any. No match is a failure only if `required`.
-    CLWRAP_COLD Failure run(const Criteria& criteria, bool required) {
+    Failure run(const Criteria& criteria, bool required) {
         const Criterion* first = criteria.data();
         const Criterion* const end = first + criteria.size();
         for (;;) {
@@ -3395,7 +3390,7 @@ public:
     }
 
     const std::vector<Device>& matches() const noexcept { return matches_; }
-    CLWRAP_COLD std::string report() const { return join({report_, survey_.problems}); }
+    std::string report() const { return join({report_, survey_.problems}); }
 
 private:
     static constexpr int worst_rank = 4;
@@ -3405,19 +3400,19 @@ private:
         return device.type == DeviceType::accelerator ? 2 : device.type == DeviceType::cpu ? 3 : worst_rank;
     }
 
-    CLWRAP_COLD Failure nothing_found() const {
+    Failure nothing_found() const {
         const char* const advice =
             "; install your GPU vendor's driver, or PoCL to run on the CPU (Debian and Ubuntu: pocl-opencl-icd)";
         if (!survey_.devices.empty())
-            return failure(NoDeviceError(CL_DEVICE_NOT_FOUND, join({"no OpenCL device matches", report()})));
+            return make_error(NoDeviceError(CL_DEVICE_NOT_FOUND, join({"no OpenCL device matches", report()})));
         const bool no_driver = survey_.platforms == 0;
-        return failure(
+        return make_error(
             NoDeviceError(no_driver ? newer::platform_not_found : CL_DEVICE_NOT_FOUND,
                           join({no_driver ? "no OpenCL driver is installed" : "no OpenCL driver has a device", advice,
                                 survey_.problems})));
     }
 
-    CLWRAP_COLD Failure run_alternative(span<const Criterion> criteria) {
+    Failure run_alternative(span<const Criterion> criteria) {
         std::string wanted;
         bool names_device = false;
         for (const Criterion& criterion : criteria) {
@@ -3444,7 +3439,7 @@ private:
         return {};
     }
 
-    CLWRAP_COLD Failure filter(span<const Criterion> criteria) {
+    Failure filter(span<const Criterion> criteria) {
         for (std::size_t i = 0; i < objections_.size(); ++i) {
             for (const Criterion& criterion : criteria) {
                 if (objections_[i].empty()) objections_[i] = criterion.objection(survey_.devices[i]);
@@ -3471,7 +3466,7 @@ private:
     }
 
     /// Why a device is left out whatever is asked; empty if it is not.
-    CLWRAP_COLD std::string unusable(std::size_t position) const {
+    std::string unusable(std::size_t position) const {
         const DeviceState& device = Internals::state(survey_.devices[position]);
         if (!device.available) return "is not available";
         if (version_number(device.version) < 120) return join({"has ", device.version, ", and clwrap needs 1.2"});
@@ -3486,21 +3481,21 @@ private:
     }
 
     // Some drivers give all zeros, which identifies nothing.
-    CLWRAP_COLD static std::string uuid_of(const DeviceState& device) {
+    static std::string uuid_of(const DeviceState& device) {
         if (!has_word(device.extensions, "cl_khr_device_uuid")) return {};
         std::string uuid = InfoReader(device.id).bytes(newer::device_uuid);
         if (uuid.find_first_not_of('\0') == npos) uuid.clear();
         return uuid;
     }
 
-    CLWRAP_COLD void collect_matches() {
+    void collect_matches() {
         matches_.clear();
         for (std::size_t i = 0; i < objections_.size(); ++i) {
             if (objections_[i].empty()) matches_.push_back(survey_.devices[i]);
         }
     }
 
-    CLWRAP_COLD void describe(const std::string& wanted) {
+    void describe(const std::string& wanted) {
         append(report_, {"\n  wanted: ", wanted});
         const char* verdict = "is picked, as the best match";
         for (std::size_t i = 0; i < objections_.size(); ++i) {
@@ -3516,7 +3511,7 @@ private:
     std::string report_;
 };
 
-CLWRAP_COLD inline Failure pick_device(const Criteria& criteria, Ref<DeviceState>& picked) {
+inline Failure pick_device(const Criteria& criteria, Ref<DeviceState>& picked) {
     Selection selection;
     if (Failure failed = selection.run(criteria, true)) return failed;
     picked = &Internals::state(selection.matches().front());
@@ -3566,7 +3561,7 @@ public:
     /// `predicate` holds. `description` says in a message what a rejected device does not have.
     Selector& where(std::function<bool(const Device&)> predicate, std::string_view description) {
         if (!predicate)
-            detail::refuse(CL_INVALID_VALUE, {"Selector::where needs a predicate, but got an empty function"});
+            detail::throw_argument_error(CL_INVALID_VALUE, {"Selector::where needs a predicate, but got an empty function"});
         add(Kind::predicate, 0, description);
         criteria_.back().predicate = std::move(predicate);
         return *this;
@@ -3594,7 +3589,7 @@ public:
     /// NoDeviceError where `CLWRAP_DEVICE` applies and matches nothing.
     std::vector<Device> all() const {
         detail::Selection selection;
-        detail::raise_if(selection.run(criteria_, false));
+        detail::throw_if(selection.run(criteria_, false));
         return selection.matches();
     }
     /// What was wanted, and a line for each device that says whether it is picked, or why not.
@@ -3619,29 +3614,29 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/queue.hpp
+// clwrap/impl/runtime/queue.hpp
 
 #include <utility>
 #include <vector>
 
-// clwrap/runtime/command.hpp
+// clwrap/impl/runtime/command.hpp
 
 #include <mutex>
 #include <string>
 #include <vector>
 
-// clwrap/runtime/event.hpp
+// clwrap/impl/runtime/event.hpp
 
 #include <chrono>
 #include <functional>
 #include <vector>
 
-// clwrap/runtime/context_setup.hpp
+// clwrap/impl/runtime/context_setup.hpp
 
 #include <cstdint>
 #include <vector>
 
-// clwrap/runtime/process_exit.hpp
+// clwrap/impl/runtime/process_exit.hpp
 
 #if defined(__linux__)
 #include <sys/syscall.h>
@@ -3667,10 +3662,10 @@ inline bool on_main_thread() noexcept {
 ///
 /// A driver's statics may be gone before a user's static Context is, and PoCL crashes if a launch is pending then.
 /// The main thread's thread_local objects are destroyed before any static, which is the last safe moment.
-CLWRAP_COLD inline void finish_work_at_exit() {
+inline void finish_work_at_exit() {
     struct Finisher {
         ~Finisher() {
-            quietly([] {
+            ignore_exceptions([] {
                 for (const Ref<Counted>& living : ContextState::roster().living()) {
                     auto& context = static_cast<ContextState&>(*living);
                     if (context.device().is_oclgrind()) driver_has_ended() = true;
@@ -3691,14 +3686,14 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-CLWRAP_COLD inline std::size_t device_index(const ContextState& context, cl_device_id device) {
+inline std::size_t device_index(const ContextState& context, cl_device_id device) {
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         if (context.device(i).id == device) return i;
     }
-    refuse(CL_INVALID_DEVICE, {"device '", InfoReader(device).text(CL_DEVICE_NAME), "' is not part of this context"});
+    throw_argument_error(CL_INVALID_DEVICE, {"device '", InfoReader(device).text(CL_DEVICE_NAME), "' is not part of this context"});
 }
 
-CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue> handle, std::size_t device,
+inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue> handle, std::size_t device,
                                              cl_command_queue_properties bits) {
     Ref<QueueState> queue = new QueueState;
     queue->handle = std::move(handle);
@@ -3716,33 +3711,33 @@ CLWRAP_COLD inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_co
     return queue;
 }
 
-CLWRAP_COLD inline Failure make_queue(ContextState& context, std::size_t device, cl_command_queue_properties bits,
+inline Failure make_queue(ContextState& context, std::size_t device, cl_command_queue_properties bits,
                                       Ref<QueueState>& queue) {
     if (context.settings.profiling || context.recorder) bits |= CL_QUEUE_PROFILING_ENABLE;
     const DeviceState& facts = context.device(device);
     if ((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE &
          ~InfoReader(facts.id).value<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES)) != 0) {
-        return failure(unsupported(facts, {"out-of-order queues"}));
+        return make_error(unsupported(facts, {"out-of-order queues"}));
     }
     cl_int code = CL_SUCCESS;
     Handle<cl_command_queue> handle(driver().CreateCommandQueue(context.handle.get(), facts.id, bits, &code));
-    if (code != CL_SUCCESS) return driver_failure(code, {"making a queue on '", facts.name, "'"});
+    if (code != CL_SUCCESS) return make_driver_error(code, {"making a queue on '", facts.name, "'"});
     queue = add_queue(context, std::move(handle), device, bits);
     return {};
 }
 
 /// Adds what the environment asks for to the context's settings, and starts its log and its recorder.
-CLWRAP_COLD inline Failure start_observing(ContextState& context) {
+inline Failure start_observing(ContextState& context) {
     ContextSettings& settings = context.settings;
     if (!context.log.open(settings.log, settings.log_level)) {
-        return refusal(CL_INVALID_VALUE,
+        return make_argument_error(CL_INVALID_VALUE,
                        {"CLWRAP_LOG is '", environment("CLWRAP_LOG"), "', but must be warning, info or debug"});
     }
     settings.guard_zones = settings.guard_zones || environment_switch("CLWRAP_CHECK");
     if (settings.trace.empty() && environment_switch("CLWRAP_TRACE")) settings.trace = environment("CLWRAP_TRACE");
     Timeline* const timeline = settings.trace.empty() ? nullptr : Timeline::open(settings.trace);
     if (!settings.trace.empty() && timeline == nullptr) {
-        return refusal(CL_INVALID_VALUE, {"the timeline '", settings.trace,
+        return make_argument_error(CL_INVALID_VALUE, {"the timeline '", settings.trace,
                                           "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
     }
     if (timeline != nullptr || settings.collect_profile || environment_switch("CLWRAP_PROFILE"))
@@ -3751,7 +3746,7 @@ CLWRAP_COLD inline Failure start_observing(ContextState& context) {
     return {};
 }
 
-CLWRAP_COLD inline Failure start_queues(ContextState& context) {
+inline Failure start_queues(ContextState& context) {
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         Ref<QueueState> queue;
         if (Failure failed = make_queue(context, i, 0, queue)) return failed;
@@ -3765,10 +3760,10 @@ CLWRAP_COLD inline Failure start_queues(ContextState& context) {
 }
 
 // The driver gets a serial number and no pointer, because its context can outlive ours.
-CLWRAP_COLD inline void CL_CALLBACK log_notification(const char* message, const void* /*details*/, std::size_t /*size*/,
+inline void CL_CALLBACK log_notification(const char* message, const void* /*details*/, std::size_t /*size*/,
                                                      void* serial) noexcept {
     const bool was_inside = std::exchange(inside_driver_callback(), true);
-    quietly([&] {
+    ignore_exceptions([&] {
         for (const Ref<Counted>& living : ContextState::roster().living()) {
             auto& context = static_cast<ContextState&>(*living);
             if (context.serial == reinterpret_cast<std::uintptr_t>(serial))
@@ -3778,10 +3773,10 @@ CLWRAP_COLD inline void CL_CALLBACK log_notification(const char* message, const 
     inside_driver_callback() = was_inside;
 }
 
-CLWRAP_COLD inline Failure make_context(span<const Device> devices, const ContextSettings& settings,
+inline Failure make_context(span<const Device> devices, const ContextSettings& settings,
                                         Ref<ContextState>& made) {
     if (devices.empty())
-        return failure(
+        return make_error(
             NoDeviceError(CL_DEVICE_NOT_FOUND, "a context needs at least one device, but the list is empty"));
     const Ref<ContextState> context = new ContextState;
     const DeviceState& first = Internals::state(devices[0]);
@@ -3789,7 +3784,7 @@ CLWRAP_COLD inline Failure make_context(span<const Device> devices, const Contex
     for (const Device& device : devices) {
         const DeviceState& facts = Internals::state(device);
         if (facts.platform != first.platform) {
-            return refusal(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
+            return make_argument_error(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
                                                first.description(), " and ", facts.description()});
         }
         bool repeated = false;
@@ -3816,7 +3811,7 @@ CLWRAP_COLD inline Failure make_context(span<const Device> devices, const Contex
     context->handle =
         Handle<cl_context>(driver().CreateContext(properties.data(), static_cast<cl_uint>(context->devices.size()),
                                                   ids.data(), listening ? log_notification : nullptr, serial, &code));
-    if (code != CL_SUCCESS) return driver_failure(code, {"making a context on '", first.name, "'"});
+    if (code != CL_SUCCESS) return make_driver_error(code, {"making a context on '", first.name, "'"});
     if (Failure failed = start_queues(*context)) return failed;
     made = context;
     return {};
@@ -3835,8 +3830,8 @@ inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSe
     for (cl_device_id id : query<std::vector<cl_device_id>>(context->handle.get(), CL_CONTEXT_DEVICES))
         context->devices.push_back(Device::retain(id));
     context->settings = settings;
-    raise_if(start_observing(*context));
-    raise_if(start_queues(*context));
+    throw_if(start_observing(*context));
+    throw_if(start_queues(*context));
     return context;
 }
 
@@ -3868,7 +3863,7 @@ struct EventState final : Counted {
     }
 
     // Behind a failed user event, Intel reports success, and rusticl and Oclgrind stay queued.
-    CLWRAP_NOINLINE cl_int status() const noexcept {
+    cl_int status() const noexcept {
         for (const EventRef& gate : gates) {
             const cl_int gate_status = status_of(gate->handle.get());
             if (gate_status < 0) return gate_status;
@@ -3877,7 +3872,7 @@ struct EventState final : Counted {
     }
 
     /// Returns CL_SUCCESS, or why the command failed.
-    CLWRAP_NOINLINE cl_int wait() const noexcept {
+    cl_int wait() const noexcept {
         for (const EventRef& gate : gates) {
             const cl_int code = wait_for(gate->handle.get(), true);
             if (code != CL_SUCCESS) return code;
@@ -3888,8 +3883,8 @@ struct EventState final : Counted {
     }
 
     /// Waits before host memory is handed back. A failed wait proves nothing, so then all queues are drained.
-    CLWRAP_NOINLINE void wait_quietly() const noexcept {
-        if (wait() != CL_SUCCESS) quietly([&] { context->drain(); });
+    void wait_quietly() const noexcept {
+        if (wait() != CL_SUCCESS) ignore_exceptions([&] { context->drain(); });
     }
 };
 
@@ -3921,7 +3916,7 @@ struct Completion final : Counted {
             if (gate_status < 0) status = gate_status;
         }
         const bool was_inside = std::exchange(inside_driver_callback(), true);
-        quietly([&] { callback(status); });
+        ignore_exceptions([&] { callback(status); });
         callback = nullptr;
         gates.clear();
         inside_driver_callback() = was_inside;
@@ -3980,7 +3975,7 @@ public:
             code = event.does_nothing ? CL_SUCCESS : times.read(event.first->handle.get(), event.native());
         }
         if (code == CL_PROFILING_INFO_NOT_AVAILABLE) {
-            detail::fail(code, {"duration() needs a command that was timed: make the context with "
+            detail::throw_error(code, {"duration() needs a command that was timed: make the context with "
                                 "ContextOptions().profiling(), or the queue with QueueOptions().profiling() (",
                                 error_name(code), ")"});
         }
@@ -4056,24 +4051,24 @@ struct Placement {
 inline QueueState& queue_for(ContextState& context, const Placement& placement) {
     if (!placement.queue) return *context.default_queues.front();
     if (placement.context.get() != &context)
-        refuse(CL_INVALID_CONTEXT, {"the queue given to on() belongs to another context"});
+        throw_argument_error(CL_INVALID_CONTEXT, {"the queue given to on() belongs to another context"});
     return *placement.queue;
 }
 
 /// Refuses a placement in which no command could run.
-CLWRAP_NOINLINE inline void check_placement(ContextState& context, const Placement& placement) {
+inline void check_placement(ContextState& context, const Placement& placement) {
     queue_for(context, placement);
     for (const Event& event : placement.waits) {
         const EventState& state = Internals::state(event);
         if (state.context.get() != &context)
-            refuse(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
+            throw_argument_error(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
         const cl_int status = state.status();
         if (status < 0) fail_after_event(status);
     }
 }
 
 /// Waits for the events and user events that a blocking command so placed would wait for.
-CLWRAP_NOINLINE inline void wait_on_host(ContextState& context, const Placement& placement) {
+inline void wait_on_host(ContextState& context, const Placement& placement) {
     check_placement(context, placement);
     QueueState& queue = queue_for(context, placement);
     for (const Event& event : placement.waits) {
@@ -4097,7 +4092,7 @@ public:
         barrier,   // Tracked, and the one step is a barrier.
     };
 
-    CLWRAP_NOINLINE Command(ContextState& context, const Placement& placement, Mode mode)
+    Command(ContextState& context, const Placement& placement, Mode mode)
         : context_(context), queue_(queue_for(context, placement)) {
         if (mode == Mode::blocking) {
             wait_on_host(context, placement);
@@ -4111,9 +4106,9 @@ public:
         if (recorded_) enqueued_ = host_time();
         if (context.settings.guard_zones) ++context.commands_begun;
     }
-    CLWRAP_NOINLINE ~Command() {
+    ~Command() {
         // Not in step(), which may run under a kernel's mutex.
-        if (!ungated_steps_.empty()) quietly([&] { hold_if_overtaken(queue_, ungated_steps_); });
+        if (!ungated_steps_.empty()) ignore_exceptions([&] { hold_if_overtaken(queue_, ungated_steps_); });
         if (context_.settings.guard_zones) ++context_.commands_ended;
     }
 
@@ -4122,14 +4117,14 @@ public:
     cl_command_queue queue() const noexcept { return native_queue_; }
     cl_uint wait_count() const noexcept { return static_cast<cl_uint>(waits_.size()); }
     const cl_event* wait_list() const noexcept { return waits_.empty() ? nullptr : waits_.data(); }
-    CLWRAP_NOINLINE cl_event* event() {
+    cl_event* event() {
         if (!wants_events_) return nullptr;
         next_ = new SharedEvent;
         return next_->handle.receiver();
     }
 
     /// Takes note of a step, and returns its code.
-    CLWRAP_NOINLINE cl_int step(cl_int code) {
+    cl_int step(cl_int code) {
         if (code != CL_SUCCESS) return code;
         queue_.note_submitted();
         ++steps_;
@@ -4165,7 +4160,7 @@ public:
     bool is_gated() const noexcept { return !gates_.empty(); }
 
     /// A step that only waits, for an operation with nothing to do.
-    CLWRAP_COLD void step_nothing() {
+    void step_nothing() {
         does_nothing_ = true;
         if (wants_events_ || !waits_.empty())
             check(step(driver().EnqueueMarkerWithWaitList(queue(), wait_count(), wait_list(), event())),
@@ -4178,7 +4173,7 @@ public:
         if (recorded()) record(Activity::transfer, name, bytes, {"\"bytes\":", bytes});
     }
 
-    CLWRAP_COLD void record(Activity activity, std::string_view name, std::size_t bytes, Pieces details) {
+    void record(Activity activity, std::string_view name, std::size_t bytes, Pieces details) {
         const Ref<Record> entry = new Record;
         entry->activity = activity;
         entry->name = name;
@@ -4193,7 +4188,7 @@ public:
     }
 
     /// The event of all steps so far, in Mode::tracked.
-    CLWRAP_NOINLINE Ref<EventState> event_state() const {
+    Ref<EventState> event_state() const {
         Ref<EventState> state = new EventState;
         state->context = &context_;
         state->queue = &queue_;
@@ -4206,7 +4201,7 @@ public:
     Event result() const { return Internals::make<Event>(event_state()); }
 
 private:
-    CLWRAP_NOINLINE void collect_waits(const Placement& placement, Mode mode) {
+    void collect_waits(const Placement& placement, Mode mode) {
         bool gated = queue_.gated.load();
         for (const Event& event : placement.waits) {
             const EventState& state = Internals::state(event);
@@ -4233,7 +4228,7 @@ private:
         if (!gates_.empty()) prepare_for_failure(mode);
     }
 
-    CLWRAP_COLD void follow_gated_step() {
+    void follow_gated_step() {
         hold_up(queue_, last_, gates_);
         add_echoes(waits_, gates_);
         if (native_queue_ == queue_.handle.get()) return;
@@ -4241,7 +4236,7 @@ private:
         waits_.assign(1, detour_->verdict());
     }
 
-    CLWRAP_COLD void prepare_for_failure(Mode mode) {
+    void prepare_for_failure(Mode mode) {
         queue_.gated = true;  // Before the first step; see hold_if_overtaken().
         cl_context context = context_.handle.get();
         make_echoes(context, queue_, gates_);
@@ -4419,13 +4414,13 @@ Order after(const Events&... events) {
 inline Order after(std::initializer_list<Event> events) { return std::move(Order().after(events)); }
 
 CLWRAP_NAMESPACE_END
-// clwrap/runtime/user_event.hpp
+// clwrap/impl/runtime/user_event.hpp
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// Ends a user event that is clwrap's to end. Returns CL_INVALID_OPERATION if that was done before.
-CLWRAP_COLD inline cl_int settle_user_event(ContextState& context, SharedEvent& event, cl_int status) {
+inline cl_int settle_user_event(ContextState& context, SharedEvent& event, cl_int status) {
     std::vector<Ref<Counted>> callbacks;
     {
         const std::lock_guard<std::recursive_mutex> lock(context.gate_mutex);
@@ -4449,7 +4444,7 @@ class Promise final : public Counted {
 public:
     explicit Promise(EventState& event) noexcept : event_(&event) {}
     ~Promise() override {
-        quietly([&] { settle(CL_INVALID_EVENT); });
+        ignore_exceptions([&] { settle(CL_INVALID_EVENT); });
     }
 
     cl_int settle(cl_int status) const { return settle_user_event(*event_->context, *event_->last, status); }
@@ -4474,21 +4469,21 @@ public:
     void complete() const { settle(CL_COMPLETE); }
     /// Makes the commands that wait for it fail. `code` must be negative.
     void fail(cl_int code = CL_INVALID_OPERATION) const {
-        if (code >= 0) detail::refuse(CL_INVALID_VALUE, {"a user event fails with a negative code, but got ", code});
+        if (code >= 0) detail::throw_argument_error(CL_INVALID_VALUE, {"a user event fails with a negative code, but got ", code});
         settle(code);
     }
 
 private:
     friend struct detail::Internals;
     UserEvent(const detail::Ref<detail::EventState>& event, bool owned) : Event(event) {
-        if (event->gates.empty()) detail::refuse(CL_INVALID_EVENT, {"this event is not a user event"});
+        if (event->gates.empty()) detail::throw_argument_error(CL_INVALID_EVENT, {"this event is not a user event"});
         if (owned) promise_ = new detail::Promise(*event);
     }
 
     void settle(cl_int outcome) const {
         const cl_int code =
             promise_ ? promise_->settle(outcome) : detail::driver().SetUserEventStatus(native(), outcome);
-        if (code == CL_INVALID_OPERATION) detail::fail(code, {"this user event has already been completed or failed"});
+        if (code == CL_INVALID_OPERATION) detail::throw_error(code, {"this user event has already been completed or failed"});
         detail::check(code, "ending a user event");
     }
 
@@ -4509,15 +4504,15 @@ public:
     explicit Context(const ContextOptions& options) : Context(Selector(), options) {}
     /// On the best device that `selector` matches, which may be a DeviceType. Throws NoDeviceError if none does.
     explicit Context(const Selector& selector, const ContextOptions& options = {}) {
-        detail::raise_if(make(selector, options, state_));
+        detail::throw_if(make(selector, options, state_));
     }
     /// On `device`.
     explicit Context(const Device& device, const ContextOptions& options = {}) {
-        detail::raise_if(make({&device, 1}, options, state_));
+        detail::throw_if(make({&device, 1}, options, state_));
     }
     /// On all of `devices`, which must share a platform. The first runs commands that name no queue.
     explicit Context(const std::vector<Device>& devices, const ContextOptions& options = {}) {
-        detail::raise_if(make(span(devices), options, state_));
+        detail::throw_if(make(span(devices), options, state_));
     }
 
     /// The constructor without throwing.
@@ -4567,7 +4562,7 @@ public:
     /// A new queue on one of the context's devices.
     Queue make_queue(const Device& owner, const QueueOptions& options = {}) const {
         detail::Ref<detail::QueueState> made;
-        detail::raise_if(detail::make_queue(state(), detail::device_index(state(), owner.native()),
+        detail::throw_if(detail::make_queue(state(), detail::device_index(state(), owner.native()),
                                             detail::Internals::state(options), made));
         return wrap(made);
     }
@@ -4598,7 +4593,7 @@ public:
     /// Needs ContextOptions::collect_profile(), a timeline, or `CLWRAP_PROFILE=1`.
     Profile profile() const {
         if (!state().recorder) {
-            detail::fail(
+            detail::throw_error(
                 CL_PROFILING_INFO_NOT_AVAILABLE,
                 {"profile() needs a context made with ContextOptions().collect_profile(), or CLWRAP_PROFILE=1"});
         }
@@ -4619,7 +4614,7 @@ private:
     static detail::Failure make(span<const Device> devices, const ContextOptions& options, StateRef& made) {
         return detail::make_context(devices, detail::Internals::state(options), made);
     }
-    CLWRAP_COLD static detail::Failure make(const Selector& selector, const ContextOptions& options, StateRef& made) {
+    static detail::Failure make(const Selector& selector, const ContextOptions& options, StateRef& made) {
         detail::Ref<detail::DeviceState> picked;
         if (detail::Failure failed = detail::pick_device(detail::Internals::state(selector), picked)) return failed;
         const auto device = detail::Internals::make<Device>(picked);
@@ -4671,7 +4666,7 @@ protected:
         const cl_int code =
             count > SIZE_MAX / 2 / element ? CL_INVALID_BUFFER_SIZE : open(*allocation, count * element);
         if (code != CL_SUCCESS) {
-            fail_in_driver(
+            throw_driver_error(
                 code, {"allocating ", count, " elements of ", element, " bytes of ", what, " for '",
                        context_->device().name, "', whose limit is ", context_->device().max_allocation, " bytes,"});
         }
@@ -4725,19 +4720,19 @@ public:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/memory/pool.hpp
+// clwrap/impl/memory/pool.hpp
 
 #include <cstddef>
 
-// clwrap/memory/buffer.hpp
+// clwrap/impl/memory/buffer.hpp
 
 #include <cstddef>
 #include <type_traits>
 #include <vector>
 
-// clwrap/memory/block_commands.hpp
+// clwrap/impl/memory/block_commands.hpp
 
-// clwrap/memory/block.hpp
+// clwrap/impl/memory/block.hpp
 
 #include <cstddef>
 #include <initializer_list>
@@ -4751,7 +4746,7 @@ namespace detail {
 struct Triple {
     std::size_t at[3];
 
-    CLWRAP_COLD std::string text(std::size_t dimensions) const {
+    std::string text(std::size_t dimensions) const {
         std::string out;
         for (std::size_t i = 0; i < dimensions; ++i) append_item(out, " x ", {at[i]});
         return out;
@@ -4782,10 +4777,10 @@ std::size_t checked_size(Size given, cl_int code, const char* owner, const char*
     using Integer = decltype(+given);
     const Integer size = +given;
     if constexpr (std::is_signed_v<Integer>) {
-        if (size < 0) refuse(code, {owner, what, " cannot be negative, but got ", static_cast<long long>(size)});
+        if (size < 0) throw_argument_error(code, {owner, what, " cannot be negative, but got ", static_cast<long long>(size)});
     }
     if constexpr (sizeof(Integer) > sizeof(std::size_t)) {
-        if (size > static_cast<Integer>(SIZE_MAX)) refuse(code, {owner, what, " does not fit a size_t"});
+        if (size > static_cast<Integer>(SIZE_MAX)) throw_argument_error(code, {owner, what, " does not fit a size_t"});
     }
     return static_cast<std::size_t>(size);
 }
@@ -4816,7 +4811,7 @@ struct BlockLayout {
     Triple extent{{1, 1, 1}};
 
     /// In the order in which the user gave it.
-    CLWRAP_COLD std::string text(const Triple& sizes) const {
+    std::string text(const Triple& sizes) const {
         return axes == Axes::row_major ? Triple{{sizes.at[1], sizes.at[0], 1}}.text(2) : sizes.text(dimensions);
     }
 
@@ -4832,18 +4827,18 @@ struct BlockLayout {
 
     void require_inside(std::size_t elements, const char* holder) const {
         if (whole.product() > elements)
-            refuse(CL_INVALID_VALUE,
+            throw_argument_error(CL_INVALID_VALUE,
                    {"a block of a ", text(whole), " whole does not fit ", holder, " of ", elements, " elements"});
     }
 };
 
 inline void require_matching(const BlockLayout& from, const BlockLayout& to) {
     if (from.axes != to.axes && from.axes != BlockLayout::Axes::grid && to.axes != BlockLayout::Axes::grid) {
-        refuse(CL_INVALID_VALUE,
+        throw_argument_error(CL_INVALID_VALUE,
                {"a block cannot move between a row-major and a column-major matrix; that would be a transposition"});
     }
     if (!(from.extent == to.extent))
-        refuse(CL_INVALID_VALUE,
+        throw_argument_error(CL_INVALID_VALUE,
                {"a block of ", from.text(from.extent), " cannot move into one of ", to.text(to.extent)});
 }
 
@@ -4874,7 +4869,7 @@ public:
     /// The part of this block that starts at `origin` and has `size`. Throws ArgumentError unless it lies inside.
     Block part(std::initializer_list<detail::Coordinate> origin, std::initializer_list<detail::Coordinate> size) const {
         if (origin.size() != layout_.dimensions || size.size() != layout_.dimensions) {
-            detail::refuse(CL_INVALID_VALUE, {"a part of a block of ", layout_.text(layout_.extent), " needs ",
+            detail::throw_argument_error(CL_INVALID_VALUE, {"a part of a block of ", layout_.text(layout_.extent), " needs ",
                                               layout_.dimensions, " coordinates and sizes"});
         }
         Block result = *this;
@@ -4883,7 +4878,7 @@ public:
             const std::size_t first = origin.begin()[given].value;
             const std::size_t count = size.begin()[given].value;
             if (first > layout_.extent.at[axis] || count > layout_.extent.at[axis] - first) {
-                detail::refuse(CL_INVALID_VALUE,
+                detail::throw_argument_error(CL_INVALID_VALUE,
                                {"a part of size ", count, " from ", first, " along coordinate ", given,
                                 " goes past the end of a block of ", layout_.text(layout_.extent)});
             }
@@ -4905,19 +4900,19 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/memory/buffer_commands.hpp
+// clwrap/impl/memory/buffer_commands.hpp
 
 #include <cstring>
 #include <string>
 
-// clwrap/memory/allocation.hpp
+// clwrap/impl/memory/allocation.hpp
 
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>
 
-// clwrap/memory/block_pool.hpp
+// clwrap/impl/memory/block_pool.hpp
 
 #include <cstddef>
 #include <mutex>
@@ -4954,7 +4949,7 @@ public:
     bool would_keep(std::size_t capacity) const noexcept { return capacity <= limit_; }
 
     /// An idle block that no command needs; null if there is none.
-    CLWRAP_NOINLINE Handle<cl_mem> take(std::size_t capacity) {
+    Handle<cl_mem> take(std::size_t capacity) {
         const std::lock_guard<std::mutex> lock(mutex_);
         for (std::size_t i = 0; i < idle_.size(); ++i) {
             if (block(i).capacity != capacity || !block(i).fence.passed()) continue;
@@ -4967,7 +4962,7 @@ public:
         return {};
     }
 
-    CLWRAP_NOINLINE void give(Handle<cl_mem> memory, std::size_t capacity, Fence fence) {
+    void give(Handle<cl_mem> memory, std::size_t capacity, Fence fence) {
         if (fence.broken() || !would_keep(capacity)) return;
         const Ref<Block> entry = new Block;
         entry->memory = std::move(memory);
@@ -4980,7 +4975,7 @@ public:
     }
 
     /// Returns whether anything was released.
-    CLWRAP_COLD bool clear() noexcept {
+    bool clear() noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
         const bool had_blocks = !idle_.empty();
         idle_.clear();
@@ -4995,7 +4990,7 @@ public:
 
     /// After a driver's `code`: if it means that memory ran out, empties the context's pools, and returns whether
     /// another try is worth while.
-    CLWRAP_COLD static bool make_room(ContextState& context, cl_int code) {
+    static bool make_room(ContextState& context, cl_int code) {
         if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_RESOURCES && code != CL_OUT_OF_HOST_MEMORY)
             return false;
         bool freed = false;
@@ -5073,7 +5068,7 @@ struct Allocation final : Counted {
     std::mutex mutex;  // For making sub-buffers.
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
-    CLWRAP_COLD Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
+    Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
         for (const Ref<Counted>& entry : kept_) {
             const auto& kept = static_cast<const KeptSubBuffer&>(*entry);
             if (kept.region.origin == region.origin && kept.region.size == region.size)
@@ -5091,11 +5086,11 @@ struct Allocation final : Counted {
         return made;
     }
 
-    CLWRAP_NOINLINE ~Allocation() override {
+    ~Allocation() override {
         if (!root) return;
         kept_.clear();
-        if (loan != Loan::none) quietly([&] { return_loan(); });
-        if (pool && !exposed.load()) quietly([&] { pool->give(std::move(root), capacity, context->fence()); });
+        if (loan != Loan::none) ignore_exceptions([&] { return_loan(); });
+        if (pool && !exposed.load()) ignore_exceptions([&] { pool->give(std::move(root), capacity, context->fence()); });
     }
 
 private:
@@ -5109,7 +5104,7 @@ private:
     std::vector<Ref<Counted>> kept_;
 
     // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
-    CLWRAP_COLD void return_loan() const {
+    void return_loan() const {
         context->drain();
         ServiceQueue queue;
         if (loan == Loan::read || inside_driver_callback() ||
@@ -5147,7 +5142,7 @@ struct MemoryView final : Counted {
     }
 
     /// The alignment in bytes that the view lacks to be a sub-buffer on any device; 0 if it has one.
-    CLWRAP_COLD std::size_t missing_alignment() const {
+    std::size_t missing_alignment() const {
         std::size_t least = 0;
         for (std::size_t i = 0; i < context->devices.size(); ++i) {
             const std::size_t alignment = context->device(i).alignment;
@@ -5158,7 +5153,7 @@ struct MemoryView final : Counted {
     }
 
     /// The handle of exactly this range; null if it is empty. `subject` starts the message if there can be none.
-    CLWRAP_COLD cl_mem exact_handle(std::string_view subject) {
+    cl_mem exact_handle(std::string_view subject) {
         if (bytes != 0 && handle.load() == nullptr) handle = own_sub_buffer(subject);
         return handle.load();
     }
@@ -5169,9 +5164,9 @@ struct MemoryView final : Counted {
         return bytes != 0 && allocation->capacity > allocation->bytes ? own_sub_buffer(subject) : exact_handle(subject);
     }
 
-    CLWRAP_COLD cl_mem own_sub_buffer(std::string_view subject) {
+    cl_mem own_sub_buffer(std::string_view subject) {
         if (const std::size_t alignment = missing_alignment()) {
-            refuse(
+            throw_argument_error(
                 CL_MISALIGNED_SUB_BUFFER_OFFSET,
                 {subject, " is a slice that starts at byte ", offset - allocation->guard,
                  ", but the device needs an alignment of ", alignment, " bytes; pass the whole buffer and an offset"});
@@ -5185,7 +5180,7 @@ struct MemoryView final : Counted {
     void require_range(const char* operation, std::size_t first, std::size_t count, std::size_t element) const {
         const std::size_t size = bytes / element;
         if (first > size || count > size - first) {
-            refuse(CL_INVALID_VALUE, {operation, " of ", count, " elements at offset ", first,
+            throw_argument_error(CL_INVALID_VALUE, {operation, " of ", count, " elements at offset ", first,
                                       " goes past the end of a buffer of ", size, " elements"});
         }
     }
@@ -5193,7 +5188,7 @@ struct MemoryView final : Counted {
 
 constexpr unsigned char guard_pattern = 0xA5;
 
-CLWRAP_COLD inline std::size_t guard_size(const ContextState& context) {
+inline std::size_t guard_size(const ContextState& context) {
     std::size_t size = 4096;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         if (context.device(i).alignment > size) size = context.device(i).alignment;
@@ -5201,7 +5196,7 @@ CLWRAP_COLD inline std::size_t guard_size(const ContextState& context) {
     return size;
 }
 
-CLWRAP_COLD inline Failure paint_guards(const Allocation& allocation) {
+inline Failure paint_guards(const Allocation& allocation) {
     ServiceQueue queue;
     cl_int code = queue.open(allocation.context->handle.get(), allocation.context->device().id);
     const std::string paint(allocation.guard, static_cast<char>(guard_pattern));
@@ -5211,7 +5206,7 @@ CLWRAP_COLD inline Failure paint_guards(const Allocation& allocation) {
                                                paint.data(), 0, nullptr, nullptr);
     }
     if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
-    return code == CL_SUCCESS ? Failure() : driver_failure(code, {"writing the guard zones of a buffer"});
+    return code == CL_SUCCESS ? Failure() : make_driver_error(code, {"writing the guard zones of a buffer"});
 }
 
 struct AllocationRequest {
@@ -5222,7 +5217,7 @@ struct AllocationRequest {
     BlockPool* pool = nullptr;
 };
 
-CLWRAP_COLD inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request,
+inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request,
                                               cl_int code) {
     const DeviceState& device = context.device();
     const std::string size = request.count > SIZE_MAX / request.element
@@ -5232,10 +5227,10 @@ CLWRAP_COLD inline Failure allocation_failure(const ContextState& context, const
         join({"allocating ", request.count, " elements of ", request.element, " bytes (", size, ") on '", device.name,
               "' failed; its limit for one buffer is ", device.max_allocation, " bytes, of ", device.global_memory,
               " in all: ", error_message(code)});
-    return code == CL_INVALID_BUFFER_SIZE ? failure(ArgumentError(code, message)) : failure(Error(code, message));
+    return code == CL_INVALID_BUFFER_SIZE ? make_error(ArgumentError(code, message)) : make_error(Error(code, message));
 }
 
-CLWRAP_NOINLINE inline Failure allocate(ContextState& context, const AllocationRequest& request,
+inline Failure allocate(ContextState& context, const AllocationRequest& request,
                                         Ref<MemoryView>& view) {
     // No device has half the address space, and the margin keeps guard zones and rounding from overflowing.
     if (request.count > SIZE_MAX / 2 / request.element)
@@ -5274,19 +5269,19 @@ CLWRAP_NOINLINE inline Failure allocate(ContextState& context, const AllocationR
     return {};
 }
 
-CLWRAP_NOINLINE inline Ref<MemoryView> allocate(ContextState& context, const AllocationRequest& request) {
+inline Ref<MemoryView> allocate(ContextState& context, const AllocationRequest& request) {
     Ref<MemoryView> view;
-    raise_if(allocate(context, request, view));
+    throw_if(allocate(context, request, view));
     return view;
 }
 
 /// The view of a native buffer. A sub-buffer is traced to its parent, because sub-buffers cannot nest.
 inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
     if (query<cl_mem_object_type>(handle.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
-        refuse(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
+        throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
     const auto bytes = query<std::size_t>(handle.get(), CL_MEM_SIZE);
     if (bytes % element != 0)
-        refuse(CL_INVALID_VALUE, {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
+        throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
     auto* const parent = query<cl_mem>(handle.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
     const Ref<Allocation> allocation = new Allocation;
     allocation->context = context_of(handle.get(), CL_MEM_CONTEXT);
@@ -5302,7 +5297,7 @@ inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/memory/staging.hpp
+// clwrap/impl/memory/staging.hpp
 
 #include <atomic>
 #include <cstring>
@@ -5330,7 +5325,7 @@ struct StagingArea final : Counted {
 class StagedTransfer {
 public:
     /// Returns false, having done nothing, where staging would not help.
-    CLWRAP_NOINLINE static bool run(Command& command, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
+    static bool run(Command& command, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
                                     bool writing, cl_int& code) {
         ContextState& context = command.context();
         if (bytes < StagingArea::smallest_transfer || !context.settings.staging ||
@@ -5356,7 +5351,7 @@ private:
                    bool writing) noexcept
         : command_(command), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
 
-    CLWRAP_COLD static bool prepare(StagingArea& area, ContextState& context) {
+    static bool prepare(StagingArea& area, ContextState& context) {
         if (area.pinned || area.unavailable) return !area.unavailable;
         area.pinned = new PinnedAllocation;
         const cl_int code = area.pinned->open(context, StagingArea::most_threads * 2 * StagingArea::piece);
@@ -5368,13 +5363,13 @@ private:
         return false;
     }
 
-    CLWRAP_COLD cl_int run_on_threads(char* pinned) {
+    cl_int run_on_threads(char* pinned) {
         // Earlier commands end first: they may still use the host range, and the threads should not spin meanwhile.
         if (!command_.queue_state().out_of_order) note(command_.queue_state().finish());
         const std::size_t cores = std::thread::hardware_concurrency();
         std::thread helpers[StagingArea::most_threads - 1];
         for (std::size_t i = 1; i < StagingArea::most_threads && i < cores; ++i) {
-            quietly([&] {
+            ignore_exceptions([&] {
                 helpers[i - 1] = std::thread([this, pinned, i] { work(pinned + i * 2 * StagingArea::piece); });
             });
         }
@@ -5386,11 +5381,11 @@ private:
         return code_;
     }
 
-    CLWRAP_COLD void work(char* memory) noexcept {
+    void work(char* memory) noexcept {
         Slot slots[2];
         slots[0].memory = memory;
         slots[1].memory = memory + StagingArea::piece;
-        const bool finished = quietly([&] {
+        const bool finished = ignore_exceptions([&] {
             for (std::size_t turn = 0; code_ == CL_SUCCESS; turn ^= 1) {
                 complete(slots[turn]);
                 if (!start(slots[turn])) break;
@@ -5400,7 +5395,7 @@ private:
         for (Slot& slot : slots) complete(slot);
     }
 
-    CLWRAP_COLD bool start(Slot& slot) {
+    bool start(Slot& slot) {
         slot.start = next_.fetch_add(StagingArea::piece);
         if (slot.start >= bytes_) return false;
         slot.size = bytes_ - slot.start < StagingArea::piece ? bytes_ - slot.start : StagingArea::piece;
@@ -5418,7 +5413,7 @@ private:
         return note(driver().Flush(command_.queue()));
     }
 
-    CLWRAP_COLD void complete(Slot& slot) noexcept {
+    void complete(Slot& slot) noexcept {
         if (!slot.event) return;
         if (note(wait_for(slot.event->handle.get(), false)) && !writing_)
             std::memcpy(host_ + slot.start, slot.memory, slot.size);
@@ -5451,9 +5446,9 @@ namespace detail {
 
 enum class Direction { to_device, to_host };
 
-CLWRAP_COLD inline void check_transfer(cl_int code, const char* operation, std::size_t bytes, const Command& command) {
+inline void check_transfer(cl_int code, const char* operation, std::size_t bytes, const Command& command) {
     if (code != CL_SUCCESS)
-        fail_in_driver(code, {operation, " of ", bytes, " bytes on '", command.queue_state().device->name, "'"});
+        throw_driver_error(code, {operation, " of ", bytes, " bytes on '", command.queue_state().device->name, "'"});
 }
 
 /// Ends a command that moved `bytes`: reports its failure, or records it.
@@ -5463,7 +5458,7 @@ inline void conclude(Command& command, cl_int code, const char* operation, std::
 }
 
 /// Reads or writes. Returns the event in Mode::tracked.
-CLWRAP_NOINLINE inline Ref<EventState> transfer(const MemoryView& view, Direction direction, const void* host,
+inline Ref<EventState> transfer(const MemoryView& view, Direction direction, const void* host,
                                                 std::size_t offset, std::size_t bytes, const Placement& placement,
                                                 Command::Mode mode = Command::Mode::blocking) {
     Command command(*view.context, placement, mode);
@@ -5506,7 +5501,7 @@ inline cl_int copy_step(Command& command, cl_mem from, std::size_t from_offset, 
 }
 
 inline void require_same_context(const ContextState* from, const ContextState* to) {
-    if (from != to) refuse(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
+    if (from != to) throw_argument_error(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
 }
 
 inline Event copy(const MemoryView& from, const MemoryView& to, std::size_t offset, const Placement& placement) {
@@ -5514,7 +5509,7 @@ inline Event copy(const MemoryView& from, const MemoryView& to, std::size_t offs
     const std::size_t start = to.offset + offset;
     if (from.bytes != 0 && from.root() == to.root() && from.offset < start + from.bytes &&
         start < from.offset + from.bytes) {
-        refuse(CL_MEM_COPY_OVERLAP,
+        throw_argument_error(CL_MEM_COPY_OVERLAP,
                {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->guard, " to byte ",
                 start - from.allocation->guard, " of the same buffer overlaps itself"});
     }
@@ -5591,7 +5586,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
     Placement placement;
     if (context.default_queues.front()->gated.load()) {
         placement.context = &context;
-        raise_if(make_queue(context, 0, 0, placement.queue));
+        throw_if(make_queue(context, 0, 0, placement.queue));
     }
     transfer(*view, Direction::to_device, host, 0, view->bytes, placement);
     return view;
@@ -5679,7 +5674,7 @@ inline Event copy_block(const MemoryView& from, const BlockLayout& from_block, c
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/memory/mapping.hpp
+// clwrap/impl/memory/mapping.hpp
 
 #include <cstddef>
 
@@ -5714,7 +5709,7 @@ struct MappingState final : Counted {
 
     ~MappingState() override {
         if (address == nullptr) return;
-        const auto unmapped = [&] { return quietly([&] { unmap(); }); };
+        const auto unmapped = [&] { return ignore_exceptions([&] { unmap(); }); };
         if (!unmapped() && address != nullptr)
             unmapped();  // What the host wrote is at stake, so a failure gets a second try.
     }
@@ -5769,7 +5764,7 @@ public:
     /// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
     std::size_t size() const {
         if (state().has_gaps && state().bytes != 0) {
-            detail::refuse(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
+            detail::throw_argument_error(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
                                                   "range; use mapping(x, y, z), or data() with the pitches"});
         }
         return state().bytes / sizeof(T);
@@ -5797,7 +5792,7 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/memory/transfer.hpp
+// clwrap/impl/memory/transfer.hpp
 
 #include <exception>
 #include <type_traits>
@@ -5816,7 +5811,7 @@ struct TransferState final : Counted {
 
     ~TransferState() override {
         bool handed_over = false;
-        if (event && !event->gates.empty()) quietly([&] { handed_over = avoid_deadlock(); });
+        if (event && !event->gates.empty()) ignore_exceptions([&] { handed_over = avoid_deadlock(); });
         if (event && !handed_over) event->wait_quietly();
     }
 
@@ -6041,7 +6036,7 @@ public:
     template <class U>
     Buffer<U> as() const {
         if (size_bytes() % sizeof(U) != 0) {
-            detail::refuse(CL_INVALID_VALUE, {"a buffer of ", size_bytes(), " bytes cannot be viewed as elements of ",
+            detail::throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", size_bytes(), " bytes cannot be viewed as elements of ",
                                               sizeof(U), " bytes"});
         }
         return Internals::make<Buffer<U>>(state_);
@@ -6054,7 +6049,7 @@ public:
     Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
         const detail::MemoryView& view = state();
         if (!view.is_aligned_to(alignof(T))) {
-            detail::refuse(CL_INVALID_VALUE,
+            detail::throw_argument_error(CL_INVALID_VALUE,
                            {"this view cannot be mapped, because its elements need an alignment of ", alignof(T),
                             " bytes, which its start lacks; read() and write() need none"});
         }
@@ -6169,18 +6164,18 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/program/program.hpp
+// clwrap/impl/program/program.hpp
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-// clwrap/kernel/kernel.hpp
+// clwrap/impl/kernel/kernel.hpp
 
 #include <cstdint>
 #include <string>
 
-// clwrap/kernel/binding.hpp
+// clwrap/impl/kernel/binding.hpp
 
 #include <mutex>
 #include <string>
@@ -6188,32 +6183,32 @@ CLWRAP_NAMESPACE_END
 #include <type_traits>
 #include <vector>
 
-// clwrap/kernel/host_launch.hpp
+// clwrap/impl/kernel/host_launch.hpp
 
 #include <cstdint>
 #include <vector>
 
-// clwrap/kernel/enqueue.hpp
+// clwrap/impl/kernel/enqueue.hpp
 
 #include <mutex>
 #include <string>
 
-// clwrap/kernel/set_arguments.hpp
+// clwrap/impl/kernel/set_arguments.hpp
 
 #include <string>
 
-// clwrap/kernel/kernel_state.hpp
+// clwrap/impl/kernel/kernel_state.hpp
 
 #include <atomic>
 #include <mutex>
 #include <string>
 #include <vector>
 
-// clwrap/kernel/argument_rules.hpp
+// clwrap/impl/kernel/argument_rules.hpp
 
 #include <string>
 
-// clwrap/kernel/arguments.hpp
+// clwrap/impl/kernel/arguments.hpp
 
 #include <cstddef>
 #include <cstring>
@@ -6221,24 +6216,24 @@ CLWRAP_NAMESPACE_END
 #include <type_traits>
 #include <vector>
 
-// clwrap/memory/image.hpp
+// clwrap/impl/memory/image.hpp
 
 #include <cstddef>
 #include <vector>
 
-// clwrap/memory/image_commands.hpp
+// clwrap/impl/memory/image_commands.hpp
 
-// clwrap/memory/image_state.hpp
+// clwrap/impl/memory/image_state.hpp
 
 #include <vector>
 
-// clwrap/memory/image_format.hpp
+// clwrap/impl/memory/image_format.hpp
 
 #include <cstddef>
 #include <string>
 #include <vector>
 
-// clwrap/memory/element.hpp
+// clwrap/impl/memory/element.hpp
 
 #include <cstddef>
 #include <cstdint>
@@ -6268,7 +6263,7 @@ struct Element {
 
     constexpr bool is_built_in() const noexcept { return scalar <= Scalar::f64; }
 
-    CLWRAP_COLD std::string name() const {
+    std::string name() const {
         if (!is_built_in()) return scalar == Scalar::untyped ? "bytes" : join({"a struct of ", size, " bytes"});
         const char* const base = scalar_names[static_cast<int>(scalar)];
         return width == 1 ? base : join({base, width});
@@ -6280,7 +6275,7 @@ constexpr Element built_in(Scalar scalar, std::size_t width) noexcept {
 }
 
 /// The built-in number or vector type called `name`; untyped if there is none.
-CLWRAP_NOINLINE inline Element built_in_named(std::string_view name) noexcept {
+inline Element built_in_named(std::string_view name) noexcept {
     for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
         if (name.empty() || name[0] != scalar_names[i][0] || !starts_with(name, scalar_names[i])) continue;
         const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
@@ -6469,7 +6464,7 @@ struct ImageState final : Counted {
 
     // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
     ~ImageState() override {
-        if (alias) quietly([&] { context->drain(); });
+        if (alias) ignore_exceptions([&] { context->drain(); });
     }
 
     BlockLayout whole() const noexcept {
@@ -6481,7 +6476,7 @@ inline Failure check_has_images(const ContextState& context) {
     for (const Device& device : context.devices) {
         if (device.supports_images()) return {};
     }
-    return failure(unsupported(context.device(), {"images and samplers"}));
+    return make_error(unsupported(context.device(), {"images and samplers"}));
 }
 
 inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
@@ -6504,7 +6499,7 @@ inline std::vector<ImageFormat> list_image_formats(const ContextState& context, 
 inline void require_pixel_size(const ImageState& image) {
     const auto stored = query<std::size_t>(image.handle.get(), CL_IMAGE_ELEMENT_SIZE);
     if (stored != image.pixel)
-        refuse(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, {"a pixel of format ", format_name(image.format), " has ", stored,
+        throw_argument_error(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, {"a pixel of format ", format_name(image.format), " has ", stored,
                                                     " bytes, but the pixel type has ", image.pixel});
 }
 
@@ -6523,7 +6518,7 @@ inline Failure check_image_size(const ContextState& context, const ImageGeometry
         fits = fits && geometry.size.at[i] <= most.at[i];
     }
     if (fits) return {};
-    return refusal(CL_INVALID_IMAGE_SIZE,
+    return make_argument_error(CL_INVALID_IMAGE_SIZE,
                    {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
                     " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
                     most.text(geometry.dimensions)});
@@ -6536,10 +6531,10 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
     const auto alignment = InfoReader(device.id).value<cl_uint>(newer::device_image_pitch_alignment);
     if (alignment == 0 ||
         (!has_word(device.extensions, "cl_khr_image2d_from_buffer") && version_number(device.version) / 100 != 2)) {
-        raise(unsupported(device, {"2D images on a buffer"}));
+        throw_or_abort(unsupported(device, {"2D images on a buffer"}));
     }
     if (geometry.size.at[0] % alignment != 0) {
-        refuse(CL_INVALID_IMAGE_SIZE, {"a 2D image on a buffer has width ", geometry.size.at[0], ", but '", device.name,
+        throw_argument_error(CL_INVALID_IMAGE_SIZE, {"a 2D image on a buffer has width ", geometry.size.at[0], ", but '", device.name,
                                        "' needs a multiple of ", alignment});
     }
 }
@@ -6578,7 +6573,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
         listed = listed || other == format;
     if (!listed)
-        return failure(unsupported(context.device(),
+        return make_error(unsupported(context.device(),
                                    {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 
     image = new ImageState;
@@ -6600,7 +6595,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
     // It makes such an image, but over the wrong bytes.
     if (on_sub_buffer && context.device().is_rusticl() && starts_with(context.device().driver_version, "22."))
-        return failure(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
+        return make_error(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
     if (on_sub_buffer && needs_alias(context)) {
         image->alias = alias_of(*buffer);
         description.buffer = image->alias.get();
@@ -6613,7 +6608,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     };
     const cl_int code = with_room(context, create);
     if (code != CL_SUCCESS) {
-        return driver_failure(
+        return make_driver_error(
             code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
                    " pixels of ", format_name(format), " on '", context.device().name, "'"});
     }
@@ -6624,7 +6619,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
 inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
                                   Access access, std::size_t pixel, MemoryView* buffer) {
     Ref<ImageState> image;
-    raise_if(make_image(context, geometry, format, access, pixel, buffer, image));
+    throw_if(make_image(context, geometry, format, access, pixel, buffer, image));
     return image;
 }
 
@@ -6632,7 +6627,7 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
     cl_mem memory = handle.get();
     const auto type = query<cl_mem_object_type>(memory, CL_MEM_TYPE);
     if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        refuse(CL_INVALID_MEM_OBJECT, {"this cl_mem is not an image; a buffer is wrapped by Buffer"});
+        throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not an image; a buffer is wrapped by Buffer"});
     Ref<ImageState> image = new ImageState;
     image->context = context_of(memory, CL_MEM_CONTEXT);
     image->handle = std::move(handle);
@@ -6664,7 +6659,7 @@ namespace detail {
 
 inline void require_block_of(const ImageState& image, const BlockLayout& block) {
     if (!(block.whole == image.geometry.size)) {
-        refuse(CL_INVALID_VALUE,
+        throw_argument_error(CL_INVALID_VALUE,
                {"a block of a ", block.text(block.whole), " whole is not part of an image of ",
                 image.geometry.size.text(image.geometry.dimensions), "; make it with the image's block()"});
     }
@@ -6734,11 +6729,11 @@ inline Event copy_image(const ImageState& from, const BlockLayout& from_block, c
     require_block_of(to, to_block);
     require_matching(from_block, to_block);
     if (from.format != to.format)
-        refuse(CL_IMAGE_FORMAT_MISMATCH,
+        throw_argument_error(CL_IMAGE_FORMAT_MISMATCH,
                {"an image of ", format_name(from.format), " cannot be copied to one of ", format_name(to.format)});
     // Not every driver refuses this.
     if (from.handle.get() == to.handle.get() && from_block.overlaps(to_block))
-        refuse(CL_MEM_COPY_OVERLAP, {"a block of ", from_block.text(from_block.extent),
+        throw_argument_error(CL_MEM_COPY_OVERLAP, {"a block of ", from_block.text(from_block.extent),
                                      " cannot be copied to one that it overlaps in the same image"});
     return image_command(from, from_block, placement, "image copy", [&](Command& command) {
         return command.step(driver().EnqueueCopyImage(command.queue(), from.handle.get(), to.handle.get(),
@@ -6946,7 +6941,7 @@ private:
     template <class Element>
     span<Element> exactly(span<Element> host) const {
         if (host.size() != size()) {
-            detail::refuse(CL_INVALID_VALUE, {"an image of ", state().geometry.size.text(state().geometry.dimensions),
+            detail::throw_argument_error(CL_INVALID_VALUE, {"an image of ", state().geometry.size.text(state().geometry.dimensions),
                                               " has ", size(), " pixels, but the host range has ", host.size()});
         }
         return host;
@@ -6959,7 +6954,7 @@ Image(const Context&, const ImageShape&, Range&&, const Rest&...)
     -> Image<std::remove_const_t<detail::ElementOf<Range>>>;
 
 CLWRAP_NAMESPACE_END
-// clwrap/memory/sampler.hpp
+// clwrap/impl/memory/sampler.hpp
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -6994,7 +6989,7 @@ struct SamplerState final : Counted {
 
     // PoCL's pending launches keep their buffers and images alive, but not their samplers.
     ~SamplerState() override {
-        if (handle) quietly([&] { retire(); });
+        if (handle) ignore_exceptions([&] { retire(); });
     }
     void retire() { context->retire(new Boxed<Handle<cl_sampler>>(std::move(handle))); }
 };
@@ -7011,10 +7006,10 @@ public:
                      Addressing addressing = Addressing::clamp_to_edge, Coordinates coordinates = Coordinates::pixels)
         : Shared(new detail::SamplerState) {
         state_->context = &detail::Internals::state(context);
-        detail::raise_if(detail::check_has_images(*state_->context));
+        detail::throw_if(detail::check_has_images(*state_->context));
         const bool normalized = coordinates == Coordinates::normalized;
         if (!normalized && (addressing == Addressing::repeat || addressing == Addressing::mirrored_repeat)) {
-            detail::refuse(CL_INVALID_VALUE, {"a sampler that repeats needs Coordinates::normalized"});
+            detail::throw_argument_error(CL_INVALID_VALUE, {"a sampler that repeats needs Coordinates::normalized"});
         }
         cl_int code = CL_SUCCESS;
         *state_->handle.receiver() = detail::driver().CreateSampler(context.native(), normalized ? CL_TRUE : CL_FALSE,
@@ -7042,7 +7037,7 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/memory/svm.hpp
+// clwrap/impl/memory/svm.hpp
 
 #include <cstddef>
 #include <mutex>
@@ -7137,7 +7132,7 @@ public:
                                        (kind == Svm::fine_atomics ? detail::newer::memory_svm_atomics : 0)) {
         for (const Device& device : context_->devices) {
             if (supports_svm(device, kind)) continue;
-            detail::raise(
+            detail::throw_or_abort(
                 detail::unsupported(detail::Internals::state(device),
                                     {kind == Svm::coarse ? "coarse" : "fine", "-grained shared virtual memory",
                                      kind == Svm::fine_atomics ? " with atomics" : ""}));
@@ -7277,7 +7272,7 @@ struct ArgumentOf<long double> : ArgumentOf<double> {
     static Argument make(long double value) {
         const long double size = value < 0 ? -value : value;
         if (size > CL_DBL_MAX && size - size == 0)
-            refuse(CL_INVALID_ARG_VALUE, {"a long double argument overflows every floating type of a kernel"});
+            throw_argument_error(CL_INVALID_ARG_VALUE, {"a long double argument overflows every floating type of a kernel"});
         return ArgumentOf<double>::make(static_cast<double>(value));
     }
 };
@@ -7417,12 +7412,12 @@ detail::RawArgument<T> raw(const T& value) noexcept {
 }
 
 CLWRAP_NAMESPACE_END
-// clwrap/kernel/parameter_rule.hpp
+// clwrap/impl/kernel/parameter_rule.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/kernel/signature.hpp
+// clwrap/impl/kernel/signature.hpp
 
 #include <iosfwd>
 #include <optional>
@@ -7450,7 +7445,7 @@ struct Parameter {
     std::size_t size = 0;                     ///< Bytes of the value or pointee; 0 where unknown.
 
     /// The parameter as it would be declared.
-    CLWRAP_COLD std::string declaration() const {
+    std::string declaration() const {
         constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
         constexpr const char* accesses[] = {"read_write ", "read_only ", "write_only "};
         if (access) return detail::join({accesses[static_cast<int>(*access)], type, " ", name});
@@ -7466,7 +7461,7 @@ struct Signature {
     bool known = true;                  ///< False if the driver tells only how many there are.
 
     /// Such as `saxpy(float a, global const float* x, global float* y)`.
-    CLWRAP_COLD std::string to_string() const {
+    std::string to_string() const {
         if (!known)
             return detail::join(
                 {name, "(", parameters.size(), parameters.size() == 1 ? " parameter)" : " parameters)"});
@@ -7486,11 +7481,11 @@ struct Signature {
 namespace detail {
 
 /// PoCL 3.1 reports a kernel or parameter that shares a built-in's name as `_cl_NAME`.
-CLWRAP_COLD inline std::string declared_name(std::string_view reported) {
+inline std::string declared_name(std::string_view reported) {
     return std::string(reported.substr(starts_with(reported, "_cl_") ? 4 : 0));
 }
 
-CLWRAP_COLD inline Signature read_signature(cl_kernel kernel) {
+inline Signature read_signature(cl_kernel kernel) {
     constexpr cl_ulong pipe_qualifier = 8;
     Signature signature;
     signature.name = declared_name(query<std::string>(kernel, CL_KERNEL_FUNCTION_NAME));
@@ -7552,7 +7547,7 @@ inline std::string_view base_type(const Parameter& parameter) noexcept {
     return trimmed(type);
 }
 
-CLWRAP_COLD inline bool is_opaque(const Parameter& parameter) noexcept {
+inline bool is_opaque(const Parameter& parameter) noexcept {
     const std::string_view type = base_type(parameter);
     const bool pointer = ends_with(parameter.type, "*");
     return type.empty() || starts_with(type, "pipe ") || equal(type, "queue_t") ||
@@ -7560,14 +7555,14 @@ CLWRAP_COLD inline bool is_opaque(const Parameter& parameter) noexcept {
 }
 
 /// Whether only the compiler can say what the parameter's type is.
-CLWRAP_COLD inline bool needs_probe(const Parameter& parameter) noexcept {
+inline bool needs_probe(const Parameter& parameter) noexcept {
     const std::string_view type = base_type(parameter);
     return !parameter.access && !is_opaque(parameter) && !has_word("void sampler_t", type) && !ends_with(type, "*") &&
            !built_in_named(type).is_built_in();
 }
 
 /// The built-in type that `type` names, or that it is an array of. Drivers put an address space before or after it.
-CLWRAP_COLD inline Element built_in_within(std::string_view type) noexcept {
+inline Element built_in_within(std::string_view type) noexcept {
     if (!contains(type, "[")) return built_in_named(type);
     for (std::string_view rest = take_until(type, '['); !rest.empty();) {
         const Element element = built_in_named(leading_word(take_until(rest, ' ')));
@@ -7577,7 +7572,7 @@ CLWRAP_COLD inline Element built_in_within(std::string_view type) noexcept {
 }
 
 /// Works out the parameter's rule, and fills in what was learnt of its type.
-CLWRAP_COLD inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
+inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
     using Form = ParameterRule::Form;
     if (parameter.access) return {Form::image, {}, false};
     if (equal(parameter.type, "sampler_t")) return {Form::sampler, {}, false};
@@ -7604,7 +7599,7 @@ namespace detail {
 
 // Which types of argument suit which parameters. Each function returns its objection, or nothing.
 
-CLWRAP_COLD inline std::string describe(const ArgumentType& given) {
+inline std::string describe(const ArgumentType& given) {
     using Kind = ArgumentType::Kind;
     const std::string element = given.element.name();
     switch (given.kind) {
@@ -7624,7 +7619,7 @@ CLWRAP_COLD inline std::string describe(const ArgumentType& given) {
 }
 
 /// The parameter's type, with what a typedef or a struct stands for.
-CLWRAP_COLD inline std::string describe(const Parameter& parameter, const Element& element) {
+inline std::string describe(const Parameter& parameter, const Element& element) {
     const std::string_view declared = base_type(parameter);
     if (element.scalar == Scalar::structure) return join({declared, " (", element.size, " bytes)"});
     return element.is_built_in() && !equal(declared, element.name()) ? join({declared, " (", element.name(), ")"})
@@ -7637,7 +7632,7 @@ constexpr bool scalars_agree(Scalar given, Scalar wanted) noexcept {
     return given == wanted || (given == Scalar::u16 && wanted == Scalar::f16);
 }
 
-CLWRAP_COLD inline std::string element_objection(const char* memory, const Element& given, const Parameter& parameter,
+inline std::string element_objection(const char* memory, const Element& given, const Parameter& parameter,
                                                  const Element& wanted) {
     if (given.scalar == Scalar::untyped || wanted.scalar == Scalar::untyped) return {};
     const char* reason = "";
@@ -7655,7 +7650,7 @@ CLWRAP_COLD inline std::string element_objection(const char* memory, const Eleme
         {"needs ", memory, " of ", describe(parameter, wanted), ", but got one of ", given.name(), size, reason});
 }
 
-CLWRAP_COLD inline bool value_suits(const Element& given, const Element& wanted) noexcept {
+inline bool value_suits(const Element& given, const Element& wanted) noexcept {
     if (wanted.scalar == Scalar::untyped) return true;
     if (!given.is_built_in() || !wanted.is_built_in()) {
         // A struct may stand for a vector, or for the half that the host lacks. As any other number its bytes are
@@ -7667,7 +7662,7 @@ CLWRAP_COLD inline bool value_suits(const Element& given, const Element& wanted)
     return scalars_agree(given.scalar, wanted.scalar) && given.size == wanted.size;
 }
 
-CLWRAP_COLD inline std::string type_objection(const ArgumentType& given, const Parameter& parameter,
+inline std::string type_objection(const ArgumentType& given, const Parameter& parameter,
                                               const ParameterRule& rule) {
     using Form = ParameterRule::Form;
     using Kind = ArgumentType::Kind;
@@ -7700,7 +7695,7 @@ CLWRAP_COLD inline std::string type_objection(const ArgumentType& given, const P
     return {};
 }
 
-CLWRAP_COLD inline std::string image_objection(const ImageState& image, const Parameter& parameter) {
+inline std::string image_objection(const ImageState& image, const Parameter& parameter) {
     const char* const given = image_type_name(image.geometry.type);
     // A typedef's name, or an extension's kind of image, says nothing that could be compared.
     if (has_word("image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t", parameter.type) &&
@@ -7771,21 +7766,21 @@ struct KernelState final : Counted {
     bool last_size_was_awkward = false;
 
     /// "saxpy(float a, global float* x): argument 1 'x'"
-    CLWRAP_COLD std::string subject(std::size_t index) const {
+    std::string subject(std::size_t index) const {
         const std::string& name = signature.parameters[index].name;
         return join(
             {signature.to_string(), ": argument ", index, name.empty() ? "" : " '", name, name.empty() ? "" : "'"});
     }
-    [[noreturn]] CLWRAP_COLD void refuse_argument(std::size_t index, cl_int code, Pieces objection) const {
-        refuse(code, {subject(index), " ", join(objection)});
+    [[noreturn]] void refuse_argument(std::size_t index, cl_int code, Pieces objection) const {
+        throw_argument_error(code, {subject(index), " ", join(objection)});
     }
-    [[noreturn]] CLWRAP_COLD void refuse_launch(cl_int code, Pieces objection) const {
-        refuse(code, {signature.to_string(), ": ", join(objection), " (", error_name(code), ")"});
+    [[noreturn]] void refuse_launch(cl_int code, Pieces objection) const {
+        throw_argument_error(code, {signature.to_string(), ": ", join(objection), " (", error_name(code), ")"});
     }
 };
 
 /// `fresh` is the same kernel with no arguments set, since those count towards its local memory.
-CLWRAP_COLD inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> handle, cl_kernel fresh,
+inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> handle, cl_kernel fresh,
                                                 const Signature& signature, const std::vector<ProbedType>& probed,
                                                 const ProgramTraits& traits) {
     Ref<KernelState> kernel = new KernelState;
@@ -7835,7 +7830,7 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/kernel/numbers.hpp
+// clwrap/impl/kernel/numbers.hpp
 
 #include <cmath>
 #include <cstdint>
@@ -7849,7 +7844,7 @@ namespace detail {
 /// A number of any scalar type. Its bytes lie at the start of a std::uint64_t, as in an Argument's key.
 class Number {
 public:
-    CLWRAP_NOINLINE Number(Scalar scalar, std::uint64_t bytes) noexcept : integer_(is_integer(scalar)) {
+    Number(Scalar scalar, std::uint64_t bytes) noexcept : integer_(is_integer(scalar)) {
         const std::size_t size = scalar_sizes[static_cast<int>(scalar)];
         if (!integer_) {
             real_ = size == 4 ? static_cast<double>(load<float>(bytes)) : load<double>(bytes);
@@ -7866,7 +7861,7 @@ public:
     }
 
     /// Stores the number as `target`. False if an integer does not fit or is not exact, or a real overflows.
-    CLWRAP_NOINLINE bool convert(Scalar target, std::uint64_t& bytes) const noexcept {
+    bool convert(Scalar target, std::uint64_t& bytes) const noexcept {
         const std::size_t size = scalar_sizes[static_cast<int>(target)];
         if (is_integer(target)) {
             const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
@@ -7887,7 +7882,7 @@ public:
         return true;
     }
 
-    CLWRAP_COLD std::string text() const {
+    std::string text() const {
         if (integer_) return join({negative_ ? "-" : "", magnitude_});
         char digits[32];
         std::snprintf(digits, sizeof digits, "%.9g", real_);
@@ -7941,17 +7936,17 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-[[noreturn]] CLWRAP_COLD inline void refuse_count(const KernelState& kernel, std::size_t given) {
+[[noreturn]] inline void refuse_count(const KernelState& kernel, std::size_t given) {
     const std::size_t wanted = kernel.slots.size();
     std::string missing;
     for (std::size_t i = given; i < wanted && kernel.signature.known; ++i)
         append_item(missing, ", ", {i, " '", kernel.signature.parameters[i].name, "'"});
-    refuse(CL_INVALID_KERNEL_ARGS,
+    throw_argument_error(CL_INVALID_KERNEL_ARGS,
            {kernel.signature.to_string(), ": takes ", wanted, wanted == 1 ? " argument" : " arguments", ", but got ",
             given, given < wanted ? " after the launch size" : "", missing.empty() ? "" : "; missing: ", missing});
 }
 
-CLWRAP_COLD inline void check_type(const KernelState& kernel, std::size_t index, const ArgumentType& type) {
+inline void check_type(const KernelState& kernel, std::size_t index, const ArgumentType& type) {
     const std::string objection = type_objection(type, kernel.signature.parameters[index], kernel.slots[index].rule);
     if (!objection.empty()) kernel.refuse_argument(index, CL_INVALID_ARG_VALUE, {objection});
 }
@@ -7980,7 +7975,7 @@ struct NativeArgument {
 };
 
 /// A device that works on the host's memory itself loads vectors from it with instructions that need them aligned.
-CLWRAP_COLD inline void check_host_alignment(const KernelState& kernel, std::size_t index, const MemoryView& view) {
+inline void check_host_alignment(const KernelState& kernel, std::size_t index, const MemoryView& view) {
     const Element& wanted = kernel.slots[index].rule.element;
     if (!wanted.is_built_in() || view.is_aligned_to(wanted.size)) return;
     for (std::size_t i = 0; i < kernel.context->devices.size(); ++i) {
@@ -7992,7 +7987,7 @@ CLWRAP_COLD inline void check_host_alignment(const KernelState& kernel, std::siz
 }
 
 /// Checks what depends on the argument's value, once its type is known to suit.
-CLWRAP_NOINLINE inline void translate(const KernelState& kernel, std::size_t index, const Argument& argument,
+inline void translate(const KernelState& kernel, std::size_t index, const Argument& argument,
                                       NativeArgument& native) {
     using Kind = ArgumentType::Kind;
     const Element& element = argument.type->element;
@@ -8063,21 +8058,21 @@ CLWRAP_NOINLINE inline void translate(const KernelState& kernel, std::size_t ind
 }
 
 /// All checks of one argument, without setting it.
-CLWRAP_COLD inline void check_argument(const KernelState& kernel, std::size_t index, const Argument& argument) {
+inline void check_argument(const KernelState& kernel, std::size_t index, const Argument& argument) {
     check_type(kernel, index, *argument.type);
     NativeArgument unused;
     translate(kernel, index, argument, unused);
 }
 
-[[noreturn]] CLWRAP_COLD inline void refuse_by_driver(const KernelState& kernel, std::size_t index,
+[[noreturn]] inline void refuse_by_driver(const KernelState& kernel, std::size_t index,
                                                       const Argument& argument, cl_int code) {
     const std::string message = join({kernel.subject(index), " was given ", describe(*argument.type),
                                       ", which the driver refused: ", error_message(code)});
-    if (code <= CL_INVALID_VALUE && code >= CL_INVALID_PROPERTY) raise(ArgumentError(code, message));
-    raise(Error(code, message));
+    if (code <= CL_INVALID_VALUE && code >= CL_INVALID_PROPERTY) throw_or_abort(ArgumentError(code, message));
+    throw_or_abort(Error(code, message));
 }
 
-CLWRAP_NOINLINE inline cl_int set_any_argument(KernelState& kernel, cl_uint index, const Argument& argument) {
+inline cl_int set_any_argument(KernelState& kernel, cl_uint index, const Argument& argument) {
     using Kind = ArgumentType::Kind;
     const Kind kind = argument.type->kind;
     if (kind == Kind::svm && svm_pointer(argument) != nullptr)
@@ -8088,7 +8083,7 @@ CLWRAP_NOINLINE inline cl_int set_any_argument(KernelState& kernel, cl_uint inde
     return driver().SetKernelArg(kernel.handle.get(), index, native.size, native.value);
 }
 
-CLWRAP_COLD inline void accept_type(KernelState& kernel, std::size_t index, const ArgumentType& type) {
+inline void accept_type(KernelState& kernel, std::size_t index, const ArgumentType& type) {
     using Kind = ArgumentType::Kind;
     check_type(kernel, index, type);
     Slot& slot = kernel.slots[index];
@@ -8120,7 +8115,7 @@ inline void set_arguments(KernelState& kernel, const Argument* arguments, std::s
 }
 
 /// Too much local memory aborts PoCL 3.1, and Oclgrind allocates it as the argument is set.
-CLWRAP_NOINLINE inline void check_local_memory(const KernelState& kernel, const QueueState& queue,
+inline void check_local_memory(const KernelState& kernel, const QueueState& queue,
                                                const Argument* arguments, std::size_t count) {
     constexpr std::uint64_t beyond_any_device = std::uint64_t{1} << 48;
     const std::uint64_t own = kernel.limits[queue.device_index].own_local_memory;
@@ -8143,15 +8138,15 @@ CLWRAP_NOINLINE inline void check_local_memory(const KernelState& kernel, const 
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/kernel/splitting.hpp
+// clwrap/impl/kernel/splitting.hpp
 
 #include <cstddef>
 
-// clwrap/kernel/range.hpp
+// clwrap/impl/kernel/range.hpp
 
 #include <cstddef>
 
-// clwrap/kernel/launch.hpp
+// clwrap/impl/kernel/launch.hpp
 
 #include <cstddef>
 #include <type_traits>
@@ -8271,7 +8266,7 @@ struct Range {
 };
 
 /// A good group for the range, which need not divide it: whole rows where they are short, else a power of two.
-CLWRAP_NOINLINE inline Triple ample_group(const Triple& size, std::size_t most, const DeviceState& device) noexcept {
+inline Triple ample_group(const Triple& size, std::size_t most, const DeviceState& device) noexcept {
     Triple group{{1, 1, 1}};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const std::size_t room = most < device.max_items[axis] ? most : device.max_items[axis];
@@ -8289,7 +8284,7 @@ inline std::size_t ample_group_size(const KernelState& kernel, const QueueState&
     return most == 0 ? 1 : most < wanted ? most : wanted;
 }
 
-[[noreturn]] CLWRAP_COLD inline void refuse_uneven(const KernelState& kernel, const Range& range) {
+[[noreturn]] inline void refuse_uneven(const KernelState& kernel, const Range& range) {
     kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
                          {"the global size ", range.global.text(range.dimensions),
                           " is not a multiple of the local size ", range.local.text(range.dimensions),
@@ -8349,7 +8344,7 @@ inline void check_local_size(const KernelState& kernel, const DeviceState& devic
 }
 
 /// Works out and checks what the launch says beyond its size.
-CLWRAP_NOINLINE inline void refine_range(const KernelState& kernel, const QueueState& queue, const LaunchState& launch,
+inline void refine_range(const KernelState& kernel, const QueueState& queue, const LaunchState& launch,
                                          Range& range) {
     for (const unsigned given : {launch.local_dimensions, launch.offset_dimensions}) {
         if (given == 0 || given == range.dimensions) continue;
@@ -8384,7 +8379,7 @@ inline Range range_of(const KernelState& kernel, const QueueState& queue, const 
     return range;
 }
 
-[[noreturn]] CLWRAP_COLD inline void explain_refusal(const KernelState& kernel, const QueueState& queue,
+[[noreturn]] inline void explain_refusal(const KernelState& kernel, const QueueState& queue,
                                                      const Range& range, cl_int code) {
     const std::size_t most = kernel.limits[queue.device_index].max_group;
     if (range.has_local && (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) && most != 0 &&
@@ -8394,7 +8389,7 @@ inline Range range_of(const KernelState& kernel, const QueueState& queue, const 
                    queue.device->name, "', which is ", most, " work-items"});
     }
     if (range.has_local && code == CL_INVALID_WORK_GROUP_SIZE && is_uneven(range)) refuse_uneven(kernel, range);
-    fail_in_driver(
+    throw_driver_error(
         code, {kernel.signature.to_string(), ": the launch of ", range.global.text(range.dimensions), " work-items",
                range.has_local ? join({" in groups of ", range.local.text(range.dimensions)}) : "", " on '",
                queue.device->name, "'"});
@@ -8409,7 +8404,7 @@ namespace detail {
 // Given no local size, a driver picks one that divides the range, so a prime size runs one item to a group.
 
 /// Whether the range is large, and no group of useful size divides it.
-CLWRAP_NOINLINE inline bool is_awkward(const Triple& size) noexcept {
+inline bool is_awkward(const Triple& size) noexcept {
     constexpr std::size_t worth_a_second_launch = 16384;
     constexpr std::size_t usual_group = 256;
     constexpr std::size_t useful_group = 64;
@@ -8437,7 +8432,7 @@ inline bool should_split(KernelState& kernel, const Triple& size, bool independe
 }
 
 /// Cuts `range` into a body of full groups, and a tail for each dimension with a remainder. Returns their number.
-CLWRAP_NOINLINE inline std::size_t split(const Range& range, const Triple& group, Range (&parts)[4]) noexcept {
+inline std::size_t split(const Range& range, const Triple& group, Range (&parts)[4]) noexcept {
     std::size_t count = 1;
     Range& body = parts[0] = range;
     for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
@@ -8455,7 +8450,7 @@ CLWRAP_NOINLINE inline std::size_t split(const Range& range, const Triple& group
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/memory/guard_zones.hpp
+// clwrap/impl/memory/guard_zones.hpp
 
 #include <string>
 #include <vector>
@@ -8480,7 +8475,7 @@ struct GuardZone final : Counted {
 class GuardCheck final : public DeferredCheck {
 public:
     /// Names one buffer argument. All must be named before read_before().
-    CLWRAP_COLD void watch(MemoryView& view, std::size_t element, const std::string& subject) {
+    void watch(MemoryView& view, std::size_t element, const std::string& subject) {
         if (view.bytes == 0) return;
         const Allocation& whole = *view.allocation;
         const std::size_t reach = guard_size(*view.context);
@@ -8507,7 +8502,7 @@ public:
     }
 
     /// `alone` says that no other command can run beside the launch.
-    CLWRAP_COLD void read_before(Command& command, bool alone) {
+    void read_before(Command& command, bool alone) {
         for (const Ref<Counted>& entry : zones_) {
             auto& zone = static_cast<GuardZone&>(*entry);
             if (zone.painted) continue;
@@ -8519,7 +8514,7 @@ public:
         }
     }
 
-    CLWRAP_COLD void read_after(Command& command) {
+    void read_after(Command& command) {
         for (const Ref<Counted>& entry : zones_) {
             auto& zone = static_cast<GuardZone&>(*entry);
             move(command, zone, zone.after, Direction::to_host);
@@ -8537,7 +8532,7 @@ public:
 
     bool ready() const noexcept override { return !last_ || status_of(last_->handle.get()) <= CL_COMPLETE; }
 
-    CLWRAP_COLD void verify() override {
+    void verify() override {
         if (!last_ || wait_for(last_->handle.get(), false) != CL_SUCCESS) return;
         for (const Ref<Counted>& entry : zones_) {
             const auto& zone = static_cast<const GuardZone&>(*entry);
@@ -8548,7 +8543,7 @@ public:
             const std::size_t byte = zone.start + nearest;
             const std::size_t index = past_end ? (byte - zone.view_offset) / zone.element
                                                : (zone.view_offset - byte + zone.element - 1) / zone.element;
-            fail(CL_OUT_OF_RESOURCES,
+            throw_error(CL_OUT_OF_RESOURCES,
                  {zone.subject, " has ", zone.view_bytes / zone.element, " elements, but the kernel wrote ",
                   past_end ? "past its end, at offset " : "before its start, at offset -", index});
         }
@@ -8556,7 +8551,7 @@ public:
 
 private:
     /// Shrinks a zone of neighbours to the part next to its slice that `argument` does not cover.
-    CLWRAP_COLD static void cut_out(GuardZone& zone, const MemoryView& argument) {
+    static void cut_out(GuardZone& zone, const MemoryView& argument) {
         const std::size_t end = zone.start + zone.before.size();
         const std::size_t argument_end = argument.offset + argument.bytes;
         if (argument.root() != zone.view->root() || argument.offset >= end || argument_end <= zone.start) return;
@@ -8568,7 +8563,7 @@ private:
         }
     }
 
-    CLWRAP_COLD static void move(Command& command, const GuardZone& zone, std::string& bytes, Direction direction) {
+    static void move(Command& command, const GuardZone& zone, std::string& bytes, Direction direction) {
         if (bytes.empty()) return;
         const cl_int code =
             direction == Direction::to_host
@@ -8597,8 +8592,8 @@ public:
     explicit DrainOnFailure(ContextState& context) noexcept : context_(&context) {}
     DrainOnFailure(const DrainOnFailure&) = delete;
     DrainOnFailure& operator=(const DrainOnFailure&) = delete;
-    CLWRAP_NOINLINE ~DrainOnFailure() {
-        if (context_ != nullptr) quietly([&] { context_->drain(); });
+    ~DrainOnFailure() {
+        if (context_ != nullptr) ignore_exceptions([&] { context_->drain(); });
     }
     void dismiss() noexcept { context_ = nullptr; }
 
@@ -8607,7 +8602,7 @@ private:
 };
 
 /// Tells the driver which other shared virtual memory the kernel reaches.
-CLWRAP_COLD inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
+inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
     std::vector<const void*> reached;
     for (const Argument& argument : span(arguments.first, arguments.count)) {
         if (argument.type->kind != ArgumentType::Kind::svm) continue;
@@ -8637,7 +8632,7 @@ inline cl_int enqueue_part(const KernelState& kernel, QueueState& queue, const R
     return code;
 }
 
-CLWRAP_NOINLINE inline cl_int enqueue_split(const KernelState& kernel, QueueState& queue, const Range& range,
+inline cl_int enqueue_split(const KernelState& kernel, QueueState& queue, const Range& range,
                                             Command* command) {
     Range parts[4];
     const std::size_t count =
@@ -8674,7 +8669,7 @@ inline void run_kernel(KernelState& kernel, QueueState& queue, const LaunchState
     if (code != CL_SUCCESS) explain_refusal(kernel, queue, range, code);
 }
 
-CLWRAP_NOINLINE inline void run_as_command(KernelState& kernel, const LaunchState& launch, const Range& range,
+inline void run_as_command(KernelState& kernel, const LaunchState& launch, const Range& range,
                                            Arguments arguments, Command& command) {
     run_kernel(kernel, command.queue_state(), launch, range, arguments, &command);
     if (!command.recorded()) return;
@@ -8683,7 +8678,7 @@ CLWRAP_NOINLINE inline void run_as_command(KernelState& kernel, const LaunchStat
                     range.has_local ? range.local.text(range.dimensions) : "automatic", "\""});
 }
 
-CLWRAP_COLD inline Ref<EventState> run_guarded(KernelState& kernel, const LaunchState& launch, const Range& range,
+inline Ref<EventState> run_guarded(KernelState& kernel, const LaunchState& launch, const Range& range,
                                                Arguments arguments) {
     ContextState& context = *kernel.context;
     const Ref<GuardCheck> guards = new GuardCheck;
@@ -8724,7 +8719,7 @@ CLWRAP_COLD inline Ref<EventState> run_guarded(KernelState& kernel, const Launch
 }
 
 /// A launch that waits for events, makes one, or is observed. Returns the event if `tracked`.
-CLWRAP_NOINLINE inline Ref<EventState> run_in_full(KernelState& kernel, const LaunchState& launch, const Range& range,
+inline Ref<EventState> run_in_full(KernelState& kernel, const LaunchState& launch, const Range& range,
                                                    Arguments arguments, bool tracked) {
     if (kernel.context->settings.guard_zones && !range.global.has_zero())
         return run_guarded(kernel, launch, range, arguments);
@@ -8743,7 +8738,7 @@ namespace detail {
 /// A launch whose arguments include marked host ranges or shared virtual memory. It moves them to the device and back.
 class HostLaunch {
 public:
-    CLWRAP_NOINLINE HostLaunch(KernelState& kernel, const LaunchState& launch, Arguments arguments)
+    HostLaunch(KernelState& kernel, const LaunchState& launch, Arguments arguments)
         : kernel_(kernel),
           context_(*kernel.context),
           launch_(launch),
@@ -8755,11 +8750,11 @@ public:
     }
     HostLaunch(const HostLaunch&) = delete;
     HostLaunch& operator=(const HostLaunch&) = delete;
-    CLWRAP_NOINLINE ~HostLaunch() {
+    ~HostLaunch() {
         for (const Ref<Counted>& loan : loans_) static_cast<SvmAllocation&>(*loan).take_back();
     }
 
-    CLWRAP_NOINLINE Ref<EventState> run(bool tracked) {
+    Ref<EventState> run(bool tracked) {
         const Range range = range_of(kernel_, *placement_.queue, launch_);
         const bool idle = range.global.has_zero();
         check_before_moving_data();
@@ -8898,12 +8893,12 @@ private:
                  awaited ? Command::Mode::silent : Command::Mode::blocking);
     }
 
-    CLWRAP_COLD void lend_svm(std::size_t index) {
+    void lend_svm(std::size_t index) {
         lend_allocation(index, svm_pointer(given_[index]));
         for (const void* pointer : svm_reached(given_[index])) lend_allocation(index, pointer);
     }
 
-    CLWRAP_COLD void lend_allocation(std::size_t index, const void* pointer) {
+    void lend_allocation(std::size_t index, const void* pointer) {
         if (pointer == nullptr) return;
         const Ref<HostAllocation> found = HostAllocations::of(context_).find(pointer);
         if (!found || !found->shared_virtual) {
@@ -8932,7 +8927,7 @@ private:
 };
 
 /// Any launch. Returns the event if `tracked`.
-CLWRAP_NOINLINE inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch,
+inline Ref<EventState> launch_kernel(KernelState& kernel, const LaunchState& launch,
                                                      Arguments arguments, bool tracked) {
     if (arguments.count != kernel.slots.size()) refuse_count(kernel, arguments.count);
     if (arguments.borrow_host_memory) return HostLaunch(kernel, launch, arguments).run(tracked);
@@ -8987,7 +8982,7 @@ struct BindingState final : Counted {
 
     void set(std::size_t index, Argument argument) {
         if (index >= arguments.size()) {
-            refuse(CL_INVALID_ARG_INDEX, {kernel->signature.to_string(), ": has no argument ", index, "; it takes ",
+            throw_argument_error(CL_INVALID_ARG_INDEX, {kernel->signature.to_string(), ": has no argument ", index, "; it takes ",
                                           arguments.size(), ", counted from 0"});
         }
         Ref<Counted> owner;  // Ends up with the previous value, which may be slow to destroy, and so outlives the lock.
@@ -9005,7 +9000,7 @@ struct BindingState final : Counted {
         for (std::size_t i = 0; i < signature.parameters.size() && signature.known; ++i) {
             if (signature.parameters[i].name == name) return i;
         }
-        refuse(CL_INVALID_ARG_INDEX, {signature.to_string(), ": has no parameter '", name,
+        throw_argument_error(CL_INVALID_ARG_INDEX, {signature.to_string(), ": has no parameter '", name,
                                       signature.known ? "'" : "' that the driver tells of; set it by index"});
     }
 
@@ -9065,7 +9060,7 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/kernel/repeat_launch.hpp
+// clwrap/impl/kernel/repeat_launch.hpp
 
 #include <mutex>
 #include <utility>
@@ -9096,7 +9091,7 @@ CLWRAP_INLINE bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uin
     return slot.holds_key;
 }
 
-CLWRAP_COLD inline void recover_or_explain(KernelState& kernel, const QueueState& queue, const LaunchState& launch,
+inline void recover_or_explain(KernelState& kernel, const QueueState& queue, const LaunchState& launch,
                                            cl_int code) {
     if (!BlockPool::make_room(*kernel.context, code))
         explain_refusal(kernel, queue, range_of(kernel, queue, launch), code);
@@ -9243,7 +9238,7 @@ private:
             call = reinterpret_cast<decltype(call)>(
                 detail::driver().GetExtensionFunctionAddressForPlatform(facts.platform, "clGetKernelSubGroupInfoKHR"));
         }
-        if (!device.supports_sub_groups() || call == nullptr) detail::raise(detail::unsupported(facts, {"sub-groups"}));
+        if (!device.supports_sub_groups() || call == nullptr) detail::throw_or_abort(detail::unsupported(facts, {"sub-groups"}));
         if (local_size.empty() || local_size.size() > 3)
             state().refuse_launch(CL_INVALID_VALUE,
                                   {"a local size has 1 to 3 dimensions, but got ", local_size.size()});
@@ -9256,65 +9251,65 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/program/compiled_source.hpp
+// clwrap/impl/program/compiled_source.hpp
 
 #include <string>
 
-// clwrap/program/prebuilt.hpp
-
-#include <string>
-#include <vector>
-
-// clwrap/program/build.hpp
+// clwrap/impl/program/prebuilt.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/program/cache.hpp
+// clwrap/impl/program/build.hpp
+
+#include <string>
+#include <vector>
+
+// clwrap/impl/program/cache.hpp
 
 #include <optional>
 #include <string>
 #include <vector>
 
-// clwrap/program/program_state.hpp
+// clwrap/impl/program/program_state.hpp
 
 #include <mutex>
 #include <string>
 #include <vector>
 
-// clwrap/program/type_probe.hpp
+// clwrap/impl/program/type_probe.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/program/recipe.hpp
+// clwrap/impl/program/recipe.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/program/driver_build.hpp
+// clwrap/impl/program/driver_build.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/program/build_failure.hpp
+// clwrap/impl/program/build_failure.hpp
 
 #include <string>
 #include <vector>
 
-// clwrap/program/build_log.hpp
-
-#include <string>
-#include <string_view>
-#include <vector>
-
-// clwrap/program/flat_text.hpp
+// clwrap/impl/program/build_log.hpp
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-// clwrap/program/name_table.hpp
+// clwrap/impl/source/flat_text.hpp
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// clwrap/impl/source/name_table.hpp
 
 #include <string>
 #include <string_view>
@@ -9327,7 +9322,7 @@ namespace detail {
 class NameTable {
 public:
     /// The reference holds until the next name is added.
-    CLWRAP_NOINLINE std::size_t& operator[](std::string_view name) {
+    std::size_t& operator[](std::string_view name) {
         if (2 * names_.size() >= buckets_.size()) grow();
         std::size_t& bucket = buckets_[find_bucket(name)];
         if (bucket == 0) {
@@ -9338,7 +9333,7 @@ public:
         return values_[bucket - 1];
     }
 
-    CLWRAP_NOINLINE std::size_t get(std::string_view name) const noexcept {
+    std::size_t get(std::string_view name) const noexcept {
         const std::size_t bucket = buckets_.empty() ? 0 : buckets_[find_bucket(name)];
         return bucket == 0 ? 0 : values_[bucket - 1];
     }
@@ -9352,7 +9347,7 @@ private:
         return at;
     }
 
-    CLWRAP_COLD void grow() {
+    void grow() {
         buckets_ = std::vector<std::size_t>(buckets_.empty() ? 16 : 2 * buckets_.size());
         for (std::size_t i = 0; i < names_.size(); ++i) buckets_[find_bucket(names_[i])] = i + 1;
     }
@@ -9380,14 +9375,14 @@ class FlatText {
 public:
     const std::string& text() const noexcept { return text_; }
 
-    CLWRAP_NOINLINE void add(Pieces pieces) {
+    void add(Pieces pieces) {
         const std::size_t start = text_.size();
         append(text_, pieces);
         for (std::size_t at = text_.find('\n', start); at != npos; at = text_.find('\n', at + 1)) ++line_;
     }
 
     /// Says that the next line is `location`.
-    CLWRAP_NOINLINE void continue_at(const Location& location) {
+    void continue_at(const Location& location) {
         if (!text_.empty() && text_.back() != '\n') add({"\n"});
         // Intel misreads escapes here, and a user's "input.cl" must not look like Oclgrind's name for the whole text.
         std::string spelling = join({is_whole_text(location.file) ? "./" : "", location.file});
@@ -9404,14 +9399,14 @@ public:
     }
 
     /// Takes note of a name in a `#line` of the user's that stays in the text.
-    CLWRAP_COLD void expect_name(std::string_view name) {
+    void expect_name(std::string_view name) {
         if (is_whole_text(name) || spellings_.get(name) != 0) return;
         names_.emplace_back(std::string(name));
         spellings_[name] = names_.size();
     }
 
     /// The user's location for one in a driver's log.
-    CLWRAP_COLD Location translate(const Location& reported) const noexcept {
+    Location translate(const Location& reported) const noexcept {
         if (const std::size_t name = spellings_.get(reported.file)) return {names_[name - 1], reported.line};
         // Any other name is the driver's own for the whole text, or one of its headers.
         if (!ends_with(reported.file, ".cl") && contains(reported.file, ".")) return reported;
@@ -9452,7 +9447,7 @@ struct Diagnostic {
     std::string message;                  ///< What the compiler says.
 
     /// The form that editors follow: `file:line:column: error: message`.
-    CLWRAP_COLD std::string to_string() const {
+    std::string to_string() const {
         constexpr const char* names[] = {"note", "warning", "error"};
         return detail::join({file, ":", line, ":", column, ": ", names[static_cast<int>(severity)], ": ", message});
     }
@@ -9466,7 +9461,7 @@ struct BuildReport final : Counted {
 };
 
 /// Removes a leading "error: " or its kin. False if there is none.
-CLWRAP_COLD inline bool take_severity(std::string_view& text, Severity& severity) noexcept {
+inline bool take_severity(std::string_view& text, Severity& severity) noexcept {
     std::string_view rest = text;
     const std::string_view word = take_until(rest, ':');
     const bool error = equal(word, "error") || equal(word, "fatal error");
@@ -9477,7 +9472,7 @@ CLWRAP_COLD inline bool take_severity(std::string_view& text, Severity& severity
 }
 
 /// Removes a leading ":123". False if there is none.
-CLWRAP_COLD inline bool take_position(std::string_view& text, std::size_t& number) noexcept {
+inline bool take_position(std::string_view& text, std::size_t& number) noexcept {
     const std::string_view digits = starts_with(text, ":") ? leading_word(text.substr(1)) : std::string_view();
     std::size_t value = 0;
     if (!parse_number(digits, value)) return false;
@@ -9487,7 +9482,7 @@ CLWRAP_COLD inline bool take_position(std::string_view& text, std::size_t& numbe
 }
 
 /// Reads `FILE:7:18: error: text`, or PoCL's `error: FILE:7:18 <Spelling=...>: text`. A name may hold colons itself.
-CLWRAP_COLD inline bool parse_diagnostic(std::string_view line, Diagnostic& diagnostic) {
+inline bool parse_diagnostic(std::string_view line, Diagnostic& diagnostic) {
     const bool severity_first = take_severity(line, diagnostic.severity);
     for (std::size_t colon = line.find(':', 1); colon != npos; colon = line.find(':', colon + 1)) {
         std::string_view rest = line.substr(colon);
@@ -9506,7 +9501,7 @@ CLWRAP_COLD inline bool parse_diagnostic(std::string_view line, Diagnostic& diag
 }
 
 /// Adds the diagnostics of a driver's log to `diagnostics`, and returns the log with the user's own locations.
-CLWRAP_COLD inline std::string parse_log(std::string_view log, const FlatText& flat,
+inline std::string parse_log(std::string_view log, const FlatText& flat,
                                          std::vector<Diagnostic>& diagnostics) {
     std::string translated;
     while (!log.empty()) {
@@ -9544,13 +9539,13 @@ private:
 };
 
 CLWRAP_NAMESPACE_END
-// clwrap/program/includes.hpp
+// clwrap/impl/source/includes.hpp
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-// clwrap/program/questions.hpp
+// clwrap/impl/source/questions.hpp
 
 #include <string>
 #include <string_view>
@@ -9573,7 +9568,7 @@ public:
     const std::string* find(std::string_view site) const noexcept {
         return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1];
     }
-    CLWRAP_COLD void add(std::string_view site, std::string_view text) {
+    void add(std::string_view site, std::string_view text) {
         texts_.emplace_back(std::string(text));
         indices_[site] = texts_.size();
     }
@@ -9591,7 +9586,7 @@ public:
         confirm();
     }
 
-    CLWRAP_NOINLINE void open() {
+    void open() {
         open_.push_back(states_.size());
         states_ += doubtful;
     }
@@ -9617,13 +9612,13 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/program/source_files.hpp
+// clwrap/impl/source/source_files.hpp
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
-// clwrap/program/options.hpp
+// clwrap/impl/program/options.hpp
 
 #include <cstdint>
 #include <filesystem>
@@ -9632,7 +9627,7 @@ CLWRAP_NAMESPACE_END
 #include <type_traits>
 #include <vector>
 
-// clwrap/program/literals.hpp
+// clwrap/impl/source/literals.hpp
 
 #include <cstdint>
 #include <cstring>
@@ -9644,7 +9639,7 @@ namespace detail {
 // Values as OpenCL C, exactly and with their type, in every locale.
 
 /// A hexadecimal floating literal. A float is exact as a double, so one routine serves both.
-CLWRAP_COLD inline std::string floating_literal(double value, bool single) {
+inline std::string floating_literal(double value, bool single) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof bits);
     const bool negative = bits >> 63 != 0;
@@ -9660,7 +9655,7 @@ CLWRAP_COLD inline std::string floating_literal(double value, bool single) {
 }
 
 /// Without a cast, so that it also works in `#if`. Types narrower than int become int, as in any expression.
-CLWRAP_COLD inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size_t size) {
+inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size_t size) {
     const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
     if (!is_signed || bits >> 63 == 0) return join({bits, suffix});
     const std::uint64_t magnitude = 0 - bits;
@@ -9672,13 +9667,13 @@ CLWRAP_COLD inline std::string integer_literal(std::uint64_t bits, bool is_signe
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/program/scanner.hpp
+// clwrap/impl/source/scanner.hpp
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-// clwrap/program/decoding.hpp
+// clwrap/impl/source/decoding.hpp
 
 #include <string>
 #include <string_view>
@@ -9687,7 +9682,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// Converts UTF-16 or UTF-32 to UTF-8. False if it is cut short or malformed.
-CLWRAP_COLD inline bool decode_wide(std::string_view bytes, std::size_t width, bool big_endian, std::string& text) {
+inline bool decode_wide(std::string_view bytes, std::size_t width, bool big_endian, std::string& text) {
     const auto unit = [&](std::size_t at) {
         char32_t value = 0;
         for (std::size_t i = 0; i < width; ++i)
@@ -9709,7 +9704,7 @@ CLWRAP_COLD inline bool decode_wide(std::string_view bytes, std::size_t width, b
 
 /// Turns a file as an editor saved it into text without a byte-order mark, whose lines all end in LF.
 /// Single-byte encodings pass unchanged, so that string literals keep their bytes. Returns the problem, or null.
-CLWRAP_COLD inline const char* decode_source(std::string_view bytes, std::string& text) {
+inline const char* decode_source(std::string_view bytes, std::string& text) {
     using namespace std::string_view_literals;
     std::string wide;
     const bool utf32 = starts_with(bytes, "\xFF\xFE\0\0"sv) || starts_with(bytes, "\0\0\xFE\xFF"sv);
@@ -9770,7 +9765,7 @@ inline const PastedCharacter* pasted_character(char32_t point) noexcept {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/program/text_traits.hpp
+// clwrap/impl/source/text_traits.hpp
 
 #include <cstdint>
 #include <string_view>
@@ -9801,7 +9796,7 @@ inline constexpr TextTraits unseen_text{true, true, true, true, SIZE_MAX};
 
 /// Whether a name could tell a work-item about its group or the size of the range. Reserved names reach the compiler's
 /// own built-ins, and an external declaration could name anything.
-CLWRAP_NOINLINE inline bool reveals_groups(std::string_view name) noexcept {
+inline bool reveals_groups(std::string_view name) noexcept {
     if (name[0] == '_') {
         if (has_word("__kernel __global __constant __private __read_only __write_only __read_write __attribute__ "
                      "__restrict __restrict__ __inline __inline__ __const __cplusplus",
@@ -9823,7 +9818,7 @@ CLWRAP_NOINLINE inline bool reveals_groups(std::string_view name) noexcept {
 /// Draws the traits from a text's tokens, one at a time. A literal counts as its opening quote.
 class TokenReader {
 public:
-    CLWRAP_NOINLINE void read(std::string_view token, bool in_directive, TextTraits& traits) noexcept {
+    void read(std::string_view token, bool in_directive, TextTraits& traits) noexcept {
         const bool is_name = is_word_character(token[0]) && !is_digit(token[0]);
         const bool is_const = is_name && equal(token, "const");
         // In OpenCL C 1.x every pointer to global memory is spelt with `global`. One that is neither const nor a
@@ -9898,7 +9893,7 @@ struct Scan {
 /// Finds the directives of decoded text as a C preprocessor would, and evaluates none of them.
 class Scanner {
 public:
-    CLWRAP_COLD static Scan scan(std::string_view text) {
+    static Scan scan(std::string_view text) {
         Scanner scanner(text);
         while (scanner.peek() != '\0') scanner.read_line();
         scanner.finish();
@@ -9911,7 +9906,7 @@ private:
     char at(std::size_t offset) const noexcept { return offset < text_.size() ? text_[offset] : '\0'; }
 
     /// The next character, past line splices and with the trigraphs that matter; NUL at the end.
-    CLWRAP_NOINLINE char peek() noexcept {
+    char peek() noexcept {
         for (;;) {
             char c = at(offset_);
             width_ = c == '\0' ? 0 : 1;
@@ -9928,7 +9923,7 @@ private:
             ++line_;
         }
     }
-    CLWRAP_NOINLINE char take() noexcept {
+    char take() noexcept {
         const char c = peek();
         offset_ += width_;
         if (c == '\n') ++line_;
@@ -9941,7 +9936,7 @@ private:
         if (in_directive_) directive_ += c;
     }
 
-    CLWRAP_NOINLINE void read_line() {
+    void read_line() {
         in_directive_ = false;
         directive_.clear();
         bool at_start = true;
@@ -9980,7 +9975,7 @@ private:
     }
 
     /// After a slash: skips the comment that it starts, if it does.
-    CLWRAP_NOINLINE bool skip_comment() noexcept {
+    bool skip_comment() noexcept {
         if (take_if('/')) {
             while (!at_line_end()) take();
             return true;
@@ -9995,7 +9990,7 @@ private:
         return true;
     }
 
-    CLWRAP_NOINLINE void read_token(char first, std::size_t offset, std::size_t line) {
+    void read_token(char first, std::size_t offset, std::size_t line) {
         const bool header_name =
             in_directive_ && (first == '"' || first == '<') && has_word("include include_next", trimmed(directive_));
         keep(first);
@@ -10021,7 +10016,7 @@ private:
         tokens_.read(is_word_character(first) ? word_ : std::string_view(&first, 1), in_directive_, scan_.traits);
     }
 
-    CLWRAP_COLD void note_directive(std::size_t begin, std::size_t first_line) {
+    void note_directive(std::size_t begin, std::size_t first_line) {
         using Kind = Directive::Kind;
         Directive directive{Kind::include, begin, offset_, first_line, line_, std::string(trimmed(directive_))};
         // A preprocessor's line marker, `# 40 "name" 2`.
@@ -10051,7 +10046,7 @@ private:
         scan_.directives.push_back(std::move(directive));
     }
 
-    CLWRAP_COLD void finish() {
+    void finish() {
         if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
         if (outside_guard_ || scan_.problem != nullptr || first_open_ == npos) return;
         const Directive& test = scan_.directives[first_open_];
@@ -10084,7 +10079,7 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/program/source.hpp
+// clwrap/impl/program/source.hpp
 
 #include <filesystem>
 #include <initializer_list>
@@ -10112,7 +10107,7 @@ struct SourcePart {
 
 using SourceParts = std::vector<SourcePart>;
 
-CLWRAP_COLD inline void add_part(SourceParts& parts, SourcePart::Kind kind, std::string_view name,
+inline void add_part(SourceParts& parts, SourcePart::Kind kind, std::string_view name,
                                  std::string_view bytes = {}, std::string_view bundle = {}) {
     parts.push_back({kind, std::string(name), std::string(bytes), bundle});
 }
@@ -10133,7 +10128,7 @@ public:
     Source(const std::string& code) : Source(std::string_view(code)) {}
     /// The same as text().
     Source(const char* code) {
-        if (code == nullptr) detail::refuse(CL_INVALID_VALUE, {"a program's text cannot be a null pointer"});
+        if (code == nullptr) detail::throw_argument_error(CL_INVALID_VALUE, {"a program's text cannot be a null pointer"});
         detail::add_part(parts_, Kind::text, {}, code);
     }
 
@@ -10208,21 +10203,21 @@ struct BuildSettings {
 };
 
 /// Defines `name`, or with a null `value` undefines it. A later line for the same macro replaces the earlier one.
-CLWRAP_COLD inline void set_macro(BuildSettings& settings, std::string_view name, const std::string_view* value) {
+inline void set_macro(BuildSettings& settings, std::string_view name, const std::string_view* value) {
     const std::string_view word = leading_word(name);
     const std::string_view parameters = name.substr(word.size());
     bool valid = !word.empty() && !is_digit(word[0]) &&
                  (parameters.empty() || (value != nullptr && parameters[0] == '(' && parameters.back() == ')'));
     for (std::size_t i = 1; i + 1 < parameters.size(); ++i)
         valid = valid && (is_word_character(parameters[i]) || contains(", .", parameters.substr(i, 1)));
-    if (!valid) refuse(CL_INVALID_BUILD_OPTIONS, {"'", name, "' is not a name for a define"});
+    if (!valid) throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"'", name, "' is not a name for a define"});
 
     const std::string line =
         value != nullptr ? join({"#define ", name, " ", *value, "\n"}) : join({"#undef ", name, "\n"});
     const Scan scan = Scanner::scan(line);
     if (line.find_first_of(std::string_view("\r\n\0", 3)) != line.size() - 1 || scan.problem != nullptr ||
         scan.directives.size() != 1 || scan.directives[0].last_line != 1) {
-        refuse(CL_INVALID_BUILD_OPTIONS,
+        throw_argument_error(CL_INVALID_BUILD_OPTIONS,
                {"the value of the define '", name,
                 "' must stay on its line: no line break, open comment or last backslash. Put longer code in header()"});
     }
@@ -10235,7 +10230,7 @@ CLWRAP_COLD inline void set_macro(BuildSettings& settings, std::string_view name
 }
 
 /// The next word of a command line. Double quotes group, and `\"` is a quote itself.
-CLWRAP_COLD inline std::string take_option(std::string_view& rest) {
+inline std::string take_option(std::string_view& rest) {
     rest = trimmed(rest);
     std::string word;
     bool quoted = false;
@@ -10249,11 +10244,11 @@ CLWRAP_COLD inline std::string take_option(std::string_view& rest) {
         }
     }
     if (quoted || word.find('\0') != npos)
-        refuse(CL_INVALID_BUILD_OPTIONS, {"the build option '", word.c_str(), "' has an open quote or a NUL"});
+        throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option '", word.c_str(), "' has an open quote or a NUL"});
     return word;
 }
 
-CLWRAP_COLD inline void add_flags(BuildSettings& settings, std::string_view flags) {
+inline void add_flags(BuildSettings& settings, std::string_view flags) {
     while (!trimmed(flags).empty()) {
         const std::string option = take_option(flags);
         if (!has_word("-D -U -I", std::string_view(option).substr(0, 2))) {
@@ -10262,7 +10257,7 @@ CLWRAP_COLD inline void add_flags(BuildSettings& settings, std::string_view flag
             continue;
         }
         const std::string operand = option.size() > 2 ? option.substr(2) : take_option(flags);
-        if (operand.empty()) refuse(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
+        if (operand.empty()) throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
         std::string_view value = operand;
         const std::string_view name = take_until(value, '=');
         if (name.size() == operand.size()) value = "1";
@@ -10295,7 +10290,7 @@ public:
         } else {
             if constexpr (std::is_pointer_v<T>) {
                 if (value == nullptr)
-                    detail::refuse(CL_INVALID_BUILD_OPTIONS,
+                    detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS,
                                    {"the value of the define '", name, "' is a null pointer"});
             }
             const std::string_view code = value;
@@ -10323,7 +10318,7 @@ public:
     /// Compiles this version of OpenCL C, and not 1.x. The build throws UnsupportedError if a device lacks it.
     BuildOptions& language_version(int major_part, int minor_part) {
         if (major_part < 1 || major_part > 9 || minor_part < 0 || minor_part > 9) {
-            detail::refuse(CL_INVALID_BUILD_OPTIONS, {major_part, ".", minor_part, " is not a version of OpenCL C"});
+            detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS, {major_part, ".", minor_part, " is not a version of OpenCL C"});
         }
         settings_.language_version = major_part * 100 + minor_part * 10;
         return *this;
@@ -10382,7 +10377,7 @@ struct SourceFile final : Counted {
     Scan scan;
 
     /// Line `number`, from 1; empty past the end.
-    CLWRAP_COLD std::string_view line(std::size_t number) const noexcept {
+    std::string_view line(std::size_t number) const noexcept {
         std::string_view rest = text;
         for (; number > 1 && !rest.empty(); --number) take_until(rest, '\n');
         return take_until(rest, '\n');
@@ -10390,7 +10385,7 @@ struct SourceFile final : Counted {
 };
 
 /// `path` without "." and ".." steps.
-CLWRAP_COLD inline std::string normal_path(std::string_view path) {
+inline std::string normal_path(std::string_view path) {
     return path_text(native_path(path).lexically_normal());
 }
 
@@ -10399,7 +10394,7 @@ class SourceFiles {
 public:
     using Place = SourceFile::Place;
 
-    CLWRAP_COLD SourceFiles(const SourceParts& parts, const BuildSettings& settings) : settings_(settings) {
+    SourceFiles(const SourceParts& parts, const BuildSettings& settings) : settings_(settings) {
         for (const SourcePart& part : parts) {
             if (part.kind == SourcePart::Kind::embedded) offer(Place::embedded, part);
             if (part.kind == SourcePart::Kind::embedded_dir) embedded_dirs_.push_back(&part);
@@ -10442,7 +10437,7 @@ public:
 
     /// The file that `#include spelling` means in `from`, where the spelling has its quotes or brackets; or null.
     /// For `#include_next`, the search starts after the place where `from` was found.
-    CLWRAP_NOINLINE SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
+    SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
         if (next) return search(from, spelling, nullptr, from.found_at);
         const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
         if (resolved_.get(key) == 0) {
@@ -10453,19 +10448,19 @@ public:
     }
 
     /// The folders in which resolve() looks.
-    CLWRAP_COLD std::string search_path(const SourceFile& from, std::string_view spelling) {
+    std::string search_path(const SourceFile& from, std::string_view spelling) {
         std::string folders;
         search(from, spelling, &folders);
         return folders;
     }
 
 private:
-    CLWRAP_COLD static std::string absolute(const std::string& path) {
+    static std::string absolute(const std::string& path) {
         std::error_code ignored;
         return normal_path(path_text(std::filesystem::absolute(native_path(path.empty() ? "." : path), ignored)));
     }
 
-    CLWRAP_COLD void offer(Place place, const SourcePart& part) {
+    void offer(Place place, const SourcePart& part) {
         std::size_t& offered = offered_by_name_[join({static_cast<int>(place), normal_path(part.name)})];
         if (place == Place::embedded && offered != 0 && !equal(offered_[offered - 1]->bytes, part.bytes))
             append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
@@ -10473,7 +10468,7 @@ private:
         offered = offered_.size();
     }
 
-    CLWRAP_COLD void add_root_file(const SourcePart& part) {
+    void add_root_file(const SourcePart& part) {
         if (const SourceFile* file =
                 open(part.kind == SourcePart::Kind::file ? Place::disk : Place::embedded, part.name)) {
             roots_.push_back(file->index);
@@ -10488,7 +10483,7 @@ private:
                           ", looked for at ", absolute(part.name)});
     }
 
-    CLWRAP_COLD SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
+    SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
                                    std::size_t skipped = 0) {
         const std::string_view name = spelling.substr(1, spelling.size() - 2);
         SourceFile* found = nullptr;
@@ -10519,7 +10514,7 @@ private:
         return found;
     }
 
-    CLWRAP_COLD SourceFile* open(Place place, const std::string& path) {
+    SourceFile* open(Place place, const std::string& path) {
         std::error_code error;
         if (path.find('\0') != npos) return nullptr;
         // The real path is a file's identity, so that `#pragma once` holds through links.
@@ -10542,7 +10537,7 @@ private:
         return &file;
     }
 
-    CLWRAP_COLD SourceFile& add(Place place, const std::string& name, std::string_view bytes) {
+    SourceFile& add(Place place, const std::string& name, std::string_view bytes) {
         const Ref<SourceFile> file = new SourceFile;
         file->index = files_.size();
         file->place = place;
@@ -10591,7 +10586,7 @@ struct Flattened {
 /// Pastes includes in, and leaves every conditional to the compiler; see questions.hpp.
 class Flattener {
 public:
-    CLWRAP_COLD Flattener(SourceFiles& files, const Answers& answers, Flattened& result)
+    Flattener(SourceFiles& files, const Answers& answers, Flattened& result)
         : files_(files), answers_(answers), result_(result), out_(result.flat) {
         for (std::size_t i = 0; i < files.roots().size(); ++i) {
             SourceFile& root = files[files.roots()[i]];
@@ -10642,7 +10637,7 @@ private:
         return found;
     }
     /// The macro that keeps the file from being included twice; empty if that is not certain.
-    CLWRAP_NOINLINE static std::string guard_of(const SourceFile& file) {
+    static std::string guard_of(const SourceFile& file) {
         for (const Directive& directive : file.scan.directives) {
             if (directive.kind == Kind::once) return once_macro(file);
             if (directive.kind == Kind::open || directive.kind == Kind::include) break;
@@ -10660,7 +10655,7 @@ private:
     }
     bool over_budget() const noexcept { return out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10); }
 
-    CLWRAP_COLD static std::string chain(const Frame& frame) {
+    static std::string chain(const Frame& frame) {
         constexpr std::size_t most_shown = 12;
         std::string text;
         for (const Frame* at = &frame; at != nullptr; at = at->parent) {
@@ -10672,7 +10667,7 @@ private:
     }
 
     /// Returns whether the compiler has reached `site`. If that is not known, asks it, unless `unless` is defined.
-    CLWRAP_COLD bool reached(std::uint64_t site, std::string_view unless = {}) {
+    bool reached(std::uint64_t site, std::string_view unless = {}) {
         const std::string id = hexadecimal(site, 16);
         if (answers_.find(id) != nullptr) return true;
         out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
@@ -10681,7 +10676,7 @@ private:
     }
 
     /// Stops the build, if the compiler gets here. That is trusted only when no question comes before it.
-    CLWRAP_COLD void stop(std::uint64_t site, const Frame& frame, Pieces problem) {
+    void stop(std::uint64_t site, const Frame& frame, Pieces problem) {
         const std::string id = hexadecimal(site, 16);
         if (branches_.in_doubt() && answers_.find(join({id, "!"})) == nullptr)
             return out_.add({"\n#error ", question_prefix, id, "!\n"});
@@ -10694,7 +10689,7 @@ private:
     Frame* top() const noexcept { return frames_.empty() ? nullptr : static_cast<Frame*>(frames_.back().get()); }
 
     /// Starts pasting `file`.
-    CLWRAP_NOINLINE void enter(const SourceFile& file, std::uint64_t site) {
+    void enter(const SourceFile& file, std::uint64_t site) {
         const Ref<Frame> frame = new Frame(file, top());
         result_.traits.add(file.scan.traits);
         if (file.scan.problem != nullptr) {
@@ -10719,7 +10714,7 @@ private:
         out_.continue_at({frame->name, 1});
     }
 
-    CLWRAP_NOINLINE void leave(Frame& frame) {
+    void leave(Frame& frame) {
         copy_to(frame, frame.file.text.size());
         out_.add({frame.once ? "\n#endif\n" : "\n"});
         for (; frame.branches != 0; --frame.branches) branches_.close();
@@ -10730,7 +10725,7 @@ private:
 
     /// A guard adds no doubt if only its own file defines it: then the text inside is compiled now, or was before.
     /// The driver or another file might define it too, so the compiler checks that.
-    CLWRAP_NOINLINE bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
+    bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
         const std::string& guard = file.scan.guard;
         if (!holds(guard) || (!again && (macros_.get(guard) & touched) != 0)) return false;
         out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
@@ -10741,7 +10736,7 @@ private:
     }
 
     /// Pastes the innermost file up to the end of its next directive.
-    CLWRAP_NOINLINE void advance() {
+    void advance() {
         Frame& frame = *top();
         if (frame.next_directive == frame.file.scan.directives.size()) return leave(frame);
         const std::uint64_t site = site_of(frame.site, frame.next_directive);
@@ -10764,7 +10759,7 @@ private:
                           replaced && (out_.text().size() > size_before || directive.last_line != directive.line));
     }
 
-    CLWRAP_NOINLINE void end_directive(Frame& frame, bool lines_moved) {
+    void end_directive(Frame& frame, bool lines_moved) {
         const Directive& directive = frame.file.scan.directives[frame.next_directive - 1];
         copy_to(frame, directive.end < frame.file.text.size() ? directive.end + 1 : directive.end);
         frame.shifted = frame.shifted || lines_moved;
@@ -10778,7 +10773,7 @@ private:
     }
 
     /// Compilers only warn of an invisible character, or take it into a name. An @ is an error where it is compiled.
-    CLWRAP_NOINLINE void copy_to(Frame& frame, std::size_t end) {
+    void copy_to(Frame& frame, std::size_t end) {
         const SourceFile& file = frame.file;
         std::size_t& next_stray = frame.next_stray;
         std::size_t begin = std::exchange(frame.copied, end);
@@ -10807,7 +10802,7 @@ private:
         }
     }
 
-    CLWRAP_NOINLINE void note_macro(const Directive& directive) {
+    void note_macro(const Directive& directive) {
         const std::string_view name = leading_word(directive.operand());
         const std::string_view value = trimmed(directive.operand().substr(name.size()));
         std::size_t& facts = macros_[name];
@@ -10826,7 +10821,7 @@ private:
         return end == npos || end < 2 ? std::string_view() : text.substr(0, end + 1);
     }
 
-    CLWRAP_COLD bool follow_line(Frame& frame, const Directive& directive) {
+    bool follow_line(Frame& frame, const Directive& directive) {
         std::string_view rest = directive.operand();
         std::size_t number = 0;
         const bool numbered = parse_number(take_until(rest, ' '), number);
@@ -10842,7 +10837,7 @@ private:
         return true;
     }
 
-    CLWRAP_COLD bool answer_has_include(const Frame& frame, const Directive& directive) {
+    bool answer_has_include(const Frame& frame, const Directive& directive) {
         constexpr std::string_view operation = "__has_include";
         std::string_view rest = directive.text;
         out_.add({"#"});
@@ -10871,7 +10866,7 @@ private:
     }
 
     /// The header name that a macro gives. Where that is not plain to see, asks, and returns nothing.
-    CLWRAP_COLD bool expand(std::string_view operand, std::uint64_t site, std::string_view& name) {
+    bool expand(std::string_view operand, std::uint64_t site, std::string_view& name) {
         const std::string id = join({hexadecimal(site, 16), "!m"});
         const std::string* text = plain_header_macro(operand);
         if (text == nullptr) text = answers_.find(id);
@@ -10901,7 +10896,7 @@ private:
     }
 
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
-    CLWRAP_COLD bool leave_to_driver(const Frame& frame, std::string_view name, std::uint64_t site) {
+    bool leave_to_driver(const Frame& frame, std::string_view name, std::uint64_t site) {
         if (branches_.in_doubt() && !reached(site)) return true;
         result_.traits.add(unseen_text);
         if (name.empty()) return false;
@@ -10911,7 +10906,7 @@ private:
         return false;
     }
 
-    CLWRAP_NOINLINE bool may_paste(const Frame& frame, const SourceFile& file, std::uint64_t site) {
+    bool may_paste(const Frame& frame, const SourceFile& file, std::uint64_t site) {
         const std::string guard = guard_of(file);
         const bool again = (macros_.get(once_macro(file)) & pasted) != 0;
         std::size_t reentries = 0;
@@ -10959,17 +10954,17 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// A failure that clwrap found before the driver saw the source. Its first line may be a diagnostic.
-CLWRAP_COLD inline Failure source_failure(const std::string& problem) {
+inline Failure source_failure(const std::string& problem) {
     const Ref<BuildReport> report = new BuildReport;
     report->log = problem;
     std::string_view rest = problem;
     Diagnostic diagnostic;
     if (parse_diagnostic(take_until(rest, '\n'), diagnostic)) report->diagnostics.push_back(std::move(diagnostic));
-    return failure(Internals::make<BuildError>(CL_BUILD_PROGRAM_FAILURE, problem, report.get()));
+    return make_error(Internals::make<BuildError>(CL_BUILD_PROGRAM_FAILURE, problem, report.get()));
 }
 
 /// Names the pasted characters on a line that the compiler complains of, in place of its own guess at the cause.
-CLWRAP_COLD inline void blame_strays(std::vector<Diagnostic>& diagnostics, const SourceFiles& files) {
+inline void blame_strays(std::vector<Diagnostic>& diagnostics, const SourceFiles& files) {
     for (Diagnostic& diagnostic : diagnostics) {
         const SourceFile* const file = files.named(diagnostic.file);
         if (file == nullptr || diagnostic.severity == Severity::warning) continue;
@@ -10985,7 +10980,7 @@ CLWRAP_COLD inline void blame_strays(std::vector<Diagnostic>& diagnostics, const
 }
 
 /// A stray in a macro's body fails where the macro is used, and PoCL leaves out the note that leads back to it.
-CLWRAP_COLD inline void mention_strays_in_macros(std::string& message, const SourceFiles& files) {
+inline void mention_strays_in_macros(std::string& message, const SourceFiles& files) {
     for (std::size_t i = 0; i < files.size(); ++i) {
         for (const Stray& stray : files[i].scan.strays) {
             if (contains(message, join({"U+", hexadecimal(stray.character.point, 4)}))) continue;
@@ -10996,7 +10991,7 @@ CLWRAP_COLD inline void mention_strays_in_macros(std::string& message, const Sou
     }
 }
 
-CLWRAP_COLD inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic,
+inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic,
                                           const SourceFiles* files) {
     constexpr std::size_t widest = 200;
     append(message, {"\n", diagnostic.to_string()});
@@ -11013,7 +11008,7 @@ CLWRAP_COLD inline void append_diagnostic(std::string& message, const Diagnostic
 }
 
 /// Adds one device's part to the message of a failed build: its diagnostics, or without an error among them, its log.
-CLWRAP_COLD inline void append_device_failure(std::string& message, std::string_view log,
+inline void append_device_failure(std::string& message, std::string_view log,
                                               std::vector<Diagnostic>& diagnostics, const SourceFiles* files) {
     constexpr std::size_t most_shown = 40;
     if (files != nullptr) blame_strays(diagnostics, *files);
@@ -11040,13 +11035,13 @@ struct DriverBuild {
     Handle<cl_program> program;
     cl_int code = CL_SUCCESS;
 
-    CLWRAP_COLD std::string log(const DeviceState& device) const {
+    std::string log(const DeviceState& device) const {
         return program ? valid_utf8(InfoReader(InfoSource(program.get(), device.id)).text(CL_PROGRAM_BUILD_LOG))
                        : std::string();
     }
 
     /// Under -cl-kernel-arg-info NVIDIA writes broken assembly for a kernel without parameters.
-    CLWRAP_COLD bool may_have_failed_for_argument_info(const ContextState& context) const {
+    bool may_have_failed_for_argument_info(const ContextState& context) const {
         bool found = false;
         for (std::size_t i = 0; i < context.devices.size() && code != CL_SUCCESS; ++i) {
             found = found || contains(log(context.device(i)), "ptxas") ||
@@ -11056,7 +11051,7 @@ struct DriverBuild {
     }
 };
 
-CLWRAP_COLD inline DriverBuild build_text(const ContextState& context, const std::string& text,
+inline DriverBuild build_text(const ContextState& context, const std::string& text,
                                           const std::string& flags, bool compile_only) {
     DriverBuild build;
     const char* first = text.empty() ? "\n" : text.c_str();
@@ -11069,7 +11064,7 @@ CLWRAP_COLD inline DriverBuild build_text(const ContextState& context, const std
 }
 
 /// `binaries` has one for each device of the context.
-CLWRAP_COLD inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
+inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
                                               const std::string& flags) {
     std::vector<cl_device_id> devices(binaries.size());
     std::vector<std::size_t> sizes(binaries.size());
@@ -11089,7 +11084,7 @@ CLWRAP_COLD inline DriverBuild build_binaries(const ContextState& context, span<
 }
 
 /// On PoCL the last step's options count, so it needs the flag for signatures again. Others refuse it when linking.
-CLWRAP_COLD inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects,
+inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects,
                                             const std::string& flags, bool with_argument_info) {
     const bool repeat_flag = with_argument_info && context.device().is_pocl();
     DriverBuild build;
@@ -11100,7 +11095,7 @@ CLWRAP_COLD inline DriverBuild link_objects(const ContextState& context, span<co
 }
 
 /// The binary for each device of the context, in its order; empty where there is none.
-CLWRAP_COLD inline cl_int read_binaries(const ContextState& context, cl_program program,
+inline cl_int read_binaries(const ContextState& context, cl_program program,
                                         std::vector<std::string>& binaries) {
     InfoReader reader(program);
     const std::size_t count = reader.value<cl_uint>(CL_PROGRAM_NUM_DEVICES);
@@ -11133,7 +11128,7 @@ struct BuildOrigin {
 };
 
 /// The logs of all devices, each under its device's name if there are several. With `message`, explains the failure.
-CLWRAP_COLD inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build,
+inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build,
                                                 const BuildOrigin& origin, std::string* message) {
     Ref<BuildReport> report = new BuildReport;
     const FlatText no_text;
@@ -11158,7 +11153,7 @@ CLWRAP_COLD inline Ref<BuildReport> read_report(const ContextState& context, con
     return report;
 }
 
-CLWRAP_COLD inline Failure build_failure(ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
+inline Failure build_failure(ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
                                          std::string_view doing, std::string_view flags) {
     std::string message = join({doing, context.devices.size() == 1 ? join({" for '", context.device().name, "'"}) : "",
                                 trimmed(flags).empty() ? "" : join({" with the options '", trimmed(flags), "'"}),
@@ -11176,7 +11171,7 @@ CLWRAP_COLD inline Failure build_failure(ContextState& context, const DriverBuil
             append(message, {"\nto build a file, write Source::file(\"", last, "\")"});
     }
     context.log.write(LogLevel::warning, {message});
-    return failure(Internals::make<BuildError>(build.code, message, report.get()));
+    return make_error(Internals::make<BuildError>(build.code, message, report.get()));
 }
 
 }  // namespace detail
@@ -11193,7 +11188,7 @@ struct Recipe {
     std::string link_flags;
 
     /// Builds it again, with `prefix` before each text and `suffixes[i]`, if given, after text i.
-    CLWRAP_COLD DriverBuild build_variant(const ContextState& context, std::string_view prefix,
+    DriverBuild build_variant(const ContextState& context, std::string_view prefix,
                                           const std::vector<std::string>& suffixes, bool with_argument_info) const {
         std::vector<Handle<cl_program>> objects(texts.size());
         std::vector<cl_program> natives(texts.size());
@@ -11221,12 +11216,12 @@ namespace detail {
 constexpr std::size_t probe_widths[] = {1, 2, 3, 4, 8, 16};
 constexpr std::size_t probe_sampler = 16;  // Beside 1 + a Scalar, and 0 for a struct.
 
-CLWRAP_COLD inline std::string probe_name(std::size_t text, std::size_t type) {
+inline std::string probe_name(std::size_t text, std::size_t type) {
     return join({"clwrap_probe_", text, "_", type});
 }
 
 /// Whether `text` may declare `type` as an array.
-CLWRAP_COLD inline bool precedes_bracket(std::string_view text, std::string_view type) noexcept {
+inline bool precedes_bracket(std::string_view text, std::string_view type) noexcept {
     for (std::size_t at = text.find(type); at != npos; at = text.find(type, at + 1)) {
         const std::size_t next = text.find_first_not_of(" \t\n", at + type.size());
         if (next != npos && text[next] == '[') return true;
@@ -11235,7 +11230,7 @@ CLWRAP_COLD inline bool precedes_bracket(std::string_view text, std::string_view
 }
 
 /// Arrays of vectors are tested for on request only: NVIDIA preprocesses even what it has cached, so each test counts.
-CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::string& name, bool vector_arrays) {
+inline std::string probe_kernel(std::string_view type, const std::string& name, bool vector_arrays) {
     std::string code = "\n";
     // A macro that came after the kernel must not change what its parameter's type means.
     for (std::string_view rest = type; !rest.empty();) {
@@ -11273,7 +11268,7 @@ CLWRAP_COLD inline std::string probe_kernel(std::string_view type, const std::st
 }
 
 /// Reads one probe's answer into `type`. False if there is none.
-CLWRAP_COLD inline bool read_probe(const ContextState& context, cl_program program, const std::string& name,
+inline bool read_probe(const ContextState& context, cl_program program, const std::string& name,
                                    ProbedType& type) {
     cl_int code = CL_SUCCESS;
     const Handle<cl_kernel> kernel(driver().CreateKernel(program, name.c_str(), &code));
@@ -11292,7 +11287,7 @@ CLWRAP_COLD inline bool read_probe(const ContextState& context, cl_program progr
 
 /// Removes the types that the compiler complains of, such as an incomplete struct or void. Returns whether there was
 /// one. A log names a probe as the file of its line, or by showing that line.
-CLWRAP_COLD inline bool drop_unsized_types(const std::string& log, std::size_t texts, std::vector<ProbedType>& types) {
+inline bool drop_unsized_types(const std::string& log, std::size_t texts, std::vector<ProbedType>& types) {
     std::vector<ProbedType> kept;
     for (std::size_t i = 0; i < types.size(); ++i) {
         bool named = false;
@@ -11306,7 +11301,7 @@ CLWRAP_COLD inline bool drop_unsized_types(const std::string& log, std::size_t t
 
 /// Fills in `types`, whose names are set, with one build, or two if one of them has no size. A type that cannot be
 /// found out stays untyped. Returns false if the build failed.
-CLWRAP_COLD inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector<ProbedType>& types) {
+inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector<ProbedType>& types) {
     // Linked texts have their own types, so each that mentions a name is asked, and all must agree.
     const auto mentions = [&](std::size_t text, const ProbedType& type) {
         return !recipe.linked || contains(recipe.texts[text], type.name.substr(type.name.rfind(' ') + 1));
@@ -11398,7 +11393,7 @@ public:
     std::size_t kernel_count() const noexcept { return kernels_.size(); }
     KernelEntry& entry(std::size_t index) const noexcept { return static_cast<KernelEntry&>(*kernels_[index]); }
 
-    CLWRAP_COLD KernelEntry& add_entry(std::string_view driver_name) {
+    KernelEntry& add_entry(std::string_view driver_name) {
         const Ref<KernelEntry> added = new KernelEntry;
         added->driver_name = driver_name;
         added->signature.name = declared_name(driver_name);
@@ -11406,14 +11401,14 @@ public:
         return *added;
     }
 
-    CLWRAP_COLD void list_kernels() {
+    void list_kernels() {
         // Some drivers fail the query for the names of a program without kernels.
         if (query<std::size_t>(handle.get(), CL_PROGRAM_NUM_KERNELS) == 0) return;
         const auto names = query<std::string>(handle.get(), CL_PROGRAM_KERNEL_NAMES);
         for (std::string_view rest = names; !rest.empty();) add_entry(take_until(rest, ';'));
     }
 
-    CLWRAP_COLD void describe_all() {
+    void describe_all() {
         for (std::size_t i = 0; i < kernels_.size(); ++i) {
             if (!entry(i).described)
                 entry(i).signature.parameters = describe(entry(i), create(handle.get(), entry(i)).get());
@@ -11422,7 +11417,7 @@ public:
 
     /// For a program that NVIDIA could not build with signatures: a variant in which each kernel without parameters
     /// has one does build, and gives those of the others.
-    CLWRAP_COLD void recover_signatures() {
+    void recover_signatures() {
         describe_all();
         std::string macros;
         bool lacking = false;
@@ -11445,7 +11440,7 @@ public:
     }
 
     /// Asks the compiler about the types of all kernels, once.
-    CLWRAP_COLD void probe() {
+    void probe() {
         if (probed) return;
         describe_all();
         types.clear();
@@ -11461,37 +11456,37 @@ public:
         probed = true;
     }
 
-    CLWRAP_COLD Ref<KernelState> kernel(std::string_view name) {
+    Ref<KernelState> kernel(std::string_view name) {
         for (std::size_t i = 0; i < kernels_.size(); ++i) {
             if (equal(entry(i).signature.name, name) || equal(entry(i).driver_name, name)) return kernel(entry(i));
         }
-        refuse(CL_INVALID_KERNEL_NAME, {"the program has no kernel '", name, "'; ", list_names(name)});
+        throw_argument_error(CL_INVALID_KERNEL_NAME, {"the program has no kernel '", name, "'; ", list_names(name)});
     }
 
-    CLWRAP_COLD Ref<KernelState> only_kernel() {
+    Ref<KernelState> only_kernel() {
         if (kernels_.size() != 1)
-            refuse(CL_INVALID_KERNEL_NAME,
+            throw_argument_error(CL_INVALID_KERNEL_NAME,
                    {"kernel() without a name needs a program with exactly one kernel; ", list_names("")});
         return kernel(entry(0));
     }
 
 private:
-    CLWRAP_COLD static Handle<cl_kernel> create(cl_program program, const KernelEntry& wanted) {
+    static Handle<cl_kernel> create(cl_program program, const KernelEntry& wanted) {
         cl_int code = CL_SUCCESS;
         Handle<cl_kernel> created(driver().CreateKernel(program, wanted.driver_name.c_str(), &code));
-        if (code != CL_SUCCESS) fail_in_driver(code, {"making the kernel '", wanted.signature.name, "'"});
+        if (code != CL_SUCCESS) throw_driver_error(code, {"making the kernel '", wanted.signature.name, "'"});
         return created;
     }
 
     // The name is left alone, since other threads read it without the lock.
-    CLWRAP_COLD static std::vector<Parameter> describe(KernelEntry& wanted, cl_kernel native) {
+    static std::vector<Parameter> describe(KernelEntry& wanted, cl_kernel native) {
         Signature signature = read_signature(native);
         wanted.signature.known = signature.known;
         wanted.described = true;
         return std::move(signature.parameters);
     }
 
-    CLWRAP_COLD Ref<KernelState> kernel(KernelEntry& wanted) {
+    Ref<KernelState> kernel(KernelEntry& wanted) {
         const std::lock_guard<std::recursive_mutex> lock(mutex_);
         if (wanted.spare && wanted.spare->has_one_owner() && !wanted.spare->exposed.load()) return wanted.spare;
         Handle<cl_kernel> created = create(handle.get(), wanted);
@@ -11503,7 +11498,7 @@ private:
         return wanted.spare = make_kernel(*context, std::move(created), native, wanted.signature, types, traits);
     }
 
-    CLWRAP_COLD std::string list_names(std::string_view nearest_to) const {
+    std::string list_names(std::string_view nearest_to) const {
         if (kernels_.empty()) return "it has none; a kernel is a function that is declared with `kernel`";
         std::vector<std::size_t> distances(kernels_.size());
         for (std::size_t i = 0; i < distances.size() && !nearest_to.empty(); ++i)
@@ -11525,7 +11520,7 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-// clwrap/program/store.hpp
+// clwrap/impl/program/store.hpp
 
 #include <cstdint>
 #include <filesystem>
@@ -11542,7 +11537,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// Appends fields to a stored record, each as its length in decimal, a colon, its bytes and a newline.
-CLWRAP_COLD inline void put_fields(std::string& record, Pieces fields) {
+inline void put_fields(std::string& record, Pieces fields) {
     for (const Piece& field : fields) {
         const std::string bytes = join({field});
         append(record, {bytes.size(), ":", bytes, "\n"});
@@ -11554,7 +11549,7 @@ class FieldReader {
 public:
     explicit FieldReader(std::string_view record) noexcept : rest_(record) {}
 
-    CLWRAP_COLD std::string_view text() noexcept {
+    std::string_view text() noexcept {
         std::size_t size = 0;
         intact_ = intact_ && parse_number(take_until(rest_, ':'), size) && size < rest_.size() && rest_[size] == '\n';
         if (!intact_) return {};
@@ -11562,7 +11557,7 @@ public:
         rest_.remove_prefix(size + 1);
         return field;
     }
-    CLWRAP_COLD std::size_t number(std::size_t most) noexcept {
+    std::size_t number(std::size_t most) noexcept {
         std::size_t value = 0;
         intact_ = parse_number(text(), value) && value <= most;
         return intact_ ? value : 0;
@@ -11576,7 +11571,7 @@ private:
     bool intact_ = true;
 };
 
-CLWRAP_COLD inline std::string default_store_directory() {
+inline std::string default_store_directory() {
 #ifdef _WIN32
     return std::string(environment("LOCALAPPDATA"));
 #else
@@ -11592,7 +11587,7 @@ CLWRAP_COLD inline std::string default_store_directory() {
 class Store {
 public:
     /// `parent` is empty for the user's cache folder.
-    CLWRAP_COLD Store(const std::string& parent, const char* kind, int version)
+    Store(const std::string& parent, const char* kind, int version)
         : header_(join({"clwrap ", kind, " ", version})), suffix_(join({".", kind})) {
         const std::string base = parent.empty() ? default_store_directory() : parent;
         std::error_code ignored;
@@ -11614,11 +11609,11 @@ public:
     /// False if the folder cannot be made, or others can write to it.
     bool usable() const noexcept { return usable_; }
     const std::string& folder() const noexcept { return folder_; }
-    CLWRAP_COLD std::string path_of(std::string_view key) const {
+    std::string path_of(std::string_view key) const {
         return join({folder_, "/", hexadecimal(checksum(join({header_, key})), 16), suffix_});
     }
 
-    CLWRAP_COLD bool load(std::string_view key, std::string& payload) const {
+    bool load(std::string_view key, std::string& payload) const {
         const std::string path = path_of(key);
         std::error_code error;
         std::string record;
@@ -11636,7 +11631,7 @@ public:
 
     /// Writes under another name and renames, so that a reader sees a whole record or none. Then removes the least
     /// recently used records of this kind, until all fit in `limit` bytes.
-    CLWRAP_COLD bool save(std::string_view key, std::string_view payload, std::uint64_t limit) const {
+    bool save(std::string_view key, std::string_view payload, std::uint64_t limit) const {
         std::string record;
         put_fields(record, {header_, key, payload, hexadecimal(checksum(payload), 16)});
         if (!usable_ || record.size() > limit) return false;
@@ -11654,7 +11649,7 @@ public:
 
 private:
     // What a killed writer left behind counts too, and so goes in its turn.
-    CLWRAP_COLD void trim(std::uint64_t limit) const {
+    void trim(std::uint64_t limit) const {
         struct Entry final : Counted {
             std::filesystem::path path;
             std::filesystem::file_time_type used;
@@ -11699,7 +11694,7 @@ namespace detail {
 constexpr int binary_format_version = 1;
 
 /// The devices and drivers that a stored record holds for.
-CLWRAP_COLD inline void put_devices(std::string& key, const ContextState& context) {
+inline void put_devices(std::string& key, const ContextState& context) {
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         const DeviceState& device = context.device(i);
         put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
@@ -11708,7 +11703,7 @@ CLWRAP_COLD inline void put_devices(std::string& key, const ContextState& contex
 }
 
 /// The payload of a binary record: the binaries, the log, the signatures and the probed types.
-CLWRAP_COLD inline std::string encode_program(const ProgramState& program, const std::vector<std::string>& binaries) {
+inline std::string encode_program(const ProgramState& program, const std::vector<std::string>& binaries) {
     std::string payload;
     const auto put = [&](Pieces fields) { put_fields(payload, fields); };
     put({binaries.size()});
@@ -11730,7 +11725,7 @@ CLWRAP_COLD inline std::string encode_program(const ProgramState& program, const
 }
 
 /// The reverse of encode_program(). The binaries point into `payload`.
-CLWRAP_COLD inline bool decode_program(std::string_view payload, ProgramState& program,
+inline bool decode_program(std::string_view payload, ProgramState& program,
                                        std::vector<std::string_view>& binaries) {
     FieldReader fields(payload);
     binaries = std::vector<std::string_view>(fields.count());
@@ -11765,7 +11760,7 @@ CLWRAP_COLD inline bool decode_program(std::string_view payload, ProgramState& p
 /// The cache's part in one build. Whatever goes wrong here, the build goes on without it.
 class BinaryCache {
 public:
-    CLWRAP_COLD BinaryCache(ContextState& context, const BuildSettings& settings, const Flattened& source,
+    BinaryCache(ContextState& context, const BuildSettings& settings, const Flattened& source,
                             const std::string& flags)
         : context_(context), limit_(settings.cache_limit), flags_(flags) {
         const std::string asked(environment("CLWRAP_CACHE"));
@@ -11786,7 +11781,7 @@ public:
     }
 
     /// A program with its handle, report, signatures and types; null on a miss.
-    CLWRAP_COLD Ref<ProgramState> load() const {
+    Ref<ProgramState> load() const {
         if (!store_) return {};
         std::string payload;
         std::vector<std::string_view> binaries;
@@ -11804,10 +11799,10 @@ public:
         return build.code == CL_SUCCESS ? program : Ref<ProgramState>();
     }
 
-    CLWRAP_COLD void save(ProgramState& program) const {
+    void save(ProgramState& program) const {
         if (!store_ || !store_->usable()) return;
         bool saved = false;
-        quietly([&] {
+        ignore_exceptions([&] {
             program.describe_all();
             if (program.traits.check_arguments) program.probe();
             std::vector<std::string> binaries;
@@ -11834,7 +11829,7 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-CLWRAP_COLD inline bool compiles_language(const DeviceState& device, int version) {
+inline bool compiles_language(const DeviceState& device, int version) {
     struct NameAndVersion {
         cl_uint version;
         char name[64];
@@ -11851,21 +11846,21 @@ CLWRAP_COLD inline bool compiles_language(const DeviceState& device, int version
 }
 
 /// The options that the driver gets, apart from the one for signatures.
-CLWRAP_COLD inline Failure driver_flags(const ContextState& context, const BuildSettings& settings,
+inline Failure driver_flags(const ContextState& context, const BuildSettings& settings,
                                         std::string& flags) {
     flags = settings.flags;
     if (settings.language_version == 0) return {};
     const std::string version = fixed_point(static_cast<std::uint64_t>(settings.language_version / 10), 1);
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         if (!compiles_language(context.device(i), settings.language_version))
-            return failure(unsupported(context.device(i), {"OpenCL C ", version}));
+            return make_error(unsupported(context.device(i), {"OpenCL C ", version}));
     }
     append_item(flags, " ", {"-cl-std=CL", version});
     return {};
 }
 
 /// Whether the compiler may get text that clwrap has not scanned, through an option or a driver's own variable.
-CLWRAP_COLD inline bool options_hide_text(std::string_view flags) {
+inline bool options_hide_text(std::string_view flags) {
     for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",
                              "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
         if (!environment(name).empty()) return true;
@@ -11878,7 +11873,7 @@ CLWRAP_COLD inline bool options_hide_text(std::string_view flags) {
 }
 
 /// Notes the questions that the compiler ran into; see questions.hpp. Returns whether there was a new one.
-CLWRAP_COLD inline bool collect_answers(const ContextState& context, const DriverBuild& build, Answers& answers) {
+inline bool collect_answers(const ContextState& context, const DriverBuild& build, Answers& answers) {
     bool learnt = false;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         std::vector<Diagnostic> diagnostics;
@@ -11900,7 +11895,7 @@ CLWRAP_COLD inline bool collect_answers(const ContextState& context, const Drive
     return learnt;
 }
 
-CLWRAP_COLD inline void announce_build(ProgramState& program, std::string_view title, const char* how,
+inline void announce_build(ProgramState& program, std::string_view title, const char* how,
                                        std::int64_t start) {
     ContextState& context = *program.context;
     const std::string& log = program.report->log;
@@ -11914,14 +11909,14 @@ CLWRAP_COLD inline void announce_build(ProgramState& program, std::string_view t
 /// One program from source: passes over the includes, the cache, and the way round NVIDIA's fault.
 class SourceBuild {
 public:
-    CLWRAP_COLD SourceBuild(ContextState& context, const SourceParts& parts, const BuildSettings& settings,
+    SourceBuild(ContextState& context, const SourceParts& parts, const BuildSettings& settings,
                             bool compile_only)
         : context_(context), settings_(settings), compile_only_(compile_only), files_(parts, settings) {}
 
-    CLWRAP_COLD Failure run(Ref<ProgramState>& program) {
+    Failure run(Ref<ProgramState>& program) {
         if (!files_.missing().empty()) return source_failure(join({"source files cannot be read:", files_.missing()}));
         if (!settings_.specializations.empty())
-            return refusal(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
+            return make_argument_error(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
         if (Failure failed = driver_flags(context_, settings_, flags_)) return failed;
         if (Failure failed = flatten()) return failed;
         if (flattened_.traits.has_hidden_inputs) show_driver_the_folders();
@@ -11949,7 +11944,7 @@ public:
 private:
     static constexpr int max_passes = 256;
 
-    CLWRAP_COLD Failure flatten() {
+    Failure flatten() {
         flattened_ = {};
         const Flattener flattener(files_, answers_, flattened_);
         if (options_hide_text(flags_)) flattened_.traits.add(unseen_text);
@@ -11958,7 +11953,7 @@ private:
 
     /// For what the compiler looks up itself, such as `-include` or a `__has_include` in a macro. A path with a space
     /// cannot be passed.
-    CLWRAP_COLD void show_driver_the_folders() {
+    void show_driver_the_folders() {
         const auto show = [&](const std::string& folder) {
             if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
                 append_item(flags_, " ", {"-I ", folder});
@@ -11968,7 +11963,7 @@ private:
         for (const std::string& folder : settings_.include_dirs) show(folder);
     }
 
-    CLWRAP_COLD Failure compile() {
+    Failure compile() {
         for (int pass = 1; pass <= max_passes; ++pass) {
             build_ = build_text(context_, flattened_.flat.text(),
                                 join({flags_, with_signatures_ ? argument_info_flag : ""}), compile_only_);
@@ -11989,7 +11984,7 @@ private:
                                     max_passes, " passes through the compiler"}));
     }
 
-    CLWRAP_COLD void describe(ProgramState& program) const {
+    void describe(ProgramState& program) const {
         const bool old_language = !contains(flags_, "-cl-std=") || contains(flags_, "-cl-std=CL1.");
         program.context = &context_;
         // From 2.0 on a pointer needs no address space, so the scanner cannot tell which ones are global.
@@ -12047,12 +12042,12 @@ Failure finish_prebuilt(ContextState& context, const char* title, const BuildSet
 inline Failure build_from_binaries(ContextState& context, const std::vector<std::vector<unsigned char>>& binaries,
                                    const BuildSettings& settings, Ref<ProgramState>& program) {
     if (binaries.size() != context.devices.size())
-        return refusal(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ",
+        return make_argument_error(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ",
                                           context.devices.size(), " devices, but got ", binaries.size()});
     std::vector<std::string_view> views;
     for (const std::vector<unsigned char>& binary : binaries) {
         if (binary.empty())
-            return refusal(CL_INVALID_BINARY, {"the binary for '", context.device(views.size()).name, "' is empty"});
+            return make_argument_error(CL_INVALID_BINARY, {"the binary for '", context.device(views.size()).name, "' is empty"});
         views.emplace_back(reinterpret_cast<const char*>(binary.data()), binary.size());
     }
     return finish_prebuilt(context, "a binary", settings, program, [&](bool with_info) {
@@ -12086,12 +12081,12 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
         if (version_number(facts.version) < 210 || create == nullptr)
             create = reinterpret_cast<decltype(create)>(
                 driver().GetExtensionFunctionAddressForPlatform(facts.platform, "clCreateProgramWithILKHR"));
-        if (!device.supports_spirv() || create == nullptr) return failure(unsupported(facts, {"SPIR-V"}));
+        if (!device.supports_spirv() || create == nullptr) return make_error(unsupported(facts, {"SPIR-V"}));
         if (!settings.specializations.empty() && (version_number(facts.version) < 220 || specialize == nullptr))
-            return failure(unsupported(facts, {"specialisation constants"}));
+            return make_error(unsupported(facts, {"specialisation constants"}));
     }
     if (!is_framed_spirv(bytes))
-        return refusal(CL_INVALID_VALUE, {"these ", bytes.size(), " bytes are not a whole SPIR-V module"});
+        return make_argument_error(CL_INVALID_VALUE, {"these ", bytes.size(), " bytes are not a whole SPIR-V module"});
     Failure refused;
     const Failure failed = finish_prebuilt(context, "a SPIR-V module", settings, program, [&](bool with_info) {
         DriverBuild build;
@@ -12100,7 +12095,7 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
             if (build.code != CL_SUCCESS) break;
             build.code = specialize(build.program.get(), constant.id, constant.size, &constant.bytes);
             if (build.code != CL_SUCCESS)
-                refused = refusal(build.code, {"specialisation constant ", constant.id, " does not take a value of ",
+                refused = make_argument_error(build.code, {"specialisation constant ", constant.id, " does not take a value of ",
                                                constant.size, " bytes: ", error_message(build.code)});
         }
         if (build.code == CL_SUCCESS)
@@ -12114,9 +12109,9 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
 
 inline Failure link_program(const std::vector<const ProgramState*>& objects, const BuildSettings& settings,
                             Ref<ProgramState>& program) {
-    if (objects.empty()) return refusal(CL_INVALID_VALUE, {"linking needs at least one compiled source"});
+    if (objects.empty()) return make_argument_error(CL_INVALID_VALUE, {"linking needs at least one compiled source"});
     if (has_word(settings.flags, "-create-library"))
-        return refusal(CL_INVALID_LINKER_OPTIONS, {"a Program is an executable, so it cannot be linked with "
+        return make_argument_error(CL_INVALID_LINKER_OPTIONS, {"a Program is an executable, so it cannot be linked with "
                                                    "-create-library; pass the library's sources to the final link"});
     ContextState& context = *objects.front()->context;
     std::vector<cl_program> natives;
@@ -12124,7 +12119,7 @@ inline Failure link_program(const std::vector<const ProgramState*>& objects, con
     ProgramTraits traits{false, false, 1, false, settings.check_arguments};
     for (const ProgramState* object : objects) {
         if (object->context.get() != &context)
-            return refusal(CL_INVALID_CONTEXT, {"the compiled sources to link belong to different contexts"});
+            return make_argument_error(CL_INVALID_CONTEXT, {"the compiled sources to link belong to different contexts"});
         natives.push_back(object->handle.get());
         recipe.texts.insert(recipe.texts.end(), object->recipe.texts.begin(), object->recipe.texts.end());
         recipe.flags.insert(recipe.flags.end(), object->recipe.flags.begin(), object->recipe.flags.end());
@@ -12158,7 +12153,7 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
                 built;
     }
     if (!built)
-        refuse(CL_INVALID_PROGRAM_EXECUTABLE,
+        throw_argument_error(CL_INVALID_PROGRAM_EXECUTABLE,
                {"this cl_program has not been ", compile_only ? "compiled" : "built", " for any device"});
     program->report = read_report(*program->context, build, {}, nullptr);
     program->handle = std::move(build.program);
@@ -12185,7 +12180,7 @@ public:
     CompiledSource() noexcept = default;
     /// Compiles `source` for all devices of `context`. Throws BuildError.
     CompiledSource(const Context& context, const Source& source, const BuildOptions& options = {}) {
-        detail::raise_if(compile(context, source, options, state_));
+        detail::throw_if(compile(context, source, options, state_));
     }
     /// The constructor without throwing.
     static Result<CompiledSource> try_compile(const Context& context, const Source& source,
@@ -12232,7 +12227,7 @@ public:
     Program() noexcept = default;
     /// Builds `source`, which may be plain text. Throws BuildError.
     Program(const Context& context, const Source& source, const BuildOptions& options = {}) {
-        detail::raise_if(build(context, source, options, state_));
+        detail::throw_if(build(context, source, options, state_));
     }
     /// The constructor without throwing.
     static Result<Program> try_build(const Context& context, const Source& source, const BuildOptions& options = {}) {
@@ -12347,7 +12342,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-// clwrap/kernel/trial_arguments.hpp
+// clwrap/impl/kernel/trial_arguments.hpp
 
 #include <cstring>
 #include <string>
@@ -12365,7 +12360,7 @@ public:
     TrialArguments(const TrialArguments&) = delete;
     TrialArguments& operator=(const TrialArguments&) = delete;
     ~TrialArguments() {
-        quietly([&] { context_.drain(); });
+        ignore_exceptions([&] { context_.drain(); });
         restore_svm();
     }
 
@@ -12476,7 +12471,7 @@ struct Candidate {
         for (const auto& define : defines) {
             if (define.first == name) return define.second;
         }
-        detail::refuse(CL_INVALID_VALUE, {"the candidate '", to_string(), "' has no define '", name, "'"});
+        detail::throw_argument_error(CL_INVALID_VALUE, {"the candidate '", to_string(), "' has no define '", name, "'"});
     }
     /// Such as `TILE=16 local=16x16`.
     std::string to_string() const {
@@ -12608,7 +12603,7 @@ private:
         const Result<Kernel> kernel = attempt<Kernel, KernelState>([&](Ref<KernelState>& made) {
             const Result<Program> program =
                 Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
-            if (!program) return failure(program.error());
+            if (!program) return make_error(program.error());
             has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
             made = Internals::state(*program).kernel(task_.kernel_name);
             return Failure();
@@ -12682,7 +12677,7 @@ private:
         if (best != npos) return best;
         std::string reasons;
         for (const Trial& trial : trials_) append(reasons, {"\n  ", trial.candidate.to_string(), ": ", trial.failure});
-        fail(CL_INVALID_OPERATION, {"no candidate for ", task_.kernel_name, " could run:", reasons});
+        throw_error(CL_INVALID_OPERATION, {"no candidate for ", task_.kernel_name, " could run:", reasons});
     }
 
     const TuningTask& task_;
@@ -12717,9 +12712,9 @@ public:
     /// Tries each of `values` for the define `name`.
     Tuner& define(const std::string& name, const std::vector<int>& values) {
         if (values.empty())
-            detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
+            detail::throw_argument_error(CL_INVALID_VALUE, {"the define '", name, "' needs at least one value to try"});
         for (const auto& earlier : task_.combinations.front().defines) {
-            if (earlier.first == name) detail::refuse(CL_INVALID_VALUE, {"the define '", name, "' is tuned already"});
+            if (earlier.first == name) detail::throw_argument_error(CL_INVALID_VALUE, {"the define '", name, "' is tuned already"});
         }
         std::vector<Candidate> combinations;
         for (const Candidate& earlier : task_.combinations) {
@@ -12733,7 +12728,7 @@ public:
         bool usable = !sizes.empty();
         for (const std::vector<std::size_t>& size : sizes) usable = usable && size.size() <= 3;
         if (!usable)
-            detail::refuse(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
+            detail::throw_argument_error(CL_INVALID_VALUE, {"local_sizes needs at least one size, each of at most 3 dimensions"});
         task_.local_sizes = sizes;
         return *this;
     }
@@ -12871,7 +12866,7 @@ cl::Buffer to_clhpp(const Buffer<T>& buffer) {
 template <class Wrapper = cl::Image2D, class Pixel>
 Wrapper to_clhpp(const Image<Pixel>& image) {
     if (image.type() != detail::image_type_of<Wrapper>) {
-        detail::refuse(CL_INVALID_MEM_OBJECT,
+        detail::throw_argument_error(CL_INVALID_MEM_OBJECT,
                        {"to_clhpp was asked for an ", detail::image_type_name(detail::image_type_of<Wrapper>),
                         ", but the image is an ", detail::image_type_name(image.type())});
     }

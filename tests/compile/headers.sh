@@ -26,7 +26,7 @@ done
 
 mkdir -p apple/OpenCL
 printf '#define CAME_FROM_FRAMEWORK\n#undef __APPLE__\n#include <CL/cl.h>\n' >apple/OpenCL/cl.h
-printf '#include <clwrap/base/config.hpp>\n#ifndef CAME_FROM_FRAMEWORK\n#error\n#endif\n' >apple.cpp
+printf '#include <clwrap/impl/base/config.hpp>\n#ifndef CAME_FROM_FRAMEWORK\n#error\n#endif\n' >apple.cpp
 silently "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only -D__APPLE__ -Iapple apple.cpp
 
 # Every macro that the headers define has the prefix, apart from the targets of OpenCL and CLHPP.

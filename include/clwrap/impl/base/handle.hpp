@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+
+#include "clwrap/impl/base/driver.hpp"
+#include "clwrap/impl/base/error.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+inline cl_int retain_native(cl_context native) { return driver().RetainContext(native); }
+inline cl_int retain_native(cl_command_queue native) { return driver().RetainCommandQueue(native); }
+inline cl_int retain_native(cl_device_id native) { return driver().RetainDevice(native); }
+inline cl_int retain_native(cl_event native) { return driver().RetainEvent(native); }
+inline cl_int retain_native(cl_kernel native) { return driver().RetainKernel(native); }
+inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(native); }
+inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
+inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
+
+/// Set at exit under Oclgrind, which corrupts the heap if it runs or releases a kernel after its thread_local pools
+/// have gone. From then on nothing is waited for or released.
+inline std::atomic<bool>& driver_has_ended() noexcept {
+    static std::atomic<bool> flag{false};
+    return flag;
+}
+
+inline void release_native(cl_context native) noexcept { driver().ReleaseContext(native); }
+inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }
+inline void release_native(cl_device_id native) noexcept { driver().ReleaseDevice(native); }
+inline void release_native(cl_event native) noexcept { driver().ReleaseEvent(native); }
+inline void release_native(cl_kernel native) noexcept { driver().ReleaseKernel(native); }
+inline void release_native(cl_mem native) noexcept { driver().ReleaseMemObject(native); }
+inline void release_native(cl_program native) noexcept { driver().ReleaseProgram(native); }
+inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler(native); }
+
+/// Owns one reference to an OpenCL object. It cannot be copied, because retaining can fail.
+template <class Native>
+class Handle {
+public:
+    Handle() noexcept = default;
+    explicit Handle(Native adopted) noexcept : native_(adopted) {}
+    Handle(Handle&& other) noexcept : native_(other.native_) { other.native_ = nullptr; }
+    Handle& operator=(Handle&& other) noexcept {
+        const Handle previous(native_);
+        native_ = other.native_;
+        other.native_ = nullptr;
+        return *this;
+    }
+    ~Handle() {
+        if (native_ != nullptr && !driver_has_ended().load()) release_native(native_);
+    }
+
+    Native get() const noexcept { return native_; }
+    explicit operator bool() const noexcept { return native_ != nullptr; }
+    /// Where a driver call may store a new object. The handle must be empty.
+    Native* receiver() noexcept { return &native_; }
+
+private:
+    Native native_ = nullptr;
+};
+
+/// Refuses what a user may not wrap.
+inline void require_native(const void* native) {
+    if (native == nullptr) throw_argument_error(CL_INVALID_VALUE, {"a null OpenCL handle cannot be wrapped"});
+    if (!driver_problem().empty())
+        throw_error(newer::platform_not_found, {"no OpenCL library was opened: ", driver_problem()});
+}
+
+template <class Native>
+Handle<Native> adopted(Native native) {
+    require_native(native);
+    return Handle<Native>(native);
+}
+
+template <class Native>
+Handle<Native> retained(Native native) {
+    require_native(native);
+    check(retain_native(native), "retaining an OpenCL object");
+    return Handle<Native>(native);
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

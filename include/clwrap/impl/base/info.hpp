@@ -1,0 +1,165 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "clwrap/impl/base/driver.hpp"
+#include "clwrap/impl/base/error.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// One of the clGet...Info functions, bound to its object.
+class InfoSource {
+public:
+    InfoSource(cl_platform_id object) noexcept : kind_(Kind::platform), object_(object) {}
+    InfoSource(cl_device_id object) noexcept : kind_(Kind::device), object_(object) {}
+    InfoSource(cl_context object) noexcept : kind_(Kind::context), object_(object) {}
+    InfoSource(cl_command_queue object) noexcept : kind_(Kind::queue), object_(object) {}
+    InfoSource(cl_event object) noexcept : kind_(Kind::event), object_(object) {}
+    InfoSource(cl_mem object) noexcept : kind_(Kind::memory), object_(object) {}
+    InfoSource(cl_sampler object) noexcept : kind_(Kind::sampler), object_(object) {}
+    InfoSource(cl_program object) noexcept : kind_(Kind::program), object_(object) {}
+    InfoSource(cl_kernel object) noexcept : kind_(Kind::kernel), object_(object) {}
+    InfoSource(cl_program object, cl_device_id device) noexcept
+        : kind_(Kind::build), object_(object), device_(device) {}
+    InfoSource(cl_kernel object, cl_device_id device) noexcept : kind_(Kind::group), object_(object), device_(device) {}
+    InfoSource(cl_kernel object, cl_uint index) noexcept : kind_(Kind::parameter), index_(index), object_(object) {}
+
+    cl_int get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
+        const Driver& calls = driver();
+        switch (kind_) {
+            case Kind::platform: return calls.GetPlatformInfo(as<cl_platform_id>(), name, size, value, needed);
+            case Kind::device: return calls.GetDeviceInfo(as<cl_device_id>(), name, size, value, needed);
+            case Kind::context: return calls.GetContextInfo(as<cl_context>(), name, size, value, needed);
+            case Kind::queue: return calls.GetCommandQueueInfo(as<cl_command_queue>(), name, size, value, needed);
+            case Kind::event:
+                return name >= CL_PROFILING_COMMAND_QUEUED
+                           ? calls.GetEventProfilingInfo(as<cl_event>(), name, size, value, needed)
+                           : calls.GetEventInfo(as<cl_event>(), name, size, value, needed);
+            case Kind::memory:
+                return name >= CL_IMAGE_FORMAT && name <= CL_IMAGE_NUM_SAMPLES
+                           ? calls.GetImageInfo(as<cl_mem>(), name, size, value, needed)
+                           : calls.GetMemObjectInfo(as<cl_mem>(), name, size, value, needed);
+            case Kind::sampler: return calls.GetSamplerInfo(as<cl_sampler>(), name, size, value, needed);
+            case Kind::program: return calls.GetProgramInfo(as<cl_program>(), name, size, value, needed);
+            case Kind::build: return calls.GetProgramBuildInfo(as<cl_program>(), device_, name, size, value, needed);
+            case Kind::kernel: return calls.GetKernelInfo(as<cl_kernel>(), name, size, value, needed);
+            case Kind::group: return calls.GetKernelWorkGroupInfo(as<cl_kernel>(), device_, name, size, value, needed);
+            case Kind::parameter: return calls.GetKernelArgInfo(as<cl_kernel>(), index_, name, size, value, needed);
+        }
+        return CL_INVALID_VALUE;
+    }
+
+private:
+    enum class Kind {
+        platform,
+        device,
+        context,
+        queue,
+        event,
+        memory,
+        sampler,
+        program,
+        build,
+        kernel,
+        group,
+        parameter
+    };
+
+    template <class Native>
+    Native as() const noexcept {
+        return static_cast<Native>(object_);
+    }
+
+    Kind kind_;
+    cl_uint index_ = 0;
+    void* object_;
+    cl_device_id device_ = nullptr;
+};
+
+/// Asks several questions of one object and keeps the first failure, for paths that must not throw.
+class InfoReader {
+public:
+    explicit InfoReader(InfoSource source) noexcept : source_(source) {}
+
+    template <class T>
+    T value(cl_uint name) {
+        T answer{};
+        note(source_.get(name, sizeof(T), &answer, nullptr));  // NOLINT(bugprone-sizeof-expression): T may be a handle
+        return answer;
+    }
+    std::string bytes(cl_uint name) {
+        std::size_t size = 0;
+        if (!note(source_.get(name, 0, nullptr, &size))) return {};
+        std::string answer(size, '\0');
+        if (size != 0 && !note(source_.get(name, size, answer.data(), nullptr))) answer.clear();
+        return answer;
+    }
+    /// Drivers end strings with no NUL, one or several, and pad some with spaces.
+    std::string text(cl_uint name) { return std::string(trimmed(bytes(name).c_str())); }
+
+    cl_int status() const noexcept { return status_; }
+
+private:
+    bool note(cl_int code) noexcept {
+        if (status_ == CL_SUCCESS) status_ = code;
+        return code == CL_SUCCESS;
+    }
+
+    InfoSource source_;
+    cl_int status_ = CL_SUCCESS;
+};
+
+inline void check_query(cl_int code, cl_uint name) {
+    if (code != CL_SUCCESS) throw_driver_error(code, {"querying information 0x", hexadecimal(name, 4)});
+}
+
+/// Reads an answer of exactly `size` bytes.
+inline void query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
+    std::size_t needed = size;
+    cl_int code = source.get(name, size, value, &needed);
+    if (code == CL_INVALID_VALUE && source.get(name, 0, nullptr, &needed) == CL_SUCCESS && needed != size)
+        code = CL_SUCCESS;
+    check_query(code, name);
+    if (needed != size) {
+        throw_argument_error(CL_INVALID_VALUE,
+               {"information 0x", hexadecimal(name, 4), " has ", needed, " bytes, but the type asked for has ", size});
+    }
+}
+
+template <class T>
+inline constexpr bool is_vector = false;
+template <class T>
+inline constexpr bool is_vector<std::vector<T>> = true;
+
+/// `T` is a string, a vector, `bool` for a `cl_bool`, or any type of the answer's size.
+template <class T>
+T query(InfoSource source, cl_uint name) {
+    if constexpr (std::is_same_v<T, bool>) {
+        return query<cl_bool>(source, name) != CL_FALSE;
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        InfoReader reader(source);
+        std::string answer = reader.text(name);
+        check_query(reader.status(), name);
+        return answer;
+    } else if constexpr (is_vector<T>) {
+        constexpr std::size_t each =
+            sizeof(typename T::value_type);  // NOLINT(bugprone-sizeof-expression): may be a handle
+        std::size_t size = 0;
+        check_query(source.get(name, 0, nullptr, &size), name);
+        T answer(size / each);
+        if (size != 0) query_fixed(source, name, answer.data(), answer.size() * each);
+        return answer;
+    } else {
+        static_assert(std::is_trivially_copyable_v<T>, "info<T> needs a number, a struct, std::string or std::vector");
+        T answer{};
+        query_fixed(source, name, &answer, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle
+        return answer;
+    }
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

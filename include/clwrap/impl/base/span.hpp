@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+#include "clwrap/impl/base/error.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The element type of a host range, with its const.
+template <class Range>
+using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+
+template <class T, class = void>
+inline constexpr bool is_range = false;
+template <class T>
+inline constexpr bool is_range<T, std::void_t<ElementOf<T>, decltype(std::size(std::declval<T&>()))>> = true;
+
+namespace lookup {
+using std::begin;
+template <class T>
+using Iterator = decltype(begin(std::declval<const T&>()));
+}  // namespace lookup
+
+template <class T, class = void>
+inline constexpr bool is_iterable = false;
+template <class T>
+inline constexpr bool is_iterable<T, std::void_t<lookup::Iterator<T>>> = true;
+
+template <class T, class = void>
+inline constexpr bool has_strides = false;
+template <class T>
+inline constexpr bool has_strides<T, std::void_t<decltype(std::declval<T&>().outerStride())>> = true;
+
+/// The number of elements. A block of an Eigen matrix has data() and size() too, but may have gaps.
+template <class Range>
+std::size_t contiguous_size(Range& range) {
+    if constexpr (has_strides<Range>) {
+        if ((range.innerSize() > 1 && range.innerStride() != 1) ||
+            (range.outerSize() > 1 && range.outerStride() != range.innerSize())) {
+            throw_argument_error(CL_INVALID_VALUE, {"this matrix view is not contiguous; pass the whole matrix and a Block"});
+        }
+    }
+    return static_cast<std::size_t>(std::size(range));
+}
+
+}  // namespace detail
+
+/// A host range that does not own its elements. Anything with `std::data` and `std::size` converts to it.
+template <class T>
+class span {
+public:
+    /// An empty range.
+    constexpr span() noexcept = default;
+    /// `count` elements from `first` on.
+    constexpr span(T* first, std::size_t count) noexcept : data_(first), size_(count) {}
+    /// The elements of `range`. Throws ArgumentError for a matrix view with gaps.
+    template <class Range,
+              std::enable_if_t<
+                  detail::is_range<Range> && std::is_convertible_v<detail::ElementOf<Range> (*)[], T (*)[]>, int> = 0>
+    span(Range&& range) : data_(std::data(range)), size_(detail::contiguous_size(range)) {}
+
+    /// The first element's address.
+    constexpr T* data() const noexcept { return data_; }
+    /// The number of elements.
+    constexpr std::size_t size() const noexcept { return size_; }
+    /// Whether there are no elements.
+    constexpr bool empty() const noexcept { return size_ == 0; }
+    /// The start of the range.
+    constexpr T* begin() const noexcept { return data_; }
+    /// The end of the range.
+    constexpr T* end() const noexcept { return data_ + size_; }
+    /// An element, unchecked.
+    constexpr T& operator[](std::size_t index) const noexcept { return data_[index]; }
+
+private:
+    T* data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+/// Deduces the element type from a host range.
+template <class Range>
+span(Range&&) -> span<detail::ElementOf<Range>>;
+
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "clwrap/impl/base/config.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Text or an integer. A list of these costs nothing until it is joined, and needs no stream or locale.
+class Piece {
+public:
+    Piece(const char* text) noexcept : text_(text), value_(std::char_traits<char>::length(text)) {}
+    Piece(std::string_view text) noexcept : text_(text.empty() ? "" : text.data()), value_(text.size()) {}
+    Piece(const std::string& text) noexcept : text_(text.data()), value_(text.size()) {}
+    template <class T, std::enable_if_t<std::is_integral_v<T> && (sizeof(T) > 1), int> = 0>
+    Piece(T number) noexcept : value_(static_cast<std::uint64_t>(number)), signed_(std::is_signed_v<T>) {}
+
+    void append_to(std::string& out) const {
+        if (text_ != nullptr) {
+            out.append(text_, static_cast<std::size_t>(value_));
+            return;
+        }
+        const bool negative = signed_ && static_cast<std::int64_t>(value_) < 0;
+        std::uint64_t rest = negative ? 0 - value_ : value_;
+        char digits[21];
+        std::size_t first = sizeof digits;
+        do {
+            digits[--first] = static_cast<char>('0' + rest % 10);
+            rest /= 10;
+        } while (rest != 0);
+        if (negative) digits[--first] = '-';
+        out.append(digits + first, sizeof digits - first);
+    }
+
+private:
+    const char* text_ = nullptr;
+    std::uint64_t value_;
+    bool signed_ = false;
+};
+
+using Pieces = std::initializer_list<Piece>;
+
+inline void append(std::string& out, Pieces pieces) {
+    for (const Piece& piece : pieces) piece.append_to(out);
+}
+
+inline std::string join(Pieces pieces) {
+    std::string out;
+    append(out, pieces);
+    return out;
+}
+
+/// Appends one item of a list, after `separator` unless it is the first.
+inline void append_item(std::string& list, const char* separator, Pieces item) {
+    if (!list.empty()) list += separator;
+    append(list, item);
+}
+
+/// `scaled` / 10^`decimals`, with a point in every locale.
+inline std::string fixed_point(std::uint64_t scaled, std::size_t decimals) {
+    std::string digits = join({scaled});
+    if (digits.size() <= decimals) digits.insert(0, decimals + 1 - digits.size(), '0');
+    return digits.insert(digits.size() - decimals, 1, '.');
+}
+
+inline std::string hexadecimal(std::uint64_t value, std::size_t digits) {
+    std::string out(digits, '0');
+    for (std::size_t i = digits; i-- > 0; value >>= 4) out[i] = "0123456789ABCDEF"[value & 15];
+    return out;
+}
+
+constexpr std::size_t npos = std::string_view::npos;
+
+constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
+constexpr bool is_blank(char c) noexcept { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr char lower(char c) noexcept { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+constexpr bool is_word_character(char c) noexcept {
+    return is_digit(c) || c == '_' || (lower(c) >= 'a' && lower(c) <= 'z');
+}
+
+inline bool equal(std::string_view a, std::string_view b) noexcept { return a == b; }
+inline bool contains(std::string_view text, std::string_view part) noexcept {
+    return text.find(part) != npos;
+}
+inline bool starts_with(std::string_view text, std::string_view start) noexcept {
+    return text.substr(0, start.size()) == start;
+}
+inline bool ends_with(std::string_view text, std::string_view end) noexcept {
+    return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+inline std::string lowered(std::string_view text) {
+    std::string out(text);
+    for (char& c : out) c = lower(c);
+    return out;
+}
+
+inline std::string_view trimmed(std::string_view text) noexcept {
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
+}
+
+/// Removes the text up to the first `separator` from `rest`, and the separator too, and returns that text.
+inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
+    const std::size_t end = rest.find(separator);
+    const std::string_view head = rest.substr(0, end);
+    rest.remove_prefix(end == npos ? rest.size() : end + 1);
+    return head;
+}
+
+/// The letters, digits and underscores that `text` starts with.
+inline std::string_view leading_word(std::string_view text) noexcept {
+    std::size_t length = 0;
+    while (length < text.size() && is_word_character(text[length])) ++length;
+    return text.substr(0, length);
+}
+
+/// Whether `word` is one of the space-separated `words`.
+inline bool has_word(std::string_view words, std::string_view word) noexcept {
+    while (!words.empty()) {
+        if (take_until(words, ' ') == word && !word.empty()) return true;
+    }
+    return false;
+}
+
+/// Reads `text` as a decimal number. False if it holds anything else, or overflows.
+inline bool parse_number(std::string_view text, std::size_t& number) noexcept {
+    number = 0;
+    for (const char c : text) {
+        if (!is_digit(c) || number > (SIZE_MAX - 9) / 10) return false;
+        number = number * 10 + static_cast<std::size_t>(c - '0');
+    }
+    return !text.empty();
+}
+
+/// FNV-1a. It finds damage and names files; it is no defence against a forger.
+inline std::uint64_t checksum(std::string_view bytes) noexcept {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char c : bytes) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+    return hash;
+}
+
+/// The value of an environment variable; empty when it is not set.
+inline std::string_view environment(const char* name) noexcept {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+/// Whether an on/off variable is set to anything but a word for off.
+inline bool environment_switch(const char* name) {
+    const std::string value = lowered(environment(name));
+    return !value.empty() && !has_word("0 off false no", value);
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

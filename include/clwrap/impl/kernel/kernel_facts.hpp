@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "clwrap/impl/base/config.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A call of `read_image...` or `write_image...` that a kernel can reach.
+struct ImageCall {
+    std::string function;  // Such as "read_imagef".
+    std::string image;     // The first argument, if the call is in the kernel's own body and that is a plain name.
+};
+
+/// What one kernel may do, judged by the names that it, its callees and their macros can reach. Each fact errs on the
+/// side of doubt, and the defaults are those of a kernel whose source clwrap has not seen.
+struct KernelFacts {
+    /// Why the kernel could tell one work-group size from another, such as "it can reach 'barrier'"; empty if it cannot.
+    std::string notices_groups = "its source is not known";
+    /// It could tell one launch from several that cover the same ids in the same groups: through `get_global_size`,
+    /// `get_group_id`, `get_num_groups`, `get_global_offset` or their kin. `get_local_id` and barriers cannot.
+    bool notices_range = true;
+
+    bool uses_atomics = true;  // Or `volatile`, through which work-items also cooperate on purpose.
+    bool prints = true;
+    bool has_lasting_effects = true;  // Beyond its arguments: it has program-scope variables, or enqueues kernels.
+
+    // Bit d stands for dimension d, as in `get_global_id(d)`, `get_group_id(d)` or `get_local_id(d)`.
+    unsigned dimensions_maybe_asked = 7;   // All three where an operand is no plain number, or for a linear id.
+    unsigned dimensions_surely_asked = 0;  // In the kernel's own body, outside every #if, without `get_work_dim`.
+
+    std::vector<ImageCall> image_calls;  // Empty unless all of them are known.
+
+    // These hold for the whole program.
+    bool may_drop_const = true;          // And write through a pointer to const.
+    std::size_t widest_type = SIZE_MAX;  // In bytes: the most alignment that a cast pointer can assume.
+    bool may_have_uneven_groups = true;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

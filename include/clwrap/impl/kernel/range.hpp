@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstddef>
+
+#include "clwrap/impl/kernel/kernel_state.hpp"
+#include "clwrap/impl/kernel/launch.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What one clEnqueueNDRangeKernel gets.
+struct Range {
+    cl_uint dimensions;
+    Triple global, offset, local;
+    bool has_local;
+
+    cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event* waits,
+                   cl_event* event) const noexcept {
+        const bool has_offset = (offset.at[0] | offset.at[1] | offset.at[2]) != 0;
+        return driver().EnqueueNDRangeKernel(queue, kernel, dimensions, has_offset ? offset.at : nullptr, global.at,
+                                             has_local ? local.at : nullptr, wait_count, waits, event);
+    }
+};
+
+/// A good group for the range, which need not divide it: whole rows where they are short, else a power of two.
+inline Triple ample_group(const Triple& size, std::size_t most, const DeviceState& device) noexcept {
+    Triple group{{1, 1, 1}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::size_t room = most < device.max_items[axis] ? most : device.max_items[axis];
+        while (group.at[axis] * 2 <= room) group.at[axis] *= 2;
+        if (size.at[axis] <= room && size.at[axis] != 0) group.at[axis] = size.at[axis];
+        most /= group.at[axis];
+    }
+    return group;
+}
+
+/// A GPU is busiest with 256 items to a group. A CPU pays for each group, so there larger is better.
+inline std::size_t ample_group_size(const KernelState& kernel, const QueueState& queue) noexcept {
+    const std::size_t wanted = queue.device->type == DeviceType::cpu ? 4096 : 256;
+    const std::size_t most = kernel.limits[queue.device_index].max_group;
+    return most == 0 ? 1 : most < wanted ? most : wanted;
+}
+
+[[noreturn]] inline void refuse_uneven(const KernelState& kernel, const Range& range) {
+    kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
+                         {"the global size ", range.global.text(range.dimensions),
+                          " is not a multiple of the local size ", range.local.text(range.dimensions),
+                          "; add round_up() and let the kernel ignore the extra ids, or leave the local size out"});
+}
+
+inline bool is_uneven(const Range& range) noexcept {
+    bool uneven = false;
+    for (cl_uint axis = 0; axis < range.dimensions; ++axis)
+        uneven = uneven || range.global.at[axis] % range.local.at[axis] != 0;
+    return uneven;
+}
+
+inline void choose_local_size(const KernelState& kernel, const QueueState& queue, const LaunchState& launch,
+                              Range& range) {
+    const Triple& required = kernel.required_group;
+    if (required.at[0] != 0) {
+        if (range.has_local && !(range.local == required)) {
+            kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
+                                 {"the local size is ", range.local.text(range.dimensions),
+                                  ", but the kernel has reqd_work_group_size ", required.text(3)});
+        }
+        for (std::size_t axis = range.dimensions; axis < 3; ++axis) {
+            if (required.at[axis] != 1)
+                kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
+                                     {"the launch has ", range.dimensions,
+                                      " dimensions, but the kernel has reqd_work_group_size ", required.text(3)});
+        }
+        range.local = required;
+        range.has_local = true;
+    }
+    if (range.has_local) return;
+    if (launch.counts_groups)
+        kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE, {"Launch::groups needs a local size; add local()"});
+    if (!launch.round_up) return;
+    const std::size_t most = ample_group_size(kernel, queue);
+    range.local = ample_group(range.global, most < 256 ? most : 256, *queue.device);
+    range.has_local = true;
+}
+
+inline void check_local_size(const KernelState& kernel, const DeviceState& device, const Range& range) {
+    if (range.local.has_zero())
+        kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
+                             {"the local size ", range.local.text(range.dimensions), " has no work-items"});
+    // The kernel's own limit is left to the driver: NVIDIA reports 256, and runs up to 1024.
+    if (range.local.product() > device.max_group) {
+        kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
+                             {"the local size ", range.local.text(range.dimensions), " is above the limit of '",
+                              device.name, "', which is ", device.max_group, " work-items"});
+    }
+    for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
+        if (range.local.at[axis] <= device.max_items[axis]) continue;
+        kernel.refuse_launch(CL_INVALID_WORK_ITEM_SIZE,
+                             {"the local size is ", range.local.at[axis], " in dimension ", axis,
+                              ", where the limit of '", device.name, "' is ", device.max_items[axis]});
+    }
+}
+
+/// Works out and checks what the launch says beyond its size.
+inline void refine_range(const KernelState& kernel, const QueueState& queue, const LaunchState& launch,
+                                         Range& range) {
+    for (const unsigned given : {launch.local_dimensions, launch.offset_dimensions}) {
+        if (given == 0 || given == range.dimensions) continue;
+        kernel.refuse_launch(CL_INVALID_WORK_DIMENSION,
+                             {"the launch has ", range.dimensions, " dimensions, but its ",
+                              given == launch.local_dimensions ? "local size" : "offset", " has ", given});
+    }
+    // Nothing will run, and a local size that was worked out from an empty input is often 0 too.
+    if (range.global.has_zero()) return;
+    choose_local_size(kernel, queue, launch, range);
+    if (range.has_local) check_local_size(kernel, *queue.device, range);
+    for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
+        std::size_t& size = range.global.at[axis];
+        bool overflows = false;
+        if (launch.counts_groups || launch.round_up) {
+            const std::size_t local = range.local.at[axis];
+            const std::size_t groups = launch.counts_groups ? size : size / local + (size % local != 0 ? 1 : 0);
+            overflows = groups > SIZE_MAX / local;
+            size = groups * local;
+        }
+        if (overflows || size > SIZE_MAX - range.offset.at[axis])
+            kernel.refuse_launch(CL_INVALID_GLOBAL_WORK_SIZE, {"the ids of dimension ", axis, " do not fit a size_t"});
+    }
+    if (range.has_local && !kernel.traits.may_have_uneven_groups && is_uneven(range)) refuse_uneven(kernel, range);
+}
+
+inline Range range_of(const KernelState& kernel, const QueueState& queue, const LaunchState& launch) {
+    Range range{launch.dimensions, launch.size, launch.offset, launch.local, launch.local_dimensions != 0};
+    if (range.has_local || launch.offset_dimensions != 0 || launch.counts_groups || launch.round_up ||
+        kernel.required_group.at[0] != 0)
+        refine_range(kernel, queue, launch, range);
+    return range;
+}
+
+[[noreturn]] inline void explain_refusal(const KernelState& kernel, const QueueState& queue,
+                                                     const Range& range, cl_int code) {
+    const std::size_t most = kernel.limits[queue.device_index].max_group;
+    if (range.has_local && (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) && most != 0 &&
+        range.local.product() > most) {
+        kernel.refuse_launch(
+            code, {"the local size ", range.local.text(range.dimensions), " is above this kernel's limit on '",
+                   queue.device->name, "', which is ", most, " work-items"});
+    }
+    if (range.has_local && code == CL_INVALID_WORK_GROUP_SIZE && is_uneven(range)) refuse_uneven(kernel, range);
+    throw_driver_error(
+        code, {kernel.signature.to_string(), ": the launch of ", range.global.text(range.dimensions), " work-items",
+               range.has_local ? join({" in groups of ", range.local.text(range.dimensions)}) : "", " on '",
+               queue.device->name, "'"});
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <vector>
+
+#include "clwrap/impl/memory/allocation.hpp"
+#include "clwrap/impl/memory/host_allocations.hpp"
+#include "clwrap/impl/memory/image_format.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+struct ImageState final : Counted {
+    static constexpr const char* kind = "Image";
+
+    Ref<ContextState> context;
+    Ref<MemoryView> buffer;  // If it lies in one.
+    Handle<cl_mem> alias;    // Of `buffer`, where the driver needs one.
+    Handle<cl_mem> handle;
+    const std::uint64_t serial = next_serial();
+    ImageGeometry geometry{};
+    ImageFormat format{};
+    Access access = Access::read_write;
+    std::size_t pixel = 0;  // Bytes.
+
+    // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
+    ~ImageState() override {
+        if (alias) ignore_exceptions([&] { context->drain(); });
+    }
+
+    BlockLayout whole() const noexcept {
+        return {BlockLayout::Axes::grid, geometry.dimensions, geometry.size, {{0, 0, 0}}, geometry.size};
+    }
+};
+
+inline Failure check_has_images(const ContextState& context) {
+    for (const Device& device : context.devices) {
+        if (device.supports_images()) return {};
+    }
+    return make_error(unsupported(context.device(), {"images and samplers"}));
+}
+
+inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
+    const auto ask = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
+        check(driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
+                                                static_cast<cl_mem_object_type>(type), room, formats, count),
+              "listing the image formats");
+    };
+    cl_uint count = 0;
+    ask(0, nullptr, &count);
+    std::vector<cl_image_format> native(count);
+    if (count != 0) ask(count, native.data(), nullptr);
+    std::vector<ImageFormat> formats;
+    formats.reserve(count);
+    for (const cl_image_format& format : native)
+        formats.push_back({format.image_channel_order, format.image_channel_data_type});
+    return formats;
+}
+
+inline void require_pixel_size(const ImageState& image) {
+    const auto stored = query<std::size_t>(image.handle.get(), CL_IMAGE_ELEMENT_SIZE);
+    if (stored != image.pixel)
+        throw_argument_error(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, {"a pixel of format ", format_name(image.format), " has ", stored,
+                                                    " bytes, but the pixel type has ", image.pixel});
+}
+
+// Not every driver refuses a size above its limits, and some then crash.
+inline Failure check_image_size(const ContextState& context, const ImageGeometry& geometry) {
+    const Device& device = context.devices.front();
+    const bool volume = geometry.type == ImageType::image3d;
+    cl_device_info limits[] = {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT,
+                               CL_DEVICE_IMAGE_MAX_ARRAY_SIZE};
+    if (geometry.type == ImageType::image1d_buffer) limits[0] = CL_DEVICE_IMAGE_MAX_BUFFER_SIZE;
+    if (geometry.type == ImageType::image1d_array) limits[1] = CL_DEVICE_IMAGE_MAX_ARRAY_SIZE;
+    Triple most{{1, 1, 1}};
+    bool fits = !geometry.size.has_zero();
+    for (cl_uint i = 0; i < geometry.dimensions; ++i) {
+        most.at[i] = device.info<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
+        fits = fits && geometry.size.at[i] <= most.at[i];
+    }
+    if (fits) return {};
+    return make_argument_error(CL_INVALID_IMAGE_SIZE,
+                   {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                    " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
+                    most.text(geometry.dimensions)});
+}
+
+inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry& geometry, std::size_t pixel) {
+    buffer.require_range("an image", 0, geometry.size.product(), pixel);
+    if (geometry.type == ImageType::image1d_buffer) return;
+    const DeviceState& device = buffer.context->device();
+    const auto alignment = InfoReader(device.id).value<cl_uint>(newer::device_image_pitch_alignment);
+    if (alignment == 0 ||
+        (!has_word(device.extensions, "cl_khr_image2d_from_buffer") && version_number(device.version) / 100 != 2)) {
+        throw_or_abort(unsupported(device, {"2D images on a buffer"}));
+    }
+    if (geometry.size.at[0] % alignment != 0) {
+        throw_argument_error(CL_INVALID_IMAGE_SIZE, {"a 2D image on a buffer has width ", geometry.size.at[0], ", but '", device.name,
+                                       "' needs a multiple of ", alignment});
+    }
+}
+
+/// PoCL has no images on a sub-buffer, which a slice is, and every buffer between guard zones.
+inline bool needs_alias(const ContextState& context) {
+    const DeviceState& device = context.device();
+    return device.is_pocl() && device.type == DeviceType::cpu && device.shares_memory;
+}
+
+/// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
+inline Handle<cl_mem> alias_of(const MemoryView& view) {
+    ServiceQueue queue;
+    cl_int code = queue.open(view.context->handle.get(), view.context->device().id);
+    void* address = nullptr;
+    if (code == CL_SUCCESS)
+        address = driver().EnqueueMapBuffer(queue.handle.get(), view.root(), CL_TRUE, CL_MAP_READ, view.offset,
+                                            view.bytes, 0, nullptr, nullptr, &code);
+    if (code == CL_SUCCESS)
+        code = driver().EnqueueUnmapMemObject(queue.handle.get(), view.root(), address, 0, nullptr, nullptr);
+    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
+    Handle<cl_mem> alias;
+    if (code == CL_SUCCESS)
+        *alias.receiver() =
+            driver().CreateBuffer(view.context->handle.get(), CL_MEM_USE_HOST_PTR, view.bytes, address, &code);
+    check(code, "making an image on a part of a buffer");
+    return alias;
+}
+
+inline Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                          Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
+    if (Failure failed = check_has_images(context)) return failed;
+    if (Failure failed = check_image_size(context, geometry)) return failed;
+    if (buffer != nullptr) require_room_in_buffer(*buffer, geometry, pixel);
+    bool listed = false;
+    for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
+        listed = listed || other == format;
+    if (!listed)
+        return make_error(unsupported(context.device(),
+                                   {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
+
+    image = new ImageState;
+    image->context = &context;
+    image->buffer = buffer;
+    image->geometry = geometry;
+    image->format = format;
+    image->access = access;
+    image->pixel = pixel;
+    const cl_image_format native_format{format.order, format.type};
+    cl_image_desc description{};
+    description.image_type = static_cast<cl_mem_object_type>(geometry.type);
+    description.image_width = geometry.size.at[0];
+    (geometry.type == ImageType::image1d_array ? description.image_array_size : description.image_height) =
+        geometry.dimensions > 1 ? geometry.size.at[1] : 0;
+    (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
+        geometry.dimensions > 2 ? geometry.size.at[2] : 0;
+    if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
+    const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
+    // It makes such an image, but over the wrong bytes.
+    if (on_sub_buffer && context.device().is_rusticl() && starts_with(context.device().driver_version, "22."))
+        return make_error(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
+    if (on_sub_buffer && needs_alias(context)) {
+        image->alias = alias_of(*buffer);
+        description.buffer = image->alias.get();
+    }
+    const auto create = [&] {
+        cl_int created = CL_SUCCESS;
+        *image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
+                                                         &description, nullptr, &created);
+        return created;
+    };
+    const cl_int code = with_room(context, create);
+    if (code != CL_SUCCESS) {
+        return make_driver_error(
+            code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                   " pixels of ", format_name(format), " on '", context.device().name, "'"});
+    }
+    require_pixel_size(*image);
+    return {};
+}
+
+inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+                                  Access access, std::size_t pixel, MemoryView* buffer) {
+    Ref<ImageState> image;
+    throw_if(make_image(context, geometry, format, access, pixel, buffer, image));
+    return image;
+}
+
+inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
+    cl_mem memory = handle.get();
+    const auto type = query<cl_mem_object_type>(memory, CL_MEM_TYPE);
+    if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not an image; a buffer is wrapped by Buffer"});
+    Ref<ImageState> image = new ImageState;
+    image->context = context_of(memory, CL_MEM_CONTEXT);
+    image->handle = std::move(handle);
+    image->pixel = pixel;
+    ImageGeometry& geometry = image->geometry;
+    geometry = {static_cast<ImageType>(type), 0, {{1, 1, 1}}};
+    const auto add_axis = [&](cl_image_info name) {
+        geometry.size.at[geometry.dimensions++] = query<std::size_t>(memory, name);
+    };
+    add_axis(CL_IMAGE_WIDTH);
+    if (type <= CL_MEM_OBJECT_IMAGE2D_ARRAY) add_axis(CL_IMAGE_HEIGHT);
+    if (type == CL_MEM_OBJECT_IMAGE3D) add_axis(CL_IMAGE_DEPTH);
+    if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY) add_axis(CL_IMAGE_ARRAY_SIZE);
+    const auto format = query<cl_image_format>(memory, CL_IMAGE_FORMAT);
+    image->format = {format.image_channel_order, format.image_channel_data_type};
+    const auto flags = query<cl_mem_flags>(memory, CL_MEM_FLAGS);
+    image->access = (flags & CL_MEM_READ_ONLY) != 0    ? Access::read_only
+                    : (flags & CL_MEM_WRITE_ONLY) != 0 ? Access::write_only
+                                                       : Access::read_write;
+    require_pixel_size(*image);
+    return image;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "clwrap/impl/memory/host_allocations.hpp"
+#include "clwrap/impl/runtime/command.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A context's bounded pinned area. One transfer uses it at a time.
+struct StagingArea final : Counted {
+    static constexpr std::size_t piece = std::size_t{2} << 20;
+    static constexpr std::size_t most_threads = 8;
+    static constexpr std::size_t smallest_transfer = std::size_t{16} << 20;
+
+    explicit StagingArea(ContextState& /*context*/) noexcept {}
+
+    std::mutex mutex;
+    Ref<PinnedAllocation> pinned;  // Two pieces for each thread.
+    bool unavailable = false;
+};
+
+/// A blocking transfer in pieces. A driver copies pageable memory to pinned on one thread, which is what limits it;
+/// here several threads copy, each into one of its two pieces while the other is on the bus.
+class StagedTransfer {
+public:
+    /// Returns false, having done nothing, where staging would not help.
+    static bool run(Command& command, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
+                                    bool writing, cl_int& code) {
+        ContextState& context = command.context();
+        if (bytes < StagingArea::smallest_transfer || !context.settings.staging ||
+            !command.queue_state().device->is_discrete_gpu())
+            return false;
+        if (HostAllocations::of(context).find(host)) return false;
+        auto& area = context.attachment<StagingArea>(ContextState::staging_area);
+        const std::unique_lock<std::mutex> lock(area.mutex, std::try_to_lock);
+        if (!lock || !prepare(area, context)) return false;
+        StagedTransfer transfer(command, buffer, offset, host, bytes, writing);
+        code = transfer.run_on_threads(area.pinned->first);
+        return true;
+    }
+
+private:
+    struct Slot {
+        char* memory = nullptr;
+        std::size_t start = 0, size = 0;
+        EventRef event;
+    };
+
+    StagedTransfer(Command& command, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
+                   bool writing) noexcept
+        : command_(command), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
+
+    static bool prepare(StagingArea& area, ContextState& context) {
+        if (area.pinned || area.unavailable) return !area.unavailable;
+        area.pinned = new PinnedAllocation;
+        const cl_int code = area.pinned->open(context, StagingArea::most_threads * 2 * StagingArea::piece);
+        if (code == CL_SUCCESS) return true;
+        context.log.write(LogLevel::warning,
+                          {"transfers are not staged, for lack of pinned memory: ", error_message(code)});
+        area.pinned = {};
+        area.unavailable = true;
+        return false;
+    }
+
+    cl_int run_on_threads(char* pinned) {
+        // Earlier commands end first: they may still use the host range, and the threads should not spin meanwhile.
+        if (!command_.queue_state().out_of_order) note(command_.queue_state().finish());
+        const std::size_t cores = std::thread::hardware_concurrency();
+        std::thread helpers[StagingArea::most_threads - 1];
+        for (std::size_t i = 1; i < StagingArea::most_threads && i < cores; ++i) {
+            ignore_exceptions([&] {
+                helpers[i - 1] = std::thread([this, pinned, i] { work(pinned + i * 2 * StagingArea::piece); });
+            });
+        }
+        work(pinned);
+        for (std::thread& helper : helpers) {
+            if (helper.joinable()) helper.join();
+        }
+        if (code_ != CL_SUCCESS) command_.queue_state().finish();
+        return code_;
+    }
+
+    void work(char* memory) noexcept {
+        Slot slots[2];
+        slots[0].memory = memory;
+        slots[1].memory = memory + StagingArea::piece;
+        const bool finished = ignore_exceptions([&] {
+            for (std::size_t turn = 0; code_ == CL_SUCCESS; turn ^= 1) {
+                complete(slots[turn]);
+                if (!start(slots[turn])) break;
+            }
+        });
+        if (!finished) note(CL_OUT_OF_HOST_MEMORY);
+        for (Slot& slot : slots) complete(slot);
+    }
+
+    bool start(Slot& slot) {
+        slot.start = next_.fetch_add(StagingArea::piece);
+        if (slot.start >= bytes_) return false;
+        slot.size = bytes_ - slot.start < StagingArea::piece ? bytes_ - slot.start : StagingArea::piece;
+        if (writing_) std::memcpy(slot.memory, host_ + slot.start, slot.size);
+        const EventRef event = new SharedEvent;
+        const std::lock_guard<std::mutex> lock(mutex_);
+        const cl_int code =
+            writing_ ? driver().EnqueueWriteBuffer(command_.queue(), buffer_, CL_FALSE, offset_ + slot.start, slot.size,
+                                                   slot.memory, 0, nullptr, event->handle.receiver())
+                     : driver().EnqueueReadBuffer(command_.queue(), buffer_, CL_FALSE, offset_ + slot.start, slot.size,
+                                                  slot.memory, 0, nullptr, event->handle.receiver());
+        if (!note(code)) return false;
+        slot.event = event;
+        command_.note_events(event, event);
+        return note(driver().Flush(command_.queue()));
+    }
+
+    void complete(Slot& slot) noexcept {
+        if (!slot.event) return;
+        if (note(wait_for(slot.event->handle.get(), false)) && !writing_)
+            std::memcpy(host_ + slot.start, slot.memory, slot.size);
+        slot.event = {};
+    }
+
+    bool note(cl_int code) noexcept {
+        if (code != CL_SUCCESS) code_ = code;
+        return code == CL_SUCCESS;
+    }
+
+    Command& command_;
+    cl_mem buffer_;
+    std::size_t offset_;
+    char* host_;
+    std::size_t bytes_;
+    bool writing_;
+    std::mutex mutex_;  // Keeps the command's first and last event in the order of the queue.
+    std::atomic<std::size_t> next_{0};
+    std::atomic<cl_int> code_{CL_SUCCESS};
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clwrap/impl/base/shared.hpp"
+#include "clwrap/impl/source/flat_text.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+
+/// How serious a Diagnostic is.
+enum class Severity {
+    note,     ///< It explains another.
+    warning,  ///< The build goes on.
+    error,    ///< The build fails.
+};
+
+/// One message of the compiler, at the user's own file and line.
+struct Diagnostic {
+    std::string file;                     ///< The path or name that the source was given; `<source>` without one.
+    std::size_t line = 0;                 ///< From 1.
+    std::size_t column = 0;               ///< From 1, in bytes; 0 if the compiler gave none.
+    Severity severity = Severity::error;  ///< How serious it is.
+    std::string message;                  ///< What the compiler says.
+
+    /// The form that editors follow: `file:line:column: error: message`.
+    std::string to_string() const {
+        constexpr const char* names[] = {"note", "warning", "error"};
+        return detail::join({file, ":", line, ":", column, ": ", names[static_cast<int>(severity)], ": ", message});
+    }
+};
+
+namespace detail {
+
+struct BuildReport final : Counted {
+    std::string log;
+    std::vector<Diagnostic> diagnostics;
+};
+
+/// Removes a leading "error: " or its kin. False if there is none.
+inline bool take_severity(std::string_view& text, Severity& severity) noexcept {
+    std::string_view rest = text;
+    const std::string_view word = take_until(rest, ':');
+    const bool error = equal(word, "error") || equal(word, "fatal error");
+    if (word.size() == text.size() || (!error && !has_word("warning note remark", word))) return false;
+    severity = error ? Severity::error : equal(word, "warning") ? Severity::warning : Severity::note;
+    text = trimmed(rest);
+    return true;
+}
+
+/// Removes a leading ":123". False if there is none.
+inline bool take_position(std::string_view& text, std::size_t& number) noexcept {
+    const std::string_view digits = starts_with(text, ":") ? leading_word(text.substr(1)) : std::string_view();
+    std::size_t value = 0;
+    if (!parse_number(digits, value)) return false;
+    number = value;
+    text.remove_prefix(1 + digits.size());
+    return true;
+}
+
+/// Reads `FILE:7:18: error: text`, or PoCL's `error: FILE:7:18 <Spelling=...>: text`. A name may hold colons itself.
+inline bool parse_diagnostic(std::string_view line, Diagnostic& diagnostic) {
+    const bool severity_first = take_severity(line, diagnostic.severity);
+    for (std::size_t colon = line.find(':', 1); colon != npos; colon = line.find(':', colon + 1)) {
+        std::string_view rest = line.substr(colon);
+        diagnostic.column = 0;
+        if (!take_position(rest, diagnostic.line)) continue;
+        take_position(rest, diagnostic.column);
+        if (starts_with(rest, " <Spelling=") && contains(rest, ">: ")) rest.remove_prefix(rest.find(">: ") + 1);
+        if (!starts_with(rest, ": ")) continue;
+        rest.remove_prefix(2);
+        if (!severity_first && !take_severity(rest, diagnostic.severity)) continue;
+        diagnostic.file = line.substr(0, colon);
+        diagnostic.message = trimmed(rest);
+        return true;
+    }
+    return false;
+}
+
+/// Adds the diagnostics of a driver's log to `diagnostics`, and returns the log with the user's own locations.
+inline std::string parse_log(std::string_view log, const FlatText& flat,
+                                         std::vector<Diagnostic>& diagnostics) {
+    std::string translated;
+    while (!log.empty()) {
+        const std::string_view line = take_until(log, '\n');
+        Diagnostic diagnostic;
+        if (!parse_diagnostic(line, diagnostic)) {
+            append(translated, {line, "\n"});
+            continue;
+        }
+        const Location location = flat.translate({diagnostic.file, diagnostic.line});
+        diagnostic.line = location.line;
+        diagnostic.file = std::string(location.file);
+        append(translated, {diagnostic.to_string(), "\n"});
+        diagnostics.push_back(std::move(diagnostic));
+    }
+    return std::string(trimmed(translated));
+}
+
+}  // namespace detail
+
+/// A program could not be read, compiled or linked. `what()` shows each message with its line of source.
+class BuildError : public Error {
+public:
+    /// The compiler's log, for every device that has one.
+    const std::string& log() const noexcept { return report_->log; }
+    /// The messages that have a location.
+    const std::vector<Diagnostic>& diagnostics() const noexcept { return report_->diagnostics; }
+
+private:
+    friend struct detail::Internals;
+    BuildError(cl_int code, const std::string& message, detail::BuildReport* report)
+        : Error(code, message), report_(report) {}
+
+    detail::Ref<detail::BuildReport> report_;
+};
+
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "clwrap/impl/base/handle.hpp"
+#include "clwrap/impl/base/ref.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// An event under shared ownership.
+struct SharedEvent final : Counted {
+    Handle<cl_event> handle;
+    Handle<cl_event> echo;  // Of a user event; see make_echoes().
+    // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
+    bool made_here = false;
+    bool settled = false;
+    std::vector<Ref<Counted>> callbacks;
+};
+using EventRef = Ref<SharedEvent>;
+
+/// CL_QUEUED down to CL_COMPLETE, or the negative code of a failed command or query.
+inline cl_int status_of(cl_event event) noexcept {
+    cl_int status = CL_COMPLETE;
+    const cl_int code =
+        driver().GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    return code == CL_SUCCESS ? status : code;
+}
+
+/// Waits, and returns CL_SUCCESS or why the command failed. A sleeping wait needs the event's queue flushed.
+inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
+    // Short pauses first, so that short commands are not held up. The longest one bounds the delay.
+    for (int pause = 10; sleeping && status_of(event) > CL_COMPLETE; pause = pause < 250 ? pause * 2 : 500) {
+        std::this_thread::sleep_for(std::chrono::microseconds(pause));
+    }
+    // Also after polling, which does not synchronise memory.
+    const cl_int code = driver().WaitForEvents(1, &event);
+    if (code != CL_SUCCESS && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
+    // Asked even after success, which NVIDIA reports for a failed user event.
+    const cl_int status = status_of(event);
+    return status < 0 ? status : code;
+}
+
+/// The start and end of a command on its device's clock, and when it was enqueued.
+struct Timestamps {
+    cl_ulong queued = 0, start = 0, end = 0;
+
+    cl_int read(cl_event first, cl_event last) noexcept {
+        cl_int code =
+            driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, nullptr);
+        if (code == CL_SUCCESS)
+            code = driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
+        if (code == CL_SUCCESS)
+            code = driver().GetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+        return code;
+    }
+    std::int64_t duration() const noexcept { return end > start ? static_cast<std::int64_t>(end - start) : 0; }
+};
+
+/// True while this thread runs a user's callback for the driver, where any blocking call may deadlock.
+inline bool& inside_driver_callback() noexcept {
+    static thread_local bool inside = false;
+    return inside;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
