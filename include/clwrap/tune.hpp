@@ -135,11 +135,7 @@ private:
                          Internals::state(task_.options).language_version});
         for (const Candidate& combination : task_.combinations) {
             const BuildOptions options = options_of(combination);
-            SourceFiles files(Internals::state(task_.source), Internals::state(options));
-            Flattened flattened;
-            const Answers none;
-            const Flattener flattener(files, none, flattened);
-            put_fields(key, {hexadecimal(checksum(flattened.flat.text()), 16)});
+            put_fields(key, {hexadecimal(checksum(released_text(Internals::state(task_.source), Internals::state(options))), 16)});
         }
         for (std::size_t i = 0; i < trials_.size(); ++i) {
             const Launch launch = launch_of(i);
@@ -156,7 +152,7 @@ private:
             const Result<Program> program =
                 Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
             if (!program) return make_error(program.error());
-            has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).has_hidden_inputs;
+            has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).built->has_hidden_inputs;
             made = Internals::state(*program).kernel(task_.kernel_name);
             return Failure();
         });

@@ -2,6 +2,15 @@
 
 #include "support/manual.hpp"
 
+namespace {
+
+std::string utf8(const fs::path& path) {
+    const auto text = path.generic_u8string();
+    return {text.begin(), text.end()};
+}
+
+}  // namespace
+
 TEST_CASE("A failed pick names every device") {
     const std::string message = MESSAGE_OF(NoDeviceError, Context(DeviceType::custom));
     for (const Device& device : devices()) CHECK_NAMES(message, device.name() + " (", "does not have type custom");
@@ -44,14 +53,14 @@ TEST_CASE("An include folder with a space or accents, and a header with a byte-o
     CHECK(result_of(Program(shared_context(), source, BuildOptions().include_dir(folder / "mes noyaux \xC3\xA9"))) ==
           6);
     CHECK(result_of(Program(shared_context(), source,
-                            BuildOptions().flag("-I \"" + detail::path_text(folder / "mes noyaux \xC3\xA9") + "\""))) ==
+                            BuildOptions().flag("-I \"" + utf8(folder / "mes noyaux \xC3\xA9") + "\""))) ==
           6);
 }
 
 TEST_CASE("Missing source files") {
     const std::string message =
         MESSAGE_OF(BuildError, Program(shared_context(), Source::file("common.cl") + Source::file("heat.cl")));
-    CHECK_NAMES(message, detail::path_text(fs::current_path() / "heat.cl"));
+    CHECK_NAMES(message, utf8(fs::current_path() / "heat.cl"));
     check_against_manual(message);
 }
 

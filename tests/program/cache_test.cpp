@@ -39,14 +39,34 @@ TEST_CASE("the cache key covers headers and options") {
     CHECK(cached.folder.files(".binary").size() == 4);
 }
 
-TEST_CASE("a program with unseen inputs is not cached") {
-    const Cached cached;
+TEST_CASE("a program with unseen inputs is not cached, and the log says why") {
+    Cached cached;
     cached.folder.write("other.h", "#define VALUE 2");
-    for (const char* header : {"#define VALUE (sizeof(__TIME__) - 7)", "#define S(x) #x\n#include S(other.h)"}) {
+    for (const char* header : {"#define VALUE (sizeof(__TIME__) - 7)", "#ifdef NO\n#define H \"no.h\"\n#else\n#define H \"other.h\"\n#endif\n#include H"}) {
         cached.folder.write("value.h", header);
         CHECK(cached.run() == 2);
     }
     CHECK(cached.folder.files(".binary").empty());
+    CHECK_NAMES(cached.log.str(), "value.h uses __TIME__", "not cached, because only the compiler could tell");
+}
+
+TEST_CASE("a program that is built without warnings is cached") {
+    Cached cached;
+    cached.options.flag("-w");
+    CHECK(cached.run() == 1);
+    CHECK(cached.run() == 1);
+    CHECK(cached.hits() == 1);
+}
+
+TEST_CASE("a program whose includes are computed is cached, with what they hold") {
+    const Cached cached;
+    cached.folder.write("value.h", "#define S(x) #x\n#include S(other.h)");
+    cached.folder.write("other.h", "#define VALUE 2");
+    CHECK(cached.run() == 2);
+    CHECK(cached.run() == 2);
+    cached.folder.write("other.h", "#define VALUE 3");
+    CHECK(cached.run() == 3);
+    CHECK(cached.hits() == 1);
 }
 
 TEST_CASE("a damaged cache entry ends in a correct build") {
@@ -83,26 +103,4 @@ TEST_CASE("the cache is off unless asked for, and a bad folder only turns it off
     cached.options.cache(cached.folder / "main.cl" / "below a file");
     CHECK(cached.run() == 1);
     CHECK(cached.count("cannot be made") == 1);
-}
-
-TEST_CASE("a store is private, and drops the least recently used") {
-    const TemporaryFolder folder;
-    const detail::Store store(folder.path().string(), "binary", 1);
-    const std::string payload(1000, 'x');
-    std::string loaded;
-    const auto age = [&](const char* key, int hours) {
-        fs::last_write_time(store.path_of(key), fs::file_time_type::clock::now() - std::chrono::hours(hours));
-    };
-    REQUIRE((store.save("a", payload, 2500) && store.save("b", payload, 2500)));
-    age("a", 2);
-    age("b", 1);
-    CHECK(store.load("a", loaded));
-    CHECK(store.save("c", payload, 2500));
-    CHECK((store.load("a", loaded) && !store.load("b", loaded) && store.load("c", loaded)));
-    CHECK_FALSE(store.save("d", payload, 500));
-#ifndef _WIN32
-    CHECK(fs::status(store.folder()).permissions() == fs::perms::owner_all);
-    fs::permissions(store.folder(), fs::perms::all);
-    CHECK_FALSE(detail::Store(folder.path().string(), "binary", 1).load("a", loaded));
-#endif
 }

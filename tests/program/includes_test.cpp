@@ -132,7 +132,7 @@ TEST_CASE("headers that include one another stay linear") {
     const auto flat_size = [&](const std::string& code) {
         const Program program(shared_context(), Source::file(folder.write("main.cl", code + writes_value)));
         CHECK(result_of(program) == 999);
-        return detail::Internals::state(program).recipe.texts[0].size();
+        return program.info<std::string>(CL_PROGRAM_SOURCE).size();
     };
     for (int i = 0; i < 1000; ++i) {
         std::string text =
@@ -228,15 +228,77 @@ TEST_CASE("one path is a list of files, and a null text is no define") {
     CHECK_NAMES(MESSAGE_OF(ArgumentError, BuildOptions().define("V", null)), "'V'", "null");
 }
 
-TEST_CASE("a file that two embeddings hold must be the same in both") {
-    const auto embedded = [](const std::string& code) {
-        detail::SourceParts parts;
-        detail::add_part(parts, detail::SourcePart::Kind::embedded, "k.cl", "#pragma once\n" + code + writes_value);
-        detail::add_part(parts, detail::SourcePart::Kind::embedded_file, "k.cl");
-        return detail::Internals::make<Source>(parts);
-    };
-    const Source one = embedded("#define VALUE 1");
-    CHECK(result_of(Program(shared_context(), one + one)) == 1);
-    CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), one + embedded("#define VALUE 2"))),
-                "'k.cl' is embedded twice");
+TEST_CASE("includes whose names macros compute take one pass") {
+    const TemporaryFolder folder;
+    folder.write("dir/a.h", "#define A 1");
+    folder.write("dir/b2.h", "#define B 20");
+    folder.write("other/a.h", "#define C 300");
+    folder.write("dir/1.e.h", "#define D 4000");
+    const LoggedContext logged;
+    CHECK(value_after(folder, R"(
+        #define QUOTE(x) #x
+        #define PATH(x) QUOTE(x)
+        #define JOIN(x, y) x ## y
+        #define ANGLED <DIR/JOIN(b, 2).h>
+        #define e wrong
+        #ifdef __OPENCL_VERSION__
+        #include PATH(DIR/a.h)
+        #include ANGLED
+        #include PATH( DIR/1.e.h )
+        #endif
+        #undef DIR
+        #define DIR other
+        #include PATH(DIR/a.h)
+        #define VALUE A + B + C + D)", BuildOptions().flag("-D DIR=dir").include_dir(folder.path()), logged.context) == 4321);
+    CHECK(logged.count("again") == 0);
+}
+
+TEST_CASE("a computed include follows the macros that the host cannot be sure of") {
+    const TemporaryFolder folder;
+    const std::string quote = "#define QUOTE(x) #x\n#define PATH(x) QUOTE(x)\n";
+    folder.write("CL_VERSION_1_0/v.h", "/* not closed");
+    folder.write("100/v.h", "#define VALUE 1");
+    CHECK(value_after(folder, quote + "#include PATH(CL_VERSION_1_0/v.h)") == 1);
+
+    folder.write("a/v.h", "#define VALUE 2");
+    folder.write("b/v.h", "#define VALUE 3");
+    folder.write("choice.h", "#pragma once\n#undef DIR\n#define DIR a");
+    for (const std::string choice : {"#define DIR b\n#ifdef NO\n#undef DIR\n#define DIR a\n#endif",
+                                     "#if 1\n#include \"choice.h\"\n#endif\n#undef DIR\n#define DIR b\n#include \"choice.h\"",
+                                     "#define DIR b\n_Pragma(\"push_macro(\\\"DIR\\\")\")\n#undef DIR\n#define DIR a\n_Pragma(\"pop_macro(\\\"DIR\\\")\")"}) {
+        INFO(choice);
+        CHECK(value_after(folder, quote + choice + "\n#include PATH(DIR/v.h)") == 3);
+    }
+}
+
+TEST_CASE("__has_include looks beside the file that asks, and not beside the main one") {
+    const TemporaryFolder folder;
+    folder.write("config.h", "");
+    folder.write("lib/sibling.h", "");
+    folder.write("lib/opt.h", R"(
+        #define HAS(x) __has_include(x)
+        #if __has_include("config.h") || HAS("config.h") || !HAS("sibling.h")
+        #define OPTION 1
+        #else
+        #define OPTION 2
+        #endif)");
+    CHECK(value_after(folder, "#include \"opt.h\"\n#if __has_include(\"config.h\") && !__has_include(<config.h>)\n#define VALUE OPTION\n#endif",
+                      BuildOptions().include_dir(folder / "lib")) == 2);
+}
+
+TEST_CASE("#pragma once ends a cycle even where macros are pushed and popped") {
+    const TemporaryFolder folder;
+    folder.write("a.h", "#pragma once\n#include \"b.h\"\nint a(void) { return 1; }");
+    folder.write("b.h", "#pragma once\n#include \"a.h\"\nint b(void) { return 2; }");
+    folder.write("types.h", "typedef int number;");
+    CHECK(value_after(folder, R"(
+        #define N 1
+        #pragma push_macro("N")
+        #pragma pop_macro("N")
+        #ifdef __OPENCL_VERSION__
+        #define TYPES "types.h"
+        #endif
+        #include TYPES
+        #include "a.h"
+        #define VALUE (number)(a() + b()))") == 3);
 }

@@ -59,3 +59,4 @@ namespace clwrap {}
 #else
 #define CLWRAP_INLINE inline
 #endif
+#define CLWRAP_API inline

@@ -69,6 +69,7 @@ struct DeviceState final : Counted {
         shares_memory = reader.value<cl_uint>(CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
         fp64 = reader.value<cl_ulong>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0 || has_word(extensions, "cl_khr_fp64");
         if (status == CL_SUCCESS) platform_name = InfoReader(platform).text(CL_PLATFORM_NAME);
+ quirks = {is_pocl(), contains(vendor, "NVIDIA"), is_rusticl(), type == DeviceType::gpu && starts_with(platform_name, "Intel")};
     }
 
     bool is_oclgrind() const noexcept { return starts_with(name, "Oclgrind"); }
@@ -80,6 +81,7 @@ struct DeviceState final : Counted {
         return join({name, " (", device_type_name(type), ", ", platform_name, ")"});
     }
 
+    struct { bool linker_needs_argument_info_flag, argument_info_breaks_parameterless_kernels, gives_no_warnings, guesses_types_without_source; } quirks{};
     cl_device_id id;
     Handle<cl_device_id> sub_device;  // Root devices are not counted, and a 1.1 driver has no call to do so.
     cl_platform_id platform;

@@ -7,6 +7,7 @@
 
 #include "clwrap/impl/kernel/argument_rules.hpp"
 #include "clwrap/impl/memory/block.hpp"
+#include "clwrap/impl/kernel/kernel_facts.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -29,6 +30,8 @@ struct ProgramTraits {
     }
 };
 
+class BuiltProgram;
+struct KernelDescription { Signature signature; std::vector<ProbedType> types; KernelFacts facts; bool check_arguments = true; enum class Trust { types, types_without_signs, address_spaces }; Trust trust = Trust::types; Ref<BuiltProgram> program; };
 struct KernelLimits {
     std::size_t max_group = 0;  // 0 if the kernel is not built for the device.
     std::uint64_t own_local_memory = 0;
@@ -50,6 +53,7 @@ struct KernelState final : Counted {
     Handle<cl_kernel> handle;
     Signature signature;
     ProgramTraits traits;
+    KernelFacts facts;
     std::vector<KernelLimits> limits;  // For each device of the context.
     Triple required_group{{0, 0, 0}};
     bool uses_local_memory = false;     // So much that a launch might exceed a device's.
@@ -112,6 +116,11 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     return kernel;
 }
 
+inline Ref<KernelState> make_kernel(ContextState& c, Handle<cl_kernel> h, cl_kernel fresh, KernelDescription d) {
+    auto k = make_kernel(c, std::move(h), fresh, d.signature, d.types, {!d.facts.notices_groups.empty() || d.facts.notices_range, d.facts.may_drop_const, d.facts.widest_type, d.facts.may_have_uneven_groups, d.check_arguments});
+    k->facts = d.facts;
+    return k;
+}
 inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
     const Ref<ContextState> context = context_of(handle.get(), CL_KERNEL_CONTEXT);
     const Signature signature = read_signature(handle.get());

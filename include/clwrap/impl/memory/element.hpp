@@ -41,6 +41,7 @@ constexpr Element built_in(Scalar scalar, std::size_t width) noexcept {
     return {scalar, width, scalar_sizes[static_cast<int>(scalar)] * (width == 3 ? 4 : width)};
 }
 
+constexpr Element structure_of_size(std::size_t bytes) noexcept { return {Scalar::structure, 1, bytes}; }
 /// The built-in number or vector type called `name`; untyped if there is none.
 inline Element built_in_named(std::string_view name) noexcept {
     for (std::size_t i = 0; i < std::size(scalar_names); ++i) {

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/base/result.hpp"
 #include "clwrap/impl/program/build_log.hpp"
-#include "clwrap/impl/source/includes.hpp"
+#include "clwrap/impl/source/paster.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -20,30 +20,30 @@ inline Failure source_failure(const std::string& problem) {
     return make_error(Internals::make<BuildError>(CL_BUILD_PROGRAM_FAILURE, problem, report.get()));
 }
 
-/// Names the pasted characters on a line that the compiler complains of, in place of its own guess at the cause.
-inline void blame_strays(std::vector<Diagnostic>& diagnostics, const SourceFiles& files) {
+/// Names the suspicious characters on a line that the compiler complains of, in place of its own guess at the cause.
+inline void blame_suspicious_characters(std::vector<Diagnostic>& diagnostics, const SourceFiles& files) {
     for (Diagnostic& diagnostic : diagnostics) {
         const SourceFile* const file = files.named(diagnostic.file);
         if (file == nullptr || diagnostic.severity == Severity::warning) continue;
-        for (const Stray& stray : file->scan.strays) {
-            if (stray.line != diagnostic.line) continue;
-            diagnostic.column = stray.offset - (file->text.rfind('\n', stray.offset) + 1) + 1;
+        for (const SuspiciousCharacter& found : file->scan.suspicious) {
+            if (found.line != diagnostic.line) continue;
+            diagnostic.column = found.offset - (file->text.rfind('\n', found.offset) + 1) + 1;
             diagnostic.message =
-                join({"U+", hexadecimal(stray.character.point, 4), ", ", pasted_character(stray.character.point)->name,
+                join({found.code(), ", ", found.range().name,
                       ", cannot stand in code; type the plain character (", diagnostic.message, ")"});
             break;
         }
     }
 }
 
-/// A stray in a macro's body fails where the macro is used, and PoCL leaves out the note that leads back to it.
-inline void mention_strays_in_macros(std::string& message, const SourceFiles& files) {
+/// A suspicious character in a macro's body fails where the macro is used, and PoCL leaves out the note that leads back to it.
+inline void mention_suspicious_characters(std::string& message, const SourceFiles& files) {
     for (std::size_t i = 0; i < files.size(); ++i) {
-        for (const Stray& stray : files[i].scan.strays) {
-            if (contains(message, join({"U+", hexadecimal(stray.character.point, 4)}))) continue;
+        for (const SuspiciousCharacter& found : files[i].scan.suspicious) {
+            if (contains(message, found.code())) continue;
             append(message,
-                   {"\n", files[i].name, ":", stray.line, " also holds U+", hexadecimal(stray.character.point, 4), ", ",
-                    pasted_character(stray.character.point)->name, ", outside a comment"});
+                   {"\n", files[i].name, ":", found.line, " also holds ", found.code(), ", ",
+                    found.range().name, ", outside a comment"});
         }
     }
 }
@@ -68,7 +68,7 @@ inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic
 inline void append_device_failure(std::string& message, std::string_view log,
                                               std::vector<Diagnostic>& diagnostics, const SourceFiles* files) {
     constexpr std::size_t most_shown = 40;
-    if (files != nullptr) blame_strays(diagnostics, *files);
+    if (files != nullptr) blame_suspicious_characters(diagnostics, *files);
     std::size_t errors = 0;
     for (const Diagnostic& diagnostic : diagnostics) errors += diagnostic.severity == Severity::error ? 1 : 0;
     if (errors == 0) return append(message, {log.empty() ? "" : "\n", log});

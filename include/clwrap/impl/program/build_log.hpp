@@ -5,31 +5,15 @@
 #include <vector>
 
 #include "clwrap/impl/base/shared.hpp"
-#include "clwrap/impl/source/flat_text.hpp"
+#include "clwrap/impl/source/pasted_text.hpp"
+#include "clwrap/program.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
-/// How serious a Diagnostic is.
-enum class Severity {
-    note,     ///< It explains another.
-    warning,  ///< The build goes on.
-    error,    ///< The build fails.
-};
-
-/// One message of the compiler, at the user's own file and line.
-struct Diagnostic {
-    std::string file;                     ///< The path or name that the source was given; `<source>` without one.
-    std::size_t line = 0;                 ///< From 1.
-    std::size_t column = 0;               ///< From 1, in bytes; 0 if the compiler gave none.
-    Severity severity = Severity::error;  ///< How serious it is.
-    std::string message;                  ///< What the compiler says.
-
-    /// The form that editors follow: `file:line:column: error: message`.
-    std::string to_string() const {
-        constexpr const char* names[] = {"note", "warning", "error"};
-        return detail::join({file, ":", line, ":", column, ": ", names[static_cast<int>(severity)], ": ", message});
-    }
-};
+CLWRAP_API std::string Diagnostic::to_string() const {
+    constexpr const char* names[] = {"note", "warning", "error"};
+    return detail::join({file, ":", line, ":", column, ": ", names[static_cast<int>(severity)], ": ", message});
+}
 
 namespace detail {
 
@@ -42,9 +26,9 @@ struct BuildReport final : Counted {
 inline bool take_severity(std::string_view& text, Severity& severity) noexcept {
     std::string_view rest = text;
     const std::string_view word = take_until(rest, ':');
-    const bool error = equal(word, "error") || equal(word, "fatal error");
+    const bool error = word == "error" || word == "fatal error";
     if (word.size() == text.size() || (!error && !has_word("warning note remark", word))) return false;
-    severity = error ? Severity::error : equal(word, "warning") ? Severity::warning : Severity::note;
+    severity = error ? Severity::error : word == "warning" ? Severity::warning : Severity::note;
     text = trimmed(rest);
     return true;
 }
@@ -79,7 +63,7 @@ inline bool parse_diagnostic(std::string_view line, Diagnostic& diagnostic) {
 }
 
 /// Adds the diagnostics of a driver's log to `diagnostics`, and returns the log with the user's own locations.
-inline std::string parse_log(std::string_view log, const FlatText& flat,
+inline std::string parse_log(std::string_view log, const PastedText& pasted,
                                          std::vector<Diagnostic>& diagnostics) {
     std::string translated;
     while (!log.empty()) {
@@ -89,7 +73,7 @@ inline std::string parse_log(std::string_view log, const FlatText& flat,
             append(translated, {line, "\n"});
             continue;
         }
-        const Location location = flat.translate({diagnostic.file, diagnostic.line});
+        const Location location = pasted.translate({diagnostic.file, diagnostic.line});
         diagnostic.line = location.line;
         diagnostic.file = std::string(location.file);
         append(translated, {diagnostic.to_string(), "\n"});
@@ -100,20 +84,8 @@ inline std::string parse_log(std::string_view log, const FlatText& flat,
 
 }  // namespace detail
 
-/// A program could not be read, compiled or linked. `what()` shows each message with its line of source.
-class BuildError : public Error {
-public:
-    /// The compiler's log, for every device that has one.
-    const std::string& log() const noexcept { return report_->log; }
-    /// The messages that have a location.
-    const std::vector<Diagnostic>& diagnostics() const noexcept { return report_->diagnostics; }
-
-private:
-    friend struct detail::Internals;
-    BuildError(cl_int code, const std::string& message, detail::BuildReport* report)
-        : Error(code, message), report_(report) {}
-
-    detail::Ref<detail::BuildReport> report_;
-};
+CLWRAP_API BuildError::BuildError(cl_int code, const std::string& message, detail::BuildReport* report) : Error(code, message), report_(report) {}
+CLWRAP_API const std::string& BuildError::log() const noexcept { return report_->log; }
+CLWRAP_API const std::vector<Diagnostic>& BuildError::diagnostics() const noexcept { return report_->diagnostics; }
 
 CLWRAP_NAMESPACE_END

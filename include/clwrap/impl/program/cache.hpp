@@ -2,143 +2,121 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "clwrap/impl/program/program_state.hpp"
-#include "clwrap/impl/program/store.hpp"
+#include "clwrap/impl/program/binary_record.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-constexpr int binary_format_version = 1;
+constexpr int binary_format_version = 2;
 
-/// The devices and drivers that a stored record holds for.
-inline void put_devices(std::string& key, const ContextState& context) {
-    for (std::size_t i = 0; i < context.devices.size(); ++i) {
-        const DeviceState& device = context.device(i);
-        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
-                         device.name, device.version, device.driver_version});
-    }
-}
-
-/// The payload of a binary record: the binaries, the log, the signatures and the probed types.
-inline std::string encode_program(const ProgramState& program, const std::vector<std::string>& binaries) {
-    std::string payload;
-    const auto put = [&](Pieces fields) { put_fields(payload, fields); };
-    put({binaries.size()});
-    for (const std::string& binary : binaries) put({binary});
-    put({program.report->log, program.kernel_count()});
-    for (std::size_t i = 0; i < program.kernel_count(); ++i) {
-        const Signature& signature = program.entry(i).signature;
-        put({program.entry(i).driver_name, signature.known ? 1 : 0, signature.parameters.size()});
-        for (const Parameter& parameter : signature.parameters) {
-            put({parameter.name, parameter.type, static_cast<int>(parameter.space), parameter.is_const ? 1 : 0,
-                 parameter.access ? 1 + static_cast<int>(*parameter.access) : 0});
-        }
-    }
-    put({program.types.size()});
-    for (const ProbedType& type : program.types)
-        put({type.name, static_cast<int>(type.element.scalar), type.element.width, type.element.size,
-             type.is_sampler ? 1 : 0});
-    return payload;
-}
-
-/// The reverse of encode_program(). The binaries point into `payload`.
-inline bool decode_program(std::string_view payload, ProgramState& program,
-                                       std::vector<std::string_view>& binaries) {
-    FieldReader fields(payload);
-    binaries = std::vector<std::string_view>(fields.count());
-    for (std::string_view& binary : binaries) binary = fields.text();
-    program.report = new BuildReport;
-    program.report->log = parse_log(fields.text(), {}, program.report->diagnostics);
-    for (std::size_t kernels = fields.count(); kernels > 0; --kernels) {
-        KernelEntry& entry = program.add_entry(fields.text());
-        entry.described = true;
-        entry.signature.known = fields.number(1) == 1;
-        entry.signature.parameters = std::vector<Parameter>(fields.count());
-        for (Parameter& parameter : entry.signature.parameters) {
-            parameter.name = fields.text();
-            parameter.type = fields.text();
-            parameter.space = static_cast<AddressSpace>(fields.number(3));
-            parameter.is_const = fields.number(1) == 1;
-            if (const std::size_t access = fields.number(3)) parameter.access = static_cast<Access>(access - 1);
-        }
-    }
-    for (std::size_t types = fields.count(); types > 0; --types) {
-        // A braced list is evaluated from left to right.
-        program.types.push_back({std::string(fields.text()),
-                                 {static_cast<Scalar>(fields.number(static_cast<std::size_t>(Scalar::untyped))),
-                                  fields.number(16), fields.number(SIZE_MAX)},
-                                 fields.number(1) == 1});
-        if (program.types.back().element.size == 0) return false;
-    }
-    program.probed = true;
-    return fields.ended_well();
-}
-
-/// The cache's part in one build. Whatever goes wrong here, the build goes on without it.
+/// The disk cache's part in one build. Whatever goes wrong here, the build goes on without it.
 class BinaryCache {
 public:
-    BinaryCache(ContextState& context, const BuildSettings& settings, const Flattened& source,
-                            const std::string& flags)
-        : context_(context), limit_(settings.cache_limit), flags_(flags) {
+    /// `flags` are the compiler's options.
+    BinaryCache(ContextState& context, const BuildSettings& settings, std::string flags)
+        : context_(context), settings_(settings), flags_(std::move(flags)) {
         const std::string asked(environment("CLWRAP_CACHE"));
-        if (asked.empty() ? !settings.cache : !environment_switch("CLWRAP_CACHE")) return;
-        if (source.traits.has_hidden_inputs) {
-            context.log.write(LogLevel::debug, {"not cached, because not all of the program's inputs can be seen"});
-            return;
-        }
-        store_.emplace(!settings.cache_directory.empty() || has_word("1 on true yes", lowered(asked))
-                           ? settings.cache_directory
-                           : asked,
-                       "binary", binary_format_version);
-        if (!store_->usable())
-            context.log.write(LogLevel::warning, {"not cached, because '", store_->folder(),
-                                                  "' cannot be made, or is not private to this user"});
-        put_devices(key_, context);
-        put_fields(key_, {flags, settings.check_arguments ? 1 : 0, source.flat.text()});
+        is_on_ = asked.empty() ? settings.cache : environment_switch("CLWRAP_CACHE");
+        if (is_on_) directory_ = !settings.cache_directory.empty() || has_word("1 on true yes", lowered(asked)) ? settings.cache_directory : asked;
     }
 
-    /// A program with its handle, report, signatures and types; null on a miss.
-    Ref<ProgramState> load() const {
-        if (!store_) return {};
+    bool is_on() const noexcept { return is_on_; }
+    /// Empty for the default one.
+    const std::string& directory() const noexcept { return directory_; }
+
+    /// Says in the debug log why the program is not stored.
+    void decline(std::string_view reason) const {
+        if (is_on_) context_.log.write(LogLevel::debug, {"not cached, because ", reason});
+    }
+
+    /// A program with its handle, report, signatures and types; null on a miss. `first_pass` was made from `parts`.
+    Ref<BuiltProgram> load(const SourceParts& parts, const PastedSource& first_pass) {
+        if (!is_on_) return {};
         std::string payload;
-        std::vector<std::string_view> binaries;
-        Ref<ProgramState> program = new ProgramState;
-        if (!store_->load(key_, payload) || !decode_program(payload, *program, binaries) ||
-            binaries.size() != context_.devices.size()) {
-            context_.log.write(LogLevel::debug, {"cache miss: ", store_->path_of(key_)});
-            return {};
+        if (first_pass.hidden_input.empty()) {
+            store_.emplace(directory_, "binary", binary_format_version);
+            if (!store_->usable())
+                context_.log.write(LogLevel::warning, {"not cached, because '", store_->folder(), "' cannot be made, or is not private to this user"});
+            put_devices(key_, context_);
+            put_extensions(key_, context_);
+            put_fields(key_, {flags_, settings_.check_arguments ? 1 : 0, first_pass.pasted.text()});
+            if (store_->load(key_, payload)) return build(payload, store_->path_of(key_));
         }
-        DriverBuild build = build_binaries(context_, binaries, flags_);
-        context_.log.write(
-            LogLevel::debug,
-            {build.code == CL_SUCCESS ? "cache hit: " : "the driver rejected the cache entry ", store_->path_of(key_)});
-        program->handle = std::move(build.program);
-        return build.code == CL_SUCCESS ? program : Ref<ProgramState>();
+        // Release 1.0 pasted less in places, and so may have stored what now seems to have hidden inputs.
+        if (first_pass.hidden_input.empty() || first_pass.has_computed_include) {
+            if (Ref<BuiltProgram> program = load_format_1(released_text(parts, settings_))) return program;
+        }
+        if (store_) context_.log.write(LogLevel::debug, {"cache miss: ", store_->path_of(key_)});
+        return {};
     }
 
-    void save(ProgramState& program) const {
+    /// Stores the program that load() did not find.
+    void save(BuiltProgram& program) const {
         if (!store_ || !store_->usable()) return;
+        const char* problem = "it exceeds the limit, or cannot be written";
         bool saved = false;
         ignore_exceptions([&] {
             program.describe_all();
-            if (program.traits.check_arguments) program.probe();
             std::vector<std::string> binaries;
             // A probe may have failed by chance, and a stored failure would turn checks off for good.
-            bool whole = !program.probe_failed && read_binaries(context_, program.handle.get(), binaries) == CL_SUCCESS;
-            for (const std::string& binary : binaries) whole = whole && !binary.empty();
-            saved = whole && store_->save(key_, encode_program(program, binaries), limit_);
+            if (program.check_arguments && !program.probe(context_)) {
+                problem = "its types could not be probed";
+            } else if (!read_whole_binaries(context_, program.handle.get(), binaries)) {
+                problem = "the driver gives no binary";
+            } else {
+                saved = store_->save(key_, encode_program(program, binaries), settings_.cache_limit);
+            }
         });
-        context_.log.write(saved ? LogLevel::debug : LogLevel::warning,
-                           {saved ? "cached as " : "could not be cached as ", store_->path_of(key_)});
+        if (saved) return context_.log.write(LogLevel::debug, {"cached as ", store_->path_of(key_)});
+        context_.log.write(LogLevel::warning, {"could not be cached as ", store_->path_of(key_), ", because ", problem});
     }
 
 private:
+    Ref<BuiltProgram> build(std::string_view payload, std::string_view path) const {
+        std::vector<std::string_view> binaries;
+        Ref<BuiltProgram> program = new BuiltProgram;
+        if (!decode_program(payload, *program, binaries) || binaries.size() != context_.devices.size()) {
+            context_.log.write(LogLevel::debug, {"cache miss: ", path});
+            return {};
+        }
+        DriverBuild built = build_binaries(context_, binaries, flags_);
+        context_.log.write(LogLevel::debug, {built.code == CL_SUCCESS ? "cache hit: " : "the driver rejected the cache entry ", path});
+        program->handle = std::move(built.program);
+        return built.code == CL_SUCCESS ? program : Ref<BuiltProgram>();
+    }
+
+    /// The key of format 1 lacks the extensions. So those under which an entry is first used are stored beside it, and
+    /// under any others it is passed over. The entry itself stays as it is, for release 1.0.
+    Ref<BuiltProgram> load_format_1(std::string_view text) const {
+        const Store store(directory_, "binary", 1);
+        std::string key, payload;
+        put_devices(key, context_);
+        put_fields(key, {flags_, settings_.check_arguments ? 1 : 0, text});
+        if (!store.load(key, payload)) return {};
+
+        const Store uses(directory_, "extensions", 1);
+        std::string entry, extensions, earlier;
+        put_fields(entry, {hexadecimal(checksum(key), 16), hexadecimal(checksum(payload), 16)});
+        put_extensions(extensions, context_);
+        const bool used_before = uses.load(entry, earlier);
+        if (used_before && earlier != extensions) {
+            context_.log.write(LogLevel::debug, {"passing over ", store.path_of(key), ", which was used with other extensions"});
+            return {};
+        }
+        Ref<BuiltProgram> program = build(payload, store.path_of(key));
+        if (program && !used_before) uses.save(entry, extensions, UINT64_MAX);
+        return program;
+    }
+
     ContextState& context_;
-    std::uint64_t limit_;
-    const std::string& flags_;
-    std::optional<Store> store_;
+    const BuildSettings& settings_;
+    const std::string flags_;
+    bool is_on_ = false;
+    std::string directory_;
+    std::optional<Store> store_;  // Empty unless the program can be stored.
     std::string key_;
 };
 

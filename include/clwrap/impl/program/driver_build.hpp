@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clwrap/impl/program/build_failure.hpp"
+#include "clwrap/impl/program/flags.hpp"
 #include "clwrap/impl/runtime/context_setup.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -21,12 +22,12 @@ struct DriverBuild {
                        : std::string();
     }
 
-    /// Under -cl-kernel-arg-info NVIDIA writes broken assembly for a kernel without parameters.
+    /// Under -cl-kernel-arg-info NVIDIA writes broken assembly for a kernel without parameters, which its
+    /// assembler then refuses. A failed link leaves no program, and so no log to tell by.
     bool may_have_failed_for_argument_info(const ContextState& context) const {
         bool found = false;
         for (std::size_t i = 0; i < context.devices.size() && code != CL_SUCCESS; ++i) {
-            found = found || contains(log(context.device(i)), "ptxas") ||
-                    (!program && contains(context.device(i).vendor, "NVIDIA"));
+            found = found || (context.device(i).quirks.argument_info_breaks_parameterless_kernels && (!program || contains(log(context.device(i)), "ptxas")));
         }
         return found;
     }
@@ -67,11 +68,14 @@ inline DriverBuild build_binaries(const ContextState& context, span<const std::s
 /// On PoCL the last step's options count, so it needs the flag for signatures again. Others refuse it when linking.
 inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects,
                                             const std::string& flags, bool with_argument_info) {
-    const bool repeat_flag = with_argument_info && context.device().is_pocl();
+    const bool repeat_flag = with_argument_info && context.device().quirks.linker_needs_argument_info_flag;
     DriverBuild build;
     *build.program.receiver() = driver().LinkProgram(
         context.handle.get(), 0, nullptr, join({flags, repeat_flag ? argument_info_flag : ""}).c_str(),
         static_cast<cl_uint>(objects.size()), objects.data(), nullptr, nullptr, &build.code);
+    // Some linkers refuse even the options that the specification gives them.
+    const std::string needed = without_flags(flags, linker_permissions);
+    if (build.code == CL_INVALID_LINKER_OPTIONS && needed != flags) return link_objects(context, objects, needed, with_argument_info);
     return build;
 }
 
@@ -102,22 +106,29 @@ inline cl_int read_binaries(const ContextState& context, cl_program program,
     return source.get(CL_PROGRAM_BINARIES, count * sizeof(void*), starts.data(), nullptr);
 }
 
+/// False unless there is a binary for every device.
+inline bool read_whole_binaries(const ContextState& context, cl_program program, std::vector<std::string>& binaries) {
+    bool whole = read_binaries(context, program, binaries) == CL_SUCCESS;
+    for (const std::string& binary : binaries) whole = whole && !binary.empty();
+    return whole;
+}
+
 /// Where a build's text came from, to explain its log with. Both are null for a binary.
 struct BuildOrigin {
     const SourceFiles* files = nullptr;
-    const Flattened* flattened = nullptr;
+    const PastedSource* source = nullptr;
 };
 
 /// The logs of all devices, each under its device's name if there are several. With `message`, explains the failure.
 inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build,
                                                 const BuildOrigin& origin, std::string* message) {
     Ref<BuildReport> report = new BuildReport;
-    const FlatText no_text;
+    const PastedText no_text;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         const DeviceState& device = context.device(i);
         std::vector<Diagnostic> diagnostics;
         const std::string log =
-            parse_log(build.log(device), origin.flattened != nullptr ? origin.flattened->flat : no_text, diagnostics);
+            parse_log(build.log(device), origin.source != nullptr ? origin.source->pasted : no_text, diagnostics);
         if (!log.empty())
             append_item(report->log, "\n",
                         {context.devices.size() > 1 ? join({"on '", device.name, "':\n"}) : "", log});
@@ -141,11 +152,10 @@ inline Failure build_failure(ContextState& context, const DriverBuild& build, co
                                 " failed: ", error_message(build.code)});
     const Ref<BuildReport> report = read_report(context, build, origin, &message);
     if (origin.files != nullptr) {
-        const std::vector<std::string>& missing = origin.flattened->missing;
-        for (std::size_t i = 0; i < missing.size(); i += 2) {
-            if (contains(report->log, join({"'", missing[i], "'"}))) append(message, {"\n", missing[i + 1]});
+        for (const MissingInclude& missing : origin.source->missing) {
+            if (contains(report->log, join({"'", missing.name, "'"}))) append(message, {"\n", missing.explanation});
         }
-        mention_strays_in_macros(message, *origin.files);
+        mention_suspicious_characters(message, *origin.files);
         const std::string_view last =
             origin.files->roots().empty() ? "" : trimmed((*origin.files)[origin.files->roots().back()].text);
         if (ends_with(last, ".cl") && !contains(last, "\n"))

@@ -4,31 +4,76 @@
 #include <vector>
 
 #include "clwrap/impl/program/driver_build.hpp"
+#include "clwrap/impl/program/flags.hpp"
+#include "clwrap/impl/source/analysis.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// All that went to the driver to make a program, kept to build variants of it that answer questions.
 struct Recipe {
-    std::vector<std::string> texts;  // Empty if they are not known.
-    std::vector<std::string> flags;  // For each text.
+    /// One text and its options.
+    struct Unit {
+        std::string text, flags;
+    };
+
+    /// What makes a variant differ from the program.
+    struct Changes {
+        std::string prefix;                 // Before each text.
+        std::vector<std::string> suffixes;  // After each text; may be empty.
+        std::string flags;                  // Added for the compiler, with a leading space.
+        bool with_argument_info = false;
+    };
+
+    std::vector<Unit> units;  // Empty if they are not known.
     bool linked = false;
     std::string link_flags;
 
-    /// Builds it again, with `prefix` before each text and `suffixes[i]`, if given, after text i.
-    DriverBuild build_variant(const ContextState& context, std::string_view prefix,
-                                          const std::vector<std::string>& suffixes, bool with_argument_info) const {
-        std::vector<Handle<cl_program>> objects(texts.size());
-        std::vector<cl_program> natives(texts.size());
-        for (std::size_t i = 0; i < texts.size(); ++i) {
-            DriverBuild build =
-                build_text(context, join({prefix, texts[i], suffixes.empty() ? "" : suffixes[i].c_str()}),
-                           join({flags[i], with_argument_info ? argument_info_flag : ""}), linked);
+    DriverBuild build_variant(const ContextState& context, const Changes& changes) const {
+        std::vector<Handle<cl_program>> objects(units.size());
+        std::vector<cl_program> natives(units.size());
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            DriverBuild build = build_text(
+                context, join({changes.prefix, units[i].text, changes.suffixes.empty() ? "" : changes.suffixes[i].c_str()}),
+                join({units[i].flags, changes.flags, changes.with_argument_info ? argument_info_flag : ""}), linked);
             if (!linked || build.code != CL_SUCCESS) return build;
             natives[i] = build.program.get();
             objects[i] = std::move(build.program);
         }
-        return link_objects(context, natives, link_flags, with_argument_info);
+        return link_objects(context, natives, link_flags, changes.with_argument_info);
+    }
+
+    /// The oldest language that covers every unit.
+    SourceAnalysis::Language language() const {
+        auto newest = units.empty() ? SourceAnalysis::Language::c_2_or_3 : SourceAnalysis::Language::c_1;
+        for (const Unit& unit : units) {
+            if (contains(language_of(unit.flags), "++")) return SourceAnalysis::Language::cpp;
+            if (!is_opencl_c_1(unit.flags)) newest = SourceAnalysis::Language::c_2_or_3;
+        }
+        return newest;
+    }
+
+    /// The decoded texts, with the defines of their options. Empty if the compiler may have seen more than that.
+    std::vector<std::string> visible_texts() const {
+        std::vector<std::string> texts(units.size());
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            std::string flags = units[i].flags;
+            const std::string defines = take_defines(flags);
+            if (!text_hidden_by(flags).empty() || decode_source(units[i].text, texts[i]) != nullptr) return {};
+            texts[i].insert(0, defines);
+        }
+        return texts;
+    }
+
+    /// From OpenCL C 2.0 on, the last work-group of a launch may be smaller than the others.
+    bool may_have_uneven_groups() const {
+        bool found = units.empty();
+        for (const Unit& unit : units) {
+            std::string flags = unit.flags;
+            take_defines(flags);
+            found = found || !text_hidden_by(flags).empty() || (!is_opencl_c_1(flags) && !contains(flags, "-cl-uniform-work-group-size"));
+        }
+        return found;
     }
 };
 

@@ -1,100 +1,89 @@
 #pragma once
 
-#include <filesystem>
-#include <initializer_list>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "clwrap/impl/base/files.hpp"
 #include "clwrap/impl/base/shared.hpp"
+#include "clwrap/source.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
+CLWRAP_API Source::Source(std::string_view code) {
+    parts_.push_back({detail::SourcePart::Kind::text, {}, std::string(code), {}});
+}
+CLWRAP_API Source::Source(const std::string& code) : Source(std::string_view(code)) {}
+CLWRAP_API Source::Source(const char* code) : Source(std::string_view(code != nullptr ? code : "")) {
+    if (code == nullptr) detail::throw_argument_error(CL_INVALID_VALUE, {"a program's text cannot be a null pointer"});
+}
+CLWRAP_API Source::Source(detail::SourceParts parts) noexcept : parts_(std::move(parts)) {}
+
+CLWRAP_API Source Source::text(std::string_view code, std::string_view name) {
+    Source source(code);
+    source.parts_.back().name = name;
+    return source;
+}
+
+CLWRAP_API Source Source::file(const std::filesystem::path& path) {
+    Source source;
+    source.add_file(path);
+    return source;
+}
+
+CLWRAP_API Source Source::files(std::initializer_list<std::filesystem::path> paths) {
+    Source source;
+    for (const std::filesystem::path& path : paths) source.add_file(path);
+    return source;
+}
+
+CLWRAP_API void Source::add_file(const std::filesystem::path& path) {
+    parts_.push_back({detail::SourcePart::Kind::file, detail::path_text(path), {}, {}});
+}
+
+CLWRAP_API Source& Source::operator+=(Source more) {
+    for (detail::SourcePart& part : more.parts_) parts_.push_back(std::move(part));
+    return *this;
+}
+
+CLWRAP_API Source operator+(Source first, const Source& second) {
+    first += second;
+    return first;
+}
+
 namespace detail {
 
-struct SourcePart {
-    enum class Kind {
-        text,           // Compiled. `name` may be empty.
-        file,           // Compiled, and read from `name` at the build.
-        embedded_file,  // Compiled, and one of the embedded files.
-        embedded,       // There to be found by its `name`, as if on disk.
-        embedded_dir,   // An include folder among the embedded files.
-    };
+/// The embedded file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise be
+/// told from.
+inline std::string_view find_embedded_file(const EmbeddedPart* parts, std::size_t count, std::string_view wanted) {
+    const std::string ending = join({"/", wanted});
+    std::string all, matches;
+    std::string_view found;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (parts[i].kind != SourcePart::Kind::embedded) continue;
+        if (parts[i].name == wanted) return parts[i].name;
+        append_item(all, ", ", {parts[i].name});
+        if (!ends_with(parts[i].name, ending)) continue;
+        append_item(matches, ", ", {parts[i].name});
+        found = parts[i].name;
+    }
+    if (matches.empty()) throw_argument_error(CL_INVALID_VALUE, {"no embedded file is called '", wanted, "'; there are: ", all});
+    if (matches != found)
+        throw_argument_error(CL_INVALID_VALUE, {"several embedded files are called '", wanted, "'; give more of the path: ", matches});
+    return found;
+}
 
-    Kind kind;
-    std::string name;
-    std::string bytes;
-    std::string_view bundle;  // A literal that names the embedding. Its files search its own folders first.
-};
-
-using SourceParts = std::vector<SourcePart>;
-
-inline void add_part(SourceParts& parts, SourcePart::Kind kind, std::string_view name,
-                                 std::string_view bytes = {}, std::string_view bundle = {}) {
-    parts.push_back({kind, std::string(name), std::string(bytes), bundle});
+CLWRAP_API Source embedded_source(const EmbeddedPart* parts, std::size_t count, std::string_view bundle, const std::string_view* only) {
+    const std::string_view chosen = only != nullptr ? find_embedded_file(parts, count, *only) : std::string_view();
+    SourceParts copies;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (only == nullptr || parts[i].kind != SourcePart::Kind::embedded_file)
+            copies.push_back({parts[i].kind, std::string(parts[i].name), std::string(parts[i].bytes), std::string(bundle)});
+    }
+    if (only != nullptr) copies.push_back({SourcePart::Kind::embedded_file, std::string(chosen), {}, std::string(bundle)});
+    return Internals::make<Source>(std::move(copies));
 }
 
 }  // namespace detail
-
-/// The text of a program: one or more pieces of code and files, compiled as one. Files are read at the build. Like a
-/// header, each piece must close its own comments and conditionals.
-///
-/// It may be UTF-8, a single-byte encoding, or UTF-16 or UTF-32 with a byte-order mark, with any line ends.
-class Source {
-public:
-    /// No code.
-    Source() = default;
-    /// The same as text().
-    Source(std::string_view code) { detail::add_part(parts_, Kind::text, {}, code); }
-    /// The same as text().
-    Source(const std::string& code) : Source(std::string_view(code)) {}
-    /// The same as text().
-    Source(const char* code) {
-        if (code == nullptr) detail::throw_argument_error(CL_INVALID_VALUE, {"a program's text cannot be a null pointer"});
-        detail::add_part(parts_, Kind::text, {}, code);
-    }
-
-    /// Code, which diagnostics call `name`.
-    static Source text(std::string_view code, std::string_view name = {}) {
-        Source source;
-        detail::add_part(source.parts_, Kind::text, name, code);
-        return source;
-    }
-    /// A file.
-    static Source file(const std::filesystem::path& path) { return files({path}); }
-    /// Several files, in this order.
-    static Source files(std::initializer_list<std::filesystem::path> paths) {
-        return files<std::initializer_list<std::filesystem::path>>(paths);
-    }
-    /// Several files, from any range of paths or strings.
-    template <class Paths>
-    static Source files(const Paths& paths) {
-        Source source;
-        // A path is itself a range, of its components.
-        if constexpr (std::is_convertible_v<const Paths&, std::filesystem::path>) {
-            detail::add_part(source.parts_, Kind::file, detail::path_text(paths));
-        } else {
-            for (const auto& path : paths) detail::add_part(source.parts_, Kind::file, detail::path_text(path));
-        }
-        return source;
-    }
-
-    /// Adds `more` at the end.
-    Source& operator+=(Source more) {
-        for (detail::SourcePart& part : more.parts_) parts_.push_back(std::move(part));
-        return *this;
-    }
-    /// `first`, and then `second`.
-    friend Source operator+(Source first, const Source& second) { return std::move(first += second); }
-
-private:
-    friend struct detail::Internals;
-    using Kind = detail::SourcePart::Kind;
-
-    explicit Source(detail::SourceParts parts) noexcept : parts_(std::move(parts)) {}
-    const detail::SourceParts& state() const noexcept { return parts_; }
-
-    detail::SourceParts parts_;
-};
 
 CLWRAP_NAMESPACE_END

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "clwrap/impl/base/files.hpp"
-#include "clwrap/impl/base/ref.hpp"
 #include "clwrap/impl/observe/timeline.hpp"
 
 #ifndef _WIN32
@@ -39,11 +38,13 @@ public:
         rest_.remove_prefix(size + 1);
         return field;
     }
-    std::size_t number(std::size_t most) noexcept {
-        std::size_t value = 0;
+    /// For a value that need not fit the host's size_t, such as a time in nanoseconds.
+    std::uint64_t wide_number(std::uint64_t most = UINT64_MAX) noexcept {
+        std::uint64_t value = 0;
         intact_ = parse_number(text(), value) && value <= most;
         return intact_ ? value : 0;
     }
+    std::size_t number(std::size_t most) noexcept { return static_cast<std::size_t>(wide_number(most)); }
     /// The length of a list, which cannot exceed the bytes that are left.
     std::size_t count() noexcept { return number(rest_.size()); }
     bool ended_well() const noexcept { return intact_ && rest_.empty(); }
@@ -103,10 +104,10 @@ public:
             !File(path, false).read(record, std::size_t{1} << 31))
             return false;
         FieldReader fields(record);
-        if (!equal(fields.text(), header_) || !equal(fields.text(), key)) return false;
+        if (fields.text() != header_ || fields.text() != key) return false;
         payload = fields.text();
         // PoCL crashes on a truncated binary and runs a damaged one, so nothing reaches the driver unchecked.
-        if (!equal(fields.text(), hexadecimal(checksum(payload), 16)) || !fields.ended_well()) return false;
+        if (fields.text() != hexadecimal(checksum(payload), 16) || !fields.ended_well()) return false;
         std::filesystem::last_write_time(native_path(path), std::filesystem::file_time_type::clock::now(), error);
         return true;
     }
@@ -118,46 +119,40 @@ public:
         put_fields(record, {header_, key, payload, hexadecimal(checksum(payload), 16)});
         if (!usable_ || record.size() > limit) return false;
         const std::string path = path_of(key);
-        const std::string unfinished =
-            join({path, ".", host_time(), "-", reinterpret_cast<std::uintptr_t>(&record), "-", next_serial()});
+        // The address of a local variable tells the threads of one process apart, and the time tells processes apart.
+        const std::string unfinished = join({path, ".", host_time(), "-", reinterpret_cast<std::uintptr_t>(&record)});
         std::error_code error;
         const bool written = File(unfinished, true).write(record);
         if (written) std::filesystem::rename(native_path(unfinished), native_path(path), error);
         const bool saved = written && !error;
         if (!saved) std::filesystem::remove(native_path(unfinished), error);
-        trim(limit);
+        if (limit != UINT64_MAX) trim(limit);
         return saved;
     }
 
 private:
-    // What a killed writer left behind counts too, and so goes in its turn.
+    /// The unfinished files of writers that were killed count too, and so are removed in their turn.
     void trim(std::uint64_t limit) const {
-        struct Entry final : Counted {
-            std::filesystem::path path;
+        struct Entry {
+            std::string path;
             std::filesystem::file_time_type used;
-            std::uint64_t bytes = 0;
+            std::uint64_t bytes;
         };
-        std::vector<Ref<Counted>> entries;
+        std::vector<Entry> entries;
         std::uint64_t total = 0;
         std::error_code error;
-        for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end;
-             at.increment(error)) {
+        for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end; at.increment(error)) {
             std::error_code gone;
-            const Ref<Entry> entry = new Entry;
-            entry->path = at->path();
-            entry->used = std::filesystem::last_write_time(entry->path, gone);
-            entry->bytes = std::filesystem::file_size(entry->path, gone);
-            if (gone || !contains(path_text(entry->path.filename()), suffix_)) continue;
-            total += entry->bytes;
-            entries.emplace_back(entry.get());
+            Entry entry{path_text(at->path()), std::filesystem::last_write_time(at->path(), gone), std::filesystem::file_size(at->path(), gone)};
+            if (gone || !contains(path_text(at->path().filename()), suffix_)) continue;
+            total += entry.bytes;
+            entries.push_back(std::move(entry));
         }
         while (total > limit) {
-            Ref<Counted>* oldest = &entries.back();
-            for (Ref<Counted>& entry : entries) {
-                if (static_cast<Entry&>(*entry).used < static_cast<Entry&>(**oldest).used) oldest = &entry;
-            }
-            std::filesystem::remove(static_cast<Entry&>(**oldest).path, error);
-            total -= static_cast<Entry&>(**oldest).bytes;
+            Entry* oldest = &entries.back();
+            for (Entry& entry : entries) oldest = entry.used < oldest->used ? &entry : oldest;
+            std::filesystem::remove(native_path(oldest->path), error);
+            total -= oldest->bytes;
             *oldest = entries.back();
             entries.pop_back();
         }

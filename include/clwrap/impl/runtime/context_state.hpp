@@ -14,6 +14,8 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
+struct BuiltPrograms;
+inline BuiltPrograms* new_built_programs();
 /// Something to examine once its commands have ended.
 struct DeferredCheck : Counted {
     virtual bool ready() const noexcept = 0;
@@ -31,6 +33,8 @@ public:
     std::vector<Ref<QueueState>> default_queues;  // One for each device.
     ContextSettings settings;
     Log log;
+    Ref<BuiltPrograms> built_programs = new_built_programs();
+    void note_build(std::string_view t, std::int64_t s) { if (recorder) recorder->add_build(t, s); }
     Ref<Recorder> recorder;
     std::atomic<bool> print_profile{false};
     bool observed = false;  // There is a recorder, or there are guard zones: the one branch that they cost a launch.

@@ -8,7 +8,8 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Converts UTF-16 or UTF-32 to UTF-8. False if it is cut short or malformed.
+/// Converts UTF-16 or UTF-32 to UTF-8. False if it is cut short or malformed. The standard library's conversions are
+/// deprecated, or report malformed text only by throwing, which would end a program that has no exceptions.
 inline bool decode_wide(std::string_view bytes, std::size_t width, bool big_endian, std::string& text) {
     const auto unit = [&](std::size_t at) {
         char32_t value = 0;
@@ -56,37 +57,6 @@ inline const char* decode_source(std::string_view bytes, std::string& text) {
     }
     text.append(bytes);
     if (!text.empty() && text.back() != '\n') text += '\n';
-    return nullptr;
-}
-
-struct PastedCharacter {
-    char32_t first, last;
-    bool invisible;
-    const char* name;
-};
-
-/// What word processors and web pages put into code; null for any other character.
-inline const PastedCharacter* pasted_character(char32_t point) noexcept {
-    static constexpr PastedCharacter known[] = {
-        {0x00A0, 0x00A0, true, "a no-break space"},
-        {0x00AD, 0x00AD, true, "a soft hyphen"},
-        {0x00D7, 0x00D7, false, "a multiplication sign"},
-        {0x037E, 0x037E, false, "a Greek question mark"},
-        {0x2000, 0x200A, true, "a typographic space"},
-        {0x200B, 0x200F, true, "a zero-width character"},
-        {0x2010, 0x2015, false, "a typographic dash"},
-        {0x2018, 0x201F, false, "a curly quote"},
-        {0x2026, 0x2026, false, "an ellipsis"},
-        {0x202F, 0x202F, true, "a narrow no-break space"},
-        {0x2060, 0x2060, true, "a word joiner"},
-        {0x2212, 0x2212, false, "a typographic minus"},
-        {0x3000, 0x3000, true, "an ideographic space"},
-        {0xFEFF, 0xFEFF, true, "a byte-order mark"},
-        {0xFF01, 0xFF5E, false, "a full-width character"},
-    };
-    for (const PastedCharacter& range : known) {
-        if (point >= range.first && point <= range.last) return &range;
-    }
     return nullptr;
 }
 

@@ -4,65 +4,66 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/impl/source/name_table.hpp"
+#include "clwrap/impl/source/name_index.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 // Only the compiler knows its predefined macros, so clwrap evaluates no conditional. Where the right text depends on
-// one, a question goes in its place: an #error that names the site. If the build runs into it, the answer is noted and
-// the text is made again. So a wrong guess costs time, never meaning.
+// one, a question goes in its place: an #error that names that place, its "site". If the build stops there, the site is
+// noted as reached and the text is made again. So a wrong guess costs a pass through the compiler, but cannot change
+// what the program means.
 
 constexpr std::string_view question_prefix = "clwrap_site_";
 
 /// The sites that the compiler has reached in earlier passes.
-class Answers {
+class ReachedSites {
 public:
-    bool empty() const noexcept { return texts_.empty(); }
+    bool empty() const noexcept { return expansions_.empty(); }
     /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
-    const std::string* find(std::string_view site) const noexcept {
-        return indices_.get(site) == 0 ? nullptr : &texts_[indices_.get(site) - 1];
+    const std::string* find(std::string_view site) const {
+        const std::size_t position = position_of(sites_, site);
+        return position == npos ? nullptr : &expansions_[position];
     }
-    void add(std::string_view site, std::string_view text) {
-        texts_.emplace_back(std::string(text));
-        indices_[site] = texts_.size();
+    void add(std::string_view site, std::string_view expansion) {
+        set_position(sites_, site, expansions_.size());
+        expansions_.push_back(std::string(expansion));
     }
 
 private:
-    NameTable indices_;
-    std::vector<std::string> texts_;
+    NameIndex sites_;
+    std::vector<std::string> expansions_;
 };
 
-/// The nested branches of conditionals that the compiler might skip. What a branch did is certain while it is open.
+/// The nested branches of conditionals that the compiler might skip, numbered in the order in which they open. If the
+/// compiler reaches some text, it has also been through what came before in every branch that is still open.
 class Branches {
 public:
-    Branches() {
-        open();
-        confirm();
-    }
+    Branches() { open_.push_back({0, true}); }
 
-    void open() {
-        open_.push_back(states_.size());
-        states_ += doubtful;
-    }
-    void close() noexcept {
-        states_[current()] = closed;
-        open_.pop_back();
-    }
+    void open() { open_.push_back({++last_number_, false}); }
+    void close() noexcept { open_.pop_back(); }
     /// Notes that the compiler takes the innermost branch.
-    void confirm() noexcept { states_[current()] = confirmed; }
+    void confirm() noexcept { open_.back().confirmed = true; }
 
-    /// The number of the innermost branch; never 0.
-    std::size_t current() const noexcept { return open_.back(); }
-    bool is_open(std::size_t branch) const noexcept { return states_[branch] != closed; }
-    bool is_confirmed() const noexcept { return states_[current()] == confirmed; }
+    std::size_t current() const noexcept { return open_.back().number; }
+    bool is_open(std::size_t number) const noexcept {
+        for (const Branch& branch : open_) {
+            if (branch.number >= number) return branch.number == number;
+        }
+        return false;
+    }
+    bool is_confirmed() const noexcept { return open_.back().confirmed; }
     bool in_doubt() const noexcept { return open_.size() > 1; }
 
 private:
-    static constexpr char closed = 0, doubtful = 1, confirmed = 2;
+    struct Branch {
+        std::size_t number;
+        bool confirmed;
+    };
 
-    std::string states_ = std::string(1, closed);
-    std::vector<std::size_t> open_;
+    std::vector<Branch> open_;  // The first stands for the text outside every conditional.
+    std::size_t last_number_ = 0;
 };
 
 }  // namespace detail

@@ -2,10 +2,10 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "clwrap/impl/source/decoding.hpp"
-#include "clwrap/impl/source/text_traits.hpp"
+#include "clwrap/impl/source/lexer.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -24,151 +24,60 @@ struct Directive {
     }
 };
 
-/// A pasted character outside comments and literals.
-struct Stray {
-    std::size_t offset, line;
-    Character character;
-};
+/// The `"name"` or `<name>` that `text` starts with; else empty.
+inline std::string_view header_name(std::string_view text) noexcept {
+    const std::size_t end = starts_with(text, "\"") ? text.find('"', 1) : starts_with(text, "<") ? text.find('>') : npos;
+    return end == npos || end < 2 ? std::string_view() : text.substr(0, end + 1);
+}
 
+/// What pasting needs to know of one file.
 struct Scan {
     std::vector<Directive> directives;
-    std::vector<Stray> strays;
-    TextTraits traits;
-    std::string guard;  // The macro of an include guard around the whole text.
+    std::vector<SuspiciousCharacter> suspicious;
+    std::string include_guard;  // The macro of an #ifndef around the whole text.
+    std::string hidden_input;   // A name through which its meaning can change while it stays the same: `__DATE__`.
+    bool may_restore_macros = false;  // With `#pragma pop_macro`, or in a file that only the compiler reads.
     // What would run on into the including file if this text were pasted into it.
     const char* problem = nullptr;
     std::size_t problem_line = 0;
 };
 
-/// Finds the directives of decoded text as a C preprocessor would, and evaluates none of them.
+/// Finds the directives of decoded text, and evaluates none of them.
 class Scanner {
 public:
     static Scan scan(std::string_view text) {
-        Scanner scanner(text);
-        while (scanner.peek() != '\0') scanner.read_line();
+        Scanner scanner;
+        Lexer lexer(text);
+        Token start{};
+        for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+            if (lexer.open_comment_line() != 0) break;
+            if (token.kind == Token::Kind::directive_start) {
+                start = token;
+            } else if (token.kind == Token::Kind::directive_end) {
+                scanner.note_directive(start, token);
+            } else {
+                scanner.note_token(token, lexer.in_directive());
+            }
+        }
+        if (lexer.open_comment_line() != 0) scanner.complain("a comment is not closed", lexer.open_comment_line());
         scanner.finish();
         return std::move(scanner.scan_);
     }
 
 private:
-    explicit Scanner(std::string_view text) noexcept : text_(text) {}
-
-    char at(std::size_t offset) const noexcept { return offset < text_.size() ? text_[offset] : '\0'; }
-
-    /// The next character, past line splices and with the trigraphs that matter; NUL at the end.
-    char peek() noexcept {
-        for (;;) {
-            char c = at(offset_);
-            width_ = c == '\0' ? 0 : 1;
-            if (c == '?' && at(offset_ + 1) == '?' &&
-                (at(offset_ + 2) == '=' || at(offset_ + 2) == '/' || at(offset_ + 2) == '\'')) {
-                c = at(offset_ + 2) == '=' ? '#' : at(offset_ + 2) == '/' ? '\\' : '^';
-                width_ = 3;
-            }
-            if (c != '\\') return c;
-            std::size_t next = offset_ + width_;
-            while (at(next) != '\n' && is_blank(at(next))) ++next;
-            if (at(next) != '\n') return c;
-            offset_ = next + 1;
-            ++line_;
-        }
-    }
-    char take() noexcept {
-        const char c = peek();
-        offset_ += width_;
-        if (c == '\n') ++line_;
-        return c;
-    }
-    bool take_if(char wanted) noexcept { return peek() == wanted && take() != '\0'; }
-    bool at_line_end() noexcept { return peek() == '\n' || peek() == '\0'; }
-    bool is_message() const noexcept { return in_directive_ && has_word("error warning", leading_word(directive_)); }
-    void keep(char c) {
-        if (in_directive_) directive_ += c;
+    void note_token(const Token& token, bool in_directive) {
+        outside_guard_ = outside_guard_ || (!in_directive && open_lines_.empty());
+        if (token.kind == Token::Kind::suspicious)
+            scan_.suspicious.push_back({token.offset, token.line, first_character(token.text)});
+        if (token.text == "pop_macro") scan_.may_restore_macros = true;
+        if (starts_with(token.text, "__") && (starts_with(token.text, "__has_include") ||
+                                              has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token.text)))
+            scan_.hidden_input = token.text;
     }
 
-    void read_line() {
-        in_directive_ = false;
-        directive_.clear();
-        bool at_start = true;
-        std::size_t begin = 0;
-        std::size_t first_line = 0;
-        while (!at_line_end()) {
-            const std::size_t offset = offset_;
-            const std::size_t line = line_;
-            char c = take();
-            if (c == '%' && take_if(':')) c = '#';
-            // The text of an #error or #warning runs to the end of its line, whatever it holds.
-            if (is_blank(c) || (c == '/' && !is_message() && skip_comment())) {
-                if (!directive_.empty() && directive_.back() != ' ') keep(' ');
-                continue;
-            }
-            constexpr std::string_view once_operator = "_Pragma(\"once\")";
-            if (c == '_' && at_start && starts_with(text_.substr(offset), once_operator)) {
-                offset_ = offset + once_operator.size();
-                directive_ = "pragma once";
-                c = '#';
-            }
-            if (c == '#' && at_start) {
-                in_directive_ = true;
-                begin = offset;
-                first_line = line;
-            } else {
-                read_token(c, offset, line);
-                outside_guard_ = outside_guard_ || (!in_directive_ && open_lines_.empty());
-                // The directive after it is still seen, so that the character itself gets the blame.
-                if (!scan_.strays.empty() && scan_.strays.back().offset == offset) continue;
-            }
-            at_start = false;
-        }
-        if (in_directive_) note_directive(begin, first_line);
-        take();
-    }
-
-    /// After a slash: skips the comment that it starts, if it does.
-    bool skip_comment() noexcept {
-        if (take_if('/')) {
-            while (!at_line_end()) take();
-            return true;
-        }
-        const std::size_t first_line = line_;
-        if (!take_if('*')) return false;
-        for (char c = take(); c != '*' || !take_if('/'); c = take()) {
-            if (c != '\0') continue;
-            complain("a comment is not closed", first_line);
-            break;
-        }
-        return true;
-    }
-
-    void read_token(char first, std::size_t offset, std::size_t line) {
-        const bool header_name =
-            in_directive_ && (first == '"' || first == '<') && has_word("include include_next", trimmed(directive_));
-        keep(first);
-        if (header_name || first == '"' || first == '\'') {
-            while (!at_line_end()) {
-                const char c = take();
-                keep(c);
-                if (c == (first == '<' ? '>' : first)) break;
-                if (c == '\\' && !header_name && !at_line_end()) keep(take());
-            }
-        } else if (is_word_character(first)) {
-            word_.assign(1, first);
-            while (is_word_character(peek())) word_ += take();
-            if (in_directive_) directive_.append(word_, 1);
-
-        } else if (static_cast<unsigned char>(first) >= 0x80) {
-            const Character character = first_character(text_.substr(offset));
-            for (std::size_t i = 1; i < character.bytes; ++i) keep(take());
-            if (pasted_character(character.point) != nullptr &&
-                !has_word("error warning pragma", leading_word(directive_)))
-                scan_.strays.push_back({offset, line, character});
-        }
-        tokens_.read(is_word_character(first) ? word_ : std::string_view(&first, 1), in_directive_, scan_.traits);
-    }
-
-    void note_directive(std::size_t begin, std::size_t first_line) {
+    void note_directive(const Token& start, const Token& end) {
         using Kind = Directive::Kind;
-        Directive directive{Kind::include, begin, offset_, first_line, line_, std::string(trimmed(directive_))};
+        Directive directive{Kind::include, start.offset, end.offset, start.line, end.line, std::string(trimmed(end.text))};
         // A preprocessor's line marker, `# 40 "name" 2`.
         if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
         const std::string_view name = leading_word(directive.text);
@@ -176,21 +85,24 @@ private:
             directive.kind = Kind::open;
             outside_guard_ = outside_guard_ || (open_lines_.empty() && first_open_ != npos);
             if (first_open_ == npos) first_open_ = scan_.directives.size();
-            open_lines_.push_back(first_line);
+            open_lines_.push_back(start.line);
         } else if (has_word("elif elifdef elifndef else endif", name)) {
-            directive.kind = equal(name, "endif") ? Kind::close : Kind::branch;
-            if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", first_line);
+            directive.kind = name == "endif" ? Kind::close : Kind::branch;
+            if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", start.line);
             outside_guard_ = outside_guard_ || (directive.kind == Kind::branch && open_lines_.size() == 1);
             if (directive.kind == Kind::close) open_lines_.pop_back();
-        } else if (equal(name, "pragma") && equal(directive.operand(), "once")) {
+        } else if (name == "pragma" && directive.operand() == "once") {
             directive.kind = Kind::once;
         } else {
             outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("import embed", name)) scan_.traits.add(unseen_text);
+            if (has_word("import embed", name)) {
+                scan_.hidden_input = join({"#", name});
+                scan_.may_restore_macros = true;
+            }
             if (!has_word("include include_next define undef line", name)) return;
             directive.kind = starts_with(name, "include") ? Kind::include
-                             : equal(name, "define")      ? Kind::define
-                             : equal(name, "undef")       ? Kind::undefine
+                             : name == "define"           ? Kind::define
+                             : name == "undef"            ? Kind::undefine
                                                           : Kind::line;
         }
         scan_.directives.push_back(std::move(directive));
@@ -205,9 +117,8 @@ private:
         const std::string_view macro = leading_word(next.operand());
         std::string compact;
         for (const char c : test.text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
-        const bool tested = equal(leading_word(test.text), "ifndef") ? equal(test.operand(), macro)
-                                                                     : equal(compact, join({"if!defined", macro}));
-        if (tested) scan_.guard = macro;
+        if (leading_word(test.text) == "ifndef" ? test.operand() == macro : compact == join({"if!defined", macro}))
+            scan_.include_guard = macro;
     }
 
     void complain(const char* problem, std::size_t line) noexcept {
@@ -216,13 +127,8 @@ private:
         scan_.problem_line = line;
     }
 
-    std::string_view text_;
-    std::size_t offset_ = 0, width_ = 0, line_ = 1;
-    TokenReader tokens_;
-    bool in_directive_ = false;
-    bool outside_guard_ = false;  // Something stands outside the first conditional.
-    std::size_t first_open_ = npos;
-    std::string directive_, word_;
+    bool outside_guard_ = false;     // Something stands outside the first conditional, so that is no include guard.
+    std::size_t first_open_ = npos;  // Among the directives.
     std::vector<std::size_t> open_lines_;
     Scan scan_;
 };

@@ -4,36 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "clwrap/impl/source/name_table.hpp"
-#include "clwrap/impl/program/options.hpp"
+#include "clwrap/detail/build_settings.hpp"
+#include "clwrap/impl/base/files.hpp"
+#include "clwrap/impl/source/decoding.hpp"
+#include "clwrap/impl/source/name_index.hpp"
+#include "clwrap/impl/source/source_file.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 constexpr std::size_t max_include_depth = 2000;
-
-/// One file or text, decoded and scanned once however often it is included.
-struct SourceFile final : Counted {
-    enum class Place { disk, header, embedded };
-
-    std::size_t index = 0;
-    Place place = Place::disk;
-    std::string name;          // In diagnostics.
-    std::string directory;     // Where its own includes are looked for first; ends in a slash unless empty.
-    std::size_t found_at = 0;  // The place in the search path, from 1, at which it was last found.
-    std::string text;
-    std::string_view bundle;  // See SourcePart.
-    std::string problem;      // Why it cannot be compiled.
-    Scan scan;
-
-    /// Line `number`, from 1; empty past the end.
-    std::string_view line(std::size_t number) const noexcept {
-        std::string_view rest = text;
-        for (; number > 1 && !rest.empty(); --number) take_until(rest, '\n');
-        return take_until(rest, '\n');
-    }
-};
 
 /// `path` without "." and ".." steps.
 inline std::string normal_path(std::string_view path) {
@@ -45,12 +26,11 @@ class SourceFiles {
 public:
     using Place = SourceFile::Place;
 
-    SourceFiles(const SourceParts& parts, const BuildSettings& settings) : settings_(settings) {
-        for (const SourcePart& part : parts) {
-            if (part.kind == SourcePart::Kind::embedded) offer(Place::embedded, part);
-            if (part.kind == SourcePart::Kind::embedded_dir) embedded_dirs_.push_back(&part);
+    SourceFiles(const SourceParts& parts, const BuildSettings& settings) : parts_(parts), settings_(settings) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            if (parts[i].kind == SourcePart::Kind::embedded) offer(Place::embedded, i);
         }
-        for (const SourcePart& header : settings.headers) offer(Place::header, header);
+        for (std::size_t i = 0; i < settings.headers.size(); ++i) offer(Place::header, i);
 
         std::string macros;
         for (const std::string& line : settings.macro_lines) macros += line;
@@ -71,7 +51,7 @@ public:
         }
     }
 
-    SourceFile& operator[](std::size_t index) const noexcept { return static_cast<SourceFile&>(*files_[index]); }
+    SourceFile& operator[](std::size_t index) const noexcept { return *files_[index]; }
     std::size_t size() const noexcept { return files_.size(); }
     std::size_t bytes() const noexcept { return bytes_; }
     /// The defines, and then what the user listed.
@@ -81,9 +61,8 @@ public:
     /// The name of the first thing that the user listed.
     const std::string& title() const noexcept { return title_; }
 
-    const SourceFile* named(std::string_view name) const noexcept {
-        const std::size_t found = names_.get(name);
-        return found == 0 ? nullptr : &(*this)[found - 1];
+    const SourceFile* named(std::string_view name) const {
+        return at(position_of(names_, name));
     }
 
     /// The file that `#include spelling` means in `from`, where the spelling has its quotes or brackets; or null.
@@ -91,11 +70,22 @@ public:
     SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
         if (next) return search(from, spelling, nullptr, from.found_at);
         const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
-        if (resolved_.get(key) == 0) {
-            const SourceFile* const found = search(from, spelling, nullptr);
-            resolved_[key] = found != nullptr ? found->index + 1 : npos;
+        const auto known = resolved_.find(std::string_view(key));
+        if (known != resolved_.end()) return at(known->second);
+        SourceFile* const found = search(from, spelling, nullptr);
+        set_position(resolved_, key, found != nullptr ? found->index : npos);
+        return found;
+    }
+
+    /// Whether the folder of a listed file holds the header `spelling`.
+    bool is_beside_a_root(std::string_view spelling) const {
+        bool found = false;
+        for (const std::size_t root : roots_) {
+            const std::string path = join({files_[root]->directory, spelling.substr(1, spelling.size() - 2)});
+            std::error_code ignored;
+            found = found || (files_[root]->place == Place::disk && std::filesystem::is_regular_file(native_path(path), ignored));
         }
-        return resolved_.get(key) == npos ? nullptr : &(*this)[resolved_.get(key) - 1];
+        return found;
     }
 
     /// The folders in which resolve() looks.
@@ -111,12 +101,17 @@ private:
         return normal_path(path_text(std::filesystem::absolute(native_path(path.empty() ? "." : path), ignored)));
     }
 
-    void offer(Place place, const SourcePart& part) {
-        std::size_t& offered = offered_by_name_[join({static_cast<int>(place), normal_path(part.name)})];
-        if (place == Place::embedded && offered != 0 && !equal(offered_[offered - 1]->bytes, part.bytes))
+    SourceFile* at(std::size_t position) const noexcept { return position == npos ? nullptr : files_[position].get(); }
+    const SourceParts& in_memory(Place place) const noexcept { return place == Place::header ? settings_.headers : parts_; }
+
+    /// Lets a header or an embedded file be found by its name. It is decoded only if something includes it.
+    void offer(Place place, std::size_t position) {
+        const SourcePart& part = in_memory(place)[position];
+        const std::string identity = join({static_cast<int>(place), normal_path(part.name)});
+        const std::size_t earlier = position_of(offered_, identity);
+        if (place == Place::embedded && earlier != npos && parts_[earlier].bytes != part.bytes)
             append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
-        offered_.push_back(&part);
-        offered = offered_.size();
+        set_position(offered_, identity, position);
     }
 
     void add_root_file(const SourcePart& part) {
@@ -156,8 +151,8 @@ private:
         };
         look_along_path(Place::header, "");
         for (const bool own : {true, false}) {
-            for (const SourcePart* folder : embedded_dirs_) {
-                if (equal(folder->bundle, from.bundle) == own) look_along_path(Place::embedded, folder->name);
+            for (const SourcePart& part : parts_) {
+                if (part.kind == SourcePart::Kind::embedded_dir && (part.bundle == from.bundle) == own) look_along_path(Place::embedded, part.name);
             }
         }
         for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
@@ -174,17 +169,17 @@ private:
                                                ? path_text(std::filesystem::canonical(native_path(path), error))
                                                : normal_path(path)});
         if (error) return nullptr;
-        if (const std::size_t known = identities_.get(identity)) return &(*this)[known - 1];
+        if (SourceFile* const known = at(position_of(identities_, identity))) return known;
+        const std::size_t offered = position_of(offered_, identity);
         std::string bytes;
         if (place == Place::disk ? !File(path, false).read(bytes, bytes_ < max_source_bytes ? max_source_bytes : 0)
-                                 : offered_by_name_.get(identity) == 0)
+                                 : offered == npos)
             return nullptr;
-        SourceFile& file = add(place, normal_path(path),
-                               place == Place::disk ? bytes : offered_[offered_by_name_.get(identity) - 1]->bytes);
-        if (place == Place::embedded) file.bundle = offered_[offered_by_name_.get(identity) - 1]->bundle;
+        SourceFile& file = add(place, normal_path(path), place == Place::disk ? bytes : in_memory(place)[offered].bytes);
+        if (place == Place::embedded) file.bundle = parts_[offered].bundle;
         file.directory = path.substr(0, path.rfind('/') + 1);
         if (place == Place::disk && file.directory.empty()) file.directory = "./";
-        identities_[identity] = files_.size();
+        set_position(identities_, identity, file.index);
         return &file;
     }
 
@@ -194,9 +189,9 @@ private:
         file->place = place;
         file->name = valid_utf8(name);
         for (char& c : file->name) c = static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
-        if (names_.get(file->name) != 0) append(file->name, {" (", file->index, ")"});
-        files_.emplace_back(file.get());
-        names_[file->name] = files_.size();
+        if (named(file->name) != nullptr) append(file->name, {" (", file->index, ")"});
+        files_.push_back(file);
+        set_position(names_, file->name, file->index);
 
         bytes_ += bytes.size();
         if (bytes_ > max_source_bytes) {
@@ -210,12 +205,12 @@ private:
         return *file;
     }
 
+    const SourceParts& parts_;
     const BuildSettings& settings_;
-    std::vector<Ref<Counted>> files_;
+    std::vector<Ref<SourceFile>> files_;
     std::vector<std::size_t> roots_;
-    std::vector<const SourcePart*> offered_;
-    std::vector<const SourcePart*> embedded_dirs_;
-    NameTable offered_by_name_, identities_, resolved_, names_;
+    NameIndex offered_;                        // Into in_memory().
+    NameIndex identities_, resolved_, names_;  // Into files_.
     std::string missing_, title_;
     std::size_t bytes_ = 0;
 };

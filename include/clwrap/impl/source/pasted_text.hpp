@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/impl/source/name_table.hpp"
+#include "clwrap/impl/source/name_index.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -16,8 +16,9 @@ struct Location {
 
 /// The one text that the driver gets, and the way back from its lines to the user's.
 ///
-/// `#line` keeps `__LINE__` and `__FILE__` right, but NVIDIA and Oclgrind ignore it in their logs: hence the map.
-class FlatText {
+/// `#line` keeps `__LINE__` and `__FILE__` right. NVIDIA and Oclgrind ignore it in their logs and count the lines of the
+/// whole text, so each `#line` is also recorded here.
+class PastedText {
 public:
     const std::string& text() const noexcept { return text_; }
 
@@ -33,43 +34,53 @@ public:
         // Intel misreads escapes here, and a user's "input.cl" must not look like Oclgrind's name for the whole text.
         std::string spelling = join({is_whole_text(location.file) ? "./" : "", location.file});
         for (char& c : spelling) c = c == '"' || c == '\\' || c == '?' ? '_' : c;
-        while (spellings_.get(spelling) != 0 && !equal(names_[spellings_.get(spelling) - 1], location.file))
-            spelling += '_';
-        std::size_t& name = spellings_[spelling];
-        if (name == 0) {
-            names_.emplace_back(std::string(location.file));
-            name = names_.size();
-        }
+        std::size_t name = position_of(spellings_, spelling);
+        while (name != npos && names_[name] != location.file) name = position_of(spellings_, spelling += '_');
+        if (name == npos) name = add_name(spelling, location.file);
         add({"#line ", location.line, " \"", spelling, "\"\n"});
-        for (const std::size_t value : {line_, name - 1, location.line}) segments_.push_back(value);
+        segments_.push_back({line_, name, location.line});
     }
 
     /// Takes note of a name in a `#line` of the user's that stays in the text.
     void expect_name(std::string_view name) {
-        if (is_whole_text(name) || spellings_.get(name) != 0) return;
-        names_.emplace_back(std::string(name));
-        spellings_[name] = names_.size();
+        if (!is_whole_text(name) && position_of(spellings_, name) == npos) add_name(name, name);
     }
 
     /// The user's location for one in a driver's log.
-    Location translate(const Location& reported) const noexcept {
-        if (const std::size_t name = spellings_.get(reported.file)) return {names_[name - 1], reported.line};
+    Location translate(const Location& reported) const {
+        const std::size_t name = position_of(spellings_, reported.file);
+        if (name != npos) return {names_[name], reported.line};
         // Any other name is the driver's own for the whole text, or one of its headers.
         if (!ends_with(reported.file, ".cl") && contains(reported.file, ".")) return reported;
-        std::size_t at = segments_.size();
-        while (at != 0 && segments_[at - 3] > reported.line) at -= 3;
-        return at == 0 ? reported
-                       : Location{names_[segments_[at - 2]], segments_[at - 1] + (reported.line - segments_[at - 3])};
+        for (std::size_t i = segments_.size(); i-- > 0;) {
+            const Segment& segment = segments_[i];
+            if (segment.first_line <= reported.line)
+                return {names_[segment.name], segment.user_line + (reported.line - segment.first_line)};
+        }
+        return reported;
     }
 
 private:
+    /// The lines from one `#line` to the next.
+    struct Segment {
+        std::size_t first_line;  // In the whole text.
+        std::size_t name;        // In names_.
+        std::size_t user_line;
+    };
+
     static bool is_whole_text(std::string_view name) noexcept { return has_word("input.cl <kernel>", name); }
+
+    std::size_t add_name(std::string_view spelling, std::string_view name) {
+        set_position(spellings_, spelling, names_.size());
+        names_.push_back(std::string(name));
+        return names_.size() - 1;
+    }
 
     std::string text_;
     std::size_t line_ = 1;
-    std::vector<std::size_t> segments_;  // Triples: a line of the text, the name there, and the user's line.
+    std::vector<Segment> segments_;
     std::vector<std::string> names_;
-    NameTable spellings_;  // For each name as #line has it, 1 + its index in names_.
+    NameIndex spellings_;  // From a name as `#line` spells it to names_.
 };
 
 }  // namespace detail

@@ -10,7 +10,7 @@ void check_on_random_text(const char* (*property)(std::string_view), const std::
         for (auto pieces = random() % 14; pieces > 0; --pieces)
             text += random() % 10 == 0 ? std::string(1, char(random())) : fragments[random() % fragments.size()];
         const char* const broken = property(text);
-        if (broken != nullptr) FAIL(broken << " for " << detail::json_string(text));
+        if (broken != nullptr) FAIL(broken << " for " << Catch::Detail::stringify(text));
     }
     SUCCEED();
 }
@@ -23,6 +23,7 @@ TEST_CASE("the parsers keep their properties on random text") {
                                                    "\xD8", "\xDC", "\xC2\xA0", "\x1A"});
     check_on_random_text(properties::of_scanner, {"#", "\n", "\n#", "include", " ", "\"", "<", ">", "/*", "*/", "//",
                                                   "\\", "if", "endif", "define", "'", "?\?/", "%:", "\xC2\xA0"});
+    check_on_random_text(properties::of_analysis, {" k ", " k ", "(", ")", "{", "}", ";", "[", "]", ",", "\n#if A\n", "\n#else\n", "\n#endif\n", "\n#define M", "##", "\n", " M ", "typedef ", "struct ", "get_global_id(1)", "="});
     check_on_random_text(properties::of_log, {"error: ", "warning: ", "input.cl", "a.cl", ":", ":7", ": ", "\n",
                                               " <Spelling=", ">", "text", "99999999999999999999"});
 }
@@ -52,7 +53,7 @@ TEST_CASE("the scanner finds exactly the includes that were planted") {
 }
 
 TEST_CASE("the log parser reads each driver's form") {
-    detail::FlatText flat;
+    detail::PastedText flat;
     flat.continue_at({"first.cl", 1});
     flat.add({"one\ntwo\n"});
     flat.continue_at({"second.cl", 10});

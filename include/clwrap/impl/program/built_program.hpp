@@ -1,0 +1,291 @@
+#pragma once
+
+#include <cstdint>
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clwrap/impl/kernel/kernel_state.hpp"
+#include "clwrap/impl/program/member_probe.hpp"
+#include "clwrap/impl/program/store.hpp"
+#include "clwrap/impl/program/type_probe.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The devices and drivers that a stored record holds for.
+inline void put_devices(std::string& key, const ContextState& context) {
+    for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        const DeviceState& device = context.device(i);
+        put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
+                         device.name, device.version, device.driver_version});
+    }
+}
+
+/// One driver can offer other extensions from run to run, as rusticl does under `RUSTICL_FEATURES`.
+inline void put_extensions(std::string& key, const ContextState& context) {
+    for (std::size_t i = 0; i < context.devices.size(); ++i) put_fields(key, {context.device(i).extensions});
+}
+
+struct KernelEntry {
+    std::string driver_name;
+    Signature signature;  // Its name is there from the start, and never changes.
+    bool described = false;  // So are its parameters.
+    bool judged = false;
+    KernelFacts facts;
+};
+
+/// What the driver has built, and all that has been found out about it. It owns neither the context nor any kernel, so
+/// that the context can remember it. Whoever makes one sets the public members; after that only its functions change
+/// them, and those may be called from any thread.
+class BuiltProgram final : public Counted {
+public:
+    Handle<cl_program> handle;
+    Ref<BuildReport> report;
+    Recipe recipe;
+    std::vector<KernelEntry> kernels;
+    std::vector<ProbedType> types;
+    bool probed = false;
+    bool check_arguments = true;
+    KernelDescription::Trust trust = KernelDescription::Trust::types;
+    std::atomic<bool> exposed{false};  // The user has the handle, and may build it again.
+
+    std::string devices;  // The fields of put_devices() and put_extensions(), for a program from source.
+    bool has_hidden_inputs = true;  // The text of its first pass does not determine it, so that cannot be a key.
+    bool cached = false;
+    std::string cache_directory;  // Empty for the default one.
+    std::uint64_t cache_limit = default_cache_limit;
+
+    KernelEntry& add_kernel(std::string_view driver_name) {
+        KernelEntry& added = kernels.emplace_back();
+        added.driver_name = driver_name;
+        added.signature.name = declared_name(driver_name);
+        return added;
+    }
+
+    void list_kernels() {
+        // Some drivers fail the query for the names of a program without kernels.
+        if (query<std::size_t>(handle.get(), CL_PROGRAM_NUM_KERNELS) == 0) return;
+        const auto names = query<std::string>(handle.get(), CL_PROGRAM_KERNEL_NAMES);
+        for (std::string_view rest = names; !rest.empty();) add_kernel(take_until(rest, ';'));
+    }
+
+    /// The position in `kernels`, or npos.
+    std::size_t find_kernel(std::string_view name) const noexcept {
+        for (std::size_t i = 0; i < kernels.size(); ++i) {
+            if (kernels[i].signature.name == name || kernels[i].driver_name == name) return i;
+        }
+        return npos;
+    }
+
+    /// Reads every signature. They do not change after that.
+    void describe_all() {
+        const Lock lock(mutex_);
+        for (KernelEntry& entry : kernels) {
+            if (!entry.described) describe(entry, create(handle.get(), entry).get());
+        }
+    }
+
+    /// For a program that could not be built with signatures because a kernel has no parameters: a variant in which
+    /// each such kernel has one does build, and gives the signatures of the others.
+    void recover_signatures(ContextState& context) {
+        describe_all();
+        Recipe::Changes changes{{}, {}, {}, true};
+        bool lacking = false;
+        for (const KernelEntry& entry : kernels) {
+            const std::string& name = entry.signature.name;
+            if (entry.signature.parameters.empty()) append(changes.prefix, {"#define ", name, "(nothing) ", name, "(int clwrap_unused)\n"});
+            lacking = lacking || !entry.signature.known;
+        }
+        if (!lacking) return;
+        const DriverBuild variant = recipe.build_variant(context, changes);
+        if (variant.code != CL_SUCCESS)
+            return context.log.write(LogLevel::warning, {"only the number of arguments is checked, because the driver gives no signatures for this program"});
+        for (KernelEntry& entry : kernels) {
+            if (!entry.signature.known) describe(entry, create(variant.program.get(), entry).get());
+        }
+    }
+
+    /// Asks the compiler about the types of all kernels, once; `types` does not change after that. False if it failed.
+    bool probe(ContextState& context) {
+        const Lock lock(mutex_);
+        if (probed) return !probe_failed_;
+        describe_all();
+        std::vector<ProbedType> found;
+        for (const KernelEntry& entry : kernels) {
+            for (const Parameter& parameter : entry.signature.parameters) {
+                // Unnamed structs and pointers to arrays have no name that could stand in a typedef.
+                bool wanted = needs_probe(parameter) && parameter.type.find_first_of(":[") == npos;
+                for (const ProbedType& type : found) wanted = wanted && type.name != base_type(parameter);
+                if (wanted) found.push_back({std::string(base_type(parameter)), {}, false});
+            }
+        }
+        if (!found.empty() && !recipe.units.empty()) probe_failed_ = !probe_types(context, recipe, found);
+        types.swap(found);
+        probed = true;
+        return !probe_failed_;
+    }
+
+    Ref<KernelState> new_kernel(ContextState& context, std::size_t index) {
+        Handle<cl_kernel> created = create(handle.get(), kernels[index]);
+        cl_kernel fresh = created.get();
+        return make_kernel(context, std::move(created), fresh, description_of(context, kernels[index], fresh));
+    }
+
+    /// Whether two users of `handle` could see each other's data.
+    bool may_have_program_variables() {
+        const Lock lock(mutex_);
+        return analysis() != nullptr ? analysis()->may_have_program_variables() : recipe.language() != SourceAnalysis::Language::c_1;
+    }
+
+    /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
+    Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
+        std::vector<std::string> binaries;
+        if (!read_whole_binaries(context, handle.get(), binaries)) return {};
+        std::vector<std::string_view> views(binaries.size());
+        for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
+        DriverBuild build = build_binaries(context, views, recipe.units.front().flags);
+        if (build.code != CL_SUCCESS) return {};
+        // A program from binaries may give no signatures, so it takes them from this one.
+        describe_all();
+        Ref<BuiltProgram> copy = new BuiltProgram;
+        copy->handle = std::move(build.program);
+        copy->report = report;
+        copy->recipe = recipe;
+        const Lock lock(mutex_);
+        for (const KernelEntry& entry : kernels) copy->kernels.emplace_back() = entry;
+        copy->types = types;
+        copy->probed = probed && !probe_failed_;
+        copy->analysis_ = analysis_;
+        copy->analysed_ = analysed_;
+        return copy;
+    }
+
+    /// A new object for a kernel. With `may_print` it comes from a variant of the program in which printf evaluates its
+    /// arguments and prints nothing. Null if that cannot be had.
+    Handle<cl_kernel> silent_kernel(ContextState& context, std::string_view kernel_name, bool may_print) {
+        const std::size_t index = find_kernel(kernel_name);
+        cl_program program = index == npos ? nullptr : may_print ? silent_variant(context) : handle.get();
+        cl_int code = CL_SUCCESS;
+        return Handle<cl_kernel>(program != nullptr ? driver().CreateKernel(program, kernels[index].driver_name.c_str(), &code) : nullptr);
+    }
+
+    /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the first
+    /// time that a type is asked for.
+    const std::vector<StructMember>& members_of(ContextState& context, std::string_view type_name) {
+        const Lock lock(mutex_);
+        for (const Ref<Layout>& layout : layouts_) {
+            if (layout->type == type_name) return layout->members;
+        }
+        const Ref<Layout> layout = new Layout;
+        layout->type = type_name;
+        layout->members = MemberProbe::members_of(context, recipe, type_name);
+        layouts_.push_back(layout);
+        return layouts_.back()->members;
+    }
+
+    /// Where to keep what launches have shown; empty when the cache is off for this program.
+    std::optional<Store> learning_store() const {
+        if (!cached) return std::nullopt;
+        return Store(cache_directory, "launches", 1);
+    }
+
+    /// A short key for its devices, drivers, options and text.
+    std::string identity() const {
+        std::string key = devices;
+        for (const Recipe::Unit& unit : recipe.units) put_fields(key, {unit.flags, unit.text});
+        return join({hexadecimal(checksum(key), 16), "-", key.size()});
+    }
+
+private:
+    using Lock = std::lock_guard<std::recursive_mutex>;
+
+    struct Layout final : Counted {
+        std::string type;
+        std::vector<StructMember> members;
+    };
+
+    static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
+        cl_int code = CL_SUCCESS;
+        Handle<cl_kernel> created(driver().CreateKernel(program, entry.driver_name.c_str(), &code));
+        if (code != CL_SUCCESS) throw_driver_error(code, {"making the kernel '", entry.signature.name, "'"});
+        return created;
+    }
+
+    // The name is left alone, since other threads read it without the lock.
+    static void describe(KernelEntry& entry, cl_kernel native) {
+        Signature signature = read_signature(native);
+        entry.signature.known = signature.known;
+        entry.signature.parameters = std::move(signature.parameters);
+        entry.described = true;
+    }
+
+    KernelDescription description_of(ContextState& context, KernelEntry& entry, cl_kernel native) {
+        const Lock lock(mutex_);
+        if (!entry.described) describe(entry, native);
+        for (const Parameter& parameter : entry.signature.parameters) {
+            if (check_arguments && needs_probe(parameter)) probe(context);
+        }
+        if (!entry.judged) entry.facts = judge(context, entry);
+        entry.judged = true;
+        return {entry.signature, types, entry.facts, check_arguments, trust, this};
+    }
+
+    /// Null if the source is not known.
+    const SourceAnalysis* analysis() {
+        if (!analysed_) {
+            const std::vector<std::string> texts = recipe.visible_texts();
+            if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.language());
+            analysed_ = true;
+        }
+        return analysis_.get();
+    }
+
+    KernelFacts judge(const ContextState& context, const KernelEntry& entry) {
+        KernelFacts facts;
+        const bool is_c_1 = recipe.language() == SourceAnalysis::Language::c_1;
+        facts.has_lasting_effects = !is_c_1;
+        if (analysis() != nullptr) facts = analysis()->judge(entry.signature.name);
+        facts.may_have_uneven_groups = recipe.may_have_uneven_groups();
+        // The tokens do not show an assignment between two of a kernel's parameters, so that rests on the compiler's
+        // warning. From 2.0 on a pointer needs no address space, and of linked texts one may declare const what
+        // another defines without it.
+        const bool warns = recipe.units.size() == 1 && !has_word(recipe.units[0].flags, "-w") && !context.device().quirks.gives_no_warnings;
+        facts.may_drop_const = facts.may_drop_const || !is_c_1 || !warns || contains(report->log, "discards");
+        return facts;
+    }
+
+    /// Null if it cannot be built. The first definition makes a comma expression of any call, even `(printf)(...)`, but
+    /// has no value. The second has one, but needs variadic macros, and would miss a name in parentheses.
+    cl_program silent_variant(const ContextState& context) {
+        const Lock lock(mutex_);
+        if (recipe.units.empty() || std::exchange(tried_silent_variant_, true)) return silent_variant_.get();
+        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", std::vector<std::string>(recipe.units.size()), " -w", false};
+        bool parenthesised = false;
+        for (std::size_t i = 0; i < recipe.units.size(); ++i) {
+            changes.suffixes[i] = "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
+            parenthesised = parenthesised || contains(recipe.units[i].text, "printf)") || contains(recipe.units[i].text, "printf )");
+        }
+        DriverBuild build = recipe.build_variant(context, changes);
+        if (build.code != CL_SUCCESS && !parenthesised) {
+            changes.prefix = "#undef printf\n#define printf(...) ((void)(__VA_ARGS__), 0)\n";
+            build = recipe.build_variant(context, changes);
+        }
+        if (build.code == CL_SUCCESS) silent_variant_ = std::move(build.program);
+        return silent_variant_.get();
+    }
+
+    std::recursive_mutex mutex_;  // Recursive because a probe writes to the log, whose sink may come back here.
+    bool probe_failed_ = false;
+    Ref<SourceAnalysis> analysis_;
+    bool analysed_ = false;
+    Handle<cl_program> silent_variant_;
+    bool tried_silent_variant_ = false;
+    std::vector<Ref<Layout>> layouts_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clwrap/impl/base/ref.hpp"
+#include "clwrap/impl/source/name_graph.hpp"
+#include "clwrap/impl/source/program_facts.hpp"
+#include "clwrap/impl/source/telling_names.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Judges each kernel of a program by the names that it, its callees and their macros can reach. It parses no C and
+/// evaluates no conditional, so where it is in doubt it takes a name as reached.
+class SourceAnalysis final : public Counted {
+public:
+    enum class Language {
+        c_1,        // It has no variables outside constant memory that outlive a launch.
+        c_2_or_3,
+        cpp,  // It calls functions without naming them, so each kernel is judged by the whole program.
+    };
+
+    /// `texts` are decoded, and are all that the compiler saw, apart from what an #include in them brings in.
+    SourceAnalysis(const std::vector<std::string>& texts, Language language)
+        : language_(language), list_(texts), graph_(list_, cut()) {
+        // A driver may accept program-scope variables without being asked for 2.0, if they are declared `global`.
+        has_variables_ = language == Language::c_1 ? has_global_variable()
+                                                   : list_.has_unseen_text || !is_cut_ || may_have_variables(list_, declarations_);
+        may_drop_const_ = may_drop_const(list_);
+        widest_type_ = widest_type(list_);
+        for (const Word& word : list_.words) abilities_.push_back(abilities_of(word.text, word.is_called));
+    }
+
+    /// Whether two users of one cl_program could see each other's data.
+    bool may_have_program_variables() const noexcept { return has_variables_; }
+
+    KernelFacts judge(std::string_view kernel) const {
+        KernelFacts facts;
+        facts.has_lasting_effects = has_variables_;
+        if (list_.has_unseen_text) {
+            facts.notices_groups = "its program includes text that only the compiler sees";
+            return facts;
+        }
+        std::vector<std::size_t> roots = is_cut_ ? graph_.declarations_of(kernel) : std::vector<std::size_t>();
+        std::size_t definitions = 0, own = npos;
+        for (const std::size_t node : roots) {
+            if (graph_.nodes[node].is_prototype) continue;
+            ++definitions;
+            own = node;
+        }
+        const bool found = !roots.empty();
+        for (std::size_t node = 0; !found && node < graph_.nodes.size(); ++node) roots.push_back(node);
+        const Reach reach = graph_.reach_from(roots);
+
+        std::string telling;
+        const Abilities abilities = abilities_in(reach, telling);
+        facts.notices_groups = telling.empty() ? "" : join({found ? "it" : "its program, whose functions cannot be told apart,", " can reach '", telling, "'"});
+        facts.notices_range = abilities.range;
+        facts.uses_atomics = abilities.atomics;
+        facts.prints = abilities.prints;
+        facts.has_lasting_effects = has_variables_ || (abilities.lasting && language_ != Language::c_1);
+        facts.may_drop_const = may_drop_const_;
+        facts.widest_type = widest_type_;
+        if (definitions != 1) own = npos;
+        add_dimensions(facts, reach, abilities, own);
+        if (found) add_image_calls(facts, reach, own);
+        return facts;
+    }
+
+private:
+    /// The declarations, or one that holds all the code if they cannot be told apart.
+    const std::vector<Declaration>& cut() {
+        is_cut_ = language_ != Language::cpp && DeclarationCutter::cut(list_, declarations_);
+        if (!is_cut_) {
+            declarations_.clear();
+            declarations_.push_back({whole(list_.code), Declaration::Shape::other});
+        }
+        return declarations_;
+    }
+
+    bool has_global_variable() const {
+        for (const Declaration& declaration : declarations_) {
+            const TokenRange& tokens = declaration.tokens;
+            const bool is_global = has_word("global __global", list_.text_of(tokens[list_.text_of(tokens[0]) == "static" || list_.text_of(tokens[0]) == "volatile" ? 1 : 0]));
+            if (is_global && declaration.shape == Declaration::Shape::other && may_declare_variable(list_, declaration)) return true;
+        }
+        return false;
+    }
+
+    bool can_join(const Reach& reach, std::string_view patterns, std::string_view* match = nullptr) const {
+        while (reach.joins && !patterns.empty()) {
+            const std::string_view pattern = take_until(patterns, ' ');
+            if (!graph_.can_spell(pattern, reach.words)) continue;
+            if (match != nullptr) *match = pattern;
+            return true;
+        }
+        return false;
+    }
+
+    /// `telling` becomes the first name that shows the work-group.
+    Abilities abilities_in(const Reach& reach, std::string& telling) const {
+        Abilities all;
+        const auto add = [&](const Abilities& abilities, std::string_view name) {
+            all.add(abilities);
+            if (abilities.groups && telling.empty()) telling = name;
+        };
+        for (const std::size_t word : reach.words) {
+            const std::string& name = list_.words[word].text;
+            // With ##, `intel_` could be the start of a vendor's function that is called.
+            add(reach.joins && name.back() == '_' ? abilities_of(name, true) : abilities_[word], name);
+        }
+        std::string_view match;
+        for (const TellingNames& names : telling_names) {
+            if (can_join(reach, names.patterns, &match)) add(names.abilities, match);
+        }
+        if (can_join(reach, vendor_patterns, &match)) add(every_ability, match);
+        return all;
+    }
+
+    bool reaches(const Reach& reach, std::string_view name) const {
+        return (list_.find(name) != npos && reach.has_word[list_.find(name)]) || can_join(reach, name);
+    }
+
+    void add_dimensions(KernelFacts& facts, const Reach& reach, const Abilities& abilities, std::size_t own) const {
+        const bool any = abilities.any_dimension || can_join(reach, "get_global_id get_group_id get_local_id");
+        facts.dimensions_maybe_asked = any ? 7 : 0;
+        for (const std::size_t node : reach.nodes) facts.dimensions_maybe_asked |= graph_.nodes[node].dimensions_maybe_asked;
+        if (own != npos && !reaches(reach, "get_work_dim")) facts.dimensions_surely_asked = graph_.nodes[own].dimensions_surely_asked;
+    }
+
+    void add_image_calls(KernelFacts& facts, const Reach& reach, std::size_t own) const {
+        bool known = !can_join(reach, "read_image* write_image*");
+        for (const std::size_t node : reach.nodes) {
+            known = known && !graph_.nodes[node].has_unknown_image_call;
+            for (const ImageCall& call : graph_.nodes[node].image_calls) {
+                known = known && !graph_.is_declared(list_.find(call.function));
+                facts.image_calls.push_back({call.function, node == own ? call.image : std::string()});
+            }
+        }
+        if (!known) facts.image_calls.clear();
+    }
+
+    const Language language_;
+    const TokenList list_;
+    std::vector<Declaration> declarations_;
+    bool is_cut_ = false;
+    const NameGraph graph_;
+    std::vector<Abilities> abilities_;  // For each word.
+    bool has_variables_ = true, may_drop_const_ = true;
+    std::size_t widest_type_ = SIZE_MAX;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

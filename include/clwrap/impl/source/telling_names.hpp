@@ -1,0 +1,89 @@
+#pragma once
+
+#include <string_view>
+
+#include "clwrap/impl/base/text.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What a kernel can do or learn by using a name.
+struct Abilities {
+    bool groups = false;  // See KernelFacts for these five.
+    bool range = false;
+    bool atomics = false;
+    bool prints = false;
+    bool lasting = false;
+    bool any_dimension = false;  // It may ask for its id in every dimension.
+
+    void add(const Abilities& other) noexcept {
+        groups = groups || other.groups;
+        range = range || other.range;
+        atomics = atomics || other.atomics;
+        prints = prints || other.prints;
+        lasting = lasting || other.lasting;
+        any_dimension = any_dimension || other.any_dimension;
+    }
+};
+
+/// Built-in names that give the same abilities. One that ends in * stands for every name that begins so.
+struct TellingNames {
+    std::string_view patterns;
+    Abilities abilities;
+};
+
+/// Assembly, external declarations and the compiler's own built-ins could do anything.
+inline constexpr Abilities every_ability{true, true, true, true, true, true};
+
+inline constexpr TellingNames telling_names[] = {
+    {"barrier local __local to_local get_local_id get_local_size get_enqueued_* get_sub_group* get_num_sub_group* "
+     "get_max_sub_group* work_group_* sub_group_* async_work_group* wait_group_events reqd_work_group_size "
+     "memory_scope_work_group memory_scope_sub_group",
+     {true, false, false, false, false, false}},
+    {"get_local_linear_id", {true, false, false, false, false, true}},
+    {"get_group_id get_num_groups", {true, true, false, false, false, false}},
+    {"get_global_size get_global_offset", {false, true, false, false, false, false}},
+    {"get_global_linear_id", {false, true, false, false, false, true}},
+    {"atomic_* atom_* volatile __volatile __volatile__ _Atomic", {false, false, true, false, false, false}},
+    {"printf", {false, false, false, true, false, false}},
+    {"asm extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
+     "_num_groups* __*",
+     every_ability},
+};
+
+/// The prefixes of vendors' extensions, which programs also use for names of their own, such as `img_step`.
+inline constexpr std::string_view vendor_patterns = "intel_* amd_* arm_* qcom_* img_* pocl_*";
+
+inline bool matches_any(std::string_view patterns, std::string_view name) noexcept {
+    while (!patterns.empty()) {
+        const std::string_view pattern = take_until(patterns, ' ');
+        if (pattern.back() == '*' ? starts_with(name, pattern.substr(0, pattern.size() - 1)) : name == pattern) return true;
+    }
+    return false;
+}
+
+/// Whether a name with two leading underscores is a keyword, a predefined macro, or otherwise known to tell nothing.
+inline bool is_harmless_reserved_name(std::string_view name) noexcept {
+    bool capitals = name.size() > 2;
+    for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
+    return capitals ||
+           matches_any("__kernel __global __constant __private __generic __read_only __write_only __read_write "
+                       "__attribute__ __restrict __restrict__ __inline __inline__ __const __cplusplus __func__ __typeof__ "
+                       "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
+                       "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
+                       "__builtin_shufflevector __builtin_unreachable",
+                       name);
+}
+
+/// `is_called` says whether the name stands before a parenthesis anywhere in the program.
+inline Abilities abilities_of(std::string_view name, bool is_called) noexcept {
+    if (starts_with(name, "__") && is_harmless_reserved_name(name)) return {};
+    for (const TellingNames& names : telling_names) {
+        if (matches_any(names.patterns, name)) return names.abilities;
+    }
+    const bool vendors = matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
+    return vendors ? every_ability : Abilities();
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,2 @@
+#pragma once
+#include "clwrap/impl/kernel/kernel.hpp"

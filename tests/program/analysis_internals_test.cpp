@@ -1,0 +1,180 @@
+#include "support/support.hpp"
+
+namespace {
+
+using Language = detail::SourceAnalysis::Language;
+
+detail::KernelFacts facts_in(const std::string& code, const char* kernel = "k", Language language = Language::c_1) {
+    return detail::SourceAnalysis({code}, language).judge(kernel);
+}
+
+const std::string neighbour = "\nkernel void other(global int* p, local int* x) { x[get_group_id(0)] = 0; barrier(1); }\n";
+
+/// Random programs in which it is known which functions can tell their work-group.
+class ProgramMaker {
+public:
+    std::string code = "typedef int number;\n#define CAT(a, b) a##b\n#define CALL(f, x) f(x)\n#define NOTHING\n";
+    std::vector<bool> tells;
+
+    explicit ProgramMaker(std::mt19937& random) : random_(random) {
+        for (int i = 0; i < 6; ++i) add_function();
+    }
+
+private:
+    std::size_t below(std::size_t limit) { return random_() % limit; }
+
+    /// A call of the function whose name is `start` and `end` together.
+    std::string call(const std::string& start, const std::string& end) {
+        const std::string name = start + end, macro = "M" + std::to_string(++macros_);
+        switch (below(8)) {
+            case 0: return "CAT(" + start + ", " + end + ")(0)";
+            case 1: return "CALL(" + name + ", 0)";
+            case 2: code += "#define " + macro + " " + name + "\n"; return macro + "(0)";
+            case 3: code += "#if A\n#define " + macro + "(x) " + name + "(x)\n#else\n#define " + macro + "(x) x\n#endif\n"; return macro + "(0)";
+            case 4: code += "#define " + macro + "X (" + name + ")(0)\n"; return "CAT(" + macro + ", X)";
+            case 5: return start + "\\\n" + end + " /* } */ (0)";
+            default: return name + "(0)";
+        }
+    }
+
+    void add_function() {
+        const std::string end = "n" + std::to_string(tells.size()), name = "fu" + end, macro = "D" + end;
+        bool can_tell = below(6) == 0;
+        std::string value = can_tell ? call("get_lo", "cal_id") : "get_global_id(0)";
+        for (std::size_t i = 0; i < tells.size(); ++i) {
+            if (below(4) != 0) continue;
+            value += " + " + call("fu", "n" + std::to_string(i));
+            can_tell = can_tell || tells[i];
+        }
+        tells.push_back(can_tell);
+        const std::string body = "{ if (x) { x = '}'; } return " + value + "; }\n";
+        switch (below(20)) {
+            case 0: code += "int CAT(fu, " + end + ")(int x) " + body; break;
+            case 1: code += "number (" + name + ")(number x) " + body; break;
+            case 2: code += "number (NOTHING " + name + "(number x)) " + body; break;
+            case 3: code += "#define " + macro + " " + name + "\nint " + macro + "(int x) " + body; break;
+            case 4: code += "#define " + macro + " int " + name + "(int x)\n" + macro + body; break;
+            case 5: code += "#define " + macro + " int " + name + "(int x) " + body + macro + "\n"; break;
+            case 6: code += "#define " + macro + "(e) int fu##e(int x) " + body + macro + "(" + end + ")\n"; break;
+            case 7: code += "#if A\nint " + name + "(int x)\n#else\nint unused(int x);\nint " + name + "(int x)\n#endif\n" + body; break;
+            case 8: code += "int " + name + "(int x)\n#if B\n{ return 0; }\n#else\n" + body + "#endif\n"; break;
+            case 9: code += "int " + name + "(int x)\n#if B\n{ return 0; }\n#endif\n#if !B\n" + body + "#endif\n"; break;
+            case 10: code += "#if A\nint " + name + "(int x) {\n#else\nint " + name + "(long x) {\n#endif\n" + body + "}\n"; break;
+            case 11: code += "#define " + macro + " }\nint " + name + "(int x) { { " + macro + body + "}\n"; break;
+            case 12: code += "int " + name + " NOTHING (int x) <% " + body + "%>\n"; break;
+            case 13: code += "int " + name + "(x) int x; " + body; break;
+            case 14: code += "int " + name + "(int);\nstruct S" + end + " { int a; };\nint " + name + "(int x) " + body; break;
+            default: code += "__attribute__((overloadable)) int " + name + "(int x) " + body;
+        }
+    }
+
+    std::mt19937& random_;
+    int macros_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("what only looks like a work-group does not count against a kernel") {
+    for (const std::string code : {
+             "kernel void k(global float* p) { p[get_global_id(0)] *= 2; }",
+             "kernel void k(global float* _src, float _gain) { _src[get_global_id(0)] *= _gain; }",
+             "kernel void k(global float* img_in, int img_step) { img_in[get_global_id(0) * img_step] *= 2; }",
+             "#define CAT(a, b) a##b\nkernel void k(global CAT(float, 4)* p) { p[get_global_id(0)] *= 2; }",
+             "#define F(x) x##f\nkernel void k(global float* p) { p[get_global_id(0)] *= F(2.0); }",
+             "#define UNUSED barrier(1)\ntypedef float real;\nreal twice(real x) { return 2 * x; }\nreal id(real x) { return get_local_id(0); }\n"
+             "kernel void k(global real* x) { x[get_global_id(0)] = twice(1); /* barrier */ }",
+             "#if A\n#define KERNEL extern \"C\" kernel\n#endif\n#define ARGS() global int* p\nKERNEL void k(ARGS()) { p[get_global_id(0)] = 1; }",
+         }) {
+        INFO(code);
+        for (const std::string& program : {code + neighbour, neighbour + code}) {
+            const detail::KernelFacts facts = facts_in(program);
+            CHECK(facts.notices_groups.empty());
+            CHECK_FALSE(facts.notices_range);
+            CHECK_FALSE(facts.uses_atomics);
+            CHECK_FALSE(facts.prints);
+            CHECK_FALSE(facts.has_lasting_effects);
+            CHECK(facts.dimensions_maybe_asked == 1);
+            CHECK_FALSE(facts_in(program, "other").notices_groups.empty());
+        }
+    }
+}
+
+TEST_CASE("each name gives its own facts") {
+    const auto using_name = [](const std::string& code) { return facts_in("kernel void k(global int* p) { " + code + "; }" + neighbour); };
+    CHECK(using_name("get_global_size(0)").notices_groups.empty());
+    CHECK(using_name("get_global_size(0)").notices_range);
+    CHECK(using_name("barrier(1)").notices_groups == "it can reach 'barrier'");
+    CHECK_FALSE(using_name("barrier(1); get_local_id(0)").notices_range);
+    CHECK(using_name("get_num_groups(0)").notices_range);
+    CHECK(using_name("atomic_inc(p)").uses_atomics);
+    CHECK(using_name("printf(\"\")").prints);
+    for (const char* code : {"local int x", "sub_group_any(1)", "intel_sub_group_shuffle(1, 1)", "arm_get_core_id()", "__asm__(\"\")", "__builtin_amdgcn_workitem_id_x()"})
+        CHECK_FALSE(using_name(code).notices_groups.empty());
+    CHECK(facts_in("typedef struct __attribute__((packed)) { volatile int n; } Flag;\nkernel void k(global Flag* p) {}").uses_atomics);
+    CHECK(facts_in("#define OP(x) at##x\nkernel void k(global int* p) { OP(omic_inc)(p); }").uses_atomics);
+    CHECK(facts_in("#define NAME(x) x##_2\nkernel void NAME(k)(void) { get_global_size(0); }" + neighbour, "k_2").notices_groups.empty());
+}
+
+TEST_CASE("unseen text leaves every doubt, and text that cannot be cut is judged whole") {
+    const detail::KernelFacts unseen = facts_in("#include <theirs.h>\nkernel void k(void) {}");
+    CHECK_FALSE(unseen.notices_groups.empty());
+    CHECK(unseen.prints);
+    CHECK_FALSE(unseen.has_lasting_effects);
+    CHECK(facts_in("#include <theirs.h>\nkernel void k(void) {}", "k", Language::c_2_or_3).has_lasting_effects);
+    const std::string unbalanced = "#define END }\nkernel void k(void) { END";
+    CHECK(facts_in(unbalanced).notices_groups.empty());
+    CHECK_FALSE(facts_in(unbalanced + neighbour).notices_groups.empty());
+    CHECK_FALSE(facts_in("kernel void k(void) {}" + neighbour, "k", Language::cpp).notices_groups.empty());
+}
+
+TEST_CASE("the dimensions and images that a kernel asks for") {
+    const detail::KernelFacts facts = facts_in(R"(
+        #define DROP(x)
+        float4 at(image2d_t from) { return read_imagef(from, (int2)(get_global_id(2), 0)); }
+        kernel void k(image2d_t from, write_only image2d_t to) {
+        #if A
+            get_global_id(1);
+        #endif
+            DROP(get_global_id(1));
+            write_imageui(to, get_global_id(0), at(from));
+        })");
+    CHECK(facts.dimensions_maybe_asked == 7);
+    CHECK(facts.dimensions_surely_asked == 1);
+    std::string calls;
+    for (const detail::ImageCall& call : facts.image_calls) calls += call.function + "(" + call.image + ")";
+    CHECK(calls == "write_imageui(to)read_imagef()");
+    CHECK(facts_in("kernel void k(int d) { get_global_id(d); }").dimensions_maybe_asked == 7);
+    CHECK(facts_in("kernel void k(void) { if (get_work_dim() > 1) get_global_id(1); }").dimensions_surely_asked == 0);
+    CHECK(facts_in("#define READ read_imagei\nkernel void k(image2d_t a) { READ(a, 0); read_imagef(a, 0); }").image_calls.empty());
+}
+
+TEST_CASE("variables that outlive a launch are told from other declarations") {
+    const auto lasting = [](const std::string& code) { return facts_in(code + "\nkernel void k(void) {}", "k", Language::c_2_or_3).has_lasting_effects; };
+    for (const char* code : {"global int n;", "int n = 1, m;", "struct S { int a; } s;", "int f(void) { static int n; return n; }", "#define V int n;\nV",
+                             "#define V(x) int x\nV(n);", "constant int* p;", "int (*p);", "int n __attribute__((aligned(8)));", "int n, f(void);",
+                             "typedef int T; T (n);", "#define S static\nvoid f(void) { S int n; }"}) {
+        INFO(code);
+        CHECK(lasting(code));
+    }
+    for (const char* code : {"", "constant float t[2] = {1, 2};", "typedef struct { int a; } S;", "struct S { int a; };", "enum { A, B };", "int f(int x);",
+                             "static inline int f(int x) { return x; }", "const sampler_t s = A | B;"}) {
+        INFO(code);
+        CHECK_FALSE(lasting(code));
+    }
+}
+
+TEST_CASE("no function that can tell its work-group is ever called free") {
+    std::mt19937 random(13);
+    std::size_t unable = 0, judged_free = 0;
+    for (int round = 0; round < 400; ++round) {
+        const ProgramMaker made(random);
+        const detail::SourceAnalysis analysis({made.code}, Language::c_1);
+        for (std::size_t i = 0; i < made.tells.size(); ++i) {
+            const bool is_free = analysis.judge("fun" + std::to_string(i)).notices_groups.empty();
+            if (made.tells[i] && is_free) FAIL("fun" << i << " in\n" << made.code);
+            unable += made.tells[i] ? 0U : 1U;
+            judged_free += is_free ? 1U : 0U;
+        }
+    }
+    CHECK(judged_free > unable / 2);
+}

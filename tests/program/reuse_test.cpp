@@ -1,0 +1,88 @@
+#include <thread>
+
+#include "support/support.hpp"
+
+namespace {
+
+constexpr const char* reused = "from an earlier build";
+
+std::string writing(const std::string& value) { return "kernel void f(global int* o) { *o = " + value + "; }"; }
+
+}  // namespace
+
+TEST_CASE("a context does not build the same text with the same options again") {
+    const LoggedContext logged;
+    const std::string code = "typedef int number;\nkernel void f(global number* o) { *o = VALUE; }";
+    const auto run = [&](const BuildOptions& options) { return result_of(Program(logged.context, code, options)); };
+    CHECK(run(BuildOptions().define("VALUE", 1)) == 1);
+    CHECK(run(BuildOptions().define("VALUE", 1)) == 1);
+    CHECK(logged.count(reused) == 1);
+    CHECK(logged.count("probed") == 1);
+    CHECK(run(BuildOptions().define("VALUE", 2)) == 2);
+    CHECK(run(BuildOptions().define("VALUE", 1).flag("-cl-mad-enable")) == 1);
+    CHECK(run(BuildOptions().define("VALUE", 1).check_arguments(false)) == 1);
+    CHECK(logged.count(reused) == 1);
+}
+
+TEST_CASE("a changed header is built again, even one that only a later pass includes") {
+    const LoggedContext logged;
+    const TemporaryFolder folder;
+    const Source source = Source::file(folder.write("main.cl", "#if 1\n#define H \"value.h\"\n#endif\n#include H\n" + writing("VALUE")));
+    folder.write("value.h", "#define VALUE 1");
+    CHECK(result_of(Program(logged.context, source)) == 1);
+    CHECK(result_of(Program(logged.context, source)) == 1);
+    CHECK(logged.count(reused) == 1);
+    folder.write("value.h", "#define VALUE 2");
+    CHECK(result_of(Program(logged.context, source)) == 2);
+}
+
+TEST_CASE("a program with unseen inputs, or whose handle was taken, is not handed out again") {
+    const LoggedContext logged;
+    for (int i = 0; i < 2; ++i) CHECK(result_of(Program(logged.context, writing("sizeof(__TIME__)"))) == 9);
+    const Program first(logged.context, writing("1"));
+    cl_program taken = first.native();
+    CHECK(Program(logged.context, writing("1")).native() != taken);
+    CHECK(logged.count(reused) == 0);
+}
+
+TEST_CASE("a context remembers a bounded number of builds, the latest used") {
+    const LoggedContext logged;
+    const auto build = [&](int number) { return Program(logged.context, writing(std::to_string(number))); };
+    for (int i = 0; i < 32; ++i) build(i);
+    build(0);
+    build(32);
+    build(0);
+    CHECK(logged.count(reused) == 2);
+    CHECK(result_of(build(1)) == 1);
+    CHECK(logged.count(reused) == 2);
+}
+
+TEST_CASE("programs from one text do not share their variables") {
+    const LoggedContext logged;
+    const std::string code = "global int count = 0;\nkernel void f(global int* o) { *o = ++count; }";
+    BuildOptions options = BuildOptions().language_version(3, 0);
+    if (!Program::try_build(logged.context, code, options)) options.language_version(2, 0);
+    const Result<Program> first = Program::try_build(logged.context, code, options);
+    SKIP_UNLESS(first.has_value(), "no program-scope variables");
+    CHECK(result_of(*first) == 1);
+    SKIP_UNLESS(result_of(*first) == 2, "the driver does not keep variables between launches");
+    const Program second(logged.context, code, options);
+    CHECK(second.native() != first->native());
+    CHECK(second.kernel().signature().to_string() == "f(global int* o)");
+    CHECK(result_of(second) == 1);
+    CHECK(result_of(*first) == 3);
+}
+
+TEST_CASE("threads build and use one text at once") {
+    const Context context;
+    std::array<int, 3> results{};
+    std::vector<std::thread> threads;
+    threads.reserve(results.size());
+    for (int& result : results) {
+        threads.emplace_back([&context, &result] {
+            for (int i = 0; i < 5; ++i) result += result_of(Program(context, writing("2")));
+        });
+    }
+    for (std::thread& thread : threads) thread.join();
+    CHECK(results == std::array<int, 3>{10, 10, 10});
+}
