@@ -68,7 +68,8 @@ public:
             return define(name, static_cast<std::underlying_type_t<T>>(value));
         } else if constexpr (std::is_integral_v<T>) {
             using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-            return define_integer(name, static_cast<std::uint64_t>(static_cast<Wide>(value)), std::is_signed_v<T>, sizeof(T));
+            return define_integer(name, static_cast<std::uint64_t>(static_cast<Wide>(value)), std::is_signed_v<T>,
+                                  sizeof(T));
         } else if constexpr (std::is_floating_point_v<T>) {
             return define_floating(name, static_cast<double>(value), std::is_same_v<T, float>);
         } else if constexpr (std::is_pointer_v<T>) {
@@ -122,7 +123,8 @@ public:
     /// Compiles `source` for all devices of `context`. Throws BuildError.
     CompiledSource(const Context& context, const Source& source, const BuildOptions& options = {});
     /// The constructor without throwing.
-    static Result<CompiledSource> try_compile(const Context& context, const Source& source, const BuildOptions& options = {});
+    static Result<CompiledSource> try_compile(const Context& context, const Source& source,
+                                              const BuildOptions& options = {});
     /// Wraps a compiled object or library, and adds a reference.
     static CompiledSource retain(cl_program native);
     /// As retain(), but takes over the caller's reference.
@@ -150,9 +152,11 @@ public:
 
     /// Builds what binaries() gave, one for each device. Throws BuildError if the driver rejects them. A driver may
     /// crash on a damaged binary, and may give no signatures; BuildOptions::cache() has neither problem.
-    static Program from_binaries(const Context& context, const std::vector<Binary>& binaries, const BuildOptions& options = {});
+    static Program from_binaries(const Context& context, const std::vector<Binary>& binaries,
+                                 const BuildOptions& options = {});
     /// from_binaries() without throwing.
-    static Result<Program> try_from_binaries(const Context& context, const std::vector<Binary>& binaries, const BuildOptions& options = {});
+    static Result<Program> try_from_binaries(const Context& context, const std::vector<Binary>& binaries,
+                                             const BuildOptions& options = {});
     /// Builds a SPIR-V module, given as a host range of bytes or words. Throws UnsupportedError or BuildError.
     template <class Range>
     static Program from_spirv(const Context& context, const Range& module, const BuildOptions& options = {}) {
@@ -160,8 +164,10 @@ public:
     }
     /// from_spirv() without throwing.
     template <class Range>
-    static Result<Program> try_from_spirv(const Context& context, const Range& module, const BuildOptions& options = {}) {
-        return try_from_spirv_bytes(context, std::data(module), std::size(module) * sizeof(*std::data(module)), options);
+    static Result<Program> try_from_spirv(const Context& context, const Range& module,
+                                          const BuildOptions& options = {}) {
+        return try_from_spirv_bytes(context, std::data(module), std::size(module) * sizeof(*std::data(module)),
+                                    options);
     }
     /// Links compiled sources. The flags of `options` go to the linker, apart from those that only a compiler takes.
     /// Throws BuildError.
@@ -200,7 +206,8 @@ private:
     friend struct detail::Internals;
     explicit Program(detail::Ref<detail::ProgramState> state) noexcept;
 
-    static Result<Program> try_from_spirv_bytes(const Context& context, const void* bytes, std::size_t size, const BuildOptions& options);
+    static Result<Program> try_from_spirv_bytes(const Context& context, const void* bytes, std::size_t size,
+                                                const BuildOptions& options);
     /// native(), for a use that leaves the program as it is.
     cl_program handle() const;
 };

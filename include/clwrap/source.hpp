@@ -70,9 +70,10 @@ struct EmbeddedPart {
     std::string_view name, bytes;
 };
 
-/// The embedded files as a Source. With `only` null it compiles all that are listed. Otherwise it compiles the one whose
-/// path is `*only`, or ends in a slash and `*only`, and throws ArgumentError unless there is exactly one.
-Source embedded_source(const EmbeddedPart* parts, std::size_t count, std::string_view bundle, const std::string_view* only);
+/// The embedded files as a Source. With `only` null it compiles all that are listed. Otherwise it compiles the one
+/// whose path is `*only`, or ends in a slash and `*only`, and throws ArgumentError unless there is exactly one.
+Source embedded_source(const EmbeddedPart* parts, std::size_t count, std::string_view bundle,
+                       const std::string_view* only);
 
 }  // namespace detail
 

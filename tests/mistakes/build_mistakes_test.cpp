@@ -53,8 +53,7 @@ TEST_CASE("An include folder with a space or accents, and a header with a byte-o
     CHECK(result_of(Program(shared_context(), source, BuildOptions().include_dir(folder / "mes noyaux \xC3\xA9"))) ==
           6);
     CHECK(result_of(Program(shared_context(), source,
-                            BuildOptions().flag("-I \"" + utf8(folder / "mes noyaux \xC3\xA9") + "\""))) ==
-          6);
+                            BuildOptions().flag("-I \"" + utf8(folder / "mes noyaux \xC3\xA9") + "\""))) == 6);
 }
 
 TEST_CASE("Missing source files") {

@@ -42,7 +42,8 @@ TEST_CASE("the cache key covers headers and options") {
 TEST_CASE("a program with unseen inputs is not cached, and the log says why") {
     Cached cached;
     cached.folder.write("other.h", "#define VALUE 2");
-    for (const char* header : {"#define VALUE (sizeof(__TIME__) - 7)", "#ifdef NO\n#define H \"no.h\"\n#else\n#define H \"other.h\"\n#endif\n#include H"}) {
+    for (const char* header : {"#define VALUE (sizeof(__TIME__) - 7)",
+                               "#ifdef NO\n#define H \"no.h\"\n#else\n#define H \"other.h\"\n#endif\n#include H"}) {
         cached.folder.write("value.h", header);
         CHECK(cached.run() == 2);
     }

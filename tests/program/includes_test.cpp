@@ -249,7 +249,8 @@ TEST_CASE("includes whose names macros compute take one pass") {
         #undef DIR
         #define DIR other
         #include PATH(DIR/a.h)
-        #define VALUE A + B + C + D)", BuildOptions().flag("-D DIR=dir").include_dir(folder.path()), logged.context) == 4321);
+        #define VALUE A + B + C + D)",
+                      BuildOptions().flag("-D DIR=dir").include_dir(folder.path()), logged.context) == 4321);
     CHECK(logged.count("again") == 0);
 }
 
@@ -263,9 +264,11 @@ TEST_CASE("a computed include follows the macros that the host cannot be sure of
     folder.write("a/v.h", "#define VALUE 2");
     folder.write("b/v.h", "#define VALUE 3");
     folder.write("choice.h", "#pragma once\n#undef DIR\n#define DIR a");
-    for (const std::string choice : {"#define DIR b\n#ifdef NO\n#undef DIR\n#define DIR a\n#endif",
-                                     "#if 1\n#include \"choice.h\"\n#endif\n#undef DIR\n#define DIR b\n#include \"choice.h\"",
-                                     "#define DIR b\n_Pragma(\"push_macro(\\\"DIR\\\")\")\n#undef DIR\n#define DIR a\n_Pragma(\"pop_macro(\\\"DIR\\\")\")"}) {
+    for (const std::string choice :
+         {"#define DIR b\n#ifdef NO\n#undef DIR\n#define DIR a\n#endif",
+          "#if 1\n#include \"choice.h\"\n#endif\n#undef DIR\n#define DIR b\n#include \"choice.h\"",
+          "#define DIR b\n_Pragma(\"push_macro(\\\"DIR\\\")\")\n#undef DIR\n#define DIR "
+          "a\n_Pragma(\"pop_macro(\\\"DIR\\\")\")"}) {
         INFO(choice);
         CHECK(value_after(folder, quote + choice + "\n#include PATH(DIR/v.h)") == 3);
     }
@@ -282,7 +285,9 @@ TEST_CASE("__has_include looks beside the file that asks, and not beside the mai
         #else
         #define OPTION 2
         #endif)");
-    CHECK(value_after(folder, "#include \"opt.h\"\n#if __has_include(\"config.h\") && !__has_include(<config.h>)\n#define VALUE OPTION\n#endif",
+    CHECK(value_after(folder,
+                      "#include \"opt.h\"\n#if __has_include(\"config.h\") && !__has_include(<config.h>)\n#define "
+                      "VALUE OPTION\n#endif",
                       BuildOptions().include_dir(folder / "lib")) == 2);
 }
 

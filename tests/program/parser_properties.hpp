@@ -64,7 +64,8 @@ inline const char* of_analysis(std::string_view bytes) {
     std::vector<std::string> texts(1);
     if (decode_source(bytes, texts[0]) != nullptr) return nullptr;
     const KernelFacts facts = SourceAnalysis(texts, SourceAnalysis::Language::c_2_or_3).judge("k");
-    if ((facts.dimensions_surely_asked & ~facts.dimensions_maybe_asked) != 0) return "a dimension is sure, but not possible";
+    if ((facts.dimensions_surely_asked & ~facts.dimensions_maybe_asked) != 0)
+        return "a dimension is sure, but not possible";
     const std::vector<MemberPath> paths = MemberFinder::find(TokenList(texts), "k");
     for (std::size_t i = 0; i < paths.size(); ++i) {
         if (paths[i].parent != npos && paths[i].parent >= i) return "a member comes before its parent";

@@ -23,7 +23,12 @@ TEST_CASE("the parsers keep their properties on random text") {
                                                    "\xD8", "\xDC", "\xC2\xA0", "\x1A"});
     check_on_random_text(properties::of_scanner, {"#", "\n", "\n#", "include", " ", "\"", "<", ">", "/*", "*/", "//",
                                                   "\\", "if", "endif", "define", "'", "?\?/", "%:", "\xC2\xA0"});
-    check_on_random_text(properties::of_analysis, {" k ", " k ", "(", ")", "{", "}", ";", "[", "]", ",", "\n#if A\n", "\n#else\n", "\n#endif\n", "\n#define M", "##", "\n", " M ", "typedef ", "struct ", "get_global_id(1)", "="});
+    check_on_random_text(properties::of_analysis,
+                         {" k ",       " k ",       "(",          ")",           "{",
+                          "}",         ";",         "[",          "]",           ",",
+                          "\n#if A\n", "\n#else\n", "\n#endif\n", "\n#define M", "##",
+                          "\n",        " M ",       "typedef ",   "struct ",     "get_global_id(1)",
+                          "="});
     check_on_random_text(properties::of_log, {"error: ", "warning: ", "input.cl", "a.cl", ":", ":7", ": ", "\n",
                                               " <Spelling=", ">", "text", "99999999999999999999"});
 }

@@ -31,31 +31,46 @@ Source embedding(const std::vector<std::string>& names_and_texts, const char* on
 
 /// A module whose kernel `f` takes a pointer, then 32 and 8 bits of integer and four floats, and stores the second.
 std::vector<std::uint32_t> module_with_values() {
-    enum Id : std::uint32_t { t_void = 1, t_uint, t_char, t_float, t_float4, t_pointer, t_function, function, p0, p1, p2, p3, label, bound };
+    enum Id : std::uint32_t {
+        t_void = 1,
+        t_uint,
+        t_char,
+        t_float,
+        t_float4,
+        t_pointer,
+        t_function,
+        function,
+        p0,
+        p1,
+        p2,
+        p3,
+        label,
+        bound
+    };
     std::vector<std::uint32_t> words{0x07230203, 0x00010000, 0, bound, 0};
     const auto add = [&](std::uint32_t opcode, std::initializer_list<std::uint32_t> operands) {
         words.push_back(std::uint32_t(operands.size() + 1) << 16 | opcode);
         words.insert(words.end(), operands);
     };
     for (const std::uint32_t capability : {4U, 6U, 39U}) add(17, {capability});  // Addresses, Kernel, Int8
-    add(14, {2, 2});  // MemoryModel Physical64 OpenCL
-    add(15, {6, function, 'f'});  // EntryPoint Kernel
-    add(19, {t_void});  // TypeVoid
-    add(21, {t_uint, 32, 0});  // TypeInt
-    add(21, {t_char, 8, 0});  // TypeInt
-    add(22, {t_float, 32});  // TypeFloat
-    add(23, {t_float4, t_float, 4});  // TypeVector
-    add(32, {t_pointer, 5, t_uint});  // TypePointer CrossWorkgroup
-    add(33, {t_function, t_void, t_pointer, t_uint, t_char, t_float4});  // TypeFunction
-    add(54, {t_void, function, 0, t_function});  // Function
-    add(55, {t_pointer, p0});  // FunctionParameter
+    add(14, {2, 2});                                                             // MemoryModel Physical64 OpenCL
+    add(15, {6, function, 'f'});                                                 // EntryPoint Kernel
+    add(19, {t_void});                                                           // TypeVoid
+    add(21, {t_uint, 32, 0});                                                    // TypeInt
+    add(21, {t_char, 8, 0});                                                     // TypeInt
+    add(22, {t_float, 32});                                                      // TypeFloat
+    add(23, {t_float4, t_float, 4});                                             // TypeVector
+    add(32, {t_pointer, 5, t_uint});                                             // TypePointer CrossWorkgroup
+    add(33, {t_function, t_void, t_pointer, t_uint, t_char, t_float4});          // TypeFunction
+    add(54, {t_void, function, 0, t_function});                                  // Function
+    add(55, {t_pointer, p0});                                                    // FunctionParameter
     add(55, {t_uint, p1});
     add(55, {t_char, p2});
     add(55, {t_float4, p3});
     add(248, {label});  // Label
     add(62, {p0, p1});  // Store
-    add(253, {});  // Return
-    add(56, {});  // FunctionEnd
+    add(253, {});       // Return
+    add(56, {});        // FunctionEnd
     return words;
 }
 
@@ -70,12 +85,16 @@ TEST_CASE("floating literals are exact") {
 TEST_CASE("a file that two embeddings hold must be the same in both") {
     const Source one = embedding({"k.cl", "#pragma once\nkernel void f(global int* o) { *o = 1; }"});
     CHECK(result_of(Program(shared_context(), one + one)) == 1);
-    CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), one + embedding({"k.cl", ""}))), "'k.cl' is embedded twice");
+    CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), one + embedding({"k.cl", ""}))),
+                "'k.cl' is embedded twice");
 }
 
 TEST_CASE("one embedded file of many is picked by the end of its path") {
-    const std::vector<std::string> files{"kernels/add.cl", "#include <value.h>\nkernel void f(global int* o) { *o = VALUE; }",
-                                         "include/value.h", "#define VALUE 8", "kernels/madd.cl", "/* not closed", "old/madd.cl", ""};
+    const std::vector<std::string> files{
+        "kernels/add.cl",  "#include <value.h>\nkernel void f(global int* o) { *o = VALUE; }",
+        "include/value.h", "#define VALUE 8",
+        "kernels/madd.cl", "/* not closed",
+        "old/madd.cl",     ""};
     const Source add = embedding(files, "add.cl");
     CHECK(result_of(Program(shared_context(), add)) == 8);
     CHECK(detail::SourceFiles(detail::Internals::state(add), {}).size() == 1);
@@ -181,7 +200,8 @@ TEST_CASE("what launches learn is stored beside the cache, under the program's i
 }
 
 TEST_CASE("kernels are judged from the text that the driver got, also in a wrapped program") {
-    const char* code = "kernel void alone(global int* o) { o[get_global_id(0)] = 1; }\nkernel void told(global int* o) { *o = ID(0); }";
+    const char* code = "kernel void alone(global int* o) { o[get_global_id(0)] = 1; }\nkernel void told(global int* o) "
+                       "{ *o = ID(0); }";
     const auto check = [](const Program& program) {
         const auto facts_of = [&](const char* name) {
             program.kernel(name);

@@ -90,19 +90,22 @@ TEST_CASE("the options that sources were compiled with can be given to the link 
     SKIP_UNLESS(!under_wine(), "Wine 8 has no clCompileProgram");
     const BuildOptions options = BuildOptions().flag("-cl-std=CL1.2 -cl-mad-enable -cl-fast-relaxed-math -w");
     const CompiledSource library(shared_context(), "int twice(int x) { return 2 * x; }", options);
-    const CompiledSource user(shared_context(), "int twice(int x);\nkernel void f(global int* o) { *o = twice(7); }", options);
+    const CompiledSource user(shared_context(), "int twice(int x);\nkernel void f(global int* o) { *o = twice(7); }",
+                              options);
     CHECK(result_of(Program::link({library, user}, options)) == 14);
 }
 
 TEST_CASE("the size of a struct is probed beyond 16 bits") {
-    const Kernel kernel = kernel_from("typedef struct { float v[20000]; } Large;\ntypedef struct { char v[65535]; } Edge;\n"
-                                      "kernel void f(global Large* a, global Edge* b) { a->v[0] = b->v[0]; }");
+    const Kernel kernel =
+        kernel_from("typedef struct { float v[20000]; } Large;\ntypedef struct { char v[65535]; } Edge;\n"
+                    "kernel void f(global Large* a, global Edge* b) { a->v[0] = b->v[0]; }");
     CHECK(kernel.signature().parameters.at(0).size == 80000);
     CHECK(kernel.signature().parameters.at(1).size == 65535);
 }
 
 TEST_CASE("a program that links only when it is optimised is still probed") {
-    const std::string code = "typedef int number;\ninline int one(void) { return 1; }\nkernel void f(global number* o) { *o = one(); }";
+    const std::string code =
+        "typedef int number;\ninline int one(void) { return 1; }\nkernel void f(global number* o) { *o = one(); }";
     const Result<Program> program = Program::try_build(shared_context(), code);
     SKIP_UNLESS(program.has_value(), "the driver does not inline the call");
     CHECK(program->kernel().signature().parameters.at(0).resolved == "int");

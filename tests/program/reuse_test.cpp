@@ -27,7 +27,8 @@ TEST_CASE("a context does not build the same text with the same options again") 
 TEST_CASE("a changed header is built again, even one that only a later pass includes") {
     const LoggedContext logged;
     const TemporaryFolder folder;
-    const Source source = Source::file(folder.write("main.cl", "#if 1\n#define H \"value.h\"\n#endif\n#include H\n" + writing("VALUE")));
+    const Source source =
+        Source::file(folder.write("main.cl", "#if 1\n#define H \"value.h\"\n#endif\n#include H\n" + writing("VALUE")));
     folder.write("value.h", "#define VALUE 1");
     CHECK(result_of(Program(logged.context, source)) == 1);
     CHECK(result_of(Program(logged.context, source)) == 1);

@@ -38,7 +38,9 @@ TEST_CASE("a cache entry holds for the extensions that it was made or first used
     const TemporaryFolder folder;
     const BuildOptions options = BuildOptions().cache(folder.path());
     // The include is skipped, and release 1.0 made another text of it than is made now.
-    const Source source = Source::file(folder.write("main.cl", "#define S(x) #x\n#ifdef NO\n#include S(other.h)\n#endif\nkernel void f(global int* o) { *o = 4; }"));
+    const Source source = Source::file(folder.write(
+        "main.cl",
+        "#define S(x) #x\n#ifdef NO\n#include S(other.h)\n#endif\nkernel void f(global int* o) { *o = 4; }"));
     folder.write("other.h", "int other;");
     const auto log_of_build = [&](const std::string& more_extensions) {
         const LoggedContext logged;

@@ -25,7 +25,8 @@ inline std::string encode_program(const BuiltProgram& program, const std::vector
     }
     put({program.types.size()});
     for (const ProbedType& type : program.types)
-        put({type.name, static_cast<int>(type.element.scalar), std::size_t{type.element.width}, type.element.size, type.is_sampler ? 1 : 0});
+        put({type.name, static_cast<int>(type.element.scalar), std::size_t{type.element.width}, type.element.size,
+             type.is_sampler ? 1 : 0});
     return payload;
 }
 
@@ -55,7 +56,8 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, std:
         const std::size_t width = fields.number(16);
         const std::size_t size = fields.number(UINT32_MAX);
         if (width == 0 || size == 0) return false;
-        if (scalar != Scalar::untyped) type.element = scalar == Scalar::structure ? structure_of_size(size) : built_in(scalar, width);
+        if (scalar != Scalar::untyped)
+            type.element = scalar == Scalar::structure ? structure_of_size(size) : built_in(scalar, width);
         type.is_sampler = fields.number(1) == 1;
         program.types.push_back(std::move(type));
     }

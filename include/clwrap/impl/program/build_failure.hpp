@@ -28,28 +28,26 @@ inline void blame_suspicious_characters(std::vector<Diagnostic>& diagnostics, co
         for (const SuspiciousCharacter& found : file->scan.suspicious) {
             if (found.line != diagnostic.line) continue;
             diagnostic.column = found.offset - (file->text.rfind('\n', found.offset) + 1) + 1;
-            diagnostic.message =
-                join({found.code(), ", ", found.range().name,
-                      ", cannot stand in code; type the plain character (", diagnostic.message, ")"});
+            diagnostic.message = join({found.code(), ", ", found.range().name,
+                                       ", cannot stand in code; type the plain character (", diagnostic.message, ")"});
             break;
         }
     }
 }
 
-/// A suspicious character in a macro's body fails where the macro is used, and PoCL leaves out the note that leads back to it.
+/// A suspicious character in a macro's body fails where the macro is used, and PoCL leaves out the note that leads back
+/// to it.
 inline void mention_suspicious_characters(std::string& message, const SourceFiles& files) {
     for (std::size_t i = 0; i < files.size(); ++i) {
         for (const SuspiciousCharacter& found : files[i].scan.suspicious) {
             if (contains(message, found.code())) continue;
-            append(message,
-                   {"\n", files[i].name, ":", found.line, " also holds ", found.code(), ", ",
-                    found.range().name, ", outside a comment"});
+            append(message, {"\n", files[i].name, ":", found.line, " also holds ", found.code(), ", ",
+                             found.range().name, ", outside a comment"});
         }
     }
 }
 
-inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic,
-                                          const SourceFiles* files) {
+inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic, const SourceFiles* files) {
     constexpr std::size_t widest = 200;
     append(message, {"\n", diagnostic.to_string()});
     const SourceFile* const file = files != nullptr ? files->named(diagnostic.file) : nullptr;
@@ -65,8 +63,8 @@ inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic
 }
 
 /// Adds one device's part to the message of a failed build: its diagnostics, or without an error among them, its log.
-inline void append_device_failure(std::string& message, std::string_view log,
-                                              std::vector<Diagnostic>& diagnostics, const SourceFiles* files) {
+inline void append_device_failure(std::string& message, std::string_view log, std::vector<Diagnostic>& diagnostics,
+                                  const SourceFiles* files) {
     constexpr std::size_t most_shown = 40;
     if (files != nullptr) blame_suspicious_characters(diagnostics, *files);
     std::size_t errors = 0;

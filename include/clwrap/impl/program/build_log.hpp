@@ -63,8 +63,7 @@ inline bool parse_diagnostic(std::string_view line, Diagnostic& diagnostic) {
 }
 
 /// Adds the diagnostics of a driver's log to `diagnostics`, and returns the log with the user's own locations.
-inline std::string parse_log(std::string_view log, const PastedText& pasted,
-                                         std::vector<Diagnostic>& diagnostics) {
+inline std::string parse_log(std::string_view log, const PastedText& pasted, std::vector<Diagnostic>& diagnostics) {
     std::string translated;
     while (!log.empty()) {
         const std::string_view line = take_until(log, '\n');
@@ -84,7 +83,8 @@ inline std::string parse_log(std::string_view log, const PastedText& pasted,
 
 }  // namespace detail
 
-CLWRAP_API BuildError::BuildError(cl_int code, const std::string& message, detail::BuildReport* report) : Error(code, message), report_(report) {}
+CLWRAP_API BuildError::BuildError(cl_int code, const std::string& message, detail::BuildReport* report)
+    : Error(code, message), report_(report) {}
 CLWRAP_API const std::string& BuildError::log() const noexcept { return report_->log; }
 CLWRAP_API const std::vector<Diagnostic>& BuildError::diagnostics() const noexcept { return report_->diagnostics; }
 

@@ -27,9 +27,10 @@ inline void set_macro(BuildSettings& settings, std::string_view name, const std:
     const Scan scan = Scanner::scan(line);
     if (line.find_first_of(std::string_view("\r\n\0", 3)) != line.size() - 1 || scan.problem != nullptr ||
         scan.directives.size() != 1 || scan.directives[0].last_line != 1) {
-        throw_argument_error(CL_INVALID_BUILD_OPTIONS,
-               {"the value of the define '", name,
-                "' must stay on its line: no line break, open comment or last backslash. Put longer code in header()"});
+        throw_argument_error(
+            CL_INVALID_BUILD_OPTIONS,
+            {"the value of the define '", name,
+             "' must stay on its line: no line break, open comment or last backslash. Put longer code in header()"});
     }
     for (std::string& other : settings.macro_lines) {
         if (leading_word(std::string_view(other).substr(other.find(' ') + 1)) != word) continue;
@@ -54,7 +55,8 @@ inline std::string take_option(std::string_view& rest) {
         }
     }
     if (quoted || word.find('\0') != npos)
-        throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option '", word.c_str(), "' has an open quote or a NUL"});
+        throw_argument_error(CL_INVALID_BUILD_OPTIONS,
+                             {"the build option '", word.c_str(), "' has an open quote or a NUL"});
     return word;
 }
 
@@ -67,7 +69,8 @@ inline void add_flags(BuildSettings& settings, std::string_view flags) {
             continue;
         }
         const std::string operand = option.size() > 2 ? option.substr(2) : take_option(flags);
-        if (operand.empty()) throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
+        if (operand.empty())
+            throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
         std::string_view value = operand;
         const std::string_view name = take_until(value, '=');
         if (name.size() == operand.size()) value = "1";
@@ -83,7 +86,8 @@ inline void add_flags(BuildSettings& settings, std::string_view flags) {
 
 CLWRAP_API BuildOptions& BuildOptions::define(std::string_view name) { return define_code(name, "1"); }
 
-CLWRAP_API BuildOptions& BuildOptions::define_integer(std::string_view name, std::uint64_t bits, bool is_signed, std::size_t size) {
+CLWRAP_API BuildOptions& BuildOptions::define_integer(std::string_view name, std::uint64_t bits, bool is_signed,
+                                                      std::size_t size) {
     return define_code(name, detail::integer_literal(bits, is_signed, size));
 }
 
@@ -92,7 +96,9 @@ CLWRAP_API BuildOptions& BuildOptions::define_floating(std::string_view name, do
 }
 
 CLWRAP_API BuildOptions& BuildOptions::define_c_string(std::string_view name, const char* code) {
-    if (code == nullptr) detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the value of the define '", name, "' is a null pointer"});
+    if (code == nullptr)
+        detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS,
+                                     {"the value of the define '", name, "' is a null pointer"});
     return define_code(name, code);
 }
 
@@ -121,7 +127,8 @@ CLWRAP_API BuildOptions& BuildOptions::flag(std::string_view options) {
 
 CLWRAP_API BuildOptions& BuildOptions::language_version(int major_part, int minor_part) {
     if (major_part < 1 || major_part > 9 || minor_part < 0 || minor_part > 9)
-        detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS, {major_part, ".", minor_part, " is not a version of OpenCL C"});
+        detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS,
+                                     {major_part, ".", minor_part, " is not a version of OpenCL C"});
     settings_.language_version = major_part * 100 + minor_part * 10;
     return *this;
 }

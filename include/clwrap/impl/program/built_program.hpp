@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -32,7 +32,7 @@ inline void put_extensions(std::string& key, const ContextState& context) {
 
 struct KernelEntry {
     std::string driver_name;
-    Signature signature;  // Its name is there from the start, and never changes.
+    Signature signature;     // Its name is there from the start, and never changes.
     bool described = false;  // So are its parameters.
     bool judged = false;
     KernelFacts facts;
@@ -53,7 +53,7 @@ public:
     KernelDescription::Trust trust = KernelDescription::Trust::types;
     std::atomic<bool> exposed{false};  // The user has the handle, and may build it again.
 
-    std::string devices;  // The fields of put_devices() and put_extensions(), for a program from source.
+    std::string devices;            // The fields of put_devices() and put_extensions(), for a program from source.
     bool has_hidden_inputs = true;  // The text of its first pass does not determine it, so that cannot be a key.
     bool cached = false;
     std::string cache_directory;  // Empty for the default one.
@@ -97,13 +97,16 @@ public:
         bool lacking = false;
         for (const KernelEntry& entry : kernels) {
             const std::string& name = entry.signature.name;
-            if (entry.signature.parameters.empty()) append(changes.prefix, {"#define ", name, "(nothing) ", name, "(int clwrap_unused)\n"});
+            if (entry.signature.parameters.empty())
+                append(changes.prefix, {"#define ", name, "(nothing) ", name, "(int clwrap_unused)\n"});
             lacking = lacking || !entry.signature.known;
         }
         if (!lacking) return;
         const DriverBuild variant = recipe.build_variant(context, changes);
         if (variant.code != CL_SUCCESS)
-            return context.log.write(LogLevel::warning, {"only the number of arguments is checked, because the driver gives no signatures for this program"});
+            return context.log.write(
+                LogLevel::warning,
+                {"only the number of arguments is checked, because the driver gives no signatures for this program"});
         for (KernelEntry& entry : kernels) {
             if (!entry.signature.known) describe(entry, create(variant.program.get(), entry).get());
         }
@@ -138,7 +141,8 @@ public:
     /// Whether two users of `handle` could see each other's data.
     bool may_have_program_variables() {
         const Lock lock(mutex_);
-        return analysis() != nullptr ? analysis()->may_have_program_variables() : recipe.language() != SourceAnalysis::Language::c_1;
+        return analysis() != nullptr ? analysis()->may_have_program_variables()
+                                     : recipe.language() != SourceAnalysis::Language::c_1;
     }
 
     /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
@@ -170,11 +174,12 @@ public:
         const std::size_t index = find_kernel(kernel_name);
         cl_program program = index == npos ? nullptr : may_print ? silent_variant(context) : handle.get();
         cl_int code = CL_SUCCESS;
-        return Handle<cl_kernel>(program != nullptr ? driver().CreateKernel(program, kernels[index].driver_name.c_str(), &code) : nullptr);
+        return Handle<cl_kernel>(
+            program != nullptr ? driver().CreateKernel(program, kernels[index].driver_name.c_str(), &code) : nullptr);
     }
 
-    /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the first
-    /// time that a type is asked for.
+    /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the
+    /// first time that a type is asked for.
     const std::vector<StructMember>& members_of(ContextState& context, std::string_view type_name) {
         const Lock lock(mutex_);
         for (const Ref<Layout>& layout : layouts_) {
@@ -253,7 +258,8 @@ private:
         // The tokens do not show an assignment between two of a kernel's parameters, so that rests on the compiler's
         // warning. From 2.0 on a pointer needs no address space, and of linked texts one may declare const what
         // another defines without it.
-        const bool warns = recipe.units.size() == 1 && !has_word(recipe.units[0].flags, "-w") && !context.device().quirks.gives_no_warnings;
+        const bool warns = recipe.units.size() == 1 && !has_word(recipe.units[0].flags, "-w") &&
+                           !context.device().quirks.gives_no_warnings;
         facts.may_drop_const = facts.may_drop_const || !is_c_1 || !warns || contains(report->log, "discards");
         return facts;
     }
@@ -263,11 +269,13 @@ private:
     cl_program silent_variant(const ContextState& context) {
         const Lock lock(mutex_);
         if (recipe.units.empty() || std::exchange(tried_silent_variant_, true)) return silent_variant_.get();
-        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", std::vector<std::string>(recipe.units.size()), " -w", false};
+        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", std::vector<std::string>(recipe.units.size()),
+                                " -w", false};
         bool parenthesised = false;
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             changes.suffixes[i] = "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
-            parenthesised = parenthesised || contains(recipe.units[i].text, "printf)") || contains(recipe.units[i].text, "printf )");
+            parenthesised = parenthesised || contains(recipe.units[i].text, "printf)") ||
+                            contains(recipe.units[i].text, "printf )");
         }
         DriverBuild build = recipe.build_variant(context, changes);
         if (build.code != CL_SUCCESS && !parenthesised) {

@@ -43,7 +43,8 @@ struct BuiltPrograms final : Counted {
         slots_.push_back({std::move(entry), ++clock_});
         while (slots_.size() > max_programs || text_bytes_ > max_text_bytes) {
             std::size_t oldest = 0;
-            for (std::size_t i = 1; i < slots_.size(); ++i) oldest = slots_[i].last_use < slots_[oldest].last_use ? i : oldest;
+            for (std::size_t i = 1; i < slots_.size(); ++i)
+                oldest = slots_[i].last_use < slots_[oldest].last_use ? i : oldest;
             forget(oldest, forgotten);
         }
     }
@@ -54,7 +55,9 @@ private:
         std::uint64_t last_use;
     };
 
-    static std::size_t text_bytes_of(const Entry& entry) noexcept { return entry.program->recipe.units.front().text.size(); }
+    static std::size_t text_bytes_of(const Entry& entry) noexcept {
+        return entry.program->recipe.units.front().text.size();
+    }
 
     void forget(std::size_t index, std::vector<Slot>& forgotten) {
         text_bytes_ -= text_bytes_of(slots_[index].entry);

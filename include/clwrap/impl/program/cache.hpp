@@ -20,7 +20,10 @@ public:
         : context_(context), settings_(settings), flags_(std::move(flags)) {
         const std::string asked(environment("CLWRAP_CACHE"));
         is_on_ = asked.empty() ? settings.cache : environment_switch("CLWRAP_CACHE");
-        if (is_on_) directory_ = !settings.cache_directory.empty() || has_word("1 on true yes", lowered(asked)) ? settings.cache_directory : asked;
+        if (is_on_)
+            directory_ = !settings.cache_directory.empty() || has_word("1 on true yes", lowered(asked))
+                             ? settings.cache_directory
+                             : asked;
     }
 
     bool is_on() const noexcept { return is_on_; }
@@ -39,7 +42,8 @@ public:
         if (first_pass.hidden_input.empty()) {
             store_.emplace(directory_, "binary", binary_format_version);
             if (!store_->usable())
-                context_.log.write(LogLevel::warning, {"not cached, because '", store_->folder(), "' cannot be made, or is not private to this user"});
+                context_.log.write(LogLevel::warning, {"not cached, because '", store_->folder(),
+                                                       "' cannot be made, or is not private to this user"});
             put_devices(key_, context_);
             put_extensions(key_, context_);
             put_fields(key_, {flags_, settings_.check_arguments ? 1 : 0, first_pass.pasted.text()});
@@ -71,7 +75,8 @@ public:
             }
         });
         if (saved) return context_.log.write(LogLevel::debug, {"cached as ", store_->path_of(key_)});
-        context_.log.write(LogLevel::warning, {"could not be cached as ", store_->path_of(key_), ", because ", problem});
+        context_.log.write(LogLevel::warning,
+                           {"could not be cached as ", store_->path_of(key_), ", because ", problem});
     }
 
 private:
@@ -83,7 +88,8 @@ private:
             return {};
         }
         DriverBuild built = build_binaries(context_, binaries, flags_);
-        context_.log.write(LogLevel::debug, {built.code == CL_SUCCESS ? "cache hit: " : "the driver rejected the cache entry ", path});
+        context_.log.write(LogLevel::debug,
+                           {built.code == CL_SUCCESS ? "cache hit: " : "the driver rejected the cache entry ", path});
         program->handle = std::move(built.program);
         return built.code == CL_SUCCESS ? program : Ref<BuiltProgram>();
     }
@@ -103,7 +109,8 @@ private:
         put_extensions(extensions, context_);
         const bool used_before = uses.load(entry, earlier);
         if (used_before && earlier != extensions) {
-            context_.log.write(LogLevel::debug, {"passing over ", store.path_of(key), ", which was used with other extensions"});
+            context_.log.write(LogLevel::debug,
+                               {"passing over ", store.path_of(key), ", which was used with other extensions"});
             return {};
         }
         Ref<BuiltProgram> program = build(payload, store.path_of(key));

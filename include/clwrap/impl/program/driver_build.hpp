@@ -27,14 +27,15 @@ struct DriverBuild {
     bool may_have_failed_for_argument_info(const ContextState& context) const {
         bool found = false;
         for (std::size_t i = 0; i < context.devices.size() && code != CL_SUCCESS; ++i) {
-            found = found || (context.device(i).quirks.argument_info_breaks_parameterless_kernels && (!program || contains(log(context.device(i)), "ptxas")));
+            found = found || (context.device(i).quirks.argument_info_breaks_parameterless_kernels &&
+                              (!program || contains(log(context.device(i)), "ptxas")));
         }
         return found;
     }
 };
 
-inline DriverBuild build_text(const ContextState& context, const std::string& text,
-                                          const std::string& flags, bool compile_only) {
+inline DriverBuild build_text(const ContextState& context, const std::string& text, const std::string& flags,
+                              bool compile_only) {
     DriverBuild build;
     const char* first = text.empty() ? "\n" : text.c_str();
     *build.program.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &build.code);
@@ -47,7 +48,7 @@ inline DriverBuild build_text(const ContextState& context, const std::string& te
 
 /// `binaries` has one for each device of the context.
 inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
-                                              const std::string& flags) {
+                                  const std::string& flags) {
     std::vector<cl_device_id> devices(binaries.size());
     std::vector<std::size_t> sizes(binaries.size());
     std::vector<const unsigned char*> starts(binaries.size());
@@ -66,8 +67,8 @@ inline DriverBuild build_binaries(const ContextState& context, span<const std::s
 }
 
 /// On PoCL the last step's options count, so it needs the flag for signatures again. Others refuse it when linking.
-inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects,
-                                            const std::string& flags, bool with_argument_info) {
+inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects, const std::string& flags,
+                                bool with_argument_info) {
     const bool repeat_flag = with_argument_info && context.device().quirks.linker_needs_argument_info_flag;
     DriverBuild build;
     *build.program.receiver() = driver().LinkProgram(
@@ -75,13 +76,13 @@ inline DriverBuild link_objects(const ContextState& context, span<const cl_progr
         static_cast<cl_uint>(objects.size()), objects.data(), nullptr, nullptr, &build.code);
     // Some linkers refuse even the options that the specification gives them.
     const std::string needed = without_flags(flags, linker_permissions);
-    if (build.code == CL_INVALID_LINKER_OPTIONS && needed != flags) return link_objects(context, objects, needed, with_argument_info);
+    if (build.code == CL_INVALID_LINKER_OPTIONS && needed != flags)
+        return link_objects(context, objects, needed, with_argument_info);
     return build;
 }
 
 /// The binary for each device of the context, in its order; empty where there is none.
-inline cl_int read_binaries(const ContextState& context, cl_program program,
-                                        std::vector<std::string>& binaries) {
+inline cl_int read_binaries(const ContextState& context, cl_program program, std::vector<std::string>& binaries) {
     InfoReader reader(program);
     const std::size_t count = reader.value<cl_uint>(CL_PROGRAM_NUM_DEVICES);
     std::vector<cl_device_id> devices(count);
@@ -120,8 +121,8 @@ struct BuildOrigin {
 };
 
 /// The logs of all devices, each under its device's name if there are several. With `message`, explains the failure.
-inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build,
-                                                const BuildOrigin& origin, std::string* message) {
+inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
+                                    std::string* message) {
     Ref<BuildReport> report = new BuildReport;
     const PastedText no_text;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
@@ -146,7 +147,7 @@ inline Ref<BuildReport> read_report(const ContextState& context, const DriverBui
 }
 
 inline Failure build_failure(ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
-                                         std::string_view doing, std::string_view flags) {
+                             std::string_view doing, std::string_view flags) {
     std::string message = join({doing, context.devices.size() == 1 ? join({" for '", context.device().name, "'"}) : "",
                                 trimmed(flags).empty() ? "" : join({" with the options '", trimmed(flags), "'"}),
                                 " failed: ", error_message(build.code)});

@@ -12,7 +12,8 @@ namespace detail {
 
 /// Why the compiler may get text that clwrap has not seen, through an option or a driver's own variable; else empty.
 inline std::string text_hidden_by(std::string_view flags) {
-    for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
+    for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",
+                             "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
         if (!environment(name).empty()) return join({name, " is set"});
     }
     while (!flags.empty()) {

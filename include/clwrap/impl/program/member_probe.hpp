@@ -22,10 +22,12 @@ struct StructMember {
 class MemberProbe {
 public:
     /// In the order of their declaration; empty if they cannot be found out.
-    static std::vector<StructMember> members_of(const ContextState& context, const Recipe& recipe, std::string_view type) {
+    static std::vector<StructMember> members_of(const ContextState& context, const Recipe& recipe,
+                                                std::string_view type) {
         for (std::size_t unit = 0; unit < recipe.units.size(); ++unit) {
             std::vector<std::string> text(1);
-            if (!may_know_type(recipe, unit, type) || decode_source(recipe.units[unit].text, text[0]) != nullptr) continue;
+            if (!may_know_type(recipe, unit, type) || decode_source(recipe.units[unit].text, text[0]) != nullptr)
+                continue;
             MemberProbe probe(MemberFinder::find(TokenList(text), type));
             if (!probe.ask(context, recipe, unit, type)) continue;
             probe.add_members(npos, "", 0);
@@ -70,7 +72,8 @@ private:
                 if (candidates_[i].refused) continue;
                 candidates_[i].type = read_probe(context, build.program.get(), name_of(i));
                 candidates_[i].offset = read_probe(context, build.program.get(), join({name_of(i), "_offset"})).bytes;
-                candidates_[i].refused = candidates_[i].offset == npos || candidates_[i].type.element().scalar == Scalar::untyped;
+                candidates_[i].refused =
+                    candidates_[i].offset == npos || candidates_[i].type.element().scalar == Scalar::untyped;
             }
             return true;
         }
@@ -78,8 +81,10 @@ private:
 
     static std::string probes_for(const std::string& name, std::string_view type, std::string_view path) {
         const std::string label = join({name, "_t"});
-        return join({"#line 1 \"", label, "\"\ntypedef __typeof__(((", type, "*)0)->", path, ") ", label, ";\n", type_probe(name, false),
-                     probe_kernel(join({name, "_offset"}), label, join({"__builtin_offsetof(", type, ", ", path, ")"}), "0")});
+        return join(
+            {"#line 1 \"", label, "\"\ntypedef __typeof__(((", type, "*)0)->", path, ") ", label, ";\n",
+             type_probe(name, false),
+             probe_kernel(join({name, "_offset"}), label, join({"__builtin_offsetof(", type, ", ", path, ")"}), "0")});
     }
 
     bool drop_refused(const std::string& log) {
@@ -100,7 +105,9 @@ private:
         }
         return npos;
     }
-    bool is_element(std::size_t candidate) const noexcept { return candidate != npos && ends_with(candidates_[candidate].place.path, "]"); }
+    bool is_element(std::size_t candidate) const noexcept {
+        return candidate != npos && ends_with(candidates_[candidate].place.path, "]");
+    }
 
     /// `shift` is the distance from the first elements of the enclosing arrays, which are the ones that were probed.
     void add_members(std::size_t parent, const std::string& prefix, std::size_t shift) {

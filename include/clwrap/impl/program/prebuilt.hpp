@@ -14,18 +14,21 @@ namespace detail {
 
 inline bool guesses_types_without_source(const ContextState& context) {
     bool found = false;
-    for (std::size_t i = 0; i < context.devices.size(); ++i) found = found || context.device(i).quirks.guesses_types_without_source;
+    for (std::size_t i = 0; i < context.devices.size(); ++i)
+        found = found || context.device(i).quirks.guesses_types_without_source;
     return found;
 }
 
 /// How far the signatures of a program can be trusted whose source the driver may not have had.
 inline KernelDescription::Trust trust_without_source(const ContextState& context) {
-    return guesses_types_without_source(context) ? KernelDescription::Trust::address_spaces : KernelDescription::Trust::types;
+    return guesses_types_without_source(context) ? KernelDescription::Trust::address_spaces
+                                                 : KernelDescription::Trust::types;
 }
 
 /// Runs `build(with_argument_info)`, and again without that if it may be the cause of a failure.
 template <class Build>
-Failure build_prebuilt(ContextState& context, const char* title, const BuildSettings& settings, Ref<BuiltProgram>& program, Build&& build) {
+Failure build_prebuilt(ContextState& context, const char* title, const BuildSettings& settings,
+                       Ref<BuiltProgram>& program, Build&& build) {
     DriverBuild built = build(true);
     if (built.may_have_failed_for_argument_info(context)) built = build(false);
     if (built.code != CL_SUCCESS) return build_failure(context, built, {}, join({"building ", title}), settings.flags);
@@ -37,14 +40,17 @@ Failure build_prebuilt(ContextState& context, const char* title, const BuildSett
     return {};
 }
 
-inline Failure build_from_binaries(ContextState& context, const std::vector<Binary>& binaries, const BuildSettings& settings, Ref<ProgramState>& made) {
+inline Failure build_from_binaries(ContextState& context, const std::vector<Binary>& binaries,
+                                   const BuildSettings& settings, Ref<ProgramState>& made) {
     constexpr const char* title = "a binary";
     const std::int64_t start = host_time();
     if (binaries.size() != context.devices.size())
-        return make_argument_error(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ", context.devices.size(), " devices, but got ", binaries.size()});
+        return make_argument_error(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ",
+                                                      context.devices.size(), " devices, but got ", binaries.size()});
     std::vector<std::string_view> views(binaries.size());
     for (std::size_t i = 0; i < views.size(); ++i) {
-        if (binaries[i].empty()) return make_argument_error(CL_INVALID_BINARY, {"the binary for '", context.device(i).name, "' is empty"});
+        if (binaries[i].empty())
+            return make_argument_error(CL_INVALID_BINARY, {"the binary for '", context.device(i).name, "' is empty"});
         views[i] = {reinterpret_cast<const char*>(binaries[i].data()), binaries[i].size()};
     }
     Ref<BuiltProgram> program;
@@ -70,7 +76,8 @@ inline void take_value_types_from(const SpirvModule& spirv, BuiltProgram& progra
     }
 }
 
-inline Failure build_from_spirv(ContextState& context, std::string_view bytes, const BuildSettings& settings, Ref<ProgramState>& made) {
+inline Failure build_from_spirv(ContextState& context, std::string_view bytes, const BuildSettings& settings,
+                                Ref<ProgramState>& made) {
     constexpr const char* title = "a SPIR-V module";
     const std::int64_t start = host_time();
     auto* create = newer_driver().CreateProgramWithIL.function;
@@ -78,13 +85,15 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
     for (const Device& device : context.devices) {
         const DeviceState& facts = Internals::state(device);
         if (version_number(facts.version) < 210 || create == nullptr)
-            create = reinterpret_cast<decltype(create)>(driver().GetExtensionFunctionAddressForPlatform(facts.platform, "clCreateProgramWithILKHR"));
+            create = reinterpret_cast<decltype(create)>(
+                driver().GetExtensionFunctionAddressForPlatform(facts.platform, "clCreateProgramWithILKHR"));
         if (!device.supports_spirv() || create == nullptr) return make_error(unsupported(facts, {"SPIR-V"}));
         if (!settings.specializations.empty() && (version_number(facts.version) < 220 || specialize == nullptr))
             return make_error(unsupported(facts, {"specialisation constants"}));
     }
     const SpirvModule spirv(bytes);
-    if (!spirv.is_whole()) return make_argument_error(CL_INVALID_VALUE, {"these ", bytes.size(), " bytes are not a whole SPIR-V module"});
+    if (!spirv.is_whole())
+        return make_argument_error(CL_INVALID_VALUE, {"these ", bytes.size(), " bytes are not a whole SPIR-V module"});
     Failure refused;
     Ref<BuiltProgram> program;
     const Failure failed = build_prebuilt(context, title, settings, program, [&](bool with_info) {
@@ -94,10 +103,14 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
             if (build.code != CL_SUCCESS) break;
             build.code = specialize(build.program.get(), constant.id, constant.size, &constant.bytes);
             if (build.code != CL_SUCCESS)
-                refused = make_argument_error(build.code, {"specialisation constant ", constant.id, " does not take a value of ", constant.size, " bytes: ", error_message(build.code)});
+                refused = make_argument_error(
+                    build.code, {"specialisation constant ", constant.id, " does not take a value of ", constant.size,
+                                 " bytes: ", error_message(build.code)});
         }
         if (build.code == CL_SUCCESS)
-            build.code = driver().BuildProgram(build.program.get(), 0, nullptr, join({settings.flags, with_info ? argument_info_flag : ""}).c_str(), nullptr, nullptr);
+            build.code = driver().BuildProgram(build.program.get(), 0, nullptr,
+                                               join({settings.flags, with_info ? argument_info_flag : ""}).c_str(),
+                                               nullptr, nullptr);
         return build;
     });
     if (failed) return refused ? refused : failed;
@@ -107,13 +120,15 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
     return {};
 }
 
-inline Failure link_program(const std::vector<CompiledSource>& objects, const BuildSettings& settings, Ref<ProgramState>& made) {
+inline Failure link_program(const std::vector<CompiledSource>& objects, const BuildSettings& settings,
+                            Ref<ProgramState>& made) {
     constexpr const char* title = "linked sources";
     const std::int64_t start = host_time();
     if (objects.empty()) return make_argument_error(CL_INVALID_VALUE, {"linking needs at least one compiled source"});
     if (has_word(settings.flags, "-create-library"))
-        return make_argument_error(CL_INVALID_LINKER_OPTIONS, {"a Program is an executable, so it cannot be linked with "
-                                                               "-create-library; pass the library's sources to the final link"});
+        return make_argument_error(CL_INVALID_LINKER_OPTIONS,
+                                   {"a Program is an executable, so it cannot be linked with "
+                                    "-create-library; pass the library's sources to the final link"});
     ContextState& context = *Internals::state(objects.front()).context;
     std::vector<cl_program> natives(objects.size());
     Recipe recipe{{}, true, without_flags(settings.flags, compiler_only_flags)};
@@ -121,7 +136,8 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
     for (std::size_t i = 0; i < objects.size(); ++i) {
         const ProgramState& object = Internals::state(objects[i]);
         if (object.context->handle.get() != context.handle.get())
-            return make_argument_error(CL_INVALID_CONTEXT, {"the compiled sources to link belong to different contexts"});
+            return make_argument_error(CL_INVALID_CONTEXT,
+                                       {"the compiled sources to link belong to different contexts"});
         natives[i] = object.built->handle.get();
         for (const Recipe::Unit& unit : object.built->recipe.units) recipe.units.push_back({unit.text, unit.flags});
         check_arguments = check_arguments && object.built->check_arguments;
@@ -130,7 +146,8 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
     Ref<BuiltProgram> program;
     Failure failed = build_prebuilt(context, title, settings, program, [&](bool with_info) {
         // The objects were compiled with the option for signatures, so to do without it they are compiled again.
-        return with_info || recipe.units.empty() ? link_objects(context, natives, recipe.link_flags, with_info) : recipe.build_variant(context, {});
+        return with_info || recipe.units.empty() ? link_objects(context, natives, recipe.link_flags, with_info)
+                                                 : recipe.build_variant(context, {});
     });
     if (failed) return failed;
     program->check_arguments = check_arguments;
@@ -149,13 +166,15 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
     bool built = false, same_flags = true;
     for (std::size_t i = 0; i < context->devices.size(); ++i) {
         InfoReader reader(InfoSource(build.program.get(), context->device(i).id));
-        if (reader.value<cl_int>(CL_PROGRAM_BUILD_STATUS) != CL_BUILD_SUCCESS || reader.status() != CL_SUCCESS) continue;
+        if (reader.value<cl_int>(CL_PROGRAM_BUILD_STATUS) != CL_BUILD_SUCCESS || reader.status() != CL_SUCCESS)
+            continue;
         const std::string own = reader.text(CL_PROGRAM_BUILD_OPTIONS);
         same_flags = same_flags && (!built || own == flags);
         if (!std::exchange(built, true)) flags = own;
     }
     if (!built)
-        throw_argument_error(CL_INVALID_PROGRAM_EXECUTABLE, {"this cl_program has not been ", compile_only ? "compiled" : "built", " for any device"});
+        throw_argument_error(CL_INVALID_PROGRAM_EXECUTABLE,
+                             {"this cl_program has not been ", compile_only ? "compiled" : "built", " for any device"});
     const Ref<BuiltProgram> program = new BuiltProgram;
     program->report = read_report(*context, build, {}, nullptr);
     program->handle = std::move(build.program);

@@ -26,7 +26,8 @@ inline std::string probe_preamble() {
     // Sources that are shared with a host's compiler define these away.
     code += "#undef __attribute__\n#undef reqd_work_group_size\n";
     for (const char* name : scalar_names) {
-        for (const std::size_t width : probe_widths) append(code, {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
+        for (const std::size_t width : probe_widths)
+            append(code, {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
     }
     return code;
 }
@@ -44,9 +45,11 @@ inline std::string undefine_words(std::string_view code) {
 
 /// A kernel whose attribute holds the constant expressions `bytes` and `kind`. If they do not compile, the log names
 /// `label`, either as the file or by showing the line, which holds it too.
-inline std::string probe_kernel(std::string_view name, std::string_view label, std::string_view bytes, std::string_view kind) {
-    return join({"#line 1 \"", label, "\"\n__kernel __attribute__((reqd_work_group_size(", bytes, " % ", probe_radix, " + 1, ", kind,
-                 " + 1, ", bytes, " / ", probe_radix, " + 1))) void ", name, "(__global int* ", label, "_unused) {}\n"});
+inline std::string probe_kernel(std::string_view name, std::string_view label, std::string_view bytes,
+                                std::string_view kind) {
+    return join({"#line 1 \"", label, "\"\n__kernel __attribute__((reqd_work_group_size(", bytes, " % ", probe_radix,
+                 " + 1, ", kind, " + 1, ", bytes, " / ", probe_radix, " + 1))) void ", name, "(__global int* ", label,
+                 "_unused) {}\n"});
 }
 
 /// The probe for the size and kind of the typedef `name`_t. Arrays of vectors are tested for on request only, because
@@ -55,10 +58,13 @@ inline std::string type_probe(const std::string& name, bool vector_arrays) {
     std::string code = join({"enum { ", name, "_kind = 0\n"});
     for (std::size_t scalar = 0; scalar < std::size(scalar_names); ++scalar) {
         const bool is_half = scalar == static_cast<std::size_t>(Scalar::f16);
-        const char* const needs = is_half ? "cl_khr_fp16" : scalar == static_cast<std::size_t>(Scalar::f64) ? "cl_khr_fp64" : nullptr;
+        const char* const needs = is_half                                           ? "cl_khr_fp16"
+                                  : scalar == static_cast<std::size_t>(Scalar::f64) ? "cl_khr_fp64"
+                                                                                    : nullptr;
         const auto test = [&](std::size_t width, const char* suffix) {
-            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ", built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(),
-                          suffix, ") * ", (scalar + 1) * 8 + width, "\n"});
+            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
+                          built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), suffix, ") * ",
+                          (scalar + 1) * 8 + width, "\n"});
         };
         // A plain half can be pointed to without its extension.
         if (is_half) test(0, "");
@@ -71,8 +77,8 @@ inline std::string type_probe(const std::string& name, bool vector_arrays) {
         if (needs != nullptr) code += "#endif\n";
     }
     // `signed char` is a type of its own beside `char`.
-    append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(", name,
-                  "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
+    append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
+                  name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
     return code += probe_kernel(name, join({name, "_t"}), join({"sizeof(", name, "_t)"}), join({name, "_kind"}));
 }
 
@@ -94,14 +100,16 @@ inline ProbeAnswer read_probe(const ContextState& context, cl_program program, c
     cl_int code = CL_SUCCESS;
     const Handle<cl_kernel> kernel(driver().CreateKernel(program, name.c_str(), &code));
     if (code != CL_SUCCESS) return {};
-    const auto size = InfoReader(InfoSource(kernel.get(), context.device().id)).value<Triple>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    const auto size =
+        InfoReader(InfoSource(kernel.get(), context.device().id)).value<Triple>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     if (size.at[0] == 0 || size.at[1] == 0 || size.at[2] == 0) return {};
     return {(size.at[2] - 1) * probe_radix + size.at[0] - 1, size.at[1] - 1};
 }
 
 /// Builds the program with `probes[i]` after text i. Nothing of it runs, so it is not optimised, unless it builds only
 /// that way: an `inline` function has no definition to link against where calls to it are not inlined.
-inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const std::vector<std::string>& probes) {
+inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe,
+                                const std::vector<std::string>& probes) {
     Recipe::Changes changes{{}, probes, " -cl-opt-disable", false};
     DriverBuild build = recipe.build_variant(context, changes);
     // An error in a probe itself, which the log shows by the probe's label, would only come again.

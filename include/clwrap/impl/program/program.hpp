@@ -14,24 +14,33 @@ CLWRAP_NAMESPACE_BEGIN
 
 namespace detail {
 
-inline Failure build_source(const Context& context, const Source& source, const BuildOptions& options, bool compile_only, Ref<ProgramState>& made) {
-    return SourceBuild(Internals::state(context), Internals::state(source), Internals::state(options), compile_only).run(made);
+inline Failure build_source(const Context& context, const Source& source, const BuildOptions& options,
+                            bool compile_only, Ref<ProgramState>& made) {
+    return SourceBuild(Internals::state(context), Internals::state(source), Internals::state(options), compile_only)
+        .run(made);
 }
 
 }  // namespace detail
 
-CLWRAP_API CompiledSource::CompiledSource(detail::Ref<detail::ProgramState> state) noexcept : Shared(std::move(state)) {}
+CLWRAP_API CompiledSource::CompiledSource(detail::Ref<detail::ProgramState> state) noexcept
+    : Shared(std::move(state)) {}
 
 CLWRAP_API CompiledSource::CompiledSource(const Context& context, const Source& source, const BuildOptions& options) {
     detail::throw_if(detail::build_source(context, source, options, true, state_));
 }
 
-CLWRAP_API Result<CompiledSource> CompiledSource::try_compile(const Context& context, const Source& source, const BuildOptions& options) {
-    return detail::attempt<CompiledSource, detail::ProgramState>([&](auto& made) { return detail::build_source(context, source, options, true, made); });
+CLWRAP_API Result<CompiledSource> CompiledSource::try_compile(const Context& context, const Source& source,
+                                                              const BuildOptions& options) {
+    return detail::attempt<CompiledSource, detail::ProgramState>(
+        [&](auto& made) { return detail::build_source(context, source, options, true, made); });
 }
 
-CLWRAP_API CompiledSource CompiledSource::retain(cl_program native) { return CompiledSource(detail::wrap_program(detail::retained(native), true)); }
-CLWRAP_API CompiledSource CompiledSource::adopt(cl_program native) { return CompiledSource(detail::wrap_program(detail::adopted(native), true)); }
+CLWRAP_API CompiledSource CompiledSource::retain(cl_program native) {
+    return CompiledSource(detail::wrap_program(detail::retained(native), true));
+}
+CLWRAP_API CompiledSource CompiledSource::adopt(cl_program native) {
+    return CompiledSource(detail::wrap_program(detail::adopted(native), true));
+}
 CLWRAP_API cl_program CompiledSource::native() const { return state().built->handle.get(); }
 CLWRAP_API std::string CompiledSource::log() const { return state().built->report->log; }
 
@@ -41,25 +50,31 @@ CLWRAP_API Program::Program(const Context& context, const Source& source, const 
     detail::throw_if(detail::build_source(context, source, options, false, state_));
 }
 
-CLWRAP_API Result<Program> Program::try_build(const Context& context, const Source& source, const BuildOptions& options) {
-    return detail::attempt<Program, detail::ProgramState>([&](auto& made) { return detail::build_source(context, source, options, false, made); });
+CLWRAP_API Result<Program> Program::try_build(const Context& context, const Source& source,
+                                              const BuildOptions& options) {
+    return detail::attempt<Program, detail::ProgramState>(
+        [&](auto& made) { return detail::build_source(context, source, options, false, made); });
 }
 
-CLWRAP_API Program Program::from_binaries(const Context& context, const std::vector<Binary>& binaries, const BuildOptions& options) {
+CLWRAP_API Program Program::from_binaries(const Context& context, const std::vector<Binary>& binaries,
+                                          const BuildOptions& options) {
     return try_from_binaries(context, binaries, options).value();
 }
 
-CLWRAP_API Result<Program> Program::try_from_binaries(const Context& context, const std::vector<Binary>& binaries, const BuildOptions& options) {
+CLWRAP_API Result<Program> Program::try_from_binaries(const Context& context, const std::vector<Binary>& binaries,
+                                                      const BuildOptions& options) {
     using detail::Internals;
     return detail::attempt<Program, detail::ProgramState>([&](auto& made) {
         return detail::build_from_binaries(Internals::state(context), binaries, Internals::state(options), made);
     });
 }
 
-CLWRAP_API Result<Program> Program::try_from_spirv_bytes(const Context& context, const void* bytes, std::size_t size, const BuildOptions& options) {
+CLWRAP_API Result<Program> Program::try_from_spirv_bytes(const Context& context, const void* bytes, std::size_t size,
+                                                         const BuildOptions& options) {
     using detail::Internals;
     return detail::attempt<Program, detail::ProgramState>([&](auto& made) {
-        return detail::build_from_spirv(Internals::state(context), {static_cast<const char*>(bytes), size}, Internals::state(options), made);
+        return detail::build_from_spirv(Internals::state(context), {static_cast<const char*>(bytes), size},
+                                        Internals::state(options), made);
     });
 }
 
@@ -68,11 +83,16 @@ CLWRAP_API Program Program::link(const std::vector<CompiledSource>& objects, con
 }
 
 CLWRAP_API Result<Program> Program::try_link(const std::vector<CompiledSource>& objects, const BuildOptions& options) {
-    return detail::attempt<Program, detail::ProgramState>([&](auto& made) { return detail::link_program(objects, detail::Internals::state(options), made); });
+    return detail::attempt<Program, detail::ProgramState>(
+        [&](auto& made) { return detail::link_program(objects, detail::Internals::state(options), made); });
 }
 
-CLWRAP_API Program Program::retain(cl_program native) { return Program(detail::wrap_program(detail::retained(native), false)); }
-CLWRAP_API Program Program::adopt(cl_program native) { return Program(detail::wrap_program(detail::adopted(native), false)); }
+CLWRAP_API Program Program::retain(cl_program native) {
+    return Program(detail::wrap_program(detail::retained(native), false));
+}
+CLWRAP_API Program Program::adopt(cl_program native) {
+    return Program(detail::wrap_program(detail::adopted(native), false));
+}
 
 CLWRAP_API cl_program Program::native() const {
     state().built->exposed = true;
@@ -80,7 +100,9 @@ CLWRAP_API cl_program Program::native() const {
 }
 
 CLWRAP_API cl_program Program::handle() const { return state().built->handle.get(); }
-CLWRAP_API Kernel Program::kernel(std::string_view name) const { return detail::Internals::make<Kernel>(state().kernel(name)); }
+CLWRAP_API Kernel Program::kernel(std::string_view name) const {
+    return detail::Internals::make<Kernel>(state().kernel(name));
+}
 CLWRAP_API Kernel Program::kernel() const { return detail::Internals::make<Kernel>(state().only_kernel()); }
 
 CLWRAP_API std::vector<std::string> Program::kernel_names() const {

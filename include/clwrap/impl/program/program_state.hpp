@@ -38,13 +38,16 @@ struct ProgramState final : Counted {
 
     Ref<KernelState> kernel(std::string_view name) {
         const std::size_t index = built->find_kernel(name);
-        if (index == npos) throw_argument_error(CL_INVALID_KERNEL_NAME, {"the program has no kernel '", name, "'; ", list_names(name)});
+        if (index == npos)
+            throw_argument_error(CL_INVALID_KERNEL_NAME,
+                                 {"the program has no kernel '", name, "'; ", list_names(name)});
         return kernel_at(index);
     }
 
     Ref<KernelState> only_kernel() {
         if (built->kernels.size() != 1)
-            throw_argument_error(CL_INVALID_KERNEL_NAME, {"kernel() without a name needs a program with exactly one kernel; ", list_names("")});
+            throw_argument_error(CL_INVALID_KERNEL_NAME,
+                                 {"kernel() without a name needs a program with exactly one kernel; ", list_names("")});
         return kernel_at(0);
     }
 
@@ -85,9 +88,11 @@ private:
 };
 
 /// Logs and records a build that began at `start`, and makes the state of its Program.
-inline Ref<ProgramState> finish_build(ContextState& context, const Ref<BuiltProgram>& program, std::string_view title, const char* how, std::int64_t start) {
+inline Ref<ProgramState> finish_build(ContextState& context, const Ref<BuiltProgram>& program, std::string_view title,
+                                      const char* how, std::int64_t start) {
     const std::string& log = program->report->log;
-    context.log.write(LogLevel::info, {"built ", title, how, " in ", fixed_point(static_cast<std::uint64_t>(host_time() - start) / 100000, 1), " ms",
+    context.log.write(LogLevel::info, {"built ", title, how, " in ",
+                                       fixed_point(static_cast<std::uint64_t>(host_time() - start) / 100000, 1), " ms",
                                        log.empty() ? "" : ":\n", log});
     context.note_build(title, start);
     return new ProgramState(context, program);

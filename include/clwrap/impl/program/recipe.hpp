@@ -34,7 +34,8 @@ struct Recipe {
         std::vector<cl_program> natives(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
             DriverBuild build = build_text(
-                context, join({changes.prefix, units[i].text, changes.suffixes.empty() ? "" : changes.suffixes[i].c_str()}),
+                context,
+                join({changes.prefix, units[i].text, changes.suffixes.empty() ? "" : changes.suffixes[i].c_str()}),
                 join({units[i].flags, changes.flags, changes.with_argument_info ? argument_info_flag : ""}), linked);
             if (!linked || build.code != CL_SUCCESS) return build;
             natives[i] = build.program.get();
@@ -71,7 +72,8 @@ struct Recipe {
         for (const Unit& unit : units) {
             std::string flags = unit.flags;
             take_defines(flags);
-            found = found || !text_hidden_by(flags).empty() || (!is_opencl_c_1(flags) && !contains(flags, "-cl-uniform-work-group-size"));
+            found = found || !text_hidden_by(flags).empty() ||
+                    (!is_opencl_c_1(flags) && !contains(flags, "-cl-uniform-work-group-size"));
         }
         return found;
     }

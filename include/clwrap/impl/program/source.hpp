@@ -53,8 +53,8 @@ CLWRAP_API Source operator+(Source first, const Source& second) {
 
 namespace detail {
 
-/// The embedded file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise be
-/// told from.
+/// The embedded file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise
+/// be told from.
 inline std::string_view find_embedded_file(const EmbeddedPart* parts, std::size_t count, std::string_view wanted) {
     const std::string ending = join({"/", wanted});
     std::string all, matches;
@@ -67,20 +67,25 @@ inline std::string_view find_embedded_file(const EmbeddedPart* parts, std::size_
         append_item(matches, ", ", {parts[i].name});
         found = parts[i].name;
     }
-    if (matches.empty()) throw_argument_error(CL_INVALID_VALUE, {"no embedded file is called '", wanted, "'; there are: ", all});
+    if (matches.empty())
+        throw_argument_error(CL_INVALID_VALUE, {"no embedded file is called '", wanted, "'; there are: ", all});
     if (matches != found)
-        throw_argument_error(CL_INVALID_VALUE, {"several embedded files are called '", wanted, "'; give more of the path: ", matches});
+        throw_argument_error(CL_INVALID_VALUE,
+                             {"several embedded files are called '", wanted, "'; give more of the path: ", matches});
     return found;
 }
 
-CLWRAP_API Source embedded_source(const EmbeddedPart* parts, std::size_t count, std::string_view bundle, const std::string_view* only) {
+CLWRAP_API Source embedded_source(const EmbeddedPart* parts, std::size_t count, std::string_view bundle,
+                                  const std::string_view* only) {
     const std::string_view chosen = only != nullptr ? find_embedded_file(parts, count, *only) : std::string_view();
     SourceParts copies;
     for (std::size_t i = 0; i < count; ++i) {
         if (only == nullptr || parts[i].kind != SourcePart::Kind::embedded_file)
-            copies.push_back({parts[i].kind, std::string(parts[i].name), std::string(parts[i].bytes), std::string(bundle)});
+            copies.push_back(
+                {parts[i].kind, std::string(parts[i].name), std::string(parts[i].bytes), std::string(bundle)});
     }
-    if (only != nullptr) copies.push_back({SourcePart::Kind::embedded_file, std::string(chosen), {}, std::string(bundle)});
+    if (only != nullptr)
+        copies.push_back({SourcePart::Kind::embedded_file, std::string(chosen), {}, std::string(bundle)});
     return Internals::make<Source>(std::move(copies));
 }
 

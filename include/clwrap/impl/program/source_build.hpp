@@ -120,7 +120,8 @@ private:
     /// cannot be passed.
     void show_driver_the_folders() {
         const auto show = [&](const std::string& folder) {
-            if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos) append_item(flags_, " ", {"-I ", folder});
+            if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
+                append_item(flags_, " ", {"-I ", folder});
         };
         for (const std::size_t root : files_.roots())
             show(files_[root].place == SourceFile::Place::disk ? files_[root].directory : std::string());
@@ -129,8 +130,8 @@ private:
 
     std::uint64_t memory_key(const BinaryCache& cache) const {
         std::string key;
-        put_fields(key, {files_.title(), flags_, settings_.check_arguments ? 1 : 0, cache.is_on() ? 1 : 0, cache.directory(),
-                         settings_.cache_limit, checksum(source_.pasted.text())});
+        put_fields(key, {files_.title(), flags_, settings_.check_arguments ? 1 : 0, cache.is_on() ? 1 : 0,
+                         cache.directory(), settings_.cache_limit, checksum(source_.pasted.text())});
         return checksum(key);
     }
 
@@ -139,9 +140,11 @@ private:
         const BuiltPrograms::Entry earlier = context_.built_programs->find(key);
         if (!earlier.program) return {};
         // The files that only later passes included may have changed since.
-        const PastedSource last_pass = earlier.reached.empty() ? PastedSource() : Paster::paste(files_, earlier.reached);
+        const PastedSource last_pass =
+            earlier.reached.empty() ? PastedSource() : Paster::paste(files_, earlier.reached);
         const Recipe::Unit& unit = earlier.program->recipe.units.front();
-        if (unit.flags != flags_ || unit.text != (earlier.reached.empty() ? source_ : last_pass).pasted.text()) return {};
+        if (unit.flags != flags_ || unit.text != (earlier.reached.empty() ? source_ : last_pass).pasted.text())
+            return {};
         Ref<BuiltProgram> program = earlier.program;
         const bool needs_copy = program->may_have_program_variables();
         if (needs_copy) program = program->copy_from_binaries(context_);
@@ -153,7 +156,8 @@ private:
     Failure compile(Ref<BuiltProgram>& program, const BinaryCache& cache) {
         bool with_signatures = true;
         for (int pass = 1; pass <= max_passes; ++pass) {
-            DriverBuild build = build_text(context_, source_.pasted.text(), join({flags_, with_signatures ? argument_info_flag : ""}), compile_only_);
+            DriverBuild build = build_text(context_, source_.pasted.text(),
+                                           join({flags_, with_signatures ? argument_info_flag : ""}), compile_only_);
             if (build.code == CL_SUCCESS) {
                 program = new BuiltProgram;
                 program->report = read_report(context_, build, {&files_, &source_}, nullptr);
@@ -164,15 +168,19 @@ private:
                 return {};
             }
             if (collect_reached_sites(context_, build, reached_)) {
-                context_.log.write(LogLevel::debug, {"building ", files_.title(), " again, now that the compiler has shown which includes it reaches"});
+                context_.log.write(
+                    LogLevel::debug,
+                    {"building ", files_.title(), " again, now that the compiler has shown which includes it reaches"});
                 if (Failure failed = paste()) return failed;
             } else if (with_signatures && build.may_have_failed_for_argument_info(context_)) {
                 with_signatures = false;
             } else {
-                return build_failure(context_, build, {&files_, &source_}, join({compile_only_ ? "compiling " : "building ", files_.title()}), flags_);
+                return build_failure(context_, build, {&files_, &source_},
+                                     join({compile_only_ ? "compiling " : "building ", files_.title()}), flags_);
             }
         }
-        return source_failure(join({"the includes of ", files_.title(), " need more than clwrap's limit of ", max_passes, " passes through the compiler"}));
+        return source_failure(join({"the includes of ", files_.title(), " need more than clwrap's limit of ",
+                                    max_passes, " passes through the compiler"}));
     }
 
     void describe(BuiltProgram& program, const BinaryCache& cache) const {

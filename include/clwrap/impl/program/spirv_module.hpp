@@ -13,14 +13,16 @@ namespace detail {
 /// Reads the little that clwrap needs from a SPIR-V module: whether it is whole, and the types of kernels' parameters.
 class SpirvModule {
 public:
-    explicit SpirvModule(std::string_view bytes) : bytes_(bytes), little_endian_(starts_with(bytes, "\x03\x02\x23\x07")) {
+    explicit SpirvModule(std::string_view bytes)
+        : bytes_(bytes), little_endian_(starts_with(bytes, "\x03\x02\x23\x07")) {
         constexpr std::size_t header_words = 5;
         if (bytes.size() % 4 != 0 || (!little_endian_ && !starts_with(bytes, "\x07\x23\x02\x03"))) return;
         std::size_t at = header_words, last = 0;
         for (; at < bytes.size() / 4 && length(at) != 0; at += length(at)) {
             last = at;
             const std::uint32_t code = opcode(at);
-            if (code == entry_point || code == type_int || code == type_float || code == type_vector || code == function)
+            if (code == entry_point || code == type_int || code == type_float || code == type_vector ||
+                code == function)
                 instructions_.push_back(at);
         }
         is_whole_ = at == bytes.size() / 4 && opcode(last) == function_end;
@@ -75,7 +77,8 @@ private:
             if (word(at + 1) != id) continue;
             const std::uint32_t bits = word(at + 2);
             const bool integer = opcode(at) == type_int;
-            if (opcode(at) == type_vector && width == 1 && has_word("2 3 4 8 16", join({word(at + 3)}))) return element(word(at + 2), word(at + 3));
+            if (opcode(at) == type_vector && width == 1 && has_word("2 3 4 8 16", join({word(at + 3)})))
+                return element(word(at + 2), word(at + 3));
             if (!integer && opcode(at) != type_float) continue;
             if (bits == 8 && integer) return built_in(Scalar::i8, width);
             if (bits == 16) return built_in(integer ? Scalar::i16 : Scalar::f16, width);

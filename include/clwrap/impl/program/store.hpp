@@ -141,9 +141,11 @@ private:
         std::vector<Entry> entries;
         std::uint64_t total = 0;
         std::error_code error;
-        for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end; at.increment(error)) {
+        for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end;
+             at.increment(error)) {
             std::error_code gone;
-            Entry entry{path_text(at->path()), std::filesystem::last_write_time(at->path(), gone), std::filesystem::file_size(at->path(), gone)};
+            Entry entry{path_text(at->path()), std::filesystem::last_write_time(at->path(), gone),
+                        std::filesystem::file_size(at->path(), gone)};
             if (gone || !contains(path_text(at->path().filename()), suffix_)) continue;
             total += entry.bytes;
             entries.push_back(std::move(entry));

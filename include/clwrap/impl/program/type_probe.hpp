@@ -25,7 +25,8 @@ inline bool drop_unsized_types(const std::string& log, std::size_t units, std::v
     std::vector<ProbedType> kept;
     for (std::size_t i = 0; i < types.size(); ++i) {
         bool named = false;
-        for (std::size_t unit = 0; unit < units; ++unit) named = named || contains(log, join({probe_name(unit, i), "_t"}));
+        for (std::size_t unit = 0; unit < units; ++unit)
+            named = named || contains(log, join({probe_name(unit, i), "_t"}));
         if (!named) kept.push_back(types[i]);
     }
     types.swap(kept);
@@ -60,12 +61,14 @@ inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector
         for (std::size_t unit = 0; unit < probes.size(); ++unit) {
             if (!may_know_type(recipe, unit, type.name)) continue;
             const ProbeAnswer answer = read_probe(context, build.program.get(), probe_name(unit, i));
-            const bool agrees = type.element.scalar == Scalar::untyped || type.element.name() == answer.element().name();
+            const bool agrees =
+                type.element.scalar == Scalar::untyped || type.element.name() == answer.element().name();
             type.element = agrees ? answer.element() : Element();
             type.is_sampler = answer.is_sampler();
             if (type.element.scalar == Scalar::untyped) break;
         }
-        context.log.write(LogLevel::debug, {"probed the type ", type.name, ": ", type.is_sampler ? "a sampler" : type.element.name()});
+        context.log.write(LogLevel::debug,
+                          {"probed the type ", type.name, ": ", type.is_sampler ? "a sampler" : type.element.name()});
     }
     return true;
 }

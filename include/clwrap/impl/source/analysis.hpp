@@ -17,7 +17,7 @@ namespace detail {
 class SourceAnalysis final : public Counted {
 public:
     enum class Language {
-        c_1,        // It has no variables outside constant memory that outlive a launch.
+        c_1,  // It has no variables outside constant memory that outlive a launch.
         c_2_or_3,
         cpp,  // It calls functions without naming them, so each kernel is judged by the whole program.
     };
@@ -26,8 +26,9 @@ public:
     SourceAnalysis(const std::vector<std::string>& texts, Language language)
         : language_(language), list_(texts), graph_(list_, cut()) {
         // A driver may accept program-scope variables without being asked for 2.0, if they are declared `global`.
-        has_variables_ = language == Language::c_1 ? has_global_variable()
-                                                   : list_.has_unseen_text || !is_cut_ || may_have_variables(list_, declarations_);
+        has_variables_ = language == Language::c_1
+                             ? has_global_variable()
+                             : list_.has_unseen_text || !is_cut_ || may_have_variables(list_, declarations_);
         may_drop_const_ = may_drop_const(list_);
         widest_type_ = widest_type(list_);
         for (const Word& word : list_.words) abilities_.push_back(abilities_of(word.text, word.is_called));
@@ -56,7 +57,10 @@ public:
 
         std::string telling;
         const Abilities abilities = abilities_in(reach, telling);
-        facts.notices_groups = telling.empty() ? "" : join({found ? "it" : "its program, whose functions cannot be told apart,", " can reach '", telling, "'"});
+        facts.notices_groups = telling.empty()
+                                   ? ""
+                                   : join({found ? "it" : "its program, whose functions cannot be told apart,",
+                                           " can reach '", telling, "'"});
         facts.notices_range = abilities.range;
         facts.uses_atomics = abilities.atomics;
         facts.prints = abilities.prints;
@@ -83,8 +87,10 @@ private:
     bool has_global_variable() const {
         for (const Declaration& declaration : declarations_) {
             const TokenRange& tokens = declaration.tokens;
-            const bool is_global = has_word("global __global", list_.text_of(tokens[list_.text_of(tokens[0]) == "static" || list_.text_of(tokens[0]) == "volatile" ? 1 : 0]));
-            if (is_global && declaration.shape == Declaration::Shape::other && may_declare_variable(list_, declaration)) return true;
+            const std::size_t first = has_word("static volatile", list_.text_of(tokens[0])) ? 1 : 0;
+            const bool is_global = has_word("global __global", list_.text_of(tokens[first]));
+            if (is_global && declaration.shape == Declaration::Shape::other && may_declare_variable(list_, declaration))
+                return true;
         }
         return false;
     }
@@ -126,8 +132,10 @@ private:
     void add_dimensions(KernelFacts& facts, const Reach& reach, const Abilities& abilities, std::size_t own) const {
         const bool any = abilities.any_dimension || can_join(reach, "get_global_id get_group_id get_local_id");
         facts.dimensions_maybe_asked = any ? 7 : 0;
-        for (const std::size_t node : reach.nodes) facts.dimensions_maybe_asked |= graph_.nodes[node].dimensions_maybe_asked;
-        if (own != npos && !reaches(reach, "get_work_dim")) facts.dimensions_surely_asked = graph_.nodes[own].dimensions_surely_asked;
+        for (const std::size_t node : reach.nodes)
+            facts.dimensions_maybe_asked |= graph_.nodes[node].dimensions_maybe_asked;
+        if (own != npos && !reaches(reach, "get_work_dim"))
+            facts.dimensions_surely_asked = graph_.nodes[own].dimensions_surely_asked;
     }
 
     void add_image_calls(KernelFacts& facts, const Reach& reach, std::size_t own) const {

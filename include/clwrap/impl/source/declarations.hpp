@@ -50,8 +50,8 @@ private:
 
     /// What has been seen of the current declaration, outside brackets.
     struct Progress {
-        bool irregular = false;  // It cannot be a plain function or prototype.
-        bool has_tag = false;    // `struct`, `union` or `enum`.
+        bool irregular = false;   // It cannot be a plain function or prototype.
+        bool has_tag = false;     // `struct`, `union` or `enum`.
         bool after_call = false;  // The last parenthesis followed a name that is neither a macro nor a keyword.
         bool needs_semicolon = false;
         bool in_body = false;
@@ -120,10 +120,12 @@ private:
     void read_outside_brackets(std::size_t at) {
         const Lexeme token = code_[at];
         const Lexeme previous = code_[at - 1];
-        if (token.symbol == '=' || list_.text_of(token) == "typedef") progress_.needs_semicolon = progress_.irregular = true;
+        if (token.symbol == '=' || list_.text_of(token) == "typedef")
+            progress_.needs_semicolon = progress_.irregular = true;
         if (has_word("struct union enum", list_.text_of(token))) progress_.has_tag = true;
         if (token.symbol == '(')
-            progress_.after_call = previous.is_name() && !list_.is_macro(previous) && !list_.words[previous.word].is_keyword;
+            progress_.after_call =
+                previous.is_name() && !list_.is_macro(previous) && !list_.words[previous.word].is_keyword;
         // The members of `struct __attribute__((packed)) {` also follow a parenthesis.
         if (token.symbol == '{')
             progress_.in_body = (previous.symbol == ')' || previous.is_conditional()) && !progress_.needs_semicolon &&

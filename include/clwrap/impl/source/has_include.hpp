@@ -20,7 +20,8 @@ inline std::string with_has_include_unwrapped(std::string_view condition, const 
         const std::string_view word = leading_word(condition);
         const std::string_view literal = condition[0] == '"' ? header_name(condition) : std::string_view();
         std::size_t length = !word.empty() ? word.size() : !literal.empty() ? literal.size() : 1;
-        const std::string* const definition = word.empty() || previous == "defined" ? nullptr : macros.definition_of(word);
+        const std::string* const definition =
+            word.empty() || previous == "defined" ? nullptr : macros.definition_of(word);
         if (!word.empty()) previous = word;
         if (definition != nullptr && contains(*definition, has_include_operator)) {
             const std::size_t close = condition.find(')');
@@ -38,8 +39,8 @@ inline std::string with_has_include_unwrapped(std::string_view condition, const 
     return out;
 }
 
-/// `condition`, which stands in `from`, with each `__has_include` replaced by its value. One whose file is found nowhere
-/// stays, since the driver may have a header of its own by that name.
+/// `condition`, which stands in `from`, with each `__has_include` replaced by its value. One whose file is found
+/// nowhere stays, since the driver may have a header of its own by that name.
 inline std::string with_has_include_answered(std::string_view condition, const SourceFile& from, SourceFiles& files,
                                              const MacroTable& macros) {
     std::string out;
@@ -47,11 +48,12 @@ inline std::string with_has_include_answered(std::string_view condition, const S
         const std::string_view call = trimmed(condition.substr(at + has_include_operator.size()));
         const std::string_view inside = starts_with(call, "(") ? trimmed(call.substr(1)) : call.substr(0, 0);
         const std::string_view operand = header_name(inside).empty() ? leading_word(inside) : header_name(inside);
-        const std::string* const definition = macros.definition_of(operand);
-        const std::string_view name = header_name(definition != nullptr ? trimmed(*definition) : operand);
+        const MacroExpansion expansion(macros, leading_word(operand));
+        const std::string_view name = header_name(leading_word(operand).empty() ? operand : expansion.text());
         const std::size_t end =
-            name.empty() ? npos
-                         : condition.find(')', static_cast<std::size_t>(operand.data() - condition.data()) + operand.size());
+            name.empty()
+                ? npos
+                : condition.find(')', static_cast<std::size_t>(operand.data() - condition.data()) + operand.size());
         // The driver is given the folders of the listed files, so it would find there what `from` must not.
         const std::string_view value = end == npos                            ? has_include_operator
                                        : files.resolve(from, name) != nullptr ? "1"

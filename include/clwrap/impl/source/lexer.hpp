@@ -62,7 +62,8 @@ public:
 private:
     char at(std::size_t offset) const noexcept { return offset < text_.size() ? text_[offset] : '\0'; }
 
-    /// The next character, past line splices and with the trigraphs that affect directives and literals; NUL at the end.
+    /// The next character, past line splices and with the trigraphs that affect directives and literals; NUL at the
+    /// end.
     char peek() noexcept {
         for (;;) {
             char c = at(offset_);

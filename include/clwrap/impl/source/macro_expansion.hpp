@@ -9,12 +9,13 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Expands the macros of a short text, such as the operand of an #include. It knows the plain cases, and gives up on the
-/// rest: recursion, variadic macros, empty arguments, and quoting of literals.
+/// Expands the macros of a short text, such as the operand of an #include. It knows the plain cases, and gives up on
+/// the rest: recursion, variadic macros, empty arguments, and quoting of literals.
 class MacroExpansion {
 public:
     MacroExpansion(const MacroTable& macros, std::string_view text) : macros_(macros) {
-        for (const Item& item : expand(items_of(text), 0)) append(text_, {item.after_space && !text_.empty() ? " " : "", item.text});
+        for (const Item& item : expand(items_of(text), 0))
+            append(text_, {item.after_space && !text_.empty() ? " " : "", item.text});
         if (gave_up_) text_.clear();
     }
 
@@ -85,7 +86,8 @@ private:
     void put(Items& out, const Items& items, bool after_space) {
         items_made_ += items.size();
         gave_up_ = gave_up_ || items.empty() || items_made_ > max_items;
-        for (const Item& item : items) out.push_back({item.text, &item == items.data() ? after_space : item.after_space});
+        for (const Item& item : items)
+            out.push_back({item.text, &item == items.data() ? after_space : item.after_space});
     }
 
     Items expand(const Items& items, std::size_t depth) {

@@ -34,7 +34,8 @@ public:
         return histories_.emplace_back();
     }
 
-    /// `maybe_earlier` is for a guarded file that is pasted again: the compiler reads either this copy or an earlier one.
+    /// `maybe_earlier` is for a guarded file that is pasted again: the compiler reads either this copy or an earlier
+    /// one.
     void note(const Directive& directive, bool maybe_earlier) {
         const std::string_view name = leading_word(directive.operand());
         const std::string_view definition = directive.operand().substr(name.size());
@@ -70,7 +71,8 @@ public:
     /// The definition that is in force if the compiler gets here; null if there is none, or if that is not certain.
     const std::string* definition_of(std::string_view name) const {
         const MacroHistory* const macro = find(name);
-        const bool certain = !lost_track_ && !lost_definitions_ && macro != nullptr && branches_.is_open(macro->defined_in);
+        const bool certain =
+            !lost_track_ && !lost_definitions_ && macro != nullptr && branches_.is_open(macro->defined_in);
         return certain ? &macro->definition : nullptr;
     }
 

@@ -30,7 +30,9 @@ private:
 
     explicit MemberFinder(const TokenList& list) noexcept : list_(list), code_(whole(list.code)) {}
 
-    bool is_word(std::size_t at, std::string_view words) const noexcept { return has_word(words, list_.text_of(code_[at])); }
+    bool is_word(std::size_t at, std::string_view words) const noexcept {
+        return has_word(words, list_.text_of(code_[at]));
+    }
     std::size_t past_attributes(std::size_t at) const noexcept {
         while (code_[at].is_name() && code_[at + 1].symbol == '(') at = code_.closing(at + 1) + 1;
         return at;
@@ -45,7 +47,8 @@ private:
     /// Whether the name at `at` is followed by what follows a declared name.
     bool is_declarator(std::size_t at) const noexcept {
         const char next = code_[past_attributes(at + 1)].symbol;
-        return code_[at].is_name() && !list_.words[code_[at].word].is_keyword && (next == ';' || next == ',' || next == '[');
+        return code_[at].is_name() && !list_.words[code_[at].word].is_keyword &&
+               (next == ';' || next == ',' || next == '[');
     }
 
     /// Adds the members of every struct that `word` may name, as a tag or through typedefs.
@@ -63,7 +66,8 @@ private:
 
     void add_body(std::size_t open, std::size_t parent, std::size_t depth) {
         const std::size_t close = code_.closing(open);
-        for (std::size_t at = open + 1; depth < max_depth && at < close; at = end_of(at) + 1) add_declaration(at, npos, parent, depth);
+        for (std::size_t at = open + 1; depth < max_depth && at < close; at = end_of(at) + 1)
+            add_declaration(at, npos, parent, depth);
     }
 
     /// Reads one declaration of members, or with `only`, a typedef that may declare that word.
@@ -80,8 +84,10 @@ private:
             if (!is_declarator(at)) type = token.word;
             if (!is_declarator(at) || (only != npos && token.word != only)) continue;
             has_declarator = true;
-            std::size_t member = only != npos ? parent : add_path(parent, join({parent == npos ? "" : ".", list_.text_of(token)}));
-            for (std::size_t i = at + 1; member != npos && code_[i].symbol == '['; i = code_.closing(i) + 1) member = add_path(member, "[0]");
+            std::size_t member =
+                only != npos ? parent : add_path(parent, join({parent == npos ? "" : ".", list_.text_of(token)}));
+            for (std::size_t i = at + 1; member != npos && code_[i].symbol == '['; i = code_.closing(i) + 1)
+                member = add_path(member, "[0]");
             if (is_union || is_pointer || paths_.size() >= max_paths) continue;
             if (body != npos) add_body(body, member, depth + 1);
             if (body == npos && type != only) add_type(type, member, depth + 1);

@@ -15,8 +15,8 @@ struct NameNode {
     std::vector<std::size_t> mentions;  // Words.
     bool is_macro = false;
     bool is_prototype = false;
-    bool joins = false;            // It holds ##.
-    bool has_parenthesis = false;  // A macro without one cannot hold a whole function.
+    bool joins = false;                   // It holds ##.
+    bool has_parenthesis = false;         // A macro without one cannot hold a whole function.
     std::vector<std::size_t> name_parts;  // If ## may make the name that it declares: the words that can go into that.
 
     unsigned dimensions_maybe_asked = 0, dimensions_surely_asked = 0;
@@ -56,7 +56,8 @@ public:
         const std::size_t word = list_.find(name);
         for (std::size_t node = 0; node < nodes.size(); ++node) {
             bool declares = !nodes[node].name_parts.empty() && can_spell(name, nodes[node].name_parts);
-            for (std::size_t i = 0; word != npos && i < declarers_[word].size(); ++i) declares = declares || declarers_[word][i] == node;
+            for (std::size_t i = 0; word != npos && i < declarers_[word].size(); ++i)
+                declares = declares || declarers_[word][i] == node;
             if (declares && !nodes[node].is_macro) found.push_back(node);
         }
         return found;
@@ -107,13 +108,17 @@ private:
             // `extern "C"` is for the host's or CUDA's compiler, in a source that is shared with it.
             const std::string_view text = list_.text_of(token);
             const Lexeme next = tokens[at + 1];
-            if (text == "extern" && next.kind == Lexeme::Kind::literal && next.symbol == '\0') continue;
+            if (text == "extern" && next.kind == Lexeme::Kind::literal && next.symbol != Lexeme::macro_parameter)
+                continue;
             if (last_node_of_.size() <= token.word) last_node_of_.resize(list_.words.size(), npos);
-            if (std::exchange(last_node_of_[token.word], nodes.size()) != nodes.size()) node.mentions.push_back(token.word);
-            if (list_.is_macro(token) && next.symbol == '(' && at >= macro_arguments_end) macro_arguments_end = tokens.closing(at + 1);
+            if (std::exchange(last_node_of_[token.word], nodes.size()) != nodes.size())
+                node.mentions.push_back(token.word);
+            if (list_.is_macro(token) && next.symbol == '(' && at >= macro_arguments_end)
+                macro_arguments_end = tokens.closing(at + 1);
             const bool as_written = is_function && at >= macro_arguments_end && !list_.is_macro(token);
             if (starts_with(text, "get_")) note_dimension(node, tokens, at, as_written && conditionals == 0);
-            if (starts_with(text, "read_image") || starts_with(text, "write_image")) note_image_call(node, tokens, at, as_written);
+            if (starts_with(text, "read_image") || starts_with(text, "write_image"))
+                note_image_call(node, tokens, at, as_written);
         }
         nodes.push_back(std::move(node));
         return nodes.back();
@@ -122,7 +127,8 @@ private:
     void note_dimension(NameNode& node, const TokenRange& tokens, std::size_t at, bool certain) const {
         if (!has_word("get_global_id get_group_id get_local_id", list_.text_of(tokens[at]))) return;
         const std::string_view operand = list_.text_of(tokens[at + 2]);
-        const bool plain = tokens[at + 1].symbol == '(' && tokens[at + 3].symbol == ')' && has_word("0 1 2 0u 1u 2u 0U 1U 2U", operand);
+        const bool plain = tokens[at + 1].symbol == '(' && tokens[at + 3].symbol == ')' &&
+                           has_word("0 1 2 0u 1u 2u 0U 1U 2U", operand);
         const unsigned bits = plain ? 1U << (operand[0] - '0') : 7U;
         node.dimensions_maybe_asked |= bits;
         if (plain && certain) node.dimensions_surely_asked |= bits;
@@ -132,7 +138,8 @@ private:
         const Lexeme image = tokens[at + 2];
         const bool named = as_written && image.is_name() && !list_.is_macro(image) && tokens[at + 3].symbol == ',';
         node.has_unknown_image_call = node.has_unknown_image_call || tokens[at + 1].symbol != '(';
-        node.image_calls.push_back({std::string(list_.text_of(tokens[at])), std::string(named ? list_.text_of(image) : "")});
+        node.image_calls.push_back(
+            {std::string(list_.text_of(tokens[at])), std::string(named ? list_.text_of(image) : "")});
     }
 
     /// Links the names that the newest node may declare to it.
@@ -195,7 +202,8 @@ private:
         bool parameters = !name.is_keyword && tokens[at - 1].is_name() && list_.words[tokens[at - 1].word].is_type &&
                           !list_.is_macro(tokens[at - 1]);
         for (std::size_t i = at + 2; i < end && tokens[i].symbol != '('; ++i)
-            parameters = parameters || tokens[i].symbol == ',' || (tokens[i].is_name() && list_.words[tokens[i].word].is_type);
+            parameters =
+                parameters || tokens[i].symbol == ',' || (tokens[i].is_name() && list_.words[tokens[i].word].is_type);
         return parameters ? end : at;
     }
 
@@ -218,7 +226,9 @@ private:
         return reach;
     }
 
-    Reach empty_reach() const { return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false}; }
+    Reach empty_reach() const {
+        return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false};
+    }
     static void add_word(Reach& reach, std::size_t word) {
         if (!reach.has_word[word]) reach.words.push_back(word);
         reach.has_word[word] = true;
@@ -241,7 +251,8 @@ private:
             }
             if (!reach.joins) continue;
             for (std::size_t word = 0; word < declarers_.size(); ++word) {
-                const bool wanted = !reach.has_word[word] && (macros_only ? list_.words[word].is_macro : is_declared(word));
+                const bool wanted =
+                    !reach.has_word[word] && (macros_only ? list_.words[word].is_macro : is_declared(word));
                 if (wanted && can_spell(list_.words[word].text, reach.words)) add_word(reach, word);
             }
             // A name that ## makes in both the call and the declaration is nowhere in the text.
@@ -256,9 +267,11 @@ private:
     bool add_joined_declarations(Reach& reach) const {
         const std::size_t before = reach.nodes.size();
         for (std::size_t node = 0; node < nodes.size(); ++node) {
-            for (std::size_t i = 0; !nodes[node].name_parts.empty() && !reach.has_node[node] && i < reach.words.size(); ++i) {
+            for (std::size_t i = 0; !nodes[node].name_parts.empty() && !reach.has_node[node] && i < reach.words.size();
+                 ++i) {
                 const Word& word = list_.words[reach.words[i]];
-                if (!word.is_keyword && !is_digit(word.text[0]) && can_spell(word.text, nodes[node].name_parts)) add_to(reach, node);
+                if (!word.is_keyword && !is_digit(word.text[0]) && can_spell(word.text, nodes[node].name_parts))
+                    add_to(reach, node);
             }
         }
         return reach.nodes.size() != before;

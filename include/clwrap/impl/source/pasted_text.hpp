@@ -16,8 +16,8 @@ struct Location {
 
 /// The one text that the driver gets, and the way back from its lines to the user's.
 ///
-/// `#line` keeps `__LINE__` and `__FILE__` right. NVIDIA and Oclgrind ignore it in their logs and count the lines of the
-/// whole text, so each `#line` is also recorded here.
+/// `#line` keeps `__LINE__` and `__FILE__` right. NVIDIA and Oclgrind ignore it in their logs and count the lines of
+/// the whole text, so each `#line` is also recorded here.
 class PastedText {
 public:
     const std::string& text() const noexcept { return text_; }

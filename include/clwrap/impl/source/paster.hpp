@@ -29,13 +29,14 @@ struct PastedSource {
 /// The pasted text is part of the keys of stored files, so the rules under which those were written stay available.
 enum class PastingRules {
     current,
-    release_1_0,  // Computed include names are always asked of the compiler, and `pop_macro` weakens `#pragma once`.
+    release_1_0,  // No macro is expanded on the host, and `pop_macro` weakens `#pragma once`.
 };
 
 /// Pastes includes in, and leaves every conditional to the compiler; see questions.hpp.
 class Paster {
 public:
-    static PastedSource paste(SourceFiles& files, const ReachedSites& reached, PastingRules rules = PastingRules::current) {
+    static PastedSource paste(SourceFiles& files, const ReachedSites& reached,
+                              PastingRules rules = PastingRules::current) {
         Paster paster(files, reached, rules);
         std::string& problem = paster.result_.problem;
         for (std::size_t i = 0; i < files.roots().size() && problem.empty(); ++i) {
@@ -87,8 +88,8 @@ private:
         return false;
     }
 
-    /// Stops the build if the compiler gets here. The "!" marks a question whose answer depends on the values of macros,
-    /// and so counts only if no other question came before it.
+    /// Stops the build if the compiler gets here. The "!" marks a question whose answer depends on the values of
+    /// macros, and so counts only if no other question came before it.
     void stop(std::uint64_t site, const Location& where, Pieces problem) {
         const std::string id = join({hexadecimal(site, 16), "!"});
         if ((branches_.in_doubt() || result_.has_computed_include) && reached_.find(id) == nullptr)
@@ -207,7 +208,8 @@ private:
         const std::string_view operand = directive.operand();
         const bool by_macro = !leading_word(operand).empty();
         std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
-        if (by_macro && name.empty()) {
+        // The words between angle brackets may be macros themselves.
+        if (by_macro && (name.empty() || (current_rules_ && name[0] == '<'))) {
             const std::string id = join({hexadecimal(site, 16), "!m"});
             const std::string* const expansion = reached_.find(id);
             if (expansion == nullptr) {
@@ -244,7 +246,8 @@ private:
         const SourceFile* const file = resolve(directive, name);
         if (file == nullptr) return false;
         out_.add({"\n#if 0"});
-        for (std::string_view rest = expansion.plain_names(); !rest.empty();) out_.add({" || defined(", take_until(rest, ' '), ")"});
+        for (std::string_view rest = expansion.plain_names(); !rest.empty();)
+            out_.add({" || defined(", take_until(rest, ' '), ")"});
         ask_for_expansion(directive.operand(), id);
         out_.add({"#endif\n"});
         result_.has_computed_include = true;
@@ -279,13 +282,15 @@ private:
         if (!file.problem.empty()) {
             stop(site, here, {file.problem});
         } else if (unconditional || reentries >= max_reentries) {
-            stop(site, here, {"'", file.name, "' includes itself without end; give it #pragma once or an include guard"});
+            stop(site, here,
+                 {"'", file.name, "' includes itself without end; give it #pragma once or an include guard"});
         } else if (open_files_.size() >= max_include_depth) {
             stop(site, here, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
         } else {
             // Pasting whatever might be needed can grow without bound, so from some point on the compiler is asked.
             const bool over_budget = out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10);
-            const bool costly = again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
+            const bool costly =
+                again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
             if (costly && !reached(site, stays_defined(guard) ? guard : "")) return false;
             if (costly) branches_.confirm();
             return true;

@@ -38,9 +38,12 @@ inline bool joins_tokens(const TokenList& list) noexcept {
 
 /// Whether a kernel could write through a pointer to const without a warning.
 inline bool may_drop_const(const TokenList& list) noexcept {
-    bool found = list.mentions_diagnostics || joins_tokens(list) || has_pointer_without_const(list, whole(list.code), false);
-    for (const MacroDefinition& macro : list.macros) found = found || has_pointer_without_const(list, whole(macro.body), true);
-    for (const Word& word : list.words) found = found || contains(word.text, "typeof") || has_word("__auto_type _Pragma", word.text);
+    bool found =
+        list.mentions_diagnostics || joins_tokens(list) || has_pointer_without_const(list, whole(list.code), false);
+    for (const MacroDefinition& macro : list.macros)
+        found = found || has_pointer_without_const(list, whole(macro.body), true);
+    for (const Word& word : list.words)
+        found = found || contains(word.text, "typeof") || has_word("__auto_type _Pragma", word.text);
     return found;
 }
 
@@ -48,7 +51,8 @@ inline bool may_drop_const(const TokenList& list) noexcept {
 inline std::size_t widest_type(const TokenList& list) noexcept {
     std::size_t widest = joins_tokens(list) ? SIZE_MAX : 1;
     for (const Word& word : list.words) {
-        const bool any = contains(word.text, "aligned") || contains(word.text, "vector_type") || contains(word.text, "vector_size");
+        const bool any =
+            contains(word.text, "aligned") || contains(word.text, "vector_type") || contains(word.text, "vector_size");
         const std::size_t size = any ? SIZE_MAX : std::size_t{built_in_named(word.text).size};
         if (size > widest) widest = size;
     }
@@ -61,6 +65,7 @@ inline bool may_declare_variable(const TokenList& list, const Declaration& decla
     bool is_constant = false, is_pointer = false, is_typedef = false, initialised = false;
     std::size_t names = 0;  // Outside brackets, apart from keywords and the tags of structs.
     std::size_t calls = 0;
+    bool has_type = false;
     for (std::size_t at = 0; at < tokens.size; ++at) {
         const Lexeme token = tokens[at];
         const std::string_view text = list.text_of(token);
@@ -69,12 +74,19 @@ inline bool may_declare_variable(const TokenList& list, const Declaration& decla
             // Only a macro that is made of keywords alone is known to declare nothing.
             for (const MacroDefinition& macro : list.macros) {
                 for (std::size_t i = 0; macro.name == token.word && i < macro.body.size(); ++i) {
-                    if (!macro.body[i].is_name() || list.is_macro(macro.body[i]) || !list.words[macro.body[i].word].is_keyword) return true;
+                    if (!macro.body[i].is_name() || list.is_macro(macro.body[i]) ||
+                        !list.words[macro.body[i].word].is_keyword)
+                        return true;
                 }
             }
-        } else if (token.is_name() && !list.words[token.word].is_keyword && !has_word("struct union enum", list.text_of(tokens[at - 1]))) {
+        } else if (token.is_name() && !list.words[token.word].is_keyword &&
+                   !has_word("struct union enum", list.text_of(tokens[at - 1]))) {
+            // Where no type has come before, `T (n)` declares a variable.
+            if (tokens[at + 1].symbol == '(' && !has_type && !is_typedef) return true;
             ++(tokens[at + 1].symbol == '(' ? calls : names);
         }
+        has_type = has_type || (token.is_name() && !list.is_macro(token) &&
+                                (list.words[token.word].is_type || !list.words[token.word].is_keyword));
         is_constant = is_constant || has_word("constant __constant sampler_t", text);
         is_typedef = is_typedef || text == "typedef";
         is_pointer = is_pointer || (token.symbol == '*' && !initialised);
@@ -82,14 +94,14 @@ inline bool may_declare_variable(const TokenList& list, const Declaration& decla
         if (token.symbol == ',' && !is_constant && !is_typedef) return true;
         if (token.symbol == '(' && !tokens[at - 1].is_name()) return true;
         if (token.symbol == '(' || token.symbol == '{' || token.symbol == '[') {
-            // Nothing but a definition puts a body after the parameters, and a variable cannot share it.
-            if (token.symbol == '(' && has_word("* ^", std::string(1, tokens[at + 1].symbol))) return true;
+            if (token.symbol == '(' && (tokens[at + 1].symbol == '*' || tokens[at + 1].symbol == '^')) return true;
             at = tokens.closing(at);
         }
     }
     if (declaration.shape == Declaration::Shape::function || is_typedef) return false;
     if (declaration.shape == Declaration::Shape::prototype && calls == 1) return false;
-    const bool only_a_type = names + calls == 0 && !initialised && (tokens.size <= 3 || tokens[tokens.size - 2].symbol == '}');
+    const bool only_a_type =
+        names + calls == 0 && !initialised && (tokens.size <= 3 || tokens[tokens.size - 2].symbol == '}');
     return !only_a_type && (!is_constant || is_pointer);
 }
 
@@ -107,7 +119,8 @@ inline bool may_have_variables(const TokenList& list, const std::vector<Declarat
     for (const MacroDefinition& macro : list.macros) {
         const TokenRange body = whole(macro.body);
         for (std::size_t at = 0; at < body.size; ++at)
-            found = found || (list.text_of(body[at]) == "static" && list.text_of(body[at + 1]) != "inline" && list.text_of(body[at - 1]) != "inline");
+            found = found || (list.text_of(body[at]) == "static" && list.text_of(body[at + 1]) != "inline" &&
+                              list.text_of(body[at - 1]) != "inline");
     }
     return found;
 }

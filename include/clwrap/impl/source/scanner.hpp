@@ -26,7 +26,9 @@ struct Directive {
 
 /// The `"name"` or `<name>` that `text` starts with; else empty.
 inline std::string_view header_name(std::string_view text) noexcept {
-    const std::size_t end = starts_with(text, "\"") ? text.find('"', 1) : starts_with(text, "<") ? text.find('>') : npos;
+    const std::size_t end = starts_with(text, "\"")  ? text.find('"', 1)
+                            : starts_with(text, "<") ? text.find('>')
+                                                     : npos;
     return end == npos || end < 2 ? std::string_view() : text.substr(0, end + 1);
 }
 
@@ -77,7 +79,8 @@ private:
 
     void note_directive(const Token& start, const Token& end) {
         using Kind = Directive::Kind;
-        Directive directive{Kind::include, start.offset, end.offset, start.line, end.line, std::string(trimmed(end.text))};
+        Directive directive{Kind::include, start.offset, end.offset,
+                            start.line,    end.line,     std::string(trimmed(end.text))};
         // A preprocessor's line marker, `# 40 "name" 2`.
         if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
         const std::string_view name = leading_word(directive.text);

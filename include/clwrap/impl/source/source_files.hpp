@@ -17,9 +17,7 @@ constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 constexpr std::size_t max_include_depth = 2000;
 
 /// `path` without "." and ".." steps.
-inline std::string normal_path(std::string_view path) {
-    return path_text(native_path(path).lexically_normal());
-}
+inline std::string normal_path(std::string_view path) { return path_text(native_path(path).lexically_normal()); }
 
 /// The files of one build. Each is read once, so that all passes of the build see the same text.
 class SourceFiles {
@@ -61,9 +59,7 @@ public:
     /// The name of the first thing that the user listed.
     const std::string& title() const noexcept { return title_; }
 
-    const SourceFile* named(std::string_view name) const {
-        return at(position_of(names_, name));
-    }
+    const SourceFile* named(std::string_view name) const { return at(position_of(names_, name)); }
 
     /// The file that `#include spelling` means in `from`, where the spelling has its quotes or brackets; or null.
     /// For `#include_next`, the search starts after the place where `from` was found.
@@ -83,7 +79,8 @@ public:
         for (const std::size_t root : roots_) {
             const std::string path = join({files_[root]->directory, spelling.substr(1, spelling.size() - 2)});
             std::error_code ignored;
-            found = found || (files_[root]->place == Place::disk && std::filesystem::is_regular_file(native_path(path), ignored));
+            found = found || (files_[root]->place == Place::disk &&
+                              std::filesystem::is_regular_file(native_path(path), ignored));
         }
         return found;
     }
@@ -102,7 +99,9 @@ private:
     }
 
     SourceFile* at(std::size_t position) const noexcept { return position == npos ? nullptr : files_[position].get(); }
-    const SourceParts& in_memory(Place place) const noexcept { return place == Place::header ? settings_.headers : parts_; }
+    const SourceParts& in_memory(Place place) const noexcept {
+        return place == Place::header ? settings_.headers : parts_;
+    }
 
     /// Lets a header or an embedded file be found by its name. It is decoded only if something includes it.
     void offer(Place place, std::size_t position) {
@@ -130,7 +129,7 @@ private:
     }
 
     SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
-                                   std::size_t skipped = 0) {
+                       std::size_t skipped = 0) {
         const std::string_view name = spelling.substr(1, spelling.size() - 2);
         SourceFile* found = nullptr;
         std::size_t position = 0;
@@ -152,7 +151,8 @@ private:
         look_along_path(Place::header, "");
         for (const bool own : {true, false}) {
             for (const SourcePart& part : parts_) {
-                if (part.kind == SourcePart::Kind::embedded_dir && (part.bundle == from.bundle) == own) look_along_path(Place::embedded, part.name);
+                if (part.kind == SourcePart::Kind::embedded_dir && (part.bundle == from.bundle) == own)
+                    look_along_path(Place::embedded, part.name);
             }
         }
         for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
@@ -175,7 +175,8 @@ private:
         if (place == Place::disk ? !File(path, false).read(bytes, bytes_ < max_source_bytes ? max_source_bytes : 0)
                                  : offered == npos)
             return nullptr;
-        SourceFile& file = add(place, normal_path(path), place == Place::disk ? bytes : in_memory(place)[offered].bytes);
+        SourceFile& file =
+            add(place, normal_path(path), place == Place::disk ? bytes : in_memory(place)[offered].bytes);
         if (place == Place::embedded) file.bundle = parts_[offered].bundle;
         file.directory = path.substr(0, path.rfind('/') + 1);
         if (place == Place::disk && file.directory.empty()) file.directory = "./";

@@ -57,7 +57,8 @@ inline constexpr std::string_view vendor_patterns = "intel_* amd_* arm_* qcom_* 
 inline bool matches_any(std::string_view patterns, std::string_view name) noexcept {
     while (!patterns.empty()) {
         const std::string_view pattern = take_until(patterns, ' ');
-        if (pattern.back() == '*' ? starts_with(name, pattern.substr(0, pattern.size() - 1)) : name == pattern) return true;
+        if (pattern.back() == '*' ? starts_with(name, pattern.substr(0, pattern.size() - 1)) : name == pattern)
+            return true;
     }
     return false;
 }
@@ -67,12 +68,13 @@ inline bool is_harmless_reserved_name(std::string_view name) noexcept {
     bool capitals = name.size() > 2;
     for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
     return capitals ||
-           matches_any("__kernel __global __constant __private __generic __read_only __write_only __read_write "
-                       "__attribute__ __restrict __restrict__ __inline __inline__ __const __cplusplus __func__ __typeof__ "
-                       "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
-                       "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
-                       "__builtin_shufflevector __builtin_unreachable",
-                       name);
+           matches_any(
+               "__kernel __global __constant __private __generic __read_only __write_only __read_write "
+               "__attribute__ __restrict __restrict__ __inline __inline__ __const __cplusplus __func__ __typeof__ "
+               "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
+               "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
+               "__builtin_shufflevector __builtin_unreachable",
+               name);
 }
 
 /// `is_called` says whether the name stands before a parenthesis anywhere in the program.
@@ -81,7 +83,8 @@ inline Abilities abilities_of(std::string_view name, bool is_called) noexcept {
     for (const TellingNames& names : telling_names) {
         if (matches_any(names.patterns, name)) return names.abilities;
     }
-    const bool vendors = matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
+    const bool vendors =
+        matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
     return vendors ? every_ability : Abilities();
 }
 

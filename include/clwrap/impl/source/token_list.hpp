@@ -13,7 +13,18 @@ namespace detail {
 
 /// A token of a whole program, in which each distinct name or number has become an index.
 struct Lexeme {
-    enum class Kind : char { name, number, literal, symbol, open_conditional, next_branch, else_branch, close_conditional };
+    static constexpr char macro_parameter = 'p';  // The symbol of a literal that stands for a macro's parameter.
+
+    enum class Kind : char {
+        name,
+        number,
+        literal,
+        symbol,
+        open_conditional,
+        next_branch,
+        else_branch,
+        close_conditional
+    };
 
     Kind kind = Kind::symbol;
     char symbol = '\0';
@@ -45,7 +56,7 @@ public:
     std::vector<Word> words;
     Lexemes code;  // Of the directives, only the conditionals are here.
     std::vector<MacroDefinition> macros;
-    bool has_unseen_text = false;    // An #include is left in it.
+    bool has_unseen_text = false;       // An #include is left in it.
     bool mentions_diagnostics = false;  // A pragma may silence warnings.
 
     explicit TokenList(const std::vector<std::string>& texts) {
@@ -59,7 +70,8 @@ public:
                 } else if (token.kind == Token::Kind::directive_end) {
                     add_directive(leading_word(token.text), directive, takes_arguments);
                 } else {
-                    if (lexer.in_directive() && directive.size() <= 2) takes_arguments = token.text == "(" && !token.after_space;
+                    if (lexer.in_directive() && directive.size() <= 2)
+                        takes_arguments = token.text == "(" && !token.after_space;
                     add(lexer.in_directive() ? directive : code, token);
                 }
             }
@@ -81,10 +93,12 @@ private:
         if (known != npos) return known;
         Word word{std::string(text)};
         word.is_type = built_in_named(text).is_built_in() || has_word("void bool signed unsigned size_t", text);
-        word.is_keyword = word.is_type ||
-                          has_word("kernel __kernel global __global local __local constant __constant private __private "
-                                   "const volatile restrict static inline extern typedef struct union enum sizeof "
-                                   "__attribute__ if else for while do switch return", text);
+        word.is_keyword =
+            word.is_type ||
+            has_word("kernel __kernel global __global local __local constant __constant private __private "
+                     "const volatile restrict static inline extern typedef struct union enum sizeof "
+                     "__attribute__ if else for while do switch return",
+                     text);
         set_position(index_, text, words.size());
         words.push_back(std::move(word));
         return words.size() - 1;
@@ -96,7 +110,8 @@ private:
         const bool odd_name = first == '$' || first == '\\' || static_cast<unsigned char>(first) >= 0x80;
         if (token.kind == Token::Kind::literal) return list.push_back({Lexeme::Kind::literal, '\0', npos});
         if (token.kind == Token::Kind::word || odd_name)
-            return list.push_back({is_digit(first) ? Lexeme::Kind::number : Lexeme::Kind::name, '\0', intern(token.text)});
+            return list.push_back(
+                {is_digit(first) ? Lexeme::Kind::number : Lexeme::Kind::name, '\0', intern(token.text)});
         const char previous = list.empty() || token.after_space ? '\0' : list.back().symbol;
         if (first == '(' && !list.empty() && list.back().is_name()) words[list.back().word].is_called = true;
         if ((previous == '<' && first == '%') || (previous == '%' && first == '>')) {
@@ -129,8 +144,10 @@ private:
         MacroDefinition macro{tokens[1].word, {}};
         for (std::size_t at = body; at < tokens.size(); ++at) {
             bool is_parameter = text_of(tokens[at]) == "__VA_ARGS__";
-            for (std::size_t i = 2; i < body; ++i) is_parameter = is_parameter || (tokens[i].is_name() && tokens[i].word == tokens[at].word);
-            macro.body.push_back(is_parameter ? Lexeme{Lexeme::Kind::literal, 'p', npos} : tokens[at]);
+            for (std::size_t i = 2; i < body; ++i)
+                is_parameter = is_parameter || (tokens[i].is_name() && tokens[i].word == tokens[at].word);
+            macro.body.push_back(is_parameter ? Lexeme{Lexeme::Kind::literal, Lexeme::macro_parameter, npos}
+                                              : tokens[at]);
         }
         words[macro.name].is_macro = true;
         macros.push_back(std::move(macro));
