@@ -89,8 +89,8 @@ TEST_CASE("sources are compiled apart and linked, with their checks") {
 TEST_CASE("the options that sources were compiled with can be given to the link too") {
     SKIP_UNLESS(!under_wine(), "Wine 8 has no clCompileProgram");
     const BuildOptions options = BuildOptions().flag("-cl-std=CL1.2 -cl-mad-enable -cl-fast-relaxed-math -w");
-    const CompiledSource library(shared_context(), "int twice(int x) { return 2 * x; }", options);
-    const CompiledSource user(shared_context(), "int twice(int x);\nkernel void f(global int* o) { *o = twice(7); }",
+    const CompiledSource library(shared_context(), "uint twice(uint x) { return 2 * x; }", options);
+    const CompiledSource user(shared_context(), "uint twice(uint x);\nkernel void f(global int* o) { *o = twice(7); }",
                               options);
     CHECK(result_of(Program::link({library, user}, options)) == 14);
 }

@@ -74,16 +74,19 @@ TEST_CASE("programs from one text do not share their variables") {
     CHECK(result_of(*first) == 3);
 }
 
-TEST_CASE("threads build and use one text at once") {
+TEST_CASE("threads take kernels from one remembered program at once") {
     const Context context;
-    std::array<int, 3> results{};
+    CHECK(result_of(Program(context, writing("2"))) == 2);
+    std::array<Kernel, 3> kernels;
     std::vector<std::thread> threads;
-    threads.reserve(results.size());
-    for (int& result : results) {
-        threads.emplace_back([&context, &result] {
-            for (int i = 0; i < 5; ++i) result += result_of(Program(context, writing("2")));
-        });
+    threads.reserve(kernels.size());
+    for (Kernel& kernel : kernels) {
+        threads.emplace_back([&context, &kernel] { kernel = Program(context, writing("2")).kernel(); });
     }
     for (std::thread& thread : threads) thread.join();
-    CHECK(results == std::array<int, 3>{10, 10, 10});
+    for (const Kernel& kernel : kernels) {
+        std::vector<int> result(1);
+        kernel(1, out(result));
+        CHECK(result[0] == 2);
+    }
 }
