@@ -204,3 +204,31 @@ TEST_CASE("no function that can tell its work-group is ever called free") {
     // About half of the programs hold something that has them judged whole.
     CHECK(judged_free > unable / 3);
 }
+
+TEST_CASE("a kernel that uses any of these cannot be split") {
+    for (const char* telling : {"get_global_size(0)",
+                                "get_local_id(0)",
+                                "get_num_groups(0)",
+                                "get_global_offset(0)",
+                                "get_global_linear_id()",
+                                "barrier(0)",
+                                "local int x;",
+                                "__local int x;",
+                                "work_group_reduce_add(1)",
+                                "get_sub_group_id()",
+                                "async_work_group_copy",
+                                "#define C(a, b) a##b\nC(barr, ier)(0)",
+                                "#define C(a, b) a %:%: b\nC(barr, ier)(0)",
+                                "#define C(a, b) a ?\?=?\?= b\nC(barr, ier)(0)",
+                                "get_glo\\\nbal_size(0)",
+                                "asm(\"\")",
+                                "__nvvm_read_ptx_sreg_tid_x()",
+                                "_Z12get_local_idj(0)",
+                                "#include <unknown.h>",
+                                "#if 0\nget_group_id(0)\n#endif"}) {
+        INFO(telling);
+        const detail::KernelFacts facts = facts_in("kernel void k(void) {\n"s + telling + "\n}");
+        const bool notices = facts.notices_range || !facts.notices_groups.empty();
+        CHECK(notices);
+    }
+}

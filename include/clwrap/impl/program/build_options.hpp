@@ -3,6 +3,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "clwrap/impl/base/files.hpp"
 #include "clwrap/impl/source/literals.hpp"

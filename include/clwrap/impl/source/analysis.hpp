@@ -31,7 +31,6 @@ public:
                              : list_.has_unseen_text || !is_cut_ || may_have_variables(list_, declarations_);
         may_drop_const_ = may_drop_const(list_);
         widest_type_ = widest_type(list_);
-        for (const Word& word : list_.words) abilities_.push_back(abilities_of(word.text, word.is_called));
     }
 
     /// Whether two users of one cl_program could see each other's data.
@@ -115,7 +114,7 @@ private:
         for (const std::size_t word : reach.words) {
             const std::string& name = list_.words[word].text;
             // With ##, `intel_` could be the start of a vendor's function that is called.
-            add(reach.joins && name.back() == '_' ? abilities_of(name, true) : abilities_[word], name);
+            add(abilities_of(name, list_.words[word].is_called || (reach.joins && name.back() == '_')), name);
         }
         std::string_view match;
         for (const TellingNames& names : telling_names) {
@@ -155,7 +154,6 @@ private:
     std::vector<Declaration> declarations_;
     bool is_cut_ = false;
     const NameGraph graph_;
-    std::vector<Abilities> abilities_;  // For each word.
     bool has_variables_ = true, may_drop_const_ = true;
     std::size_t widest_type_ = SIZE_MAX;
 };

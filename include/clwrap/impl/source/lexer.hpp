@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "clwrap/impl/source/suspicious_characters.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "clwrap/impl/kernel/kernel_facts.hpp"
@@ -152,12 +153,9 @@ private:
             if (token.symbol == '{' && !any_name) break;
             if (token.symbol == '{' && !has_conditional(tokens, at, tokens.closing(at))) at = tokens.closing(at);
             if (token.word == npos) continue;
-            const char next = tokens[at + 1].symbol;
-            if (any_name) {
-                add_word(names, token.word);
-            } else if (next == '(') {
+            if (!any_name && tokens[at + 1].symbol == '(') {
                 at = read_call_in_head(tokens, at, names);
-            } else if (may_name_function(tokens, at)) {
+            } else if (any_name || may_name_function(tokens, at)) {
                 add_word(names, token.word);
             }
         }
