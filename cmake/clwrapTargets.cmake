@@ -1,7 +1,11 @@
-# Defines clwrap::clwrap and clwrap::dynamic for the headers in ${clwrap_include_dir}, and clwrap_embed_kernels.
+# Defines clwrap::clwrap, clwrap::dynamic and clwrap::compiled for the headers in ${clwrap_include_dir}, and
+# clwrap_embed_kernels.
 # The source tree and an install both use this file, so OpenCL is looked for on the machine that builds the program.
 
 include("${CMAKE_CURRENT_LIST_DIR}/clwrapEmbed.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/clwrapCompiled.cmake")
+# Every directory that asks for clwrap offers to build it, since an earlier one may not have C++ enabled.
+cmake_language(DEFER CALL _clwrap_add_implementation)
 if(TARGET clwrap::dynamic)
     return()
 endif()
@@ -26,6 +30,9 @@ _clwrap_add_target(clwrap::dynamic)
 target_compile_definitions(clwrap::dynamic INTERFACE CLWRAP_DYNAMIC_LOAD)
 if(OpenCL_LIBRARY)
     _clwrap_add_target(clwrap::clwrap "${OpenCL_LIBRARY}")
+    # Imported like the others, so that a library which links it can be exported without exporting clwrap's archive.
+    _clwrap_add_target(clwrap::compiled clwrap::implementation clwrap::clwrap)
+    target_compile_definitions(clwrap::compiled INTERFACE CLWRAP_COMPILED)
 else()
     message(STATUS "clwrap: there is no OpenCL library to link (Debian and Ubuntu: ocl-icd-opencl-dev), "
                    "so only clwrap::dynamic is defined")

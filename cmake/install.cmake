@@ -12,7 +12,7 @@ write_basic_package_version_file(package/clwrapConfigVersion.cmake COMPATIBILITY
 
 install(DIRECTORY include/clwrap DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES "${PROJECT_BINARY_DIR}/package/clwrapConfig.cmake" "${PROJECT_BINARY_DIR}/package/clwrapConfigVersion.cmake"
-              cmake/clwrapTargets.cmake cmake/clwrapEmbed.cmake cmake/embed_kernels.cmake
+              cmake/clwrapTargets.cmake cmake/clwrapCompiled.cmake cmake/clwrapEmbed.cmake cmake/embed_kernels.cmake
         DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/clwrap")
 install(FILES "${PROJECT_BINARY_DIR}/package/clwrap.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/clwrap")

@@ -1,50 +1,105 @@
 #!/usr/bin/env bash
-# Each way into a user's project builds and runs a program of two translation units, outside the source tree.
-# shellcheck source=tests/support/checks.sh
-source "$(dirname "$0")/../support/checks.sh"
+# Each way into a user's project builds and runs a program of several translation units, outside the source tree.
+# Units that disagree on the mode or the settings do not link.
+# shellcheck source=tests/packaging/compiled.sh
+source "$(dirname "$0")/compiled.sh"
 
-cp -r "$root/tests/packaging/consumer" .
-sources=(consumer/main.cpp consumer/second.cpp)
+cp -r "$root"/tests/packaging/{consumer,c_only} .
+silently "$CXX" -c consumer/main.cpp
 
-silently "$CXX" -std=c++17 -I "$root/include" "${sources[@]}" -lOpenCL -o included
-expect 0 ./included
-
-mkdir -p vendored/clwrap
-cp "$root/include/single/clwrap.hpp" vendored/clwrap/
-silently "$CXX" -std=c++17 -I vendored "${sources[@]}" -lOpenCL -o vendored/program
-expect 0 vendored/program
-
-with_cmake() {
-    local way=$1
+# by_hand FOLDER FLAG...: compiles the two units that use clwrap into the folder.
+by_hand() {
+    local folder=$1 unit
     shift
+    mkdir -p "$folder"
+    for unit in first second; do
+        silently "$CXX" -std=c++17 "$@" -c consumer/$unit.cpp -o "$folder/$unit.o"
+    done
+}
+
+links_and_runs() {
+    silently "$CXX" main.o "$@" -o program
+    expect 0 ./program
+}
+
+by_hand included -I "$root/include"
+links_and_runs included/{first,second}.o -lOpenCL
+
+vendor_single_header vendored
+by_hand vendored -I vendored
+links_and_runs vendored/{first,second}.o -lOpenCL
+
+# with_cmake WAY IMPLEMENTATIONS OPTION...: besides its own objects, the project compiles that many implementations.
+with_cmake() {
+    local way=$1 implementations=$2 others
+    shift 2
     expect 0 cmake -S consumer -B "$way" "-Dway=$way" -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON "$@"
     expect 0 cmake --build "$way"
     expect 0 "$way/consumer"
-    [[ -z $(find "$way" -name '*.o' -not -path '*/consumer.dir/*') ]] || fail "$way built more than the consumer"
+    others=$(find "$way" -name '*.o' | grep -vE '/(consumer|work|second)\.dir/' || true)
+    [[ $(grep -c . <<<"$others") == "$implementations" && $(grep -c implementation <<<"$others") == "$implementations" ]] ||
+        fail "besides the consumer, $way built: $others"
 }
 
-with_cmake subdirectory "-Dlocation=$root"
+with_cmake subdirectory 0 "-Dlocation=$root"
 
 mkdir repository
 cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include,tests,examples} repository
 git -C repository init -q
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test@example.invalid commit -qm snapshot
-with_cmake fetch "-Dlocation=file://$scratch/repository" "-Dtag=$(git -C repository rev-parse HEAD)"
+with_cmake fetch 1 "-Dlocation=file://$scratch/repository" "-Dtag=$(git -C repository rev-parse HEAD)"
 
 expect 0 cmake -S repository -B packaged
 expect 0 cmake --install packaged --prefix installed
 expect 0 cpack --config packaged/CPackConfig.cmake -B archive
+[[ -z $(find installed packaged -name '*.[ao]' -o -name '*.so') ]] || fail "installing compiled something"
 rm -rf repository packaged
 mv installed "moved install"
-with_cmake package "-DCMAKE_PREFIX_PATH=$scratch/moved install"
+with_cmake package 1 "-DCMAKE_PREFIX_PATH=$scratch/moved install"
+
+expect 0 cmake -S c_only -B early "-DCMAKE_PREFIX_PATH=$scratch/moved install"
+expect 0 cmake --build early
+grep -q CMAKE_CXX_COMPILER: early/CMakeCache.txt && fail "finding clwrap enabled C++"
+expect 0 cmake early -Dlate=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+grep -q -- '-fno-exceptions.*clwrap_implementation' early/compile_commands.json ||
+    fail "the implementation lacks the flags of its directory"
 
 tar -xzf archive/clwrap-*.tar.gz
 diff -r "moved install" clwrap-*/ || fail "the archive differs from an install"
 if command -v pkg-config >/dev/null; then
-    read -ra flags < <(PKG_CONFIG_PATH=$(echo "$scratch"/clwrap-*/share/pkgconfig) pkg-config --cflags --libs clwrap)
-    silently "$CXX" -std=c++17 "${sources[@]}" "${flags[@]}" -o configured
-    expect 0 ./configured
+    export PKG_CONFIG_PATH
+    PKG_CONFIG_PATH=$(echo "$scratch"/clwrap-*/share/pkgconfig)
+    read -ra compile_flags < <(pkg-config --cflags clwrap)
+    read -ra link_flags < <(pkg-config --libs clwrap)
 else
     echo "SKIPPED [pkg-config] it is not installed"
+    compile_flags=(-I "$root/include")
+    link_flags=(-lOpenCL)
 fi
+by_hand compiled -DCLWRAP_COMPILED "${compile_flags[@]}"
+links_and_runs compiled/{first,second}.o "$implementation" "${link_flags[@]}"
+expect 1 "$CXX" main.o compiled/{first,second}.o -lOpenCL
+names clwrap::
+
+# Both functions of the second unit must be missing: the one that takes an object, and the one that only returns one.
+do_not_link() {
+    local function
+    expect 1 env LC_ALL=C "$CXX" main.o "$@" "$implementation" -lOpenCL
+    for function in has_no_parameters empty_device; do
+        grep -q "undefined.*$function" <<<"$output" || fail "$function links between $*: $output"
+    done
+}
+do_not_link included/first.o compiled/second.o
+do_not_link compiled/first.o included/second.o
+do_not_link included/first.o "$(find subdirectory -name second.cpp.o)"
+for setting in -DCLWRAP_DYNAMIC_LOAD -fno-exceptions; do
+    silently "$CXX" -std=c++17 "${strict[@]}" -DCLWRAP_COMPILED $setting -c consumer/second.cpp
+    do_not_link compiled/first.o second.o
+done
+
+forward=$root/tests/packaging/forward.cpp
+silently "$CXX" -std=c++17 "${strict[@]}" -DDECLARATIONS_ONLY -fsyntax-only -MD -MF forward.d "$forward"
+grep -E '/(string|vector|memory|functional|filesystem|cl\.h)( |$)' forward.d && fail "clwrap/fwd.hpp includes a heavy header"
+silently "$CXX" -std=c++17 "${strict[@]}" -DCLWRAP_COMPILED "$forward" "$implementation" -lOpenCL -o forward
+expect 0 ./forward

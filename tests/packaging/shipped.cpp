@@ -1,6 +1,7 @@
 // A program for a machine that it has never seen. shipping.sh builds it without exceptions, and with a dynamic load.
 #include <clwrap/clwrap.hpp>
 #include <cstdio>
+#include <vector>
 
 int main(int argc, char** /*argv*/) {
     using namespace clwrap;

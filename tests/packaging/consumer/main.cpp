@@ -1,15 +1,3 @@
-#include <clwrap/clwrap.hpp>
-#ifdef EMBEDDED
-#include "kernels.hpp"
-#else
-static clwrap::Source kernels() { return "kernel void triple(global int* x) { *x *= 3; }"; }
-#endif
+bool triples();
 
-bool has_no_parameters(const clwrap::Kernel& kernel);
-
-int main() {
-    std::vector<int> x{14};
-    const clwrap::Kernel kernel = clwrap::Program(clwrap::Context(), kernels()).kernel();
-    kernel(1, clwrap::inout(x));
-    return x[0] == 42 && !has_no_parameters(kernel) ? 0 : 1;
-}
+int main() { return triples() ? 0 : 1; }
