@@ -1,21 +1,9 @@
 #include <clwrap/tune.hpp>
 
-#include "fixture.hpp"
-
-namespace {
-
-/// A folder that holds what a release wrote on the test driver. Those files must open in every later release.
-struct Stored : TemporaryFolder {
-    explicit Stored(const char* version) {
-        const detail::Store store(path().string(), "", 0);
-        fs::copy(fs::path(CLWRAP_SOURCE_DIR) / "tests/test_driver/stored" / version, store.folder());
-    }
-};
-
-}  // namespace
+#include "stored_folder.hpp"
 
 TEST_CASE_METHOD(OnTestDriver, "files of format 1 still open") {
-    const Stored stored("1");
+    const StoredFolder stored("test_driver/stored/1");
     const LoggedContext logged;
     const Kernel scale = kernel_from(scale_code, BuildOptions().cache(stored.path()), logged.context);
     CHECK(logged.count("cache hit") == 1);
@@ -30,7 +18,7 @@ TEST_CASE_METHOD(OnTestDriver, "files of format 1 still open") {
 }
 
 TEST_CASE_METHOD(OnTestDriver, "a stale or rejected cache entry ends in a correct build") {
-    const Stored stored("1");
+    const StoredFolder stored("test_driver/stored/1");
     const auto build = [&](const char* expected) {
         const LoggedContext logged;
         std::vector<int> data{3};

@@ -1,0 +1,1 @@
+kernel void first(global int* x) { *x = 1; }

@@ -1,0 +1,1 @@
+kernel void second(global int* x) { *x = NEAR + FAR + HIDDEN; }

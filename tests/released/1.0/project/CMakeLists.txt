@@ -1,0 +1,15 @@
+# Finds clwrap as a user's project does, and checks what it defines. The programs next door use these names.
+cmake_minimum_required(VERSION 3.21)
+project(user CXX)
+
+if(location)
+    add_subdirectory("${location}" clwrap)
+else()
+    find_package(clwrap 1.0 REQUIRED)
+    if(clwrap_VERSION VERSION_LESS 1.0.0)
+        message(FATAL_ERROR "clwrap_VERSION is '${clwrap_VERSION}'")
+    endif()
+endif()
+if(NOT TARGET clwrap::clwrap OR NOT TARGET clwrap::dynamic OR NOT COMMAND clwrap_embed_kernels)
+    message(FATAL_ERROR "a target or the function is missing")
+endif()

@@ -1,0 +1,4 @@
+#pragma once
+/* Two
+   lines. */
+#define CRLF 1

@@ -1,0 +1,3 @@
+#include "once.h"
+#include <system.h>
+#include "crlf.h"

@@ -1,0 +1,2 @@
+#include "../leaf.h"
+#define INNER LEAF

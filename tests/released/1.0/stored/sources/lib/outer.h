@@ -1,0 +1,3 @@
+// Before.
+#include "deep/inner.h"
+#define OUTER INNER

@@ -1,0 +1,2 @@
+﻿// café
+#define MARK 1

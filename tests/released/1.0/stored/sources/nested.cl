@@ -1,0 +1,3 @@
+#include "lib/outer.h"
+#include <system.h>
+kernel void scale(global int* data, int factor) {}

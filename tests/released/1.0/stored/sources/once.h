@@ -1,0 +1,2 @@
+#pragma once
+int once(void) { return 1; }

@@ -1,0 +1,4 @@
+// A comment first.
+#pragma once
+#include "once.h"
+int more(void) { return 2; }
