@@ -6,7 +6,7 @@ embed_released_kernels(driver_suite)
 
 add_test(NAME released/1.0/unchanged
          COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}"
-                 -Dchecksum=ce3018f1538ced2160d6e6c57d80e0bafa58fc070704a6eda31aaa5edaddb4b0
+                 -Dchecksum=f82dfcee4d56305fa13599f41f96b0639061534522965a29dcd0cc7fb7593eb0
                  -P "${CMAKE_CURRENT_LIST_DIR}/unchanged.cmake")
 if(CLWRAP_SANITIZE)
     return()

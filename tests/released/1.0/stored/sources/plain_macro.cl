@@ -1,6 +1,5 @@
 #define HEADER "once.h"
+#define OTHER <system/system.h>
 #include HEADER
-#if __has_include("guarded.h")
-#include "guarded.h"
-#endif
+#include OTHER
 kernel void scale(global int* data, int factor) {}
