@@ -25,9 +25,11 @@ links_and_runs() {
 by_hand included -I "$root/include"
 links_and_runs included/{first,second}.o -lOpenCL
 
+# The single header needs no other file, and defines nothing twice. Whole programs are built from it in tests/released
+# and in shipping.sh.
 vendor_single_header vendored
-by_hand vendored -I vendored
-links_and_runs vendored/{first,second}.o -lOpenCL
+silently "$CXX" -std=c++17 -I vendored -c consumer/second.cpp -o vendored/second.o
+links_and_runs included/first.o vendored/second.o -lOpenCL
 
 # with_cmake WAY IMPLEMENTATIONS OPTION...: besides its own objects, the project compiles that many implementations.
 with_cmake() {

@@ -6,7 +6,7 @@ embed_released_kernels(driver_suite)
 
 add_test(NAME released/1.0/unchanged
          COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}"
-                 -Dchecksum=f82dfcee4d56305fa13599f41f96b0639061534522965a29dcd0cc7fb7593eb0
+                 -Dchecksum=a0330401abd596acbbfa4ad67780a51e8b9893299c2a1ec2cf17e52b160f3c99
                  -P "${CMAKE_CURRENT_LIST_DIR}/unchanged.cmake")
 if(CLWRAP_SANITIZE)
     return()

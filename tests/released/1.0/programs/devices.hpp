@@ -22,7 +22,8 @@ inline void spans() {
     const span all(values);
     const span first(values.data(), 2);
     const int fixed[] = {4, 5};
-    static_assert(std::is_same_v<decltype(all), const span<int>> && std::is_same_v<decltype(first), const span<int>>);
+    static_assert(std::is_same_v<decltype(all), const span<int>>);
+    static_assert(std::is_same_v<decltype(first), const span<int>>);
     static_assert(std::is_same_v<decltype(span(fixed)), span<const int>>);
     all[0] = 7;
     const span<const int> read_only = all;

@@ -67,7 +67,8 @@ inline void launches(const Program& program) {
     CHECK(run(Launch::groups(1, 1, 1).local(1, 2, 2).offset(0, 0, 0)) == Ints(4, 4));
     CHECK_THROWS(ArgumentError, Launch(-1));
 
-    const Kernel scale = Program(context, scale_code).kernel();
+    const Program scaling(context, scale_code);
+    const Kernel scale = scaling.kernel();
     const Buffer<int> buffer(context, {1, 2, 3});
     const Event first = scale.enqueue(Launch(3).independent().on(context.make_queue()), buffer, 2);
     const Event second = scale.enqueue(Launch(2).after(first), buffer, 3);

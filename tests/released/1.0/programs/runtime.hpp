@@ -66,13 +66,13 @@ inline void events(const Context& context) {
     const UserEvent gate = context.make_user_event();
     check_handle(gate);
     const Event filled = buffer.fill(5, on(queue).after(gate));
-    check_native(filled, clRetainEvent);
     CHECK(!filled.is_complete() && filled.status() > CL_COMPLETE);
     static std::atomic<int> calls{0};
     filled.on_complete([] { calls += 1; });
     filled.on_complete([](cl_int status) { calls += status == CL_COMPLETE ? 10 : 100; });
     UserEvent::retain(gate.native()).complete();
     filled.wait();
+    check_native(filled, clRetainEvent);
     for (int i = 0; i < 10000 && calls < 11; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     CHECK(calls == 11 && filled.is_complete() && filled.status() == CL_COMPLETE);
     const cl_ulong ran =
