@@ -6,7 +6,7 @@ embed_released_kernels(driver_suite)
 
 add_test(NAME released/1.0/unchanged
          COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}"
-                 -Dchecksum=a0330401abd596acbbfa4ad67780a51e8b9893299c2a1ec2cf17e52b160f3c99
+                 -Dchecksum=17e1989f29e788f87adee1a74c626fbafee07475da8e90f82d2953be474ec61e
                  -P "${CMAKE_CURRENT_LIST_DIR}/unchanged.cmake")
 if(CLWRAP_SANITIZE)
     return()

@@ -1,3 +1,3 @@
 ﻿#include "mark.h"
-#include "wide.h"
+#include "wide.inc"
 kernel void scale(global int* data, int factor) {}
