@@ -22,6 +22,28 @@ struct Control {
     std::string version = "OpenCL 1.2 test";
     std::string driver_version = "1";
     Padding padding = Padding::one_nul;
+    /// Of the platform that has the devices. clwrap's quirks go by these.
+    std::string platform_name = "Test platform";
+    std::string platform_version = "OpenCL 1.2 test";
+    std::string vendor = "Test vendor";
+
+    bool has_out_of_order_queues = false;
+    bool has_svm = false;
+    /// The one limit that a launch is held to. The device reports 256, whatever this is.
+    std::size_t kernel_group_limit = 128;
+    std::size_t max_items_in_a_row = 256;
+    std::uint64_t nanoseconds_per_command = 1;
+
+    /// Acts as a busy device: a command stays pending until the host waits for it, or keeps asking for its status.
+    bool works_only_when_awaited = false;
+    /// As Intel's CPU runtime: a blocking write of a buffer or an image returns once the host's bytes are copied aside.
+    bool blocking_writes_return_early = false;
+    /// As Mesa 25: once a command has failed, so does every later one of its queue.
+    bool failure_ends_queue = false;
+    /// As clvk.
+    bool refuses_null_buffers = false;
+    /// As Intel's GPU runtime for a binary without names: programs from binaries have types like `__opaque_ptr;8`.
+    bool binaries_have_opaque_types = false;
 
     bool gives_argument_info = true;
     bool second_device_fails_builds = false;
@@ -40,6 +62,15 @@ struct Control {
     long arguments_set = 0;
     long queries = 0;
     long events_made = 0;
+    long queues_made = 0;
+    long wait_list_entries = 0;
+    /// Waits of the host for a command that had not ended.
+    long host_waits = 0;
+    /// Transfers, fills, copies, maps and unmaps, once for each buffer that they name.
+    long uses_of_whole_buffers = 0;
+    long uses_of_sub_buffers = 0;
+    /// Freed addresses in a kernel's list of shared memory when it was launched. As on AMD, an empty list is refused.
+    long stale_svm_pointers = 0;
     std::vector<std::intptr_t> context_properties;
 };
 
@@ -48,7 +79,7 @@ Control& control();
 /// Sends `message` to the callback of the newest context.
 void notify(const char* message);
 
-/// The driver has no compiler. Every program holds this kernel, which multiplies each element.
+/// The driver has no compiler. Every program holds this kernel, which multiplies each element that exists.
 inline const char* const scale_code = "kernel void scale(global int* data, int factor) {}";
 
 }  // namespace test_driver

@@ -1,5 +1,5 @@
-// Buffers, 1D images of 4-byte pixels, and samplers.
-#include "objects.hpp"
+// Buffers, 1D images of 4-byte pixels, samplers and shared virtual memory.
+#include "commands.hpp"
 
 namespace test_driver {
 namespace {
@@ -8,6 +8,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
     if (!succeeds(size == 0 ? CL_INVALID_BUFFER_SIZE : enter("clCreateBuffer"), code)) return nullptr;
     auto* const memory = make_in<_cl_mem>(context);
     memory->size = size;
+    memory->flags = flags;
     if (!control().allocates_at_first_use && !succeeds(memory->make_resident(), code)) {
         release(memory);
         return nullptr;
@@ -24,29 +25,84 @@ cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags /*flags*/, cl_buffer_create
     const auto& region = *static_cast<const cl_buffer_region*>(description);
     auto* const memory = make_in<_cl_mem>(parent->context);
     memory->parent = share(parent);
+    memory->flags = parent->flags;
     memory->bytes = parent->bytes + region.origin;
     memory->size = region.size;
     return memory;
 }
 
-/// Runs `work` as a command on `size` bytes of `memory` from `offset` on.
+cl_int get_memory_info(cl_mem memory, cl_mem_info name, std::size_t room, void* value, std::size_t* needed) {
+    const Answer answer{room, value, needed};
+    switch (name) {
+        case CL_MEM_TYPE: return answer(cl_mem_object_type{CL_MEM_OBJECT_BUFFER});
+        case CL_MEM_FLAGS: return answer(memory->flags);
+        case CL_MEM_SIZE: return answer(memory->size);
+        case CL_MEM_CONTEXT: return answer(memory->context);
+        case CL_MEM_ASSOCIATED_MEMOBJECT: return answer(memory->parent);
+        case CL_MEM_OFFSET: return answer(memory->parent != nullptr ? memory->bytes - memory->parent->bytes : 0);
+        case CL_MEM_HOST_PTR: return answer((memory->flags & CL_MEM_USE_HOST_PTR) != 0 ? memory->bytes : nullptr);
+        default: return CL_INVALID_VALUE;
+    }
+}
+
+void count_use(cl_mem memory) {
+    ++(memory->parent != nullptr ? control().uses_of_sub_buffers : control().uses_of_whole_buffers);
+}
+
+/// Enqueues `work` as a command on `size` bytes of `memory` from `offset` on.
 template <class Work>
-cl_int run_on(cl_command_queue queue, cl_mem memory, std::size_t offset, std::size_t size, cl_event* event, Work work) {
+cl_int run_on(const Request& request, cl_mem memory, std::size_t offset, std::size_t size, Work work) {
     if (const cl_int code = enter("transfer")) return code;
     if (size == 0 || offset + size > memory->size) return CL_INVALID_VALUE;
     if (const cl_int code = memory->make_resident()) return code;
-    work(memory->bytes + offset);
-    return complete(queue, event);
+    count_use(memory);
+    return submit(request, [held = HeldMemory(memory), offset, work] { work(held->bytes + offset); });
 }
 
-cl_int read_buffer(cl_command_queue queue, cl_mem memory, cl_bool /*blocking*/, std::size_t offset, std::size_t size,
-                   void* host, cl_uint /*count*/, const cl_event* /*waits*/, cl_event* event) {
-    return run_on(queue, memory, offset, size, event, [&](char* bytes) { std::memmove(host, bytes, size); });
+cl_int read_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std::size_t offset, std::size_t size,
+                   void* host, cl_uint count, const cl_event* waits, cl_event* event) {
+    return run_on({queue, count, waits, event, blocking}, memory, offset, size,
+                  [=](char* bytes) { std::memmove(host, bytes, size); });
 }
 
-cl_int write_buffer(cl_command_queue queue, cl_mem memory, cl_bool /*blocking*/, std::size_t offset, std::size_t size,
-                    const void* host, cl_uint /*count*/, const cl_event* /*waits*/, cl_event* event) {
-    return run_on(queue, memory, offset, size, event, [&](char* bytes) { std::memmove(bytes, host, size); });
+cl_int write_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std::size_t offset, std::size_t size,
+                    const void* host, cl_uint count, const cl_event* waits, cl_event* event) {
+    if (blocking == CL_TRUE && control().blocking_writes_return_early) {
+        const std::string aside(static_cast<const char*>(host), size);
+        return run_on({queue, count, waits, event}, memory, offset, size,
+                      [aside](char* bytes) { aside.copy(bytes, aside.size()); });
+    }
+    return run_on({queue, count, waits, event, blocking}, memory, offset, size,
+                  [=](char* bytes) { std::memmove(bytes, host, size); });
+}
+
+cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t from_offset, std::size_t to_offset,
+                   std::size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
+    count_use(from);
+    return run_on({queue, count, waits, event}, to, to_offset, size, [=, source = HeldMemory(from)](char* bytes) {
+        std::memmove(bytes, source->bytes + from_offset, size);
+    });
+}
+
+void add_svm_calls(cl_icd_dispatch& table) {
+    table.clSVMAlloc = [](cl_context context, cl_svm_mem_flags, std::size_t size, cl_uint) -> void* {
+        if (enter("clSVMAlloc") != CL_SUCCESS) return nullptr;
+        std::vector<char> bytes(size);
+        void* const first = bytes.data();
+        context->shared_memory[first] = std::move(bytes);
+        ++control().live_objects;
+        return first;
+    };
+    table.clSVMFree = [](cl_context context, void* first) {
+        control().live_objects -= static_cast<long>(context->shared_memory.erase(first));
+    };
+    table.clEnqueueSVMMap = [](cl_command_queue queue, cl_bool blocking, cl_map_flags, void*, std::size_t,
+                               cl_uint count, const cl_event* waits, cl_event* event) {
+        return submit({queue, count, waits, event, blocking}, [] {});
+    };
+    table.clEnqueueSVMUnmap = [](cl_command_queue queue, void*, cl_uint count, const cl_event* waits, cl_event* event) {
+        return submit({queue, count, waits, event}, [] {});
+    };
 }
 
 void add_image_calls(cl_icd_dispatch& table) {
@@ -63,16 +119,20 @@ void add_image_calls(cl_icd_dispatch& table) {
     table.clGetImageInfo = [](cl_mem, cl_image_info, std::size_t room, void* value, std::size_t* needed) {
         return Answer{room, value, needed}(std::size_t{4});
     };
-    table.clEnqueueReadImage = [](cl_command_queue queue, cl_mem image, cl_bool, const std::size_t* origin,
-                                  const std::size_t* region, std::size_t, std::size_t, void* host, cl_uint,
-                                  const cl_event*, cl_event* event) {
-        return read_buffer(queue, image, CL_TRUE, 4 * origin[0], 4 * region[0], host, 0, nullptr, event);
+    table.clEnqueueReadImage = [](cl_command_queue queue, cl_mem image, cl_bool blocking, const std::size_t* origin,
+                                  const std::size_t* region, std::size_t, std::size_t, void* host, cl_uint count,
+                                  const cl_event* waits, cl_event* event) {
+        return read_buffer(queue, image, blocking, 4 * origin[0], 4 * region[0], host, count, waits, event);
+    };
+    table.clEnqueueWriteImage = [](cl_command_queue queue, cl_mem image, cl_bool blocking, const std::size_t* origin,
+                                   const std::size_t* region, std::size_t, std::size_t, const void* host, cl_uint count,
+                                   const cl_event* waits, cl_event* event) {
+        return write_buffer(queue, image, blocking, 4 * origin[0], 4 * region[0], host, count, waits, event);
     };
     table.clEnqueueCopyBufferToImage = [](cl_command_queue queue, cl_mem buffer, cl_mem image, std::size_t offset,
-                                          const std::size_t* origin, const std::size_t* region, cl_uint,
-                                          const cl_event*, cl_event* event) {
-        return write_buffer(queue, image, CL_TRUE, 4 * origin[0], 4 * region[0], buffer->bytes + offset, 0, nullptr,
-                            event);
+                                          const std::size_t* origin, const std::size_t* region, cl_uint count,
+                                          const cl_event* waits, cl_event* event) {
+        return copy_buffer(queue, buffer, image, offset, 4 * origin[0], 4 * region[0], count, waits, event);
     };
     table.clCreateSampler = [](cl_context context, cl_bool, cl_addressing_mode, cl_filter_mode, cl_int* code) {
         return succeeds(enter("clCreateSampler"), code) ? make_in<_cl_sampler>(context) : nullptr;
@@ -87,27 +147,30 @@ void add_memory_calls(cl_icd_dispatch& table) {
     table.clCreateSubBuffer = create_sub_buffer;
     table.clEnqueueReadBuffer = read_buffer;
     table.clEnqueueWriteBuffer = write_buffer;
-    table.clEnqueueCopyBuffer = [](cl_command_queue queue, cl_mem from, cl_mem to, std::size_t from_offset,
-                                   std::size_t to_offset, std::size_t size, cl_uint, const cl_event*, cl_event* event) {
-        return write_buffer(queue, to, CL_TRUE, to_offset, size, from->bytes + from_offset, 0, nullptr, event);
-    };
+    table.clEnqueueCopyBuffer = copy_buffer;
     table.clEnqueueFillBuffer = [](cl_command_queue queue, cl_mem memory, const void* pattern, std::size_t each,
-                                   std::size_t offset, std::size_t size, cl_uint, const cl_event*, cl_event* event) {
-        return run_on(queue, memory, offset, size, event, [&](char* bytes) {
-            for (std::size_t at = 0; at < size; at += each) std::memcpy(bytes + at, pattern, each);
+                                   std::size_t offset, std::size_t size, cl_uint count, const cl_event* waits,
+                                   cl_event* event) {
+        const std::string value(static_cast<const char*>(pattern), each);
+        return run_on({queue, count, waits, event}, memory, offset, size, [=](char* bytes) {
+            for (std::size_t at = 0; at < size; at += each) value.copy(bytes + at, each);
         });
     };
-    table.clEnqueueMapBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool, cl_map_flags, std::size_t offset,
-                                  std::size_t size, cl_uint, const cl_event*, cl_event* event, cl_int* code) {
-        void* address = nullptr;
-        succeeds(run_on(queue, memory, offset, size, event, [&](char* bytes) { address = bytes; }), code);
-        return address;
+    table.clEnqueueMapBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool blocking, cl_map_flags,
+                                  std::size_t offset, std::size_t size, cl_uint count, const cl_event* waits,
+                                  cl_event* event, cl_int* code) -> void* {
+        const cl_int mapped = run_on({queue, count, waits, event, blocking}, memory, offset, size, [](char*) {});
+        return succeeds(mapped, code) ? memory->bytes + offset : nullptr;
     };
-    table.clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem memory, void*, cl_uint, const cl_event*,
-                                       cl_event* event) { return run_on(queue, memory, 0, 1, event, [](char*) {}); };
+    table.clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem memory, void*, cl_uint count,
+                                       const cl_event* waits, cl_event* event) {
+        return run_on({queue, count, waits, event}, memory, 0, 1, [](char*) {});
+    };
+    table.clGetMemObjectInfo = get_memory_info;
     table.clRetainMemObject = retain;
     table.clReleaseMemObject = release;
     add_image_calls(table);
+    add_svm_calls(table);
 }
 
 }  // namespace test_driver

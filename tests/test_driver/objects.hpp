@@ -1,6 +1,6 @@
 #pragma once
 
-// The test driver's objects. Every command runs at once, on the calling thread.
+// The test driver's objects. Only one thread at a time may use them.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -8,7 +8,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
+#include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "control.hpp"
@@ -93,8 +97,6 @@ struct Answer {
     }
 };
 
-cl_int complete(cl_command_queue queue, cl_event* event);
-
 }  // namespace test_driver
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the OpenCL headers chose these names
@@ -108,6 +110,7 @@ struct _cl_device_id : test_driver::Object {
 struct _cl_context : test_driver::Object {
     std::vector<cl_device_id> devices;
     std::size_t used_memory = 0;
+    std::map<const void*, std::vector<char>> shared_memory;  // By first address.
 };
 
 namespace test_driver {
@@ -129,12 +132,35 @@ T* make_in(cl_context context) {
 
 }  // namespace test_driver
 
-struct _cl_command_queue : test_driver::ContextObject {};
+struct _cl_command_queue : test_driver::ContextObject {
+    bool out_of_order() const { return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0; }
+
+    cl_device_id device = nullptr;
+    cl_command_queue_properties properties = 0;
+    std::set<cl_event> pending;
+    cl_event blocker = nullptr;  // The pending command that all later ones wait for.
+    bool broken = false;
+};
 
 struct _cl_sampler : test_driver::ContextObject {};
 
 struct _cl_event : test_driver::ContextObject {
+    using Callback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
+    ~_cl_event() { test_driver::release(queue); }
+
     cl_int status = CL_COMPLETE;
+    cl_command_type type = CL_COMMAND_USER;
+    cl_command_queue queue = nullptr;
+    std::vector<std::pair<Callback, void*>> callbacks;
+    std::vector<std::pair<cl_event, bool>> dependants;  // And whether by their wait list, which passes a failure on.
+
+    // Of a pending command.
+    std::function<void()> work;
+    std::vector<cl_event> waits;
+    std::size_t outstanding = 0;
+    bool wanted = true;  // It runs as soon as nothing is outstanding.
+    bool doomed = false;
+    int polls = 0;
 };
 
 struct _cl_mem : test_driver::ContextObject {
@@ -155,6 +181,7 @@ struct _cl_mem : test_driver::ContextObject {
     std::vector<char> storage;
     char* bytes = nullptr;
     std::size_t size = 0;
+    cl_mem_flags flags = 0;
     cl_mem parent = nullptr;
     bool resident = false;
 };
@@ -166,7 +193,10 @@ struct _cl_program : test_driver::ContextObject {
 
 struct _cl_kernel : test_driver::ContextObject {
     bool has_argument_info = false;
+    bool has_opaque_types = false;
     cl_mem data = nullptr;  // Not retained, as in a real driver.
+    int* shared_data = nullptr;
+    std::vector<const void*> reached;
     int factor = 0;
 };
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,7 +1,7 @@
 // The entry points for the loader, and platforms, devices, contexts, queues and events.
 #include <array>
 
-#include "objects.hpp"
+#include "commands.hpp"
 
 namespace test_driver {
 namespace {
@@ -42,10 +42,11 @@ cl_int get_platforms(cl_uint room, cl_platform_id* first, cl_uint* count) {
 cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, std::size_t room, void* value,
                          std::size_t* needed) {
     const Answer answer{room, value, needed};
-    constexpr const char* names[] = {"First platform", "Test platform", "Twin platform"};
+    const char* const names[] = {"First platform", control().platform_name.c_str(), "Twin platform"};
     switch (name) {
         case CL_PLATFORM_NAME: return answer.text(names[platform - hardware().platforms]);
-        case CL_PLATFORM_VERSION: return answer.text("OpenCL 1.2 test");
+        case CL_PLATFORM_VERSION: return answer.text(control().platform_version);
+        case CL_PLATFORM_VENDOR: return answer.text(control().vendor);
         case CL_PLATFORM_EXTENSIONS: return answer.text("cl_khr_icd");
         default: return answer.text("test");
     }
@@ -75,7 +76,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
             return answer.text(std::string(names[kind]) + (!two_gpus || control().gpus_share_a_name ? ""
                                                            : device->index == 0                     ? " A"
                                                                                                     : " B"));
-        case CL_DEVICE_VENDOR: return answer.text("Test vendor");
+        case CL_DEVICE_VENDOR: return answer.text(control().vendor);
         case CL_DEVICE_VERSION: return answer.text(control().version);
         case CL_DRIVER_VERSION: return answer.text(control().driver_version);
         case CL_DEVICE_EXTENSIONS: return answer.text("cl_khr_icd  cl_khr_device_uuid ");
@@ -92,7 +93,15 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
         case CL_DEVICE_LOCAL_MEM_SIZE: return answer(cl_ulong{1} << 30);
         case CL_DEVICE_IMAGE2D_MAX_WIDTH:
         case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer(std::size_t{256});
-        case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(std::array<std::size_t, 3>{256, 256, 64});
+        case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+            return answer(std::array<std::size_t, 3>{control().max_items_in_a_row, 256, 64});
+        case CL_DEVICE_QUEUE_PROPERTIES:
+            return answer(cl_ulong{CL_QUEUE_PROFILING_ENABLE} |
+                          (control().has_out_of_order_queues ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0U));
+        case CL_DEVICE_SVM_CAPABILITIES:
+            return control().has_svm
+                       ? answer(cl_ulong{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER})
+                       : CL_INVALID_VALUE;
         case CL_DEVICE_PARTITION_PROPERTIES: return answer(cl_device_partition_property{0});
         default: return CL_INVALID_VALUE;
     }
@@ -110,6 +119,47 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
     return context;
 }
 
+cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+                              cl_int* code) {
+    if (!succeeds(enter("clCreateCommandQueue"), code)) return nullptr;
+    auto* const queue = make_in<_cl_command_queue>(context);
+    queue->device = device;
+    queue->properties = properties;
+    ++control().queues_made;
+    return queue;
+}
+
+cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info name, std::size_t room, void* value,
+                      std::size_t* needed) {
+    const Answer answer{room, value, needed};
+    switch (name) {
+        case CL_QUEUE_CONTEXT: return answer(queue->context);
+        case CL_QUEUE_DEVICE: return answer(queue->device);
+        case CL_QUEUE_PROPERTIES: return answer(queue->properties);
+        default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_int get_event_info(cl_event event, cl_event_info name, std::size_t room, void* value, std::size_t* needed) {
+    constexpr int polls_that_count_as_a_wait = 20;
+    const Answer answer{room, value, needed};
+    switch (name) {
+        case CL_EVENT_CONTEXT: return answer(event->context);
+        case CL_EVENT_COMMAND_QUEUE: return answer(event->queue);
+        case CL_EVENT_COMMAND_TYPE: return answer(event->type);
+        case CL_EVENT_COMMAND_EXECUTION_STATUS:
+            if (!event->wanted && ++event->polls == polls_that_count_as_a_wait) wait_for(event);
+            return answer(event->status);
+        default: return CL_INVALID_VALUE;
+    }
+}
+
+template <cl_command_type type>
+cl_int join_events(cl_command_queue queue, cl_uint count, const cl_event* waits, cl_event* event) {
+    if (const cl_int code = enter("marker")) return code;
+    return submit({queue, count, waits, event, CL_FALSE, type}, [] {});
+}
+
 void add_event_calls(cl_icd_dispatch& table) {
     table.clCreateUserEvent = [](cl_context context, cl_int* code) -> cl_event {
         if (!succeeds(enter("clCreateUserEvent"), code)) return nullptr;
@@ -118,31 +168,32 @@ void add_event_calls(cl_icd_dispatch& table) {
         return event;
     };
     table.clSetUserEventStatus = [](cl_event event, cl_int status) {
-        const cl_int code = enter("clSetUserEventStatus");
-        if (code == CL_SUCCESS) event->status = status;
-        return code;
+        if (const cl_int code = enter("clSetUserEventStatus")) return code;
+        if (has_ended(event)) return CL_INVALID_OPERATION;
+        event->status = status;
+        announce_end(share(event));
+        return CL_SUCCESS;
     };
-    table.clGetEventInfo = [](cl_event event, cl_event_info, std::size_t room, void* value, std::size_t* needed) {
-        return Answer{room, value, needed}(event->status);
-    };
+    table.clGetEventInfo = get_event_info;
     table.clGetEventProfilingInfo = [](cl_event, cl_profiling_info name, std::size_t room, void* value,
                                        std::size_t* needed) {
-        return Answer{room, value, needed}(cl_ulong{name});
+        const cl_ulong end = CL_PROFILING_COMMAND_START + control().nanoseconds_per_command;
+        return Answer{room, value, needed}(name == CL_PROFILING_COMMAND_END ? end : cl_ulong{name});
     };
-    table.clSetEventCallback = [](cl_event event, cl_int, void(CL_CALLBACK * callback)(cl_event, cl_int, void*),
-                                  void* data) {
-        const cl_int code = enter("clSetEventCallback");
-        if (code == CL_SUCCESS) callback(event, event->status, data);
+    table.clSetEventCallback = [](cl_event event, cl_int, _cl_event::Callback callback, void* data) {
+        if (const cl_int code = enter("clSetEventCallback")) return code;
+        event->callbacks.emplace_back(callback, data);
+        if (has_ended(event)) announce_end(share(event));
+        return CL_SUCCESS;
+    };
+    table.clWaitForEvents = [](cl_uint count, const cl_event* events) {
+        control().wait_list_entries += static_cast<long>(count);
+        cl_int code = enter("clWaitForEvents");
+        for (cl_uint i = 0; i < count && code == CL_SUCCESS; ++i) code = wait_for(events[i]);
         return code;
     };
-    table.clWaitForEvents = [](cl_uint, const cl_event* events) {
-        return events[0]->status < 0 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : enter("clWaitForEvents");
-    };
-    table.clEnqueueMarkerWithWaitList = [](cl_command_queue queue, cl_uint, const cl_event*, cl_event* event) {
-        const cl_int code = enter("marker");
-        return code != CL_SUCCESS ? code : complete(queue, event);
-    };
-    table.clEnqueueBarrierWithWaitList = table.clEnqueueMarkerWithWaitList;
+    table.clEnqueueMarkerWithWaitList = join_events<CL_COMMAND_MARKER>;
+    table.clEnqueueBarrierWithWaitList = join_events<CL_COMMAND_BARRIER>;
     table.clRetainEvent = retain;
     table.clReleaseEvent = release;
 }
@@ -158,14 +209,8 @@ void notify(const char* message) {
     if (newest_callback != nullptr) newest_callback(message, nullptr, 0, newest_callback_data);
 }
 
-cl_int complete(cl_command_queue queue, cl_event* event) {
-    if (event == nullptr) return CL_SUCCESS;
-    *event = make_in<_cl_event>(queue->context);
-    ++control().events_made;
-    return CL_SUCCESS;
-}
-
 void add_platform_calls(cl_icd_dispatch& table) {
+    table.clGetPlatformIDs = get_platforms;
     table.clGetPlatformInfo = get_platform_info;
     table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char*) -> void* { return nullptr; };
     table.clGetDeviceIDs = get_devices;
@@ -173,10 +218,20 @@ void add_platform_calls(cl_icd_dispatch& table) {
     table.clCreateContext = create_context;
     table.clRetainContext = retain;
     table.clReleaseContext = release;
-    table.clCreateCommandQueue = [](cl_context context, cl_device_id, cl_command_queue_properties, cl_int* code) {
-        return succeeds(enter("clCreateCommandQueue"), code) ? make_in<_cl_command_queue>(context) : nullptr;
+    table.clRetainDevice = table.clReleaseDevice = [](cl_device_id) { return CL_SUCCESS; };
+    table.clGetContextInfo = [](cl_context context, cl_context_info name, std::size_t room, void* value,
+                                std::size_t* needed) {
+        if (name != CL_CONTEXT_DEVICES) return CL_INVALID_VALUE;
+        return Answer{room, value, needed}.bytes(context->devices.data(),
+                                                 context->devices.size() * sizeof(cl_device_id));
     };
-    table.clFlush = table.clFinish = [](cl_command_queue) { return enter("clFinish"); };
+    table.clCreateCommandQueue = create_queue;
+    table.clGetCommandQueueInfo = get_queue_info;
+    table.clFlush = [](cl_command_queue) { return enter("clFinish"); };
+    table.clFinish = [](cl_command_queue queue) {
+        const cl_int code = enter("clFinish");
+        return code != CL_SUCCESS ? code : finish(queue);
+    };
     table.clRetainCommandQueue = retain;
     table.clReleaseCommandQueue = release;
     add_event_calls(table);

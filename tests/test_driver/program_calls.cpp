@@ -1,7 +1,7 @@
 // Programs and kernels. Whatever its text, a program holds the one kernel that control.hpp describes.
 #include <array>
 
-#include "objects.hpp"
+#include "commands.hpp"
 
 namespace test_driver {
 namespace {
@@ -42,7 +42,11 @@ cl_int get_program_info(cl_program program, cl_program_info name, std::size_t ro
 cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, std::size_t room, void* value,
                          std::size_t* needed) {
     const Answer answer{room, value, needed};
-    if (!kernel->has_argument_info) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    if (!kernel->has_argument_info && !kernel->has_opaque_types) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    if (kernel->has_opaque_types && name == CL_KERNEL_ARG_TYPE_NAME)
+        return answer.text(index == 0 ? "__opaque_ptr;8" : "__opaque_var;4");
+    if (kernel->has_opaque_types && name == CL_KERNEL_ARG_ACCESS_QUALIFIER && index == 0)
+        return answer(CL_KERNEL_ARG_ACCESS_READ_WRITE);
     switch (name) {
         case CL_KERNEL_ARG_NAME: return answer.text(index == 0 ? "data" : "factor");
         case CL_KERNEL_ARG_TYPE_NAME: return answer.text(index == 0 ? "int*" : "int");
@@ -56,22 +60,44 @@ cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info nam
 cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
     if (const cl_int code = enter("clSetKernelArg")) return code;
     if (size != (index == 0 ? sizeof(cl_mem) : sizeof(int))) return CL_INVALID_ARG_SIZE;
-    std::memcpy(index == 0 ? static_cast<void*>(&kernel->data) : &kernel->factor, value, size);
+    if (index == 0) {
+        cl_mem buffer = value != nullptr ? *static_cast<const cl_mem*>(value) : nullptr;
+        if (buffer == nullptr && control().refuses_null_buffers) return CL_INVALID_MEM_OBJECT;
+        kernel->data = buffer;
+    } else {
+        std::memcpy(&kernel->factor, value, size);
+    }
     ++control().arguments_set;
     return CL_SUCCESS;
 }
 
+bool is_shared_memory(cl_context context, const void* address) {
+    return std::any_of(context->shared_memory.begin(), context->shared_memory.end(), [&](const auto& entry) {
+        return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(entry.first) <
+               entry.second.size();
+    });
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/, const std::size_t* offset,
-              const std::size_t* size, const std::size_t* local, cl_uint /*count*/, const cl_event* /*waits*/,
+              const std::size_t* size, const std::size_t* local, cl_uint count, const cl_event* waits,
               cl_event* event) {
     if (const cl_int code = enter("clEnqueueNDRangeKernel")) return code;
     if (size[0] == 0) return CL_INVALID_GLOBAL_WORK_SIZE;
-    if (local != nullptr && (size[0] % local[0] != 0 || local[0] > 128)) return CL_INVALID_WORK_GROUP_SIZE;
-    if (const cl_int code = kernel->data->make_resident()) return code;
-    int* const first = reinterpret_cast<int*>(kernel->data->bytes) + (offset != nullptr ? offset[0] : 0);
-    for (std::size_t i = 0; i < size[0]; ++i) first[i] *= kernel->factor;
+    if (local != nullptr && (size[0] % local[0] != 0 || local[0] > control().kernel_group_limit))
+        return CL_INVALID_WORK_GROUP_SIZE;
+    cl_mem buffer = kernel->data;
+    if (const cl_int code = buffer != nullptr ? buffer->make_resident() : CL_SUCCESS) return code;
+    for (const void* address : kernel->reached) {
+        if (address != nullptr && !is_shared_memory(kernel->context, address)) ++control().stale_svm_pointers;
+    }
     ++control().launches;
-    return complete(queue, event);
+    int* const data = buffer != nullptr ? reinterpret_cast<int*>(buffer->bytes) : kernel->shared_data;
+    const std::size_t first = offset != nullptr ? offset[0] : 0;
+    const std::size_t end = std::min(first + size[0], buffer != nullptr ? buffer->size / sizeof(int) : SIZE_MAX);
+    return submit({queue, count, waits, event, CL_FALSE, CL_COMMAND_NDRANGE_KERNEL},
+                  [=, held = HeldMemory(buffer), factor = kernel->factor] {
+                      for (std::size_t i = first; i < end; ++i) data[i] *= factor;
+                  });
 }
 
 }  // namespace
@@ -101,6 +127,7 @@ void add_program_calls(cl_icd_dispatch& table) {
         if (!succeeds(enter("clCreateKernel"), code)) return nullptr;
         auto* const kernel = make_in<_cl_kernel>(program->context);
         kernel->has_argument_info = program->has_argument_info;
+        kernel->has_opaque_types = program->from_binary && control().binaries_have_opaque_types;
         return kernel;
     };
     table.clGetKernelInfo = [](cl_kernel, cl_kernel_info name, std::size_t room, void* value, std::size_t* needed) {
@@ -112,9 +139,20 @@ void add_program_calls(cl_icd_dispatch& table) {
                                         void* value, std::size_t* needed) {
         const Answer answer{room, value, needed};
         if (name == CL_KERNEL_COMPILE_WORK_GROUP_SIZE) return answer(std::array<std::size_t, 3>{});
-        return name == CL_KERNEL_WORK_GROUP_SIZE ? answer(std::size_t{128}) : answer(cl_ulong{0});
+        return name == CL_KERNEL_WORK_GROUP_SIZE ? answer(control().kernel_group_limit) : answer(cl_ulong{0});
     };
     table.clSetKernelArg = set_argument;
+    table.clSetKernelArgSVMPointer = [](cl_kernel kernel, cl_uint, const void* address) {
+        kernel->data = nullptr;
+        kernel->shared_data = static_cast<int*>(const_cast<void*>(address));
+        return enter("clSetKernelArgSVMPointer");
+    };
+    table.clSetKernelExecInfo = [](cl_kernel kernel, cl_kernel_exec_info, std::size_t size, const void* value) {
+        if (size == 0 || value == nullptr) return CL_INVALID_VALUE;
+        const auto* const first = static_cast<const void* const*>(value);
+        kernel->reached.assign(first, first + size / sizeof(void*));
+        return enter("clSetKernelExecInfo");
+    };
     table.clEnqueueNDRangeKernel = launch;
     table.clReleaseKernel = release;
 }
