@@ -1,0 +1,14 @@
+#pragma once
+
+#include "support/support.hpp"
+
+/// A kernel that works for some milliseconds, and only then writes 42 to the first of its two `int`s.
+inline Kernel slow_kernel(const Context& context) {
+    return kernel_from(R"(
+        kernel void slow(global int* data) {
+            float sum = data[1];
+            for (int i = 0; i < ROUNDS; ++i) sum = sum * 0.5f + 1;
+            data[0] = sum * 21;
+        })",
+                       BuildOptions().define("ROUNDS", running_on("Oclgrind") ? 100 : 1000000), context);
+}
