@@ -1,36 +1,38 @@
 #!/usr/bin/env bash
-# The suite on each driver. A test may skip on some, but must run on at least one. tests/run.sh --drivers calls this.
+# The suite on each driver, and the checks that need other compilers. A test may skip on some drivers, but must run on
+# at least one. tests/run.sh --drivers calls this.
 # shellcheck disable=SC2317  # Functions that run through `logged` look unreachable.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_packages oclgrind mesa-opencl-icd g++-mingw-w64-x86-64-posix wine wine64
+require_packages oclgrind mesa-opencl-icd "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
 require_from_conda_forge pocl7 pocl-cpu=7.1
 require_from_conda_forge intel intel-opencl-rt=2026.2
 require_from_conda_forge headers opencl-headers catch2=2.13.8
+scripts=$clwrap_root/tests/drivers
 suite=$programs/tests/suite
 system_pocl=(OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
 
 with_current_headers() {
     local target
     for target in -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION={120,300}; do
-        c++ -std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only "$target" \
-            -isystem "$drivers/headers/include" -I "$clwrap_root/include" "$clwrap_root/tests/compile/everything.cpp" || return
+        c++ "${strict[@]}" -fsyntax-only "$target" -isystem "$drivers/headers/include" \
+            "$clwrap_root/tests/compile/everything.cpp" || return
     done
 }
 
 # Only the portable headers of this system may be visible to MinGW.
 under_wine() {
     local folder=$clwrap_root/build/mingw library status=0
-    library=$(dpkg -L libwine | grep -m1 'x86_64-windows/opencl.dll$')
+    library=$(wine_opencl)
     mkdir -p "$folder/include"
     ln -sfn /usr/include/CL "$drivers/headers/include/catch2" "$folder/include/"
     configure mingw -DCLWRAP_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_SYSTEM_NAME=Windows \
         -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix "-DOpenCL_INCLUDE_DIR=$folder/include" "-DOpenCL_LIBRARY=$library" \
         "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=$folder/include" \
         -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON && build mingw || return
-    export WINEPREFIX=$folder/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+    use_wine
     bounded env "${system_pocl[@]}" wine "$folder/tests/suite.exe" && bounded env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
     wineserver --wait
     return "$status"
@@ -43,6 +45,9 @@ first_lane() {
     logged pocl-7 bounded env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "$suite" || status=1
     logged oclgrind bounded oclgrind "$suite" || status=1
     logged rusticl bounded env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "$suite" || status=1
+    logged intel-gpu-simulator "$scripts/simulator.sh" || status=1
+    logged applications-clang "$scripts/applications.sh" clang || status=1
+    "$scripts/toolchains.sh" || status=1
     return "$status"
 }
 second_lane() {
@@ -50,6 +55,7 @@ second_lane() {
     logged intel bounded env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "$suite" || status=1
     logged current-headers with_current_headers || status=1
     logged wine under_wine || status=1
+    logged applications-wine "$scripts/applications.sh" wine || status=1
     return "$status"
 }
 

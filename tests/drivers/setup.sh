@@ -11,6 +11,31 @@ logs=$clwrap_root/build/driver-logs
 mkdir -p "$logs"
 unset OCL_ICD_FILENAMES CLWRAP_DEVICE POCL_DEVICES
 
+# shellcheck disable=SC2034
+{
+    strict=(-std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "-I$clwrap_root/include" "-I$clwrap_root/tests")
+    # Named here, so that matrix.sh can install them all before its lanes start: only one apt-get can run at a time.
+    wine_packages=(g++-mingw-w64-x86-64-posix wine wine64)
+    simulator_packages=(intel-opencl-icd clang-14 llvm-spirv-14)
+    toolchain_packages=(pkg-config qtbase5-dev libx11-dev clang libc++-dev libc++abi-dev g++-i686-linux-gnu
+        g++-aarch64-linux-gnu g++-mingw-w64-x86-64-posix)
+}
+
+# Prints a folder with OpenCL's headers alone, since the rest of this system's must not be visible to a cross compiler.
+portable_headers() {
+    local folder=$clwrap_root/build/portable-headers
+    mkdir -p "$folder"
+    [[ -e $folder/CL ]] || ln -sfn /usr/include/CL "$folder/CL"
+    echo "$folder"
+}
+
+wine_opencl() { dpkg -L libwine | grep 'x86_64-windows/opencl.dll$'; }
+
+use_wine() {
+    mkdir -p "$clwrap_root/build/mingw"
+    export WINEPREFIX=$clwrap_root/build/mingw/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+}
+
 # Installs conda-forge's packages into $drivers/NAME, unless that is done.
 require_from_conda_forge() {
     local folder=$drivers/$1
