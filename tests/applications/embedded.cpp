@@ -15,7 +15,6 @@ using test_driver::scale_code;
 namespace {
 
 bool has_shared_memory() {
-    if (supports_svm(Context().device())) return false;
     test_driver::offer_shared_memory();
     const Context context;
     if (!supports_svm(context.device())) return false;

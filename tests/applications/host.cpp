@@ -203,11 +203,14 @@ void borrowing_gives_up_on_its_own_threads_event(const std::string& /*path*/) {
 
 #ifndef _WIN32
 void a_forked_child_exits_while_work_is_pending(const std::string& /*path*/) {
+    // The child's exit destroys the library's context and its buffer, but not the host's, which is on the stack.
     static std::optional<Context> of_library;
+    static Buffer<int> data;
     first_module()->make_context(of_library);
-    const Context of_host;
-    for (const Context& context : {*of_library, of_host}) {
-        const Buffer<int> data(context, {0});
+    Context of_host;
+    for (const Context* each : {&*of_library, &of_host}) {
+        const Context& context = *each;
+        data = Buffer<int>(context, {0});
         // Through the C API, so that to clwrap the queue is merely busy, and it stays so for as long as it takes.
         cl_event hold = clCreateUserEvent(context.native(), nullptr);
         EXPECT(clEnqueueMarkerWithWaitList(context.queue().native(), 1, &hold, nullptr) == CL_SUCCESS);
