@@ -17,6 +17,7 @@
 #include <type_traits>
 
 #include "clwrap/clwrap.hpp"
+#include "clwrap/detail/references.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -27,7 +28,7 @@ namespace detail {
 template <class Wrapper, class Native>
 Wrapper share_with_clhpp(Native native) {
     Wrapper wrapper;
-    if (native != nullptr) check(retain_native(native), "retaining an OpenCL object");
+    if (native != nullptr) add_reference(native);
     wrapper() = native;
     return wrapper;
 }
@@ -35,13 +36,15 @@ Wrapper share_with_clhpp(Native native) {
 /// A `cl::Buffer` has no element type, so any global or constant pointer accepts it.
 template <class T>
 struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Buffer, T>>> {
-    static constexpr const ArgumentType* type = &argument_type<ArgumentType::Kind::foreign_buffer>;
-    static Argument make(const cl::Buffer& buffer) noexcept { return {type, 0, buffer()}; }
+    static Argument make(const cl::Buffer& buffer) noexcept {
+        return argument_at<ArgumentKind::foreign_buffer>(buffer());
+    }
 };
 
 template <class T>
 struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Image, T> || std::is_same_v<T, cl::Sampler>>> {
     static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
+    static Argument make(const T& /*object*/) noexcept { return {}; }
 };
 
 template <class T>
@@ -58,8 +61,7 @@ inline constexpr ImageType image_type_of = std::is_same_v<T, cl::Image1D>       
 inline cl::Platform to_clhpp(const Platform& platform) { return cl::Platform(platform.native()); }
 /// The same device, for CLHPP.
 inline cl::Device to_clhpp(const Device& device) {
-    if (detail::Internals::state(device).sub_device)
-        detail::check(detail::retain_native(device.native()), "retaining a sub-device");
+    detail::add_reference(device);
     return cl::Device(device.native(), false);
 }
 /// The same context, for CLHPP.
@@ -93,9 +95,10 @@ cl::Buffer to_clhpp(const Buffer<T>& buffer) {
 template <class Wrapper = cl::Image2D, class Pixel>
 Wrapper to_clhpp(const Image<Pixel>& image) {
     if (image.type() != detail::image_type_of<Wrapper>) {
-        detail::throw_argument_error(CL_INVALID_MEM_OBJECT,
-                       {"to_clhpp was asked for an ", detail::image_type_name(detail::image_type_of<Wrapper>),
-                        ", but the image is an ", detail::image_type_name(image.type())});
+        detail::throw_argument_error(
+            CL_INVALID_MEM_OBJECT,
+            {"to_clhpp was asked for an ", detail::image_type_name(detail::image_type_of<Wrapper>),
+             ", but the image is an ", detail::image_type_name(image.type())});
     }
     return detail::share_with_clhpp<Wrapper>(image.native());
 }

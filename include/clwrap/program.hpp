@@ -8,11 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "clwrap/context.hpp"
 #include "clwrap/detail/build_settings.hpp"
-#include "clwrap/error.hpp"
 #include "clwrap/kernel.hpp"
-#include "clwrap/result.hpp"
 #include "clwrap/source.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -42,7 +39,7 @@ struct Diagnostic {
 };
 
 /// A program could not be read, compiled or linked. `what()` shows each message with its line of source.
-class BuildError : public Error {
+class CLWRAP_DETAIL_VISIBLE BuildError : public Error {
 public:
     /// The compiler's log, for every device that has one.
     const std::string& log() const noexcept;

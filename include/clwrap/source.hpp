@@ -7,8 +7,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "clwrap/detail/ref.hpp"
 #include "clwrap/detail/source_parts.hpp"
-#include "clwrap/error.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

@@ -5,7 +5,11 @@
 
 namespace {
 
-std::string clean(const std::string& text) { return std::string(detail::trimmed(text.c_str())); }
+std::string clean(const std::string& text) {
+    const std::string plain = text.substr(0, text.find('\0'));
+    const std::size_t first = plain.find_first_not_of(' ');
+    return first == std::string::npos ? "" : plain.substr(first, plain.find_last_not_of(' ') + 1 - first);
+}
 
 }  // namespace
 

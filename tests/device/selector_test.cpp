@@ -31,21 +31,20 @@ TEST_CASE("each filter keeps a device that meets it, and says why another does n
 
 TEST_CASE("selector text has three optional parts") {
     const auto wanted = [](const char* text) {
-        const Selector selector = Selector::parse(text);
-        std::string all;
-        for (const auto& criterion : detail::Internals::state(selector))
-            all += criterion.description().substr(0, 8) + "|";
-        return all;
+        const std::string report = Selector::parse(text).explain();
+        const std::size_t start = report.find("wanted: ") + 8;
+        return report.substr(start, report.find('\n', start) - start);
     };
-    CHECK(wanted("gpu:nvidia:1") == "type gpu|'nvidia'|index 1|");
-    CHECK(wanted(" GPU : 2 ") == "type gpu|index 2|");
-    CHECK(wanted("nvidia:1") == "'nvidia'|index 1|");
-    CHECK(wanted("gpu:geforc") == "type gpu|'geforc'|");
-    CHECK(wanted("gpu:309000:") == "type gpu|'309000'|");
-    CHECK(wanted("::3") == "index 3|");
-    CHECK(wanted("3") == "index 3|");
-    CHECK(wanted("any").empty());
-    CHECK(wanted("").empty());
+    const ScopedVariable no_narrowing("CLWRAP_DEVICE", "");
+    const std::string anywhere = " in its name, vendor or platform";
+    CHECK(wanted("gpu:nvidia:1") == "type gpu, 'nvidia'" + anywhere + ", index 1");
+    CHECK(wanted(" GPU : 2 ") == "type gpu, index 2");
+    CHECK(wanted("nvidia:1") == "'nvidia'" + anywhere + ", index 1");
+    CHECK(wanted("gpu:309000:") == "type gpu, '309000'" + anywhere);
+    CHECK(wanted("::3") == "index 3");
+    CHECK(wanted("3") == "index 3");
+    CHECK(wanted("any") == "any device");
+    CHECK(wanted("") == "any device");
     for (const char* bad : {"gpu:a:b", "gpu:a:1:2", "gpx:a:1", "a:b", "gpu:-1", "gpu:a:99999999999999999999999"}) {
         CHECK_NAMES(MESSAGE_OF(ArgumentError, Selector::parse(bad)), bad, "type:text:index");
     }

@@ -86,22 +86,17 @@ TEST_CASE("floating parameters take what converts without harm, through typedefs
 }
 
 TEST_CASE("numbers become halves with correct rounding") {
-    const auto half = [](double value) -> int {
-        std::uint64_t bytes = 0;
-        std::memcpy(&bytes, &value, sizeof value);
-        std::uint16_t bits = 0;
-        if (!detail::Number(detail::Scalar::f64, bytes).convert(detail::Scalar::f16, bytes)) return -1;
-        std::memcpy(&bits, &bytes, sizeof bits);
-        return bits;
-    };
+    const auto half = [](double value) -> int { return to_half(static_cast<float>(value)); };
     CHECK(std::vector<int>{half(0), half(1), half(-2), half(65504), half(65520), half(0x1p-24), half(0x1p-14),
                            half(0.1), half(2047.5), half(HUGE_VAL)} ==
-          std::vector<int>{0, 0x3C00, 0xC000, 0x7BFF, -1, 1, 0x400, 0x2E66, 0x6800, 0x7C00});
+          std::vector<int>{0, 0x3C00, 0xC000, 0x7BFF, 0x7C00, 1, 0x400, 0x2E66, 0x6800, 0x7C00});
     SKIP_UNLESS(shared_context().device().supports_fp16() && running_on("Intel(R) OpenCL"), "no half arithmetic");
     std::vector<float> o(1);
-    kernel_from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void f(half a, half b, global float* o) { *o = "
-                "a + b; }")(1, 1.5, cl_half{0x3C00}, out(o));
+    const Kernel add = kernel_from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void f(half a, half b, "
+                                   "global float* o) { *o = a + b; }");
+    add(1, 1.5, cl_half{0x3C00}, out(o));
     CHECK(o[0] == 2.5f);
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, add(1, 65520.0, 0, out(o))), "65520 overflows");
 }
 
 TEST_CASE("vectors, structs and enums go by value") {

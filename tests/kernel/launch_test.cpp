@@ -7,15 +7,6 @@ const char* const visit_code = R"(
         cells[((get_global_id(2) - first) * h + get_global_id(1) - first) * w + get_global_id(0) - first] += 1;
     })";
 
-bool may_be_split(const std::string& body, const BuildOptions& options = {}) {
-    const Source source(body);
-    detail::SourceFiles files(detail::Internals::state(source), detail::Internals::state(options));
-    const detail::Answers none;
-    detail::Flattened flattened;
-    const detail::Flattener flattener(files, none, flattened);
-    return !flattened.traits.may_notice_groups;
-}
-
 }  // namespace
 
 TEST_CASE("sizes, local sizes, offsets and group counts reach the kernel") {
@@ -32,8 +23,8 @@ TEST_CASE("sizes, local sizes, offsets and group counts reach the kernel") {
     CHECK(seen(Launch::groups(3U, 2L, 1).local(4, 2, 1)) == std::vector<int>{3, 12, 4, 4, 0});
     CHECK(seen({6, 5}).at(2) == 5);
     CHECK(seen(Launch(1000).round_up()).at(1) == 1024);
-    CHECK(seen(16411).at(1) == 16411);
-    CHECK(seen(Launch(16411).independent()).at(1) < 16411);
+    CHECK(seen(65537).at(1) == 65537);
+    CHECK(seen(Launch(65537).independent()).at(1) < 65537);
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen({4, -2})), "negative", "-2");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4, 4).local(4))), "2 dimensions", "local size has 1");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4).local(0))), "no work-items");
@@ -57,80 +48,20 @@ TEST_CASE("a required group size is used, and reported") {
 }
 
 TEST_CASE("split launches visit every id once") {
-    const Kernel visit = kernel_from(visit_code);
+    SKIP_UNLESS(!running_on("Oclgrind"), "a split needs more work-items than Oclgrind runs in good time");
+    const Context context(ContextOptions().collect_profile());
+    const Kernel visit = kernel_from(visit_code, {}, context);
     const auto check = [&](int w, int h, int d, int first) {
         INFO(w << " x " << h << " x " << d);
         std::vector<int> cells(std::size_t(w) * std::size_t(h) * std::size_t(d), 0);
         visit(Launch(w, h, d).offset(first, first, first), inout(cells), w, h, first);
-        CHECK((cells == std::vector<int>(cells.size(), 1)));
+        CHECK(std::count(cells.begin(), cells.end(), 1) == w * h * d);
+        CHECK_NAMES(context.profile().table(), "and a tail");
     };
-    check(16411, 1, 1, 0);
-    check(263, 67, 1, 5);
-    check(3, 8209, 1, 0);
-    check(4099, 3, 2, 2);
-    check(37, 41, 43, 1);
-}
-
-TEST_CASE("the parts of random ranges tile them exactly") {
-    std::mt19937 random(5);
-    const Device owner = shared_context().device();
-    const auto& device = detail::Internals::state(owner);
-    for (int round = 0; round < 300; ++round) {
-        const detail::Range range{
-            3, {{1 + random() % 300, 1 + random() % 20, 1 + random() % 5}}, {{3, 2, 1}}, {}, false};
-        const std::size_t most = 1 + random() % 256;
-        const detail::Triple group = detail::ample_group(range.global, most, device);
-        REQUIRE(group.product() <= most);
-        detail::Range parts[4];
-        std::vector<int> visits(range.global.product(), 0);
-        for (const detail::Range& part : span(parts, detail::split(range, group, parts))) {
-            const std::size_t *size = part.global.at, *first = part.offset.at;
-            for (std::size_t i = 0; i < part.global.product(); ++i) {
-                ++visits.at(((first[2] - 1 + i / size[0] / size[1]) * range.global.at[1] + first[1] - 2 +
-                             i / size[0] % size[1]) *
-                                range.global.at[0] +
-                            first[0] - 3 + i % size[0]);
-            }
-        }
-        REQUIRE_FALSE(detail::is_uneven(parts[0]));
-        REQUIRE((visits == std::vector<int>(visits.size(), 1)));
-    }
-    CHECK(detail::is_awkward({{16777213, 1, 1}}));
-    CHECK_FALSE(detail::is_awkward({{100000, 1, 1}}));
-    CHECK_FALSE(detail::is_awkward({{1000, 1000, 1}}));
-    CHECK_FALSE(detail::is_awkward({{1009, 1, 1}}));
-}
-
-TEST_CASE("only text that cannot notice it is split by default") {
-    CHECK(may_be_split(visit_code));
-    CHECK(may_be_split(
-        "// get_local_id\n#ifndef _MY_H_\n__kernel void f(__global int* locale) { printf(\"barrier\"); }\n#endif"));
-    for (const char* telling : {"get_global_size(0)",
-                                "get_local_id(0)",
-                                "get_num_groups(0)",
-                                "get_global_offset(0)",
-                                "get_global_linear_id()",
-                                "barrier(0)",
-                                "local int x;",
-                                "__local int x;",
-                                "work_group_reduce_add(1)",
-                                "get_sub_group_id()",
-                                "async_work_group_copy",
-                                "#define C(a, b) a##b",
-                                "#define C(a, b) a %:%: b",
-                                "#define C(a, b) a ?\?=?\?= b",
-                                "get_glo\\\nbal_size(0)",
-                                "asm(\"\")",
-                                "__nvvm_read_ptx_sreg_tid_x()",
-                                "_Z12get_local_idj(0)",
-                                "#include <unknown.h>",
-                                "#if 0\nget_group_id(0)\n#endif"}) {
-        INFO(telling);
-        CHECK_FALSE(may_be_split(telling));
-    }
-    CHECK_FALSE(may_be_split("N", BuildOptions().define("N", "get_global_size(0)")));
-    CHECK_FALSE(may_be_split("N", BuildOptions().flag("-DN=get_global_size(0)")));
-    CHECK_FALSE(may_be_split("#include \"n.h\"", BuildOptions().header("n.h", "get_global_size(0)")));
+    check(65537, 1, 1, 0);
+    check(3, 65537, 1, 5);
+    check(131101, 3, 2, 2);
+    check(2, 3, 131101, 1);
 }
 
 TEST_CASE("marked ranges behave as copies") {

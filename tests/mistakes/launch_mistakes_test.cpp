@@ -230,7 +230,8 @@ TEST_CASE("Work that is pending when a context ends") {
     std::optional<Buffer<float>> y(std::in_place, *context, std::vector<float>(1 << 16, 1));
     cl_mem memory = y->native();
     clRetainMemObject(memory);
-    const auto native_context = detail::retained(context->native());  // Intel's buffers do not keep it valid.
+    cl_context native_context = context->native();
+    clRetainContext(native_context);  // Intel's buffers do not keep it valid.
     cl_event done = nullptr;
     {
         const Event last = kernel_from(saxpy_code, {}, *context).enqueue(1 << 16, 1, *y, *y);
@@ -240,7 +241,10 @@ TEST_CASE("Work that is pending when a context ends") {
     y.reset();
     context.reset();
     // rusticl updates an event's status a moment after its work has ended.
-    if (!running_on("rusticl")) CHECK(detail::status_of(done) == CL_COMPLETE);
+    cl_int status = CL_QUEUED;
+    clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    if (!running_on("rusticl")) CHECK(status == CL_COMPLETE);
     CHECK((Buffer<float>::adopt(memory).to_vector() == std::vector<float>(1 << 16, 2)));
     clReleaseEvent(done);
+    clReleaseContext(native_context);
 }

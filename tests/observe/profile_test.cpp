@@ -22,28 +22,39 @@ TEST_CASE("a profile counts kernels, transfers and builds") {
 }
 
 TEST_CASE("a profile's table has mean, share and rate") {
-    Profile profile;
-    detail::add_to_profile(profile, Activity::build, "a.cl", 9'000'000, 0);
-    detail::add_to_profile(profile, Activity::transfer, "read", 1'000'000, 2'500'000);
-    detail::add_to_profile(profile, Activity::kernel, "k", 1'000'000, 0);
-    detail::add_to_profile(profile, Activity::kernel, "k", 2'000'000, 0);
+    using std::chrono::milliseconds;
+    const Profile profile{{{Activity::kernel, "k", 2, milliseconds(3), 0, "16 x 16"},
+                           {Activity::transfer, "read", 1, milliseconds(1), 2'500'000},
+                           {Activity::build, "a.cl", 1, milliseconds(9), 0}}};
     CHECK(profile.table() == "      count   total ms    mean us      share       GB/s  what\n"
-                             "          2      3.000     1500.0      75.0%             kernel k\n"
+                             "          2      3.000     1500.0      75.0%             kernel k, in groups of 16 x 16\n"
                              "          1      1.000     1000.0      25.0%       2.50  read\n"
                              "          1      9.000     9000.0                        build a.cl\n");
 }
 
-TEST_CASE("a timeline escapes names, and an unwritable one is an error") {
-    CHECK(detail::json_string("a\"b\\c\n\xE9") == "\"a\\\"b\\\\c\\u000A\xC3\xA9\"");
+TEST_CASE("a profile's row binds to five names") {
+    ProfileRow row{Activity::transfer, "read", 2, std::chrono::nanoseconds(3), 4};
+    auto& [activity, name, count, total, bytes] = row;
+    bytes = count + 5;
+    CHECK(name == "read");
+    CHECK(row.bytes == 7);
+}
+
+TEST_CASE("an unwritable timeline is an error") {
     const TemporaryFolder folder;
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Context(ContextOptions().trace(folder / "none/trace.json"))), "trace.json",
                 "cannot be written");
 }
 
-TEST_CASE("two spellings of a path are one timeline") {
+TEST_CASE("two spellings of a path are one timeline, in which names stay text") {
     const TemporaryFolder folder;
-    const auto* const first = detail::Timeline::open(detail::path_text(folder / "t.json"));
-    REQUIRE(first != nullptr);
-    CHECK(detail::Timeline::open(detail::path_text(folder / "./t.json")) == first);
-    CHECK(detail::Timeline::open(detail::path_text(folder / "u.json")) != first);
+    const auto build = [&](const char* file, const char* name) {
+        Program(Context(ContextOptions().trace(folder / file)), Source::text(saxpy_code, name));
+    };
+    build("t.json", "first");
+    build("./t.json", "a\"b\\c\xE9");
+    build("u.json", "other");
+    const std::string shared = read_file(folder / "t.json");
+    CHECK_NAMES(shared, "\"first\"", "\"a\\\"b\\\\c\xC3\xA9\"");
+    CHECK_FALSE(holds(shared, "other"));
 }

@@ -80,7 +80,7 @@ TEST_CASE("a user event that is dropped fails what waits for it") {
 namespace {
 
 /// Writes 7 after a while, so that a wait that is too short shows.
-Kernel slow_kernel(const Context& context) {
+Kernel writes_seven_slowly(const Context& context) {
     return kernel_from("kernel void f(global uint* o) { uint x = 1; for (int i = 0; i < N; ++i) x = (x ^ x >> 7) * "
                        "2654435761u; *o = x ? 7 : 0; }",
                        BuildOptions().define("N", running_on("Oclgrind") ? 100 : 20000000), context);
@@ -90,7 +90,7 @@ Kernel slow_kernel(const Context& context) {
 
 TEST_CASE("a queue keeps its order past a failed command") {
     const Context context;
-    const Kernel slow = slow_kernel(context);
+    const Kernel slow = writes_seven_slowly(context);
     const Buffer<int> result(context, std::vector<int>{0}), other(context, 1);
     slow(1, result);
     const Event dropped = other.fill(0, after(context.make_user_event()));
@@ -100,7 +100,7 @@ TEST_CASE("a queue keeps its order past a failed command") {
 
 TEST_CASE("borrowed memory is waited for while a user event is open") {
     const Context context;
-    const Kernel slow = slow_kernel(context);
+    const Kernel slow = writes_seven_slowly(context);
     const UserEvent gate = context.make_user_event();
     std::vector<int> host(1024, 0);
     {

@@ -131,7 +131,7 @@ public:
     }
 
     const fs::path& path() const { return path_; }
-    fs::path operator/(const std::string& name) const { return path_ / detail::native_path(name); }
+    fs::path operator/(const std::string& name) const { return path_ / fs::u8path(name); }
     fs::path write(const std::string& name, const std::string& bytes) const {
         fs::path file = *this / name;
         fs::create_directories(file.parent_path());
@@ -153,7 +153,8 @@ private:
 /// Sets an environment variable for a scope. An empty value counts as unset.
 class ScopedVariable {
 public:
-    ScopedVariable(const char* name, const std::string& value) : name_(name), previous_(detail::environment(name)) {
+    ScopedVariable(const char* name, const std::string& value)
+        : name_(name), previous_(std::getenv(name) != nullptr ? std::getenv(name) : "") {
         set(value);
     }
     ScopedVariable(const ScopedVariable&) = delete;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "clwrap/impl/base/config.hpp"
+#include "clwrap/detail/config.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

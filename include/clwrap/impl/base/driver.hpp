@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
+#include <string_view>
 
+#include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/base/library.hpp"
-#include "clwrap/impl/base/text.hpp"
 
 // OpenCL 1.2 only: one import of a newer function would keep a program from starting on an older loader.
 // clang-format off
@@ -115,42 +115,7 @@ constexpr std::string_view driver_problem() noexcept { return {}; }
 
 #endif
 
-/// A function of OpenCL 2.0 or later; null where the loader lacks it. Only the device can say whether it works.
-template <class Function>
-Function* newer_call(const char* name) {
-    return reinterpret_cast<Function*>(find_symbol(driver_library(), name));
-}
-
-/// The calls after 1.2, spelt out here because the headers hide them at lower targets.
-struct NewerDriver {
-    template <class Function>
-    struct Call {
-        explicit Call(const char* name) : function(newer_call<Function>(name)) {}
-        Function* function;
-    };
-    using Events = const cl_event*;
-    Call<void * CL_API_CALL(cl_context, cl_bitfield, std::size_t, cl_uint)> SVMAlloc{"clSVMAlloc"};
-    Call<void CL_API_CALL(cl_context, void*)> SVMFree{"clSVMFree"};
-    Call<cl_int CL_API_CALL(cl_command_queue, cl_bool, cl_map_flags, void*, std::size_t, cl_uint, Events, cl_event*)>
-        EnqueueSVMMap{"clEnqueueSVMMap"};
-    Call<cl_int CL_API_CALL(cl_command_queue, void*, cl_uint, Events, cl_event*)> EnqueueSVMUnmap{"clEnqueueSVMUnmap"};
-    Call<cl_int CL_API_CALL(cl_kernel, cl_uint, const void*)> SetKernelArgSVMPointer{"clSetKernelArgSVMPointer"};
-    Call<cl_int CL_API_CALL(cl_kernel, cl_uint, std::size_t, const void*)> SetKernelExecInfo{"clSetKernelExecInfo"};
-    Call<cl_program CL_API_CALL(cl_context, const void*, std::size_t, cl_int*)> CreateProgramWithIL{
-        "clCreateProgramWithIL"};
-    Call<cl_int CL_API_CALL(cl_program, cl_uint, std::size_t, const void*)> SetProgramSpecializationConstant{
-        "clSetProgramSpecializationConstant"};
-    Call<cl_int CL_API_CALL(cl_kernel, cl_device_id, cl_uint, std::size_t, const void*, std::size_t, void*,
-                            std::size_t*)>
-        GetKernelSubGroupInfo{"clGetKernelSubGroupInfo"};
-};
-
-inline const NewerDriver& newer_driver() {
-    static const NewerDriver calls;
-    return calls;
-}
-
-/// Constants after 1.2 and of extensions, for the same reason.
+/// Constants of extensions and of versions after 1.2, which the OpenCL headers hide at lower targets.
 namespace newer {
 constexpr cl_int platform_not_found = -1001;
 constexpr cl_uint device_svm_capabilities = 0x1053;
@@ -158,6 +123,11 @@ constexpr cl_uint device_il_version = 0x105B;
 constexpr cl_uint device_max_sub_groups = 0x105C;
 constexpr cl_uint device_c_all_versions = 0x1066;
 constexpr cl_uint device_uuid = 0x106A;
+constexpr cl_uint device_pci_bus_info = 0x410F;
+constexpr cl_uint device_pci_bus_nvidia = 0x4008;
+constexpr cl_uint device_pci_slot_nvidia = 0x4009;
+constexpr cl_uint device_pci_domain_nvidia = 0x400A;
+constexpr cl_uint device_topology_amd = 0x4037;
 constexpr cl_uint device_image_pitch_alignment = 0x104A;
 constexpr cl_uint kernel_svm_pointers = 0x11B6;
 constexpr cl_uint kernel_sub_group_size = 0x2033;

@@ -2,42 +2,11 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <stdexcept>
-#include <string>
 
-#include "clwrap/impl/base/error_codes.hpp"
+#include "clwrap/error.hpp"
+#include "clwrap/impl/base/text.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-
-/// Every failure that clwrap reports. `what()` tells what was tried, on what, and why it failed.
-class Error : public std::runtime_error {
-public:
-    /// An error with an OpenCL code and a complete message.
-    Error(cl_int code, const std::string& message) : std::runtime_error(message), code_(code) {}
-    /// The driver's code, or the one that is closest where clwrap found the fault itself.
-    cl_int code() const noexcept { return code_; }
-
-private:
-    cl_int code_;
-};
-
-/// No device matches, or there is no driver.
-class NoDeviceError : public Error {
-public:
-    using Error::Error;
-};
-
-/// An argument, a size or a range is wrong.
-class ArgumentError : public Error {
-public:
-    using Error::Error;
-};
-
-/// The device lacks a feature.
-class UnsupportedError : public Error {
-public:
-    using Error::Error;
-};
 
 namespace detail {
 
@@ -58,7 +27,9 @@ inline Error driver_error(cl_int code, Pieces doing) {
 }
 
 [[noreturn]] inline void throw_error(cl_int code, Pieces message) { throw_or_abort(Error(code, join(message))); }
-[[noreturn]] inline void throw_argument_error(cl_int code, Pieces message) { throw_or_abort(ArgumentError(code, join(message))); }
+[[noreturn]] CLWRAP_API void throw_argument_error(cl_int code, Pieces message) {
+    throw_or_abort(ArgumentError(code, join(message)));
+}
 [[noreturn]] inline void throw_driver_error(cl_int code, Pieces doing) { throw_or_abort(driver_error(code, doing)); }
 
 inline void check(cl_int code, const char* doing) {
@@ -81,4 +52,5 @@ bool ignore_exceptions(Work&& work) noexcept {
 }
 
 }  // namespace detail
+
 CLWRAP_NAMESPACE_END

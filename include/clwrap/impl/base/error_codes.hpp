@@ -3,9 +3,11 @@
 #include <string>
 #include <string_view>
 
+#include "clwrap/error.hpp"
 #include "clwrap/impl/base/text.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
 namespace detail {
 
 struct ErrorCode {
@@ -135,14 +137,12 @@ inline const ErrorCode* find_error_code(cl_int code) noexcept {
 
 }  // namespace detail
 
-/// The name of an OpenCL code, such as `"CL_INVALID_VALUE"`; `"CL_UNKNOWN_ERROR"` for an unlisted one.
-inline std::string_view error_name(cl_int code) noexcept {
+CLWRAP_API std::string_view error_name(cl_int code) noexcept {
     const detail::ErrorCode* entry = detail::find_error_code(code);
     return entry != nullptr ? entry->name : "CL_UNKNOWN_ERROR";
 }
 
-/// The name, the number and the meaning of an OpenCL code. An unlisted code keeps its number.
-inline std::string error_message(cl_int code) {
+CLWRAP_API std::string error_message(cl_int code) {
     const detail::ErrorCode* entry = detail::find_error_code(code);
     return detail::join(
         {error_name(code), " (", code, "): ", entry != nullptr ? entry->meaning : "a code of the driver's own"});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -37,7 +38,8 @@ class File {
 public:
     File(const std::string& path, bool for_writing) {
 #ifdef _WIN32
-        stream_ = _wfopen(native_path(path).c_str(), for_writing ? L"wb" : L"rb");
+        constexpr int share_with_all = 0x40;  // _SH_DENYNO. MSVC's /sdl makes the plain _wfopen an error.
+        stream_ = _wfsopen(native_path(path).c_str(), for_writing ? L"wb" : L"rb", share_with_all);
 #else
         stream_ = std::fopen(path.c_str(), for_writing ? "wb" : "rb");
 #endif

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 
+#include "clwrap/detail/ref.hpp"
 #include "clwrap/impl/base/driver.hpp"
 #include "clwrap/impl/base/error.hpp"
 
@@ -17,8 +19,7 @@ inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(nat
 inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
 inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
-/// Set at exit under Oclgrind, which corrupts the heap if it runs or releases a kernel after its thread_local pools
-/// have gone. From then on nothing is waited for or released.
+/// Set at exit for a driver with Quirks::unusable_at_exit. From then on nothing is waited for or released.
 inline std::atomic<bool>& driver_has_ended() noexcept {
     static std::atomic<bool> flag{false};
     return flag;
@@ -52,6 +53,8 @@ public:
 
     Native get() const noexcept { return native_; }
     explicit operator bool() const noexcept { return native_ != nullptr; }
+    /// Hands the reference to the caller.
+    Native release() noexcept { return std::exchange(native_, nullptr); }
     /// Where a driver call may store a new object. The handle must be empty.
     Native* receiver() noexcept { return &native_; }
 

@@ -1,51 +1,23 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <initializer_list>
 #include <string>
 #include <string_view>
-#include <type_traits>
 
-#include "clwrap/impl/base/config.hpp"
+#include "clwrap/detail/pieces.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Text or an integer. A list of these costs nothing until it is joined, and needs no stream or locale.
-class Piece {
-public:
-    Piece(const char* text) noexcept : text_(text), value_(std::char_traits<char>::length(text)) {}
-    Piece(std::string_view text) noexcept : text_(text.empty() ? "" : text.data()), value_(text.size()) {}
-    Piece(const std::string& text) noexcept : text_(text.data()), value_(text.size()) {}
-    template <class T, std::enable_if_t<std::is_integral_v<T> && (sizeof(T) > 1), int> = 0>
-    Piece(T number) noexcept : value_(static_cast<std::uint64_t>(number)), signed_(std::is_signed_v<T>) {}
-
-    void append_to(std::string& out) const {
-        if (text_ != nullptr) {
-            out.append(text_, static_cast<std::size_t>(value_));
-            return;
-        }
-        const bool negative = signed_ && static_cast<std::int64_t>(value_) < 0;
-        std::uint64_t rest = negative ? 0 - value_ : value_;
-        char digits[21];
-        std::size_t first = sizeof digits;
-        do {
-            digits[--first] = static_cast<char>('0' + rest % 10);
-            rest /= 10;
-        } while (rest != 0);
-        if (negative) digits[--first] = '-';
-        out.append(digits + first, sizeof digits - first);
+CLWRAP_API void Piece::append_to(std::string& out) const {
+    if (text_ != nullptr) {
+        out.append(text_, static_cast<std::size_t>(value_));
+    } else {
+        out += signed_ ? std::to_string(static_cast<std::int64_t>(value_)) : std::to_string(value_);
     }
-
-private:
-    const char* text_ = nullptr;
-    std::uint64_t value_;
-    bool signed_ = false;
-};
-
-using Pieces = std::initializer_list<Piece>;
+}
 
 inline void append(std::string& out, Pieces pieces) {
     for (const Piece& piece : pieces) piece.append_to(out);
@@ -85,10 +57,7 @@ constexpr bool is_word_character(char c) noexcept {
     return is_digit(c) || c == '_' || (lower(c) >= 'a' && lower(c) <= 'z');
 }
 
-inline bool equal(std::string_view a, std::string_view b) noexcept { return a == b; }
-inline bool contains(std::string_view text, std::string_view part) noexcept {
-    return text.find(part) != npos;
-}
+inline bool contains(std::string_view text, std::string_view part) noexcept { return text.find(part) != npos; }
 inline bool starts_with(std::string_view text, std::string_view start) noexcept {
     return text.substr(0, start.size()) == start;
 }
@@ -132,13 +101,12 @@ inline bool has_word(std::string_view words, std::string_view word) noexcept {
 }
 
 /// Reads `text` as a decimal number. False if it holds anything else, or overflows.
-inline bool parse_number(std::string_view text, std::size_t& number) noexcept {
+template <class Unsigned>
+bool parse_number(std::string_view text, Unsigned& number) noexcept {
     number = 0;
-    for (const char c : text) {
-        if (!is_digit(c) || number > (SIZE_MAX - 9) / 10) return false;
-        number = number * 10 + static_cast<std::size_t>(c - '0');
-    }
-    return !text.empty();
+    const char* const end = text.data() + text.size();
+    const std::from_chars_result read = std::from_chars(text.data(), end, number);
+    return read.ec == std::errc() && read.ptr == end;
 }
 
 /// FNV-1a. It finds damage and names files; it is no defence against a forger.
@@ -146,18 +114,6 @@ inline std::uint64_t checksum(std::string_view bytes) noexcept {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const char c : bytes) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
     return hash;
-}
-
-/// The value of an environment variable; empty when it is not set.
-inline std::string_view environment(const char* name) noexcept {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
-/// Whether an on/off variable is set to anything but a word for off.
-inline bool environment_switch(const char* name) {
-    const std::string value = lowered(environment(name));
-    return !value.empty() && !has_word("0 off false no", value);
 }
 
 }  // namespace detail

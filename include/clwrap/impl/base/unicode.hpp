@@ -1,9 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
-#include "clwrap/impl/base/text.hpp"
+#include "clwrap/detail/config.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

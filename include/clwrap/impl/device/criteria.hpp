@@ -1,100 +1,98 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "clwrap/impl/base/result.hpp"
-#include "clwrap/impl/device/device.hpp"
+#include "clwrap/detail/criterion.hpp"
+#include "clwrap/impl/base/failure.hpp"
+#include "clwrap/impl/device/device_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// One demand on a device.
-struct Criterion {
-    enum class Kind {
-        type,
-        text,
-        vendor,
-        name,
-        platform,
-        extension,
-        compute_units,
-        memory,
-        fp64,
-        predicate,
-        index,
-        local_rank,
-        otherwise
+/// Whether a criterion says which device is wanted, rather than what the device must be able to do.
+inline bool names_device(const Criterion& wanted) noexcept {
+    return wanted.kind <= Criterion::Kind::platform || wanted.kind == Criterion::Kind::index;
+}
+
+inline std::string describe(const Criterion& wanted) {
+    using Kind = Criterion::Kind;
+    switch (wanted.kind) {
+        case Kind::type: return join({"type ", device_type_name(static_cast<DeviceType>(wanted.number))});
+        case Kind::text: return join({"'", wanted.text, "' in its name, vendor or platform"});
+        case Kind::vendor: return join({"'", wanted.text, "' in its vendor"});
+        case Kind::name: return join({"'", wanted.text, "' in its name"});
+        case Kind::uuid: return join({"UUID ", wanted.text});
+        case Kind::pci_address: return join({"PCI address ", wanted.text});
+        case Kind::platform: return join({"'", wanted.text, "' in its platform"});
+        case Kind::extension: return join({"extension ", wanted.text});
+        case Kind::compute_units: return join({"at least ", wanted.number, " compute units"});
+        case Kind::memory: return join({"at least ", wanted.number, " bytes of memory"});
+        case Kind::fp64: return "fp64";
+        case Kind::index: return join({"index ", wanted.number});
+        case Kind::local_rank: return "one for this local rank";
+        default: return wanted.text;
+    }
+}
+
+/// The 32 digits of a UUID, with or without hyphens, braces or the "GPU-" of NVIDIA's tools; empty if it is none.
+inline std::string uuid_digits(std::string_view text) {
+    const std::string plain = lowered(trimmed(text));
+    std::string digits;
+    for (const char c : std::string_view(plain).substr(starts_with(plain, "gpu-") ? 4 : 0)) {
+        if (c != '-' && c != '{' && c != '}') digits += c;
+    }
+    return digits.size() == 32 && digits.find_first_not_of("0123456789abcdef") == npos ? digits : "";
+}
+
+/// A PCI address as Device::pci_address() gives it, from one whose domain has any width or is left out; empty if it is
+/// none.
+inline std::string normal_pci_address(std::string_view text) {
+    std::string plain = lowered(trimmed(text));
+    constexpr std::string_view form = "x:xx:xx.x";
+    if (plain.size() == form.size() - 2) plain.insert(0, "0:");
+    if (plain.size() < form.size()) return {};
+    const std::size_t extra = plain.size() - form.size();
+    for (std::size_t i = 0; i < plain.size(); ++i) {
+        const char wanted = form[i < extra ? 0 : i - extra];
+        if (wanted == 'x' ? !is_digit(plain[i]) && (plain[i] < 'a' || plain[i] > 'f') : plain[i] != wanted) return {};
+    }
+    plain.insert(0, 8, '0');
+    const std::size_t colon = plain.find(':');
+    return plain.substr(plain.find_first_not_of('0') < colon - 4 ? colon - 8 : colon - 4);
+}
+
+/// Why `device` does not meet the demand; empty if it does.
+inline std::string objection_to(const Device& device, const Criterion& wanted) {
+    using Kind = Criterion::Kind;
+    const DeviceState& facts = Internals::state(device);
+    const auto found_in = [&](const std::string& fact) { return contains(lowered(fact), lowered(wanted.text)); };
+    const auto unless = [&](bool met, const Piece& instead) {
+        const std::string has = join({instead});
+        return met ? std::string() : join({"does not have ", describe(wanted), has.empty() ? "" : ", but ", has});
     };
-
-    Kind kind;
-    std::uint64_t number = 0;
-    std::string text{};
-    std::function<bool(const Device&)> predicate{};
-
-    /// Whether it says which device is wanted, rather than what the device must be able to do.
-    bool names_device() const noexcept { return kind <= Kind::platform || kind == Kind::index; }
-
-    std::string description() const {
-        switch (kind) {
-            case Kind::type: return join({"type ", device_type_name(static_cast<DeviceType>(number))});
-            case Kind::text: return join({"'", text, "' in its name, vendor or platform"});
-            case Kind::vendor: return join({"'", text, "' in its vendor"});
-            case Kind::name: return join({"'", text, "' in its name"});
-            case Kind::platform: return join({"'", text, "' in its platform"});
-            case Kind::extension: return join({"extension ", text});
-            case Kind::compute_units: return join({"at least ", number, " compute units"});
-            case Kind::memory: return join({"at least ", number, " bytes of memory"});
-            case Kind::fp64: return "fp64";
-            case Kind::index: return join({"index ", number});
-            case Kind::local_rank: return "one for this local rank";
-            default: return text;
-        }
+    switch (wanted.kind) {
+        case Kind::type: return unless(static_cast<DeviceType>(wanted.number) == facts.type, "");
+        case Kind::text:
+            return unless(found_in(facts.name) || found_in(facts.vendor) || found_in(facts.platform_name), "");
+        case Kind::vendor: return unless(found_in(facts.vendor), join({"'", facts.vendor, "'"}));
+        case Kind::name: return unless(found_in(facts.name), "");
+        case Kind::uuid: return unless(uuid_digits(uuid_of(facts)) == uuid_digits(wanted.text), uuid_of(facts));
+        case Kind::pci_address:
+            return unless(pci_address_of(facts) == normal_pci_address(wanted.text), pci_address_of(facts));
+        case Kind::platform: return unless(found_in(facts.platform_name), "");
+        case Kind::extension: return unless(has_word(facts.extensions, wanted.text), "");
+        case Kind::compute_units: return unless(facts.compute_units >= wanted.number, facts.compute_units);
+        case Kind::memory: return unless(facts.global_memory >= wanted.number, facts.global_memory);
+        case Kind::fp64: return unless(facts.fp64, "");
+        case Kind::predicate: return unless(wanted.predicate(device), "");
+        default: return {};
     }
+}
 
-    /// Why `device` does not meet the demand; empty if it does.
-    std::string objection(const Device& device) const {
-        const DeviceState& facts = Internals::state(device);
-        bool met = true;
-        std::string has;
-        switch (kind) {
-            case Kind::type: met = static_cast<DeviceType>(number) == facts.type; break;
-            case Kind::text:
-                met = found_in(facts.name) || found_in(facts.vendor) || found_in(facts.platform_name);
-                break;
-            case Kind::vendor:
-                met = found_in(facts.vendor);
-                has = join({"'", facts.vendor, "'"});
-                break;
-            case Kind::name: met = found_in(facts.name); break;
-            case Kind::platform: met = found_in(facts.platform_name); break;
-            case Kind::extension: met = has_word(facts.extensions, text); break;
-            case Kind::compute_units:
-                met = facts.compute_units >= number;
-                has = join({facts.compute_units});
-                break;
-            case Kind::memory:
-                met = facts.global_memory >= number;
-                has = join({facts.global_memory});
-                break;
-            case Kind::fp64: met = facts.fp64; break;
-            case Kind::predicate: met = predicate(device); break;
-            default: break;
-        }
-        return met ? std::string() : join({"does not have ", description(), has.empty() ? "" : ", but ", has});
-    }
-
-private:
-    bool found_in(const std::string& fact) const { return contains(lowered(fact), lowered(text)); }
-};
-
-/// Alternatives, each a run of criteria, separated by `Kind::otherwise`.
-using Criteria = std::vector<Criterion>;
-
-inline void add_criterion(Criteria& criteria, Criterion::Kind kind, std::uint64_t number,
-                                      std::string_view text = {}) {
+inline void add_criterion(Criteria& criteria, Criterion::Kind kind, std::uint64_t number, std::string_view text = {}) {
     if (kind == Criterion::Kind::type && static_cast<DeviceType>(number) == DeviceType::any) return;
     criteria.push_back({kind, number, std::string(text)});
 }
@@ -109,7 +107,7 @@ inline Failure parse_criteria(std::string_view text, const char* origin, Criteri
 
     std::size_t first = fields[0].empty() ? 1 : 0;
     for (int type = 0; type <= static_cast<int>(DeviceType::custom); ++type) {
-        if (!equal(lowered(fields[0]), device_type_name(static_cast<DeviceType>(type)))) continue;
+        if (lowered(fields[0]) != device_type_name(static_cast<DeviceType>(type))) continue;
         add_criterion(criteria, Criterion::Kind::type, static_cast<std::uint64_t>(type));
         first = 1;
     }
@@ -119,10 +117,11 @@ inline Failure parse_criteria(std::string_view text, const char* origin, Criteri
     const bool negative_index =
         count == first + 1 && starts_with(fields[first], "-") && parse_number(fields[first].substr(1), index);
     if (count > first + 1 || negative_index) {
-        return make_argument_error(CL_INVALID_VALUE,
-                       {origin, " '", text,
-                        "' is not of the form type:text:index, such as 'gpu:nvidia:1'. Each part is optional; the "
-                        "types are any, cpu, gpu, accelerator and custom, and the index counts from 0"});
+        return make_argument_error(
+            CL_INVALID_VALUE,
+            {origin, " '", text,
+             "' is not of the form type:text:index, such as 'gpu:nvidia:1'. Each part is optional; the "
+             "types are any, cpu, gpu, accelerator and custom, and the index counts from 0"});
     }
     if (count > first && !fields[first].empty()) add_criterion(criteria, Criterion::Kind::text, 0, fields[first]);
     if (indexed) add_criterion(criteria, Criterion::Kind::index, index);

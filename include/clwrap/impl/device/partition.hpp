@@ -1,32 +1,22 @@
 #pragma once
 
-#include <chrono>
 #include <cmath>
+#include <cstddef>
 #include <numeric>
 #include <vector>
 
-#include "clwrap/impl/device/device.hpp"
+#include "clwrap/device.hpp"
+#include "clwrap/impl/base/error.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
-/// One device's part of a range.
-struct Share {
-    Device device;       ///< The device that gets it.
-    std::size_t offset;  ///< The first element.
-    std::size_t count;   ///< The number of elements; may be 0.
-};
-
-/// Cuts `count` elements into one share a device, in proportion to `weights`, or equally without them.
-///
-/// Shares start at multiples of `alignment` elements. By default that is one at which a slice of any element type
-/// is a valid kernel argument on all the devices. Throws ArgumentError without devices, or for unusable weights.
-inline std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices,
-                                    std::vector<double> weights = {}, std::size_t alignment = 0) {
+CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices,
+                                        std::vector<double> weights, std::size_t alignment) {
     if (devices.empty()) detail::throw_argument_error(CL_INVALID_VALUE, {"partition needs at least one device"});
     if (weights.empty()) weights.assign(devices.size(), 1.0);
     if (weights.size() != devices.size()) {
         detail::throw_argument_error(CL_INVALID_VALUE,
-                       {"partition got ", weights.size(), " weights for ", devices.size(), " devices"});
+                                     {"partition got ", weights.size(), " weights for ", devices.size(), " devices"});
     }
     double total = 0;
     bool negative = false;
@@ -35,7 +25,8 @@ inline std::vector<Share> partition(std::size_t count, const std::vector<Device>
         negative = negative || weight < 0;
     }
     if (negative || !std::isfinite(total) || total <= 0) {
-        detail::throw_argument_error(CL_INVALID_VALUE, {"partition needs weights that are finite, not negative, and not all zero"});
+        detail::throw_argument_error(CL_INVALID_VALUE,
+                                     {"partition needs weights that are finite, not negative, and not all zero"});
     }
     if (alignment == 0) {
         alignment = 1;
@@ -55,30 +46,6 @@ inline std::vector<Share> partition(std::size_t count, const std::vector<Device>
         offset = end;
     }
     return shares;
-}
-
-/// Weights for partition(), which sum to 1, from how fast each device does the same work.
-///
-/// `work(device)` must return when the work is done. It runs once to warm up, and the best of three more runs counts.
-template <class Work>
-std::vector<double> measure_weights(const std::vector<Device>& devices, Work&& work) {
-    using Clock = std::chrono::steady_clock;
-    std::vector<double> weights;
-    double total = 0;
-    for (const Device& device : devices) {
-        work(device);
-        double best = 0;
-        for (int run = 0; run < 3; ++run) {
-            const Clock::time_point start = Clock::now();
-            work(device);
-            best =
-                std::fmax(best, 1 / std::chrono::duration<double>(Clock::now() - start + Clock::duration(1)).count());
-        }
-        weights.push_back(best);
-        total += best;
-    }
-    for (double& weight : weights) weight /= total;
-    return weights;
 }
 
 CLWRAP_NAMESPACE_END

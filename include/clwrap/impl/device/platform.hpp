@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "clwrap/impl/device/device.hpp"
+#include "clwrap/impl/device/device_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
 namespace detail {
 
 /// The devices that could be listed, and a line for each thing that could not.
@@ -72,74 +76,47 @@ inline Survey survey_devices(DeviceType type) {
 
 }  // namespace detail
 
-/// One installed driver.
-class Platform {
-public:
-    /// Wraps `native`. Platforms are not counted, so this is the same as adopt().
-    static Platform retain(cl_platform_id native) {
-        detail::require_native(native);
-        return Platform(native);
-    }
-    /// Wraps `native`.
-    static Platform adopt(cl_platform_id native) { return retain(native); }
-    /// The platform that `device` belongs to.
-    static Platform of(const Device& device) { return Platform(detail::Internals::state(device).platform); }
-    /// The OpenCL handle.
-    cl_platform_id native() const noexcept { return id_; }
+CLWRAP_API Platform Platform::retain(cl_platform_id native) {
+    detail::require_native(native);
+    return Platform(native);
+}
 
-    /// The driver's name.
-    std::string name() const { return info<std::string>(CL_PLATFORM_NAME); }
-    /// The maker's name.
-    std::string vendor() const { return info<std::string>(CL_PLATFORM_VENDOR); }
-    /// The OpenCL version as the driver words it.
-    std::string version() const { return info<std::string>(CL_PLATFORM_VERSION); }
-    /// Whether the platform lists exactly this extension.
-    bool has_extension(std::string_view extension) const {
-        return detail::has_word(info<std::string>(CL_PLATFORM_EXTENSIONS), extension);
-    }
-    /// Any other `CL_PLATFORM_...` value; see Device::info().
-    template <class T>
-    T info(cl_platform_info what) const {
-        return detail::query<T>(id_, what);
-    }
-    /// The platform's devices of one type; empty if it has none, or fails.
-    std::vector<Device> devices(DeviceType type = DeviceType::any) const {
-        detail::Survey survey;
-        detail::survey_platform(id_, type, survey);
-        return std::move(survey.devices);
-    }
-    /// An extension's function, as the pointer type `Function`. Throws UnsupportedError if there is none.
-    /// Some drivers give an address for anything, so ask Device::has_extension() first.
-    template <class Function>
-    Function extension_function(const std::string& function) const {
-        void* const address = detail::driver().GetExtensionFunctionAddressForPlatform(id_, function.c_str());
-        if (address == nullptr) {
-            detail::throw_or_abort(UnsupportedError(CL_INVALID_OPERATION,
-                                           detail::join({"platform '", name(), "' has no function ", function})));
-        }
-        return reinterpret_cast<Function>(address);
-    }
+CLWRAP_API Platform Platform::adopt(cl_platform_id native) { return retain(native); }
 
-    /// Whether both are the same platform.
-    friend bool operator==(const Platform& a, const Platform& b) noexcept { return a.id_ == b.id_; }
-    /// Whether they are different platforms.
-    friend bool operator!=(const Platform& a, const Platform& b) noexcept { return a.id_ != b.id_; }
+CLWRAP_API Platform Platform::of(const Device& device) { return Platform(detail::Internals::state(device).platform); }
 
-private:
-    explicit Platform(cl_platform_id id) noexcept : id_(id) {}
+CLWRAP_API std::string Platform::name() const { return info<std::string>(CL_PLATFORM_NAME); }
 
-    cl_platform_id id_;
-};
+CLWRAP_API std::string Platform::vendor() const { return info<std::string>(CL_PLATFORM_VENDOR); }
 
-/// Every installed platform; empty when there is no driver.
-inline std::vector<Platform> platforms() {
+CLWRAP_API std::string Platform::version() const { return info<std::string>(CL_PLATFORM_VERSION); }
+
+CLWRAP_API bool Platform::has_extension(std::string_view extension) const {
+    return detail::has_word(info<std::string>(CL_PLATFORM_EXTENSIONS), extension);
+}
+
+CLWRAP_API std::vector<Device> Platform::devices(DeviceType type) const {
+    detail::Survey survey;
+    detail::survey_platform(id_, type, survey);
+    return std::move(survey.devices);
+}
+
+CLWRAP_API void* Platform::extension_address(const std::string& function) const {
+    void* const address = detail::driver().GetExtensionFunctionAddressForPlatform(id_, function.c_str());
+    if (address == nullptr) {
+        detail::throw_or_abort(UnsupportedError(CL_INVALID_OPERATION,
+                                                detail::join({"platform '", name(), "' has no function ", function})));
+    }
+    return address;
+}
+
+CLWRAP_API std::vector<Platform> platforms() {
     std::string problems;
     std::vector<Platform> all;
     for (cl_platform_id id : detail::list_platforms(problems)) all.push_back(Platform::retain(id));
     return all;
 }
 
-/// The devices of one type on all platforms, in the drivers' order. A platform that fails is passed over.
-inline std::vector<Device> devices(DeviceType type = DeviceType::any) { return detail::survey_devices(type).devices; }
+CLWRAP_API std::vector<Device> devices(DeviceType type) { return detail::survey_devices(type).devices; }
 
 CLWRAP_NAMESPACE_END

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
-#include "clwrap/impl/base/span.hpp"
 #include "clwrap/impl/device/criteria.hpp"
 #include "clwrap/impl/device/platform.hpp"
+#include "clwrap/span.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -14,9 +15,9 @@ namespace detail {
 inline Failure read_local_rank(std::size_t& rank) {
     // Slurm comes last: under mpirun in a batch job its variable describes the job step, not the rank.
     rank = 0;
-    for (const char* name :
-         {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}) {
-        const std::string_view value = trimmed(environment(name));
+    for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                             "FLUX_TASK_LOCAL_ID", "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "SLURM_LOCALID"}) {
+        const std::string value(trimmed(environment(name)));
         if (value.empty()) continue;
         if (parse_number(value, rank)) break;
         return make_argument_error(CL_INVALID_VALUE, {name, " is '", value, "', which is not a rank"});
@@ -76,35 +77,35 @@ private:
 
     Failure run_alternative(span<const Criterion> criteria) {
         std::string wanted;
-        bool names_device = false;
+        bool device_is_named = false;
         for (const Criterion& criterion : criteria) {
-            append_item(wanted, ", ", {criterion.description()});
-            names_device = names_device || criterion.names_device();
+            append_item(wanted, ", ", {describe(criterion)});
+            device_is_named = device_is_named || names_device(criterion);
         }
         if (wanted.empty()) wanted = "any device";
         objections_.clear();
         objections_.resize(survey_.devices.size());
 
-        const std::string_view narrowing = trimmed(environment("CLWRAP_DEVICE"));
-        if (!names_device && !narrowing.empty()) {
+        const std::string narrowing(trimmed(environment("CLWRAP_DEVICE")));
+        if (!device_is_named && !narrowing.empty()) {
             Criteria narrowed;
             if (Failure failed = parse_criteria(narrowing, "CLWRAP_DEVICE", narrowed)) return failed;
             if (Failure failed = filter(narrowed)) return failed;
             append(wanted, {", within CLWRAP_DEVICE=", narrowing});
             if (matches_.empty()) {
-                describe(wanted);
+                add_to_report(wanted);
                 return nothing_found();
             }
         }
         if (Failure failed = filter(criteria)) return failed;
-        describe(wanted);
+        add_to_report(wanted);
         return {};
     }
 
     Failure filter(span<const Criterion> criteria) {
         for (std::size_t i = 0; i < objections_.size(); ++i) {
             for (const Criterion& criterion : criteria) {
-                if (objections_[i].empty()) objections_[i] = criterion.objection(survey_.devices[i]);
+                if (objections_[i].empty()) objections_[i] = objection_to(survey_.devices[i], criterion);
             }
             if (objections_[i].empty()) objections_[i] = unusable(i);
         }
@@ -135,19 +136,11 @@ private:
         const std::string uuid = uuid_of(device);
         for (std::size_t i = 0; i < position && !uuid.empty(); ++i) {
             const DeviceState& earlier = Internals::state(survey_.devices[i]);
-            if (objections_[i].empty() && earlier.platform != device.platform && equal(uuid_of(earlier), uuid)) {
+            if (objections_[i].empty() && earlier.platform != device.platform && uuid_of(earlier) == uuid) {
                 return join({"is the same hardware as ", earlier.description()});
             }
         }
         return {};
-    }
-
-    // Some drivers give all zeros, which identifies nothing.
-    static std::string uuid_of(const DeviceState& device) {
-        if (!has_word(device.extensions, "cl_khr_device_uuid")) return {};
-        std::string uuid = InfoReader(device.id).bytes(newer::device_uuid);
-        if (uuid.find_first_not_of('\0') == npos) uuid.clear();
-        return uuid;
     }
 
     void collect_matches() {
@@ -157,7 +150,7 @@ private:
         }
     }
 
-    void describe(const std::string& wanted) {
+    void add_to_report(const std::string& wanted) {
         append(report_, {"\n  wanted: ", wanted});
         const char* verdict = "is picked, as the best match";
         for (std::size_t i = 0; i < objections_.size(); ++i) {

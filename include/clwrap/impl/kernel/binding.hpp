@@ -1,62 +1,64 @@
 #pragma once
 
+#include <cstddef>
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <utility>
 #include <vector>
 
-#include "clwrap/impl/kernel/host_launch.hpp"
+#include "clwrap/impl/kernel/repeat_launch.hpp"
+#include "clwrap/impl/memory/buffer_commands.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
 namespace detail {
 
-/// Makes `argument` independent of the caller's variables, and returns what must be kept for that.
-inline Ref<Counted> take_ownership(Argument& argument) {
-    using Kind = ArgumentType::Kind;
-    void* const data = const_cast<void*>(argument.data);
-    const auto keep = [&](auto value, auto address) -> Ref<Counted> {
-        auto* const box = new Boxed<decltype(value)>(std::move(value));
-        argument.data = address(box->value);
-        return box;
-    };
-    switch (argument.type->kind) {
-        case Kind::buffer: return static_cast<MemoryView*>(data);
-        case Kind::image: return static_cast<ImageState*>(data);
-        case Kind::sampler: return static_cast<SamplerState*>(data);
-        case Kind::foreign_buffer:
-            if (data == nullptr) return {};
-            return keep(retained(static_cast<cl_mem>(data)), [](auto& handle) { return handle.get(); });
-        case Kind::value:
-        case Kind::raw:
-            return keep(std::string(static_cast<const char*>(data), argument.type->element.size),
-                        [](auto& bytes) { return bytes.data(); });
-        case Kind::svm:
-            if (argument.key == 0) return {};
-            return keep(*static_cast<const SvmPointers*>(data), [](auto& pointers) { return &pointers; });
-        default: return {};
+/// What a Binding keeps for one argument, so that it does not depend on the caller's variables. It never changes, so
+/// clones share it.
+struct BoundValue final : Counted {
+    /// Makes `argument` point into this.
+    explicit BoundValue(Argument& argument)
+        : buffer(buffer_in(argument)), image(image_in(argument)), sampler(sampler_in(argument)) {
+        const ArgumentKind kind = argument.type.kind();
+        if (kind == ArgumentKind::foreign_buffer && argument.data != nullptr)
+            foreign = retained(static_cast<cl_mem>(const_cast<void*>(argument.data)));
+        if (kind == ArgumentKind::value || kind == ArgumentKind::raw)
+            argument.data = bytes.assign(static_cast<const char*>(argument.data), argument.type.element().size).data();
+        if (argument.reached != nullptr) argument.reached = &(reached = *argument.reached);
     }
-}
+
+    Ref<MemoryView> buffer;
+    Ref<ImageState> image;
+    Ref<SamplerState> sampler;
+    Handle<cl_mem> foreign;
+    std::string bytes;
+    std::vector<const void*> reached;
+};
 
 struct BindingState final : Counted {
     static constexpr const char* kind = "Binding";
 
     explicit BindingState(KernelState& bound)
-        : kernel(&bound), arguments(bound.slots.size()), owners(bound.slots.size()) {}
+        : kernel(&bound), arguments(bound.parameters.size()), values(bound.parameters.size()) {}
 
     void set(std::size_t index, Argument argument) {
         if (index >= arguments.size()) {
-            throw_argument_error(CL_INVALID_ARG_INDEX, {kernel->signature.to_string(), ": has no argument ", index, "; it takes ",
-                                          arguments.size(), ", counted from 0"});
+            throw_argument_error(CL_INVALID_ARG_INDEX, {kernel->signature.to_string(), ": has no argument ", index,
+                                                        "; it takes ", arguments.size(), ", counted from 0"});
         }
-        Ref<Counted> owner;  // Ends up with the previous value, which may be slow to destroy, and so outlives the lock.
+        Ref<BoundValue>
+            value;  // Ends up with the previous one, which may be slow to destroy, and so outlives the lock.
         const std::lock_guard<std::recursive_mutex> lock(mutex);
-        if (arguments[index].type != argument.type) check_type(*kernel, index, *argument.type);
+        if (arguments[index].type != argument.type) check_type(*kernel, index, argument.type);
         NativeArgument unused;
         translate(*kernel, index, argument, unused);
-        owner = take_ownership(argument);
+        // Only the checker calls that code of the user's, but perhaps after its library was to be unloaded.
+        if (argument.sample != nullptr && kernel->context->settings.check_all)
+            keep_library_loaded(reinterpret_cast<AnyFunction>(argument.sample));
+        if (argument.data != nullptr || argument.reached != nullptr) value = new BoundValue(argument);
         arguments[index] = argument;
-        std::swap(owners[index], owner);
+        std::swap(values[index], value);
     }
 
     std::size_t index_of(std::string_view name) const {
@@ -64,63 +66,51 @@ struct BindingState final : Counted {
         for (std::size_t i = 0; i < signature.parameters.size() && signature.known; ++i) {
             if (signature.parameters[i].name == name) return i;
         }
-        throw_argument_error(CL_INVALID_ARG_INDEX, {signature.to_string(), ": has no parameter '", name,
-                                      signature.known ? "'" : "' that the driver tells of; set it by index"});
+        throw_argument_error(CL_INVALID_ARG_INDEX,
+                             {signature.to_string(), ": has no parameter '", name,
+                              signature.known ? "'" : "' that the driver tells of; set it by index"});
     }
 
-    Ref<EventState> launch(const Launch& range, bool tracked) {
+    Ref<EventState> launch(const Launch& launch, bool tracked) {
         const std::lock_guard<std::recursive_mutex> lock(mutex);
-        bool borrows = false;
+        const Arguments all(arguments.data(), arguments.size());
+        if (!tracked && repeat_launch(*kernel, Internals::state(launch), all)) return {};
         for (std::size_t i = 0; i < arguments.size(); ++i) {
-            if (arguments[i].type == nullptr)
-                kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS, {"has not been set in this Binding"});
-            borrows = borrows || arguments[i].type->borrows_host_memory();
+            if (arguments[i].type.kind() == ArgumentKind::none)
+                kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS,
+                                        {"has not been set in this Binding; call set() first"});
         }
-        return launch_kernel(*kernel, Internals::state(range), {arguments.data(), arguments.size(), borrows}, tracked);
+        return kernel->context->code.launch(*kernel, Internals::state(launch), all, tracked);
     }
 
     Ref<KernelState> kernel;
     std::recursive_mutex mutex;
     std::vector<Argument> arguments;
-    std::vector<Ref<Counted>> owners;
+    std::vector<Ref<BoundValue>> values;
 };
 
 }  // namespace detail
 
-/// A kernel with arguments that stay set; Kernel::bind() makes it. It keeps buffers, images and values alive, but
-/// only points to marked host ranges and shared virtual memory. Other launches of the kernel do not disturb it.
-class Binding : public detail::Shared<detail::BindingState> {
-public:
-    /// An empty object, to assign to later.
-    Binding() noexcept = default;
+CLWRAP_API Binding Binding::clone() const {
+    Binding copy(new detail::BindingState(*state().kernel));
+    const std::lock_guard<std::recursive_mutex> lock(state().mutex);
+    copy.state().arguments = state().arguments;
+    copy.state().values = state().values;
+    return copy;
+}
 
-    /// Sets the argument at `index`, from 0. Throws ArgumentError if it does not suit, and keeps the old one.
-    template <class Index, class Value, detail::IfSizes<Index> = 0>
-    const Binding& set(Index index, const Value& value) const {
-        static_assert(!detail::is_marked_temporary<Value>,
-                      "clwrap: a Binding would outlive the temporary in in(); name the container, or use a Buffer");
-        state().set(detail::launch_size(index, "argument index"), detail::ArgumentOf<Value>::make(value));
-        return *this;
-    }
-    /// Sets the argument for the parameter called `name`.
-    template <class Value>
-    const Binding& set(std::string_view name, const Value& value) const {
-        return set(state().index_of(name), value);
-    }
+CLWRAP_API void Binding::operator()(const Launch& launch) const { state().launch(launch, false); }
 
-    /// Launches, as Kernel's operator() does. Throws ArgumentError if an argument has not been set.
-    void operator()(const Launch& launch) const { state().launch(launch, false); }
-    /// Launches, and returns the event.
-    Event enqueue(const Launch& launch) const { return detail::Internals::make<Event>(state().launch(launch, true)); }
-    /// The OpenCL handle of the kernel. It holds the arguments of its last launch, whoever made that.
-    cl_kernel native() const {
-        state().kernel->exposed = true;
-        return state().kernel->handle.get();
-    }
+CLWRAP_API Event Binding::enqueue(const Launch& launch) const {
+    return detail::Internals::make<Event>(state().launch(launch, true));
+}
 
-private:
-    friend struct detail::Internals;
-    explicit Binding(detail::Ref<detail::BindingState> state) noexcept : Shared(std::move(state)) {}
-};
+CLWRAP_API cl_kernel Binding::native() const { return state().kernel->expose(); }
+
+CLWRAP_API void Binding::set_argument(std::size_t index, const detail::Argument& argument) const {
+    state().set(index, argument);
+}
+
+CLWRAP_API std::size_t Binding::index_of(std::string_view name) const { return state().index_of(name); }
 
 CLWRAP_NAMESPACE_END

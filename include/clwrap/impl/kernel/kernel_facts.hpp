@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "clwrap/impl/base/config.hpp"
+#include "clwrap/detail/config.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -19,7 +18,8 @@ struct ImageCall {
 /// What one kernel may do, judged by the names that it, its callees and their macros can reach. Each fact errs on the
 /// side of doubt, and the defaults are those of a kernel whose source clwrap has not seen.
 struct KernelFacts {
-    /// Why the kernel could tell one work-group size from another, such as "it can reach 'barrier'"; empty if it cannot.
+    /// Why the kernel could tell one work-group size from another, such as "it can reach 'barrier'"; empty if it
+    /// cannot.
     std::string notices_groups = "its source is not known";
     /// It could tell one launch from several that cover the same ids in the same groups: through `get_global_size`,
     /// `get_group_id`, `get_num_groups`, `get_global_offset` or their kin. `get_local_id` and barriers cannot.

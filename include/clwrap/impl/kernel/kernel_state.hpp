@@ -1,49 +1,63 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "clwrap/impl/kernel/argument_rules.hpp"
-#include "clwrap/impl/memory/block.hpp"
+#include "clwrap/detail/argument.hpp"
 #include "clwrap/impl/kernel/kernel_facts.hpp"
+#include "clwrap/impl/kernel/parameter_rule.hpp"
+#include "clwrap/impl/kernel/shape.hpp"
+#include "clwrap/impl/kernel/signature.hpp"
+#include "clwrap/impl/runtime/context_state.hpp"
+#include "clwrap/launch.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// What a kernel's program is known to be. The defaults are for one whose text clwrap has not seen.
-struct ProgramTraits {
-    bool may_notice_groups = true;       // Through work-item functions, local memory or barriers.
-    bool may_drop_const = true;          // And write through a pointer to const.
-    std::size_t widest_type = SIZE_MAX;  // In bytes: the most alignment that a cast pointer can assume.
-    bool may_have_uneven_groups = true;
-    bool check_arguments = true;
+class BuiltProgram;
 
-    /// Takes in a text that is linked with this one.
-    void add(const ProgramTraits& other) noexcept {
-        may_notice_groups = may_notice_groups || other.may_notice_groups;
-        may_drop_const = may_drop_const || other.may_drop_const;
-        if (other.widest_type > widest_type) widest_type = other.widest_type;
-        may_have_uneven_groups = may_have_uneven_groups || other.may_have_uneven_groups;
-        check_arguments = check_arguments && other.check_arguments;
-    }
+/// What a program knows of one of its kernels.
+struct KernelDescription {
+    /// How much of the signature is true.
+    enum class Trust {
+        types,
+        types_without_signs,  // Of values only, as in SPIR-V, whose integers have no sign.
+        address_spaces,
+    };
+
+    Signature signature;
+    std::vector<ProbedType> types;
+    KernelFacts facts;
+    bool check_arguments = true;
+    Trust trust = Trust::types;
+    Ref<BuiltProgram> program;
 };
 
-class BuiltProgram;
-struct KernelDescription { Signature signature; std::vector<ProbedType> types; KernelFacts facts; bool check_arguments = true; enum class Trust { types, types_without_signs, address_spaces }; Trust trust = Trust::types; Ref<BuiltProgram> program; };
 struct KernelLimits {
     std::size_t max_group = 0;  // 0 if the kernel is not built for the device.
     std::uint64_t own_local_memory = 0;
 };
 
-/// A parameter, and the argument that the driver holds for it.
-struct Slot {
-    const ArgumentType* type = nullptr;  // The last one that was found to suit.
-    std::uint64_t key = 0;
-    bool holds_key = false;  // Setting the same key again can be skipped.
-    bool converts = false;   // The type is a number's, and not the parameter's own.
+/// A parameter, and what the driver holds for it.
+struct ParameterState {
+    ArgumentType type;       // The last one that was found to suit.
+    std::uint64_t held = 0;  // A number's bytes, an object's serial or a count of local elements, if `holds`.
+    bool holds = false;      // So that setting the same argument again can be skipped.
+    bool converts = false;   // A value of `type` does not go to the driver as it is.
     ParameterRule rule;
+};
+
+/// The last launch, if one with the same queue and geometry needs no check and no decision.
+struct RepeatableLaunch {
+    std::uint32_t remaining = 0, granted = 0;  // How many more may repeat it, and how many might at first.
+    std::uint64_t queue_number = 0;
+    LaunchGeometry geometry{};
+    Range range{};
 };
 
 struct KernelState final : Counted {
@@ -52,26 +66,40 @@ struct KernelState final : Counted {
     Ref<ContextState> context;
     Handle<cl_kernel> handle;
     Signature signature;
-    ProgramTraits traits;
     KernelFacts facts;
-    std::vector<KernelLimits> limits;  // For each device of the context.
+    Ref<BuiltProgram> program;           // Null if it is not known.
+    Handle<cl_program> wrapped_program;  // Of a wrapped kernel. Intel's kernels do not keep theirs valid.
+    std::vector<KernelLimits> limits;    // For each device of the context.
     Triple required_group{{0, 0, 0}};
-    bool uses_local_memory = false;     // So much that a launch might exceed a device's.
-    QueueState* plain_queue = nullptr;  // The default queue, if a launch there needs no local size, check or record.
-    std::atomic<bool> exposed{false};   // The user has the handle, and may set arguments unseen.
+    bool uses_local_memory = false;    // So much that a launch might exceed a device's.
+    std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
+    Ref<LastLaunch> last_launch;
+    Ref<ObserverNotes> notes;
 
-    std::mutex mutex;  // Held from the first argument to the enqueue. Guards what follows, except the slots' rules.
-    std::vector<Slot> slots;
+    std::mutex
+        mutex;  // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
+    std::vector<ParameterState> parameters;
+    RepeatableLaunch repeatable;
+    Ref<Planner> planner;  // Null without self-tuning.
     bool has_reached_svm = false;
-    Triple last_uneven_size{{0, 0, 0}};  // And whether it was worth splitting, which takes many divisions to find out.
-    bool last_size_was_awkward = false;
+
+    /// The handle, for the user.
+    cl_kernel expose() {
+        const std::lock_guard<std::mutex> lock(mutex);
+        exposed = true;
+        repeatable.granted = repeatable.remaining = 0;
+        return handle.get();
+    }
+
+    /// "argument 1 'x'"
+    std::string argument_name(std::size_t index) const {
+        const std::string& name = signature.parameters[index].name;
+        return name.empty() ? join({"argument ", index}) : join({"argument ", index, " '", name, "'"});
+    }
 
     /// "saxpy(float a, global float* x): argument 1 'x'"
-    std::string subject(std::size_t index) const {
-        const std::string& name = signature.parameters[index].name;
-        return join(
-            {signature.to_string(), ": argument ", index, name.empty() ? "" : " '", name, name.empty() ? "" : "'"});
-    }
+    std::string subject(std::size_t index) const { return join({signature.to_string(), ": ", argument_name(index)}); }
+
     [[noreturn]] void refuse_argument(std::size_t index, cl_int code, Pieces objection) const {
         throw_argument_error(code, {subject(index), " ", join(objection)});
     }
@@ -80,22 +108,45 @@ struct KernelState final : Counted {
     }
 };
 
+inline void destroy(KernelState* kernel) noexcept { kernel->context->code.destroy_kernel(kernel); }
+
+/// What `parameter` accepts, as far as its description can be trusted.
+inline ParameterRule rule_for(Parameter& parameter, const KernelDescription& description) {
+    using Trust = KernelDescription::Trust;
+    ParameterRule rule = resolve(parameter, description.types);
+    if (description.trust == Trust::types) return rule;
+    rule.read_only = false;
+    rule.either_sign = true;
+    if (description.trust == Trust::types_without_signs && rule.form == ParameterRule::Form::value) return rule;
+    rule.element = {};
+    parameter.resolved.clear();
+    parameter.size = 0;
+    return rule;
+}
+
+/// Why the kernel's launches keep the fixed rule; empty if they are tuned.
+inline std::string reason_not_to_tune(const KernelState& kernel) {
+    if (!kernel.context->settings.tune_launches) return "self-tuning is off";
+    if (kernel.context->device().quirks.has_false_timestamps) return "the driver gives no times";
+    return kernel.required_group.at[0] != 0 ? "it has a reqd_work_group_size" : kernel.facts.notices_groups;
+}
+
 /// `fresh` is the same kernel with no arguments set, since those count towards its local memory.
 inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> handle, cl_kernel fresh,
-                                                const Signature& signature, const std::vector<ProbedType>& probed,
-                                                const ProgramTraits& traits) {
+                                    KernelDescription description) {
     Ref<KernelState> kernel = new KernelState;
     kernel->context = &context;
     kernel->handle = std::move(handle);
-    kernel->signature.name = signature.name;
-    kernel->signature.known = signature.known;
-    kernel->signature.parameters = std::vector<Parameter>(signature.parameters);
-    kernel->traits = traits;
-    kernel->slots = std::vector<Slot>(signature.parameters.size());
-    for (std::size_t i = 0; i < kernel->slots.size(); ++i) {
-        const ParameterRule rule = resolve(kernel->signature.parameters[i], probed);
-        if (traits.check_arguments) kernel->slots[i].rule = rule;
-        if (!signature.known || rule.form == ParameterRule::Form::local_pointer) kernel->uses_local_memory = true;
+    kernel->signature = std::move(description.signature);
+    kernel->facts = std::move(description.facts);
+    kernel->program = description.program;
+    kernel->last_launch = context.launch_history.add(kernel->signature.name);
+    kernel->parameters = std::vector<ParameterState>(kernel->signature.parameters.size());
+    for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
+        const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
+        if (description.check_arguments) kernel->parameters[i].rule = rule;
+        if (!kernel->signature.known || rule.form == ParameterRule::Form::local_pointer)
+            kernel->uses_local_memory = true;
     }
     kernel->limits = std::vector<KernelLimits>(context.devices.size());
     for (std::size_t i = 0; i < kernel->limits.size(); ++i) {
@@ -111,16 +162,14 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
         kernel->uses_local_memory =
             kernel->uses_local_memory || limits.own_local_memory > context.device(i).local_memory;
     }
-    if (!context.observed && !kernel->uses_local_memory && kernel->required_group.at[0] == 0)
-        kernel->plain_queue = context.default_queues.front().get();
+    if (context.settings.tune_launches) kernel->planner = context.code.make_planner(*kernel);
+    const std::string reason = context.log.wants(LogLevel::debug) ? reason_not_to_tune(*kernel) : "";
+    if (!reason.empty())
+        context.log.write(LogLevel::debug,
+                          {"launches of ", kernel->signature.name, " are not tuned, because ", reason});
     return kernel;
 }
 
-inline Ref<KernelState> make_kernel(ContextState& c, Handle<cl_kernel> h, cl_kernel fresh, KernelDescription d) {
-    auto k = make_kernel(c, std::move(h), fresh, d.signature, d.types, {!d.facts.notices_groups.empty() || d.facts.notices_range, d.facts.may_drop_const, d.facts.widest_type, d.facts.may_have_uneven_groups, d.check_arguments});
-    k->facts = d.facts;
-    return k;
-}
 inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
     const Ref<ContextState> context = context_of(handle.get(), CL_KERNEL_CONTEXT);
     const Signature signature = read_signature(handle.get());
@@ -129,7 +178,13 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
         driver().CreateKernel(query<cl_program>(handle.get(), CL_KERNEL_PROGRAM),
                               query<std::string>(handle.get(), CL_KERNEL_FUNCTION_NAME).c_str(), &code));
     check(code, "examining a kernel");
-    Ref<KernelState> kernel = make_kernel(*context, std::move(handle), fresh.get(), signature, {}, {});
+    KernelDescription description;
+    description.signature = signature;
+    if (context->device().quirks.guesses_types_without_source &&
+        InfoReader(query<cl_program>(handle.get(), CL_KERNEL_PROGRAM)).text(CL_PROGRAM_SOURCE).empty())
+        description.trust = KernelDescription::Trust::address_spaces;
+    Ref<KernelState> kernel = make_kernel(*context, std::move(handle), fresh.get(), std::move(description));
+    kernel->wrapped_program = retained(query<cl_program>(kernel->handle.get(), CL_KERNEL_PROGRAM));
     kernel->exposed = true;
     return kernel;
 }

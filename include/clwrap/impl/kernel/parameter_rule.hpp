@@ -1,10 +1,11 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "clwrap/impl/kernel/signature.hpp"
 #include "clwrap/impl/memory/element.hpp"
+#include "clwrap/signature.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -23,6 +24,7 @@ struct ParameterRule {
     Form form = Form::anything;
     Element element;  // Of the value or the pointee.
     bool read_only = false;
+    bool either_sign = false;  // The driver does not know whether the integer is signed.
 };
 
 inline std::string_view base_type(const Parameter& parameter) noexcept {
@@ -34,7 +36,7 @@ inline std::string_view base_type(const Parameter& parameter) noexcept {
 inline bool is_opaque(const Parameter& parameter) noexcept {
     const std::string_view type = base_type(parameter);
     const bool pointer = ends_with(parameter.type, "*");
-    return type.empty() || starts_with(type, "pipe ") || equal(type, "queue_t") ||
+    return type.empty() || starts_with(type, "pipe ") || starts_with(type, "__opaque") || type == "queue_t" ||
            (!pointer && parameter.space != AddressSpace::none);
 }
 
@@ -48,10 +50,14 @@ inline bool needs_probe(const Parameter& parameter) noexcept {
 /// The built-in type that `type` names, or that it is an array of. Drivers put an address space before or after it.
 inline Element built_in_within(std::string_view type) noexcept {
     if (!contains(type, "[")) return built_in_named(type);
+    std::string sign;
     for (std::string_view rest = take_until(type, '['); !rest.empty();) {
-        const Element element = built_in_named(leading_word(take_until(rest, ' ')));
+        const std::string_view word = leading_word(take_until(rest, ' '));
+        const Element element = built_in_named(join({sign, word}));
         if (element.is_built_in()) return element;
+        if (word == "unsigned") sign = "u";
     }
+    if (!sign.empty()) return built_in(Scalar::u32, 1);
     return {};
 }
 
@@ -59,14 +65,14 @@ inline Element built_in_within(std::string_view type) noexcept {
 inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
     using Form = ParameterRule::Form;
     if (parameter.access) return {Form::image, {}, false};
-    if (equal(parameter.type, "sampler_t")) return {Form::sampler, {}, false};
+    if (parameter.type == "sampler_t") return {Form::sampler, {}, false};
     if (is_opaque(parameter)) return {};
     ParameterRule rule{Form::value, built_in_within(base_type(parameter)),
                        parameter.is_const || parameter.space == AddressSpace::constant};
     if (ends_with(parameter.type, "*"))
         rule.form = parameter.space == AddressSpace::local ? Form::local_pointer : Form::pointer;
     for (const ProbedType& type : probed) {
-        if (!equal(type.name, base_type(parameter))) continue;
+        if (type.name != base_type(parameter)) continue;
         if (type.is_sampler) return {Form::sampler, {}, false};
         rule.element = type.element;
     }

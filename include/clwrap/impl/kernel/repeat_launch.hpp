@@ -1,70 +1,82 @@
 #pragma once
 
+#include <cstdint>
+#include <cstring>
 #include <mutex>
-#include <utility>
 
-#include "clwrap/impl/kernel/host_launch.hpp"
+#include "clwrap/impl/kernel/set_arguments.hpp"
+#include "clwrap/kernel.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
 namespace detail {
 
-// The launch in a loop: only a size, and numbers and buffers of the types that have passed their checks before. It is
-// unrolled for the call, and decides nothing itself: whatever is unusual goes to launch_kernel().
+// The launch in a loop: the same queue and geometry as the last one, and arguments of the types that have passed their
+// checks before. It decides and reports nothing. Whatever is unusual goes to run_launch().
 
 /// Sets one argument, if that needs no check and no conversion.
-template <class Value>
-CLWRAP_INLINE bool set_by_shortcut(const KernelState& kernel, Slot& slot, cl_uint index, const Argument& argument) {
-    constexpr const ArgumentType* type = ArgumentOf<Value>::type;
-    if (slot.type != type) return false;
-    if (slot.key == argument.key && slot.holds_key) return true;
-    if constexpr (type->kind == ArgumentType::Kind::number) {
-        if (slot.converts) return false;
-        slot.key = argument.key;
-        slot.holds_key = driver().SetKernelArg(kernel.handle.get(), index, type->element.size, &slot.key) == CL_SUCCESS;
-    } else {
+inline bool repeat_argument(const KernelState& kernel, cl_uint index, const Argument& argument,
+                            ParameterState& parameter) {
+    if (parameter.type != argument.type) return false;
+    const ArgumentKind kind = argument.type.kind();
+    cl_int code = CL_SUCCESS;
+    if (kind == ArgumentKind::number) {
+        if (parameter.held == argument.number && parameter.holds) return true;
+        if (parameter.converts) return false;
+        parameter.held = argument.number;
+        code = driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size, &argument.number);
+    } else if (kind == ArgumentKind::buffer) {
         const auto* const view = static_cast<const MemoryView*>(argument.data);
-        cl_mem memory = view != nullptr && view->context == kernel.context.get() ? view->handle.load() : nullptr;
+        if (view == nullptr || view->context != kernel.context.get()) return false;
+        if (parameter.held == view->serial && parameter.holds) return true;
+        cl_mem memory = view->handle.load();
         if (memory == nullptr || view->allocation->host != nullptr) return false;
-        slot.key = argument.key;
-        slot.holds_key = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory) == CL_SUCCESS;
+        parameter.held = view->serial;
+        code = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory);
+    } else if (kind == ArgumentKind::value) {
+        return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
+                                                            argument.data) == CL_SUCCESS;
+    } else {
+        std::uint64_t identity = 0;
+        return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
     }
-    return slot.holds_key;
+    return parameter.holds = code == CL_SUCCESS;
 }
-
-inline void recover_or_explain(KernelState& kernel, const QueueState& queue, const LaunchState& launch,
-                                           cl_int code) {
-    if (!BlockPool::make_room(*kernel.context, code))
-        explain_refusal(kernel, queue, range_of(kernel, queue, launch), code);
-}
-
-template <class... Values>
-inline constexpr bool have_shortcuts = ((ArgumentOf<Values>::type->kind == ArgumentType::Kind::number ||
-                                         ArgumentOf<Values>::type->kind == ArgumentType::Kind::buffer) &&
-                                        ...);
 
 /// Returns false, having enqueued nothing, if the launch is not of this kind.
-template <class... Values, std::size_t... index>
-bool repeat_launch(KernelState& kernel, const LaunchState& launch, std::index_sequence<index...> /*indices*/,
-                   const Values&... values) {
-    if (!launch.only_size || kernel.plain_queue == nullptr || kernel.slots.size() != sizeof...(Values)) return false;
-    QueueState& queue = *kernel.plain_queue;
-    if (queue.gated.load(std::memory_order_relaxed) ||
-        kernel.context->wants_all_events.load(std::memory_order_relaxed) ||
-        kernel.exposed.load(std::memory_order_relaxed) || launch.size.has_zero())
+inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {
+    ContextState& context = *kernel.context;
+    const Placement& placement = Internals::state(launch.order);
+    if (placement.on.queue && placement.on.context.get() != &context) return false;
+    QueueState& queue = placement.on.queue ? *placement.on.queue : *context.default_queue.load();
+    if (!placement.waits.empty() || context.launches_need_events.load(std::memory_order_relaxed) ||
+        queue.blocked.load(std::memory_order_relaxed))
         return false;
-    cl_int code = CL_SUCCESS;
-    {
-        const std::lock_guard<std::mutex> lock(kernel.mutex);
-        if (kernel.has_reached_svm || should_split(kernel, launch.size, false)) return false;
-        if (!(set_by_shortcut<Values>(kernel, kernel.slots[index], index, ArgumentOf<Values>::make(values)) && ...))
-            return false;
-        code = driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.handle.get(), launch.dimensions, nullptr,
-                                             launch.size.at, nullptr, 0, nullptr, nullptr);
+
+    const std::lock_guard<std::mutex> lock(kernel.mutex);
+    RepeatableLaunch& last = kernel.repeatable;
+    if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size() ||
+        std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0)
+        return false;
+    ParameterState* parameter = kernel.parameters.data();
+    cl_uint index = 0;
+    for (const Argument& argument : arguments) {
+        if (!repeat_argument(kernel, index++, argument, *parameter++)) return false;
     }
-    queue.note_submitted();
-    if (code != CL_SUCCESS) recover_or_explain(kernel, queue, launch, code);
-    return code == CL_SUCCESS;
+    if (last.range.enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr) != CL_SUCCESS) return false;
+    --last.remaining;
+    kernel.last_launch->position.store(queue.note_submitted(), std::memory_order_relaxed);
+    return true;
+}
+
+CLWRAP_API void launch_kernel(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {
+    if (!repeat_launch(kernel, launch, arguments)) kernel.context->code.launch(kernel, launch, arguments, false);
+}
+
+CLWRAP_API Event enqueue_kernel(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {
+    return as_event(kernel.context->code.launch(kernel, launch, arguments, true));
 }
 
 }  // namespace detail
+
 CLWRAP_NAMESPACE_END

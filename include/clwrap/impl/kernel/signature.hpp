@@ -1,65 +1,30 @@
 #pragma once
 
-#include <iosfwd>
-#include <optional>
+#include <algorithm>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "clwrap/impl/memory/allocation.hpp"
+#include "clwrap/impl/base/info.hpp"
+#include "clwrap/signature.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
-/// Where a parameter points.
-enum class AddressSpace {
-    none,      ///< It is passed by value.
-    global,    ///< Global memory. Images count as this.
-    constant,  ///< Constant memory.
-    local,     ///< Local memory.
-};
+CLWRAP_API std::string Parameter::declaration() const {
+    constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
+    constexpr const char* accesses[] = {"read_write ", "read_only ", "write_only "};
+    if (access) return detail::join({accesses[static_cast<int>(*access)], type, " ", name});
+    return detail::join({spaces[static_cast<int>(space)], is_const && space != AddressSpace::constant ? "const " : "",
+                         type, " ", name});
+}
 
-/// One parameter of a kernel, as the driver reports it.
-struct Parameter {
-    std::string name;                         ///< Its name.
-    std::string type;                         ///< As declared, without qualifiers: `float*`, `real`, `image2d_t`.
-    AddressSpace space = AddressSpace::none;  ///< Where it points.
-    bool is_const = false;                    ///< Whether it points to const.
-    std::optional<Access> access;             ///< What the kernel does with an image; empty for anything else.
-    std::string resolved;                     ///< The built-in type behind the value or pointee; else empty.
-    std::size_t size = 0;                     ///< Bytes of the value or pointee; 0 where unknown.
-
-    /// The parameter as it would be declared.
-    std::string declaration() const {
-        constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
-        constexpr const char* accesses[] = {"read_write ", "read_only ", "write_only "};
-        if (access) return detail::join({accesses[static_cast<int>(*access)], type, " ", name});
-        return detail::join({spaces[static_cast<int>(space)],
-                             is_const && space != AddressSpace::constant ? "const " : "", type, " ", name});
-    }
-};
-
-/// A kernel's name and parameters.
-struct Signature {
-    std::string name;                   ///< The kernel's name.
-    std::vector<Parameter> parameters;  ///< One for each parameter, even where nothing more is known.
-    bool known = true;                  ///< False if the driver tells only how many there are.
-
-    /// Such as `saxpy(float a, global const float* x, global float* y)`.
-    std::string to_string() const {
-        if (!known)
-            return detail::join(
-                {name, "(", parameters.size(), parameters.size() == 1 ? " parameter)" : " parameters)"});
-        std::string list;
-        for (const Parameter& parameter : parameters) detail::append_item(list, ", ", {parameter.declaration()});
-        return detail::join({name, "(", list, ")"});
-    }
-
-    /// Prints to_string().
-    template <class Traits>
-    friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                                        const Signature& signature) {
-        return out << signature.to_string();
-    }
-};
+CLWRAP_API std::string Signature::to_string() const {
+    if (!known)
+        return detail::join({name, "(", parameters.size(), parameters.size() == 1 ? " parameter)" : " parameters)"});
+    std::string list;
+    for (const Parameter& parameter : parameters) detail::append_item(list, ", ", {parameter.declaration()});
+    return detail::join({name, "(", list, ")"});
+}
 
 namespace detail {
 
@@ -78,6 +43,9 @@ inline Signature read_signature(cl_kernel kernel) {
         InfoReader reader(InfoSource(kernel, i));
         parameter.name = declared_name(reader.text(CL_KERNEL_ARG_NAME));
         parameter.type = reader.text(CL_KERNEL_ARG_TYPE_NAME);
+        // For a binary, Intel's GPU runtime adds the size, as in "int*;8", and may call any pointer "__opaque_ptr".
+        parameter.type.resize((std::min)(parameter.type.size(), parameter.type.find(';')));
+        if (parameter.type == "__opaque_ptr") parameter.type = "void*";
         const auto space = reader.value<cl_uint>(CL_KERNEL_ARG_ADDRESS_QUALIFIER);
         const auto access = reader.value<cl_uint>(CL_KERNEL_ARG_ACCESS_QUALIFIER);
         const auto qualifiers = reader.value<cl_ulong>(CL_KERNEL_ARG_TYPE_QUALIFIER);
@@ -103,4 +71,5 @@ inline Signature read_signature(cl_kernel kernel) {
 }
 
 }  // namespace detail
+
 CLWRAP_NAMESPACE_END

@@ -1,23 +1,16 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <string>
+#include <string_view>
+#include <vector>
 
-#include "clwrap/impl/memory/block_pool.hpp"
-#include "clwrap/impl/memory/host_allocations.hpp"
-#include "clwrap/impl/runtime/context_setup.hpp"
+#include "clwrap/impl/memory/idle_buffers.hpp"
+#include "clwrap/impl/runtime/operation.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-
-/// What kernels may do with a buffer or an image. The host may always read and write.
-enum class Access {
-    read_write,  ///< Both.
-    read_only,   ///< Kernels only read.
-    write_only,  ///< Kernels only write.
-};
-
 namespace detail {
 
 constexpr cl_mem_flags flags_for(Access access) noexcept {
@@ -26,67 +19,52 @@ constexpr cl_mem_flags flags_for(Access access) noexcept {
                                           : CL_MEM_READ_WRITE;
 }
 
+constexpr Access access_in(cl_mem_flags flags) noexcept {
+    return (flags & CL_MEM_READ_ONLY) != 0    ? Access::read_only
+           : (flags & CL_MEM_WRITE_ONLY) != 0 ? Access::write_only
+                                              : Access::read_write;
+}
+
 /// One buffer of the driver's, which views share.
-struct Allocation final : Counted {
-    Ref<ContextState> context;
-    Handle<cl_mem> root;  // Null if there are no bytes.
-    std::size_t bytes = 0;
-    std::size_t guard = 0;  // Bytes before and after the user's, with guard zones on.
+struct Allocation final : Counted, MemoryObject {
+    Handle<cl_mem> root;    // Null if there are no bytes.
+    std::size_t guard = 0;  // The size of the guard zone at each end, which `bytes` includes.
     std::size_t capacity = 0;
-    Ref<BlockPool> pool;
+    Ref<IdleBuffers> pool;
     const char* host = nullptr;  // The user's memory that it lives on.
-    enum class Loan { none, read, written };
-    Loan loan = Loan::none;  // If `host` is borrowed, and so must be free and up to date when the allocation goes.
-    std::atomic<bool> exposed{false};  // The user has a handle, so commands that no fence covers may use it.
+    OwnedContainer container;    // Of `host`, if the user has handed it over.
     std::atomic<int> mappings{0};
-    std::mutex mutex;  // For making sub-buffers.
+
+    /// Sub-buffers that outlive their slices; see Quirks::crashes_freeing_sub_buffer.
+    struct KeptSubBuffer {
+        cl_buffer_region region;
+        Handle<cl_mem> handle;
+    };
+    std::vector<KeptSubBuffer> kept;
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
-        for (const Ref<Counted>& entry : kept_) {
-            const auto& kept = static_cast<const KeptSubBuffer&>(*entry);
-            if (kept.region.origin == region.origin && kept.region.size == region.size)
-                return retained(kept.handle.get());
+        constexpr std::size_t most_kept = 64;  // Each command on the root visits all of them.
+        for (const KeptSubBuffer& earlier : kept) {
+            if (earlier.region.origin == region.origin && earlier.region.size == region.size)
+                return retained(earlier.handle.get());
         }
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (!context->device().is_pocl()) return made;
-        const Ref<KeptSubBuffer> kept = new KeptSubBuffer;
-        kept->region = region;
-        kept->handle = retained(made.get());
-        if (kept_.size() == most_kept) kept_.erase(kept_.begin());
-        kept_.emplace_back(kept.get());
+        if (!context->device().quirks.crashes_freeing_sub_buffer) return made;
+        if (kept.size() == most_kept) kept.erase(kept.begin());
+        kept.push_back({region, retained(made.get())});
         return made;
     }
+};
 
-    ~Allocation() override {
-        if (!root) return;
-        kept_.clear();
-        if (loan != Loan::none) ignore_exceptions([&] { return_loan(); });
-        if (pool && !exposed.load()) ignore_exceptions([&] { pool->give(std::move(root), capacity, context->fence()); });
-    }
+inline void destroy(Allocation* allocation) noexcept { allocation->context->code.destroy_allocation(allocation); }
 
-private:
-    // PoCL 7 crashes if its own thread frees a sub-buffer while a command on the root is being enqueued, so they
-    // outlive their slices. There is a limit, since each such command visits all of them.
-    struct KeptSubBuffer final : Counted {
-        cl_buffer_region region{};
-        Handle<cl_mem> handle;
-    };
-    static constexpr std::size_t most_kept = 64;
-    std::vector<Ref<Counted>> kept_;
-
-    // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
-    void return_loan() const {
-        context->drain();
-        ServiceQueue queue;
-        if (loan == Loan::read || inside_driver_callback() ||
-            queue.open(context->handle.get(), context->device().id) != CL_SUCCESS)
-            return;
-        driver().EnqueueReadBuffer(queue.handle.get(), root.get(), CL_TRUE, 0, bytes, const_cast<char*>(host), 0,
-                                   nullptr, nullptr);
-    }
+/// A buffer of the driver's, and a byte in it.
+struct BufferPosition {
+    cl_mem buffer;
+    std::size_t offset;
 };
 
 /// A range of an allocation: the state of a Buffer.
@@ -100,14 +78,33 @@ struct MemoryView final : Counted {
 
     Ref<Allocation> allocation;
     ContextState* context;
-    const std::uint64_t serial = next_serial();
+    const std::uint64_t serial = context->next_serial();
     std::size_t offset;  // In the root buffer, so past a guard zone.
     std::size_t bytes;
     std::atomic<cl_mem> handle{nullptr};  // What a kernel gets, once it is known.
     Handle<cl_mem> sub_buffer;
 
-    /// Transfers use the root and an offset, so that a slice needs no alignment.
     cl_mem root() const noexcept { return allocation->root.get(); }
+
+    /// `count` bytes from the view's byte `first` on, as an operation uses them.
+    MemoryUse use(std::size_t first, std::size_t count, bool reads, bool writes) const noexcept {
+        return {allocation.get(), {offset + first, count}, reads, writes};
+    }
+
+    /// Where a transfer finds the first byte of a view that is not empty.
+    ///
+    /// The specification leaves it undefined to use a buffer and one of its sub-buffers at once, and a kernel may be at
+    /// work on another slice. So a slice is reached through its own sub-buffer, or if it is not aligned, through the
+    /// smallest that holds it. Where sub-buffers are a risk to the driver, none is made for a transfer alone.
+    BufferPosition start() {
+        if (cl_mem known = handle.load()) return {known, 0};
+        if (context->device().quirks.crashes_freeing_sub_buffer) return {root(), offset};
+        if (missing_alignment() == 0) return {exact_handle(""), 0};
+        const std::size_t before = offset % missing_alignment();
+        const std::lock_guard<std::mutex> lock(allocation->mutex);
+        if (!sub_buffer) sub_buffer = allocation->sub_buffer({offset - before, before + bytes});
+        return {sub_buffer.get(), before};
+    }
 
     /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start
     /// at.
@@ -132,7 +129,7 @@ struct MemoryView final : Counted {
         return handle.load();
     }
 
-    /// As exact_handle(), and of the right size too, which a pool's block need not be.
+    /// As exact_handle(), and of the right size too, which a pooled buffer need not be.
     cl_mem users_handle() {
         const char* const subject = "the buffer asked for its handle";
         return bytes != 0 && allocation->capacity > allocation->bytes ? own_sub_buffer(subject) : exact_handle(subject);
@@ -155,119 +152,10 @@ struct MemoryView final : Counted {
         const std::size_t size = bytes / element;
         if (first > size || count > size - first) {
             throw_argument_error(CL_INVALID_VALUE, {operation, " of ", count, " elements at offset ", first,
-                                      " goes past the end of a buffer of ", size, " elements"});
+                                                    " goes past the end of a buffer of ", size, " elements"});
         }
     }
 };
-
-constexpr unsigned char guard_pattern = 0xA5;
-
-inline std::size_t guard_size(const ContextState& context) {
-    std::size_t size = 4096;
-    for (std::size_t i = 0; i < context.devices.size(); ++i) {
-        if (context.device(i).alignment > size) size = context.device(i).alignment;
-    }
-    return size;
-}
-
-inline Failure paint_guards(const Allocation& allocation) {
-    ServiceQueue queue;
-    cl_int code = queue.open(allocation.context->handle.get(), allocation.context->device().id);
-    const std::string paint(allocation.guard, static_cast<char>(guard_pattern));
-    for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.guard}) {
-        if (code == CL_SUCCESS)
-            code = driver().EnqueueWriteBuffer(queue.handle.get(), allocation.root.get(), CL_TRUE, offset, paint.size(),
-                                               paint.data(), 0, nullptr, nullptr);
-    }
-    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
-    return code == CL_SUCCESS ? Failure() : make_driver_error(code, {"writing the guard zones of a buffer"});
-}
-
-struct AllocationRequest {
-    std::size_t count;
-    std::size_t element;
-    cl_mem_flags flags = CL_MEM_READ_WRITE;
-    const void* host = nullptr;  // For CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, which take no guard zones.
-    BlockPool* pool = nullptr;
-};
-
-inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request,
-                                              cl_int code) {
-    const DeviceState& device = context.device();
-    const std::string size = request.count > SIZE_MAX / request.element
-                                 ? "more bytes than a size_t can count"
-                                 : join({request.count * request.element, " bytes"});
-    const std::string message =
-        join({"allocating ", request.count, " elements of ", request.element, " bytes (", size, ") on '", device.name,
-              "' failed; its limit for one buffer is ", device.max_allocation, " bytes, of ", device.global_memory,
-              " in all: ", error_message(code)});
-    return code == CL_INVALID_BUFFER_SIZE ? make_error(ArgumentError(code, message)) : make_error(Error(code, message));
-}
-
-inline Failure allocate(ContextState& context, const AllocationRequest& request,
-                                        Ref<MemoryView>& view) {
-    // No device has half the address space, and the margin keeps guard zones and rounding from overflowing.
-    if (request.count > SIZE_MAX / 2 / request.element)
-        return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
-    const std::size_t bytes = request.count * request.element;
-    // The limit for one buffer is the driver's to enforce, as NVIDIA grants more. But it also grants what cannot exist.
-    bool fits_a_device = false;
-    for (std::size_t i = 0; i < context.devices.size(); ++i)
-        fits_a_device = fits_a_device || bytes <= context.device(i).global_memory;
-    if (!fits_a_device) return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
-    const Ref<Allocation> allocation = new Allocation;
-    allocation->context = &context;
-    if (bytes != 0) {
-        if (context.settings.guard_zones && request.host == nullptr) allocation->guard = guard_size(context);
-        allocation->capacity = allocation->bytes = bytes + 2 * allocation->guard;
-        const std::size_t rounded = BlockPool::capacity_for(allocation->bytes);
-        if (request.pool != nullptr && request.pool->would_keep(rounded) &&
-            rounded <= context.device().max_allocation) {
-            allocation->pool = request.pool;
-            allocation->capacity = rounded;
-            allocation->root = request.pool->take(rounded);
-        }
-        const cl_int code = allocation->root ? CL_SUCCESS : with_room(context, [&] {
-            cl_int created = CL_SUCCESS;
-            *allocation->root.receiver() = driver().CreateBuffer(
-                context.handle.get(), request.flags, allocation->capacity, const_cast<void*>(request.host), &created);
-            return created;
-        });
-        if (code != CL_SUCCESS) return allocation_failure(context, request, code);
-        if ((request.flags & CL_MEM_USE_HOST_PTR) != 0) allocation->host = static_cast<const char*>(request.host);
-        if (allocation->guard != 0) {
-            if (Failure failed = paint_guards(*allocation)) return failed;
-        }
-    }
-    view = new MemoryView(allocation.get(), allocation->guard, bytes);
-    return {};
-}
-
-inline Ref<MemoryView> allocate(ContextState& context, const AllocationRequest& request) {
-    Ref<MemoryView> view;
-    throw_if(allocate(context, request, view));
-    return view;
-}
-
-/// The view of a native buffer. A sub-buffer is traced to its parent, because sub-buffers cannot nest.
-inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
-    if (query<cl_mem_object_type>(handle.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
-        throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
-    const auto bytes = query<std::size_t>(handle.get(), CL_MEM_SIZE);
-    if (bytes % element != 0)
-        throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
-    auto* const parent = query<cl_mem>(handle.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
-    const Ref<Allocation> allocation = new Allocation;
-    allocation->context = context_of(handle.get(), CL_MEM_CONTEXT);
-    allocation->root = retained(parent != nullptr ? parent : handle.get());
-    allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
-    allocation->host = static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
-    allocation->exposed = true;
-    Ref<MemoryView> view = new MemoryView(allocation.get(), query<std::size_t>(handle.get(), CL_MEM_OFFSET), bytes);
-    view->handle = handle.get();
-    view->sub_buffer = std::move(handle);
-    return view;
-}
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END

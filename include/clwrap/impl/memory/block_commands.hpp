@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
+
+#include "clwrap/impl/memory/allocate.hpp"
 #include "clwrap/impl/memory/block.hpp"
-#include "clwrap/impl/memory/buffer_commands.hpp"
+#include "clwrap/impl/memory/transfer.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -16,68 +19,133 @@ struct ByteBlock {
         origin.at[0] = origin.at[0] * element + offset;
         region.at[0] *= element;
     }
+
+    /// The same block as `other`, in memory that it starts at and that has these pitches.
+    ByteBlock(const ByteBlock& other, std::size_t row_bytes, std::size_t slice_bytes) noexcept
+        : row_pitch(row_bytes), slice_pitch(slice_bytes), origin{{0, 0, 0}}, region(other.region) {}
+
     std::size_t start() const noexcept { return origin.at[0] + origin.at[1] * row_pitch + origin.at[2] * slice_pitch; }
+
+    /// As an operation uses it, where the block's whole starts at byte `offset` of `memory`.
+    MemoryUse use(MemoryObject& memory, std::size_t offset, bool writing) const noexcept {
+        return {&memory,
+                {offset + start(), region.at[0], region.at[1], row_pitch, region.at[2], slice_pitch},
+                !writing,
+                writing};
+    }
 
     std::size_t row_pitch, slice_pitch;
     Triple origin, region;
 };
 
-inline void transfer_block(const MemoryView& view, const BlockLayout& in_buffer, Direction direction, const void* host,
-                           std::size_t host_count, const BlockLayout& on_host, std::size_t element,
-                           const Placement& placement) {
-    const bool writing = direction == Direction::to_device;
-    require_matching(writing ? on_host : in_buffer, writing ? in_buffer : on_host);
-    in_buffer.require_inside(view.bytes / element, "a buffer");
-    on_host.require_inside(host_count, "a host range");
-    Command command(*view.context, placement, Command::Mode::blocking);
-    if (in_buffer.extent.has_zero()) return;
-    const ByteBlock device(in_buffer, element, view.offset);
-    const ByteBlock local(on_host, element, 0);
-    const auto enqueue = [&](auto call) {
-        return command.step(call(command.queue(), view.root(), CL_TRUE, device.origin.at, local.origin.at,
-                                 device.region.at, device.row_pitch, device.slice_pitch, local.row_pitch,
-                                 local.slice_pitch, const_cast<void*>(host), command.wait_count(), command.wait_list(),
-                                 command.event()));
-    };
-    const cl_int code = with_room(*view.context, [&] {
-        return writing ? enqueue(driver().EnqueueWriteBufferRect) : enqueue(driver().EnqueueReadBufferRect);
-    });
-    conclude(command, code, writing ? "block write" : "block read", device.region.product());
-    view.context->after_wait();
+/// The host's side of a transfer of the block `on_device`, in bytes. Throws unless the two sides suit each other.
+inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, std::size_t element,
+                           Direction direction) {
+    if (host.block != nullptr) {
+        const bool writing = direction == Direction::to_device;
+        require_matching(writing ? *host.block : on_device, writing ? on_device : *host.block);
+        require_inside(*host.block, host.bytes.size / element, "a host range");
+        return {*host.block, element, 0};
+    }
+    const ByteBlock packed(on_device, element, 0);
+    const std::size_t* const size = packed.region.at;
+    if (on_device.extent.has_zero()) return packed;
+    if (host.row_bytes < size[0])
+        throw_argument_error(CL_INVALID_VALUE,
+                             {"a row has ", size[0], " bytes, but pitched() was given a row pitch of ", host.row_bytes,
+                              "; the pitch counts bytes"});
+    const std::size_t rows_bytes = Triple{{host.row_bytes, size[1], 1}}.product();
+    if (host.slice_bytes != 0 && host.slice_bytes < rows_bytes)
+        throw_argument_error(CL_INVALID_VALUE, {"a slice has ", rows_bytes,
+                                                " bytes, but pitched() was given a slice pitch of ", host.slice_bytes});
+    const std::size_t slice_bytes = host.slice_bytes != 0 && size[2] > 1 ? host.slice_bytes : rows_bytes;
+    // The last row needs no padding.
+    const std::size_t before_last_slice = Triple{{slice_bytes, size[2] - 1, 1}}.product();
+    const std::size_t last_slice = rows_bytes - host.row_bytes + size[0];
+    if (rows_bytes == SIZE_MAX || before_last_slice > host.bytes.size ||
+        last_slice > host.bytes.size - before_last_slice) {
+        throw_argument_error(
+            CL_INVALID_VALUE,
+            {"a block of ", block_text(on_device, on_device.extent), " with a row pitch of ", host.row_bytes,
+             " bytes goes past the end of a host range of ", host.bytes.size, " bytes"});
+    }
+    return {packed, host.row_bytes, slice_bytes};
 }
 
-inline Event copy_block(const MemoryView& from, const BlockLayout& from_block, const MemoryView& to,
-                        const BlockLayout& to_block, std::size_t element, const Placement& placement) {
-    require_same_context(from.context, to.context);
-    require_matching(from_block, to_block);
-    from_block.require_inside(from.bytes / element, "a buffer");
-    to_block.require_inside(to.bytes / element, "a buffer");
-    Command command(*from.context, placement, Command::Mode::tracked);
-    if (from_block.extent.has_zero()) {
-        command.step_nothing();
-        return command.result();
-    }
-    const auto step = [&](cl_mem source, const ByteBlock& a, cl_mem target, const ByteBlock& b) {
-        return with_room(*from.context, [&] {
-            return command.step(driver().EnqueueCopyBufferRect(
-                command.queue(), source, target, a.origin.at, b.origin.at, a.region.at, a.row_pitch, a.slice_pitch,
-                b.row_pitch, b.slice_pitch, command.wait_count(), command.wait_list(), command.event()));
-        });
+/// A read or write of a block of a buffer or an image.
+struct BlockTransfer {
+    const char* name;
+    Direction direction;
+    MemoryUse use;
+    ByteBlock on_host;
+    /// Makes the driver's call for `slices` slices from slice `first` of the block on, which start at `host`.
+    FunctionRef<cl_int(const Step&, char* host, std::size_t first, std::size_t slices, std::size_t slice_pitch)> call;
+};
+
+/// Returns an empty Transfer if `blocking`.
+inline Transfer transfer_block(const BlockTransfer& asked, HostBlockSource source, const Placement& placement,
+                               bool blocking) {
+    ContextState& context = *asked.use.memory->context;
+    if (!blocking) check_placement(context, placement);
+    HostBlock host = source(!blocking);
+    const ByteBlock& local = asked.on_host;
+    const auto enqueue = [&](Steps& steps) {
+        char* const first = static_cast<char*>(const_cast<void*>(host.bytes.first)) + local.start();
+        // A driver takes only a slice pitch that is whole rows. With any other, each slice is a step.
+        const bool at_once = local.slice_pitch % local.row_pitch == 0;
+        const std::size_t slices = at_once ? local.region.at[2] : 1;
+        cl_int code = CL_SUCCESS;
+        for (std::size_t slice = 0; slice < local.region.at[2] && code == CL_SUCCESS; slice += slices) {
+            code = steps.add([&](const Step& step) {
+                return asked.call(step, first + slice * local.slice_pitch, slice, slices,
+                                  at_once ? local.slice_pitch : 0);
+            });
+        }
+        return code;
     };
-    const ByteBlock source(from_block, element, from.offset);
-    const ByteBlock target(to_block, element, to.offset);
-    cl_int code = CL_SUCCESS;
-    if (from.root() != to.root()) {
-        code = step(from.root(), source, to.root(), target);
-    } else {
-        // Within one buffer a driver demands equal pitches and no overlap; a stop in between lifts both limits.
-        const ByteBlock packed({from_block.axes, 3, from_block.extent, {{0, 0, 0}}, from_block.extent}, element, 0);
-        const Ref<MemoryView> between = allocate(*from.context, {source.region.product(), 1});
-        code = step(from.root(), source, between->root(), packed);
-        if (code == CL_SUCCESS) code = step(between->root(), packed, to.root(), target);
-    }
-    conclude(command, code, "block copy", source.region.product());
-    return command.result();
+    const auto run = [&] {
+        return submit(context, placement,
+                      {asked.name,
+                       Operation::Kind::transfer,
+                       blocking ? Operation::Mode::blocking : Operation::Mode::tracked,
+                       {&asked.use, 1},
+                       local.region.product()},
+                      enqueue);
+    };
+    if (!blocking) return start_transfer(host.bytes, run);
+    run();
+    return {};
+}
+
+inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
+                                  const BlockLayout& to_block, std::size_t element, const Placement& placement) {
+    require_same_context(*from.context, *to.context);
+    require_matching(from_block, to_block);
+    require_inside(from_block, from.bytes / element, "a buffer");
+    require_inside(to_block, to.bytes / element, "a buffer");
+    const ByteBlock source(from_block, element, 0);
+    const MemoryUse uses[] = {source.use(*from.allocation, from.offset, false),
+                              ByteBlock(to_block, element, 0).use(*to.allocation, to.offset, true)};
+    return submit(
+        *from.context, placement,
+        {"block copy", Operation::Kind::copy, Operation::Mode::tracked, uses, source.region.product()},
+        [&](Steps& steps) {
+            const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
+                const BufferPosition a_start = a.start(), b_start = b.start();
+                const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
+                return steps.add([&](const Step& step) {
+                    return driver().EnqueueCopyBufferRect(
+                        step.queue, a_start.buffer, b_start.buffer, x.origin.at, y.origin.at, x.region.at, x.row_pitch,
+                        x.slice_pitch, y.row_pitch, y.slice_pitch, step.wait_count, step.waits, step.event);
+                });
+            };
+            if (from.root() != to.root()) return add(from, from_block, to, to_block);
+            // Within one buffer a driver demands equal pitches and no overlap; a stop in between lifts both limits.
+            const BlockLayout packed{from_block.axes, 3, from_block.extent, {{0, 0, 0}}, from_block.extent};
+            const Ref<MemoryView> between = allocate(*from.context, {source.region.product(), 1});
+            const cl_int code = add(from, from_block, *between, packed);
+            return code == CL_SUCCESS ? add(*between, packed, to, to_block) : code;
+        });
 }
 
 }  // namespace detail

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <string>
 
-#include "clwrap/impl/memory/allocation.hpp"
+#include "clwrap/impl/memory/allocate.hpp"
+#include "clwrap/impl/memory/commands.hpp"
 #include "clwrap/impl/memory/staging.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -11,97 +14,87 @@ namespace detail {
 
 // The commands on a buffer's bytes. Callers have checked the ranges.
 
-enum class Direction { to_device, to_host };
+/// A read or a write.
+struct BufferTransfer {
+    MemoryView& view;
+    Direction direction;
+    const void* host;
+    std::size_t offset, bytes;
+    const Placement& placement;
+    Operation::Mode mode = Operation::Mode::blocking;
+};
 
-inline void check_transfer(cl_int code, const char* operation, std::size_t bytes, const Command& command) {
-    if (code != CL_SUCCESS)
-        throw_driver_error(code, {operation, " of ", bytes, " bytes on '", command.queue_state().device->name, "'"});
+/// What ContextCode::transfer does.
+inline Ref<EventState> run_transfer(const BufferTransfer& asked) {
+    const bool writing = asked.direction == Direction::to_device;
+    auto* const host = static_cast<char*>(const_cast<void*>(asked.host));
+    const MemoryUse use = asked.view.use(asked.offset, asked.bytes, !writing, writing);
+    return submit(
+        *asked.view.context, asked.placement,
+        {writing ? "write" : "read", Operation::Kind::transfer, asked.mode, {&use, 1}, asked.bytes}, [&](Steps& steps) {
+            const BufferPosition start = asked.view.start();
+            const std::size_t offset = start.offset + asked.offset;
+            cl_int staged = CL_SUCCESS;
+            if (asked.mode == Operation::Mode::blocking &&
+                StagedTransfer::run(steps, start.buffer, offset, host, asked.bytes, writing, staged))
+                return staged;
+            return steps.add([&](const Step& step) {
+                return writing ? driver().EnqueueWriteBuffer(step.queue, start.buffer, step.blocking, offset,
+                                                             asked.bytes, host, step.wait_count, step.waits, step.event)
+                               : driver().EnqueueReadBuffer(step.queue, start.buffer, step.blocking, offset,
+                                                            asked.bytes, host, step.wait_count, step.waits, step.event);
+            });
+        });
 }
 
-/// Ends a command that moved `bytes`: reports its failure, or records it.
-inline void conclude(Command& command, cl_int code, const char* operation, std::size_t bytes) {
-    if (code != CL_SUCCESS) check_transfer(code, operation, bytes, command);
-    command.record_transfer(operation, bytes);
+inline Ref<EventState> transfer(const BufferTransfer& asked) { return asked.view.context->code.transfer(asked); }
+
+inline BufferPosition operator+(const BufferPosition& start, std::size_t bytes) noexcept {
+    return {start.buffer, start.offset + bytes};
 }
 
-/// Reads or writes. Returns the event in Mode::tracked.
-inline Ref<EventState> transfer(const MemoryView& view, Direction direction, const void* host,
-                                                std::size_t offset, std::size_t bytes, const Placement& placement,
-                                                Command::Mode mode = Command::Mode::blocking) {
-    Command command(*view.context, placement, mode);
-    const bool blocking = mode == Command::Mode::blocking;
-    const bool writing = direction == Direction::to_device;
-    auto* const memory = static_cast<char*>(const_cast<void*>(host));
-    const std::size_t start = view.offset + offset;
-    if (bytes == 0) {
-        if (mode != Command::Mode::tracked) return {};
-        command.step_nothing();
-        return command.event_state();
-    }
-    const cl_bool block = blocking ? CL_TRUE : CL_FALSE;
-    const cl_int code = with_room(*view.context, [&] {
-        cl_int staged = CL_SUCCESS;
-        if (blocking && StagedTransfer::run(command, view.root(), start, memory, bytes, writing, staged)) return staged;
-        return command.step(
-            writing ? driver().EnqueueWriteBuffer(command.queue(), view.root(), block, start, bytes, memory,
-                                                  command.wait_count(), command.wait_list(), command.event())
-                    : driver().EnqueueReadBuffer(command.queue(), view.root(), block, start, bytes, memory,
-                                                 command.wait_count(), command.wait_list(), command.event()));
-    });
-    conclude(command, code, writing ? "write" : "read", bytes);
-    if (mode == Command::Mode::silent) return {};
-    if (!blocking) {
-        command.queue_state().flush();  // So that it overlaps with what the host does next. Any wait flushes too.
-        return command.event_state();
-    }
-    if (!writing) command.note_completed();
-    view.context->after_wait();
-    return {};
-}
-
-inline cl_int copy_step(Command& command, cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
-                        std::size_t bytes) {
-    return with_room(command.context(), [&] {
-        return command.step(driver().EnqueueCopyBuffer(command.queue(), from, to, from_offset, to_offset, bytes,
-                                                       command.wait_count(), command.wait_list(), command.event()));
+inline cl_int copy_step(Steps& steps, const BufferPosition& from, const BufferPosition& to, std::size_t bytes) {
+    return steps.add([&](const Step& step) {
+        return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset, bytes,
+                                          step.wait_count, step.waits, step.event);
     });
 }
 
-inline void require_same_context(const ContextState* from, const ContextState* to) {
-    if (from != to) throw_argument_error(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
-}
-
-inline Event copy(const MemoryView& from, const MemoryView& to, std::size_t offset, const Placement& placement) {
-    require_same_context(from.context, to.context);
+/// Copies all of `from` to `to`, from its byte `offset` on.
+inline Ref<EventState> copy(MemoryView& from, MemoryView& to, std::size_t offset, const Placement& placement) {
+    require_same_context(*from.context, *to.context);
     const std::size_t start = to.offset + offset;
     if (from.bytes != 0 && from.root() == to.root() && from.offset < start + from.bytes &&
         start < from.offset + from.bytes) {
         throw_argument_error(CL_MEM_COPY_OVERLAP,
-               {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->guard, " to byte ",
-                start - from.allocation->guard, " of the same buffer overlaps itself"});
+                             {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->guard,
+                              " to byte ", start - from.allocation->guard, " of the same buffer overlaps itself"});
     }
-    Command command(*from.context, placement, Command::Mode::tracked);
-    if (from.bytes == 0) {
-        command.step_nothing();
-    } else {
-        conclude(command, copy_step(command, from.root(), from.offset, to.root(), start, from.bytes), "copy",
-                 from.bytes);
-    }
-    return command.result();
+    const MemoryUse uses[] = {from.use(0, from.bytes, true, false), to.use(offset, from.bytes, false, true)};
+    return submit(*from.context, placement, {"copy", Operation::Kind::copy, Operation::Mode::tracked, uses, from.bytes},
+                  [&](Steps& steps) {
+                      // Two sub-buffers that overlap must not be used at once either.
+                      const bool apart =
+                          from.root() != to.root() ||
+                          (from.missing_alignment() == 0 && to.missing_alignment() == 0 &&
+                           (from.offset + from.bytes <= to.offset || to.offset + to.bytes <= from.offset));
+                      return apart ? copy_step(steps, from.start(), to.start() + offset, from.bytes)
+                                   : copy_step(steps, {from.root(), from.offset}, {to.root(), start}, from.bytes);
+                  });
 }
 
 /// Fills `bytes` bytes, which are whole patterns and not none.
-inline cl_int fill_steps(Command& command, cl_mem buffer, std::size_t start, std::size_t bytes, const void* pattern,
+inline cl_int fill_steps(Steps& steps, const BufferPosition& start, std::size_t bytes, const void* pattern,
                          std::size_t size) {
     const auto* const first = static_cast<const char*>(pattern);
     const auto driver_takes = [&](std::size_t length) {
-        return (length & (length - 1)) == 0 && length <= 128 && start % length == 0;
+        return (length & (length - 1)) == 0 && length <= 128 && start.offset % length == 0;
     };
     if (!driver_takes(size) && std::memcmp(first, first + 1, size - 1) == 0) size = 1;
     if (driver_takes(size)) {
-        return with_room(command.context(), [&] {
-            return command.step(driver().EnqueueFillBuffer(command.queue(), buffer, pattern, size, start, bytes,
-                                                           command.wait_count(), command.wait_list(), command.event()));
+        return steps.add([&](const Step& step) {
+            return driver().EnqueueFillBuffer(step.queue, start.buffer, pattern, size, start.offset, bytes,
+                                              step.wait_count, step.waits, step.event);
         });
     }
     // Any other pattern is repeated on the host for a start, which the device then doubles until it is enough.
@@ -109,53 +102,43 @@ inline cl_int fill_steps(Command& command, cl_mem buffer, std::size_t start, std
     std::string seed;
     while (seed.size() < bytes && seed.size() < seed_size) seed.append(first, size);
     const Ref<MemoryView> source =
-        allocate(command.context(), {seed.size(), 1, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, seed.data()});
-    cl_int code = copy_step(command, source->root(), 0, buffer, start, seed.size());
-    for (std::size_t done = seed.size(); done < bytes && code == CL_SUCCESS; done *= 2) {
-        code = copy_step(command, buffer, start, buffer, start + done, bytes - done < done ? bytes - done : done);
-    }
+        allocate(steps.context(), {seed.size(), 1, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, seed.data()});
+    cl_int code = copy_step(steps, source->start(), start, seed.size());
+    for (std::size_t done = seed.size(); done < bytes && code == CL_SUCCESS; done *= 2)
+        code = copy_step(steps, start, start + done, (std::min)(bytes - done, done));
     return code;
 }
 
-inline Event fill(const MemoryView& view, std::size_t offset, std::size_t bytes, const void* pattern, std::size_t size,
-                  const Placement& placement) {
-    Command command(*view.context, placement, Command::Mode::tracked);
-    if (bytes == 0) {
-        command.step_nothing();
-    } else {
-        conclude(command, fill_steps(command, view.root(), view.offset + offset, bytes, pattern, size), "fill", bytes);
-    }
-    return command.result();
+inline Ref<EventState> fill(MemoryView& view, std::size_t offset, std::size_t bytes, const void* pattern,
+                            std::size_t size, const Placement& placement) {
+    const MemoryUse use = view.use(offset, bytes, false, true);
+    return submit(*view.context, placement,
+                  {"fill", Operation::Kind::transfer, Operation::Mode::tracked, {&use, 1}, bytes},
+                  [&](Steps& steps) { return fill_steps(steps, view.start() + offset, bytes, pattern, size); });
 }
 
-inline Event migrate(ContextState& context, cl_mem memory, std::size_t bytes, cl_mem_migration_flags flags,
-                     const Placement& placement) {
-    Command command(context, placement, Command::Mode::tracked);
-    if (memory == nullptr) {
-        command.step_nothing();
-    } else {
-        conclude(command,
-                 command.step(driver().EnqueueMigrateMemObjects(
-                     command.queue(), 1, &memory, flags, command.wait_count(), command.wait_list(), command.event())),
-                 "migration", bytes);
-    }
-    return command.result();
+inline Ref<EventState> migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement) {
+    cl_mem memory = view.root();
+    const MemoryUse use = view.use(0, view.bytes, false, false);
+    return submit(*view.context, placement,
+                  {"migration", Operation::Kind::transfer, Operation::Mode::tracked, {&use, 1}, view.allocation->bytes},
+                  [&](Steps& steps) {
+                      return steps.add([&](const Step& step) {
+                          return driver().EnqueueMigrateMemObjects(step.queue, 1, &memory, flags, step.wait_count,
+                                                                   step.waits, step.event);
+                      });
+                  });
 }
 
-/// A buffer that holds a copy of `host`, complete on return and without a wait for the default queue's user events.
+/// A buffer that holds a copy of `host`, complete on return.
 inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
                                      cl_mem_flags flags) {
-    const bool worth_staging = context.settings.staging && context.device().is_discrete_gpu() &&
-                               count * element >= StagingArea::smallest_transfer;
-    if (!worth_staging && !context.settings.guard_zones && !context.recorder)
+    const bool worth_staging =
+        context.settings.staging && context.device().is_discrete_gpu() && count * element >= Staging::smallest_transfer;
+    if (!worth_staging && context.observers.empty())
         return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
     Ref<MemoryView> view = allocate(context, {count, element, flags});
-    Placement placement;
-    if (context.default_queues.front()->gated.load()) {
-        placement.context = &context;
-        throw_if(make_queue(context, 0, 0, placement.queue));
-    }
-    transfer(*view, Direction::to_device, host, 0, view->bytes, placement);
+    transfer({*view, Direction::to_device, host, 0, view->bytes, unblocked_placement(context)});
     return view;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "clwrap/impl/memory/allocation.hpp"
-#include "clwrap/impl/memory/host_allocations.hpp"
+#include "clwrap/impl/memory/block_commands.hpp"
 #include "clwrap/impl/memory/image_format.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -12,19 +14,28 @@ namespace detail {
 struct ImageState final : Counted {
     static constexpr const char* kind = "Image";
 
+    explicit ImageState(const Ref<ContextState>& owner) : context(owner) { own_memory.context = owner; }
+
     Ref<ContextState> context;
-    Ref<MemoryView> buffer;  // If it lies in one.
-    Handle<cl_mem> alias;    // Of `buffer`, where the driver needs one.
+    Ref<MemoryView> buffer;   // If it lies in one.
+    MemoryObject own_memory;  // If it does not.
+    Handle<cl_mem> alias;     // Of `buffer`, where the driver needs one.
     Handle<cl_mem> handle;
-    const std::uint64_t serial = next_serial();
+    const std::uint64_t serial = context->next_serial();
     ImageGeometry geometry{};
     ImageFormat format{};
     Access access = Access::read_write;
     std::size_t pixel = 0;  // Bytes.
 
     // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
-    ~ImageState() override {
-        if (alias) ignore_exceptions([&] { context->drain(); });
+    ~ImageState() {
+        if (alias) ignore_exceptions([&] { drain(*context); });
+    }
+
+    /// The pixels of `block`, as an operation uses them.
+    MemoryUse use(const BlockLayout& block, bool writing) noexcept {
+        return ByteBlock(block, pixel, 0)
+            .use(buffer ? *buffer->allocation : own_memory, buffer ? buffer->offset : 0, writing);
     }
 
     BlockLayout whole() const noexcept {
@@ -56,11 +67,14 @@ inline std::vector<ImageFormat> list_image_formats(const ContextState& context, 
     return formats;
 }
 
-inline void require_pixel_size(const ImageState& image) {
-    const auto stored = query<std::size_t>(image.handle.get(), CL_IMAGE_ELEMENT_SIZE);
-    if (stored != image.pixel)
-        throw_argument_error(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, {"a pixel of format ", format_name(image.format), " has ", stored,
-                                                    " bytes, but the pixel type has ", image.pixel});
+inline Failure check_pixel_size(const ImageState& image) {
+    InfoReader reader(image.handle.get());
+    const auto stored = reader.value<std::size_t>(CL_IMAGE_ELEMENT_SIZE);
+    if (reader.status() != CL_SUCCESS) return make_driver_error(reader.status(), {"asking for the size of a pixel"});
+    if (stored == image.pixel) return {};
+    return make_argument_error(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                               {"a pixel of format ", format_name(image.format), " has ", stored,
+                                " bytes, but the pixel type has ", image.pixel});
 }
 
 // Not every driver refuses a size above its limits, and some then crash.
@@ -79,9 +93,9 @@ inline Failure check_image_size(const ContextState& context, const ImageGeometry
     }
     if (fits) return {};
     return make_argument_error(CL_INVALID_IMAGE_SIZE,
-                   {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
-                    " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
-                    most.text(geometry.dimensions)});
+                               {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
+                                " pixels is not possible on '", device.name(), "': it needs at least one, and at most ",
+                                most.text(geometry.dimensions)});
 }
 
 inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry& geometry, std::size_t pixel) {
@@ -94,28 +108,33 @@ inline void require_room_in_buffer(const MemoryView& buffer, const ImageGeometry
         throw_or_abort(unsupported(device, {"2D images on a buffer"}));
     }
     if (geometry.size.at[0] % alignment != 0) {
-        throw_argument_error(CL_INVALID_IMAGE_SIZE, {"a 2D image on a buffer has width ", geometry.size.at[0], ", but '", device.name,
-                                       "' needs a multiple of ", alignment});
+        throw_argument_error(CL_INVALID_IMAGE_SIZE, {"a 2D image on a buffer has width ", geometry.size.at[0],
+                                                     ", but '", device.name, "' needs a multiple of ", alignment});
     }
 }
 
-/// PoCL has no images on a sub-buffer, which a slice is, and every buffer between guard zones.
-inline bool needs_alias(const ContextState& context) {
-    const DeviceState& device = context.device();
-    return device.is_pocl() && device.type == DeviceType::cpu && device.shares_memory;
+/// The access of an image on `buffer`, which cannot be more than the buffer's.
+inline Access access_on_buffer(const MemoryView& buffer, Access asked) {
+    const Access allowed = buffer.allocation->access;
+    if (allowed == Access::read_write || asked == allowed) return asked;
+    if (asked == Access::read_write) return allowed;
+    throw_argument_error(
+        CL_INVALID_VALUE,
+        {"an image with Access::", asked == Access::read_only ? "read_only" : "write_only",
+         " cannot lie on a buffer with Access::", allowed == Access::read_only ? "read_only" : "write_only",
+         "; make the buffer with Access::read_write"});
 }
 
 /// On a CPU a mapping is the memory itself, so a buffer on the mapped address can stand in for the sub-buffer.
 inline Handle<cl_mem> alias_of(const MemoryView& view) {
-    ServiceQueue queue;
-    cl_int code = queue.open(view.context->handle.get(), view.context->device().id);
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = view.context->service_queue(code);
     void* address = nullptr;
     if (code == CL_SUCCESS)
-        address = driver().EnqueueMapBuffer(queue.handle.get(), view.root(), CL_TRUE, CL_MAP_READ, view.offset,
-                                            view.bytes, 0, nullptr, nullptr, &code);
-    if (code == CL_SUCCESS)
-        code = driver().EnqueueUnmapMemObject(queue.handle.get(), view.root(), address, 0, nullptr, nullptr);
-    if (code == CL_SUCCESS) code = driver().Finish(queue.handle.get());
+        address = driver().EnqueueMapBuffer(queue, view.root(), CL_TRUE, CL_MAP_READ, view.offset, view.bytes, 0,
+                                            nullptr, nullptr, &code);
+    if (code == CL_SUCCESS) code = driver().EnqueueUnmapMemObject(queue, view.root(), address, 0, nullptr, nullptr);
+    if (code == CL_SUCCESS) code = driver().Finish(queue);
     Handle<cl_mem> alias;
     if (code == CL_SUCCESS)
         *alias.receiver() =
@@ -128,16 +147,20 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
                           Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
     if (Failure failed = check_has_images(context)) return failed;
     if (Failure failed = check_image_size(context, geometry)) return failed;
-    if (buffer != nullptr) require_room_in_buffer(*buffer, geometry, pixel);
+    if (buffer != nullptr) {
+        require_room_in_buffer(*buffer, geometry, pixel);
+        access = access_on_buffer(*buffer, access);
+    }
     bool listed = false;
     for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
         listed = listed || other == format;
     if (!listed)
-        return make_error(unsupported(context.device(),
-                                   {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
+        return make_error(unsupported(
+            context.device(), {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 
-    image = new ImageState;
-    image->context = &context;
+    image = new ImageState(&context);
+    image->own_memory.bytes = geometry.size.product() * pixel;
+    image->own_memory.starts_unwritten = true;
     image->buffer = buffer;
     image->geometry = geometry;
     image->format = format;
@@ -153,10 +176,9 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
         geometry.dimensions > 2 ? geometry.size.at[2] : 0;
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
     const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
-    // It makes such an image, but over the wrong bytes.
-    if (on_sub_buffer && context.device().is_rusticl() && starts_with(context.device().driver_version, "22."))
+    if (on_sub_buffer && context.device().quirks.misplaces_image_on_sub_buffer)
         return make_error(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
-    if (on_sub_buffer && needs_alias(context)) {
+    if (on_sub_buffer && context.device().quirks.refuses_image_on_sub_buffer && context.device().shares_memory) {
         image->alias = alias_of(*buffer);
         description.buffer = image->alias.get();
     }
@@ -166,14 +188,13 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
                                                          &description, nullptr, &created);
         return created;
     };
-    const cl_int code = with_room(context, create);
+    const cl_int code = retry_after_freeing_pools(context, create);
     if (code != CL_SUCCESS) {
         return make_driver_error(
             code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
                    " pixels of ", format_name(format), " on '", context.device().name, "'"});
     }
-    require_pixel_size(*image);
-    return {};
+    return check_pixel_size(*image);
 }
 
 inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
@@ -188,8 +209,7 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
     const auto type = query<cl_mem_object_type>(memory, CL_MEM_TYPE);
     if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
         throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not an image; a buffer is wrapped by Buffer"});
-    Ref<ImageState> image = new ImageState;
-    image->context = context_of(memory, CL_MEM_CONTEXT);
+    Ref<ImageState> image = new ImageState(context_of(memory, CL_MEM_CONTEXT));
     image->handle = std::move(handle);
     image->pixel = pixel;
     ImageGeometry& geometry = image->geometry;
@@ -203,11 +223,10 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY) add_axis(CL_IMAGE_ARRAY_SIZE);
     const auto format = query<cl_image_format>(memory, CL_IMAGE_FORMAT);
     image->format = {format.image_channel_order, format.image_channel_data_type};
-    const auto flags = query<cl_mem_flags>(memory, CL_MEM_FLAGS);
-    image->access = (flags & CL_MEM_READ_ONLY) != 0    ? Access::read_only
-                    : (flags & CL_MEM_WRITE_ONLY) != 0 ? Access::write_only
-                                                       : Access::read_write;
-    require_pixel_size(*image);
+    image->access = access_in(query<cl_mem_flags>(memory, CL_MEM_FLAGS));
+    image->own_memory.bytes = geometry.size.product() * pixel;
+    image->own_memory.exposed = true;
+    throw_if(check_pixel_size(*image));
     return image;
 }
 

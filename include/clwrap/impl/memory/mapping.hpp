@@ -2,16 +2,9 @@
 
 #include <cstddef>
 
-#include "clwrap/impl/memory/buffer_commands.hpp"
+#include "clwrap/impl/memory/image_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-
-/// What the host will do with mapped memory.
-enum class MapMode {
-    read_write,  ///< Both.
-    read,        ///< Only read, so nothing is copied back.
-    overwrite,   ///< Write every element, so nothing is copied out first.
-};
 
 namespace detail {
 
@@ -25,96 +18,77 @@ struct MappingState final : Counted {
     static constexpr const char* kind = "Mapping";
 
     Placement placement;
-    Ref<Counted> owner;          // Of `memory`.
-    Ref<Allocation> allocation;  // If the memory is a buffer's.
+    Ref<MemoryView> view;   // The buffer that is mapped,
+    Ref<ImageState> image;  // or the image.
+    MemoryUse use{};
     cl_mem memory = nullptr;
     void* address = nullptr;
     std::size_t bytes = 0;
     std::size_t row_pitch = 0, slice_pitch = 0;
     bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
 
-    ~MappingState() override {
-        if (address == nullptr) return;
+    ~MappingState() {
+        if (address == nullptr || placement.on.context->is_in_forked_child()) return;
         const auto unmapped = [&] { return ignore_exceptions([&] { unmap(); }); };
         if (!unmapped() && address != nullptr)
             unmapped();  // What the host wrote is at stake, so a failure gets a second try.
     }
 
-    /// Maps through `enqueue(command, code)`, which returns the address.
-    template <class Enqueue>
-    void map(ContextState& context, const Placement& order, Enqueue&& enqueue) {
-        Command command(context, order, Command::Mode::blocking);
-        placement.context = &context;
-        placement.queue = &command.queue_state();
-        if (bytes == 0) return;
-        const cl_int code = with_room(context, [&] {
-            cl_int mapped = CL_SUCCESS;
-            address = enqueue(command, mapped);
-            return command.step(mapped);
-        });
-        if (code != CL_SUCCESS) address = nullptr;
-        if (address != nullptr && allocation) ++allocation->mappings;
-        conclude(command, code, "map", bytes);
-        context.after_wait();
+    /// Maps `bytes` of `use` through `call(step, code)`, which returns the address.
+    void map(const Placement& order, MapMode mode, FunctionRef<void*(const Step&, cl_int&)> call) {
+        ContextState& context = *use.memory->context;
+        use.reads = mode != MapMode::overwrite;
+        use.writes = mode != MapMode::read;
+        placement.on = {&context, queue_for(context, order)};
+        submit(context, order, {"map", Operation::Kind::map, Operation::Mode::blocking, {&use, 1}, bytes},
+               [&](Steps& steps) {
+                   return steps.add([&](const Step& step) {
+                       cl_int code = CL_SUCCESS;
+                       void* const mapped = call(step, code);
+                       if (code == CL_SUCCESS) address = mapped;
+                       if (code == CL_SUCCESS && view) ++view->allocation->mappings;
+                       return code;
+                   });
+               });
     }
 
     void unmap() {
         if (address == nullptr) return;
-        Ref<EventState> done;
-        {
-            Command command(*placement.context, placement, Command::Mode::tracked);
-            conclude(command,
-                     command.step(driver().EnqueueUnmapMemObject(command.queue(), memory, address, command.wait_count(),
-                                                                 command.wait_list(), command.event())),
-                     "unmap", bytes);
-            done = command.event_state();
-        }
+        ContextState& context = *placement.on.context;
+        const Ref<EventState> done =
+            submit(context, placement, {"unmap", Operation::Kind::unmap, Operation::Mode::tracked, {&use, 1}, bytes},
+                   [&](Steps& steps) {
+                       return steps.add([&](const Step& step) {
+                           return driver().EnqueueUnmapMemObject(step.queue, memory, address, step.wait_count,
+                                                                 step.waits, step.event);
+                       });
+                   });
         address = nullptr;
         bytes = 0;
-        if (allocation) --allocation->mappings;
+        if (view) --view->allocation->mappings;
+        if (done->blocker || context.must_not_wait()) return;
         // Waited for, so that other queues see what the host wrote.
-        if (done->gates.empty() && !inside_driver_callback()) check(done->wait(), "unmapping");
+        check(done->wait(), "unmapping");
+        done->note_seen();
     }
 };
+
+CLWRAP_API void* mapped_address(const MappingState& mapping) noexcept { return mapping.address; }
+
+CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
+    if (mapping.has_gaps && mapping.bytes != 0) {
+        throw_argument_error(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
+                                                    "range; use mapping(x, y, z), or data() with the pitches"});
+    }
+    return mapping.bytes;
+}
+
+CLWRAP_API std::size_t mapped_row_bytes(const MappingState& mapping) noexcept { return mapping.row_pitch; }
+
+CLWRAP_API std::size_t mapped_slice_bytes(const MappingState& mapping) noexcept { return mapping.slice_pitch; }
+
+CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
 
 }  // namespace detail
-
-/// A buffer's or an image's memory as a host range. It is unmapped when its last copy goes.
-template <class T>
-class Mapping : public detail::Shared<detail::MappingState> {
-public:
-    /// An empty object, to assign to later.
-    Mapping() noexcept = default;
-    /// The first element's address.
-    T* data() const { return static_cast<T*>(state().address); }
-    /// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
-    std::size_t size() const {
-        if (state().has_gaps && state().bytes != 0) {
-            detail::throw_argument_error(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
-                                                  "range; use mapping(x, y, z), or data() with the pitches"});
-        }
-        return state().bytes / sizeof(T);
-    }
-    /// The start of the range.
-    T* begin() const { return data(); }
-    /// The end of the range.
-    T* end() const { return data() + size(); }
-    /// An element, unchecked.
-    T& operator[](std::size_t index) const { return data()[index]; }
-    /// A pixel of a mapped image, unchecked, counted from the corner of the mapped block.
-    T& operator()(std::size_t x, std::size_t y = 0, std::size_t z = 0) const {
-        return data()[x + y * row_pitch() + z * slice_pitch()];
-    }
-    /// Elements from one row of a mapped image to the next.
-    std::size_t row_pitch() const { return state().row_pitch / sizeof(T); }
-    /// Elements from one slice or layer of a mapped image to the next.
-    std::size_t slice_pitch() const { return state().slice_pitch / sizeof(T); }
-    /// Unmaps now, and throws Error if that fails. The range and its copies are then empty.
-    void unmap() const { state().unmap(); }
-
-private:
-    friend struct detail::Internals;
-    explicit Mapping(detail::Ref<detail::MappingState> state) noexcept : Shared(std::move(state)) {}
-};
 
 CLWRAP_NAMESPACE_END

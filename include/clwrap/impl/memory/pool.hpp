@@ -2,58 +2,44 @@
 
 #include <cstddef>
 
-#include "clwrap/impl/memory/buffer.hpp"
+#include "clwrap/impl/memory/allocate.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
 namespace detail {
 
 struct PoolState final : Counted {
     static constexpr const char* kind = "BufferPool";
+    PoolState(ContextState& owner, const Ref<IdleBuffers>& buffers) noexcept : context(&owner), idle(buffers) {}
+    ~PoolState() {
+        if (idle.get() != context->memory->own_pool.get()) idle->close();
+    }
+
     Ref<ContextState> context;
-    Ref<BlockPool> blocks;
+    Ref<IdleBuffers> idle;
 };
 
 }  // namespace detail
 
-/// Keeps the memory of buffers that have gone, and hands it out again once no command on any queue needs it.
-///
-/// When the device runs out of memory, all pools of the context are emptied and the command is tried again.
-class BufferPool : public detail::Shared<detail::PoolState> {
-public:
-    /// An empty object, to assign to later.
-    BufferPool() noexcept = default;
-    /// A pool that keeps at most `limit` idle bytes. Buffers in use do not count.
-    BufferPool(const Context& context, std::size_t limit)
-        : BufferPool(context, new detail::BlockPool(detail::Internals::state(context), limit)) {}
-    /// The context's own pool, which serves `in`, `out` and `inout`; see ContextOptions::pool_limit().
-    static BufferPool of(const Context& context) {
-        return {context, &detail::Internals::state(context).attachment<detail::BlockPool>(detail::ContextState::pool)};
-    }
+CLWRAP_API BufferPool::BufferPool(const Context& context, std::size_t limit)
+    : Shared(new detail::PoolState(detail::Internals::state(context), new detail::IdleBuffers(limit))) {
+    state_->context->memory->add_pool(state_->idle);
+}
 
-    /// `count` uninitialised elements. If the buffer is asked for its native(), its memory is not reused, because
-    /// commands that clwrap cannot see may then need it.
-    template <class T>
-    Buffer<T> allocate(std::size_t count) const {
-        return try_allocate<T>(count).value();
-    }
-    /// allocate() without throwing.
-    template <class T>
-    Result<Buffer<T>> try_allocate(std::size_t count) const {
-        return detail::attempt<Buffer<T>, detail::MemoryView>([&](auto& view) {
-            return detail::allocate(*state().context,
-                                    {count, sizeof(T), CL_MEM_READ_WRITE, nullptr, state().blocks.get()}, view);
-        });
-    }
-    /// Gives all idle memory back to the driver.
-    void clear() const { state().blocks->clear(); }
-    /// What the pool holds, and how often it could help.
-    PoolStatistics statistics() const { return state().blocks->statistics(); }
+CLWRAP_API BufferPool BufferPool::of(const Context& context) {
+    BufferPool pool;
+    pool.state_ =
+        new detail::PoolState(detail::Internals::state(context), detail::Internals::state(context).memory->own_pool);
+    return pool;
+}
 
-private:
-    BufferPool(const Context& context, detail::BlockPool* blocks) : Shared(new detail::PoolState) {
-        state_->blocks = blocks;
-        state_->context = &detail::Internals::state(context);
-    }
-};
+CLWRAP_API void BufferPool::clear() const { state().idle->clear(); }
+
+CLWRAP_API PoolStatistics BufferPool::statistics() const { return state().idle->statistics(); }
+
+CLWRAP_API detail::Failure BufferPool::take(std::size_t count, std::size_t element,
+                                            detail::Ref<detail::MemoryView>& view) const {
+    return detail::allocate(*state().context, {count, element, CL_MEM_READ_WRITE, nullptr, state().idle.get()}, view);
+}
 
 CLWRAP_NAMESPACE_END

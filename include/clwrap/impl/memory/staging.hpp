@@ -1,27 +1,22 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstring>
 #include <mutex>
 #include <thread>
 
-#include "clwrap/impl/memory/host_allocations.hpp"
-#include "clwrap/impl/runtime/command.hpp"
+#include "clwrap/impl/memory/context_memory.hpp"
+#include "clwrap/impl/runtime/steps.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// A context's bounded pinned area. One transfer uses it at a time.
-struct StagingArea final : Counted {
+/// The sizes of staging. The pinned area has two pieces for each thread.
+struct Staging {
     static constexpr std::size_t piece = std::size_t{2} << 20;
     static constexpr std::size_t most_threads = 8;
     static constexpr std::size_t smallest_transfer = std::size_t{16} << 20;
-
-    explicit StagingArea(ContextState& /*context*/) noexcept {}
-
-    std::mutex mutex;
-    Ref<PinnedAllocation> pinned;  // Two pieces for each thread.
-    bool unavailable = false;
 };
 
 /// A blocking transfer in pieces. A driver copies pageable memory to pinned on one thread, which is what limits it;
@@ -29,18 +24,17 @@ struct StagingArea final : Counted {
 class StagedTransfer {
 public:
     /// Returns false, having done nothing, where staging would not help.
-    static bool run(Command& command, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
-                                    bool writing, cl_int& code) {
-        ContextState& context = command.context();
-        if (bytes < StagingArea::smallest_transfer || !context.settings.staging ||
-            !command.queue_state().device->is_discrete_gpu())
+    static bool run(Steps& steps, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes, bool writing,
+                    cl_int& code) {
+        ContextState& context = steps.context();
+        if (bytes < Staging::smallest_transfer || !context.settings.staging || !steps.queue().device->is_discrete_gpu())
             return false;
-        if (HostAllocations::of(context).find(host)) return false;
-        auto& area = context.attachment<StagingArea>(ContextState::staging_area);
-        const std::unique_lock<std::mutex> lock(area.mutex, std::try_to_lock);
-        if (!lock || !prepare(area, context)) return false;
-        StagedTransfer transfer(command, buffer, offset, host, bytes, writing);
-        code = transfer.run_on_threads(area.pinned->first);
+        ContextMemory& memory = *context.memory;
+        if (memory.host_allocations.find(host)) return false;
+        const std::unique_lock<std::mutex> lock(memory.staging_mutex, std::try_to_lock);
+        if (!lock || !prepare(memory, context)) return false;
+        StagedTransfer transfer(steps, buffer, offset, host, bytes, writing);
+        code = transfer.run_on_threads(memory.staging_area->first);
         return true;
     }
 
@@ -51,44 +45,43 @@ private:
         EventRef event;
     };
 
-    StagedTransfer(Command& command, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
+    StagedTransfer(Steps& steps, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
                    bool writing) noexcept
-        : command_(command), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
+        : steps_(steps), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
 
-    static bool prepare(StagingArea& area, ContextState& context) {
-        if (area.pinned || area.unavailable) return !area.unavailable;
-        area.pinned = new PinnedAllocation;
-        const cl_int code = area.pinned->open(context, StagingArea::most_threads * 2 * StagingArea::piece);
+    static bool prepare(ContextMemory& memory, ContextState& context) {
+        if (memory.staging_area || memory.staging_unavailable) return !memory.staging_unavailable;
+        memory.staging_area = new HostAllocation(context);
+        const cl_int code = memory.staging_area->open_pinned(Staging::most_threads * 2 * Staging::piece);
         if (code == CL_SUCCESS) return true;
         context.log.write(LogLevel::warning,
                           {"transfers are not staged, for lack of pinned memory: ", error_message(code)});
-        area.pinned = {};
-        area.unavailable = true;
+        memory.staging_area = {};
+        memory.staging_unavailable = true;
         return false;
     }
 
     cl_int run_on_threads(char* pinned) {
         // Earlier commands end first: they may still use the host range, and the threads should not spin meanwhile.
-        if (!command_.queue_state().out_of_order) note(command_.queue_state().finish());
+        if (!steps_.queue().out_of_order) note(steps_.queue().finish());
         const std::size_t cores = std::thread::hardware_concurrency();
-        std::thread helpers[StagingArea::most_threads - 1];
-        for (std::size_t i = 1; i < StagingArea::most_threads && i < cores; ++i) {
-            ignore_exceptions([&] {
-                helpers[i - 1] = std::thread([this, pinned, i] { work(pinned + i * 2 * StagingArea::piece); });
-            });
+        std::thread helpers[Staging::most_threads - 1];
+        for (std::size_t i = 1; i < Staging::most_threads && i < cores; ++i) {
+            ignore_exceptions(
+                [&] { helpers[i - 1] = std::thread([this, pinned, i] { work(pinned + i * 2 * Staging::piece); }); });
         }
         work(pinned);
         for (std::thread& helper : helpers) {
             if (helper.joinable()) helper.join();
         }
-        if (code_ != CL_SUCCESS) command_.queue_state().finish();
+        if (code_ != CL_SUCCESS) steps_.queue().finish();
         return code_;
     }
 
     void work(char* memory) noexcept {
         Slot slots[2];
         slots[0].memory = memory;
-        slots[1].memory = memory + StagingArea::piece;
+        slots[1].memory = memory + Staging::piece;
         const bool finished = ignore_exceptions([&] {
             for (std::size_t turn = 0; code_ == CL_SUCCESS; turn ^= 1) {
                 complete(slots[turn]);
@@ -100,21 +93,21 @@ private:
     }
 
     bool start(Slot& slot) {
-        slot.start = next_.fetch_add(StagingArea::piece);
+        slot.start = next_.fetch_add(Staging::piece);
         if (slot.start >= bytes_) return false;
-        slot.size = bytes_ - slot.start < StagingArea::piece ? bytes_ - slot.start : StagingArea::piece;
+        slot.size = bytes_ - slot.start < Staging::piece ? bytes_ - slot.start : Staging::piece;
         if (writing_) std::memcpy(slot.memory, host_ + slot.start, slot.size);
-        const EventRef event = new SharedEvent;
+        const EventRef event = new NativeEvent;
         const std::lock_guard<std::mutex> lock(mutex_);
         const cl_int code =
-            writing_ ? driver().EnqueueWriteBuffer(command_.queue(), buffer_, CL_FALSE, offset_ + slot.start, slot.size,
-                                                   slot.memory, 0, nullptr, event->handle.receiver())
-                     : driver().EnqueueReadBuffer(command_.queue(), buffer_, CL_FALSE, offset_ + slot.start, slot.size,
-                                                  slot.memory, 0, nullptr, event->handle.receiver());
+            writing_ ? driver().EnqueueWriteBuffer(steps_.queue().handle.get(), buffer_, CL_FALSE, offset_ + slot.start,
+                                                   slot.size, slot.memory, 0, nullptr, event->handle.receiver())
+                     : driver().EnqueueReadBuffer(steps_.queue().handle.get(), buffer_, CL_FALSE, offset_ + slot.start,
+                                                  slot.size, slot.memory, 0, nullptr, event->handle.receiver());
         if (!note(code)) return false;
         slot.event = event;
-        command_.note_events(event, event);
-        return note(driver().Flush(command_.queue()));
+        steps_.note_event(event);
+        return note(driver().Flush(steps_.queue().handle.get()));
     }
 
     void complete(Slot& slot) noexcept {
@@ -129,13 +122,13 @@ private:
         return code == CL_SUCCESS;
     }
 
-    Command& command_;
+    Steps& steps_;
     cl_mem buffer_;
     std::size_t offset_;
     char* host_;
     std::size_t bytes_;
     bool writing_;
-    std::mutex mutex_;  // Keeps the command's first and last event in the order of the queue.
+    std::mutex mutex_;  // Keeps the first and last event in the order of the queue.
     std::atomic<std::size_t> next_{0};
     std::atomic<cl_int> code_{CL_SUCCESS};
 };

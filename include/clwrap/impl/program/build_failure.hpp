@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "clwrap/impl/base/result.hpp"
+#include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/program/build_log.hpp"
 #include "clwrap/impl/source/paster.hpp"
 

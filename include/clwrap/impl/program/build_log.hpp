@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "clwrap/impl/base/shared.hpp"
+#include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/source/pasted_text.hpp"
 #include "clwrap/program.hpp"
 

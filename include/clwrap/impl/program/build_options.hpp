@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "clwrap/impl/base/error.hpp"
 #include "clwrap/impl/base/files.hpp"
 #include "clwrap/impl/source/literals.hpp"
 #include "clwrap/impl/source/scanner.hpp"

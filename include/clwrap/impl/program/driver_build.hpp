@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/program/build_failure.hpp"
 #include "clwrap/impl/program/flags.hpp"
-#include "clwrap/impl/runtime/context_setup.hpp"
+#include "clwrap/impl/runtime/context_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "clwrap/impl/base/text.hpp"
+#include "clwrap/impl/base/environment.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

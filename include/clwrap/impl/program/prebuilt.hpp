@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/impl/memory/context_memory.hpp"
 #include "clwrap/impl/program/program_state.hpp"
 #include "clwrap/impl/program/spirv_module.hpp"
 
@@ -81,13 +82,13 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
                                 Ref<ProgramState>& made) {
     constexpr const char* title = "a SPIR-V module";
     const std::int64_t start = host_time();
-    auto* create = newer_driver().CreateProgramWithIL.function;
-    auto* const specialize = newer_driver().SetProgramSpecializationConstant.function;
+    const NewerDriver& calls = context.memory->calls;
+    auto* const create =
+        core_or_extension(calls.CreateProgramWithIL, context.device(), 210, "clCreateProgramWithILKHR");
+    auto* const specialize = calls.SetProgramSpecializationConstant.function;
     for (const Device& device : context.devices) {
         const DeviceState& facts = Internals::state(device);
-        if (version_number(facts.version) < 210 || create == nullptr)
-            create = reinterpret_cast<decltype(create)>(
-                driver().GetExtensionFunctionAddressForPlatform(facts.platform, "clCreateProgramWithILKHR"));
+
         if (!device.supports_spirv() || create == nullptr) return make_error(unsupported(facts, {"SPIR-V"}));
         if (!settings.specializations.empty() && (version_number(facts.version) < 220 || specialize == nullptr))
             return make_error(unsupported(facts, {"specialisation constants"}));

@@ -4,8 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/impl/kernel/parameter_rule.hpp"
-#include "clwrap/impl/memory/block.hpp"
 #include "clwrap/impl/program/recipe.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

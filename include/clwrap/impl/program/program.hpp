@@ -9,7 +9,6 @@
 #include "clwrap/impl/program/prebuilt.hpp"
 #include "clwrap/impl/program/source.hpp"
 #include "clwrap/impl/program/source_build.hpp"
-#include "clwrap/program.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

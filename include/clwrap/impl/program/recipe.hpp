@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "clwrap/impl/program/driver_build.hpp"
-#include "clwrap/impl/program/flags.hpp"
 #include "clwrap/impl/source/analysis.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

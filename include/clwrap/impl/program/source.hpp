@@ -4,8 +4,8 @@
 #include <string_view>
 #include <utility>
 
+#include "clwrap/impl/base/error.hpp"
 #include "clwrap/impl/base/files.hpp"
-#include "clwrap/impl/base/shared.hpp"
 #include "clwrap/source.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

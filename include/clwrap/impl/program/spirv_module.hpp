@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/impl/memory/element.hpp"
+#include "clwrap/detail/element.hpp"
+#include "clwrap/impl/base/text.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

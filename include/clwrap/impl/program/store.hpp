@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/base/files.hpp"
-#include "clwrap/impl/observe/timeline.hpp"
 
 #ifndef _WIN32
 #include <sys/stat.h>

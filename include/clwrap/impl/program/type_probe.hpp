@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/program/probe.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -1,87 +1,103 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
-#include <cstdio>
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
+#include <string>
+#include <string_view>
 #include <vector>
 
-#include "clwrap/impl/base/result.hpp"
-#include "clwrap/impl/base/roster.hpp"
-#include "clwrap/impl/runtime/fence.hpp"
-#include "clwrap/impl/runtime/options.hpp"
-#include "clwrap/impl/runtime/recorder.hpp"
+#include "clwrap/impl/base/process.hpp"
+#include "clwrap/impl/runtime/context_code.hpp"
+#include "clwrap/impl/runtime/launch_history.hpp"
+#include "clwrap/impl/runtime/log.hpp"
+#include "clwrap/impl/runtime/observer.hpp"
+#include "clwrap/impl/runtime/user_events/user_events.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 struct BuiltPrograms;
-inline BuiltPrograms* new_built_programs();
-/// Something to examine once its commands have ended.
-struct DeferredCheck : Counted {
-    virtual bool ready() const noexcept = 0;
-    virtual void verify() = 0;
-};
+struct ContextMemory;
 
-/// Everything that the objects of one context share. Nothing in here owns the context in turn.
+/// Everything that the objects of one context share. They own it, and nothing in here owns it in turn.
 class ContextState final : public Counted {
 public:
     static constexpr const char* kind = "Context";
 
-    const std::uint64_t serial = next_serial();
+    explicit ContextState(const ContextCode& makers_code) : code(makers_code) {}
+
+    const ContextCode code;
+    const long process = process_id();
     Handle<cl_context> handle;
+    bool wrapped = false;  // It was made elsewhere, so another shared library may have a state for it too.
     std::vector<Device> devices;
-    std::vector<Ref<QueueState>> default_queues;  // One for each device.
     ContextSettings settings;
-    Log log;
-    Ref<BuiltPrograms> built_programs = new_built_programs();
-    void note_build(std::string_view t, std::int64_t s) { if (recorder) recorder->add_build(t, s); }
-    Ref<Recorder> recorder;
-    std::atomic<bool> print_profile{false};
-    bool observed = false;  // There is a recorder, or there are guard zones: the one branch that they cost a launch.
-    // With guard zones on: how many commands have begun and ended, which tells a launch whether it ran alone.
-    std::atomic<std::uint64_t> commands_begun{0}, commands_ended{0};
-    std::recursive_mutex gate_mutex;  // Recursive because setting a user event runs callbacks, which may enqueue.
+    const Ref<Log> shared_log = new Log;
+    Log& log = *shared_log;
+    std::vector<Ref<Observer>> observers;  // The first sees an operation first.
+    LaunchHistory launch_history;
 
-    // Set on PoCL by the first user event. Another thread's command can slip in behind one that is being gated, and
-    // must then have an event for Gates::behind.
-    std::atomic<bool> wants_all_events{false};
+    std::vector<Ref<QueueState>> device_queues;  // One for each device.
+    std::atomic<QueueState*> default_queue{nullptr};
+    /// Every launch must be an Operation with an event: it is observed, or a user event may fail it; see Quirks.
+    std::atomic<bool> launches_need_events{false};
+    std::atomic<bool> has_retired_memory{false};
+    /// Held while a kernel whose handle the user has is launched, since several Kernels may wrap that handle.
+    std::mutex exposed_kernel_mutex;
 
-    /// State of the memory layer, made on first use.
-    enum Attachment { pool, staging_area, host_allocations, attachment_count };
-
-    ContextState() = default;
-    ~ContextState() override {
-        roster().remove(this);
-        ignore_exceptions([&] { close(); });
-        for (Ref<Counted>& attachment : attachments_) attachment = {};
-    }
+    Ref<ContextMemory> memory;
+    Ref<BuiltPrograms> built_programs;
 
     DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
 
-    void note_user_event() { wants_all_events = device().is_pocl(); }
+    /// A number that is never 0 and never repeats in this context, unlike the address of a handle.
+    std::uint64_t next_serial() noexcept { return last_serial_.fetch_add(1, std::memory_order_relaxed) + 1; }
 
-    template <class T>
-    T& attachment(Attachment which) {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        if (!attachments_[which]) attachments_[which] = new T(*this);
-        return static_cast<T&>(*attachments_[which]);
+    /// Whether this is the child of a `fork`, which has none of the driver's threads.
+    bool is_in_forked_child() const noexcept { return process != process_id(); }
+
+    /// Whether a wait for the device could never end here.
+    bool must_not_wait() const noexcept {
+        return code.inside_driver_callback() || driver_has_ended().load() || is_in_forked_child();
     }
 
-    /// The living contexts, so that a wrapped handle finds the state of its context.
-    static Roster& roster() { return Roster::of<ContextState>(); }
+    void note_build(std::string_view title, std::int64_t start) const {
+        for (const Ref<Observer>& observer : observers) observer->built(title, start);
+        code.finish_work_at_exit();  // The context may have been made on another thread than the main one.
+    }
+
+    /// Null until the context has a user event.
+    UserEvents* user_events() const noexcept { return user_events_.load(); }
+
+    UserEvents& start_user_events() {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        if (!owned_user_events_) {
+            owned_user_events_ = new UserEvents(handle.get(), device().quirks);
+            // Another thread's launch can slip in behind a blocked command, and must then have an event.
+            if (device().quirks.failing_needs_held_event) launches_need_events = true;
+            user_events_ = owned_user_events_.get();
+        }
+        return *owned_user_events_;
+    }
+
+    /// An in-order queue on the first device, for clwrap's own commands that must never wait behind the user's.
+    /// Null, with the driver's `status`, if it cannot be made.
+    cl_command_queue service_queue(cl_int& status) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        status = CL_SUCCESS;
+        if (!service_queue_)
+            *service_queue_.receiver() = driver().CreateCommandQueue(handle.get(), device().id, 0, &status);
+        return service_queue_.get();
+    }
 
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     void add_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (std::size_t i = queues_.size(); i-- > 0;) {
-            QueueState& other = *queues_[i];
-            if (!other.has_one_owner() || other.gated.load()) continue;
-            if (other.may_be_busy() && !other.farewell) other.farewell = other.mark();
-            if (other.may_be_busy() && (!other.farewell || status_of(other.farewell->handle.get()) > CL_COMPLETE))
-                continue;
-            queues_[i] = queues_.back();
-            queues_.pop_back();
-        }
+        queues_.erase(std::remove_if(queues_.begin(), queues_.end(), has_retired), queues_.end());
+        queue->number = ++queues_made_;
         queues_.push_back(queue);
     }
 
@@ -89,7 +105,7 @@ public:
         const std::lock_guard<std::mutex> lock(mutex_);
         for (const Ref<QueueState>& queue : queues_) {
             if (queue->handle.get() != native) continue;
-            queue->farewell = {};
+            queue->retirement_marker = {};
             return queue;
         }
         return {};
@@ -100,129 +116,53 @@ public:
         return queues_;
     }
 
-    Fence fence() {
-        Fence fence;
-        for (const Ref<QueueState>& queue : queues()) fence.add(*queue);
-        return fence;
-    }
-
-    /// Keeps `object` until every command enqueued so far has ended.
-    void retire(const Ref<Counted>& object) {
-        const Ref<Retired> entry = new Retired;
-        entry->object = object;
-        entry->fence = fence();
-        {
-            const std::lock_guard<std::mutex> lock(mutex_);
-            retired_.emplace_back(entry.get());
-            has_retired_ = true;
-        }
-        sweep();
-    }
-
-    /// Frees what was retired and is no longer in use.
-    void sweep() {
-        std::vector<Ref<Counted>> done;  // Outlives the lock, since destructors may come back here.
+    /// Commands that name no queue go to `queue` from now on. Earlier ones are kept, since other threads may be using
+    /// them.
+    void set_default_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (std::size_t i = retired_.size(); i-- > 0;) {
-            if (!static_cast<Retired&>(*retired_[i]).fence.passed()) continue;
-            done.push_back(retired_[i]);
-            retired_[i] = retired_.back();
-            retired_.pop_back();
-        }
-        has_retired_ = !retired_.empty();
-    }
-
-    void defer(DeferredCheck* check) {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        checks_.emplace_back(check);
-    }
-
-    /// Frees what was retired, and runs the deferred checks that are ready. Called after each wait.
-    void after_wait() {
-        if (has_retired_.load()) sweep();
-        if (settings.guard_zones) verify_ready_checks();
-    }
-
-    /// In a context with sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin
-    /// on.
-    void sleep_until_idle(QueueState& queue) const {
-        if (!settings.sleeping_waits || !queue.may_be_busy()) return;
-        if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
-    }
-
-    void finish(QueueState& queue) {
-        if (queue.gated.load()) pass_gates(queue);
-        sleep_until_idle(queue);
-        check(queue.finish(), "waiting for a queue to finish");
-        after_wait();
-    }
-
-    /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
-    bool drain() {
-        if (inside_driver_callback() || driver_has_ended().load()) return false;
-        bool ended = true;
-        for (const Ref<QueueState>& queue : queues()) {
-            if (!queue->may_be_busy()) continue;
-            if (must_not_wait_for(*queue)) {
-                finish_up_to_gates(*queue, settings.sleeping_waits);
-                ended = false;
-                continue;
-            }
-            sleep_until_idle(*queue);
-            // A second try, since memory is about to be freed on the strength of this wait.
-            if (queue->finish() != CL_SUCCESS) ended = queue->finish() == CL_SUCCESS && ended;
-        }
-        return ended;
-    }
-
-    /// Brings the timeline up to date, and prints the profile if that is wanted and has not been done.
-    void report() {
-        if (!recorder) return;
-        recorder->harvest();
-        if (print_profile.exchange(false))
-            std::fputs(join({"clwrap profile of ", device().name, "\n", recorder->table()}).c_str(), stderr);
+        default_queues_.push_back(queue);
+        default_queue = queue.get();
     }
 
 private:
-    struct Retired final : Counted {
-        Ref<Counted> object;
-        Fence fence;
-    };
-
-    void close() {
-        if (!drain()) {
-            // The device may still use these, and a leak is the lesser evil.
-            for (const Ref<Counted>& entry : retired_) entry->acquire();
-            for (const Ref<Counted>& check : checks_) check->acquire();
-        }
-        retired_.clear();
-        checks_.clear();
-        report();
+    static bool has_retired(const Ref<QueueState>& queue) {
+        if (!queue->has_one_owner() || queue->blocked.load()) return false;
+        if (!queue->may_be_busy()) return true;
+        if (!queue->retirement_marker) queue->retirement_marker = queue->mark();
+        return queue->retirement_marker && status_of(queue->retirement_marker->handle.get()) <= CL_COMPLETE;
     }
 
-    void verify_ready_checks() {
-        for (;;) {
-            Ref<Counted> next;
-            {
-                const std::lock_guard<std::mutex> lock(mutex_);
-                std::size_t i = 0;
-                while (i < checks_.size() && !static_cast<DeferredCheck&>(*checks_[i]).ready()) ++i;
-                if (i == checks_.size()) return;
-                next = checks_[i];
-                for (; i + 1 < checks_.size(); ++i) checks_[i] = checks_[i + 1];
-                checks_.pop_back();
-            }
-            static_cast<DeferredCheck&>(*next).verify();
-        }
-    }
-
-    std::atomic<bool> has_retired_{false};
-    std::mutex mutex_;  // Guards what follows. Taken after gate_mutex.
-    std::vector<Ref<QueueState>> queues_;
-    std::vector<Ref<Counted>> retired_;
-    std::vector<Ref<Counted>> checks_;
-    Ref<Counted> attachments_[attachment_count];
+    std::atomic<std::uint64_t> last_serial_{0};
+    std::atomic<UserEvents*> user_events_{nullptr};
+    std::mutex mutex_;  // Guards what follows.
+    Ref<UserEvents> owned_user_events_;
+    Handle<cl_command_queue> service_queue_;
+    std::vector<Ref<QueueState>> queues_, default_queues_;
+    std::uint64_t queues_made_ = 0;
 };
+
+inline void destroy(ContextState* context) noexcept { context->code.destroy_context(context); }
+
+/// The context of a native object, which `name` asks it for. It is defined where contexts are made.
+inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
+
+/// The error for a driver's `code` after `doing` something on `queue`, which may be null, with the likely cause.
+[[noreturn]] inline void throw_queue_error(ContextState& context, const QueueState* queue, cl_int code, Pieces doing) {
+    std::string message = driver_error(code, doing).what();
+    const bool may_be_crash = code == CL_OUT_OF_RESOURCES || code == CL_INVALID_COMMAND_QUEUE ||
+                              code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || code == CL_INVALID_EVENT ||
+                              code <= -1000;
+    std::string kernels;
+    for (const Ref<QueueState>& each : context.queues()) context.launch_history.list_unfinished(*each, kernels);
+    if (queue != nullptr && queue->has_failed.load()) {
+        message += "; a user event has failed on this queue before, after which a driver may end the queue for good: "
+                   "go on with one from make_queue(), or with a new Context";
+    } else if (may_be_crash && !kernels.empty()) {
+        append(message, {"; a kernel may have crashed the device. Launched since the last good wait: ", kernels,
+                         ". Run with CLWRAP_CHECK=all to find the fault"});
+    }
+    throw_or_abort(Error(code, message));
+}
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END

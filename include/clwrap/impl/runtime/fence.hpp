@@ -2,27 +2,33 @@
 
 #include <vector>
 
-#include "clwrap/impl/runtime/gates.hpp"
+#include "clwrap/impl/runtime/waiting.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Passes once every command that was enqueued before it has ended. It stands in for the events that launches lack.
+/// Passes once some commands have ended. It stands in for the events that launches lack.
 class Fence {
 public:
-    /// Covers the commands of `queue` so far.
-    void add(QueueState& queue) {
-        if (!queue.may_be_busy()) return;
-        const GateLock lock(*queue.gates.mutex);
-        const EventRef marker = queue.gated.load() && settle_gates(queue) ? mark_behind_gates(queue, {}) : queue.mark();
-        if (marker) markers_.push_back(marker);
-        broken_ = broken_ || !marker;
+    /// Covers every command of `context` so far.
+    explicit Fence(ContextState& context) {
+        broken_ = context.is_in_forked_child();
+        for (const Ref<QueueState>& queue : context.queues()) {
+            if (broken_ || !queue->may_be_busy()) continue;
+            markers_.push_back(mark_queue(context, *queue));
+            broken_ = !markers_.back();
+        }
     }
-    /// True if a marker could not be had, so that the fence never passes.
+
+    /// Covers one command.
+    explicit Fence(const EventRef& command) : markers_{command} {}
+
+    /// True if a marker could not be had or has failed, so that the fence never passes.
     bool broken() const noexcept { return broken_; }
+
     bool passed() noexcept {
-        while (!markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
-            broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS || broken_;
+        while (!broken_ && !markers_.empty() && status_of(markers_.back()->handle.get()) <= CL_COMPLETE) {
+            broken_ = wait_for(markers_.back()->handle.get(), false) != CL_SUCCESS;
             markers_.pop_back();
         }
         return markers_.empty() && !broken_;

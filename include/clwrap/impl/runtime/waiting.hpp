@@ -1,69 +1,80 @@
 #pragma once
 
-#include <chrono>
-#include <thread>
 #include <vector>
 
-#include "clwrap/impl/base/handle.hpp"
-#include "clwrap/impl/base/ref.hpp"
+#include "clwrap/impl/runtime/context_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// An event under shared ownership.
-struct SharedEvent final : Counted {
-    Handle<cl_event> handle;
-    Handle<cl_event> echo;  // Of a user event; see make_echoes().
-    // Of a user event that clwrap ends: the callbacks to run if it fails, guarded by the context's gate mutex.
-    bool made_here = false;
-    bool settled = false;
-    std::vector<Ref<Counted>> callbacks;
-};
-using EventRef = Ref<SharedEvent>;
-
-/// CL_QUEUED down to CL_COMPLETE, or the negative code of a failed command or query.
-inline cl_int status_of(cl_event event) noexcept {
-    cl_int status = CL_COMPLETE;
-    const cl_int code =
-        driver().GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-    return code == CL_SUCCESS ? status : code;
+/// A marker after all commands of `queue` so far. Null on failure.
+inline EventRef mark_queue(const ContextState& context, QueueState& queue) {
+    UserEvents* const user_events = context.user_events();
+    return user_events != nullptr ? user_events->mark(queue) : queue.mark();
 }
 
-/// Waits, and returns CL_SUCCESS or why the command failed. A sleeping wait needs the event's queue flushed.
-inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
-    // Short pauses first, so that short commands are not held up. The longest one bounds the delay.
-    for (int pause = 10; sleeping && status_of(event) > CL_COMPLETE; pause = pause < 250 ? pause * 2 : 500) {
-        std::this_thread::sleep_for(std::chrono::microseconds(pause));
+/// Whether a command of `queue` waits for a user event that is still open.
+inline bool is_blocked(const ContextState& context, const QueueState& queue) {
+    return queue.blocked.load() && context.user_events()->blocker_of(queue);
+}
+
+/// With sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin on.
+inline void sleep_until_idle(const ContextState& context, QueueState& queue) {
+    if (!context.settings.sleeping_waits || !queue.may_be_busy()) return;
+    if (const EventRef marker = queue.mark()) wait_for(marker->handle.get(), true);
+}
+
+/// Follows every wait of the user's.
+inline void after_wait(ContextState& context) {
+    if (context.has_retired_memory.load()) context.code.free_retired(context);
+    for (const Ref<Observer>& observer : context.observers) observer->after_wait();
+}
+
+/// Queue::finish().
+inline void finish_queue(ContextState& context, QueueState& queue) {
+    if (queue.blocked.load()) context.user_events()->wait_until_unblocked(queue);
+    sleep_until_idle(context, queue);
+    const cl_int code = queue.finish();
+    if (code != CL_SUCCESS) throw_queue_error(context, &queue, code, {"waiting for a queue to finish"});
+    for (const Ref<Observer>& observer : context.observers) observer->queue_finished(queue);
+    after_wait(context);
+}
+
+/// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
+inline bool drain(ContextState& context) {
+    if (context.must_not_wait()) return false;
+    bool ended = true;
+    for (const Ref<QueueState>& queue : context.queues()) {
+        if (!queue->may_be_busy()) continue;
+        std::vector<EventRef> unblocked;
+        if (queue->blocked.load() && context.user_events()->blocks(*queue, unblocked)) {
+            queue->flush();
+            for (const EventRef& event : unblocked) wait_for(event->handle.get(), context.settings.sleeping_waits);
+            ended = false;
+            continue;
+        }
+        sleep_until_idle(context, *queue);
+        // A second try, since memory is about to be freed on the strength of this wait.
+        if (queue->finish() != CL_SUCCESS) ended = queue->finish() == CL_SUCCESS && ended;
     }
-    // Also after polling, which does not synchronise memory.
-    const cl_int code = driver().WaitForEvents(1, &event);
-    if (code != CL_SUCCESS && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return code;
-    // Asked even after success, which NVIDIA reports for a failed user event.
-    const cl_int status = status_of(event);
-    return status < 0 ? status : code;
+    return ended;
 }
 
-/// The start and end of a command on its device's clock, and when it was enqueued.
-struct Timestamps {
-    cl_ulong queued = 0, start = 0, end = 0;
-
-    cl_int read(cl_event first, cl_event last) noexcept {
-        cl_int code =
-            driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, nullptr);
-        if (code == CL_SUCCESS)
-            code = driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
-        if (code == CL_SUCCESS)
-            code = driver().GetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
-        return code;
+/// Drains the context when it goes, unless dismissed: a failed launch must not leave the device at work on host memory
+/// that is about to be freed.
+class DrainOnFailure {
+public:
+    explicit DrainOnFailure(ContextState& context) noexcept : context_(&context) {}
+    DrainOnFailure(const DrainOnFailure&) = delete;
+    DrainOnFailure& operator=(const DrainOnFailure&) = delete;
+    ~DrainOnFailure() {
+        if (context_ != nullptr) ignore_exceptions([&] { drain(*context_); });
     }
-    std::int64_t duration() const noexcept { return end > start ? static_cast<std::int64_t>(end - start) : 0; }
-};
+    void dismiss() noexcept { context_ = nullptr; }
 
-/// True while this thread runs a user's callback for the driver, where any blocking call may deadlock.
-inline bool& inside_driver_callback() noexcept {
-    static thread_local bool inside = false;
-    return inside;
-}
+private:
+    ContextState* context_;
+};
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END

@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "clwrap/impl/base/ref.hpp"
 #include "clwrap/impl/source/name_graph.hpp"
 #include "clwrap/impl/source/program_facts.hpp"
 #include "clwrap/impl/source/telling_names.hpp"

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/source/token_list.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "clwrap/impl/base/text.hpp"
 #include "clwrap/impl/base/unicode.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

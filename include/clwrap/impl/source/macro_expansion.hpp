@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "clwrap/detail/argument.hpp"
 #include "clwrap/impl/source/macro_table.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "clwrap/impl/runtime/user_events/blocker.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "clwrap/impl/base/ref.hpp"
+#include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/source/scanner.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "clwrap/impl/base/text.hpp"
 #include "clwrap/impl/base/unicode.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -1,0 +1,275 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "clwrap/detail/buffer_base.hpp"
+#include "clwrap/detail/element.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+
+/// An array of `T` in device memory. Sizes and offsets count elements.
+///
+/// Commands go to the context's default queue unless their Order says otherwise. A range that does not fit throws
+/// ArgumentError before anything changes. Reads and writes block; commands that return an Event do not.
+template <class T>
+class Buffer : public detail::BufferBase {
+public:
+    /// The element type.
+    using value_type = T;
+
+    /// An empty object, to assign to later.
+    Buffer() noexcept = default;
+    /// `count` uninitialised elements, which may be none.
+    Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
+        : BufferBase(make(context, count, element_size(), access)) {}
+
+    /// `count` copies of `value`.
+    Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
+        : BufferBase(make_filled(context, count, &value, element_size(), access)) {}
+    /// A copy of `host`.
+    Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
+        : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}
+    /// A copy of the listed elements.
+    Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
+        : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
+    /// The constructor without throwing. A driver may put off allocating until the first use.
+    static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
+        return detail::attempt<Buffer, detail::MemoryView>(
+            [&](auto& view) { return try_make(context, count, element_size(), access, view); });
+    }
+    /// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
+    /// of the buffer has gone, which waits for the context's work. A container that is moved in is kept by the buffer
+    /// instead. A discrete GPU may keep a copy all the same. Where none is kept, a launch refuses it for a pointer to
+    /// vectors unless `host` is aligned to their size.
+    template <class Range>
+    static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
+        static_assert(!detail::is_temporary<Range> || detail::has_allocator<Range> || detail::is_std_array<Range>,
+                      "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
+        if constexpr (detail::check_host_range<T, Range>())
+            return Buffer(
+                make_on_host(context, detail::keep_alive<T>(std::forward<Range>(host)), element_size(), access));
+        return {};
+    }
+    /// Wraps `native`, and adds a reference.
+    static Buffer retain(cl_mem native) { return Buffer(wrap(native, false, element_size())); }
+    /// Wraps `native`, and takes over the caller's reference.
+    static Buffer adopt(cl_mem native) { return Buffer(wrap(native, true, element_size())); }
+    /// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align.
+    cl_mem native() const { return expose(); }
+
+    /// The number of elements.
+    std::size_t size() const { return byte_count() / sizeof(T); }
+    /// The number of bytes.
+    std::size_t size_bytes() const { return byte_count(); }
+    /// Whether there are no elements.
+    bool empty() const { return size() == 0; }
+    /// The context that it belongs to.
+    Context context() const { return owner(); }
+    /// Any `CL_MEM_...` value of native(); see Device::info().
+    template <class Value>
+    Value info(cl_mem_info what) const {
+        return detail::query<Value>(info_source(), what);
+    }
+
+    /// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
+    void write(span<const T> host, std::size_t offset = 0, const Order& order = {}) const {
+        move(Direction::to_device, host.data(), offset, host.size(), sizeof(T), order);
+    }
+    /// write() from element 0 on.
+    void write(span<const T> host, const Order& order) const { write(host, 0, order); }
+    /// Fills `host` from element `offset` on, and returns when it holds the data.
+    void read(span<T> host, std::size_t offset = 0, const Order& order = {}) const {
+        move(Direction::to_host, host.data(), offset, host.size(), sizeof(T), order);
+    }
+    /// read() from element 0 on.
+    void read(span<T> host, const Order& order) const { read(host, 0, order); }
+    /// All elements.
+    std::vector<T> to_vector(const Order& order = {}) const {
+        if constexpr (std::is_same_v<T, bool>) {
+            const std::vector<unsigned char> bytes = as<unsigned char>().to_vector(order);
+            return {bytes.begin(), bytes.end()};
+        } else {
+            std::vector<T> host(size());
+            read(host, order);
+            return host;
+        }
+    }
+
+    /// The element at `index`. It blocks, as read() does.
+    T get(std::size_t index, const Order& order = {}) const {
+        T value{};
+        read({&value, 1}, index, order);
+        return value;
+    }
+    /// Sets the element at `index`. It blocks, as write() does.
+    void set(std::size_t index, const T& value, const Order& order = {}) const {
+        write(span<const T>(&value, 1), index, order);
+    }
+
+    /// @private Makes what write() cannot take one short error.
+    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<const T>>, int> = 0>
+    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read() cannot take one short error.
+    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<T>>, int> = 0>
+    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
+
+    /// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
+    template <class Range>
+    Transfer write_async(Range&& host, std::size_t offset = 0, const Order& order = {}) const {
+        return start<const T>(Direction::to_device, std::forward<Range>(host), offset, order);
+    }
+    /// write_async() from element 0 on.
+    template <class Range>
+    Transfer write_async(Range&& host, const Order& order) const {
+        return write_async(std::forward<Range>(host), 0, order);
+    }
+    /// Starts a read(). `host` must outlive the transfer, and holds the data when that has ended.
+    template <class Range>
+    Transfer read_async(Range&& host, std::size_t offset = 0, const Order& order = {}) const {
+        return start<T>(Direction::to_host, std::forward<Range>(host), offset, order);
+    }
+    /// read_async() from element 0 on.
+    template <class Range>
+    Transfer read_async(Range&& host, const Order& order) const {
+        return read_async(std::forward<Range>(host), 0, order);
+    }
+
+    /// Sets every element to `value`, whatever its size.
+    Event fill(const T& value, const Order& order = {}) const { return fill(value, 0, size(), order); }
+    /// Sets `count` elements from `offset` on to `value`.
+    Event fill(const T& value, std::size_t offset, std::size_t count, const Order& order = {}) const {
+        return fill_elements(&value, offset, count, sizeof(T), order);
+    }
+    /// Copies all elements into `target`, from its element `offset` on. Use slice() for a part of the source.
+    Event copy_to(const Buffer& target, std::size_t offset = 0, const Order& order = {}) const {
+        return copy_elements(target, offset, sizeof(T), order);
+    }
+    /// copy_to() from element 0 on.
+    Event copy_to(const Buffer& target, const Order& order) const { return copy_to(target, 0, order); }
+
+    /// Copies the block `from` of `host` to the block `to` of the buffer, which has the same size.
+    void write_block(span<const T> host, const Block& from, const Block& to, const Order& order = {}) const {
+        move_block(
+            Direction::to_device,
+            [&](bool) { return detail::host_block<const T>(host, Internals::state(from), false); }, to, sizeof(T),
+            order);
+    }
+    /// Copies pitched() host memory to the block `to` of the buffer.
+    template <class Range>
+    void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
+        move_block(
+            Direction::to_device, [&](bool) { return detail::host_block<Direction::to_device>(host, false); }, to,
+            sizeof(T), order);
+    }
+    /// Starts a write_block(). `host` is treated as by write_async().
+    template <class Range>
+    Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
+        return start_block(
+            Direction::to_device,
+            [&](bool take) {
+                return detail::host_block<const T>(std::forward<Range>(host), Internals::state(from), take);
+            },
+            to, sizeof(T), order);
+    }
+    /// Starts a write_block() from pitched() host memory.
+    template <class Range>
+    Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
+        return start_block(
+            Direction::to_device, [&](bool take) { return detail::host_block<Direction::to_device>(host, take); }, to,
+            sizeof(T), order);
+    }
+    /// Copies the block `from` of the buffer to the block `to` of `host`.
+    void read_block(span<T> host, const Block& from, const Block& to, const Order& order = {}) const {
+        move_block(
+            Direction::to_host, [&](bool) { return detail::host_block<T>(host, Internals::state(to), false); }, from,
+            sizeof(T), order);
+    }
+    /// Copies the block `from` of the buffer to pitched() host memory.
+    template <class Range>
+    void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
+        move_block(
+            Direction::to_host, [&](bool) { return detail::host_block<Direction::to_host>(host, false); }, from,
+            sizeof(T), order);
+    }
+    /// Starts a read_block(). `host` is treated as by read_async().
+    template <class Range>
+    Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
+        return start_block(
+            Direction::to_host,
+            [&](bool take) { return detail::host_block<T>(std::forward<Range>(host), Internals::state(to), take); },
+            from, sizeof(T), order);
+    }
+    /// Starts a read_block() to pitched() host memory.
+    template <class Range>
+    Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
+        return start_block(
+            Direction::to_host, [&](bool take) { return detail::host_block<Direction::to_host>(host, take); }, from,
+            sizeof(T), order);
+    }
+    /// Copies the block `from` of the buffer to the block `to` of `target`. The two may overlap.
+    Event copy_block_to(const Buffer& target, const Block& from, const Block& to, const Order& order = {}) const {
+        return copy_part(target, from, to, sizeof(T), order);
+    }
+
+    /// `count` elements from `offset` on, in the same memory. Any offset does for transfers; a kernel argument must
+    /// start at a multiple of Device::slice_alignment() bytes.
+    Buffer slice(std::size_t offset, std::size_t count) const { return Buffer(view_part(offset, count, sizeof(T))); }
+    /// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
+    template <class U>
+    Buffer<U> as() const {
+        return Internals::make<Buffer<U>>(view_as(sizeof(U)));
+    }
+    /// The same memory as bytes, which any global or constant pointer accepts.
+    Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
+
+    /// The elements as a host range. Kernels must not use the buffer meanwhile, unless both sides only read.
+    /// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
+    Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
+        return Internals::make<Mapping<T>>(map_elements(alignof(T), mode, order));
+    }
+    /// map() for reading and writing.
+    Mapping<T> map(const Order& order) const { return map(MapMode::read_write, order); }
+
+    /// Moves the memory, all of it for a slice, to the device of the order's queue ahead of its use there.
+    Event migrate(const Order& order = {}) const { return migrate_with(0, order); }
+    /// Moves the memory to the host.
+    Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
+
+private:
+    friend struct detail::Internals;
+    using Internals = detail::Internals;
+    using Direction = detail::Direction;
+
+    explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : BufferBase(std::move(view)) {}
+
+    // The element type is checked where a buffer is made, so that a `Buffer<Incomplete>` can be a member.
+    static constexpr std::size_t element_size() noexcept {
+        static_assert(!std::is_const_v<T>, "clwrap: a Buffer's elements cannot be const; use Access::read_only");
+        detail::check_element<T>();
+        return sizeof(T);
+    }
+
+    template <class Element, class Range>
+    Transfer start(Direction direction, Range&& host, std::size_t offset, const Order& order) const {
+        if constexpr (detail::check_host_range<Element, Range>()) {
+            return start_move(
+                direction, [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); }, offset,
+                span<Element>(host).size(), sizeof(T), order);
+        }
+        return {};
+    }
+};
+
+/// Deduces the element type from a host range.
+template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
+Buffer(const Context&, Range&&, Access = Access::read_write) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
+
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "clwrap/access.hpp"
+#include "clwrap/block.hpp"
+#include "clwrap/context.hpp"
+#include "clwrap/mapping.hpp"
+#include "clwrap/transfer.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+
+namespace detail {
+
+/// A Buffer without its element type. `element` is the size of one, and counts and offsets are in elements.
+class BufferBase : public Shared<MemoryView> {
+public:
+    BufferBase() noexcept = default;
+
+protected:
+    explicit BufferBase(Ref<MemoryView> view) noexcept : Shared(std::move(view)) {}
+
+    static Failure try_make(const Context& context, std::size_t count, std::size_t element, Access access,
+                            Ref<MemoryView>& view);
+    static Ref<MemoryView> make(const Context& context, std::size_t count, std::size_t element, Access access);
+    static Ref<MemoryView> make_copy(const Context& context, const void* host, std::size_t count, std::size_t element,
+                                     Access access);
+    static Ref<MemoryView> make_filled(const Context& context, std::size_t count, const void* value,
+                                       std::size_t element, Access access);
+    static Ref<MemoryView> make_on_host(const Context& context, HostBytes host, std::size_t element, Access access);
+    static Ref<MemoryView> wrap(cl_mem native, bool adopt, std::size_t element);
+
+    cl_mem expose() const;
+    InfoSource info_source() const;
+    std::size_t byte_count() const;
+    Context owner() const;
+
+    void move(Direction direction, const void* host, std::size_t offset, std::size_t count, std::size_t element,
+              const Order& order) const;
+    Transfer start_move(Direction direction, FunctionRef<HostBytes()> take, std::size_t offset, std::size_t count,
+                        std::size_t element, const Order& order) const;
+    void move_block(Direction direction, HostBlockSource host, const Block& part, std::size_t element,
+                    const Order& order) const;
+    Transfer start_block(Direction direction, HostBlockSource host, const Block& part, std::size_t element,
+                         const Order& order) const;
+
+    Event fill_elements(const void* value, std::size_t offset, std::size_t count, std::size_t element,
+                        const Order& order) const;
+    Event copy_elements(const BufferBase& target, std::size_t offset, std::size_t element, const Order& order) const;
+    Event copy_part(const BufferBase& target, const Block& from, const Block& to, std::size_t element,
+                    const Order& order) const;
+    Event migrate_with(cl_mem_migration_flags flags, const Order& order) const;
+
+    Ref<MemoryView> view_part(std::size_t offset, std::size_t count, std::size_t element) const;
+    Ref<MemoryView> view_as(std::size_t element) const;
+    Ref<MappingState> map_elements(std::size_t alignment, MapMode mode, const Order& order) const;
+};
+
+}  // namespace detail
+
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "clwrap/log.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+using LogSink = std::function<void(LogLevel, const std::string&)>;
+
+/// What ContextOptions has collected.
+struct ContextSettings {
+    LogSink log;
+    LogLevel log_level = LogLevel::info;
+    bool profiling = false;
+    bool collect_profile = false;
+    bool guard_zones = false;
+    bool check_all = false;
+    bool tune_launches = true;
+    bool staging = true;
+    bool sleeping_waits = false;
+    std::size_t pool_limit = std::size_t{1} << 30;
+    cl_command_queue default_queue = nullptr;
+    std::string trace;
+    std::vector<cl_context_properties> properties;
+};
+
+/// What QueueOptions has collected.
+struct QueueSettings {
+    cl_command_queue_properties bits = 0;
+    std::vector<cl_bitfield> properties;  // As the driver takes them: a name, then its value.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

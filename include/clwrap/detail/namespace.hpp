@@ -1,0 +1,66 @@
+#pragma once
+
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
+#error "clwrap needs C++17 or later; compile with -std=c++17"
+#endif
+
+/// The release of clwrap, as major * 10000 + minor * 100 + patch.
+#define CLWRAP_VERSION 10100
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define CLWRAP_DETAIL_EXCEPTIONS 1
+#else
+#define CLWRAP_DETAIL_EXCEPTIONS 0
+#endif
+
+#if defined(CLWRAP_IMPLEMENTATION) && !defined(CLWRAP_COMPILED)
+#define CLWRAP_COMPILED
+#endif
+
+// CLWRAP_API marks the definition of a function that a public header declares.
+#ifdef CLWRAP_COMPILED
+#define CLWRAP_API
+
+#else
+#define CLWRAP_API inline
+
+#endif
+
+// The release and each setting are part of the name of the inline namespace, such as `v1_1_linked`. So two releases in
+// one process share no symbol, and files that pass objects to each other under different settings fail to link.
+#if defined(CLWRAP_DYNAMIC_LOAD) && CLWRAP_DETAIL_EXCEPTIONS
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_dynamic##mode
+#elif defined(CLWRAP_DYNAMIC_LOAD)
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_dynamic_aborting##mode
+#elif CLWRAP_DETAIL_EXCEPTIONS
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_linked##mode
+#else
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_linked_aborting##mode
+#endif
+#ifdef CLWRAP_COMPILED
+#define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_SETTINGS(_compiled)
+#else
+#define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_SETTINGS()
+#endif
+
+/// All of clwrap. Nothing in `clwrap::detail` is public.
+namespace clwrap {
+#ifdef __GNUC__
+// A function's symbol leaves out its return type. The tag puts this namespace's name there all the same.
+inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
+#endif
+}  // namespace clwrap
+
+#define CLWRAP_NAMESPACE_BEGIN \
+    namespace clwrap {         \
+    inline namespace CLWRAP_DETAIL_ABI {
+#define CLWRAP_NAMESPACE_END \
+    }                        \
+    }
+
+// Marks the exception classes, which one shared library must be able to catch from another under hidden visibility.
+#if defined(__GNUC__) && !defined(_WIN32)
+#define CLWRAP_DETAIL_VISIBLE __attribute__((visibility("default")))
+#else
+#define CLWRAP_DETAIL_VISIBLE
+#endif

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <utility>
+
+#include "clwrap/detail/config.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Adds an owner to `object`. Like the two below it is defined with the implementation, where `T` is complete.
+template <class T>
+void acquire(const T* object) noexcept;
+/// Removes an owner from `object`, and destroys it if that was the last.
+template <class T>
+void release(const T* object) noexcept;
+/// Reports the use of a public object that has no state.
+template <class State>
+[[noreturn]] void throw_empty();
+
+/// Shared ownership of a Counted. Unlike a `std::shared_ptr` it keeps no pointer to code, so it stays valid after the
+/// shared library that made the object has been unloaded.
+template <class T>
+class Ref {
+public:
+    Ref() noexcept = default;
+    Ref(T* object) noexcept : object_(object) {
+        if (object_ != nullptr) detail::acquire(object_);
+    }
+    Ref(const Ref& other) noexcept : Ref(other.object_) {}
+    Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+    Ref& operator=(Ref other) noexcept {
+        T* const previous = object_;
+        object_ = other.object_;
+        other.object_ = previous;
+        return *this;
+    }
+    ~Ref() {
+        if (object_ != nullptr) detail::release(object_);
+    }
+
+    T* get() const noexcept { return object_; }
+    T* operator->() const noexcept { return object_; }
+    T& operator*() const noexcept { return *object_; }
+    explicit operator bool() const noexcept { return object_ != nullptr; }
+
+private:
+    T* object_ = nullptr;
+};
+
+/// Gives clwrap's own code the state of a public object, and its private constructors.
+struct Internals {
+    template <class Object>
+    static auto& state(const Object& object) {
+        return object.state();
+    }
+    template <class Object>
+    static auto* state_if_any(const Object& object) noexcept {
+        return object.state_.get();
+    }
+    template <class Object, class... Parts>
+    static Object make(Parts&&... parts) {
+        return Object(std::forward<Parts>(parts)...);
+    }
+};
+
+/// Base of the public handles: a copy shares `State`, and an empty one reports its use.
+template <class State>
+class Shared {
+public:
+    /// False for an object that was moved from or default-constructed.
+    explicit operator bool() const noexcept { return static_cast<bool>(state_); }
+
+protected:
+    Shared() noexcept = default;
+    explicit Shared(Ref<State> state) noexcept : state_(std::move(state)) {}
+
+    State& state() const {
+        if (!state_) throw_empty<State>();
+        return *state_;
+    }
+
+    Ref<State> state_;
+
+private:
+    friend struct Internals;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

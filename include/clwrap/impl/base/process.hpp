@@ -1,0 +1,36 @@
+#pragma once
+
+#include "clwrap/detail/config.hpp"
+
+#ifndef _WIN32
+#include <pthread.h>
+#include <unistd.h>
+#endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A number that changes in the child of a `fork`.
+inline long process_id() noexcept {
+#ifdef _WIN32
+    return 0;
+#else
+    return getpid();
+#endif
+}
+
+inline bool on_main_thread() noexcept {
+#if defined(__linux__)
+    return syscall(SYS_gettid) == getpid();
+#elif defined(__APPLE__)
+    return pthread_main_np() != 0;
+#else
+    return false;
+#endif
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "clwrap/impl/context/setup.hpp"
+#include "clwrap/impl/device/selection.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+
+CLWRAP_API Context::Context() : Context(Selector()) {}
+
+CLWRAP_API Context::Context(const ContextOptions& options) : Context(Selector(), options) {}
+
+CLWRAP_API Context::Context(const Selector& selector, const ContextOptions& options) {
+    detail::throw_if(make(selector, options, state_));
+}
+
+CLWRAP_API Context::Context(const Device& device, const ContextOptions& options) {
+    detail::throw_if(make({&device, 1}, options, state_));
+}
+
+CLWRAP_API Context::Context(const std::vector<Device>& devices, const ContextOptions& options) {
+    detail::throw_if(make(span(devices), options, state_));
+}
+
+CLWRAP_API Result<Context> Context::try_create(const Selector& selector, const ContextOptions& options) {
+    return detail::attempt<Context, detail::ContextState>([&](auto& made) { return make(selector, options, made); });
+}
+
+CLWRAP_API Result<Context> Context::try_create(const Device& device, const ContextOptions& options) {
+    return try_create(std::vector<Device>{device}, options);
+}
+
+CLWRAP_API Result<Context> Context::try_create(const std::vector<Device>& devices, const ContextOptions& options) {
+    return detail::attempt<Context, detail::ContextState>(
+        [&](auto& made) { return make(span(devices), options, made); });
+}
+
+CLWRAP_API Context Context::retain(cl_context native, const ContextOptions& options) {
+    return Context(detail::wrap_context(detail::retained(native), detail::Internals::state(options)));
+}
+
+CLWRAP_API Context Context::adopt(cl_context native, const ContextOptions& options) {
+    return Context(detail::wrap_context(detail::adopted(native), detail::Internals::state(options)));
+}
+
+CLWRAP_API cl_context Context::native() const { return state().handle.get(); }
+
+CLWRAP_API Device Context::device() const { return state().devices.front(); }
+
+CLWRAP_API std::vector<Device> Context::devices() const { return state().devices; }
+
+CLWRAP_API Queue Context::queue() const { return wrap(state().default_queue.load()); }
+
+CLWRAP_API Queue Context::queue(const Device& owner) const {
+    const std::size_t index = detail::device_index(state(), owner.native());
+    return state().default_queue.load()->device_index == index ? queue() : wrap(state().device_queues[index]);
+}
+
+CLWRAP_API Queue Context::make_queue(const QueueOptions& options) const { return make_queue(device(), options); }
+
+CLWRAP_API Queue Context::make_queue(const Device& owner, const QueueOptions& options) const {
+    detail::Ref<detail::QueueState> made;
+    detail::throw_if(detail::make_queue(state(), detail::device_index(state(), owner.native()),
+                                        detail::Internals::state(options), made));
+    return wrap(made);
+}
+
+CLWRAP_API UserEvent Context::make_user_event() const {
+    const detail::Ref<detail::EventState> event = new detail::EventState;
+    state().start_user_events();
+    event->context = state_;
+    event->first = event->last = new detail::NativeEvent;
+    cl_int code = CL_SUCCESS;
+    *event->last->handle.receiver() = detail::driver().CreateUserEvent(native(), &code);
+    detail::check(code, "making a user event");
+    event->blocker = detail::UserEvents::add(event->last);
+    event->is_user_event = true;
+    return detail::Internals::make<UserEvent>(event, true);
+}
+
+CLWRAP_API void Context::finish() const {
+    const std::vector<detail::Ref<detail::QueueState>> queues = state().queues();
+    for (const auto& each : queues) {
+        if (queues.size() > 1) wrap(each).flush();
+    }
+    for (const auto& each : queues) wrap(each).finish();
+}
+
+CLWRAP_API Profile Context::profile() const {
+    detail::Observer* recorder = nullptr;
+    Profile result;
+    for (const detail::Ref<detail::Observer>& observer : state().observers) {
+        if (observer->read_profile(result)) recorder = observer.get();
+    }
+    if (recorder == nullptr) {
+        detail::throw_error(
+            CL_PROFILING_INFO_NOT_AVAILABLE,
+            {"profile() needs a context made with ContextOptions().collect_profile(), or CLWRAP_PROFILE=1"});
+    }
+    finish();
+    recorder->read_profile(result);
+    return result;
+}
+
+CLWRAP_API detail::Failure Context::make(span<const Device> devices, const ContextOptions& options, StateRef& made) {
+    return detail::make_context(devices, detail::Internals::state(options), made);
+}
+
+CLWRAP_API detail::Failure Context::make(const Selector& selector, const ContextOptions& options, StateRef& made) {
+    detail::Ref<detail::DeviceState> picked;
+    if (detail::Failure failed = detail::pick_device(detail::Internals::state(selector), picked)) return failed;
+    const auto device = detail::Internals::make<Device>(picked);
+    return make({&device, 1}, options, made);
+}
+
+CLWRAP_API Queue Context::wrap(const detail::Ref<detail::QueueState>& queue) const {
+    return detail::Internals::make<Queue>(state_.get(), queue);
+}
+
+CLWRAP_NAMESPACE_END

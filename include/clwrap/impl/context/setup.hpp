@@ -1,0 +1,160 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/context/lifetime.hpp"
+#include "clwrap/impl/program/built_programs.hpp"
+#include "clwrap/impl/tools/guard_zones.hpp"
+#include "clwrap/impl/tools/recorder.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A state with `settings` and what the environment adds to them, its log and its observers.
+inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& context) {
+    keep_library_loaded(reinterpret_cast<AnyFunction>(&destroy_context));
+    context = new ContextState(own_code());
+    ContextSettings& settings = context->settings = asked;
+    if (!context->log.open(std::exchange(settings.log, nullptr), settings.log_level))
+        return make_argument_error(
+            CL_INVALID_VALUE, {"CLWRAP_LOG is '", environment("CLWRAP_LOG"), "', but must be warning, info or debug"});
+    settings.check_all = settings.check_all || lowered(environment("CLWRAP_CHECK")) == "all";
+    settings.guard_zones = settings.guard_zones || settings.check_all || environment_switch("CLWRAP_CHECK");
+    if (!environment("CLWRAP_TUNE").empty() && !environment_switch("CLWRAP_TUNE")) settings.tune_launches = false;
+    if (settings.trace.empty() && environment_switch("CLWRAP_TRACE")) settings.trace = environment("CLWRAP_TRACE");
+    Timeline* const timeline = settings.trace.empty() ? nullptr : Timeline::open(settings.trace);
+    if (!settings.trace.empty() && timeline == nullptr)
+        return make_argument_error(
+            CL_INVALID_VALUE,
+            {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
+
+    if (settings.guard_zones) context->observers.emplace_back(new GuardZones);
+    const bool prints_profile = environment_switch("CLWRAP_PROFILE");
+    if (timeline != nullptr || settings.collect_profile || prints_profile) {
+        context->observers.emplace_back(new Recorder(*context, timeline, prints_profile));
+        settings.profiling = true;
+    }
+    context->launches_need_events = !context->observers.empty();
+    return {};
+}
+
+/// Makes the application's own queue the default one.
+inline void use_default_queue(ContextState& context, cl_command_queue native) {
+    if (query<cl_context>(native, CL_QUEUE_CONTEXT) != context.handle.get())
+        throw_argument_error(CL_INVALID_CONTEXT, {"the queue given to default_queue() belongs to another context"});
+    const Ref<QueueState> queue = wrap_queue(context, native);
+    if (queue->out_of_order)
+        throw_argument_error(CL_INVALID_COMMAND_QUEUE, {"the default queue must run its commands in order; name an "
+                                                        "out-of-order one with on(Queue::retain(queue))"});
+    switch_default_queue(context, queue);
+}
+
+/// The rest of a context that has its handle and its devices.
+inline Failure complete_context(ContextState& context) {
+    context.memory = new ContextMemory(context);
+    context.built_programs = new BuiltPrograms;
+    for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        if (Failure failed = make_queue(context, i, {}, context.device_queues.emplace_back())) return failed;
+        context.log.write(LogLevel::info, {"using ", context.device(i).description(), ", ", context.device(i).version});
+    }
+    context.set_default_queue(context.device_queues.front());
+    Registry<ContextState>::instance().add(&context);
+    finish_work_at_exit();
+    return {};
+}
+
+inline void CL_CALLBACK log_notification(const char* message, const void* /*details*/, std::size_t /*size*/,
+                                         void* id) noexcept {
+    const bool was_inside = std::exchange(inside_driver_callback(), true);
+    ignore_exceptions([&] {
+        const Ref<Log> log = Registry<Log>::instance().find(
+            [&](Log& each) { return each.notification_id == reinterpret_cast<std::uintptr_t>(id); });
+        if (log) log->write(LogLevel::warning, {"the driver reports: ", message});
+    });
+    inside_driver_callback() = was_inside;
+}
+
+/// Makes the driver's context, with a callback for its notifications if the log wants them.
+inline Failure create_native_context(ContextState& context) {
+    std::vector<cl_device_id> ids(context.devices.size());
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = context.device(i).id;
+    std::vector<cl_context_properties>& properties = context.settings.properties;
+    bool has_platform = false;
+    for (std::size_t i = 0; i < properties.size(); i += 2)
+        has_platform = has_platform || properties[i] == CL_CONTEXT_PLATFORM;
+    const cl_context_properties ending[] = {CL_CONTEXT_PLATFORM,
+                                            reinterpret_cast<cl_context_properties>(context.device().platform), 0};
+    for (std::size_t i = has_platform ? 2 : 0; i < 3; ++i) properties.push_back(ending[i]);
+
+    const bool listening = context.log.wants(LogLevel::warning);
+    if (listening) {
+        static std::atomic<std::uintptr_t> last_id{0};
+        context.log.notification_id = ++last_id;
+        Registry<Log>::instance().add(&context.log);
+    }
+    void* const id =
+        reinterpret_cast<void*>(context.log.notification_id);  // NOLINT(performance-no-int-to-ptr): never dereferenced
+    cl_int code = CL_SUCCESS;
+    *context.handle.receiver() = driver().CreateContext(properties.data(), static_cast<cl_uint>(ids.size()), ids.data(),
+                                                        listening ? log_notification : nullptr, id, &code);
+    return code == CL_SUCCESS ? Failure()
+                              : make_driver_error(code, {"making a context on '", context.device().name, "'"});
+}
+
+inline Failure make_context(span<const Device> devices, const ContextSettings& settings, Ref<ContextState>& made) {
+    if (devices.empty())
+        return make_error(
+            NoDeviceError(CL_DEVICE_NOT_FOUND, "a context needs at least one device, but the list is empty"));
+    if (settings.default_queue != nullptr)
+        return make_argument_error(
+            CL_INVALID_CONTEXT,
+            {"a new context cannot have an existing queue; give default_queue() to Context::retain"});
+    const DeviceState& first = Internals::state(devices[0]);
+    std::vector<Device> distinct;
+    for (const Device& device : devices) {
+        const DeviceState& facts = Internals::state(device);
+        if (facts.platform != first.platform) {
+            return make_argument_error(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
+                                                           first.description(), " and ", facts.description()});
+        }
+        if (std::find(distinct.begin(), distinct.end(), device) == distinct.end()) distinct.push_back(device);
+    }
+    Ref<ContextState> context;
+    Failure failed = start_context(settings, context);
+    context->devices = std::move(distinct);
+    if (!failed) failed = create_native_context(*context);
+    if (!failed) failed = complete_context(*context);
+    if (!failed) made = context;
+    return failed;
+}
+
+/// The state of a native context: the living one if there is one, so that all its objects share queues and options.
+inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSettings& settings = {}) {
+    static auto* const one_at_a_time = new std::recursive_mutex;
+    const std::lock_guard<std::recursive_mutex> lock(*one_at_a_time);
+    Ref<ContextState> context =
+        Registry<ContextState>::instance().find([&](ContextState& each) { return each.handle.get() == handle.get(); });
+    if (!context) {
+        throw_if(start_context(settings, context));
+        context->handle = std::move(handle);
+        context->wrapped = true;
+        for (cl_device_id id : query<std::vector<cl_device_id>>(context->handle.get(), CL_CONTEXT_DEVICES))
+            context->devices.push_back(Device::retain(id));
+        throw_if(complete_context(*context));
+    }
+    if (settings.default_queue != nullptr) use_default_queue(*context, settings.default_queue);
+    return context;
+}
+
+inline Ref<ContextState> context_of(InfoSource object, cl_uint name) {
+    return wrap_context(retained(query<cl_context>(object, name)));
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <string_view>
+
+#include "clwrap/device.hpp"
+#include "clwrap/impl/base/text.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The ways in which a driver departs from the specification, or from what others do, and which clwrap works round.
+/// Code tests these facts and never a vendor's name; quirks_of() is the one place that knows who has which.
+struct Quirks {
+    // Waiting.
+
+    /// clFinish and blocking calls wait only for what they themselves flush, so not if another thread has flushed.
+    bool blocking_calls_return_early = false;
+    /// A blocking write returns once the host's memory is free, which may be before the buffer holds the data.
+    bool blocking_write_returns_early = false;
+    /// clFlush runs the commands itself, and spins for ever if one waits for a user event. Waits need no flush.
+    bool flush_runs_commands = false;
+    /// Running or releasing a kernel corrupts the heap once the main thread's thread_local objects have gone.
+    bool unusable_at_exit = false;
+    /// The times of commands are made up.
+    bool has_false_timestamps = false;
+
+    // User events that fail.
+
+    /// The driver aborts if it has to fail a command whose event nobody holds.
+    bool failing_needs_held_event = false;
+    /// It takes a failed event off a command's wait list before it fails the command. If the rest of the list ends at
+    /// that moment, the command is run as well, and the process aborts.
+    bool may_run_failing_command = false;
+    /// Each command of an in-order queue waits for the previous one only, so those after a failed one no longer wait
+    /// for earlier work. That work still points to the failed event, and touches it when it ends.
+    bool loses_order_after_failure = false;
+    /// A marker waits for all earlier commands of an out-of-order queue, whatever its wait list says.
+    bool marker_waits_for_all = false;
+    /// A command fails only if the failed user event itself is on its wait list.
+    bool fails_only_direct_waiters = false;
+    /// A command is freed once for each event on its list that fails, and any failure corrupts an out-of-order queue.
+    /// No failure passes from one command of an in-order queue to the next.
+    bool failures_corrupt_commands = false;
+
+    // Memory and devices.
+
+    /// Queues do not retain a sub-device, and the driver's threads still read it after the last wait.
+    bool reads_released_sub_device = false;
+    /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
+    bool crashes_freeing_sub_buffer = false;
+    /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
+    bool refuses_image_on_sub_buffer = false;
+    /// It accepts an image on a sub-buffer, but then addresses the wrong bytes.
+    bool misplaces_image_on_sub_buffer = false;
+
+    // Launches.
+
+    /// Global sizes and offsets are kept in 32 bits, and larger ones are cut off without an error.
+    bool ids_have_32_bits = false;
+    /// A kernel is compiled again for each new local size, which takes tenths of a second.
+    bool compiles_each_local_size = false;
+
+    // Programs.
+
+    /// The options of the last step count, so linking needs -cl-kernel-arg-info again. Other linkers refuse it.
+    bool linker_needs_argument_info_flag = false;
+    /// Under -cl-kernel-arg-info a program fails to build if one of its kernels has no parameters.
+    bool argument_info_breaks_parameterless_kernels = false;
+    /// The log of a good build is always empty.
+    bool gives_no_warnings = false;
+    /// Without source, the types of parameters are guessed from how the kernel uses them.
+    bool guesses_types_without_source = false;
+};
+
+/// What tells one driver from another.
+struct DriverIdentity {
+    std::string_view platform, vendor, device, version;
+    DeviceType type;
+};
+
+inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
+    const bool pocl = contains(driver.platform, "Portable Computing Language");
+    const bool oclgrind = starts_with(driver.device, "Oclgrind");
+    const bool rusticl = driver.platform == "rusticl";
+    const bool nvidia = contains(driver.vendor, "NVIDIA") || starts_with(driver.platform, "NVIDIA");
+    const bool intel_cpu = starts_with(driver.platform, "Intel(R)") && driver.type == DeviceType::cpu;
+    const bool intel_gpu = starts_with(driver.platform, "Intel(R)") && driver.type == DeviceType::gpu;
+    const bool amd_gpu = starts_with(driver.platform, "AMD") && driver.type == DeviceType::gpu;
+
+    Quirks quirks;
+    quirks.blocking_calls_return_early = rusticl;
+    // The specification allows it, and Intel's CPU runtime does it. Only these two are known not to.
+    quirks.blocking_write_returns_early = !pocl && !nvidia;
+    quirks.flush_runs_commands = oclgrind;
+    quirks.unusable_at_exit = oclgrind;
+    quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
+    quirks.failing_needs_held_event = pocl;
+    quirks.may_run_failing_command = pocl;
+    quirks.loses_order_after_failure = pocl;
+    quirks.marker_waits_for_all = pocl;
+    quirks.fails_only_direct_waiters = oclgrind || rusticl;
+    quirks.failures_corrupt_commands = intel_cpu;
+    quirks.reads_released_sub_device = pocl;
+    quirks.crashes_freeing_sub_buffer = pocl;
+    quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
+    quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
+    quirks.ids_have_32_bits = amd_gpu || intel_gpu;
+    quirks.compiles_each_local_size = pocl && driver.type == DeviceType::cpu;
+    quirks.linker_needs_argument_info_flag = pocl;
+    quirks.argument_info_breaks_parameterless_kernels = nvidia;
+    quirks.gives_no_warnings = rusticl;
+    quirks.guesses_types_without_source = intel_gpu;
+    return quirks;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "clwrap/detail/sizes.hpp"
+#include "clwrap/impl/runtime/queue_state.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What one clEnqueueNDRangeKernel gets.
+struct Range {
+    cl_uint dimensions;
+    Triple global, offset, local;
+    bool has_local;
+
+    cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event* waits,
+                   cl_event* event) const noexcept {
+        const bool has_offset = (offset.at[0] | offset.at[1] | offset.at[2]) != 0;
+        return driver().EnqueueNDRangeKernel(queue, kernel, dimensions, has_offset ? offset.at : nullptr, global.at,
+                                             has_local ? local.at : nullptr, wait_count, waits, event);
+    }
+};
+
+/// How a launch without a local size is divided into work-groups.
+struct Shape {
+    enum class Kind {
+        drivers_choice,
+        groups,           // Of `local`, which divides the range.
+        groups_and_tails  // Full groups of `local`, and a further launch for each dimension with a remainder.
+    };
+
+    Kind kind = Kind::drivers_choice;
+    Triple local{{1, 1, 1}};
+
+    bool operator==(const Shape& other) const noexcept { return kind == other.kind && local == other.local; }
+
+    std::string text(std::size_t dimensions) const {
+        return kind == Kind::drivers_choice ? "automatic"
+                                            : join({local.text(dimensions), kind == Kind::groups ? "" : " and a tail"});
+    }
+};
+
+/// The launches that cover a range in some shape.
+struct Parts {
+    Parts(const Range& range, const Shape& shape, const DeviceState& device) noexcept {
+        Range& body = list[0] = range;
+        if (shape.kind == Shape::Kind::drivers_choice) return;
+        for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
+            const std::size_t remainder = range.global.at[axis] % shape.local.at[axis];
+            if (remainder == 0) continue;
+            body.global.at[axis] -= remainder;
+            Range& tail = list[count++] = body;
+            tail.offset.at[axis] += body.global.at[axis];
+            tail.global.at[axis] = remainder;
+            // The driver's own choice would differ with each remainder, and so cost a compile each time.
+            tail.has_local = device.quirks.compiles_each_local_size;
+            for (std::size_t i = 0; i < 3; ++i)
+                tail.local.at[i] = tail.global.at[i] % shape.local.at[i] == 0 ? shape.local.at[i] : 1;
+        }
+        body.local = shape.local;
+        body.has_local = true;
+    }
+
+    Range list[4];
+    std::size_t count = 1;
+};
+
+/// A good group of at most `most` items, which need not divide `size`: whole rows where they are short, else a power of
+/// two.
+inline Triple preferred_local_size(const Triple& size, std::size_t most, const DeviceState& device) noexcept {
+    Triple group{{1, 1, 1}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::size_t room = most < device.max_items[axis] ? most : device.max_items[axis];
+        while (group.at[axis] * 2 <= room) group.at[axis] *= 2;
+        if (size.at[axis] <= room && size.at[axis] != 0) group.at[axis] = size.at[axis];
+        most /= group.at[axis];
+    }
+    return group;
+}
+
+/// The number of items that suits a group on `device`, where a kernel allows `most`, or 0 if it is not built for it.
+/// A GPU is busiest with 256. A CPU pays for each group, so there larger is better.
+inline std::size_t preferred_group_size(std::size_t most, const DeviceState& device) noexcept {
+    return std::clamp<std::size_t>(most, 1, device.type == DeviceType::cpu ? 4096 : 256);
+}
+
+/// The shape of a kernel's first launch of `size`, if it may be split: the driver's choice, unless a split clearly
+/// wins.
+///
+/// A driver's group must divide the range, so a prime size runs one item to a group. Each group has a fixed cost, and
+/// so has each further launch, so a split pays only where it saves very many groups.
+inline Shape shape_by_rule(const Triple& size, std::size_t most, const DeviceState& device) noexcept {
+    constexpr std::size_t useful_group = 64;
+    const std::size_t groups_worth_a_launch =
+        device.type == DeviceType::cpu ? std::clamp<std::size_t>(std::size_t{8192} * device.compute_units, 16384, 65536)
+                                       : 32768;
+    const std::size_t items = size.product();
+    if (size.at[0] % useful_group == 0 || items < groups_worth_a_launch || items == SIZE_MAX) return {};
+    std::size_t drivers_group = 1;  // At best.
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::size_t before = drivers_group;
+        const std::size_t longest = (std::min)({size.at[axis], device.max_items[axis], device.max_group / before});
+        for (std::size_t length = 2; length <= longest; ++length) {
+            if (size.at[axis] % length != 0) continue;
+            drivers_group = before * length;
+            if (drivers_group >= useful_group || items / drivers_group < groups_worth_a_launch) return {};
+        }
+    }
+    const Triple group = preferred_local_size(size, preferred_group_size(most, device), device);
+    std::size_t tails = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) tails += size.at[axis] % group.at[axis] != 0 ? 1U : 0U;
+    if (tails == 0 || items / drivers_group < tails * groups_worth_a_launch) return {};
+    return {Shape::Kind::groups_and_tails, group};
+}
+
+/// Chooses the shapes of one kernel's launches. The kernel's mutex guards it.
+class Planner : public Counted {
+public:
+    struct Plan {
+        Shape shape;
+        bool timed = false;  // The launch is to be reported to timed() or refused().
+        std::uint32_t repeats =
+            UINT32_MAX;      // Further launches of the same range that may take this shape without asking.
+        std::string news{};  // For the debug log.
+    };
+
+    virtual ~Planner() = default;
+
+    virtual Plan plan(const QueueState& queue, const Range& range, bool may_split) = 0;
+    /// The last plan has served `count` more launches.
+    virtual void repeated(std::uint32_t count) noexcept = 0;
+    virtual void timed(const EventRef& first, const EventRef& last) = 0;
+    /// The driver has not taken the last plan's shape.
+    virtual void refused() noexcept = 0;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/kernel/range.hpp"
+#include "clwrap/impl/kernel/set_arguments.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What an Operation of Kind::launch runs.
+struct KernelLaunch {
+    KernelState& kernel;
+    const LaunchGeometry& geometry;
+    Range range;
+    Arguments arguments;  // With a buffer in the place of each marked host range.
+    Arguments given;      // As the user passed them.
+
+    Shape shape{};  // Once it is enqueued: how clwrap has divided it.
+    // What the checker tells the guard zones.
+    bool rehearsed = false;
+    bool may_wait = true;
+
+    bool may_choose_groups() const noexcept {
+        return !range.has_local && (geometry.independent || kernel.facts.notices_groups.empty());
+    }
+    bool may_split() const noexcept {
+        return may_choose_groups() && (geometry.independent || !kernel.facts.notices_range);
+    }
+};
+
+inline Planner::Plan plan_launch(const KernelLaunch& launch, const QueueState& queue) {
+    constexpr std::size_t fewest_tuned_items = 1024;
+    KernelState& kernel = launch.kernel;
+    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items) return {};
+    if (kernel.planner && queue.has_timestamps && !queue.device->quirks.has_false_timestamps)
+        return kernel.planner->plan(queue, launch.range, launch.may_split());
+    return {launch.may_split()
+                ? shape_by_rule(launch.range.global, kernel.limits[queue.device_index].max_group, *queue.device)
+                : Shape()};
+}
+
+/// If it returns a failure, nothing has run.
+inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
+    KernelState& kernel = launch.kernel;
+    for (std::size_t i = 0; i < parts.count; ++i) {
+        const cl_int code = steps.add([&](const Step& step) {
+            return parts.list[i].enqueue(step.queue, kernel.handle.get(), step.wait_count, step.waits, step.event);
+        });
+        if (code != CL_SUCCESS && i == 0) return code;
+        if (code != CL_SUCCESS) explain_refusal(kernel, steps.queue(), launch.range, code);
+    }
+    kernel.last_launch->queue_number = steps.queue().number;
+    kernel.last_launch->position = steps.position();
+    return CL_SUCCESS;
+}
+
+/// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
+inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& news) {
+    KernelState& kernel = launch.kernel;
+    const QueueState& queue = steps.queue();
+    const std::lock_guard<std::mutex> lock(kernel.mutex);
+    std::unique_lock<std::mutex> handle_lock(kernel.context->exposed_kernel_mutex, std::defer_lock);
+    if (kernel.exposed.load()) handle_lock.lock();
+    RepeatableLaunch& last = kernel.repeatable;
+    if (kernel.planner) kernel.planner->repeated(last.granted - last.remaining);
+    last.granted = last.remaining = 0;
+
+    if (kernel.uses_local_memory) check_local_memory(kernel, queue, launch.arguments);
+    set_arguments(kernel, launch.arguments);
+    announce_reached_svm(kernel, launch.arguments);
+
+    Planner::Plan plan = plan_launch(launch, queue);
+    news = std::move(plan.news);
+    if (plan.timed || (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails)) steps.want_events();
+    launch.shape = plan.shape;
+    const Parts parts(launch.range, plan.shape, *queue.device);
+    const cl_int code = enqueue_parts(launch, parts, steps);
+    if (code != CL_SUCCESS && plan.timed) {
+        kernel.planner->refused();
+        launch.shape = {};
+        return enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+    }
+    if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
+    if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
+        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0]};
+    return code;
+}
+
+/// The memory of the arguments, where anything needs to know it.
+inline std::vector<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& queue, bool has_waits) {
+    ContextState& context = *launch.kernel.context;
+    bool needed = has_waits || queue.blocked.load() || !context.observers.empty();
+    for (const Argument& argument : launch.arguments)
+        needed = needed || (context_in(argument) != nullptr && context_in(argument) != &context);
+    std::vector<MemoryUse> uses;
+    for (const Argument& argument : needed ? launch.arguments : Arguments()) {
+        if (const MemoryView* view = buffer_in(argument)) uses.push_back(view->use(0, view->bytes, true, true));
+        if (ImageState* image = image_in(argument)) uses.push_back(image->use(image->whole(), true));
+    }
+    return uses;
+}
+
+/// Hands a launch to submit(), once no argument is a marked host range.
+inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, span<const Event> waits, bool tracked) {
+    KernelState& kernel = launch.kernel;
+    ContextState& context = *kernel.context;
+    const bool is_empty = launch.range.global.has_zero();
+    // An empty launch sets no arguments, since not every driver takes the null of an empty buffer. Observers get only
+    // arguments that suit.
+    if (is_empty || !context.observers.empty()) {
+        check_local_memory(kernel, queue, launch.arguments);
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
+    }
+    const std::vector<MemoryUse> uses = is_empty ? std::vector<MemoryUse>() : uses_of(launch, queue, !waits.empty());
+    std::string news;
+    const auto enqueue = [&](Steps& steps) {
+        // The pools are freed without the kernel's mutex, which comes after that of the user events.
+        const cl_int code = retry_after_freeing_pools(context, [&] { return enqueue_launch(launch, steps, news); });
+        if (code != CL_SUCCESS) explain_refusal(kernel, queue, launch.range, code);
+        return code;
+    };
+    Ref<EventState> event = submit({kernel.signature.name.c_str(), Operation::Kind::launch,
+                                    tracked ? Operation::Mode::tracked : Operation::Mode::silent, &context, &queue,
+                                    waits, uses, 0, enqueue, is_empty, &launch});
+    if (!news.empty()) context.log.write(LogLevel::debug, {news});
+    return event;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "clwrap/impl/memory/buffer_commands.hpp"
+#include "clwrap/impl/memory/mapping.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+
+namespace detail {
+
+CLWRAP_API Failure BufferBase::try_make(const Context& context, std::size_t count, std::size_t element, Access access,
+                                        Ref<MemoryView>& view) {
+    return allocate(Internals::state(context), {count, element, flags_for(access)}, view);
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::make(const Context& context, std::size_t count, std::size_t element,
+                                            Access access) {
+    return allocate(Internals::state(context), {count, element, flags_for(access)});
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::make_copy(const Context& context, const void* host, std::size_t count,
+                                                 std::size_t element, Access access) {
+    return allocate_copy(Internals::state(context), host, count, element, flags_for(access));
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::size_t count, const void* value,
+                                                   std::size_t element, Access access) {
+    Ref<MemoryView> view = make(context, count, element, access);
+    // Waited for, so that every queue sees the values.
+    if (count != 0) as_event(fill(*view, 0, view->bytes, value, element, unblocked_placement(*view->context))).wait();
+    return view;
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::make_on_host(const Context& context, HostBytes host, std::size_t element,
+                                                    Access access) {
+    Ref<MemoryView> view = allocate(
+        Internals::state(context), {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
+    view->allocation->borrowed = !host.container;
+    view->allocation->container = with_code_kept(std::move(host.container));
+    return view;
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::wrap(cl_mem native, bool adopt, std::size_t element) {
+    return wrap_buffer(adopt ? adopted(native) : retained(native), element);
+}
+
+CLWRAP_API cl_mem BufferBase::expose() const {
+    state().allocation->exposed = true;
+    return state().users_handle();
+}
+
+CLWRAP_API InfoSource BufferBase::info_source() const { return state().users_handle(); }
+
+CLWRAP_API std::size_t BufferBase::byte_count() const { return state().bytes; }
+
+CLWRAP_API Context BufferBase::owner() const { return Internals::make<Context>(state().allocation->context); }
+
+CLWRAP_API void BufferBase::move(Direction direction, const void* host, std::size_t offset, std::size_t count,
+                                 std::size_t element, const Order& order) const {
+    state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
+    transfer({state(), direction, host, offset * element, count * element, Internals::state(order)});
+}
+
+CLWRAP_API Transfer BufferBase::start_move(Direction direction, FunctionRef<HostBytes()> take, std::size_t offset,
+                                           std::size_t count, std::size_t element, const Order& order) const {
+    state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
+    check_placement(*state().context, Internals::state(order));
+    HostBytes host = take();
+    return start_transfer(host, [&] {
+        return transfer({state(), direction, host.first, offset * element, host.size, Internals::state(order),
+                         Operation::Mode::tracked});
+    });
+}
+
+inline Transfer transfer_buffer_block(MemoryView& view, Direction direction, HostBlockSource host, const Block& part,
+                                      std::size_t element, const Order& order, bool blocking) {
+    const BlockLayout& block = Internals::state(part);
+    const bool writing = direction == Direction::to_device;
+    const ByteBlock local = host_side(host(false), block, element, direction);
+    require_inside(block, view.bytes / element, "a buffer");
+    const auto call = [&](const Step& step, char* first_byte, std::size_t first, std::size_t slices,
+                          std::size_t slice_pitch) {
+        const BufferPosition start = view.start();
+        ByteBlock device(block, element, start.offset);
+        device.origin.at[2] += first;
+        device.region.at[2] = slices;
+        const std::size_t corner[3] = {};
+        const auto enqueue = [&](auto function) {
+            return function(step.queue, start.buffer, step.blocking, device.origin.at, corner, device.region.at,
+                            device.row_pitch, device.slice_pitch, local.row_pitch, slice_pitch, first_byte,
+                            step.wait_count, step.waits, step.event);
+        };
+        return writing ? enqueue(driver().EnqueueWriteBufferRect) : enqueue(driver().EnqueueReadBufferRect);
+    };
+    return transfer_block({writing ? "block write" : "block read", direction,
+                           ByteBlock(block, element, 0).use(*view.allocation, view.offset, writing), local, call},
+                          host, Internals::state(order), blocking);
+}
+
+CLWRAP_API void BufferBase::move_block(Direction direction, HostBlockSource host, const Block& part,
+                                       std::size_t element, const Order& order) const {
+    static_cast<void>(transfer_buffer_block(state(), direction, host, part, element, order, true));
+}
+
+CLWRAP_API Transfer BufferBase::start_block(Direction direction, HostBlockSource host, const Block& part,
+                                            std::size_t element, const Order& order) const {
+    return transfer_buffer_block(state(), direction, host, part, element, order, false);
+}
+
+CLWRAP_API Event BufferBase::fill_elements(const void* value, std::size_t offset, std::size_t count,
+                                           std::size_t element, const Order& order) const {
+    state().require_range("a fill", offset, count, element);
+    return as_event(fill(state(), offset * element, count * element, value, element, Internals::state(order)));
+}
+
+CLWRAP_API Event BufferBase::copy_elements(const BufferBase& target, std::size_t offset, std::size_t element,
+                                           const Order& order) const {
+    target.state().require_range("a copy", offset, state().bytes / element, element);
+    return as_event(copy(state(), target.state(), offset * element, Internals::state(order)));
+}
+
+CLWRAP_API Event BufferBase::copy_part(const BufferBase& target, const Block& from, const Block& to,
+                                       std::size_t element, const Order& order) const {
+    return as_event(copy_block(state(), Internals::state(from), target.state(), Internals::state(to), element,
+                               Internals::state(order)));
+}
+
+CLWRAP_API Event BufferBase::migrate_with(cl_mem_migration_flags flags, const Order& order) const {
+    return as_event(migrate(state(), flags, Internals::state(order)));
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::view_part(std::size_t offset, std::size_t count, std::size_t element) const {
+    state().require_range("a slice", offset, count, element);
+    return new MemoryView(state().allocation.get(), state().offset + offset * element, count * element);
+}
+
+CLWRAP_API Ref<MemoryView> BufferBase::view_as(std::size_t element) const {
+    if (state().bytes % element != 0)
+        throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", state().bytes,
+                                                " bytes cannot be viewed as elements of ", element, " bytes"});
+    return state_;
+}
+
+CLWRAP_API Ref<MappingState> BufferBase::map_elements(std::size_t alignment, MapMode mode, const Order& order) const {
+    MemoryView& view = state();
+    if (!view.is_aligned_to(alignment)) {
+        throw_argument_error(CL_INVALID_VALUE,
+                             {"this view cannot be mapped, because its elements need an alignment of ", alignment,
+                              " bytes, which its start lacks; read() and write() need none"});
+    }
+    Ref<MappingState> mapping = new MappingState;
+    mapping->view = state_;
+    mapping->use = view.use(0, view.bytes, true, true);
+    mapping->bytes = view.bytes;
+    mapping->map(Internals::state(order), mode, [&](const Step& step, cl_int& code) {
+        const BufferPosition start = view.start();
+        mapping->memory = start.buffer;
+        return driver().EnqueueMapBuffer(step.queue, start.buffer, CL_TRUE, flags_for(mode), start.offset, view.bytes,
+                                         0, nullptr, step.event, &code);
+    });
+    return mapping;
+}
+
+}  // namespace detail
+
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/memory/host_allocation.hpp"
+#include "clwrap/impl/memory/idle_buffers.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Something that its owner has dropped, but that commands may still use.
+struct Retired final : Counted {
+    explicit Retired(Fence until) noexcept : fence(std::move(until)) {}
+
+    Fence fence;
+    Ref<HostAllocation> allocation;
+    OwnedContainer container;
+    Handle<cl_sampler> sampler;
+};
+
+/// Keeps what is retired until its fence has passed.
+class RetiredList {
+public:
+    explicit RetiredList(ContextState& context) noexcept : context_(context) {}
+
+    void add(const Ref<Retired>& entry) {
+        {
+            const std::lock_guard<std::mutex> lock(mutex_);
+            entries_.push_back(entry);
+        }
+        sweep();
+    }
+
+    /// Frees the oldest entries whose commands have ended. All are looked at only when their number has doubled or
+    /// halved, so that many behind one user event cost a constant time each.
+    void sweep() {
+        std::vector<Ref<Retired>> done;  // Outlives the lock, since a user's container may come back here.
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (; oldest_ < entries_.size() && entries_[oldest_]->fence.passed(); ++oldest_)
+            done.push_back(std::move(entries_[oldest_]));
+        if (entries_.size() <= few || entries_.size() >= 2 * kept_ || 2 * oldest_ >= entries_.size()) {
+            for (Ref<Retired>& entry : std::exchange(entries_, {})) {
+                if (entry) (entry->fence.passed() ? done : entries_).push_back(std::move(entry));
+            }
+            oldest_ = 0;
+            kept_ = entries_.size();
+        }
+        context_.has_retired_memory = !entries_.empty();
+    }
+
+    /// For a context that ends with work pending: the device may still use these, and a leak is the lesser evil.
+    void leak() noexcept {
+        for (const Ref<Retired>& entry : entries_) {
+            if (entry) entry->add_owner();
+        }
+    }
+
+private:
+    static constexpr std::size_t few = 16;
+
+    ContextState& context_;
+    std::mutex mutex_;
+    std::vector<Ref<Retired>> entries_;  // Null before `oldest_`.
+    std::size_t oldest_ = 0, kept_ = 0;
+};
+
+/// What a context keeps for the memory layer.
+struct ContextMemory final : Counted {
+    explicit ContextMemory(ContextState& context)
+        : calls(context.device()),
+          own_pool(new IdleBuffers(context.settings.pool_limit)),
+          retired(context),
+          pools_{own_pool} {}
+
+    const NewerDriver calls;
+    const Ref<IdleBuffers> own_pool;  // Serves in(), out() and inout().
+    HostAllocations host_allocations;
+    RetiredList retired;
+
+    // A bounded pinned area, which one staged transfer uses at a time.
+    std::mutex staging_mutex;
+    Ref<HostAllocation> staging_area;
+    bool staging_unavailable = false;
+
+    void add_pool(const Ref<IdleBuffers>& pool) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        pools_.erase(std::remove_if(pools_.begin(), pools_.end(),
+                                    [](const Ref<IdleBuffers>& each) { return each->is_closed(); }),
+                     pools_.end());
+        pools_.push_back(pool);
+    }
+
+    /// Returns whether anything was released.
+    bool clear_pools() {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        bool freed = false;
+        for (const Ref<IdleBuffers>& pool : pools_) freed = pool->clear() || freed;
+        return freed;
+    }
+
+    /// The address of shared virtual memory that lives as long as the context; null if there is none to be had.
+    const void* svm_placeholder(ContextState& context) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        if (!svm_placeholder_) {
+            svm_placeholder_ = new HostAllocation(context);
+            if (svm_placeholder_->open_shared(calls, 1, CL_MEM_READ_WRITE) == CL_SUCCESS) svm_placeholder_->lend();
+        }
+        return svm_placeholder_->first;
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<Ref<IdleBuffers>> pools_;
+    Ref<HostAllocation> svm_placeholder_;
+};
+
+inline bool free_pools(ContextState& context) {
+    const bool freed = context.memory->clear_pools();
+    if (freed) drain(context);  // The driver frees a buffer only when its commands have ended.
+    return freed;
+}
+
+/// Keeps the shared library loaded whose code will destroy `container`.
+inline OwnedContainer with_code_kept(OwnedContainer container) noexcept {
+    if (container) keep_library_loaded(reinterpret_cast<AnyFunction>(container.destructor()));
+    return container;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "clwrap/impl/runtime/completion.hpp"
+#include "clwrap/impl/runtime/queue_state.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+struct Allocation;
+struct Arguments;
+struct BufferTransfer;
+
+struct LaunchState;
+struct Operation;
+class Planner;
+
+/// The functions of the executable or shared library that made a context, through which all others work on it.
+///
+/// That library stays loaded, so whatever these functions attach to the context outlives any other. They also spare a
+/// file that only launches and reads from compiling the rest of the implementation, and they let the lower folders
+/// reach the higher ones.
+struct ContextCode {
+    Ref<EventState> (*submit)(const Operation&);
+    Ref<EventState> (*launch)(KernelState&, const LaunchState&, const Arguments&, bool tracked);
+    Ref<EventState> (*transfer)(const BufferTransfer&);
+    void (*finish_queue)(ContextState&, QueueState&);
+    void (*wait_for_event)(const EventState&);
+
+    /// Frees memory that was kept for commands which have ended since.
+    void (*free_retired)(ContextState&);
+    /// Empties the pools. Returns whether they held anything.
+    bool (*free_pools)(ContextState&);
+    void (*destroy_allocation)(Allocation*) noexcept;
+    void (*destroy_kernel)(KernelState*) noexcept;
+    void (*destroy_context)(ContextState*) noexcept;
+
+    /// The self-tuner of a kernel.
+    Planner* (*make_planner)(KernelState&);
+    /// The members of a kernel's struct with their offsets, for a message; empty if they are not known.
+    std::string (*describe_struct)(const KernelState&, std::string_view type);
+    bool& (*inside_driver_callback)() noexcept;
+    void (*finish_work_at_exit)();
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "clwrap/impl/runtime/waiting.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The event of one operation, which may be a chain of the driver's commands.
+struct EventState final : Counted {
+    static constexpr const char* kind = "Event";
+
+    Ref<ContextState> context;
+    Ref<QueueState> queue;  // Null for a user event, and for one that was wrapped.
+    std::uint64_t position =
+        0;  // The commands of the queue up to here have ended when this has; 0 if that is not known.
+    EventRef first, last;
+    Ref<Blocker> blocker;  // The user events that it depends on, or is; null if there are none.
+    bool is_user_event = false;
+    bool does_nothing = false;
+    Ref<ObserverNotes> notes;
+
+    cl_event native() const noexcept { return last->handle.get(); }
+
+    void flush() const {
+        const cl_int code = queue ? queue->flush() : CL_SUCCESS;
+        if (code != CL_SUCCESS) throw_queue_error(*context, queue.get(), code, {"flushing a queue"});
+    }
+
+    /// Whether it waits for a user event that is still open.
+    bool is_blocked() const { return blocker && context->user_events()->status(*blocker) > CL_COMPLETE; }
+
+    /// Behind a failed user event some drivers report success, and others stay queued, so the blocker is asked first.
+    cl_int status() const {
+        const cl_int blocked = blocker ? context->user_events()->status(*blocker) : CL_COMPLETE;
+        return blocked < 0 ? blocked : status_of(native());
+    }
+
+    /// Returns CL_SUCCESS, or why the command failed.
+    cl_int wait() const {
+        const cl_int blocked = blocker ? context->user_events()->wait(*blocker) : CL_COMPLETE;
+        if (blocked < 0) return blocked;
+        const bool sleeping =
+            context->settings.sleeping_waits && queue && driver().Flush(queue->handle.get()) == CL_SUCCESS;
+        const cl_int code = wait_for(native(), sleeping);
+        if (code == CL_SUCCESS && queue) queue->note_completed(position);
+        return code;
+    }
+
+    /// Tells the observers that the user may know of its end.
+    void note_seen() const {
+        for (const Ref<Observer>& observer : context->observers) observer->event_seen(*this);
+    }
+};
+
+/// Event::wait().
+inline void wait_for_event(const EventState& event) {
+    ContextState& context = *event.context;
+    const cl_int code = event.wait();
+    if (code != CL_SUCCESS && event.blocker && event.status() < 0) {
+        // The user is told here, so the queue need not tell again. Until it has drained, NVIDIA fails new commands too.
+        if (event.queue && context.user_events()->take_failure(*event.queue) != CL_SUCCESS &&
+            !is_blocked(context, *event.queue) && !context.must_not_wait())
+            event.queue->finish();
+        throw_driver_error(code, {"the command behind an event"});
+    }
+    if (code != CL_SUCCESS) throw_queue_error(context, event.queue.get(), code, {"the command behind an event"});
+    event.note_seen();
+    after_wait(context);
+}
+
+inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
+    Ref<EventState> state = new EventState;
+    state->first = state->last = new NativeEvent;
+    state->last->handle = std::move(handle);
+    state->context = context_of(state->native(), CL_EVENT_CONTEXT);
+    state->is_user_event = query<cl_command_type>(state->native(), CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER;
+    if (state->is_user_event) {
+        state->blocker = state->context->start_user_events().wrap(state->last);
+    } else if (status_of(state->native()) > CL_COMPLETE) {
+        // Flushed now, while the pending command is sure to keep its queue alive.
+        auto* const native = query<cl_command_queue>(state->native(), CL_EVENT_COMMAND_QUEUE);
+        const Ref<QueueState> known = state->context->find_queue(native);
+        // Intel names a side queue of SafeWaits that has been flushed and released.
+        const cl_int code = known ? known->flush() : driver().Flush(native);
+        if (code != CL_INVALID_COMMAND_QUEUE) check(code, "flushing a queue");
+    }
+    return state;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "clwrap/impl/runtime/queue_state.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// When one kernel was last launched.
+struct LastLaunch final : Counted {
+    std::string kernel_name;
+    std::atomic<std::uint64_t> queue_number{0}, position{0};
+};
+
+/// Lets an error name the kernels that may have crashed the device, which only a later call reports.
+class LaunchHistory {
+public:
+    /// The entry that a new kernel is to keep up to date.
+    Ref<LastLaunch> add(const std::string& kernel_name) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        if (entries_.size() >= next_pruning_) {
+            // Kernels that have gone stay for a while, since their launches may still be running.
+            const auto is_gone = [](const Ref<LastLaunch>& entry) { return entry->has_one_owner(); };
+            entries_.erase(std::remove_if(entries_.begin(), entries_.end() - newest_kept, is_gone),
+                           entries_.end() - newest_kept);
+            next_pruning_ = 2 * entries_.size();
+        }
+        entries_.emplace_back(new LastLaunch)->kernel_name = kernel_name;
+        return entries_.back();
+    }
+
+    /// Adds to `names` the kernels that were launched on `queue` since its last good wait.
+    void list_unfinished(const QueueState& queue, std::string& names) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (const Ref<LastLaunch>& entry : entries_) {
+            const std::string quoted = join({"'", entry->kernel_name, "'"});
+            if (entry->queue_number == queue.number && entry->position > queue.completed && !contains(names, quoted))
+                append_item(names, ", ", {quoted});
+        }
+    }
+
+private:
+    static constexpr std::ptrdiff_t newest_kept = 64;
+
+    std::mutex mutex_;
+    std::vector<Ref<LastLaunch>> entries_;
+    std::size_t next_pruning_ = 2 * newest_kept;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "clwrap/impl/runtime/queue_state.hpp"
+#include "clwrap/profile.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+struct Operation;
+
+/// What an observer keeps with a buffer, a kernel or an event. Only the code of the context's maker creates one.
+struct ObserverNotes : Counted {
+    virtual ~ObserverNotes() = default;
+};
+
+/// Hands an operation to the next observer, and in the end to the driver.
+using Proceed = FunctionRef<Ref<EventState>(const Operation&)>;
+
+/// A tool that sees all of a context's work: the profile, the guard zones, or the checker. Threads call it at once.
+class Observer : public Counted {
+public:
+    virtual ~Observer() = default;
+
+    /// Must call `proceed` once for `operation` or a copy, unless it throws, and return that event. It may pass on
+    /// operations of its own too. Under an observer every operation that is not empty has an event.
+    virtual Ref<EventState> observe(const Operation& operation, Proceed proceed) = 0;
+
+    /// The user may now know that `event` has ended.
+    virtual void event_seen(const EventState& /*event*/) {}
+    /// The user has waited for all commands of `queue`.
+    virtual void queue_finished(const QueueState& /*queue*/) {}
+    /// After every wait of the user's. It may throw what it has found meanwhile.
+    virtual void after_wait() {}
+    /// A program has been built, from `start` on the host's clock until now.
+    virtual void built(std::string_view /*title*/, std::int64_t /*start*/) {}
+    /// The context or the process is ending. `idle` says that all commands have ended.
+    virtual void ending(bool /*idle*/) {}
+    /// Fills in `profile`, if this observer keeps one.
+    virtual bool read_profile(Profile& /*profile*/) { return false; }
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

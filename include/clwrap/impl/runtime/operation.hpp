@@ -1,0 +1,118 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <vector>
+
+#include "clwrap/access.hpp"
+#include "clwrap/detail/placement.hpp"
+#include "clwrap/impl/runtime/event_state.hpp"
+#include "clwrap/impl/runtime/queue_setup.hpp"
+#include "clwrap/span.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+struct KernelLaunch;
+class Steps;
+
+/// A buffer or an image of the driver's, as far as operations are concerned.
+struct MemoryObject {
+    Ref<ContextState> context;
+    std::size_t bytes = 0;  // Of an image: its pixels without gaps.
+    Access access = Access::read_write;
+    bool starts_unwritten = false;     // Nobody has given it contents.
+    std::atomic<bool> exposed{false};  // The user has a handle, so commands that clwrap cannot see may use it.
+    bool borrowed = false;             // It lies in the user's memory, which must be free when the object goes.
+
+    std::mutex mutex;                           // Guards `blocked_uses`, and an Allocation's sub-buffers.
+    std::vector<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
+    Ref<ObserverNotes> notes;
+};
+
+/// Bytes of a memory object: `slices` times `rows` runs of `bytes` each.
+struct MemoryRegion {
+    std::size_t offset = 0, bytes = 0;
+    std::size_t rows = 1, row_pitch = 0;
+    std::size_t slices = 1, slice_pitch = 0;
+};
+
+/// What an operation does with one region. A kernel's argument counts as both read and written.
+struct MemoryUse {
+    MemoryObject* memory;
+    MemoryRegion region;
+    bool reads, writes;
+};
+
+/// One thing that clwrap asks of a queue, as a value. submit() is the only way to the driver for it.
+struct Operation {
+    enum class Kind {
+        transfer,  // A read, a write, a fill or a migration.
+        copy,      // From the first of `uses` to the second.
+        map,
+        unmap,
+        launch,
+        marker,
+        barrier,
+        internal,  // An observer's own.
+    };
+    enum class Mode {
+        silent,    // The caller needs no event.
+        tracked,   // The caller takes the event.
+        blocking,  // The steps block. Events are awaited on the host first, since PoCL 3.1 hangs on a failed one.
+    };
+
+    const char* name;  // In profiles and messages.
+    Kind kind;
+    Mode mode;
+    ContextState* context;
+    QueueState* queue;
+    span<const Event> waits;
+    span<const MemoryUse> uses;
+    std::size_t bytes;  // Moved.
+    /// Adds the driver's commands, and returns their code. It is called again if memory ran out and could be freed.
+    FunctionRef<cl_int(Steps&)> enqueue;
+    bool is_empty = false;  // It has nothing to do but to wait, and `enqueue` is not called.
+    KernelLaunch* launch = nullptr;
+};
+
+/// The queue of `context` that a placement means.
+inline Ref<QueueState> queue_for(ContextState& context, const Placement& placement) {
+    if (!placement.on.queue) return context.default_queue.load();
+    if (placement.on.context.get() == &context) return placement.on.queue;
+    if (!join_contexts(context, *placement.on.context))
+        throw_argument_error(CL_INVALID_CONTEXT, {"the queue given to on() belongs to another context"});
+    return share_queue(context, *placement.on.queue);
+}
+
+/// Refuses events after which no command of `context` could run.
+inline void check_waits(ContextState& context, span<const Event> waits) {
+    for (const Event& event : waits) {
+        const EventState& state = Internals::state(event);
+        if (!join_contexts(context, *state.context))
+            throw_argument_error(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
+        const cl_int status = state.status();
+        if (status < 0) throw_after_failed_event(status);
+    }
+}
+
+/// Waits for the events and user events that a blocking command on `queue` would wait for.
+inline void wait_on_host(ContextState& context, QueueState& queue, span<const Event> waits) {
+    check_waits(context, waits);
+    for (const Event& event : waits) {
+        const cl_int code = Internals::state(event).wait();
+        if (code != CL_SUCCESS) throw_after_failed_event(code);
+        Internals::state(event).note_seen();
+    }
+    if (queue.blocked.load() && !queue.out_of_order) context.user_events()->wait_until_unblocked(queue);
+    if (queue.blocked.load() && queue.out_of_order) {
+        const Ref<Blocker> barriers = context.user_events()->blocker_of(queue, true);
+        const cl_int code = barriers ? context.user_events()->wait(*barriers) : CL_SUCCESS;
+        if (code != CL_SUCCESS) throw_after_failed_event(code);
+    }
+    if (!queue.out_of_order) sleep_until_idle(context, queue);
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "clwrap/impl/base/failure.hpp"
+#include "clwrap/impl/device/newer_calls.hpp"
+#include "clwrap/impl/runtime/waiting.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+inline std::size_t device_index(const ContextState& context, cl_device_id device) {
+    for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        if (context.device(i).id == device) return i;
+    }
+    throw_argument_error(CL_INVALID_DEVICE,
+                         {"device '", InfoReader(device).text(CL_DEVICE_NAME), "' is not part of this context"});
+}
+
+/// Takes a queue of the driver's into `context`. `bits` are the properties that it was made with.
+inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue> handle, std::size_t device,
+                                 cl_command_queue_properties bits, bool profiling) {
+    Ref<QueueState> queue = new QueueState;
+    queue->handle = std::move(handle);
+    queue->device = &context.device(device);
+    // This reference is never given up.
+    if (queue->device->sub_device && queue->device->quirks.reads_released_sub_device)
+        check(retain_native(queue->device->id), "retaining a sub-device");
+    queue->device_index = device;
+    queue->out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    queue->has_timestamps = (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
+    queue->profiling = profiling;
+    context.add_queue(queue);
+    return queue;
+}
+
+/// A queue with properties beyond those of OpenCL 1.2.
+inline Failure create_queue_with_properties(const ContextState& context, const DeviceState& device,
+                                            QueueSettings settings, Handle<cl_command_queue>& made) {
+    auto* const create = core_or_extension(NewerDriver(device).CreateCommandQueueWithProperties, device, 200,
+                                           "clCreateCommandQueueWithPropertiesKHR");
+    if (create == nullptr ||
+        (version_number(device.version) < 200 && !has_word(device.extensions, "cl_khr_create_command_queue")))
+        return make_error(unsupported(device, {"queue properties"}));
+    std::string names;
+    for (std::size_t i = 0; i < settings.properties.size(); i += 2)
+        append_item(names, ", ", {"0x", hexadecimal(settings.properties[i], 4), " = ", settings.properties[i + 1]});
+    for (const cl_bitfield value : {cl_bitfield{CL_QUEUE_PROPERTIES}, settings.bits, cl_bitfield{0}})
+        settings.properties.push_back(value);
+    cl_int code = CL_SUCCESS;
+    *made.receiver() = create(context.handle.get(), device.id, settings.properties.data(), &code);
+    return code == CL_SUCCESS
+               ? Failure()
+               : make_driver_error(code, {"making a queue on '", device.name, "' with the properties ", names});
+}
+
+inline Failure make_queue(ContextState& context, std::size_t device, const QueueSettings& asked,
+                          Ref<QueueState>& queue) {
+    const DeviceState& facts = context.device(device);
+    const bool profiling = context.settings.profiling || (asked.bits & CL_QUEUE_PROFILING_ENABLE) != 0;
+    const bool timed = profiling || (context.settings.tune_launches && !facts.quirks.has_false_timestamps);
+    const cl_command_queue_properties bits = asked.bits | (timed ? CL_QUEUE_PROFILING_ENABLE : 0);
+    if ((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE &
+         ~InfoReader(facts.id).value<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES)) != 0)
+        return make_error(unsupported(facts, {"out-of-order queues"}));
+    Handle<cl_command_queue> handle;
+    if (asked.properties.empty()) {
+        cl_int code = CL_SUCCESS;
+        *handle.receiver() = driver().CreateCommandQueue(context.handle.get(), facts.id, bits, &code);
+        if (code != CL_SUCCESS) return make_driver_error(code, {"making a queue on '", facts.name, "'"});
+    } else if (Failure failed = create_queue_with_properties(context, facts, {bits, asked.properties}, handle)) {
+        return failed;
+    }
+    queue = add_queue(context, std::move(handle), device, bits, profiling);
+    return {};
+}
+
+/// The state of a native queue of `context`, on which commands may be enqueued unseen.
+inline Ref<QueueState> wrap_queue(ContextState& context, cl_command_queue native) {
+    Ref<QueueState> queue = context.find_queue(native);
+    if (!queue) {
+        const std::size_t device = device_index(context, query<cl_device_id>(native, CL_QUEUE_DEVICE));
+        const auto bits = query<cl_command_queue_properties>(native, CL_QUEUE_PROPERTIES);
+        queue = add_queue(context, retained(native), device, bits, (bits & CL_QUEUE_PROFILING_ENABLE) != 0);
+    }
+    queue->exposed = true;
+    return queue;
+}
+
+/// The state in `context` of a queue that another state of the same native context has.
+inline Ref<QueueState> share_queue(ContextState& context, QueueState& theirs) {
+    theirs.exposed = true;
+    return wrap_queue(context, theirs.handle.get());
+}
+
+/// Makes `queue` the default one, whose commands then follow those of the previous one.
+inline void switch_default_queue(ContextState& context, const Ref<QueueState>& queue) {
+    QueueState& previous = *context.default_queue.load();
+    if (&previous == queue.get()) return;
+    if (const EventRef marker = previous.may_be_busy() ? mark_queue(context, previous) : EventRef())
+        mark_after(queue->handle.get(), marker->handle.get());
+    context.set_default_queue(queue);
+}
+
+/// Whether objects of `a` and `b` may meet in one command: both stand for the same native context.
+///
+/// They are two states if a shared library has wrapped a handle that another made. The wrapping one then takes over the
+/// other's default queue, so that commands which name no queue stay in order.
+inline bool join_contexts(ContextState& a, ContextState& b) {
+    if (&a == &b) return true;
+    if (a.handle.get() != b.handle.get()) return false;
+    const auto may_switch = [](const ContextState& context) {
+        return context.wrapped && context.default_queue.load() == context.device_queues.front().get();
+    };
+    ContextState& guest = may_switch(a) ? a : b;
+    ContextState& host = &guest == &a ? b : a;
+    if (may_switch(guest)) switch_default_queue(guest, share_queue(guest, *host.default_queue.load()));
+    return true;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

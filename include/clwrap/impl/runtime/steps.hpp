@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "clwrap/impl/runtime/operation.hpp"
+#include "clwrap/impl/runtime/user_events/blocked_command.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The parameters that every clEnqueue... call shares.
+struct Step {
+    cl_command_queue queue;
+    cl_uint wait_count;
+    const cl_event* waits;
+    cl_event* event;
+    cl_bool blocking;
+};
+
+/// The driver's commands for one operation, which run one after another. It gives each its wait list, and collects
+/// their events if anyone needs them.
+class Steps {
+public:
+    explicit Steps(const Operation& operation)
+        : context_(*operation.context),
+          queue_(*operation.queue),
+          blocking_(operation.mode == Operation::Mode::blocking) {
+        const Quirks& quirks = queue_.device->quirks;
+        if (blocking_) {
+            const bool writes =
+                operation.kind == Operation::Kind::transfer && !operation.uses.empty() && operation.uses[0].writes;
+            awaits_steps_ = quirks.blocking_calls_return_early || (writes && quirks.blocking_write_returns_early);
+            ends_queue_so_far_ = !writes || awaits_steps_;
+        } else if (!operation.waits.empty() || queue_.blocked.load()) {
+            collect_waits(operation);
+        }
+        wants_events_ = awaits_steps_ || operation.mode == Operation::Mode::tracked || blocked_ ||
+                        context_.launches_need_events.load() ||
+                        (queue_.out_of_order && operation.kind != Operation::Kind::launch);
+    }
+    Steps(const Steps&) = delete;
+    Steps& operator=(const Steps&) = delete;
+
+    // Not in add(), which may run under a kernel's mutex.
+    ~Steps() {
+        if (!unblocked_steps_.empty() && queue_.blocked.load())
+            ignore_exceptions([&] { context_.user_events()->hold_if_overtaken(queue_, unblocked_steps_); });
+    }
+
+    ContextState& context() const noexcept { return context_; }
+    QueueState& queue() const noexcept { return queue_; }
+
+    /// Makes one driver call through `call`, and returns its code.
+    cl_int add(FunctionRef<cl_int(const Step&)> call) {
+        const EventRef event = wants_events_ ? new NativeEvent : nullptr;
+        const cl_int code =
+            call({blocked_ ? blocked_->queue() : queue_.handle.get(), static_cast<cl_uint>(waits_.size()),
+                  waits_.empty() ? nullptr : waits_.data(), event ? event->handle.receiver() : nullptr,
+                  static_cast<cl_bool>(blocking_ ? CL_TRUE : CL_FALSE)});
+        if (code != CL_SUCCESS) return code;
+        position_ = queue_.note_submitted();
+        ++count_;
+        waits_.clear();
+        if (!event) return code;
+        note_event(event);
+        if (queue_.out_of_order) waits_.push_back(event->handle.get());
+        if (blocked_) {
+            blocked_->add_step(event, waits_);
+        } else if (context_.user_events() != nullptr && queue_.device->quirks.failing_needs_held_event) {
+            unblocked_steps_.push_back(event);
+            if (status_of(event->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+        }
+        return awaits_steps_ ? wait_for(event->handle.get(), false) : code;
+    }
+
+    /// Has the steps from here on make events.
+    void want_events() noexcept { wants_events_ = true; }
+    bool has_events() const noexcept { return wants_events_; }
+
+    /// For a command that was enqueued past add(), and has ended by the time that the operation returns.
+    void note_event(const EventRef& event) {
+        if (!first_) first_ = event;
+        last_ = event;
+    }
+
+    const EventRef& first_event() const noexcept { return first_; }
+    const EventRef& last_event() const noexcept { return last_; }
+    /// Of the last step in its queue.
+    std::uint64_t position() const noexcept { return position_; }
+
+    /// After the last step. Returns the event of them all, if the operation needs one.
+    Ref<EventState> finish(const Operation& operation) {
+        // Another thread's command may lie before these steps and yet be counted after them, or the other way round.
+        const std::uint64_t covered = queue_.out_of_order                       ? 0
+                                      : position_ == submitted_before_ + count_ ? position_
+                                                                                : submitted_before_;
+        if (ends_queue_so_far_ && count_ != 0) queue_.note_completed(covered);
+        if (!last_ || (operation.mode != Operation::Mode::tracked && !blocked_ && context_.observers.empty()))
+            return {};
+        Ref<EventState> event = new EventState;
+        event->context = &context_;
+        event->queue = &queue_;
+        event->position = blocked_ ? 0 : covered;
+        event->first = first_;
+        event->last = last_;
+        event->blocker = blocked_ ? blocked_->blocker() : Ref<Blocker>();
+        event->does_nothing = operation.is_empty;
+        return event;
+    }
+
+private:
+    void collect_waits(const Operation& operation) {
+        check_waits(context_, operation.waits);
+        bool may_be_blocked = queue_.blocked.load();
+        Blockers blockers;
+        for (const Event& event : operation.waits) {
+            const EventState& state = Internals::state(event);
+            if (state.queue.get() != &queue_) state.flush();
+            waits_.push_back(state.native());
+            blockers.push_back(state.blocker && state.context.get() != &context_ ? import_blocker(state)
+                                                                                 : state.blocker);
+            may_be_blocked = may_be_blocked || blockers.back();
+        }
+        if (!may_be_blocked) return;
+        blocked_.emplace(*context_.user_events(), queue_);
+        for (std::size_t i = 0; i < waits_.size(); ++i) blocked_->wait_for(waits_[i], blockers[i]);
+        using Kind = BlockedCommand::Kind;
+        const Kind kind = operation.kind == Operation::Kind::barrier                        ? Kind::barrier
+                          : operation.kind == Operation::Kind::marker || operation.is_empty ? Kind::marker
+                                                                                            : Kind::work;
+        if (!blocked_->begin(kind, waits_)) blocked_.reset();
+    }
+
+    /// The blocker, in this context, of an event of another state of the same native context.
+    Ref<Blocker> import_blocker(const EventState& event) {
+        UserEvents& ours = context_.start_user_events();
+        Blockers parts;
+        for (const Ref<Blocker>& theirs : event.context->user_events()->open_events(event.blocker))
+            parts.push_back(ours.wrap(theirs->user_event));
+        return ours.combine(parts);
+    }
+
+    ContextState& context_;
+    QueueState& queue_;
+    const bool blocking_;
+    bool awaits_steps_ = false;  // The driver's own blocking is not to be trusted.
+    bool ends_queue_so_far_ =
+        false;  // When a step returns, it and all earlier commands of an in-order queue have ended.
+    bool wants_events_ = false;
+    std::optional<BlockedCommand> blocked_;
+    std::vector<cl_event> waits_;
+    std::vector<EventRef> unblocked_steps_;
+    EventRef first_, last_;
+    const std::uint64_t submitted_before_ = queue_.submitted.load();
+    std::uint64_t position_ = 0, count_ = 0;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <mutex>
+#include <vector>
+
+#include "clwrap/impl/runtime/steps.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Runs a driver call, and again after emptying the pools if memory ran out. Drivers may allocate at first use.
+inline cl_int retry_after_freeing_pools(ContextState& context, FunctionRef<cl_int()> call) {
+    const cl_int code = call();
+    const bool out_of_memory =
+        code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY;
+    return out_of_memory && context.code.free_pools(context) ? call() : code;
+}
+
+/// Tells the memory of `operation` what it must know before it can be freed or used again.
+inline void note_uses(const Operation& operation, const Ref<EventState>& event) {
+    for (const MemoryUse& use : operation.uses) {
+        MemoryObject& memory = *use.memory;
+        if (memory.context.get() != operation.context) {
+            memory.exposed = true;
+            share_queue(*memory.context, *operation.queue);
+        }
+        if (!memory.borrowed || !event || !event->blocker) continue;
+        const std::lock_guard<std::mutex> lock(memory.mutex);
+        std::vector<Ref<EventState>>& uses = memory.blocked_uses;
+        // Pruning only when the list is full keeps its cost constant for each use.
+        const auto has_ended = [](const Ref<EventState>& earlier) {
+            return status_of(earlier->native()) <= CL_COMPLETE;
+        };
+        if (uses.size() == uses.capacity()) uses.erase(std::remove_if(uses.begin(), uses.end(), has_ended), uses.end());
+        uses.push_back(event);
+    }
+}
+
+inline Ref<EventState> hand_to_driver(const Operation& operation) {
+    ContextState& context = *operation.context;
+    Ref<EventState> event;
+    {
+        Steps steps(operation);
+        if (!operation.is_empty) {
+            const cl_int code = retry_after_freeing_pools(context, [&] { return operation.enqueue(steps); });
+            if (code != CL_SUCCESS) {
+                throw_queue_error(
+                    context, operation.queue, code,
+                    {operation.name, operation.bytes == 0 ? "" : join({" of ", operation.bytes, " bytes"}), " on '",
+                     operation.queue->device->name, "'"});
+            }
+        } else if (operation.mode == Operation::Mode::tracked ||
+                   (operation.mode == Operation::Mode::silent && !operation.waits.empty())) {
+            check(steps.add([](const Step& step) {
+                return driver().EnqueueMarkerWithWaitList(step.queue, step.wait_count, step.waits, step.event);
+            }),
+                  "enqueueing a marker");
+        }
+        event = steps.finish(operation);
+    }
+    note_uses(operation, event);
+    return event;
+}
+
+inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t first) {
+    const std::vector<Ref<Observer>>& observers = operation.context->observers;
+    if (first == observers.size()) return hand_to_driver(operation);
+    return observers[first]->observe(operation,
+                                     [first](const Operation& next) { return show_to_observers(next, first + 1); });
+}
+
+/// What ContextCode::submit does.
+inline Ref<EventState> submit_operation(const Operation& operation) {
+    const bool blocking = operation.mode == Operation::Mode::blocking;
+    if (blocking) wait_on_host(*operation.context, *operation.queue, operation.waits);
+    Ref<EventState> event = show_to_observers(operation, 0);
+    if (blocking && !operation.is_empty) after_wait(*operation.context);
+    return event;
+}
+
+/// The one way to the driver: shows `operation` to the observers, and enqueues it. Returns its event in
+/// Mode::tracked, and may in other modes. Throws if the driver refuses it, or an event that it waits for has failed.
+inline Ref<EventState> submit(const Operation& operation) { return operation.context->code.submit(operation); }
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

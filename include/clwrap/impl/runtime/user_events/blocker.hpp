@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/runtime/completion.hpp"
+#include "clwrap/impl/runtime/native_event.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The user events that a command waits for, directly or through other commands: either one user event, or all of some
+/// other blockers, its parents. Commands share blockers, so each costs a constant amount however many user events are
+/// open. The mutex of UserEvents guards all of it.
+struct Blocker final : Counted {
+    std::size_t open = 0;  // The parents that have not ended, or 1 for a user event that has not; 0 after a failure.
+    cl_int failure = CL_SUCCESS;
+    std::vector<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
+    std::vector<Ref<Completion>> callbacks;         // To run if it fails.
+    Handle<cl_event> extra_wait_event;              // See SafeWaits.
+    bool visited = false;                           // During one walk.
+
+    // Of a user event.
+    EventRef user_event;
+    std::thread::id maker;  // Of no thread if clwrap did not make it.
+    bool polled = false;    // Someone else has the handle, and may end it unseen.
+
+    /// CL_SUBMITTED while it is open, then CL_COMPLETE or the code of its failure.
+    cl_int status() const noexcept { return open != 0 ? CL_SUBMITTED : failure; }
+};
+using Blockers = std::vector<Ref<Blocker>>;
+
+inline bool is_open(const Ref<Blocker>& blocker) noexcept { return blocker && blocker->open != 0; }
+
+/// `blocker`, or the ancestor that is all that it still waits for. This keeps chains of ended blockers short.
+inline Blocker* simplified(Blocker* blocker) noexcept {
+    while (!blocker->user_event && blocker->open == 1)
+        blocker = std::find_if(blocker->parents.begin(), blocker->parents.end(), is_open)->get();
+    return blocker;
+}
+
+/// A blocker for those of `parts` that are open; null if none is.
+inline Ref<Blocker> all_of(const Blockers& parts) {
+    Blockers distinct;
+    for (const Ref<Blocker>& part : parts) {
+        if (is_open(part) && !std::exchange(simplified(part.get())->visited, true))
+            distinct.emplace_back(simplified(part.get()));
+    }
+    for (const Ref<Blocker>& part : distinct) part->visited = false;
+    if (distinct.size() <= 1) return distinct.empty() ? Ref<Blocker>() : distinct.front();
+    Ref<Blocker> combined = new Blocker;
+    for (const Ref<Blocker>& part : distinct) {
+        while (!part->dependents.empty() && !is_open(part->dependents.back())) part->dependents.pop_back();
+        part->dependents.push_back(combined);
+    }
+    combined->open = distinct.size();
+    combined->parents = std::move(distinct);
+    return combined;
+}
+
+/// `first` and the open blockers that `links` lead to from it, the nearest first, until there are `most`.
+inline Blockers walk(const Ref<Blocker>& first, Blockers Blocker::*links, std::size_t most = SIZE_MAX) {
+    Blockers found;
+    if (is_open(first)) found.push_back(first);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        for (const Ref<Blocker>& next : (*found[i]).*links) {
+            if (found.size() >= most) break;
+            if (is_open(next) && !std::exchange(next->visited, true)) found.push_back(next);
+        }
+    }
+    for (const Ref<Blocker>& each : found) each->visited = false;
+    return found;
+}
+
+/// The open user events among the `most` nearest ancestors of `blocker`, which may be null.
+inline Blockers open_user_events(const Ref<Blocker>& blocker, std::size_t most = SIZE_MAX) {
+    Blockers events;
+    for (const Ref<Blocker>& each : walk(blocker, &Blocker::parents, most)) {
+        if (each->user_event) events.push_back(each);
+    }
+    return events;
+}
+
+/// Ends an open user event's blocker with `status`. Returns it, and all others that end with it.
+inline Blockers end_blocker(const Ref<Blocker>& user_event, cl_int status) {
+    Blockers ended{user_event};
+    user_event->open = 0;
+    for (std::size_t i = 0; i < ended.size(); ++i) {
+        Blocker& blocker = *ended[i];
+        blocker.failure = status;
+        for (const Ref<Blocker>& dependent : blocker.dependents) {
+            if (!is_open(dependent)) continue;
+            dependent->open = status < 0 ? 0 : dependent->open - 1;
+            if (!is_open(dependent)) ended.push_back(dependent);
+        }
+        blocker.parents.clear();
+        blocker.dependents.clear();
+    }
+    return ended;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

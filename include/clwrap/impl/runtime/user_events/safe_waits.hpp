@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/runtime/queue_state.hpp"
+#include "clwrap/impl/runtime/user_events/blocker.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A flushed marker on `queue` that waits for `event`, if that is not null.
+inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
+    Handle<cl_event> marker;
+    cl_int code = driver().EnqueueMarkerWithWaitList(queue, event != nullptr ? 1 : 0,
+                                                     event != nullptr ? &event : nullptr, marker.receiver());
+    if (code == CL_SUCCESS) code = driver().Flush(queue);
+    check(code, "waiting for a user event");
+    return marker;
+}
+
+/// When a user event fails under an ordinary wait list, some drivers end the process, or run the command all the same.
+/// This gives one blocked command a wait list, and if need be another queue, that its driver survives; see Quirks.
+/// The caller holds the mutex of UserEvents.
+class SafeWaits {
+public:
+    /// One event that a command waits for.
+    struct Wait {
+        cl_event event;
+        const Blocker* blocker;  // Null if nothing can make the event fail.
+    };
+
+    SafeWaits(cl_context context, const QueueState& queue, Ref<Blocker> blocker) noexcept
+        : context_(context), queue_(queue), blocker_(std::move(blocker)) {}
+
+    /// The wait list for the first step of a command, or for a marker or barrier.
+    std::vector<cl_event> first_waits(const std::vector<Wait>& given, bool is_marker) {
+        std::vector<cl_event> waits;
+        if (queue_.device->quirks.failures_corrupt_commands) return waits_that_fail_once(given, is_marker);
+        waits.reserve(given.size());
+        for (const Wait& wait : given) waits.push_back(wait.event);
+        if (!is_marker || queue_.marker_may_wait_for_more(waits)) add_extra_waits(waits);
+        return waits;
+    }
+
+    /// The queue that the steps go to.
+    cl_command_queue queue() const noexcept { return left_own_queue_ ? side_queue_.get() : queue_.handle.get(); }
+
+    /// After a step: makes `waits` the list for the next.
+    void next_waits(std::vector<cl_event>& waits) {
+        if (!queue_.device->quirks.failures_corrupt_commands) return add_extra_waits(waits);
+        if (left_own_queue_) mark_after(queue_.handle.get(), mark_after(side_queue_.get(), nullptr).get());
+        waits.assign(1, single_event());
+    }
+
+    /// Adds what the driver needs on the list of every blocked command.
+    void add_extra_waits(std::vector<cl_event>& waits) {
+        const Quirks& quirks = queue_.device->quirks;
+        if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
+        if (!quirks.may_run_failing_command) return;
+        // A marker that waits for the user event alone fails with it. With two failing events on a command's list, one
+        // is always still there while the driver handles the other. Only the nearest get one, to keep lists short.
+        constexpr std::size_t nearest = 8;
+        for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
+            if (!each->extra_wait_event)
+                each->extra_wait_event = mark_after(make_queue().get(), each->user_event->handle.get());
+            waits.push_back(each->extra_wait_event.get());
+        }
+    }
+
+private:
+    /// A list on which at most single_event() can fail. Other events that can fail are awaited by markers, one each, on
+    /// an in-order queue, which passes no failure on. For an out-of-order queue the command itself moves to that side
+    /// queue, and markers that cannot fail keep its place in its own.
+    std::vector<cl_event> waits_that_fail_once(const std::vector<Wait>& given, bool is_marker) {
+        std::vector<cl_event> waits;
+        if (!queue_.out_of_order) {
+            for (const Wait& wait : given) {
+                if (wait.blocker == nullptr) waits.push_back(wait.event);
+                if (wait.blocker != nullptr && !wait.blocker->user_event) mark_after(queue_.handle.get(), wait.event);
+            }
+            waits.push_back(single_event());
+            return waits;
+        }
+        side_queue_ = make_queue();
+        for (const Wait& wait : given) mark_after(side_queue_.get(), wait.event);
+        waited_ = mark_after(side_queue_.get(), nullptr);
+        if (is_marker) {
+            // It has no work to skip, and its blocker tells whoever waits for it of a failure.
+            if (!given.empty()) waits.push_back(waited_.get());
+            return waits;
+        }
+        mark_after(side_queue_.get(), mark_after(queue_.handle.get(), waited_.get()).get());
+        left_own_queue_ = true;
+        waits.push_back(single_event());
+        return waits;
+    }
+
+    /// One user event that ends as the blocker does. For several user events it is clwrap's own, which UserEvents ends.
+    cl_event single_event() {
+        if (blocker_->user_event) return blocker_->user_event->handle.get();
+        cl_int code = CL_SUCCESS;
+        if (!blocker_->extra_wait_event)
+            *blocker_->extra_wait_event.receiver() = driver().CreateUserEvent(context_, &code);
+        check(code, "waiting for a user event");
+        return blocker_->extra_wait_event.get();
+    }
+
+    Handle<cl_command_queue> make_queue() const {
+        cl_int code = CL_SUCCESS;
+        Handle<cl_command_queue> made(driver().CreateCommandQueue(
+            context_, queue_.device->id, queue_.has_timestamps ? CL_QUEUE_PROFILING_ENABLE : 0, &code));
+        check(code, "waiting for a user event");
+        return made;
+    }
+
+    cl_context context_;
+    const QueueState& queue_;
+    Ref<Blocker> blocker_;
+    Handle<cl_command_queue> side_queue_;
+    Handle<cl_event> waited_;
+    bool left_own_queue_ = false;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/base/environment.hpp"
+#include "clwrap/impl/base/files.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+inline std::string json_string(std::string_view text) {
+    std::string out = "\"";
+    for (const char c : valid_utf8(text)) {
+        if (static_cast<unsigned char>(c) < 0x20) {
+            append(out, {"\\u", hexadecimal(static_cast<unsigned char>(c), 4)});
+            continue;
+        }
+        if (c == '"' || c == '\\') out += '\\';
+        out += c;
+    }
+    return out += '"';
+}
+
+/// A file in the Chrome trace format. It is complete JSON after every write, however the program ends.
+class Timeline {
+public:
+    /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written.
+    static Timeline* open(const std::string& path) {
+        static auto* const mutex = new std::mutex;
+        static Timeline* newest = nullptr;
+        const std::lock_guard<std::mutex> lock(*mutex);
+        for (Timeline* timeline = newest; timeline != nullptr; timeline = timeline->older_) {
+            std::error_code ignored;
+            if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
+        }
+        auto* const timeline = new Timeline(path, newest);
+        if (timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+                            "\n"
+                            R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})")) {
+            return newest = timeline;
+        }
+        delete timeline;
+        return nullptr;
+    }
+
+    /// Adds a new track's name to `batch`, and returns its number.
+    std::uint64_t add_track(std::string& batch, std::string_view name) {
+        const std::uint64_t track = ++tracks_;
+        append(batch, {",\n", R"({"ph":"M","pid":1,"tid":)", track, R"(,"name":"thread_name","args":{"name":)",
+                       json_string(name), "}}"});
+        return track;
+    }
+
+    /// `details` are the members of a JSON object.
+    void format_event(std::string& batch, std::uint64_t track, const char* category, std::string_view name,
+                      std::int64_t start, std::int64_t duration, std::string_view details) const {
+        append(batch,
+               {",\n", R"({"ph":"X","pid":1,"tid":)", track, R"(,"cat":")", category, R"(","name":)", json_string(name),
+                R"(,"ts":)", fixed_point(static_cast<std::uint64_t>(start > origin_ ? start - origin_ : 0), 3),
+                R"(,"dur":)", fixed_point(static_cast<std::uint64_t>(duration), 3), R"(,"args":{)", details, "}}"});
+    }
+
+    bool write(std::string_view batch) {
+        constexpr std::string_view ending = "\n]}\n";
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return file_.write(join({batch, ending})) && file_.step_back(ending.size());
+    }
+
+private:
+    Timeline(const std::string& path, Timeline* older) : file_(path, true), older_(older) {
+        std::error_code ignored;
+        path_ = std::filesystem::absolute(native_path(path), ignored);
+    }
+
+    std::atomic<std::uint64_t> tracks_{0};
+    std::mutex mutex_;
+    std::filesystem::path path_;
+    File file_;
+    Timeline* older_;
+    std::int64_t origin_ = host_time();
+};
+
+/// The tracks of one queue, or of a context's builds. A viewer needs events on one track not to overlap, so each goes
+/// to the first track that is free at its start.
+class Tracks {
+public:
+    explicit Tracks(std::string name) : name_(std::move(name)) {}
+
+    /// The track for an event. If it is a new one, `batch` gets its name.
+    std::uint64_t place(Timeline& timeline, std::int64_t start, std::int64_t end, std::string& batch) {
+        std::size_t i = 0;
+        while (i < tracks_.size() && tracks_[i].end > start) ++i;
+        if (i == tracks_.size())
+            tracks_.push_back({timeline.add_track(batch, i == 0 ? name_ : join({name_, " (", i + 1, ")"})), end});
+        tracks_[i].end = end;
+        return tracks_[i].id;
+    }
+
+    /// When the first track is free again.
+    std::int64_t end() const noexcept { return tracks_.empty() ? 0 : tracks_.front().end; }
+
+private:
+    struct Track {
+        std::uint64_t id;
+        std::int64_t end;
+    };
+
+    std::string name_;
+    std::vector<Track> tracks_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

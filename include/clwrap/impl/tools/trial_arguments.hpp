@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "clwrap/impl/kernel/check_arguments.hpp"
+#include "clwrap/impl/memory/image_commands.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Stand-ins for a launch's arguments, so that trial runs leave the user's data as it was. Views of one allocation
+/// stay views of one copy. Shared virtual memory holds addresses and cannot move, so it is saved and put back.
+class TrialArguments {
+public:
+    TrialArguments(ContextState& context, Placement placement) noexcept
+        : context_(context), placement_(std::move(placement)) {}
+    TrialArguments(const TrialArguments&) = delete;
+    TrialArguments& operator=(const TrialArguments&) = delete;
+    ~TrialArguments() {
+        ignore_exceptions([&] { drain(context_); });
+        restore_svm();
+    }
+
+    /// Stand-ins that hold the user's data, whatever an earlier trial did to them.
+    std::vector<Argument> fresh(Arguments arguments) {
+        restore_svm();
+        views_.clear();
+        images_.clear();
+        std::vector<Argument> stand_ins;
+        for (const Argument& argument : arguments) stand_ins.push_back(stand_in(argument));
+        return stand_ins;
+    }
+
+private:
+    struct Copy {
+        Ref<Allocation> original;
+        Ref<MemoryView> view;
+    };
+    struct Saved {
+        Ref<HostAllocation> allocation;
+        std::string bytes;
+    };
+
+    Argument stand_in(const Argument& argument) {
+        if (argument.type.kind() == ArgumentKind::svm) save_svm(argument);
+        if (argument.type.is_host_range()) {
+            MemoryView& view = *views_.emplace_back(allocate(context_, {argument.count, argument.type.element().size}));
+            transfer({view, Direction::to_device, argument.data, 0, view.bytes, placement_});
+            return with_buffer(argument, view);
+        }
+        const bool foreign = argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr;
+        const Ref<MemoryView> view =
+            foreign ? wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1)
+                    : buffer_in(argument);
+        if (view && join_contexts(context_, *view->context))
+            return with_buffer(argument, *views_.emplace_back(copy_of(*view)));
+        ImageState* const image = image_in(argument);
+        // What is empty, or of another context, is left for the launch to refuse.
+        if (image == nullptr || !join_contexts(context_, *image->context)) return argument;
+        const Ref<MemoryView> buffer = image->buffer ? copy_of(*image->buffer) : Ref<MemoryView>();
+        ImageState& copy = *images_.emplace_back(
+            make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get()));
+        if (!buffer) copy_image(*image, image->whole(), copy, image->whole(), placement_);
+        return {argument.type, &copy};
+    }
+
+    Ref<MemoryView> copy_of(MemoryView& view) {
+        Allocation& original = *view.allocation;
+        std::size_t i = 0;
+        while (i < copies_.size() && copies_[i].original->root.get() != original.root.get()) ++i;
+        if (i == copies_.size())
+            copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.guard, 1})});
+        const MemoryView& whole = *copies_[i].view;
+        Ref<MemoryView> twin =
+            new MemoryView(whole.allocation.get(), whole.offset + view.offset - copies_[i].original->guard, view.bytes);
+        copy(view, *twin, 0, placement_);
+        return twin;
+    }
+
+    void save_svm(const Argument& argument) {
+        save_allocation(argument.data);
+        for (const void* pointer : svm_reached(argument)) save_allocation(pointer);
+    }
+
+    void save_allocation(const void* pointer) {
+        const Ref<HostAllocation> found = context_.memory->host_allocations.find(pointer);
+        bool saved = !found;
+        for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();
+        if (!saved) saved_.push_back({found, std::string(found->first, found->bytes)});
+    }
+
+    void restore_svm() noexcept {
+        for (const Saved& saved : saved_) std::memcpy(saved.allocation->first, saved.bytes.data(), saved.bytes.size());
+    }
+
+    ContextState& context_;
+    Placement placement_;
+    std::vector<Copy> copies_;
+    std::vector<Saved> saved_;
+    std::vector<Ref<MemoryView>> views_;
+    std::vector<Ref<ImageState>> images_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

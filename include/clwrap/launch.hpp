@@ -1,0 +1,137 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+#include "clwrap/detail/sizes.hpp"
+#include "clwrap/queue.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Size>
+std::size_t launch_size(Size size, const char* what) {
+    return checked_size(size, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what);
+}
+
+template <class... Sizes>
+Triple launch_sizes(std::size_t unused_axes, const char* what, Sizes... sizes) {
+    return checked_sizes(unused_axes, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
+}
+
+/// What a Launch says of its range. It has no padding, so that two can be compared as bytes.
+struct LaunchGeometry {
+    Triple size;  // In work-items, or in groups.
+    Triple local{{1, 1, 1}};
+    Triple offset{{0, 0, 0}};
+    std::uint8_t dimensions = 1, local_dimensions = 0, offset_dimensions = 0;
+    bool counts_groups = false;
+    bool round_up = false;
+    bool independent = false;
+    std::uint8_t unused[2] = {};
+};
+
+struct LaunchState {
+    LaunchGeometry geometry;
+    Order order{};
+};
+
+/// Calls `use(sizes...)` with the elements of an array.
+template <class Size, std::size_t count, class Use>
+decltype(auto) spread(const std::array<Size, count>& sizes, Use use) {
+    static_assert(count >= 1 && count <= 3, "clwrap: a launch has 1 to 3 dimensions");
+    if constexpr (count == 2) {
+        return use(sizes[0], sizes[1]);
+    } else if constexpr (count == 3) {
+        return use(sizes[0], sizes[1], sizes[2]);
+    } else {
+        return use(sizes[0]);
+    }
+}
+
+}  // namespace detail
+
+/// The range of a launch, and where and when it runs. Sizes are any integers; a negative one throws ArgumentError.
+class Launch {
+public:
+    /// 1 to 3 global sizes. With a size of 0 the launch checks its arguments and does nothing.
+    template <class... Sizes, detail::IfSizes<Sizes...> = 0>
+    Launch(Sizes... sizes) : state_{{detail::launch_sizes(1, "size", sizes...)}} {
+        state_.geometry.dimensions = sizeof...(Sizes);
+    }
+    /// The same from an array, which local(), offset() and groups() take too.
+    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
+    Launch(const std::array<Size, count>& sizes)
+        : Launch(detail::spread(sizes, [](auto... each) { return Launch(each...); })) {}
+    /// 1 to 3 numbers of work-groups. It needs local(), unless the kernel has a `reqd_work_group_size`.
+    template <class... Sizes, detail::IfSizes<Sizes...> = 0>
+    static Launch groups(Sizes... counts) {
+        Launch launch(counts...);
+        launch.state_.geometry.counts_groups = true;
+        return launch;
+    }
+    /// groups() from an array.
+    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
+    static Launch groups(const std::array<Size, count>& counts) {
+        return detail::spread(counts, [](auto... each) { return groups(each...); });
+    }
+
+    /// The size of a work-group, in as many dimensions as the launch. Without it the kernel's `reqd_work_group_size`
+    /// is used, or one is chosen.
+    template <class... Sizes, detail::IfSizes<Sizes...> = 0>
+    Launch& local(Sizes... sizes) {
+        state_.geometry.local = detail::launch_sizes(1, "local size", sizes...);
+        state_.geometry.local_dimensions = sizeof...(Sizes);
+        return *this;
+    }
+    /// local() from an array.
+    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
+    Launch& local(const std::array<Size, count>& sizes) {
+        return detail::spread(sizes, [this](auto... each) -> Launch& { return this->local(each...); });
+    }
+    /// The first global id, in as many dimensions as the launch.
+    template <class... Sizes, detail::IfSizes<Sizes...> = 0>
+    Launch& offset(Sizes... firsts) {
+        state_.geometry.offset = detail::launch_sizes(0, "offset", firsts...);
+        state_.geometry.offset_dimensions = sizeof...(Sizes);
+        return *this;
+    }
+    /// offset() from an array.
+    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
+    Launch& offset(const std::array<Size, count>& firsts) {
+        return detail::spread(firsts, [this](auto... each) -> Launch& { return this->offset(each...); });
+    }
+    /// Rounds the global size up to whole work-groups. The kernel must ignore the ids that this adds.
+    Launch& round_up() noexcept {
+        state_.geometry.round_up = true;
+        return *this;
+    }
+    /// Vouches that the kernel's results depend on nothing of the range but `get_global_id`, so that clwrap may choose
+    /// its groups and split it even where the source does not show that.
+    Launch& independent() noexcept {
+        state_.geometry.independent = true;
+        return *this;
+    }
+    /// Uses `queue` in place of the context's default one.
+    Launch& on(const Queue& queue) {
+        state_.order.on(queue);
+        return *this;
+    }
+    /// Waits for these events, transfers, or ranges of either.
+    template <class... Events>
+    Launch& after(const Events&... events) {
+        state_.order.after(events...);
+        return *this;
+    }
+    /// Waits for the listed events.
+    Launch& after(std::initializer_list<Event> events) { return after(span(events)); }
+
+private:
+    friend struct detail::Internals;
+    const detail::LaunchState& state() const noexcept { return state_; }
+
+    detail::LaunchState state_;
+};
+CLWRAP_NAMESPACE_END

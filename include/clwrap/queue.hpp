@@ -1,0 +1,126 @@
+#pragma once
+
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "clwrap/detail/placement.hpp"
+#include "clwrap/device.hpp"
+#include "clwrap/span.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+
+/// A sequence of commands for one device. Context::queue() and Context::make_queue() give one.
+class Queue {
+public:
+    /// An empty object, to assign to later.
+    Queue() noexcept = default;
+    /// Wraps `native`, and adds a reference.
+    static Queue retain(cl_command_queue native);
+    /// Wraps `native`, and takes over the caller's reference.
+    static Queue adopt(cl_command_queue native);
+    /// The OpenCL handle.
+    cl_command_queue native() const;
+    /// False for an object that was moved from or default-constructed.
+    explicit operator bool() const noexcept { return static_cast<bool>(parts_.queue); }
+
+    /// The device that runs the commands.
+    Device device() const;
+    /// Whether commands are timed.
+    bool is_profiling() const;
+    /// Whether commands may overtake each other.
+    bool is_out_of_order() const;
+    /// Any `CL_QUEUE_...` value; see Device::info().
+    template <class T>
+    T info(cl_command_queue_info what) const {
+        if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
+            if (what == CL_QUEUE_PROPERTIES) return static_cast<T>(properties());
+        }
+        return detail::query<T>(info_source(), what);
+    }
+
+    /// Hands the commands so far to the device.
+    void flush() const;
+    /// Returns when all commands so far have ended. Throws Error, once, if one waited on an event that failed.
+    void finish() const;
+    /// An event that ends with `events`, or without any, with all commands so far.
+    Event marker(const std::vector<Event>& events = {}) const;
+    /// A marker that later commands also wait for, on an out-of-order queue too.
+    Event barrier(const std::vector<Event>& events = {}) const;
+
+    /// Whether both are the same queue.
+    friend bool operator==(const Queue& a, const Queue& b) noexcept {
+        return a.parts_.queue.get() == b.parts_.queue.get();
+    }
+    /// Whether they are different queues.
+    friend bool operator!=(const Queue& a, const Queue& b) noexcept { return !(a == b); }
+
+private:
+    friend struct detail::Internals;
+
+    Queue(detail::ContextState* context, const detail::Ref<detail::QueueState>& queue) noexcept
+        : parts_{context, queue} {}
+
+    const detail::QueueParts& state() const;
+
+    detail::InfoSource info_source() const;
+
+    // As the user asked for them: without the timestamps that only self-tuning takes.
+    cl_command_queue_properties properties() const;
+
+    Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
+
+    detail::QueueParts parts_;
+};
+
+/// The last argument of a command: the queue that it goes to, and the events that it waits for.
+class Order {
+public:
+    /// Uses `queue` in place of the context's default one.
+    Order& on(const Queue& queue);
+    /// Waits for these events, transfers, or ranges of either, from any queue of the context.
+    template <class... Events>
+    Order& after(const Events&... events) {
+        (add(events), ...);
+        return *this;
+    }
+    /// Waits for the listed events.
+    Order& after(std::initializer_list<Event> events) { return after(span(events)); }
+
+private:
+    friend struct detail::Internals;
+    const detail::Placement& state() const noexcept { return placement_; }
+
+    template <class Events>
+    void add(const Events& events) {
+        if constexpr (std::is_convertible_v<const Events&, Event>) {
+            add_event(events);
+        } else {
+            static_assert(detail::is_iterable<Events>,
+                          "clwrap: after() takes events, transfers, or ranges of either; for a cl::Event use "
+                          "from_clhpp, and for a cl_event Event::retain");
+            if constexpr (detail::is_iterable<Events>) {
+                for (const auto& event : events) add(event);
+            }
+        }
+    }
+
+    void add_event(const Event& event);
+
+    detail::Placement placement_;
+};
+
+/// Sends a command to `queue`: `buffer.fill(0, on(queue).after(event))`.
+Order on(const Queue& queue);
+
+/// Makes a command on the default queue wait for `events`.
+template <class... Events>
+Order after(const Events&... events) {
+    return std::move(Order().after(events...));
+}
+
+/// Makes a command on the default queue wait for the listed events.
+Order after(std::initializer_list<Event> events);
+
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+#include "clwrap/detail/config.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+template <class T, class = void>
+inline constexpr bool is_fixed_eigen_matrix = false;
+template <class T>
+inline constexpr bool is_fixed_eigen_matrix<
+    T, std::enable_if_t<std::is_same_v<T, typename T::PlainObject> && (T::SizeAtCompileTime > 0)>> =
+    std::is_arithmetic_v<typename T::Scalar> &&
+    sizeof(T) == static_cast<std::size_t>(T::SizeAtCompileTime) * sizeof(typename T::Scalar);
+
+}  // namespace detail
+
+/// Whether the bytes of a `T` may travel to a device and back. It holds for trivially copyable types and for Eigen's
+/// vectors and matrices of fixed size. Specialise it as `std::true_type` for a type of your own that has a copy
+/// constructor, but holds no pointer.
+template <class T>
+struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {
+};  // NOLINT(readability-identifier-naming): as the standard's traits
+
+/// An array's bytes may travel if those of its elements may.
+template <class T, std::size_t count>
+struct is_device_copyable<std::array<T, count>> : is_device_copyable<T> {};
+
+/// The half nearest to `value`. What is too large for one becomes an infinity.
+cl_half to_half(float value) noexcept;
+/// The value of a half, exactly.
+float from_half(cl_half bits) noexcept;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_copyable = is_device_copyable<std::remove_cv_t<T>>::value;
+
+/// Gives the one error that says why a `T` cannot lie in device memory, and returns whether it can.
+template <class T>
+constexpr bool check_element() noexcept {
+    static_assert(!std::is_pointer_v<T>,
+                  "clwrap: a host pointer means nothing to a kernel; use indices, or an SvmVector");
+    static_assert(is_copyable<T>, "clwrap: this type is not trivially copyable; if its bytes may travel all the same, "
+                                  "specialise clwrap::is_device_copyable for it");
+    return !std::is_pointer_v<T> && is_copyable<T>;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
