@@ -6408,6 +6408,8 @@ public:
     virtual void built(std::string_view /*title*/, std::int64_t /*start*/) {}
     /// The context or the process is ending. `idle` says that all commands have ended.
     virtual void ending(bool /*idle*/) {}
+    /// The device is out of memory. Returns whether anything was freed.
+    virtual bool free_memory() { return false; }
     /// Fills in `profile`, if this observer keeps one.
     virtual bool read_profile(Profile& /*profile*/) { return false; }
 };
@@ -9030,7 +9032,8 @@ private:
 };
 
 inline bool free_pools(ContextState& context) {
-    const bool freed = context.memory->clear_pools();
+    bool freed = context.memory->clear_pools();
+    for (const Ref<Observer>& observer : context.observers) freed = observer->free_memory() || freed;
     if (freed) drain(context);  // The driver frees a buffer only when its commands have ended.
     return freed;
 }
@@ -9942,6 +9945,17 @@ inline Handle<cl_mem> alias_of(const MemoryView& view) {
     return alias;
 }
 
+inline cl_image_desc native_description(const ImageGeometry& geometry) noexcept {
+    cl_image_desc description{};
+    description.image_type = static_cast<cl_mem_object_type>(geometry.type);
+    description.image_width = geometry.size.at[0];
+    (geometry.type == ImageType::image1d_array ? description.image_array_size : description.image_height) =
+        geometry.dimensions > 1 ? geometry.size.at[1] : 0;
+    (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
+        geometry.dimensions > 2 ? geometry.size.at[2] : 0;
+    return description;
+}
+
 inline Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
                           Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
     if (Failure failed = check_has_images(context)) return failed;
@@ -9966,13 +9980,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     image->access = access;
     image->pixel = pixel;
     const cl_image_format native_format{format.order, format.type};
-    cl_image_desc description{};
-    description.image_type = static_cast<cl_mem_object_type>(geometry.type);
-    description.image_width = geometry.size.at[0];
-    (geometry.type == ImageType::image1d_array ? description.image_array_size : description.image_height) =
-        geometry.dimensions > 1 ? geometry.size.at[1] : 0;
-    (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
-        geometry.dimensions > 2 ? geometry.size.at[2] : 0;
+    cl_image_desc description = native_description(geometry);
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
     const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
     if (on_sub_buffer && context.device().quirks.misplaces_image_on_sub_buffer)
@@ -18480,6 +18488,1881 @@ inline ContextCode own_code() noexcept {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
+// clwrap/impl/tools/checker/checker.hpp
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+// clwrap/impl/tools/checker/launch_check.hpp
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+// clwrap/impl/tools/checker/examination.hpp
+
+#include <cstddef>
+
+// clwrap/impl/tools/checker/rehearsal.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+// clwrap/impl/tools/checker/working_copy.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+// clwrap/impl/tools/checker/fillings.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// How many fillings there are. The first is all zeros.
+constexpr std::size_t filling_count = 4;
+
+/// The bits of filling `variant` for one number of a type. `salt` makes it differ from that of another buffer, so that
+/// copying from one padding to another shows.
+///
+/// No one value shows every read: `fmin` drops a NaN, and a small number vanishes in a sum. Integers stay small enough
+/// to be an index within the padding. The harmless ones come first, since the first that changes a result ends the
+/// search.
+inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint64_t salt) noexcept {
+    constexpr std::uint64_t reals[] = {0, ~std::uint64_t{0}, 0x7A7A7A7A7A7A7A7A,
+                                       0xFAFAFAFAFAFAFAFA};  // NaN, huge, -huge.
+    if (variant == 0) return 0;
+    if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1];
+    if (!is_integer(scalar)) return variant == 1 ? reals[1] : reals[variant] ^ salt % 64;
+    const std::uint64_t large = (size_of(scalar) == 1 ? 127 : 16383) - salt % 64;
+    return variant == 1 ? 1 : variant == 2 ? large : is_signed_integer(scalar) ? 0 - large : 255;
+}
+
+/// `size` bytes of that filling.
+inline std::string filling(Scalar scalar, std::size_t variant, std::uint64_t salt, std::size_t size) {
+    const std::uint64_t bits = filling_bits(scalar, variant, salt);
+    const std::size_t each = scalar > Scalar::f64 ? 4 : size_of(scalar);
+    std::string bytes(size, '\0');
+    for (std::size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(bits >> (8 * (i % each)));
+    return bytes;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+// clwrap/impl/tools/checker/recorded_launch.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// clwrap/impl/tools/checker/notes.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// clwrap/impl/tools/checker/byte_set.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A set of bytes, or of other numbers, kept as sorted runs.
+class ByteSet {
+public:
+    struct Run {
+        std::size_t first, end;
+    };
+
+    ByteSet() = default;
+    ByteSet(std::size_t first, std::size_t end) { add(first, end); }
+    explicit ByteSet(const MemoryRegion& region) {
+        for (std::size_t row = 0; row < region.rows * region.slices; ++row) {
+            const std::size_t first =
+                region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
+            add(first, first + region.bytes);
+        }
+    }
+
+    const std::vector<Run>& runs() const noexcept { return runs_; }
+    bool empty() const noexcept { return runs_.empty(); }
+
+    /// Adds a run that starts no earlier than the last one.
+    void add(std::size_t first, std::size_t end) {
+        if (first >= end) return;
+        if (empty() || runs_.back().end < first) runs_.push_back({first, end});
+        runs_.back().end = (std::max)(runs_.back().end, end);
+    }
+
+    ByteSet with(const ByteSet& other) const { return combine(other, 0b1110); }
+    ByteSet without(const ByteSet& other) const { return combine(other, 0b0010); }
+    ByteSet within(const ByteSet& other) const { return combine(other, 0b1000); }
+
+    /// The same set where byte `from` is called `to`. No byte may lie before `from`.
+    ByteSet moved(std::size_t from, std::size_t to) const {
+        ByteSet result;
+        for (const Run& run : runs_) result.add(run.first - from + to, run.end - from + to);
+        return result;
+    }
+
+private:
+    /// Bit n of `wanted` says whether a byte belongs to the result, where n is 1 if it is in this set, plus 2 if it is
+    /// in `other`.
+    ByteSet combine(const ByteSet& other, unsigned wanted) const {
+        // Edge 2i is the start of run i, and edge 2i + 1 its end.
+        const auto edge = [](const ByteSet& set, std::size_t i) {
+            return i / 2 == set.runs_.size() ? SIZE_MAX : i % 2 == 0 ? set.runs_[i / 2].first : set.runs_[i / 2].end;
+        };
+        ByteSet result;
+        for (std::size_t ours = 0, theirs = 0, at = 0;;) {
+            const std::size_t next = (std::min)(edge(*this, ours), edge(other, theirs));
+            if (next == SIZE_MAX) return result;
+            if ((wanted >> (ours % 2 + theirs % 2 * 2) & 1) != 0) result.add(at, next);
+            ours += edge(*this, ours) == next ? 1U : 0U;
+            theirs += edge(other, theirs) == next ? 1U : 0U;
+            at = next;
+        }
+    }
+
+    std::vector<Run> runs_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What the checker knows of one buffer or image.
+struct MemoryNotes final : ObserverNotes {
+    struct Mapped {
+        ByteSet bytes;
+        bool writes;
+    };
+
+    std::uint64_t id = 0;
+    ByteSet unwritten;
+    std::vector<Mapped> mappings;
+};
+
+/// What the checker knows of one kernel.
+struct KernelNotes final : ObserverNotes {
+    std::string identity;  // The same for all objects of this kernel.
+    Handle<cl_kernel> silent_kernel;
+};
+
+/// The commands that have ended when an event has, by their numbers in Ordering.
+struct EventNotes final : ObserverNotes {
+    ByteSet commands;
+};
+
+/// Something that may be intended. It is told once for each `key`.
+struct Warning {
+    std::string key, message;
+};
+using Warnings = std::vector<Warning>;
+
+inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
+
+/// Adds a warning of some `kind` about parameter `index`, or with npos about the whole launch.
+inline void warn(Warnings& warnings, const KernelState& kernel, std::size_t index, const char* kind, Pieces message) {
+    warnings.push_back({join({notes_of(kernel).identity, " ", index, " ", kind}),
+                        join({index == npos ? join({kernel.signature.to_string(), ":"}) : kernel.subject(index), " ",
+                              join(message)})});
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Memory that a rehearsal copies as one piece: that of one argument, or of several that overlap.
+struct Region final : Counted {
+    std::uint64_t memory_id = 0;
+    std::size_t offset = 0, bytes = 0;                  // In its MemoryObject.
+    Handle<cl_mem> source;                              // The root buffer, or the image.
+    std::size_t first_argument = 0, last_argument = 0;  // Those that start first and end last.
+    std::size_t reach = 0;         // From its start, the bytes that an index as large as the launch can touch.
+    Element element;               // As the kernel sees it.
+    std::string meaningful{'\1'};  // For each byte of an element, whether it is data and not padding.
+    ByteSet varied;                // From its start, the bytes that get fillings in place of their contents.
+    bool is_write_only = false;
+
+    // Of an image.
+    ImageGeometry geometry{};
+    cl_image_format format{};
+    cl_mem_flags image_flags = 0;  // 0 for a buffer.
+    bool source_is_image = false;
+};
+
+/// A launch as native handles and bytes, so that it can be rehearsed later, and without owning its context.
+struct RecordedLaunch final : Counted {
+    struct Passed {
+        std::string value;     // Empty for local memory and for regions.
+        std::size_t size = 0;  // Of the value, of the local memory, or of its part of the region.
+        std::size_t region = npos, offset = 0;
+        Handle<cl_sampler> sampler;
+    };
+
+    Handle<cl_kernel> kernel;
+    std::size_t device_index = 0, largest_group = 1;
+    Range range{};
+    bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
+    bool uses_host_memory = false;  // Which the user may free once the buffer has gone.
+    std::vector<Passed> arguments;
+    std::vector<Ref<Region>> regions;
+};
+
+/// The bytes of `element` that are data. `members` are those of a struct, if they are known.
+inline std::string meaningful_bytes(const Element& element, const std::vector<StructMember>& members) {
+    if (element.width != 3 && members.empty()) return {'\1'};
+    std::string mask(element.size, '\0');
+    const auto add = [&](std::size_t offset, const Element& part) {
+        const std::size_t size = part.width == 3 ? part.size / 4 * 3 : part.size;
+        if (offset + size <= mask.size()) mask.replace(offset, size, size, '\1');
+    };
+    if (members.empty()) add(0, element);
+    for (const StructMember& member : members) {
+        for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
+    }
+    return mask;
+}
+
+/// Makes a RecordedLaunch, but for the ids and the varied bytes of its regions.
+class LaunchRecorder {
+public:
+    LaunchRecorder(const KernelLaunch& launch, const QueueState& queue)
+        : launch_(launch), kernel_(launch.kernel), uses_(launch.arguments.size()) {
+        RecordedLaunch& made = *recorded;
+        made.kernel = retained(notes_of(kernel_).silent_kernel.get());
+        made.device_index = queue.device_index;
+        made.largest_group = kernel_.limits[queue.device_index].max_group;
+        made.range = launch.range;
+        made.may_choose_groups = launch.may_choose_groups();
+        // With atomics, work-items may wait for those that usually run earlier.
+        made.may_run_in_parts = !kernel_.facts.uses_atomics &&
+                                (launch.may_split() ||
+                                 (launch.range.has_local && !kernel_.facts.notices_range && !is_uneven(launch.range)));
+        made.may_use_local_memory = !kernel_.facts.notices_groups.empty();
+        made.arguments = std::vector<RecordedLaunch::Passed>(uses_.size());
+        for (std::size_t i = 0; i < uses_.size(); ++i) take(i);
+        for (std::size_t i = 0; i < uses_.size(); ++i) {
+            if (uses_[i].memory != nullptr && made.arguments[i].region == npos) make_region(i);
+        }
+    }
+
+    const Ref<RecordedLaunch> recorded = new RecordedLaunch;
+    std::vector<MemoryUse> regions;  // The memory of each of recorded->regions.
+    std::string obstacle;            // Why it cannot be rehearsed; empty if it can.
+
+private:
+    void take(std::size_t index) {
+        const Argument& argument = launch_.arguments[index];
+        RecordedLaunch::Passed& passed = recorded->arguments[index];
+        const Ref<MemoryView> view =
+            argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr
+                ? wrapped_.emplace_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
+                : buffer_in(argument);
+        if (ImageState* const image = image_in(argument)) {
+            uses_[index] = image->use(image->whole(), true);
+            uses_[index].region = {uses_[index].region.offset, image->geometry.size.product() * image->pixel};
+        } else if (view && view->bytes != 0) {
+            uses_[index] = view->use(0, view->bytes, true, true);
+        } else {
+            NativeArgument native;
+            translate(kernel_, index, argument, native);
+            passed.size = native.size;
+            if (native.value != nullptr) passed.value.assign(static_cast<const char*>(native.value), native.size);
+            if (const SamplerState* sampler = sampler_in(argument)) passed.sampler = retained(sampler->handle.get());
+        }
+    }
+
+    /// The root buffer or the image. Two wrappers of one handle are two MemoryObjects, so this is what tells shared
+    /// memory.
+    cl_mem source_of(std::size_t index) const noexcept {
+        const ImageState* const image = image_in(launch_.arguments[index]);
+        return image != nullptr && !image->buffer ? image->handle.get()
+                                                  : static_cast<Allocation*>(uses_[index].memory)->root.get();
+    }
+
+    void make_region(std::size_t first) {
+        Region& region = *recorded->regions.emplace_back(new Region);
+        region.source = retained(source_of(first));
+        region.first_argument = region.last_argument = first;
+        const auto start_of = [&](std::size_t i) { return uses_[i].region.offset; };
+        const auto end_of = [&](std::size_t i) { return start_of(i) + uses_[i].region.bytes; };
+        // Each argument that is added may overlap one that was passed over before it.
+        for (std::size_t i = first; i < uses_.size(); ++i) {
+            if (uses_[i].memory == nullptr || recorded->arguments[i].region != npos ||
+                source_of(i) != region.source.get() || start_of(i) >= end_of(region.last_argument) ||
+                end_of(i) <= start_of(region.first_argument))
+                continue;
+            if (image_in(launch_.arguments[i]) != image_in(launch_.arguments[first]))
+                obstacle = "an image shares its memory with another argument";
+            recorded->arguments[i].region = regions.size();
+            if (start_of(i) < start_of(region.first_argument)) region.first_argument = i;
+            if (end_of(i) > end_of(region.last_argument)) region.last_argument = i;
+            i = first;
+        }
+        region.offset = start_of(region.first_argument);
+        region.bytes = end_of(region.last_argument) - region.offset;
+        region.is_write_only = uses_[first].memory->access == Access::write_only;
+        for (std::size_t i = first; i < uses_.size(); ++i) {
+            RecordedLaunch::Passed& passed = recorded->arguments[i];
+            if (passed.region != regions.size()) continue;
+            passed.offset = start_of(i) - region.offset;
+            passed.size = uses_[i].region.bytes;
+            region.reach = (std::max)(region.reach, passed.offset + reach_of(element_of_argument(i)));
+        }
+        regions.push_back({uses_[first].memory, {region.offset, region.bytes}, true, true});
+        describe(region);
+    }
+
+    Element element_of_argument(std::size_t index) const noexcept {
+        const Element& wanted = kernel_.parameters[index].rule.element;
+        return wanted.scalar != Scalar::untyped ? wanted : launch_.arguments[index].type.element();
+    }
+
+    std::size_t reach_of(const Element& element) const noexcept {
+        Triple ids = launch_.range.global;
+        for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] += launch_.range.offset.at[axis];
+        return (std::min)(Triple{{ids.product(), element.size, 1}}.product(), SIZE_MAX / 4);
+    }
+
+    void describe(Region& region) {
+        const std::size_t index = region.first_argument;
+        const ImageState* const image = image_in(launch_.arguments[index]);
+        if (image == nullptr || image->buffer)
+            recorded->uses_host_memory =
+                recorded->uses_host_memory || static_cast<Allocation*>(uses_[index].memory)->host != nullptr;
+        if (image == nullptr) {
+            region.element = element_of_argument(index);
+            const bool is_struct = kernel_.parameters[index].rule.element.scalar == Scalar::structure;
+            const std::vector<StructMember> none;
+            region.meaningful = meaningful_bytes(
+                region.element, is_struct ? kernel_.program->members_of(*kernel_.context,
+                                                                        base_type(kernel_.signature.parameters[index]))
+                                          : none);
+            return;
+        }
+        region.reach = 0;
+        region.is_write_only = false;
+        region.element = built_in(image->format.type == CL_FLOAT        ? Scalar::f32
+                                  : image->format.type == CL_HALF_FLOAT ? Scalar::f16
+                                                                        : Scalar::u8,
+                                  1);
+        region.element.size = static_cast<std::uint32_t>(image->pixel);
+        region.geometry = image->geometry;
+        region.format = {image->format.order, image->format.type};
+        region.image_flags = flags_for(image->access);
+        region.source_is_image = !image->buffer;
+    }
+
+    const KernelLaunch& launch_;
+    KernelState& kernel_;
+    std::vector<MemoryUse> uses_;  // For each argument; without memory for one that is none.
+    std::vector<Ref<MemoryView>> wrapped_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+// clwrap/impl/tools/checker/scratch.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+// clwrap/impl/tools/checker/kernels.hpp
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
+///
+/// A working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
+/// last data vector that are set in `outside` belong to the padding. `varied` has all bits set in the bytes of the data
+/// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed.
+inline constexpr const char* checker_source = R"(
+#define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
+#define ANY(x) any((x) != (V)(0))
+#define SIZE ((uint)sizeof(V))
+#define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
+#define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
+#define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint front, uint count, \
+             uint total, V outside, V before, V after, V inside
+typedef union { V all; uchar at[sizeof(V)]; } Bytes;
+
+kernel void prepare(COPY, uint skipped) {
+    uint v = get_global_id(0);
+    if (v >= front) v += skipped;
+    if (v >= total) return;
+    uint d = v - front;
+    V value = v < front ? before : after;
+    if (d < count) value = has_varied ? bitselect(input[d], inside, varied[d]) : input[d];
+    work[v] = d == count - 1 ? bitselect(value, after, outside) : value;
+}
+
+// Finds the nearest stray write before (0) and after (1) the data, and the first byte that differs from `reference` (2).
+// A varied byte that neither run has changed does not count, nor does padding within a struct.
+kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* meaningful,
+                    uint period, volatile global uint* found) {
+    uint v = get_global_id(0), d = v - front;
+    if (v >= total) return;
+    V now = work[v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
+    Bytes bytes;
+    bytes.all = (now ^ (v < front ? before : after)) & padding;
+    for (uint i = 0, n = ANY(bytes.all) ? SIZE : 0; i < n; ++i) {
+        if (bytes.at[i] && v < front) LOWER(0, (front - v) * SIZE - i);
+        if (bytes.at[i] && v >= front) LOWER(1, (d - count + 1) * SIZE + i);
+    }
+    if (d >= count) return;
+    V differs = (now ^ reference[d]) & ~padding;
+    if (has_varied) {
+        V changed = NONZERO(now ^ bitselect(input[d], inside, varied[d]));
+        touched[d] |= changed & varied[d];
+        differs &= only_changed ? changed : changed | NONZERO(reference[d] ^ (input[d] & ~varied[d]));
+    } else if (only_changed) {
+        differs &= NONZERO(now ^ input[d]);
+    }
+    if (!ANY(differs) || d * SIZE > found[2]) return;
+    bytes.all = differs;
+    for (uint i = 0; i < SIZE; ++i) {
+        if (bytes.at[i] && meaningful[(d * SIZE + i) % period]) LOWER(2, d * SIZE + i);
+    }
+}
+
+V written(global const V* input, global const V* reference, global const V* varied, global const V* touched,
+          uint has_varied, uint count, V outside, uint grain, uint d) {
+    if (d >= count) return (V)(0);
+    V bits = input[d] ^ reference[d];
+    if (has_varied) bits = (bits & ~varied[d]) | touched[d];
+    if (d == count - 1) bits &= ~outside;
+    if (grain == 8) { bits.even |= bits.odd; bits.odd = bits.even; }
+    return grain >= 4 ? AS_V(bits != (V)(0)) : NONZERO(bits);
+}
+
+// Lists where runs of written bytes start and end. `found` gets the first start (0), the first end (1), the last end (2),
+// the number of edges (3), and from 4 on the edges, while there is room.
+kernel void list_edges(global const V* input, global const V* reference, global const V* varied, global const V* touched,
+                       uint has_varied, uint count, V outside, uint grain, uint room, volatile global uint* found) {
+    uint d = get_global_id(0);
+    if (d > count) return;
+    Bytes bytes, earlier;
+    bytes.all = written(input, reference, varied, touched, has_varied, count, outside, grain, d);
+    earlier.all = written(input, reference, varied, touched, has_varied, count, outside, grain, d - 1);
+    uchar last = earlier.at[SIZE - 1];
+    if (!ANY(bytes.all ^ (V)(last ? ~0u : 0u))) return;
+    for (uint i = 0; i < SIZE; last = bytes.at[i], i += grain >= 4 ? 4 : 1) {
+        if (bytes.at[i] == last) continue;
+        LOWER(last ? 1 : 0, d * SIZE + i);
+        RAISE(2, d * SIZE + i);
+        uint slot = found[3] > room ? room : atomic_inc(found + 3);
+        if (slot < room) found[4 + slot] = d * SIZE + i;
+    }
+}
+
+kernel void fill_local(volatile local uint* memory, uint count, uint value) {
+    for (uint i = get_local_id(0); i < count; i += get_local_size(0)) memory[i] = value;
+}
+)";
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The checker's own queue, kernels and buffers on one device.
+///
+/// It keeps the first failure of the driver, and does nothing after that until reset(), so that its user needs to check
+/// only once.
+class Scratch final : public Counted {
+public:
+    enum KernelName { prepare, inspect, list_edges, fill_local, kernel_count };
+
+    /// One argument of those kernels: a buffer, a number, or the bytes of a vector.
+    struct Value {
+        Value(cl_mem memory) noexcept : size(sizeof(cl_mem)), buffer(memory) {}
+        Value(std::size_t count) noexcept : size(sizeof(cl_uint)), number(static_cast<cl_uint>(count)) {}
+        Value(const std::string& bytes) noexcept : size(bytes.size()), vector(bytes.data()) {}
+
+        std::size_t size;
+        cl_mem buffer = nullptr;
+        std::optional<cl_uint> number;
+        const char* vector = nullptr;
+    };
+
+    Scratch(ContextState& owner, std::size_t device_index)
+        : context(owner), device(owner.device(device_index)), vector_size(device.type == DeviceType::cpu ? 64 : 16) {
+        *queue_.receiver() = driver().CreateCommandQueue(context.handle.get(), device.id, 0, &status_);
+        const std::string text =
+            join({"#define V uint", vector_size / 4, "\n#define AS_V as_uint", vector_size / 4, checker_source});
+        const char* first = text.c_str();
+        if (ok())
+            *program_.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &status_);
+        if (ok()) note(driver().BuildProgram(program_.get(), 1, &device.id, "-w", nullptr, nullptr));
+        const char* const names[] = {"prepare", "inspect", "list_edges", "fill_local"};
+        for (std::size_t i = 0; i < kernel_count && ok(); ++i) {
+            *kernels_[i].receiver() = driver().CreateKernel(program_.get(), names[i], &status_);
+            if (ok())
+                group_ = std::clamp<std::size_t>(
+                    InfoReader(InfoSource(kernels_[i].get(), device.id)).value<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE),
+                    1, group_);
+        }
+        setup_status_ = status_;
+    }
+
+    ContextState& context;
+    const DeviceState& device;
+    const std::size_t vector_size;  // The bytes that one work-item handles.
+
+    cl_command_queue queue() const noexcept { return queue_.get(); }
+    cl_int status() const noexcept { return status_; }
+    bool ok() const noexcept { return status_ == CL_SUCCESS; }
+    void note(cl_int code) noexcept {
+        if (ok()) status_ = code;
+    }
+
+    /// Ends a rehearsal: forgets its failure, and keeps its buffers for the next, since new ones are slow at first use.
+    void reset() noexcept {
+        if (queue_) driver().Finish(queue());
+        const auto is_stale = [](const Ref<Spare>& spare) { return ++spare->idle_rounds > 8; };
+        buffers_.erase(std::remove_if(buffers_.begin(), buffers_.end(), is_stale), buffers_.end());
+        if (!ok()) buffers_.clear();
+        status_ = setup_status_;
+    }
+
+    /// Frees the buffers that the running rehearsal does not use. Returns whether there were any.
+    bool free_idle() noexcept {
+        const std::size_t before = buffers_.size();
+        buffers_.erase(std::remove_if(buffers_.begin(), buffers_.end(),
+                                      [](const Ref<Spare>& spare) { return spare->idle_rounds != 0; }),
+                       buffers_.end());
+        return buffers_.size() != before;
+    }
+
+    /// A buffer of at least `bytes`, until reset().
+    cl_mem buffer(std::size_t bytes) {
+        const std::size_t capacity = IdleBuffers::capacity_for(bytes);
+        std::uint64_t used = capacity, kept = 0;
+        for (const Ref<Spare>& spare : buffers_) {
+            (spare->idle_rounds == 0 ? used : kept) += spare->capacity;
+            if (spare->idle_rounds == 0 || spare->capacity != capacity) continue;
+            spare->idle_rounds = 0;
+            return spare->memory.get();
+        }
+        // Some drivers grant what they do not have, and the process dies when it is used.
+        if (used > device.global_memory / 4 * 3) note(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        if (used + kept > device.global_memory / 4) free_idle();
+        if (!ok()) return nullptr;
+        const Ref<Spare> made = new Spare;
+        made->capacity = capacity;
+        *made->memory.receiver() =
+            driver().CreateBuffer(context.handle.get(), CL_MEM_READ_WRITE, capacity, nullptr, &status_);
+        buffers_.push_back(made);
+        return made->memory.get();
+    }
+
+    /// A part of one of those. It lives as long as its parent; see Quirks::crashes_freeing_sub_buffer.
+    cl_mem sub_buffer(cl_mem parent, const cl_buffer_region& region) {
+        for (const Ref<Spare>& spare : buffers_) {
+            if (spare->memory.get() != parent || !ok()) continue;
+            for (const Allocation::KeptSubBuffer& part : spare->parts) {
+                if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
+            }
+            if (spare->parts.size() == 256) spare->parts.erase(spare->parts.begin());
+            spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
+                                                parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status_))});
+            return spare->parts.back().handle.get();
+        }
+        return nullptr;
+    }
+
+    void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes) {
+        if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, 0, bytes, 0, nullptr, nullptr));
+    }
+    void fill(cl_mem memory, std::size_t offset, std::size_t bytes, cl_uchar value) {
+        const cl_uint4 pattern{{value * 0x01010101U, value * 0x01010101U, value * 0x01010101U, value * 0x01010101U}};
+        if (ok())
+            note(driver().EnqueueFillBuffer(queue(), memory, &pattern,
+                                            (offset | bytes) % sizeof pattern == 0 ? sizeof pattern : 1, offset, bytes,
+                                            0, nullptr, nullptr));
+    }
+    void write(cl_mem memory, const std::string& bytes) {
+        if (ok())
+            note(driver().EnqueueWriteBuffer(queue(), memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
+                                             nullptr));
+    }
+    void read(cl_mem memory, cl_uint* numbers, std::size_t count) {
+        if (ok())
+            note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, 0, count * sizeof(cl_uint), numbers, 0, nullptr,
+                                            nullptr));
+    }
+
+    /// Sets arguments of one of the kernels, from `first` on. A Value without any contents is local memory of its size.
+    void set(KernelName name, cl_uint first, std::initializer_list<Value> values) {
+        for (const Value& value : values) {
+            const void* const bytes = value.number              ? static_cast<const void*>(&*value.number)
+                                      : value.buffer != nullptr ? static_cast<const void*>(&value.buffer)
+                                                                : value.vector;
+            if (ok()) note(driver().SetKernelArg(kernels_[name].get(), first++, value.size, bytes));
+        }
+    }
+
+    /// Runs it on at least `items` work-items.
+    void run(KernelName name, std::size_t items) {
+        const std::size_t global = (items + group_ - 1) / group_ * group_;
+        if (ok())
+            note(driver().EnqueueNDRangeKernel(queue(), kernels_[name].get(), 1, nullptr, &global, &group_, 0, nullptr,
+                                               nullptr));
+    }
+
+    /// Leaves `value` in local memory, where on most devices the next kernel finds it unless it writes there first.
+    void fill_local_memory(cl_uint value) {
+        Value memory(cl_mem{});
+        memory.size = static_cast<std::size_t>((std::min<std::uint64_t>)(device.local_memory / 2, 32768));
+        set(fill_local, 0, {memory, memory.size / sizeof value, std::size_t{value}});
+        run(fill_local, group_ * 16 * device.compute_units);
+    }
+
+private:
+    struct Spare final : Counted {
+        Handle<cl_mem> memory;
+        std::vector<Allocation::KeptSubBuffer> parts;
+        std::size_t capacity = 0;
+        int idle_rounds = 0;  // 0 while it is in use.
+    };
+
+    cl_int status_ = CL_SUCCESS, setup_status_ = CL_SUCCESS;
+    Handle<cl_command_queue> queue_;
+    Handle<cl_program> program_;
+    Handle<cl_kernel> kernels_[kernel_count];
+    std::size_t group_ = 256;
+    std::vector<Ref<Spare>> buffers_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A private, padded copy of one Region on the device, and what runs on it have shown; see `checker_source`.
+class WorkingCopy final : public Counted {
+public:
+    /// Which filling each part gets.
+    struct Fillings {
+        std::size_t before = 0, after = 0, varied = 0;
+    };
+
+    /// The bytes that the kernel wrote, from the region's start. The two differ only where they are very scattered.
+    struct Written {
+        ByteSet surely, possibly;
+        std::size_t first_gap = npos;  // The first byte that it left out, if that is known.
+    };
+
+    WorkingCopy(Scratch& scratch, const Region& copied, const ByteSet& varied, std::size_t salt)
+        : region(copied), scratch_(scratch), salt_(salt), size_(scratch.vector_size) {
+        // A margin holds a few rows of a large picture, and grows a little with the data.
+        const std::size_t step = (std::max)(size_, scratch.device.alignment);
+        const std::size_t margin =
+            region.image_flags != 0
+                ? step
+                : (std::clamp<std::size_t>(region.bytes / 16, 256 << 10, 4 << 20) + step - 1) / step * step;
+        const std::size_t beyond =
+            (std::min<std::size_t>)(region.reach - (std::min)(region.reach, region.bytes), std::size_t{3} << 30);
+        front_ = margin / size_;
+        count_ = (region.bytes + size_ - 1) / size_;
+        total_ = front_ + count_ + (beyond + margin) / size_ + 1;
+        outside_.assign(size_, '\0')
+            .replace(region.bytes - (count_ - 1) * size_, size_, count_ * size_ - region.bytes, '\xFF');
+        if (std::uint64_t{count_ + 1} * size_ > UINT32_MAX) scratch.note(CL_INVALID_BUFFER_SIZE);
+        work_ = scratch.buffer(total_ * size_);
+        reference_ = varied_ = touched_ = input_ = scratch.buffer(count_ * size_);
+        found_ = scratch.buffer(4 * (4 + most_edges));
+        meaningful_ = scratch.buffer(region.meaningful.size());
+        scratch.write(meaningful_, region.meaningful);
+        if (region.source_is_image) copy_image_to(region.source.get(), input_, 0);
+        if (!region.source_is_image) scratch.copy(region.source.get(), region.offset, input_, region.bytes);
+        if (!varied.empty()) make_mask(varied);
+        if (region.image_flags != 0) make_image();
+    }
+
+    const Region& region;
+    // Of the last run; npos for none.
+    std::size_t stray_before = npos, stray_after = npos;  // The distance from the data in bytes, from 1 and from 0.
+    std::size_t first_difference = npos;                  // From the first run.
+
+    bool has_varied() const noexcept { return varied_ != input_; }
+
+    /// What the kernel gets for a part of the region.
+    cl_mem argument(std::size_t offset, std::size_t bytes) {
+        return image_ ? image_.get() : scratch_.sub_buffer(work_, {front_ * size_ + offset, bytes});
+    }
+
+    void prepare(const Fillings& fillings) {
+        fillings_ = fillings;
+        const std::size_t skipped = holds_input_ ? count_ - 1 : 0;
+        set_common_arguments(Scratch::prepare);
+        scratch_.set(Scratch::prepare, common_arguments, {skipped});
+        scratch_.run(Scratch::prepare, total_ - skipped);
+        const std::size_t origin[3] = {};
+        if (image_ && scratch_.ok())
+            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), front_ * size_,
+                                                            origin, region.geometry.size.at, 0, nullptr, nullptr));
+    }
+
+    /// After the kernel has run. With `only_changed`, as after a part of the launch, bytes that it left alone are not
+    /// compared.
+    void inspect(bool only_changed) {
+        if (image_) copy_image_to(image_.get(), work_, front_ * size_);
+        scratch_.fill(found_, 0, 16, 0xFF);
+        set_common_arguments(Scratch::inspect);
+        scratch_.set(Scratch::inspect, common_arguments,
+                     {reference_, touched_, std::size_t{only_changed}, meaningful_, region.meaningful.size(), found_});
+        scratch_.run(Scratch::inspect, total_);
+        cl_uint found[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
+        scratch_.read(found_, found, 3);
+        stray_before = found[0] == UINT32_MAX ? npos : found[0];
+        stray_after = found[1] == UINT32_MAX ? npos : found[1] + (count_ - 1) * size_ - region.bytes;
+        first_difference = found[2] == UINT32_MAX ? npos : found[2];
+        holds_input_ = reference_ == input_ && first_difference == npos && !has_varied();
+    }
+
+    /// Makes the last run the one that later ones are compared with.
+    void keep_as_reference() {
+        if (holds_input_) return;
+        reference_ = scratch_.buffer(count_ * size_);
+        scratch_.copy(work_, front_ * size_, reference_, count_ * size_);
+    }
+
+    /// What the first run changed, and of the varied bytes, what any run did. A part of an element counts as all of it.
+    Written written() {
+        if (reference_ == input_) return {{}, {}, 0};
+        const Element& element = region.element;
+        const std::size_t whole =
+            element.is_built_in() && element.width != 3 && !image_ ? size_of(element.scalar) : element.size;
+        const std::size_t grain = whole % 8 == 0 ? 8 : whole % 4 == 0 ? 4 : 1;
+        scratch_.fill(found_, 0, 8, 0xFF);
+        scratch_.fill(found_, 8, 8, 0);
+        scratch_.set(Scratch::list_edges, 0,
+                     {input_, reference_, varied_, touched_, std::size_t{has_varied()}, count_, outside_, grain,
+                      most_edges, found_});
+        scratch_.run(Scratch::list_edges, count_ + 1);
+        std::vector<cl_uint> found(4);
+        scratch_.read(found_, found.data(), 4);
+        const auto add = [&](ByteSet& set, std::size_t first, std::size_t end) {
+            set.add(first / whole * whole, (std::min)((end + whole - 1) / whole * whole, region.bytes));
+        };
+        Written result;
+        if (found[3] > most_edges) {
+            add(result.surely, found[0], found[1]);
+            add(result.possibly, found[0], found[2]);
+            if (found[0] >= whole || whole == grain) result.first_gap = found[0] >= whole ? 0 : found[1];
+            return result;
+        }
+        found.resize(4 + found[3]);
+        scratch_.read(found_, found.data(), found.size());
+        std::sort(found.begin() + 4, found.end());
+        for (std::size_t i = 4; i + 1 < found.size(); i += 2) add(result.surely, found[i], found[i + 1]);
+        result.possibly = result.surely;
+        const ByteSet gaps = ByteSet(0, region.bytes).without(result.surely);
+        if (!gaps.empty()) result.first_gap = gaps.runs().front().first;
+        return result;
+    }
+
+private:
+    static constexpr std::size_t most_edges = 65536;
+    static constexpr cl_uint common_arguments = 11;
+
+    void set_common_arguments(Scratch::KernelName kernel) {
+        const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
+        scratch_.set(kernel, 0,
+                     {work_, input_, varied_, std::size_t{has_varied()}, front_, count_, total_, outside_,
+                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied)});
+    }
+
+    void make_mask(const ByteSet& varied) {
+        varied_ = scratch_.buffer(count_ * size_);
+        touched_ = scratch_.buffer(count_ * size_);
+        scratch_.fill(touched_, 0, count_ * size_, 0);
+        if (varied.runs().size() <= 16) {
+            scratch_.fill(varied_, 0, count_ * size_, 0);
+            for (const ByteSet::Run& run : varied.runs()) scratch_.fill(varied_, run.first, run.end - run.first, 0xFF);
+            return;
+        }
+        std::string mask(count_ * size_, '\0');
+        for (const ByteSet::Run& run : varied.runs()) std::memset(&mask[run.first], 0xFF, run.end - run.first);
+        scratch_.write(varied_, mask);
+    }
+
+    void make_image() {
+        cl_image_desc description = native_description(region.geometry);
+        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = scratch_.buffer(region.bytes);
+        cl_int code = CL_SUCCESS;
+        if (scratch_.ok())
+            *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
+                                                      &description, nullptr, &code);
+        scratch_.note(code);
+    }
+
+    void copy_image_to(cl_mem image, cl_mem buffer, std::size_t offset) {
+        const std::size_t origin[3] = {};
+        if (scratch_.ok())
+            scratch_.note(driver().EnqueueCopyImageToBuffer(scratch_.queue(), image, buffer, origin,
+                                                            region.geometry.size.at, offset, 0, nullptr, nullptr));
+    }
+
+    Scratch& scratch_;
+    const std::size_t salt_, size_;
+    std::size_t front_ = 0, count_ = 0, total_ = 0;
+    std::string outside_;
+    // `reference_`, `varied_` and `touched_` are `input_` until they are needed.
+    cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
+           found_ = nullptr, meaningful_ = nullptr;
+    Handle<cl_mem> image_;
+    Fillings fillings_;
+    bool holds_input_ = false;  // The data is as it was, so it need not be copied again.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Runs a RecordedLaunch on working copies, as often as asked. Making one is the first run, with zeros for all
+/// fillings.
+class Rehearsal {
+public:
+    /// A launch that may run in parts is cut near its middle. Without a race, the order of the parts does not matter,
+    /// and what one part writes, the whole launch writes too.
+    enum class Order { forwards, backwards, first_part_only };
+
+    /// What differs from the first run.
+    struct Variation {
+        enum Part { before = 1, after = 2, varied = 4, local_memory = 8, all_memory = 7, everything = 15 };
+
+        std::size_t filling = 0;
+        unsigned parts = 0;
+        std::size_t region = npos;  // npos for all.
+        Order order = Order::forwards;
+    };
+
+    /// If `varied_region` is not npos, that region's varied bytes are `varied`.
+    Rehearsal(Scratch& scratch, const RecordedLaunch& launch, std::size_t varied_region = npos,
+              const ByteSet& varied = {})
+        : scratch_(scratch), launch_(launch) {
+        for (const Ref<Region>& region : launch.regions)
+            copies.emplace_back(new WorkingCopy(
+                scratch, *region, copies.size() == varied_region ? varied : region->varied, copies.size()));
+        for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+            const RecordedLaunch::Passed& passed = launch.arguments[i];
+            cl_mem memory =
+                passed.region != npos ? copies[passed.region]->argument(passed.offset, passed.size) : nullptr;
+            if (!scratch.ok()) return;
+            scratch.note(memory != nullptr
+                             ? driver().SetKernelArg(launch.kernel.get(), i, sizeof(cl_mem), &memory)
+                             : driver().SetKernelArg(launch.kernel.get(), i, passed.size,
+                                                     passed.value.empty() ? nullptr : passed.value.data()));
+            refused = !scratch.ok();
+        }
+        cut_range();
+        run({});
+        for (const Ref<WorkingCopy>& copy : copies) copy->keep_as_reference();
+    }
+    Rehearsal(const Rehearsal&) = delete;
+    Rehearsal& operator=(const Rehearsal&) = delete;
+    ~Rehearsal() { scratch_.reset(); }
+
+    std::vector<Ref<WorkingCopy>> copies;  // For each region.
+    bool refused = false;                  // The driver has not taken the launch, and will not take the real one.
+    bool has_run = false;
+
+    cl_int status() const noexcept { return scratch_.status(); }
+    bool has_parts() const noexcept { return parts_.size() > 1; }
+
+    /// Returns the regions whose results differ from those of the first run.
+    ByteSet run(const Variation& variation) {
+        const auto filling_of = [&](unsigned part) { return (variation.parts & part) != 0 ? variation.filling : 0; };
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            const bool varies = variation.region == npos || variation.region == i;
+            copies[i]->prepare(varies
+                                   ? WorkingCopy::Fillings{filling_of(Variation::before), filling_of(Variation::after),
+                                                           filling_of(Variation::varied)}
+                                   : WorkingCopy::Fillings());
+        }
+        // So that a lack of memory, which may show only now, is not taken for a crash of the kernel.
+        if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
+        const std::size_t count = variation.order == Order::first_part_only ? 1 : parts_.size();
+        for (std::size_t i = 0; i < count && scratch_.ok(); ++i) {
+            if (launch_.may_use_local_memory)
+                scratch_.fill_local_memory(
+                    static_cast<cl_uint>(filling_bits(Scalar::structure, filling_of(Variation::local_memory), 0)));
+            enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i]);
+        }
+        ByteSet differing;
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            copies[i]->inspect(variation.order == Order::first_part_only);
+            if (copies[i]->first_difference != npos) differing.add(i, i + 1);
+        }
+        return differing;
+    }
+
+private:
+    /// An odd cut also parts neighbours that share an element, as in `t[i / 2]`.
+    void cut_range() {
+        parts_.assign(1, launch_.range);
+        for (cl_uint axis = 0; axis < launch_.range.dimensions && launch_.may_run_in_parts; ++axis) {
+            const std::size_t step = launch_.range.has_local ? launch_.range.local.at[axis] : 1;
+            const std::size_t steps = launch_.range.global.at[axis] / step;
+            if (steps < 2) continue;
+            Range rest = parts_.front();
+            const std::size_t cut = parts_.front().global.at[axis] = (steps / 2 | 1) * step;
+            rest.offset.at[axis] += cut;
+            rest.global.at[axis] -= cut;
+            parts_.push_back(rest);
+        }
+    }
+
+    /// Every run has the same groups, so that a driver's vector and scalar code cannot round differently in them.
+    void enqueue(const Range& part) {
+        const DeviceState& device = scratch_.device;
+        const std::size_t width =
+            (std::min<std::size_t>)(launch_.largest_group, device.type == DeviceType::cpu ? 64 : 256);
+        Shape shape;
+        if (has_parts() && launch_.may_choose_groups &&
+            (part.global.at[0] >= width || device.quirks.compiles_each_local_size))
+            shape = {Shape::Kind::groups_and_tails, {{part.global.at[0] >= width ? width : 1, 1, 1}}};
+        const Parts launches(part, shape, device);
+        for (std::size_t i = 0; i < launches.count && scratch_.ok(); ++i) {
+            const cl_int code = launches.list[i].enqueue(scratch_.queue(), launch_.kernel.get(), 0, nullptr, nullptr);
+            refused = !has_run && code <= CL_INVALID_VALUE;
+            has_run = has_run || code == CL_SUCCESS;
+            scratch_.note(code);
+        }
+    }
+
+    Scratch& scratch_;
+    const RecordedLaunch& launch_;
+    std::vector<Range> parts_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Tells what a launch's results depend on, by comparing runs of a Rehearsal.
+class Examination {
+public:
+    using Variation = Rehearsal::Variation;
+
+    /// What the runs have shown, beyond the bytes that were written.
+    struct Finding {
+        enum class Kind { none, stray_write, stray_read, reads_varied, race };
+
+        Kind kind = Kind::none;
+        std::size_t region = 0;
+        bool is_before = false;  // Of a stray access: the side.
+        std::size_t byte = 0;    // Of a stray write, its distance; of a race, the first that differs.
+    };
+
+    explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
+
+    Finding find_fault() {
+        Finding finding = stray_write();
+        for (std::size_t filling = 1; filling < filling_count && finding.kind == Finding::Kind::none; ++filling) {
+            const auto order = filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards;
+            const ByteSet differing = rehearsal_.run({filling, Variation::everything, npos, order});
+            finding = stray_write();
+            if (finding.kind == Finding::Kind::none && !differing.empty()) return explain(filling, race_in(differing));
+        }
+        if (finding.kind != Finding::Kind::none || !rehearsal_.has_parts()) return finding;
+        const ByteSet differing = rehearsal_.run({0, 0, npos, Rehearsal::Order::first_part_only});
+        return differing.empty() ? finding : race_in(differing);
+    }
+
+    /// Whether the results depend on the varied bytes of one region.
+    bool reads_varied(std::size_t region) {
+        for (std::size_t filling = 1; filling < filling_count && unsteady_.empty(); ++filling) {
+            if (changes_results({filling, Variation::varied, region})) return true;
+        }
+        return false;
+    }
+
+private:
+    Finding stray_write() const {
+        for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
+            const WorkingCopy& copy = *rehearsal_.copies[i];
+            if (copy.stray_before != npos) return {Finding::Kind::stray_write, i, true, copy.stray_before};
+            if (copy.stray_after != npos) return {Finding::Kind::stray_write, i, false, copy.stray_after};
+        }
+        return {};
+    }
+
+    Finding race_in(const ByteSet& differing) const {
+        const std::size_t region = differing.runs().front().first;
+        return {Finding::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
+    }
+
+    /// Finds the one part whose `filling` has changed the results. If there is none, it is `race`.
+    Finding explain(std::size_t filling, const Finding& race) {
+        const std::size_t regions = rehearsal_.copies.size();
+        for (std::size_t i = 0; i < regions; ++i) {
+            if (changes_results({filling, Variation::before, i})) return {Finding::Kind::stray_read, i, true};
+            if (changes_results({filling, Variation::after, i})) return {Finding::Kind::stray_read, i, false};
+        }
+        for (std::size_t i = 0; i < regions; ++i) {
+            if (rehearsal_.copies[i]->has_varied() && changes_results({filling, Variation::varied, i}))
+                return {Finding::Kind::reads_varied, i};
+        }
+        // Several fillings may matter only together, which names no argument and is no race.
+        return unsteady_.empty() && changes_results({filling, Variation::all_memory}) ? Finding() : race;
+    }
+
+    /// Whether some result differs in every run with `variation`, and in no run without. Results that vary by
+    /// themselves, as with atomics, pass a round with a chance of at most one in four.
+    bool changes_results(const Variation& variation) {
+        constexpr int rounds = 12;
+        ByteSet suspects(0, rehearsal_.copies.size());
+        for (int round = 0; round < rounds; ++round) {
+            suspects = suspects.without(unsteady_).within(rehearsal_.run(variation));
+            if (suspects.empty()) return false;
+            unsteady_ = unsteady_.with(rehearsal_.run({}));
+        }
+        return !suspects.without(unsteady_).empty();
+    }
+
+    Rehearsal& rehearsal_;
+    ByteSet unsteady_;  // The regions whose results have differed between equal runs.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Rehearses one launch, and puts what that shows into words. What is certainly wrong is thrown.
+class LaunchCheck {
+public:
+    LaunchCheck(KernelLaunch& launch, const RecordedLaunch& recorded, Warnings& warnings) noexcept
+        : launch_(launch), kernel_(launch.kernel), recorded_(recorded), warnings_(warnings) {}
+
+    std::vector<WorkingCopy::Written> written;  // For each region; empty if it could not be rehearsed.
+
+    /// Returns why the launch could not be rehearsed, if the user is to be told.
+    std::string run(Scratch& scratch) {
+        Rehearsal rehearsal(scratch, recorded_);
+        const Examination::Finding finding = Examination(rehearsal).find_fault();
+        for (const Ref<WorkingCopy>& copy : rehearsal.copies) written.push_back(copy->written());
+        const cl_int code = rehearsal.status();
+        if (code != CL_SUCCESS) {
+            written.clear();
+            if (rehearsal.has_run && code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_HOST_MEMORY)
+                throw_driver_error(
+                    code, {kernel_.signature.to_string(), ": the kernel has probably crashed the device, by an access "
+                                                          "far outside its arguments; its rehearsal"});
+            const bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_BUFFER_SIZE ||
+                                      code == CL_OUT_OF_HOST_MEMORY;
+            return rehearsal.refused ? ""
+                   : lacks_memory    ? "there is not enough memory for padded copies of its arguments"
+                                     : join({"the driver answers ", error_message(code)});
+        }
+        report(finding);
+        for (std::size_t i = 0; i < recorded_.arguments.size(); ++i) {
+            if (recorded_.arguments[i].region != npos) check_writes(i);
+        }
+        return {};
+    }
+
+private:
+    using Kind = Examination::Finding::Kind;
+
+    std::size_t element_size(std::size_t index) const noexcept {
+        const ImageState* const image = image_in(launch_.arguments[index]);
+        return image != nullptr ? image->pixel : launch_.arguments[index].type.element().size;
+    }
+
+    [[noreturn]] void throw_about(std::size_t index, cl_int code, Pieces message) const {
+        throw_error(code, {kernel_.subject(index), " ", join(message)});
+    }
+
+    void report(const Examination::Finding& finding) const {
+        if (finding.kind == Kind::none) return;
+        const Region& region = *recorded_.regions[finding.region];
+        const bool is_stray = finding.kind == Kind::stray_write || finding.kind == Kind::stray_read;
+        const std::size_t index = is_stray && !finding.is_before ? region.last_argument : region.first_argument;
+        const std::size_t element = element_size(index), count = recorded_.arguments[index].size / element;
+        const char* const side = finding.is_before ? "before its start" : "past its end";
+        if (finding.kind == Kind::stray_write) {
+            throw_about(
+                index, CL_OUT_OF_RESOURCES,
+                {"has ", count, " elements, but the kernel wrote ", side, ", at offset ", finding.is_before ? "-" : "",
+                 finding.is_before ? (finding.byte + element - 1) / element : count + finding.byte / element,
+                 "; the launch has not run"});
+        }
+        if (finding.kind == Kind::stray_read)
+            throw_about(
+                index, CL_OUT_OF_RESOURCES,
+                {"has ", count, " elements, but the result depends on a read ", side, "; the launch has not run"});
+        if (finding.kind == Kind::reads_varied && region.is_write_only)
+            throw_about(index, CL_INVALID_ARG_VALUE,
+                        {"was made with Access::write_only, but the kernel reads it; check the order of the arguments, "
+                         "or make it with Access::read_write"});
+        if (finding.kind == Kind::reads_varied) {
+            warn(warnings_, kernel_, index, "unwritten",
+                 {"holds memory that nothing has written, and the result depends on it; ",
+                  launch_.given[index].type.kind() == ArgumentKind::out ? "mark it inout() in place of out()"
+                                                                        : "give it values first, as with fill()"});
+        }
+        if (finding.kind == Kind::race && !kernel_.facts.uses_atomics) {
+            warn(warnings_, kernel_, index, "race",
+                 {"gets other results from the same input, as at element ", finding.byte / element,
+                  ", so work-items race; look for a missing barrier, a sum without atomics, or a read of what another "
+                  "work-item writes"});
+        }
+    }
+
+    void check_writes(std::size_t index) const {
+        const RecordedLaunch::Passed& passed = recorded_.arguments[index];
+        const WorkingCopy::Written& bytes = written[passed.region];
+        const ArgumentKind kind = launch_.given[index].type.kind();
+        const MemoryView* const view = buffer_in(launch_.arguments[index]);
+        const ByteSet own = bytes.surely.within({passed.offset, passed.offset + passed.size});
+        if (!own.empty() &&
+            (kind == ArgumentKind::in || (view != nullptr && view->allocation->access == Access::read_only))) {
+            throw_about(index, CL_INVALID_ARG_VALUE,
+                        {kind == ArgumentKind::in ? "is marked in()" : "was made with Access::read_only",
+                         ", but the kernel wrote its element ",
+                         (own.runs().front().first - passed.offset) / element_size(index),
+                         "; check the order of the arguments, or ",
+                         kind == ArgumentKind::in ? "mark it inout()" : "make it with Access::read_write"});
+        }
+        // With atomics, a kernel may be appending to a list that need not fill up.
+        if (kind == ArgumentKind::out && bytes.first_gap != npos && !kernel_.facts.uses_atomics) {
+            warn(warnings_, kernel_, index, "partly written",
+                 {"is marked out() and has ", passed.size / element_size(index),
+                  " elements, but the kernel leaves out element ", bytes.first_gap / element_size(index),
+                  ", which then has no defined value; launch more work-items, or mark it inout()"});
+        }
+    }
+
+    KernelLaunch& launch_;
+    const KernelState& kernel_;
+    const RecordedLaunch& recorded_;
+    Warnings& warnings_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+// clwrap/impl/tools/checker/ordering.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What one command does with one buffer or image.
+struct Footprint {
+    std::uint64_t memory_id;
+    ByteSet written;
+    ByteSet read;               // Of a launch, all that it could read; a rehearsal must tell which of it matters.
+    std::size_t region = npos;  // Of a launch's RecordedLaunch.
+    std::size_t offset = 0;     // Of that region.
+    std::string subject{};      // Such as "the write", or "saxpy (argument 2 'y')".
+    std::string key{};          // What a warning about it is given once for.
+};
+
+/// A command that the host does not know to have ended.
+struct PendingCommand final : Counted {
+    std::size_t number = 0;
+    std::uint64_t queue_number = 0;
+    std::vector<Footprint> footprints;
+    Ref<RecordedLaunch> launch;  // Null for a transfer, and for a launch that is not among the newest.
+};
+
+/// Which commands are ordered after which, by their queues, their events and the user's waits. The checker's own waits
+/// are not told to it, so they hide nothing. Commands are numbered from 1, and a ByteSet holds their numbers.
+class Ordering {
+public:
+    /// The commands that have ended before `operation` starts.
+    ByteSet predecessors(const Operation& operation) {
+        const QueueOrder& queue = order_of(operation.queue->number);
+        const bool waits_for_all =
+            !operation.queue->out_of_order ||
+            ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
+             operation.waits.empty());
+        ByteSet before = waits_for_all ? queue.all : queue.before_barrier;
+        for (const Event& event : operation.waits) {
+            const EventState& state = Internals::state(event);
+            // Whoever ends a user event or a wrapped one may have waited for anything.
+            if (!state.notes || state.context.get() != operation.context) return {0, last_number_ + 1};
+            before = before.with(static_cast<const EventNotes&>(*state.notes).commands);
+        }
+        return before;
+    }
+
+    /// The pending commands that nothing orders before one on `queue` with these predecessors.
+    std::vector<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
+        std::vector<Ref<PendingCommand>> found;
+        for (const Ref<PendingCommand>& command : pending_) {
+            if (!contains(before, *command) && (queue.out_of_order || command->queue_number != queue.number))
+                found.push_back(command);
+        }
+        return found;
+    }
+
+    /// Takes note of an operation that has been enqueued. `command` is null if nothing is to be said of it later.
+    void add(const Operation& operation, const ByteSet& before, const Ref<PendingCommand>& command, EventState* event) {
+        const std::size_t number = ++last_number_;
+        // What has ended counts as a predecessor of everything, which keeps the sets short.
+        const ByteSet done =
+            before.with({0, pending_.empty() ? number : pending_.front()->number}).with({number, number + 1});
+        QueueOrder& queue = order_of(operation.queue->number);
+        queue.all = queue.all.with(done);
+        if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
+        if (event != nullptr) {
+            auto* const notes = new EventNotes;
+            event->notes = notes;
+            notes->commands = done;
+        }
+        if (operation.mode == Operation::Mode::blocking) return forget(done);
+        if (!command) return;
+        command->number = number;
+        command->queue_number = operation.queue->number;
+        pending_.push_back(command);
+        if (pending_.size() > most_pending) pending_.erase(pending_.begin());
+        // A recorded launch keeps its buffers alive.
+        if (pending_.size() > most_launches) pending_[pending_.size() - 1 - most_launches]->launch = {};
+    }
+
+    /// The host knows that these commands have ended.
+    void forget(const ByteSet& commands) {
+        pending_.erase(std::remove_if(pending_.begin(), pending_.end(),
+                                      [&](const Ref<PendingCommand>& command) { return contains(commands, *command); }),
+                       pending_.end());
+        if (pending_.empty()) queues_.clear();
+    }
+
+    void forget(const QueueState& queue) { forget(ByteSet(order_of(queue.number).all)); }
+
+private:
+    static constexpr std::size_t most_pending = 256, most_launches = 16;
+
+    struct QueueOrder {
+        std::uint64_t queue_number;
+        ByteSet all, before_barrier;
+    };
+
+    static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
+        return std::any_of(commands.runs().begin(), commands.runs().end(), [&](const ByteSet::Run& run) {
+            return run.first <= command.number && command.number < run.end;
+        });
+    }
+
+    QueueOrder& order_of(std::uint64_t queue_number) {
+        for (QueueOrder& queue : queues_) {
+            if (queue.queue_number == queue_number) return queue;
+        }
+        queues_.push_back({queue_number, {}, {}});
+        return queues_.back();
+    }
+
+    std::size_t last_number_ = 0;
+    std::vector<Ref<PendingCommand>> pending_;  // The oldest first.
+    std::vector<QueueOrder> queues_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+// clwrap/impl/tools/checker/static_checks.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// The checks of a launch that need no rehearsal.
+
+inline void check_dimensions(const KernelLaunch& launch, Warnings& warnings) {
+    const KernelFacts& facts = launch.kernel.facts;
+    const Range& range = launch.range;
+    for (cl_uint axis = 0; axis < 3 && range.global.product() > 1; ++axis) {
+        if (range.global.at[axis] > 1 && facts.dimensions_maybe_asked != 0 &&
+            (facts.dimensions_maybe_asked >> axis & 1) == 0) {
+            warn(
+                warnings, launch.kernel, npos, "dimension",
+                {"the launch has ", range.global.text(range.dimensions),
+                 " work-items, but the kernel never asks for an id in dimension ", axis, ", so ", range.global.at[axis],
+                 " of them do the same work; give the launch only the dimensions that the kernel uses"});
+        }
+        if (axis >= range.dimensions && (facts.dimensions_surely_asked >> axis & 1) != 0) {
+            warn(warnings, launch.kernel, npos, "dimension",
+                 {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
+                  range.global.text(range.dimensions),
+                  " work-items lacks that, so the id is always 0; give the launch that dimension, with a size of 1 if "
+                  "that is meant"});
+        }
+    }
+}
+
+inline void check_constant_memory(const KernelLaunch& launch, const DeviceState& device, Warnings& warnings) {
+    std::uint64_t total = 0;
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        const MemoryView* const view = buffer_in(launch.arguments[i]);
+        if (view == nullptr || launch.kernel.signature.parameters[i].space != AddressSpace::constant) continue;
+        const auto limit = InfoReader(device.id).value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+        total += view->bytes;
+        if (limit == 0 || total <= limit) continue;
+        return warn(warnings, launch.kernel, i, "constant",
+                    {"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
+                     "; declare it as global const"});
+    }
+}
+
+/// How the functions that suit a format end: "f", "i" or "ui".
+inline std::string_view suffix_for(const ImageFormat& format) noexcept {
+    if (format.type >= CL_SIGNED_INT8 && format.type <= CL_SIGNED_INT32) return "i";
+    return format.type >= CL_UNSIGNED_INT8 && format.type <= CL_UNSIGNED_INT32 ? "ui" : "f";
+}
+
+inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings& warnings) {
+    const KernelState& kernel = launch.kernel;
+    const ImageState& image = *image_in(launch.arguments[index]);
+    const Parameter& parameter = kernel.signature.parameters[index];
+    for (std::size_t other = 0; other < index; ++other) {
+        const ImageState* const earlier = image_in(launch.arguments[other]);
+        if (earlier != nullptr && earlier->handle.get() == image.handle.get() &&
+            parameter.access != kernel.signature.parameters[other].access)
+            warn(warnings, kernel, index, "same image",
+                 {"is the same image as ", kernel.argument_name(other),
+                  ", so the kernel both reads and writes it, which is undefined; use two images"});
+    }
+    // The calls on this parameter by name, or without any, those that may be on any image.
+    const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
+    const bool named = std::any_of(kernel.facts.image_calls.begin(), kernel.facts.image_calls.end(), is_named);
+    std::string_view wrong;
+    for (const ImageCall& call : kernel.facts.image_calls) {
+        if ((named ? !is_named(call) : !call.image.empty()) || !parameter.access) continue;
+        if (*parameter.access == (starts_with(call.function, "read") ? Access::write_only : Access::read_only))
+            continue;
+        const std::string_view suffix = std::string_view(call.function).substr(call.function.find("image") + 5);
+        if ((suffix == "h" ? "f" : suffix) == suffix_for(image.format)) return;
+        wrong = call.function;
+    }
+    if (wrong.empty()) return;
+    // A call on an unknown image shows a fault only if the kernel has no other image.
+    for (std::size_t other = 0; other < launch.arguments.size() && !named; ++other) {
+        if (other != index && kernel.signature.parameters[other].access == parameter.access) return;
+    }
+    const char* const format =
+        ends_with(wrong, "ui") ? "a format of unsigned integers, ImageFormat::of<Pixel>()"
+        : ends_with(wrong, "i")
+            ? "a format of signed integers, ImageFormat::of<Pixel>()"
+            : "ImageFormat::normalized<Pixel>(), which is CL_UNORM_INT8 for bytes, or a format of floats";
+    warn(warnings, kernel, index, "format",
+         {"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
+          format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
+}
+
+/// One number in a struct.
+struct PlacedNumber {
+    std::size_t offset;
+    Scalar scalar;
+    const StructMember* member;  // Null on the host.
+};
+
+/// The numbers of a host's struct; none if they cannot be found.
+inline std::vector<PlacedNumber> host_numbers(SampleMaker make_sample) {
+    HostSample sample;
+    make_sample(sample);
+    std::vector<PlacedNumber> numbers;
+    for (std::size_t i = 0, at = 0; i < sample.count; ++i) {
+        const bool is_bool = sample.scalars[i] == Scalar::untyped;
+        const Scalar scalar = is_bool ? Scalar::u8 : sample.scalars[i];
+        at = sample.bytes.find(std::string(size_of(scalar), static_cast<char>(is_bool ? 1 : i + 2)), at);
+        if (at == npos) return {};
+        numbers.push_back({at, scalar, nullptr});
+        at += size_of(scalar);
+    }
+    return numbers;
+}
+
+/// Warns of a kernel's member that lies on a number of another type on the host, or on the host's padding while a
+/// number of the host's lies elsewhere.
+inline void compare_members(const KernelState& kernel, std::size_t index, const std::vector<PlacedNumber>& host,
+                            Warnings& warnings) {
+    const std::vector<StructMember>& members =
+        kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
+    const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
+    const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
+    bool host_uses_padding = false;
+    for (const PlacedNumber& number : host)
+        host_uses_padding = host_uses_padding || (number.offset < is_data.size() && is_data[number.offset] == '\0');
+
+    std::vector<PlacedNumber> earlier;  // The kernel's numbers so far.
+    for (const StructMember& member : members) {
+        const std::string name = lowered(member.name);
+        if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
+            contains(name, "reserved"))
+            continue;
+        const Scalar scalar = member.element.scalar;
+        for (std::size_t i = 0; i < member.count * member.element.width; ++i) {
+            const std::size_t offset = member.offset + i / member.element.width * member.element.size +
+                                       i % member.element.width * size_of(scalar);
+            const PlacedNumber* there = nullptr;
+            for (const PlacedNumber& number : host)
+                there = number.offset <= offset && offset < number.offset + size_of(number.scalar) ? &number : there;
+            // Bytes can stand for anything.
+            const bool suits = there == nullptr ? !host_uses_padding
+                                                : size_of(there->scalar) == 1 || size_of(scalar) == 1 ||
+                                                      (there->offset == offset && agree(there->scalar, scalar));
+            earlier.push_back({offset, scalar, &member});
+            if (suits) continue;
+            // Its counterpart is taken to be the host's first number of its type that no earlier member lies on.
+            const PlacedNumber* counterpart = nullptr;
+            for (const PlacedNumber& number : host) {
+                const auto is_taken = [&](const PlacedNumber& each) {
+                    return number.offset >= each.member->offset &&
+                           number.offset < each.member->offset + each.member->count * each.member->element.size &&
+                           each.member != &member;
+                };
+                if (counterpart == nullptr && agree(number.scalar, scalar) &&
+                    std::none_of(earlier.begin(), earlier.end(), is_taken))
+                    counterpart = &number;
+            }
+            return warn(warnings, kernel, index, "members",
+                        {"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
+                         " in the kernel, but the host's struct has ",
+                         there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
+                         counterpart != nullptr
+                             ? join({", and its ", built_in(scalar, 1).name(), " at offset ", counterpart->offset})
+                             : "",
+                         "; give both the same members in the same order, in cl_ types"});
+        }
+    }
+}
+
+inline void check_statically(const KernelLaunch& launch, const DeviceState& device, Warnings& warnings) {
+    const KernelState& kernel = launch.kernel;
+    check_dimensions(launch, warnings);
+    check_constant_memory(launch, device, warnings);
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        const Argument& argument = launch.arguments[i];
+        if (image_in(argument) != nullptr) check_image(launch, i, warnings);
+        if (argument.sample == nullptr || !kernel.program ||
+            kernel.parameters[i].rule.element.scalar != Scalar::structure)
+            continue;
+        const std::vector<PlacedNumber> host = host_numbers(argument.sample);
+        if (!host.empty()) compare_members(kernel, i, host, warnings);
+    }
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What `CLWRAP_CHECK=all` turns on. It follows which bytes are written, mapped or contended for, and rehearses each
+/// launch before it runs.
+class Checker final : public Observer {
+public:
+    explicit Checker(ContextState& context) : context_(context), scratch_(context.devices.size()) {}
+
+    Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
+        Lock lock(mutex_);
+        const ByteSet before = ordering_.predecessors(operation);
+        lock.unlock();
+
+        Warnings warnings;
+        const Ref<PendingCommand> command = new PendingCommand;
+        std::vector<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
+        const bool is_blocked_now = waits_for_user_event(operation);
+        if (operation.launch != nullptr && !operation.is_empty)
+            check_launch(operation, is_blocked_now, *command, filled, warnings);
+        if (operation.launch == nullptr && !operation.is_empty) check_transfer(operation, *command);
+        // Commands behind user events and on queues that the user has the handle of may be ordered in ways unseen.
+        const bool is_visible = !is_blocked_now && !operation.queue->exposed.load();
+        if (is_visible) check_order(*operation.queue, before, *command, warnings);
+        tell(warnings);
+
+        Ref<EventState> event = proceed(operation);
+        lock.lock();
+        if (operation.launch == nullptr && !operation.is_empty) note_transfer(operation);
+        for (std::size_t i = 0; i < filled.size(); ++i) {
+            MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
+            notes.unwritten = notes.unwritten.without(filled[i]);
+        }
+        if (command->launch && command->launch->uses_host_memory) command->launch = {};
+        ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
+                      event.get());
+        return event;
+    }
+
+    void event_seen(const EventState& event) override {
+        const Lock lock(mutex_);
+        if (event.notes) ordering_.forget(static_cast<const EventNotes&>(*event.notes).commands);
+    }
+
+    void queue_finished(const QueueState& queue) override {
+        const Lock lock(mutex_);
+        ordering_.forget(queue);
+    }
+
+    bool free_memory() override {
+        const std::unique_lock<std::recursive_mutex> lock(rehearsal_mutex_, std::try_to_lock);
+        bool freed = false;
+        for (std::size_t i = 0; lock && i < scratch_.size(); ++i)
+            freed = (scratch_[i] && scratch_[i]->free_idle()) || freed;
+        return freed;
+    }
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+
+    /// The caller holds the mutex.
+    MemoryNotes& notes_of_memory(MemoryObject& memory) {
+        // The notes on memory of another state of this context are another checker's.
+        if (memory.context.get() != &context_) return unknown_memory_;
+        if (!memory.notes) {
+            auto* const notes = new MemoryNotes;
+            memory.notes = notes;
+            notes->id = context_.next_serial();
+            if (memory.starts_unwritten) notes->unwritten = {0, memory.bytes};
+        }
+        auto& notes = static_cast<MemoryNotes&>(*memory.notes);
+        if (memory.exposed.load()) notes.unwritten = {};
+        return notes;
+    }
+
+    void tell(const Warnings& warnings) {
+        for (const Warning& warning : warnings) {
+            Lock lock(mutex_);
+            if (std::find(told_.begin(), told_.end(), warning.key) != told_.end()) continue;
+            told_.push_back(warning.key);
+            lock.unlock();
+            context_.log.alert({warning.message});
+        }
+    }
+
+    bool waits_for_user_event(const Operation& operation) {
+        if (operation.mode == Operation::Mode::blocking) return false;
+        bool blocked = is_blocked(context_, *operation.queue);
+        for (const Event& event : operation.waits) {
+            const EventState& state = Internals::state(event);
+            blocked = blocked || state.is_blocked();
+            if (!state.queue && !state.is_user_event) has_unseen_waits_ = true;
+        }
+        return blocked;
+    }
+
+    // Transfers.
+
+    void check_transfer(const Operation& operation, PendingCommand& command) {
+        const Lock lock(mutex_);
+        for (const MemoryUse& use : operation.uses) {
+            const MemoryNotes& notes = notes_of_memory(*use.memory);
+            const ByteSet bytes(use.region);
+            command.footprints.push_back({notes.id, use.writes ? bytes : ByteSet(), use.reads ? bytes : ByteSet(), npos,
+                                          0, join({"the ", operation.name}), operation.name});
+            for (const MemoryNotes::Mapped& mapped : notes.mappings) {
+                if (operation.kind == Operation::Kind::map || operation.kind == Operation::Kind::unmap ||
+                    !(use.reads || use.writes))
+                    break;
+                if ((mapped.writes || use.writes) && !mapped.bytes.within(bytes).empty())
+                    throw_error(CL_INVALID_OPERATION,
+                                {"the ", operation.name, " of ", operation.bytes,
+                                 " bytes uses memory that is mapped; let the Mapping go first, or call its unmap()"});
+            }
+        }
+    }
+
+    /// The caller holds the mutex.
+    void note_transfer(const Operation& operation) {
+        ByteSet still_unwritten;  // A copy of bytes that nothing wrote is not written either.
+        const MemoryUse* const uses = operation.uses.data();
+        if (operation.kind == Operation::Kind::copy && uses[0].region.bytes == operation.bytes &&
+            uses[1].region.bytes == operation.bytes)
+            still_unwritten = notes_of_memory(*uses[0].memory)
+                                  .unwritten.within(ByteSet(uses[0].region))
+                                  .moved(uses[0].region.offset, uses[1].region.offset);
+        for (const MemoryUse& use : operation.uses) {
+            MemoryNotes& notes = notes_of_memory(*use.memory);
+            if (&notes == &unknown_memory_) continue;
+            const ByteSet bytes(use.region);
+            if (use.writes && (!notes.unwritten.empty() || !still_unwritten.empty()))
+                notes.unwritten = notes.unwritten.without(bytes).with(still_unwritten);
+            if (operation.kind == Operation::Kind::map) notes.mappings.push_back({bytes, use.writes});
+            if (operation.kind != Operation::Kind::unmap) continue;
+            const auto is_this = [&](const MemoryNotes::Mapped& mapped) {
+                return mapped.writes == use.writes && mapped.bytes.without(bytes).empty() &&
+                       bytes.without(mapped.bytes).empty();
+            };
+            const auto found = std::find_if(notes.mappings.begin(), notes.mappings.end(), is_this);
+            if (found != notes.mappings.end()) notes.mappings.erase(found);
+        }
+    }
+
+    // Launches.
+
+    void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command,
+                      std::vector<ByteSet>& filled, Warnings& warnings) {
+        KernelLaunch& launch = *operation.launch;
+        KernelState& kernel = launch.kernel;
+        start_notes(kernel);
+        if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, warnings);
+        for (const MemoryUse& use : operation.uses) filled.emplace_back(use.region);
+        refuse_mapped_arguments(launch);
+
+        std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
+        if (obstacle.empty() && !wait_for_inputs(operation)) {
+            obstacle = "it waits for something outside clwrap that has not ended";
+            launch.may_wait = false;
+        }
+        if (obstacle.empty()) obstacle = rehearse(operation, command, filled, warnings);
+        if (!obstacle.empty())
+            warn(warnings, kernel, npos, "rehearsal",
+                 {"the launch cannot be rehearsed, because ", obstacle,
+                  "; it gets only the checks that need no rehearsal"});
+    }
+
+    void start_notes(KernelState& kernel) {
+        const Lock lock(mutex_);
+        if (kernel.notes) return;
+        auto* const notes = new KernelNotes;
+        kernel.notes = notes;
+        const bool has_source = kernel.program && !kernel.program->recipe.units.empty();
+        notes->identity = join({has_source ? kernel.program->identity() : "", kernel.signature.to_string()});
+    }
+
+    std::string obstacle_to(const KernelLaunch& launch) const {
+        if (context_.must_not_wait()) return "it is launched from a callback";
+        if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
+        if (launch.kernel.facts.has_lasting_effects) return "it may change program-scope variables, or enqueue kernels";
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const ArgumentKind kind = launch.arguments[i].type.kind();
+            if (kind == ArgumentKind::svm) return join({launch.kernel.argument_name(i), " is shared virtual memory"});
+            if (kind == ArgumentKind::raw && launch.kernel.parameters[i].rule.form != ParameterRule::Form::value)
+                return join({launch.kernel.argument_name(i), " is raw()"});
+        }
+        return {};
+    }
+
+    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Where commands may
+    /// wait for events that clwrap has not seen, it gives up after a while, and returns whether the launch's own have
+    /// ended.
+    bool wait_for_inputs(const Operation& operation) {
+        check_waits(context_, operation.waits);
+        const std::vector<Ref<QueueState>> queues = context_.queues();
+        if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
+                                               [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
+            drain(context_);
+            return true;
+        }
+        std::vector<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        for (const Event& event : operation.waits) {
+            Internals::state(event).flush();
+            awaited.push_back(Internals::state(event).last);
+        }
+        constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
+        Lock lock(mutex_);
+        const bool is_still_stuck = stuck_ && status_of(stuck_->handle.get()) > CL_COMPLETE;
+        lock.unlock();
+        const std::int64_t deadline =
+            host_time() + (is_still_stuck ? patience_nanoseconds / 100 : patience_nanoseconds);
+        for (const EventRef& event : awaited) {
+            if (!event) return false;
+            for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
+                if (host_time() < deadline) continue;
+                lock.lock();
+                stuck_ = event;
+                return false;
+            }
+            wait_for(event->handle.get(), false);
+        }
+        return true;
+    }
+
+    /// An argument that the host may be writing all of is wrong whatever the kernel does with it.
+    void refuse_mapped_arguments(const KernelLaunch& launch) {
+        const Lock lock(mutex_);
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const MemoryView* const view = buffer_in(launch.arguments[i]);
+            ImageState* const image = image_in(launch.arguments[i]);
+            if (image == nullptr && (view == nullptr || view->bytes == 0)) continue;
+            const MemoryUse use =
+                image != nullptr ? image->use(image->whole(), true) : view->use(0, view->bytes, true, true);
+            for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
+                if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch.kernel, i);
+            }
+        }
+    }
+
+    [[noreturn]] static void throw_mapped(const KernelState& kernel, std::size_t index) {
+        throw_error(
+            CL_INVALID_OPERATION,
+            {kernel.subject(index),
+             " is mapped, and the host or the kernel writes to it; let the Mapping go first, or call its unmap()"});
+    }
+
+    Scratch& scratch_for(std::size_t device) {
+        if (!scratch_[device]) scratch_[device] = new Scratch(context_, device);
+        return *scratch_[device];
+    }
+
+    /// Returns the obstacle, if one turns up.
+    std::string rehearse(const Operation& operation, PendingCommand& command, std::vector<ByteSet>& filled,
+                         Warnings& warnings) {
+        KernelLaunch& launch = *operation.launch;
+        KernelState& kernel = launch.kernel;
+        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        Handle<cl_kernel>& silent = notes_of(kernel).silent_kernel;
+        if (!silent) silent = kernel.program->silent_kernel(context_, kernel.signature.name, kernel.facts.prints);
+        if (!silent) return "it could not be built without its printf";
+        const LaunchRecorder recorder(launch, *operation.queue);
+        if (!recorder.obstacle.empty()) return recorder.obstacle;
+        const std::vector<Ref<Region>>& regions = recorder.recorded->regions;
+        std::vector<std::vector<MemoryNotes::Mapped>> mappings(regions.size());
+        for (std::size_t i = 0; i < regions.size(); ++i) {
+            Region& region = *regions[i];
+            const ByteSet extent(recorder.regions[i].region);
+            const Lock lock(mutex_);
+            const MemoryNotes& notes = notes_of_memory(*recorder.regions[i].memory);
+            region.memory_id = notes.id;
+            region.varied = (region.is_write_only ? extent : notes.unwritten.within(extent)).moved(region.offset, 0);
+            mappings[i] = notes.mappings;
+        }
+
+        LaunchCheck check(launch, *recorder.recorded, warnings);
+        std::string obstacle = check.run(scratch_for(operation.queue->device_index));
+        if (check.written.size() != regions.size()) return obstacle;
+        launch.rehearsed = true;
+        command.launch = recorder.recorded;
+        filled.assign(filled.size(), {});
+        for (std::size_t i = 0; i < regions.size(); ++i) {
+            const Region& region = *regions[i];
+            const ByteSet extent(recorder.regions[i].region);
+            const Footprint footprint{
+                region.memory_id,
+                check.written[i].surely.moved(0, region.offset),
+                extent,
+                i,
+                region.offset,
+                join({kernel.signature.name, " (", kernel.argument_name(region.first_argument), ")"}),
+                join({notes_of(kernel).identity, " ", region.first_argument})};
+            for (const MemoryNotes::Mapped& mapped : mappings[i]) {
+                if (!mapped.bytes.within(footprint.written).empty() ||
+                    (mapped.writes && reads(command.launch, footprint, mapped.bytes)))
+                    throw_mapped(kernel, region.first_argument);
+            }
+            command.footprints.push_back(footprint);
+            // With atomics, the real run may write other bytes than the rehearsals did.
+            const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();
+            for (std::size_t k = 0; k < filled.size(); ++k) {
+                if (operation.uses[k].memory == recorder.regions[i].memory)
+                    filled[k] = filled[k].with(may_vary ? extent : check.written[i].possibly.moved(0, region.offset));
+            }
+        }
+        return {};
+    }
+
+    // Commands that nothing orders.
+
+    /// Whether a command reads any of `bytes`. For a launch, a rehearsal with fillings in their place tells.
+    bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
+        const ByteSet contended = footprint.read.within(bytes);
+        if (contended.empty() || footprint.region == npos) return !contended.empty();
+        if (!launch || context_.must_not_wait()) return false;
+        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        Rehearsal rehearsal(scratch_for(launch->device_index), *launch, footprint.region,
+                            contended.moved(footprint.offset, 0));
+        return Examination(rehearsal).reads_varied(footprint.region) && rehearsal.status() == CL_SUCCESS;
+    }
+
+    std::string queue_name(std::uint64_t number) const {
+        return number == context_.default_queue.load()->number ? "the default queue" : join({"queue ", number});
+    }
+
+    void check_order(const QueueState& queue, const ByteSet& before, const PendingCommand& command,
+                     Warnings& warnings) {
+        Lock lock(mutex_);
+        for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
+            for (const Footprint& theirs : earlier->footprints) {
+                for (const Footprint& ours : command.footprints) {
+                    const std::string key = join({theirs.key, " before ", ours.key});
+                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0 ||
+                        std::find(told_.begin(), told_.end(), key) != told_.end())
+                        continue;
+                    const Ref<RecordedLaunch> earlier_launch = earlier->launch;
+                    lock.unlock();
+                    const bool both_write = !ours.written.within(theirs.written).empty();
+                    const bool we_read = !both_write && reads(command.launch, ours, theirs.written);
+                    if (both_write || we_read || reads(earlier_launch, theirs, ours.written)) {
+                        warnings.push_back(
+                            {key, join({ours.subject, " on ", queue_name(queue.number), we_read ? " reads" : " writes",
+                                        " bytes that ", theirs.subject, " on ", queue_name(earlier->queue_number),
+                                        both_write || we_read ? " writes" : " reads", ", and nothing orders the two",
+                                        earlier->queue_number == queue.number ? " on this out-of-order queue" : "",
+                                        "; pass the event of the earlier one to after()"})});
+                    }
+                    lock.lock();
+                }
+            }
+        }
+    }
+
+    ContextState& context_;
+    std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
+
+    std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
+    std::vector<Ref<Scratch>> scratch_;     // For each device.
+
+    std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
+    Ordering ordering_;
+    MemoryNotes unknown_memory_;
+    std::vector<std::string> told_;
+    EventRef stuck_;  // What wait_for_inputs() has last given up on.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 // clwrap/impl/tools/guard_zones.hpp
 
 #include <atomic>
@@ -19021,6 +20904,7 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
             CL_INVALID_VALUE,
             {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
 
+    if (settings.check_all) context->observers.emplace_back(new Checker(*context));
     if (settings.guard_zones) context->observers.emplace_back(new GuardZones);
     const bool prints_profile = environment_switch("CLWRAP_PROFILE");
     if (timeline != nullptr || settings.collect_profile || prints_profile) {

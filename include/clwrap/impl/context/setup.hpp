@@ -10,6 +10,7 @@
 
 #include "clwrap/impl/context/lifetime.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
+#include "clwrap/impl/tools/checker/checker.hpp"
 #include "clwrap/impl/tools/guard_zones.hpp"
 #include "clwrap/impl/tools/recorder.hpp"
 
@@ -34,6 +35,7 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
             CL_INVALID_VALUE,
             {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
 
+    if (settings.check_all) context->observers.emplace_back(new Checker(*context));
     if (settings.guard_zones) context->observers.emplace_back(new GuardZones);
     const bool prints_profile = environment_switch("CLWRAP_PROFILE");
     if (timeline != nullptr || settings.collect_profile || prints_profile) {

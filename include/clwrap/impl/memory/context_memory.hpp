@@ -119,7 +119,8 @@ private:
 };
 
 inline bool free_pools(ContextState& context) {
-    const bool freed = context.memory->clear_pools();
+    bool freed = context.memory->clear_pools();
+    for (const Ref<Observer>& observer : context.observers) freed = observer->free_memory() || freed;
     if (freed) drain(context);  // The driver frees a buffer only when its commands have ended.
     return freed;
 }

@@ -143,6 +143,17 @@ inline Handle<cl_mem> alias_of(const MemoryView& view) {
     return alias;
 }
 
+inline cl_image_desc native_description(const ImageGeometry& geometry) noexcept {
+    cl_image_desc description{};
+    description.image_type = static_cast<cl_mem_object_type>(geometry.type);
+    description.image_width = geometry.size.at[0];
+    (geometry.type == ImageType::image1d_array ? description.image_array_size : description.image_height) =
+        geometry.dimensions > 1 ? geometry.size.at[1] : 0;
+    (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
+        geometry.dimensions > 2 ? geometry.size.at[2] : 0;
+    return description;
+}
+
 inline Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
                           Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
     if (Failure failed = check_has_images(context)) return failed;
@@ -167,13 +178,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     image->access = access;
     image->pixel = pixel;
     const cl_image_format native_format{format.order, format.type};
-    cl_image_desc description{};
-    description.image_type = static_cast<cl_mem_object_type>(geometry.type);
-    description.image_width = geometry.size.at[0];
-    (geometry.type == ImageType::image1d_array ? description.image_array_size : description.image_height) =
-        geometry.dimensions > 1 ? geometry.size.at[1] : 0;
-    (geometry.type == ImageType::image2d_array ? description.image_array_size : description.image_depth) =
-        geometry.dimensions > 2 ? geometry.size.at[2] : 0;
+    cl_image_desc description = native_description(geometry);
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
     const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
     if (on_sub_buffer && context.device().quirks.misplaces_image_on_sub_buffer)

@@ -38,6 +38,8 @@ public:
     virtual void built(std::string_view /*title*/, std::int64_t /*start*/) {}
     /// The context or the process is ending. `idle` says that all commands have ended.
     virtual void ending(bool /*idle*/) {}
+    /// The device is out of memory. Returns whether anything was freed.
+    virtual bool free_memory() { return false; }
     /// Fills in `profile`, if this observer keeps one.
     virtual bool read_profile(Profile& /*profile*/) { return false; }
 };

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "clwrap/impl/runtime/operation.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A set of bytes, or of other numbers, kept as sorted runs.
+class ByteSet {
+public:
+    struct Run {
+        std::size_t first, end;
+    };
+
+    ByteSet() = default;
+    ByteSet(std::size_t first, std::size_t end) { add(first, end); }
+    explicit ByteSet(const MemoryRegion& region) {
+        for (std::size_t row = 0; row < region.rows * region.slices; ++row) {
+            const std::size_t first =
+                region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
+            add(first, first + region.bytes);
+        }
+    }
+
+    const std::vector<Run>& runs() const noexcept { return runs_; }
+    bool empty() const noexcept { return runs_.empty(); }
+
+    /// Adds a run that starts no earlier than the last one.
+    void add(std::size_t first, std::size_t end) {
+        if (first >= end) return;
+        if (empty() || runs_.back().end < first) runs_.push_back({first, end});
+        runs_.back().end = (std::max)(runs_.back().end, end);
+    }
+
+    ByteSet with(const ByteSet& other) const { return combine(other, 0b1110); }
+    ByteSet without(const ByteSet& other) const { return combine(other, 0b0010); }
+    ByteSet within(const ByteSet& other) const { return combine(other, 0b1000); }
+
+    /// The same set where byte `from` is called `to`. No byte may lie before `from`.
+    ByteSet moved(std::size_t from, std::size_t to) const {
+        ByteSet result;
+        for (const Run& run : runs_) result.add(run.first - from + to, run.end - from + to);
+        return result;
+    }
+
+private:
+    /// Bit n of `wanted` says whether a byte belongs to the result, where n is 1 if it is in this set, plus 2 if it is
+    /// in `other`.
+    ByteSet combine(const ByteSet& other, unsigned wanted) const {
+        // Edge 2i is the start of run i, and edge 2i + 1 its end.
+        const auto edge = [](const ByteSet& set, std::size_t i) {
+            return i / 2 == set.runs_.size() ? SIZE_MAX : i % 2 == 0 ? set.runs_[i / 2].first : set.runs_[i / 2].end;
+        };
+        ByteSet result;
+        for (std::size_t ours = 0, theirs = 0, at = 0;;) {
+            const std::size_t next = (std::min)(edge(*this, ours), edge(other, theirs));
+            if (next == SIZE_MAX) return result;
+            if ((wanted >> (ours % 2 + theirs % 2 * 2) & 1) != 0) result.add(at, next);
+            ours += edge(*this, ours) == next ? 1U : 0U;
+            theirs += edge(other, theirs) == next ? 1U : 0U;
+            at = next;
+        }
+    }
+
+    std::vector<Run> runs_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

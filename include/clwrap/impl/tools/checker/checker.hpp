@@ -1,0 +1,380 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "clwrap/impl/tools/checker/launch_check.hpp"
+#include "clwrap/impl/tools/checker/ordering.hpp"
+#include "clwrap/impl/tools/checker/static_checks.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What `CLWRAP_CHECK=all` turns on. It follows which bytes are written, mapped or contended for, and rehearses each
+/// launch before it runs.
+class Checker final : public Observer {
+public:
+    explicit Checker(ContextState& context) : context_(context), scratch_(context.devices.size()) {}
+
+    Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
+        Lock lock(mutex_);
+        const ByteSet before = ordering_.predecessors(operation);
+        lock.unlock();
+
+        Warnings warnings;
+        const Ref<PendingCommand> command = new PendingCommand;
+        std::vector<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
+        const bool is_blocked_now = waits_for_user_event(operation);
+        if (operation.launch != nullptr && !operation.is_empty)
+            check_launch(operation, is_blocked_now, *command, filled, warnings);
+        if (operation.launch == nullptr && !operation.is_empty) check_transfer(operation, *command);
+        // Commands behind user events and on queues that the user has the handle of may be ordered in ways unseen.
+        const bool is_visible = !is_blocked_now && !operation.queue->exposed.load();
+        if (is_visible) check_order(*operation.queue, before, *command, warnings);
+        tell(warnings);
+
+        Ref<EventState> event = proceed(operation);
+        lock.lock();
+        if (operation.launch == nullptr && !operation.is_empty) note_transfer(operation);
+        for (std::size_t i = 0; i < filled.size(); ++i) {
+            MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
+            notes.unwritten = notes.unwritten.without(filled[i]);
+        }
+        if (command->launch && command->launch->uses_host_memory) command->launch = {};
+        ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
+                      event.get());
+        return event;
+    }
+
+    void event_seen(const EventState& event) override {
+        const Lock lock(mutex_);
+        if (event.notes) ordering_.forget(static_cast<const EventNotes&>(*event.notes).commands);
+    }
+
+    void queue_finished(const QueueState& queue) override {
+        const Lock lock(mutex_);
+        ordering_.forget(queue);
+    }
+
+    bool free_memory() override {
+        const std::unique_lock<std::recursive_mutex> lock(rehearsal_mutex_, std::try_to_lock);
+        bool freed = false;
+        for (std::size_t i = 0; lock && i < scratch_.size(); ++i)
+            freed = (scratch_[i] && scratch_[i]->free_idle()) || freed;
+        return freed;
+    }
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+
+    /// The caller holds the mutex.
+    MemoryNotes& notes_of_memory(MemoryObject& memory) {
+        // The notes on memory of another state of this context are another checker's.
+        if (memory.context.get() != &context_) return unknown_memory_;
+        if (!memory.notes) {
+            auto* const notes = new MemoryNotes;
+            memory.notes = notes;
+            notes->id = context_.next_serial();
+            if (memory.starts_unwritten) notes->unwritten = {0, memory.bytes};
+        }
+        auto& notes = static_cast<MemoryNotes&>(*memory.notes);
+        if (memory.exposed.load()) notes.unwritten = {};
+        return notes;
+    }
+
+    void tell(const Warnings& warnings) {
+        for (const Warning& warning : warnings) {
+            Lock lock(mutex_);
+            if (std::find(told_.begin(), told_.end(), warning.key) != told_.end()) continue;
+            told_.push_back(warning.key);
+            lock.unlock();
+            context_.log.alert({warning.message});
+        }
+    }
+
+    bool waits_for_user_event(const Operation& operation) {
+        if (operation.mode == Operation::Mode::blocking) return false;
+        bool blocked = is_blocked(context_, *operation.queue);
+        for (const Event& event : operation.waits) {
+            const EventState& state = Internals::state(event);
+            blocked = blocked || state.is_blocked();
+            if (!state.queue && !state.is_user_event) has_unseen_waits_ = true;
+        }
+        return blocked;
+    }
+
+    // Transfers.
+
+    void check_transfer(const Operation& operation, PendingCommand& command) {
+        const Lock lock(mutex_);
+        for (const MemoryUse& use : operation.uses) {
+            const MemoryNotes& notes = notes_of_memory(*use.memory);
+            const ByteSet bytes(use.region);
+            command.footprints.push_back({notes.id, use.writes ? bytes : ByteSet(), use.reads ? bytes : ByteSet(), npos,
+                                          0, join({"the ", operation.name}), operation.name});
+            for (const MemoryNotes::Mapped& mapped : notes.mappings) {
+                if (operation.kind == Operation::Kind::map || operation.kind == Operation::Kind::unmap ||
+                    !(use.reads || use.writes))
+                    break;
+                if ((mapped.writes || use.writes) && !mapped.bytes.within(bytes).empty())
+                    throw_error(CL_INVALID_OPERATION,
+                                {"the ", operation.name, " of ", operation.bytes,
+                                 " bytes uses memory that is mapped; let the Mapping go first, or call its unmap()"});
+            }
+        }
+    }
+
+    /// The caller holds the mutex.
+    void note_transfer(const Operation& operation) {
+        ByteSet still_unwritten;  // A copy of bytes that nothing wrote is not written either.
+        const MemoryUse* const uses = operation.uses.data();
+        if (operation.kind == Operation::Kind::copy && uses[0].region.bytes == operation.bytes &&
+            uses[1].region.bytes == operation.bytes)
+            still_unwritten = notes_of_memory(*uses[0].memory)
+                                  .unwritten.within(ByteSet(uses[0].region))
+                                  .moved(uses[0].region.offset, uses[1].region.offset);
+        for (const MemoryUse& use : operation.uses) {
+            MemoryNotes& notes = notes_of_memory(*use.memory);
+            if (&notes == &unknown_memory_) continue;
+            const ByteSet bytes(use.region);
+            if (use.writes && (!notes.unwritten.empty() || !still_unwritten.empty()))
+                notes.unwritten = notes.unwritten.without(bytes).with(still_unwritten);
+            if (operation.kind == Operation::Kind::map) notes.mappings.push_back({bytes, use.writes});
+            if (operation.kind != Operation::Kind::unmap) continue;
+            const auto is_this = [&](const MemoryNotes::Mapped& mapped) {
+                return mapped.writes == use.writes && mapped.bytes.without(bytes).empty() &&
+                       bytes.without(mapped.bytes).empty();
+            };
+            const auto found = std::find_if(notes.mappings.begin(), notes.mappings.end(), is_this);
+            if (found != notes.mappings.end()) notes.mappings.erase(found);
+        }
+    }
+
+    // Launches.
+
+    void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command,
+                      std::vector<ByteSet>& filled, Warnings& warnings) {
+        KernelLaunch& launch = *operation.launch;
+        KernelState& kernel = launch.kernel;
+        start_notes(kernel);
+        if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, warnings);
+        for (const MemoryUse& use : operation.uses) filled.emplace_back(use.region);
+        refuse_mapped_arguments(launch);
+
+        std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
+        if (obstacle.empty() && !wait_for_inputs(operation)) {
+            obstacle = "it waits for something outside clwrap that has not ended";
+            launch.may_wait = false;
+        }
+        if (obstacle.empty()) obstacle = rehearse(operation, command, filled, warnings);
+        if (!obstacle.empty())
+            warn(warnings, kernel, npos, "rehearsal",
+                 {"the launch cannot be rehearsed, because ", obstacle,
+                  "; it gets only the checks that need no rehearsal"});
+    }
+
+    void start_notes(KernelState& kernel) {
+        const Lock lock(mutex_);
+        if (kernel.notes) return;
+        auto* const notes = new KernelNotes;
+        kernel.notes = notes;
+        const bool has_source = kernel.program && !kernel.program->recipe.units.empty();
+        notes->identity = join({has_source ? kernel.program->identity() : "", kernel.signature.to_string()});
+    }
+
+    std::string obstacle_to(const KernelLaunch& launch) const {
+        if (context_.must_not_wait()) return "it is launched from a callback";
+        if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
+        if (launch.kernel.facts.has_lasting_effects) return "it may change program-scope variables, or enqueue kernels";
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const ArgumentKind kind = launch.arguments[i].type.kind();
+            if (kind == ArgumentKind::svm) return join({launch.kernel.argument_name(i), " is shared virtual memory"});
+            if (kind == ArgumentKind::raw && launch.kernel.parameters[i].rule.form != ParameterRule::Form::value)
+                return join({launch.kernel.argument_name(i), " is raw()"});
+        }
+        return {};
+    }
+
+    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Where commands may
+    /// wait for events that clwrap has not seen, it gives up after a while, and returns whether the launch's own have
+    /// ended.
+    bool wait_for_inputs(const Operation& operation) {
+        check_waits(context_, operation.waits);
+        const std::vector<Ref<QueueState>> queues = context_.queues();
+        if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
+                                               [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
+            drain(context_);
+            return true;
+        }
+        std::vector<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        for (const Event& event : operation.waits) {
+            Internals::state(event).flush();
+            awaited.push_back(Internals::state(event).last);
+        }
+        constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
+        Lock lock(mutex_);
+        const bool is_still_stuck = stuck_ && status_of(stuck_->handle.get()) > CL_COMPLETE;
+        lock.unlock();
+        const std::int64_t deadline =
+            host_time() + (is_still_stuck ? patience_nanoseconds / 100 : patience_nanoseconds);
+        for (const EventRef& event : awaited) {
+            if (!event) return false;
+            for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
+                if (host_time() < deadline) continue;
+                lock.lock();
+                stuck_ = event;
+                return false;
+            }
+            wait_for(event->handle.get(), false);
+        }
+        return true;
+    }
+
+    /// An argument that the host may be writing all of is wrong whatever the kernel does with it.
+    void refuse_mapped_arguments(const KernelLaunch& launch) {
+        const Lock lock(mutex_);
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const MemoryView* const view = buffer_in(launch.arguments[i]);
+            ImageState* const image = image_in(launch.arguments[i]);
+            if (image == nullptr && (view == nullptr || view->bytes == 0)) continue;
+            const MemoryUse use =
+                image != nullptr ? image->use(image->whole(), true) : view->use(0, view->bytes, true, true);
+            for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
+                if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch.kernel, i);
+            }
+        }
+    }
+
+    [[noreturn]] static void throw_mapped(const KernelState& kernel, std::size_t index) {
+        throw_error(
+            CL_INVALID_OPERATION,
+            {kernel.subject(index),
+             " is mapped, and the host or the kernel writes to it; let the Mapping go first, or call its unmap()"});
+    }
+
+    Scratch& scratch_for(std::size_t device) {
+        if (!scratch_[device]) scratch_[device] = new Scratch(context_, device);
+        return *scratch_[device];
+    }
+
+    /// Returns the obstacle, if one turns up.
+    std::string rehearse(const Operation& operation, PendingCommand& command, std::vector<ByteSet>& filled,
+                         Warnings& warnings) {
+        KernelLaunch& launch = *operation.launch;
+        KernelState& kernel = launch.kernel;
+        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        Handle<cl_kernel>& silent = notes_of(kernel).silent_kernel;
+        if (!silent) silent = kernel.program->silent_kernel(context_, kernel.signature.name, kernel.facts.prints);
+        if (!silent) return "it could not be built without its printf";
+        const LaunchRecorder recorder(launch, *operation.queue);
+        if (!recorder.obstacle.empty()) return recorder.obstacle;
+        const std::vector<Ref<Region>>& regions = recorder.recorded->regions;
+        std::vector<std::vector<MemoryNotes::Mapped>> mappings(regions.size());
+        for (std::size_t i = 0; i < regions.size(); ++i) {
+            Region& region = *regions[i];
+            const ByteSet extent(recorder.regions[i].region);
+            const Lock lock(mutex_);
+            const MemoryNotes& notes = notes_of_memory(*recorder.regions[i].memory);
+            region.memory_id = notes.id;
+            region.varied = (region.is_write_only ? extent : notes.unwritten.within(extent)).moved(region.offset, 0);
+            mappings[i] = notes.mappings;
+        }
+
+        LaunchCheck check(launch, *recorder.recorded, warnings);
+        std::string obstacle = check.run(scratch_for(operation.queue->device_index));
+        if (check.written.size() != regions.size()) return obstacle;
+        launch.rehearsed = true;
+        command.launch = recorder.recorded;
+        filled.assign(filled.size(), {});
+        for (std::size_t i = 0; i < regions.size(); ++i) {
+            const Region& region = *regions[i];
+            const ByteSet extent(recorder.regions[i].region);
+            const Footprint footprint{
+                region.memory_id,
+                check.written[i].surely.moved(0, region.offset),
+                extent,
+                i,
+                region.offset,
+                join({kernel.signature.name, " (", kernel.argument_name(region.first_argument), ")"}),
+                join({notes_of(kernel).identity, " ", region.first_argument})};
+            for (const MemoryNotes::Mapped& mapped : mappings[i]) {
+                if (!mapped.bytes.within(footprint.written).empty() ||
+                    (mapped.writes && reads(command.launch, footprint, mapped.bytes)))
+                    throw_mapped(kernel, region.first_argument);
+            }
+            command.footprints.push_back(footprint);
+            // With atomics, the real run may write other bytes than the rehearsals did.
+            const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();
+            for (std::size_t k = 0; k < filled.size(); ++k) {
+                if (operation.uses[k].memory == recorder.regions[i].memory)
+                    filled[k] = filled[k].with(may_vary ? extent : check.written[i].possibly.moved(0, region.offset));
+            }
+        }
+        return {};
+    }
+
+    // Commands that nothing orders.
+
+    /// Whether a command reads any of `bytes`. For a launch, a rehearsal with fillings in their place tells.
+    bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
+        const ByteSet contended = footprint.read.within(bytes);
+        if (contended.empty() || footprint.region == npos) return !contended.empty();
+        if (!launch || context_.must_not_wait()) return false;
+        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        Rehearsal rehearsal(scratch_for(launch->device_index), *launch, footprint.region,
+                            contended.moved(footprint.offset, 0));
+        return Examination(rehearsal).reads_varied(footprint.region) && rehearsal.status() == CL_SUCCESS;
+    }
+
+    std::string queue_name(std::uint64_t number) const {
+        return number == context_.default_queue.load()->number ? "the default queue" : join({"queue ", number});
+    }
+
+    void check_order(const QueueState& queue, const ByteSet& before, const PendingCommand& command,
+                     Warnings& warnings) {
+        Lock lock(mutex_);
+        for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
+            for (const Footprint& theirs : earlier->footprints) {
+                for (const Footprint& ours : command.footprints) {
+                    const std::string key = join({theirs.key, " before ", ours.key});
+                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0 ||
+                        std::find(told_.begin(), told_.end(), key) != told_.end())
+                        continue;
+                    const Ref<RecordedLaunch> earlier_launch = earlier->launch;
+                    lock.unlock();
+                    const bool both_write = !ours.written.within(theirs.written).empty();
+                    const bool we_read = !both_write && reads(command.launch, ours, theirs.written);
+                    if (both_write || we_read || reads(earlier_launch, theirs, ours.written)) {
+                        warnings.push_back(
+                            {key, join({ours.subject, " on ", queue_name(queue.number), we_read ? " reads" : " writes",
+                                        " bytes that ", theirs.subject, " on ", queue_name(earlier->queue_number),
+                                        both_write || we_read ? " writes" : " reads", ", and nothing orders the two",
+                                        earlier->queue_number == queue.number ? " on this out-of-order queue" : "",
+                                        "; pass the event of the earlier one to after()"})});
+                    }
+                    lock.lock();
+                }
+            }
+        }
+    }
+
+    ContextState& context_;
+    std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
+
+    std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
+    std::vector<Ref<Scratch>> scratch_;     // For each device.
+
+    std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
+    Ordering ordering_;
+    MemoryNotes unknown_memory_;
+    std::vector<std::string> told_;
+    EventRef stuck_;  // What wait_for_inputs() has last given up on.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

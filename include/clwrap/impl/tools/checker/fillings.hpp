@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "clwrap/detail/element.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// How many fillings there are. The first is all zeros.
+constexpr std::size_t filling_count = 4;
+
+/// The bits of filling `variant` for one number of a type. `salt` makes it differ from that of another buffer, so that
+/// copying from one padding to another shows.
+///
+/// No one value shows every read: `fmin` drops a NaN, and a small number vanishes in a sum. Integers stay small enough
+/// to be an index within the padding. The harmless ones come first, since the first that changes a result ends the
+/// search.
+inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint64_t salt) noexcept {
+    constexpr std::uint64_t reals[] = {0, ~std::uint64_t{0}, 0x7A7A7A7A7A7A7A7A,
+                                       0xFAFAFAFAFAFAFAFA};  // NaN, huge, -huge.
+    if (variant == 0) return 0;
+    if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1];
+    if (!is_integer(scalar)) return variant == 1 ? reals[1] : reals[variant] ^ salt % 64;
+    const std::uint64_t large = (size_of(scalar) == 1 ? 127 : 16383) - salt % 64;
+    return variant == 1 ? 1 : variant == 2 ? large : is_signed_integer(scalar) ? 0 - large : 255;
+}
+
+/// `size` bytes of that filling.
+inline std::string filling(Scalar scalar, std::size_t variant, std::uint64_t salt, std::size_t size) {
+    const std::uint64_t bits = filling_bits(scalar, variant, salt);
+    const std::size_t each = scalar > Scalar::f64 ? 4 : size_of(scalar);
+    std::string bytes(size, '\0');
+    for (std::size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(bits >> (8 * (i % each)));
+    return bytes;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

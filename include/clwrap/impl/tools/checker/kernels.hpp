@@ -1,0 +1,98 @@
+#pragma once
+
+#include "clwrap/detail/config.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
+///
+/// A working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
+/// last data vector that are set in `outside` belong to the padding. `varied` has all bits set in the bytes of the data
+/// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed.
+inline constexpr const char* checker_source = R"(
+#define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
+#define ANY(x) any((x) != (V)(0))
+#define SIZE ((uint)sizeof(V))
+#define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
+#define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
+#define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint front, uint count, \
+             uint total, V outside, V before, V after, V inside
+typedef union { V all; uchar at[sizeof(V)]; } Bytes;
+
+kernel void prepare(COPY, uint skipped) {
+    uint v = get_global_id(0);
+    if (v >= front) v += skipped;
+    if (v >= total) return;
+    uint d = v - front;
+    V value = v < front ? before : after;
+    if (d < count) value = has_varied ? bitselect(input[d], inside, varied[d]) : input[d];
+    work[v] = d == count - 1 ? bitselect(value, after, outside) : value;
+}
+
+// Finds the nearest stray write before (0) and after (1) the data, and the first byte that differs from `reference` (2).
+// A varied byte that neither run has changed does not count, nor does padding within a struct.
+kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* meaningful,
+                    uint period, volatile global uint* found) {
+    uint v = get_global_id(0), d = v - front;
+    if (v >= total) return;
+    V now = work[v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
+    Bytes bytes;
+    bytes.all = (now ^ (v < front ? before : after)) & padding;
+    for (uint i = 0, n = ANY(bytes.all) ? SIZE : 0; i < n; ++i) {
+        if (bytes.at[i] && v < front) LOWER(0, (front - v) * SIZE - i);
+        if (bytes.at[i] && v >= front) LOWER(1, (d - count + 1) * SIZE + i);
+    }
+    if (d >= count) return;
+    V differs = (now ^ reference[d]) & ~padding;
+    if (has_varied) {
+        V changed = NONZERO(now ^ bitselect(input[d], inside, varied[d]));
+        touched[d] |= changed & varied[d];
+        differs &= only_changed ? changed : changed | NONZERO(reference[d] ^ (input[d] & ~varied[d]));
+    } else if (only_changed) {
+        differs &= NONZERO(now ^ input[d]);
+    }
+    if (!ANY(differs) || d * SIZE > found[2]) return;
+    bytes.all = differs;
+    for (uint i = 0; i < SIZE; ++i) {
+        if (bytes.at[i] && meaningful[(d * SIZE + i) % period]) LOWER(2, d * SIZE + i);
+    }
+}
+
+V written(global const V* input, global const V* reference, global const V* varied, global const V* touched,
+          uint has_varied, uint count, V outside, uint grain, uint d) {
+    if (d >= count) return (V)(0);
+    V bits = input[d] ^ reference[d];
+    if (has_varied) bits = (bits & ~varied[d]) | touched[d];
+    if (d == count - 1) bits &= ~outside;
+    if (grain == 8) { bits.even |= bits.odd; bits.odd = bits.even; }
+    return grain >= 4 ? AS_V(bits != (V)(0)) : NONZERO(bits);
+}
+
+// Lists where runs of written bytes start and end. `found` gets the first start (0), the first end (1), the last end (2),
+// the number of edges (3), and from 4 on the edges, while there is room.
+kernel void list_edges(global const V* input, global const V* reference, global const V* varied, global const V* touched,
+                       uint has_varied, uint count, V outside, uint grain, uint room, volatile global uint* found) {
+    uint d = get_global_id(0);
+    if (d > count) return;
+    Bytes bytes, earlier;
+    bytes.all = written(input, reference, varied, touched, has_varied, count, outside, grain, d);
+    earlier.all = written(input, reference, varied, touched, has_varied, count, outside, grain, d - 1);
+    uchar last = earlier.at[SIZE - 1];
+    if (!ANY(bytes.all ^ (V)(last ? ~0u : 0u))) return;
+    for (uint i = 0; i < SIZE; last = bytes.at[i], i += grain >= 4 ? 4 : 1) {
+        if (bytes.at[i] == last) continue;
+        LOWER(last ? 1 : 0, d * SIZE + i);
+        RAISE(2, d * SIZE + i);
+        uint slot = found[3] > room ? room : atomic_inc(found + 3);
+        if (slot < room) found[4 + slot] = d * SIZE + i;
+    }
+}
+
+kernel void fill_local(volatile local uint* memory, uint count, uint value) {
+    for (uint i = get_local_id(0); i < count; i += get_local_size(0)) memory[i] = value;
+}
+)";
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

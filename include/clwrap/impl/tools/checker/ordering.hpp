@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "clwrap/impl/tools/checker/recorded_launch.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// What one command does with one buffer or image.
+struct Footprint {
+    std::uint64_t memory_id;
+    ByteSet written;
+    ByteSet read;               // Of a launch, all that it could read; a rehearsal must tell which of it matters.
+    std::size_t region = npos;  // Of a launch's RecordedLaunch.
+    std::size_t offset = 0;     // Of that region.
+    std::string subject{};      // Such as "the write", or "saxpy (argument 2 'y')".
+    std::string key{};          // What a warning about it is given once for.
+};
+
+/// A command that the host does not know to have ended.
+struct PendingCommand final : Counted {
+    std::size_t number = 0;
+    std::uint64_t queue_number = 0;
+    std::vector<Footprint> footprints;
+    Ref<RecordedLaunch> launch;  // Null for a transfer, and for a launch that is not among the newest.
+};
+
+/// Which commands are ordered after which, by their queues, their events and the user's waits. The checker's own waits
+/// are not told to it, so they hide nothing. Commands are numbered from 1, and a ByteSet holds their numbers.
+class Ordering {
+public:
+    /// The commands that have ended before `operation` starts.
+    ByteSet predecessors(const Operation& operation) {
+        const QueueOrder& queue = order_of(operation.queue->number);
+        const bool waits_for_all =
+            !operation.queue->out_of_order ||
+            ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
+             operation.waits.empty());
+        ByteSet before = waits_for_all ? queue.all : queue.before_barrier;
+        for (const Event& event : operation.waits) {
+            const EventState& state = Internals::state(event);
+            // Whoever ends a user event or a wrapped one may have waited for anything.
+            if (!state.notes || state.context.get() != operation.context) return {0, last_number_ + 1};
+            before = before.with(static_cast<const EventNotes&>(*state.notes).commands);
+        }
+        return before;
+    }
+
+    /// The pending commands that nothing orders before one on `queue` with these predecessors.
+    std::vector<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
+        std::vector<Ref<PendingCommand>> found;
+        for (const Ref<PendingCommand>& command : pending_) {
+            if (!contains(before, *command) && (queue.out_of_order || command->queue_number != queue.number))
+                found.push_back(command);
+        }
+        return found;
+    }
+
+    /// Takes note of an operation that has been enqueued. `command` is null if nothing is to be said of it later.
+    void add(const Operation& operation, const ByteSet& before, const Ref<PendingCommand>& command, EventState* event) {
+        const std::size_t number = ++last_number_;
+        // What has ended counts as a predecessor of everything, which keeps the sets short.
+        const ByteSet done =
+            before.with({0, pending_.empty() ? number : pending_.front()->number}).with({number, number + 1});
+        QueueOrder& queue = order_of(operation.queue->number);
+        queue.all = queue.all.with(done);
+        if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
+        if (event != nullptr) {
+            auto* const notes = new EventNotes;
+            event->notes = notes;
+            notes->commands = done;
+        }
+        if (operation.mode == Operation::Mode::blocking) return forget(done);
+        if (!command) return;
+        command->number = number;
+        command->queue_number = operation.queue->number;
+        pending_.push_back(command);
+        if (pending_.size() > most_pending) pending_.erase(pending_.begin());
+        // A recorded launch keeps its buffers alive.
+        if (pending_.size() > most_launches) pending_[pending_.size() - 1 - most_launches]->launch = {};
+    }
+
+    /// The host knows that these commands have ended.
+    void forget(const ByteSet& commands) {
+        pending_.erase(std::remove_if(pending_.begin(), pending_.end(),
+                                      [&](const Ref<PendingCommand>& command) { return contains(commands, *command); }),
+                       pending_.end());
+        if (pending_.empty()) queues_.clear();
+    }
+
+    void forget(const QueueState& queue) { forget(ByteSet(order_of(queue.number).all)); }
+
+private:
+    static constexpr std::size_t most_pending = 256, most_launches = 16;
+
+    struct QueueOrder {
+        std::uint64_t queue_number;
+        ByteSet all, before_barrier;
+    };
+
+    static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
+        return std::any_of(commands.runs().begin(), commands.runs().end(), [&](const ByteSet::Run& run) {
+            return run.first <= command.number && command.number < run.end;
+        });
+    }
+
+    QueueOrder& order_of(std::uint64_t queue_number) {
+        for (QueueOrder& queue : queues_) {
+            if (queue.queue_number == queue_number) return queue;
+        }
+        queues_.push_back({queue_number, {}, {}});
+        return queues_.back();
+    }
+
+    std::size_t last_number_ = 0;
+    std::vector<Ref<PendingCommand>> pending_;  // The oldest first.
+    std::vector<QueueOrder> queues_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "clwrap/impl/tools/checker/working_copy.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Runs a RecordedLaunch on working copies, as often as asked. Making one is the first run, with zeros for all
+/// fillings.
+class Rehearsal {
+public:
+    /// A launch that may run in parts is cut near its middle. Without a race, the order of the parts does not matter,
+    /// and what one part writes, the whole launch writes too.
+    enum class Order { forwards, backwards, first_part_only };
+
+    /// What differs from the first run.
+    struct Variation {
+        enum Part { before = 1, after = 2, varied = 4, local_memory = 8, all_memory = 7, everything = 15 };
+
+        std::size_t filling = 0;
+        unsigned parts = 0;
+        std::size_t region = npos;  // npos for all.
+        Order order = Order::forwards;
+    };
+
+    /// If `varied_region` is not npos, that region's varied bytes are `varied`.
+    Rehearsal(Scratch& scratch, const RecordedLaunch& launch, std::size_t varied_region = npos,
+              const ByteSet& varied = {})
+        : scratch_(scratch), launch_(launch) {
+        for (const Ref<Region>& region : launch.regions)
+            copies.emplace_back(new WorkingCopy(
+                scratch, *region, copies.size() == varied_region ? varied : region->varied, copies.size()));
+        for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+            const RecordedLaunch::Passed& passed = launch.arguments[i];
+            cl_mem memory =
+                passed.region != npos ? copies[passed.region]->argument(passed.offset, passed.size) : nullptr;
+            if (!scratch.ok()) return;
+            scratch.note(memory != nullptr
+                             ? driver().SetKernelArg(launch.kernel.get(), i, sizeof(cl_mem), &memory)
+                             : driver().SetKernelArg(launch.kernel.get(), i, passed.size,
+                                                     passed.value.empty() ? nullptr : passed.value.data()));
+            refused = !scratch.ok();
+        }
+        cut_range();
+        run({});
+        for (const Ref<WorkingCopy>& copy : copies) copy->keep_as_reference();
+    }
+    Rehearsal(const Rehearsal&) = delete;
+    Rehearsal& operator=(const Rehearsal&) = delete;
+    ~Rehearsal() { scratch_.reset(); }
+
+    std::vector<Ref<WorkingCopy>> copies;  // For each region.
+    bool refused = false;                  // The driver has not taken the launch, and will not take the real one.
+    bool has_run = false;
+
+    cl_int status() const noexcept { return scratch_.status(); }
+    bool has_parts() const noexcept { return parts_.size() > 1; }
+
+    /// Returns the regions whose results differ from those of the first run.
+    ByteSet run(const Variation& variation) {
+        const auto filling_of = [&](unsigned part) { return (variation.parts & part) != 0 ? variation.filling : 0; };
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            const bool varies = variation.region == npos || variation.region == i;
+            copies[i]->prepare(varies
+                                   ? WorkingCopy::Fillings{filling_of(Variation::before), filling_of(Variation::after),
+                                                           filling_of(Variation::varied)}
+                                   : WorkingCopy::Fillings());
+        }
+        // So that a lack of memory, which may show only now, is not taken for a crash of the kernel.
+        if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
+        const std::size_t count = variation.order == Order::first_part_only ? 1 : parts_.size();
+        for (std::size_t i = 0; i < count && scratch_.ok(); ++i) {
+            if (launch_.may_use_local_memory)
+                scratch_.fill_local_memory(
+                    static_cast<cl_uint>(filling_bits(Scalar::structure, filling_of(Variation::local_memory), 0)));
+            enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i]);
+        }
+        ByteSet differing;
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            copies[i]->inspect(variation.order == Order::first_part_only);
+            if (copies[i]->first_difference != npos) differing.add(i, i + 1);
+        }
+        return differing;
+    }
+
+private:
+    /// An odd cut also parts neighbours that share an element, as in `t[i / 2]`.
+    void cut_range() {
+        parts_.assign(1, launch_.range);
+        for (cl_uint axis = 0; axis < launch_.range.dimensions && launch_.may_run_in_parts; ++axis) {
+            const std::size_t step = launch_.range.has_local ? launch_.range.local.at[axis] : 1;
+            const std::size_t steps = launch_.range.global.at[axis] / step;
+            if (steps < 2) continue;
+            Range rest = parts_.front();
+            const std::size_t cut = parts_.front().global.at[axis] = (steps / 2 | 1) * step;
+            rest.offset.at[axis] += cut;
+            rest.global.at[axis] -= cut;
+            parts_.push_back(rest);
+        }
+    }
+
+    /// Every run has the same groups, so that a driver's vector and scalar code cannot round differently in them.
+    void enqueue(const Range& part) {
+        const DeviceState& device = scratch_.device;
+        const std::size_t width =
+            (std::min<std::size_t>)(launch_.largest_group, device.type == DeviceType::cpu ? 64 : 256);
+        Shape shape;
+        if (has_parts() && launch_.may_choose_groups &&
+            (part.global.at[0] >= width || device.quirks.compiles_each_local_size))
+            shape = {Shape::Kind::groups_and_tails, {{part.global.at[0] >= width ? width : 1, 1, 1}}};
+        const Parts launches(part, shape, device);
+        for (std::size_t i = 0; i < launches.count && scratch_.ok(); ++i) {
+            const cl_int code = launches.list[i].enqueue(scratch_.queue(), launch_.kernel.get(), 0, nullptr, nullptr);
+            refused = !has_run && code <= CL_INVALID_VALUE;
+            has_run = has_run || code == CL_SUCCESS;
+            scratch_.note(code);
+        }
+    }
+
+    Scratch& scratch_;
+    const RecordedLaunch& launch_;
+    std::vector<Range> parts_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

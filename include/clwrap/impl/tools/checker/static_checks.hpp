@@ -1,0 +1,192 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clwrap/impl/tools/checker/recorded_launch.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+// The checks of a launch that need no rehearsal.
+
+inline void check_dimensions(const KernelLaunch& launch, Warnings& warnings) {
+    const KernelFacts& facts = launch.kernel.facts;
+    const Range& range = launch.range;
+    for (cl_uint axis = 0; axis < 3 && range.global.product() > 1; ++axis) {
+        if (range.global.at[axis] > 1 && facts.dimensions_maybe_asked != 0 &&
+            (facts.dimensions_maybe_asked >> axis & 1) == 0) {
+            warn(
+                warnings, launch.kernel, npos, "dimension",
+                {"the launch has ", range.global.text(range.dimensions),
+                 " work-items, but the kernel never asks for an id in dimension ", axis, ", so ", range.global.at[axis],
+                 " of them do the same work; give the launch only the dimensions that the kernel uses"});
+        }
+        if (axis >= range.dimensions && (facts.dimensions_surely_asked >> axis & 1) != 0) {
+            warn(warnings, launch.kernel, npos, "dimension",
+                 {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
+                  range.global.text(range.dimensions),
+                  " work-items lacks that, so the id is always 0; give the launch that dimension, with a size of 1 if "
+                  "that is meant"});
+        }
+    }
+}
+
+inline void check_constant_memory(const KernelLaunch& launch, const DeviceState& device, Warnings& warnings) {
+    std::uint64_t total = 0;
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        const MemoryView* const view = buffer_in(launch.arguments[i]);
+        if (view == nullptr || launch.kernel.signature.parameters[i].space != AddressSpace::constant) continue;
+        const auto limit = InfoReader(device.id).value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+        total += view->bytes;
+        if (limit == 0 || total <= limit) continue;
+        return warn(warnings, launch.kernel, i, "constant",
+                    {"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
+                     "; declare it as global const"});
+    }
+}
+
+/// How the functions that suit a format end: "f", "i" or "ui".
+inline std::string_view suffix_for(const ImageFormat& format) noexcept {
+    if (format.type >= CL_SIGNED_INT8 && format.type <= CL_SIGNED_INT32) return "i";
+    return format.type >= CL_UNSIGNED_INT8 && format.type <= CL_UNSIGNED_INT32 ? "ui" : "f";
+}
+
+inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings& warnings) {
+    const KernelState& kernel = launch.kernel;
+    const ImageState& image = *image_in(launch.arguments[index]);
+    const Parameter& parameter = kernel.signature.parameters[index];
+    for (std::size_t other = 0; other < index; ++other) {
+        const ImageState* const earlier = image_in(launch.arguments[other]);
+        if (earlier != nullptr && earlier->handle.get() == image.handle.get() &&
+            parameter.access != kernel.signature.parameters[other].access)
+            warn(warnings, kernel, index, "same image",
+                 {"is the same image as ", kernel.argument_name(other),
+                  ", so the kernel both reads and writes it, which is undefined; use two images"});
+    }
+    // The calls on this parameter by name, or without any, those that may be on any image.
+    const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
+    const bool named = std::any_of(kernel.facts.image_calls.begin(), kernel.facts.image_calls.end(), is_named);
+    std::string_view wrong;
+    for (const ImageCall& call : kernel.facts.image_calls) {
+        if ((named ? !is_named(call) : !call.image.empty()) || !parameter.access) continue;
+        if (*parameter.access == (starts_with(call.function, "read") ? Access::write_only : Access::read_only))
+            continue;
+        const std::string_view suffix = std::string_view(call.function).substr(call.function.find("image") + 5);
+        if ((suffix == "h" ? "f" : suffix) == suffix_for(image.format)) return;
+        wrong = call.function;
+    }
+    if (wrong.empty()) return;
+    // A call on an unknown image shows a fault only if the kernel has no other image.
+    for (std::size_t other = 0; other < launch.arguments.size() && !named; ++other) {
+        if (other != index && kernel.signature.parameters[other].access == parameter.access) return;
+    }
+    const char* const format =
+        ends_with(wrong, "ui") ? "a format of unsigned integers, ImageFormat::of<Pixel>()"
+        : ends_with(wrong, "i")
+            ? "a format of signed integers, ImageFormat::of<Pixel>()"
+            : "ImageFormat::normalized<Pixel>(), which is CL_UNORM_INT8 for bytes, or a format of floats";
+    warn(warnings, kernel, index, "format",
+         {"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
+          format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
+}
+
+/// One number in a struct.
+struct PlacedNumber {
+    std::size_t offset;
+    Scalar scalar;
+    const StructMember* member;  // Null on the host.
+};
+
+/// The numbers of a host's struct; none if they cannot be found.
+inline std::vector<PlacedNumber> host_numbers(SampleMaker make_sample) {
+    HostSample sample;
+    make_sample(sample);
+    std::vector<PlacedNumber> numbers;
+    for (std::size_t i = 0, at = 0; i < sample.count; ++i) {
+        const bool is_bool = sample.scalars[i] == Scalar::untyped;
+        const Scalar scalar = is_bool ? Scalar::u8 : sample.scalars[i];
+        at = sample.bytes.find(std::string(size_of(scalar), static_cast<char>(is_bool ? 1 : i + 2)), at);
+        if (at == npos) return {};
+        numbers.push_back({at, scalar, nullptr});
+        at += size_of(scalar);
+    }
+    return numbers;
+}
+
+/// Warns of a kernel's member that lies on a number of another type on the host, or on the host's padding while a
+/// number of the host's lies elsewhere.
+inline void compare_members(const KernelState& kernel, std::size_t index, const std::vector<PlacedNumber>& host,
+                            Warnings& warnings) {
+    const std::vector<StructMember>& members =
+        kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
+    const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
+    const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
+    bool host_uses_padding = false;
+    for (const PlacedNumber& number : host)
+        host_uses_padding = host_uses_padding || (number.offset < is_data.size() && is_data[number.offset] == '\0');
+
+    std::vector<PlacedNumber> earlier;  // The kernel's numbers so far.
+    for (const StructMember& member : members) {
+        const std::string name = lowered(member.name);
+        if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
+            contains(name, "reserved"))
+            continue;
+        const Scalar scalar = member.element.scalar;
+        for (std::size_t i = 0; i < member.count * member.element.width; ++i) {
+            const std::size_t offset = member.offset + i / member.element.width * member.element.size +
+                                       i % member.element.width * size_of(scalar);
+            const PlacedNumber* there = nullptr;
+            for (const PlacedNumber& number : host)
+                there = number.offset <= offset && offset < number.offset + size_of(number.scalar) ? &number : there;
+            // Bytes can stand for anything.
+            const bool suits = there == nullptr ? !host_uses_padding
+                                                : size_of(there->scalar) == 1 || size_of(scalar) == 1 ||
+                                                      (there->offset == offset && agree(there->scalar, scalar));
+            earlier.push_back({offset, scalar, &member});
+            if (suits) continue;
+            // Its counterpart is taken to be the host's first number of its type that no earlier member lies on.
+            const PlacedNumber* counterpart = nullptr;
+            for (const PlacedNumber& number : host) {
+                const auto is_taken = [&](const PlacedNumber& each) {
+                    return number.offset >= each.member->offset &&
+                           number.offset < each.member->offset + each.member->count * each.member->element.size &&
+                           each.member != &member;
+                };
+                if (counterpart == nullptr && agree(number.scalar, scalar) &&
+                    std::none_of(earlier.begin(), earlier.end(), is_taken))
+                    counterpart = &number;
+            }
+            return warn(warnings, kernel, index, "members",
+                        {"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
+                         " in the kernel, but the host's struct has ",
+                         there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
+                         counterpart != nullptr
+                             ? join({", and its ", built_in(scalar, 1).name(), " at offset ", counterpart->offset})
+                             : "",
+                         "; give both the same members in the same order, in cl_ types"});
+        }
+    }
+}
+
+inline void check_statically(const KernelLaunch& launch, const DeviceState& device, Warnings& warnings) {
+    const KernelState& kernel = launch.kernel;
+    check_dimensions(launch, warnings);
+    check_constant_memory(launch, device, warnings);
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        const Argument& argument = launch.arguments[i];
+        if (image_in(argument) != nullptr) check_image(launch, i, warnings);
+        if (argument.sample == nullptr || !kernel.program ||
+            kernel.parameters[i].rule.element.scalar != Scalar::structure)
+            continue;
+        const std::vector<PlacedNumber> host = host_numbers(argument.sample);
+        if (!host.empty()) compare_members(kernel, i, host, warnings);
+    }
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END

@@ -1,0 +1,196 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "clwrap/impl/tools/checker/fillings.hpp"
+#include "clwrap/impl/tools/checker/recorded_launch.hpp"
+#include "clwrap/impl/tools/checker/scratch.hpp"
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A private, padded copy of one Region on the device, and what runs on it have shown; see `checker_source`.
+class WorkingCopy final : public Counted {
+public:
+    /// Which filling each part gets.
+    struct Fillings {
+        std::size_t before = 0, after = 0, varied = 0;
+    };
+
+    /// The bytes that the kernel wrote, from the region's start. The two differ only where they are very scattered.
+    struct Written {
+        ByteSet surely, possibly;
+        std::size_t first_gap = npos;  // The first byte that it left out, if that is known.
+    };
+
+    WorkingCopy(Scratch& scratch, const Region& copied, const ByteSet& varied, std::size_t salt)
+        : region(copied), scratch_(scratch), salt_(salt), size_(scratch.vector_size) {
+        // A margin holds a few rows of a large picture, and grows a little with the data.
+        const std::size_t step = (std::max)(size_, scratch.device.alignment);
+        const std::size_t margin =
+            region.image_flags != 0
+                ? step
+                : (std::clamp<std::size_t>(region.bytes / 16, 256 << 10, 4 << 20) + step - 1) / step * step;
+        const std::size_t beyond =
+            (std::min<std::size_t>)(region.reach - (std::min)(region.reach, region.bytes), std::size_t{3} << 30);
+        front_ = margin / size_;
+        count_ = (region.bytes + size_ - 1) / size_;
+        total_ = front_ + count_ + (beyond + margin) / size_ + 1;
+        outside_.assign(size_, '\0')
+            .replace(region.bytes - (count_ - 1) * size_, size_, count_ * size_ - region.bytes, '\xFF');
+        if (std::uint64_t{count_ + 1} * size_ > UINT32_MAX) scratch.note(CL_INVALID_BUFFER_SIZE);
+        work_ = scratch.buffer(total_ * size_);
+        reference_ = varied_ = touched_ = input_ = scratch.buffer(count_ * size_);
+        found_ = scratch.buffer(4 * (4 + most_edges));
+        meaningful_ = scratch.buffer(region.meaningful.size());
+        scratch.write(meaningful_, region.meaningful);
+        if (region.source_is_image) copy_image_to(region.source.get(), input_, 0);
+        if (!region.source_is_image) scratch.copy(region.source.get(), region.offset, input_, region.bytes);
+        if (!varied.empty()) make_mask(varied);
+        if (region.image_flags != 0) make_image();
+    }
+
+    const Region& region;
+    // Of the last run; npos for none.
+    std::size_t stray_before = npos, stray_after = npos;  // The distance from the data in bytes, from 1 and from 0.
+    std::size_t first_difference = npos;                  // From the first run.
+
+    bool has_varied() const noexcept { return varied_ != input_; }
+
+    /// What the kernel gets for a part of the region.
+    cl_mem argument(std::size_t offset, std::size_t bytes) {
+        return image_ ? image_.get() : scratch_.sub_buffer(work_, {front_ * size_ + offset, bytes});
+    }
+
+    void prepare(const Fillings& fillings) {
+        fillings_ = fillings;
+        const std::size_t skipped = holds_input_ ? count_ - 1 : 0;
+        set_common_arguments(Scratch::prepare);
+        scratch_.set(Scratch::prepare, common_arguments, {skipped});
+        scratch_.run(Scratch::prepare, total_ - skipped);
+        const std::size_t origin[3] = {};
+        if (image_ && scratch_.ok())
+            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), front_ * size_,
+                                                            origin, region.geometry.size.at, 0, nullptr, nullptr));
+    }
+
+    /// After the kernel has run. With `only_changed`, as after a part of the launch, bytes that it left alone are not
+    /// compared.
+    void inspect(bool only_changed) {
+        if (image_) copy_image_to(image_.get(), work_, front_ * size_);
+        scratch_.fill(found_, 0, 16, 0xFF);
+        set_common_arguments(Scratch::inspect);
+        scratch_.set(Scratch::inspect, common_arguments,
+                     {reference_, touched_, std::size_t{only_changed}, meaningful_, region.meaningful.size(), found_});
+        scratch_.run(Scratch::inspect, total_);
+        cl_uint found[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
+        scratch_.read(found_, found, 3);
+        stray_before = found[0] == UINT32_MAX ? npos : found[0];
+        stray_after = found[1] == UINT32_MAX ? npos : found[1] + (count_ - 1) * size_ - region.bytes;
+        first_difference = found[2] == UINT32_MAX ? npos : found[2];
+        holds_input_ = reference_ == input_ && first_difference == npos && !has_varied();
+    }
+
+    /// Makes the last run the one that later ones are compared with.
+    void keep_as_reference() {
+        if (holds_input_) return;
+        reference_ = scratch_.buffer(count_ * size_);
+        scratch_.copy(work_, front_ * size_, reference_, count_ * size_);
+    }
+
+    /// What the first run changed, and of the varied bytes, what any run did. A part of an element counts as all of it.
+    Written written() {
+        if (reference_ == input_) return {{}, {}, 0};
+        const Element& element = region.element;
+        const std::size_t whole =
+            element.is_built_in() && element.width != 3 && !image_ ? size_of(element.scalar) : element.size;
+        const std::size_t grain = whole % 8 == 0 ? 8 : whole % 4 == 0 ? 4 : 1;
+        scratch_.fill(found_, 0, 8, 0xFF);
+        scratch_.fill(found_, 8, 8, 0);
+        scratch_.set(Scratch::list_edges, 0,
+                     {input_, reference_, varied_, touched_, std::size_t{has_varied()}, count_, outside_, grain,
+                      most_edges, found_});
+        scratch_.run(Scratch::list_edges, count_ + 1);
+        std::vector<cl_uint> found(4);
+        scratch_.read(found_, found.data(), 4);
+        const auto add = [&](ByteSet& set, std::size_t first, std::size_t end) {
+            set.add(first / whole * whole, (std::min)((end + whole - 1) / whole * whole, region.bytes));
+        };
+        Written result;
+        if (found[3] > most_edges) {
+            add(result.surely, found[0], found[1]);
+            add(result.possibly, found[0], found[2]);
+            if (found[0] >= whole || whole == grain) result.first_gap = found[0] >= whole ? 0 : found[1];
+            return result;
+        }
+        found.resize(4 + found[3]);
+        scratch_.read(found_, found.data(), found.size());
+        std::sort(found.begin() + 4, found.end());
+        for (std::size_t i = 4; i + 1 < found.size(); i += 2) add(result.surely, found[i], found[i + 1]);
+        result.possibly = result.surely;
+        const ByteSet gaps = ByteSet(0, region.bytes).without(result.surely);
+        if (!gaps.empty()) result.first_gap = gaps.runs().front().first;
+        return result;
+    }
+
+private:
+    static constexpr std::size_t most_edges = 65536;
+    static constexpr cl_uint common_arguments = 11;
+
+    void set_common_arguments(Scratch::KernelName kernel) {
+        const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
+        scratch_.set(kernel, 0,
+                     {work_, input_, varied_, std::size_t{has_varied()}, front_, count_, total_, outside_,
+                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied)});
+    }
+
+    void make_mask(const ByteSet& varied) {
+        varied_ = scratch_.buffer(count_ * size_);
+        touched_ = scratch_.buffer(count_ * size_);
+        scratch_.fill(touched_, 0, count_ * size_, 0);
+        if (varied.runs().size() <= 16) {
+            scratch_.fill(varied_, 0, count_ * size_, 0);
+            for (const ByteSet::Run& run : varied.runs()) scratch_.fill(varied_, run.first, run.end - run.first, 0xFF);
+            return;
+        }
+        std::string mask(count_ * size_, '\0');
+        for (const ByteSet::Run& run : varied.runs()) std::memset(&mask[run.first], 0xFF, run.end - run.first);
+        scratch_.write(varied_, mask);
+    }
+
+    void make_image() {
+        cl_image_desc description = native_description(region.geometry);
+        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = scratch_.buffer(region.bytes);
+        cl_int code = CL_SUCCESS;
+        if (scratch_.ok())
+            *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
+                                                      &description, nullptr, &code);
+        scratch_.note(code);
+    }
+
+    void copy_image_to(cl_mem image, cl_mem buffer, std::size_t offset) {
+        const std::size_t origin[3] = {};
+        if (scratch_.ok())
+            scratch_.note(driver().EnqueueCopyImageToBuffer(scratch_.queue(), image, buffer, origin,
+                                                            region.geometry.size.at, offset, 0, nullptr, nullptr));
+    }
+
+    Scratch& scratch_;
+    const std::size_t salt_, size_;
+    std::size_t front_ = 0, count_ = 0, total_ = 0;
+    std::string outside_;
+    // `reference_`, `varied_` and `touched_` are `input_` until they are needed.
+    cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
+           found_ = nullptr, meaningful_ = nullptr;
+    Handle<cl_mem> image_;
+    Fillings fillings_;
+    bool holds_input_ = false;  // The data is as it was, so it need not be copied again.
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
