@@ -6612,8 +6612,11 @@ private:
         std::vector<cl_event> waits;
         if (!queue_.out_of_order) {
             for (const Wait& wait : given) {
-                if (wait.blocker == nullptr) waits.push_back(wait.event);
-                if (wait.blocker != nullptr && !wait.blocker->user_event) mark_after(queue_.handle.get(), wait.event);
+                if (wait.blocker == nullptr) {
+                    waits.push_back(wait.event);
+                } else if (!wait.blocker->user_event || wait.blocker->user_event->handle.get() != wait.event) {
+                    mark_after(queue_.handle.get(), wait.event);
+                }
             }
             waits.push_back(single_event());
             return waits;
@@ -20004,7 +20007,7 @@ namespace detail {
 /// launch before it runs.
 class Checker final : public Observer {
 public:
-    explicit Checker(ContextState& context) : context_(context), scratch_(context.devices.size()) {}
+    explicit Checker(ContextState& context) : context_(context) {}
 
     Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
         Lock lock(mutex_);
@@ -20243,6 +20246,7 @@ private:
     }
 
     Scratch& scratch_for(std::size_t device) {
+        if (scratch_.size() <= device) scratch_.resize(device + 1);
         if (!scratch_[device]) scratch_[device] = new Scratch(context_, device);
         return *scratch_[device];
     }

@@ -77,8 +77,11 @@ private:
         std::vector<cl_event> waits;
         if (!queue_.out_of_order) {
             for (const Wait& wait : given) {
-                if (wait.blocker == nullptr) waits.push_back(wait.event);
-                if (wait.blocker != nullptr && !wait.blocker->user_event) mark_after(queue_.handle.get(), wait.event);
+                if (wait.blocker == nullptr) {
+                    waits.push_back(wait.event);
+                } else if (!wait.blocker->user_event || wait.blocker->user_event->handle.get() != wait.event) {
+                    mark_after(queue_.handle.get(), wait.event);
+                }
             }
             waits.push_back(single_event());
             return waits;

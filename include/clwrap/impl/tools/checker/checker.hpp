@@ -19,7 +19,7 @@ namespace detail {
 /// launch before it runs.
 class Checker final : public Observer {
 public:
-    explicit Checker(ContextState& context) : context_(context), scratch_(context.devices.size()) {}
+    explicit Checker(ContextState& context) : context_(context) {}
 
     Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
         Lock lock(mutex_);
@@ -258,6 +258,7 @@ private:
     }
 
     Scratch& scratch_for(std::size_t device) {
+        if (scratch_.size() <= device) scratch_.resize(device + 1);
         if (!scratch_[device]) scratch_[device] = new Scratch(context_, device);
         return *scratch_[device];
     }
