@@ -58,6 +58,13 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }                        \
     }
 
+// Marks a few helpers that are used in hundreds of places, where copies of them would take long to compile.
+#if defined(__GNUC__)
+#define CLWRAP_DETAIL_NOINLINE __attribute__((noinline))
+#else
+#define CLWRAP_DETAIL_NOINLINE
+#endif
+
 // Marks the exception classes, which one shared library must be able to catch from another under hidden visibility.
 #if defined(__GNUC__) && !defined(_WIN32)
 #define CLWRAP_DETAIL_VISIBLE __attribute__((visibility("default")))

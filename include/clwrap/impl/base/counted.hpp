@@ -48,7 +48,7 @@ void acquire(const T* object) noexcept {
 }
 
 template <class T>
-void release(const T* object) noexcept {
+CLWRAP_DETAIL_NOINLINE void release(const T* object) noexcept {
     if (object->remove_owner()) destroy(const_cast<T*>(object));
 }
 

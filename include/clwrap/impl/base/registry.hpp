@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <mutex>
-#include <vector>
 
 #include "clwrap/detail/ref.hpp"
+#include "clwrap/impl/base/list.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -27,7 +27,7 @@ public:
 
     void remove(const T* object) noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
-        objects_.erase(std::remove(objects_.begin(), objects_.end(), object), objects_.end());
+        objects_.erase_if([&](const T* each) { return each == object; });
     }
 
     /// The first object that `wanted` accepts; null if there is none. No other object gains an owner, so none can come
@@ -45,7 +45,7 @@ public:
 
 private:
     std::mutex mutex_;
-    std::vector<T*> objects_;
+    List<T*> objects_;
 };
 
 }  // namespace detail

@@ -19,18 +19,18 @@ CLWRAP_API void Piece::append_to(std::string& out) const {
     }
 }
 
-inline void append(std::string& out, Pieces pieces) {
+CLWRAP_DETAIL_NOINLINE inline void append(std::string& out, Pieces pieces) {
     for (const Piece& piece : pieces) piece.append_to(out);
 }
 
-inline std::string join(Pieces pieces) {
+CLWRAP_DETAIL_NOINLINE inline std::string join(Pieces pieces) {
     std::string out;
     append(out, pieces);
     return out;
 }
 
 /// Appends one item of a list, after `separator` unless it is the first.
-inline void append_item(std::string& list, const char* separator, Pieces item) {
+CLWRAP_DETAIL_NOINLINE inline void append_item(std::string& list, const char* separator, Pieces item) {
     if (!list.empty()) list += separator;
     append(list, item);
 }
@@ -57,11 +57,13 @@ constexpr bool is_word_character(char c) noexcept {
     return is_digit(c) || c == '_' || (lower(c) >= 'a' && lower(c) <= 'z');
 }
 
-inline bool contains(std::string_view text, std::string_view part) noexcept { return text.find(part) != npos; }
-inline bool starts_with(std::string_view text, std::string_view start) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool contains(std::string_view text, std::string_view part) noexcept {
+    return text.find(part) != npos;
+}
+CLWRAP_DETAIL_NOINLINE inline bool starts_with(std::string_view text, std::string_view start) noexcept {
     return text.substr(0, start.size()) == start;
 }
-inline bool ends_with(std::string_view text, std::string_view end) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool ends_with(std::string_view text, std::string_view end) noexcept {
     return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
 }
 
@@ -71,14 +73,14 @@ inline std::string lowered(std::string_view text) {
     return out;
 }
 
-inline std::string_view trimmed(std::string_view text) noexcept {
+CLWRAP_DETAIL_NOINLINE inline std::string_view trimmed(std::string_view text) noexcept {
     while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     return text;
 }
 
 /// Removes the text up to the first `separator` from `rest`, and the separator too, and returns that text.
-inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
+CLWRAP_DETAIL_NOINLINE inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
     const std::size_t end = rest.find(separator);
     const std::string_view head = rest.substr(0, end);
     rest.remove_prefix(end == npos ? rest.size() : end + 1);
@@ -86,14 +88,14 @@ inline std::string_view take_until(std::string_view& rest, char separator) noexc
 }
 
 /// The letters, digits and underscores that `text` starts with.
-inline std::string_view leading_word(std::string_view text) noexcept {
+CLWRAP_DETAIL_NOINLINE inline std::string_view leading_word(std::string_view text) noexcept {
     std::size_t length = 0;
     while (length < text.size() && is_word_character(text[length])) ++length;
     return text.substr(0, length);
 }
 
 /// Whether `word` is one of the space-separated `words`.
-inline bool has_word(std::string_view words, std::string_view word) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool has_word(std::string_view words, std::string_view word) noexcept {
     while (!words.empty()) {
         if (take_until(words, ' ') == word && !word.empty()) return true;
     }

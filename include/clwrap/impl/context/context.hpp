@@ -81,7 +81,7 @@ CLWRAP_API UserEvent Context::make_user_event() const {
 }
 
 CLWRAP_API void Context::finish() const {
-    const std::vector<detail::Ref<detail::QueueState>> queues = state().queues();
+    const detail::List<detail::Ref<detail::QueueState>> queues = state().queues();
     for (const auto& each : queues) {
         if (queues.size() > 1) wrap(each).flush();
     }

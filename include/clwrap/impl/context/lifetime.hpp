@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
@@ -44,7 +43,7 @@ inline void finish_work_at_exit() {
     struct Finisher {
         ~Finisher() {
             // Under exit(), a context on the stack never ends, so it reports here too.
-            std::vector<Ref<ContextState>> finished;
+            List<Ref<ContextState>> finished;
             const auto is_unfinished = [&](ContextState& context) {
                 return std::none_of(finished.begin(), finished.end(),
                                     [&](const Ref<ContextState>& each) { return each.get() == &context; });

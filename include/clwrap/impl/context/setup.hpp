@@ -35,11 +35,11 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
             CL_INVALID_VALUE,
             {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
 
-    if (settings.check_all) context->observers.emplace_back(new Checker(*context));
-    if (settings.guard_zones) context->observers.emplace_back(new GuardZones);
+    if (settings.check_all) context->observers.push_back(new Checker(*context));
+    if (settings.guard_zones) context->observers.push_back(new GuardZones);
     const bool prints_profile = environment_switch("CLWRAP_PROFILE");
     if (timeline != nullptr || settings.collect_profile || prints_profile) {
-        context->observers.emplace_back(new Recorder(*context, timeline, prints_profile));
+        context->observers.push_back(new Recorder(*context, timeline, prints_profile));
         settings.profiling = true;
     }
     context->launches_need_events = !context->observers.empty();
@@ -84,7 +84,7 @@ inline void CL_CALLBACK log_notification(const char* message, const void* /*deta
 
 /// Makes the driver's context, with a callback for its notifications if the log wants them.
 inline Failure create_native_context(ContextState& context) {
-    std::vector<cl_device_id> ids(context.devices.size());
+    List<cl_device_id> ids(context.devices.size());
     for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = context.device(i).id;
     std::vector<cl_context_properties>& properties = context.settings.properties;
     bool has_platform = false;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/criteria.hpp"
 #include "clwrap/impl/device/platform.hpp"
 #include "clwrap/span.hpp"
@@ -161,7 +162,7 @@ private:
     }
 
     Survey survey_;
-    std::vector<std::string> objections_;
+    List<std::string> objections_;
     std::vector<Device> matches_;
     std::string report_;
 };

@@ -85,8 +85,8 @@ struct BindingState final : Counted {
 
     Ref<KernelState> kernel;
     std::recursive_mutex mutex;
-    std::vector<Argument> arguments;
-    std::vector<Ref<BoundValue>> values;
+    List<Argument> arguments;
+    List<Ref<BoundValue>> values;
 };
 
 }  // namespace detail

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
@@ -189,9 +188,9 @@ private:
     const Placement placement_{{&context_, &queue_}, {}};
     span<const Event> waits_;
     Arguments given_;
-    std::vector<Argument> passed_;
-    std::vector<Ref<MemoryView>> views_;  // What stands in for each marked range.
-    std::vector<Ref<HostAllocation>> loans_;
+    List<Argument> passed_;
+    List<Ref<MemoryView>> views_;  // What stands in for each marked range.
+    List<Ref<HostAllocation>> loans_;
     bool waited_ = false;
     bool uses_host_memory_ = false;
     bool reads_back_ = false;

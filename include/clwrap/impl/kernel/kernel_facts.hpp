@@ -2,9 +2,8 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
-#include "clwrap/detail/config.hpp"
+#include "clwrap/impl/base/list.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -33,7 +32,7 @@ struct KernelFacts {
     unsigned dimensions_maybe_asked = 7;   // All three where an operand is no plain number, or for a linear id.
     unsigned dimensions_surely_asked = 0;  // In the kernel's own body, outside every #if, without `get_work_dim`.
 
-    std::vector<ImageCall> image_calls;  // Empty unless all of them are known.
+    List<ImageCall> image_calls;  // Empty unless all of them are known.
 
     // These hold for the whole program.
     bool may_drop_const = true;          // And write through a pointer to const.

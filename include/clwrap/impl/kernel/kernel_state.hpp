@@ -6,7 +6,6 @@
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/detail/argument.hpp"
 #include "clwrap/impl/kernel/kernel_facts.hpp"
@@ -31,7 +30,7 @@ struct KernelDescription {
     };
 
     Signature signature;
-    std::vector<ProbedType> types;
+    List<ProbedType> types;
     KernelFacts facts;
     bool check_arguments = true;
     Trust trust = Trust::types;
@@ -69,7 +68,7 @@ struct KernelState final : Counted {
     KernelFacts facts;
     Ref<BuiltProgram> program;           // Null if it is not known.
     Handle<cl_program> wrapped_program;  // Of a wrapped kernel. Intel's kernels do not keep theirs valid.
-    std::vector<KernelLimits> limits;    // For each device of the context.
+    List<KernelLimits> limits;           // For each device of the context.
     Triple required_group{{0, 0, 0}};
     bool uses_local_memory = false;    // So much that a launch might exceed a device's.
     std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
@@ -78,7 +77,7 @@ struct KernelState final : Counted {
 
     std::mutex
         mutex;  // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
-    std::vector<ParameterState> parameters;
+    List<ParameterState> parameters;
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
     bool has_reached_svm = false;
@@ -141,14 +140,14 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;
     kernel->last_launch = context.launch_history.add(kernel->signature.name);
-    kernel->parameters = std::vector<ParameterState>(kernel->signature.parameters.size());
+    kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
         const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
         if (description.check_arguments) kernel->parameters[i].rule = rule;
         if (!kernel->signature.known || rule.form == ParameterRule::Form::local_pointer)
             kernel->uses_local_memory = true;
     }
-    kernel->limits = std::vector<KernelLimits>(context.devices.size());
+    kernel->limits = List<KernelLimits>(context.devices.size());
     for (std::size_t i = 0; i < kernel->limits.size(); ++i) {
         InfoReader reader(InfoSource(fresh, context.device(i).id));
         const KernelLimits limits{reader.value<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE),

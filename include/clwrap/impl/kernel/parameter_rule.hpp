@@ -2,8 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/memory/element.hpp"
 #include "clwrap/signature.hpp"
 
@@ -62,7 +62,7 @@ inline Element built_in_within(std::string_view type) noexcept {
 }
 
 /// Works out the parameter's rule, and fills in what was learnt of its type.
-inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
+inline ParameterRule resolve(Parameter& parameter, const List<ProbedType>& probed) {
     using Form = ParameterRule::Form;
     if (parameter.access) return {Form::image, {}, false};
     if (parameter.type == "sampler_t") return {Form::sampler, {}, false};

@@ -4,7 +4,6 @@
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/kernel/range.hpp"
 #include "clwrap/impl/kernel/set_arguments.hpp"
@@ -92,12 +91,12 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
 }
 
 /// The memory of the arguments, where anything needs to know it.
-inline std::vector<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& queue, bool has_waits) {
+inline List<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& queue, bool has_waits) {
     ContextState& context = *launch.kernel.context;
     bool needed = has_waits || queue.blocked.load() || !context.observers.empty();
     for (const Argument& argument : launch.arguments)
         needed = needed || (context_in(argument) != nullptr && context_in(argument) != &context);
-    std::vector<MemoryUse> uses;
+    List<MemoryUse> uses;
     for (const Argument& argument : needed ? launch.arguments : Arguments()) {
         if (const MemoryView* view = buffer_in(argument)) uses.push_back(view->use(0, view->bytes, true, true));
         if (ImageState* image = image_in(argument)) uses.push_back(image->use(image->whole(), true));
@@ -116,7 +115,7 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
         check_local_memory(kernel, queue, launch.arguments);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
     }
-    const std::vector<MemoryUse> uses = is_empty ? std::vector<MemoryUse>() : uses_of(launch, queue, !waits.empty());
+    const List<MemoryUse> uses = is_empty ? List<MemoryUse>() : uses_of(launch, queue, !waits.empty());
     std::string news;
     const auto enqueue = [&](Steps& steps) {
         // The pools are freed without the kernel's mutex, which comes after that of the user events.

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <mutex>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/impl/memory/idle_buffers.hpp"
 #include "clwrap/impl/runtime/operation.hpp"
@@ -40,7 +39,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_buffer_region region;
         Handle<cl_mem> handle;
     };
-    std::vector<KeptSubBuffer> kept;
+    List<KeptSubBuffer> kept;
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {

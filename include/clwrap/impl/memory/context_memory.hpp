@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/memory/host_allocation.hpp"
 #include "clwrap/impl/memory/idle_buffers.hpp"
@@ -38,7 +36,7 @@ public:
     /// Frees the oldest entries whose commands have ended. All are looked at only when their number has doubled or
     /// halved, so that many behind one user event cost a constant time each.
     void sweep() {
-        std::vector<Ref<Retired>> done;  // Outlives the lock, since a user's container may come back here.
+        List<Ref<Retired>> done;  // Outlives the lock, since a user's container may come back here.
         const std::lock_guard<std::mutex> lock(mutex_);
         for (; oldest_ < entries_.size() && entries_[oldest_]->fence.passed(); ++oldest_)
             done.push_back(std::move(entries_[oldest_]));
@@ -64,7 +62,7 @@ private:
 
     ContextState& context_;
     std::mutex mutex_;
-    std::vector<Ref<Retired>> entries_;  // Null before `oldest_`.
+    List<Ref<Retired>> entries_;  // Null before `oldest_`.
     std::size_t oldest_ = 0, kept_ = 0;
 };
 
@@ -88,9 +86,7 @@ struct ContextMemory final : Counted {
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        pools_.erase(std::remove_if(pools_.begin(), pools_.end(),
-                                    [](const Ref<IdleBuffers>& each) { return each->is_closed(); }),
-                     pools_.end());
+        pools_.erase_if([](const Ref<IdleBuffers>& each) { return each->is_closed(); });
         pools_.push_back(pool);
     }
 
@@ -114,7 +110,7 @@ struct ContextMemory final : Counted {
 
 private:
     std::mutex mutex_;
-    std::vector<Ref<IdleBuffers>> pools_;
+    List<Ref<IdleBuffers>> pools_;
     Ref<HostAllocation> svm_placeholder_;
 };
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <mutex>
-#include <vector>
 
 #include "clwrap/impl/device/newer_calls.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
@@ -120,14 +119,14 @@ public:
     }
 
 private:
-    std::vector<Ref<HostAllocation>>::iterator first_above(const void* address) {
+    Ref<HostAllocation>* first_above(const void* address) {
         return std::partition_point(sorted_.begin(), sorted_.end(), [&](const Ref<HostAllocation>& each) {
             return !std::less<const void*>()(address, each->first);
         });
     }
 
     std::mutex mutex_;
-    std::vector<Ref<HostAllocation>> sorted_;
+    List<Ref<HostAllocation>> sorted_;
 };
 
 }  // namespace detail

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/runtime/fence.hpp"
 #include "clwrap/pool.hpp"
@@ -87,7 +86,7 @@ private:
 
     std::atomic<std::size_t> limit_;
     std::mutex mutex_;
-    std::vector<Idle> idle_;  // The oldest first.
+    List<Idle> idle_;  // The oldest first.
     PoolStatistics statistics_;
 };
 

@@ -58,7 +58,7 @@ inline std::vector<ImageFormat> list_image_formats(const ContextState& context, 
     };
     cl_uint count = 0;
     ask(0, nullptr, &count);
-    std::vector<cl_image_format> native(count);
+    List<cl_image_format> native(count);
     if (count != 0) ask(count, native.data(), nullptr);
     std::vector<ImageFormat> formats;
     formats.reserve(count);

@@ -11,7 +11,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// The payload of a cache entry, in formats 1 and 2: the binaries, the log, the signatures and the probed types.
-inline std::string encode_program(const BuiltProgram& program, const std::vector<std::string>& binaries) {
+inline std::string encode_program(const BuiltProgram& program, const List<std::string>& binaries) {
     std::string payload;
     const auto put = [&](Pieces fields) { put_fields(payload, fields); };
     put({binaries.size()});
@@ -32,9 +32,9 @@ inline std::string encode_program(const BuiltProgram& program, const std::vector
 }
 
 /// The reverse of encode_program(). The binaries point into `payload`.
-inline bool decode_program(std::string_view payload, BuiltProgram& program, std::vector<std::string_view>& binaries) {
+inline bool decode_program(std::string_view payload, BuiltProgram& program, List<std::string_view>& binaries) {
     FieldReader fields(payload);
-    binaries = std::vector<std::string_view>(fields.count());
+    binaries = List<std::string_view>(fields.count());
     for (std::string_view& binary : binaries) binary = fields.text();
     program.report = new BuildReport;
     program.report->log = parse_log(fields.text(), {}, program.report->diagnostics);

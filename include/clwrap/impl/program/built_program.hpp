@@ -47,8 +47,8 @@ public:
     Handle<cl_program> handle;
     Ref<BuildReport> report;
     Recipe recipe;
-    std::vector<KernelEntry> kernels;
-    std::vector<ProbedType> types;
+    List<KernelEntry> kernels;
+    List<ProbedType> types;
     bool probed = false;
     bool check_arguments = true;
     KernelDescription::Trust trust = KernelDescription::Trust::types;
@@ -118,7 +118,7 @@ public:
         const Lock lock(mutex_);
         if (probed) return !probe_failed_;
         describe_all();
-        std::vector<ProbedType> found;
+        List<ProbedType> found;
         for (const KernelEntry& entry : kernels) {
             for (const Parameter& parameter : entry.signature.parameters) {
                 // Unnamed structs and pointers to arrays have no name that could stand in a typedef.
@@ -148,9 +148,9 @@ public:
 
     /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
     Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
-        std::vector<std::string> binaries;
+        List<std::string> binaries;
         if (!read_whole_binaries(context, handle.get(), binaries)) return {};
-        std::vector<std::string_view> views(binaries.size());
+        List<std::string_view> views(binaries.size());
         for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
         DriverBuild build = build_binaries(context, views, recipe.units.front().flags);
         if (build.code != CL_SUCCESS) return {};
@@ -181,7 +181,7 @@ public:
 
     /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the
     /// first time that a type is asked for.
-    const std::vector<StructMember>& members_of(ContextState& context, std::string_view type_name) {
+    const List<StructMember>& members_of(ContextState& context, std::string_view type_name) {
         const Lock lock(mutex_);
         for (const Ref<Layout>& layout : layouts_) {
             if (layout->type == type_name) return layout->members;
@@ -211,7 +211,7 @@ private:
 
     struct Layout final : Counted {
         std::string type;
-        std::vector<StructMember> members;
+        List<StructMember> members;
     };
 
     static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
@@ -243,7 +243,7 @@ private:
     /// Null if the source is not known.
     const SourceAnalysis* analysis() {
         if (!analysed_) {
-            const std::vector<std::string> texts = recipe.visible_texts();
+            const List<std::string> texts = recipe.visible_texts();
             if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.language());
             analysed_ = true;
         }
@@ -270,8 +270,8 @@ private:
     cl_program silent_variant(const ContextState& context) {
         const Lock lock(mutex_);
         if (recipe.units.empty() || std::exchange(tried_silent_variant_, true)) return silent_variant_.get();
-        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", std::vector<std::string>(recipe.units.size()),
-                                " -w", false};
+        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", List<std::string>(recipe.units.size()), " -w",
+                                false};
         bool parenthesised = false;
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             changes.suffixes[i] = "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
@@ -293,7 +293,7 @@ private:
     bool analysed_ = false;
     Handle<cl_program> silent_variant_;
     bool tried_silent_variant_ = false;
-    std::vector<Ref<Layout>> layouts_;
+    List<Ref<Layout>> layouts_;
 };
 
 }  // namespace detail

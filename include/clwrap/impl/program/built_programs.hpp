@@ -35,7 +35,7 @@ struct BuiltPrograms final : Counted {
 
     /// Replaces any entry with the same key, and forgets the least recently used until the rest are within the limits.
     void add(Entry entry) {
-        std::vector<Slot> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
+        List<Slot> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
         const std::lock_guard<std::mutex> lock(mutex_);
         for (std::size_t i = slots_.size(); i-- > 0;) {
             if (slots_[i].entry.key == entry.key || slots_[i].entry.program->exposed.load()) forget(i, forgotten);
@@ -60,7 +60,7 @@ private:
         return entry.program->recipe.units.front().text.size();
     }
 
-    void forget(std::size_t index, std::vector<Slot>& forgotten) {
+    void forget(std::size_t index, List<Slot>& forgotten) {
         text_bytes_ -= text_bytes_of(slots_[index].entry);
         forgotten.push_back(std::move(slots_[index]));
         if (index + 1 != slots_.size()) slots_[index] = std::move(slots_.back());
@@ -68,7 +68,7 @@ private:
     }
 
     std::mutex mutex_;
-    std::vector<Slot> slots_;
+    List<Slot> slots_;
     std::size_t text_bytes_ = 0;
     std::uint64_t clock_ = 0;
 };

@@ -65,7 +65,7 @@ public:
         bool saved = false;
         ignore_exceptions([&] {
             program.describe_all();
-            std::vector<std::string> binaries;
+            List<std::string> binaries;
             // A probe may have failed by chance, and a stored failure would turn checks off for good.
             if (program.check_arguments && !program.probe(context_)) {
                 problem = "its types could not be probed";
@@ -82,7 +82,7 @@ public:
 
 private:
     Ref<BuiltProgram> build(std::string_view payload, std::string_view path) const {
-        std::vector<std::string_view> binaries;
+        List<std::string_view> binaries;
         Ref<BuiltProgram> program = new BuiltProgram;
         if (!decode_program(payload, *program, binaries) || binaries.size() != context_.devices.size()) {
             context_.log.write(LogLevel::debug, {"cache miss: ", path});

@@ -50,9 +50,9 @@ inline DriverBuild build_text(const ContextState& context, const std::string& te
 /// `binaries` has one for each device of the context.
 inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
                                   const std::string& flags) {
-    std::vector<cl_device_id> devices(binaries.size());
-    std::vector<std::size_t> sizes(binaries.size());
-    std::vector<const unsigned char*> starts(binaries.size());
+    List<cl_device_id> devices(binaries.size());
+    List<std::size_t> sizes(binaries.size());
+    List<const unsigned char*> starts(binaries.size());
     for (std::size_t i = 0; i < binaries.size(); ++i) {
         devices[i] = context.device(i).id;
         sizes[i] = binaries[i].size();
@@ -83,12 +83,12 @@ inline DriverBuild link_objects(const ContextState& context, span<const cl_progr
 }
 
 /// The binary for each device of the context, in its order; empty where there is none.
-inline cl_int read_binaries(const ContextState& context, cl_program program, std::vector<std::string>& binaries) {
+inline cl_int read_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
     InfoReader reader(program);
     const std::size_t count = reader.value<cl_uint>(CL_PROGRAM_NUM_DEVICES);
-    std::vector<cl_device_id> devices(count);
-    std::vector<std::size_t> sizes(count);
-    std::vector<const unsigned char*> starts(count);
+    List<cl_device_id> devices(count);
+    List<std::size_t> sizes(count);
+    List<const unsigned char*> starts(count);
     const InfoSource source(program);
     cl_int code = reader.status();
     if (code == CL_SUCCESS)
@@ -96,7 +96,7 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, std
     if (code == CL_SUCCESS)
         code = source.get(CL_PROGRAM_BINARY_SIZES, count * sizeof(std::size_t), sizes.data(), nullptr);
     if (code != CL_SUCCESS) return code;
-    binaries = std::vector<std::string>(context.devices.size());
+    binaries = List<std::string>(context.devices.size());
     for (std::size_t i = 0; i < count; ++i) {
         // PoCL names the parent of a sub-device.
         std::size_t position = i;
@@ -109,7 +109,7 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, std
 }
 
 /// False unless there is a binary for every device.
-inline bool read_whole_binaries(const ContextState& context, cl_program program, std::vector<std::string>& binaries) {
+inline bool read_whole_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
     bool whole = read_binaries(context, program, binaries) == CL_SUCCESS;
     for (const std::string& binary : binaries) whole = whole && !binary.empty();
     return whole;

@@ -23,10 +23,9 @@ struct StructMember {
 class MemberProbe {
 public:
     /// In the order of their declaration; empty if they cannot be found out.
-    static std::vector<StructMember> members_of(const ContextState& context, const Recipe& recipe,
-                                                std::string_view type) {
+    static List<StructMember> members_of(const ContextState& context, const Recipe& recipe, std::string_view type) {
         for (std::size_t unit = 0; unit < recipe.units.size(); ++unit) {
-            std::vector<std::string> text(1);
+            List<std::string> text(1);
             if (!may_know_type(recipe, unit, type) || decode_source(recipe.units[unit].text, text[0]) != nullptr)
                 continue;
             MemberProbe probe(MemberFinder::find(TokenList(text), type));
@@ -48,7 +47,7 @@ private:
 
     static constexpr std::size_t max_members = 65536;
 
-    explicit MemberProbe(const std::vector<MemberPath>& paths) {
+    explicit MemberProbe(const List<MemberPath>& paths) {
         for (const MemberPath& path : paths) candidates_.push_back({path, false, npos, {}});
     }
 
@@ -62,7 +61,7 @@ private:
                 if (!candidates_[i].refused) code += probes_for(name_of(i), type, candidates_[i].place.path);
             }
             if (code.empty()) return false;
-            std::vector<std::string> probes(recipe.units.size());
+            List<std::string> probes(recipe.units.size());
             probes[unit] = join({probe_preamble(), undefine_words(type), code});
             const DriverBuild build = build_probes(context, recipe, probes);
             if (build.code != CL_SUCCESS) {
@@ -136,7 +135,7 @@ private:
     }
 
     std::vector<Candidate> candidates_;
-    std::vector<StructMember> members_;
+    List<StructMember> members_;
 };
 
 }  // namespace detail

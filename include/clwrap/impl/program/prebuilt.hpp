@@ -49,7 +49,7 @@ inline Failure build_from_binaries(ContextState& context, const std::vector<Bina
     if (binaries.size() != context.devices.size())
         return make_argument_error(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ",
                                                       context.devices.size(), " devices, but got ", binaries.size()});
-    std::vector<std::string_view> views(binaries.size());
+    List<std::string_view> views(binaries.size());
     for (std::size_t i = 0; i < views.size(); ++i) {
         if (binaries[i].empty())
             return make_argument_error(CL_INVALID_BINARY, {"the binary for '", context.device(i).name, "' is empty"});
@@ -69,7 +69,7 @@ inline Failure build_from_binaries(ContextState& context, const std::vector<Bina
 inline void take_value_types_from(const SpirvModule& spirv, BuiltProgram& program) {
     program.describe_all();
     for (KernelEntry& entry : program.kernels) {
-        const std::vector<Element> types = spirv.parameter_types(entry.driver_name);
+        const List<Element> types = spirv.parameter_types(entry.driver_name);
         if (!entry.signature.known || types.size() != entry.signature.parameters.size()) continue;
         for (std::size_t i = 0; i < types.size(); ++i) {
             Parameter& parameter = entry.signature.parameters[i];
@@ -132,7 +132,7 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
                                    {"a Program is an executable, so it cannot be linked with "
                                     "-create-library; pass the library's sources to the final link"});
     ContextState& context = *Internals::state(objects.front()).context;
-    std::vector<cl_program> natives(objects.size());
+    List<cl_program> natives(objects.size());
     Recipe recipe{{}, true, without_flags(settings.flags, compiler_only_flags)};
     bool check_arguments = settings.check_arguments;
     for (std::size_t i = 0; i < objects.size(); ++i) {

@@ -106,8 +106,7 @@ inline ProbeAnswer read_probe(const ContextState& context, cl_program program, c
 
 /// Builds the program with `probes[i]` after text i. Nothing of it runs, so it is not optimised, unless it builds only
 /// that way: an `inline` function has no definition to link against where calls to it are not inlined.
-inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe,
-                                const std::vector<std::string>& probes) {
+inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const List<std::string>& probes) {
     Recipe::Changes changes{{}, probes, " -cl-opt-disable", false};
     DriverBuild build = recipe.build_variant(context, changes);
     // An error in a probe itself, which the log shows by the probe's label, would only come again.

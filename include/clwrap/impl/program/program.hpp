@@ -115,7 +115,7 @@ CLWRAP_API std::string Program::log() const { return state().built->report->log;
 CLWRAP_API std::vector<Diagnostic> Program::diagnostics() const { return state().built->report->diagnostics; }
 
 CLWRAP_API std::vector<Binary> Program::binaries() const {
-    std::vector<std::string> bytes;
+    detail::List<std::string> bytes;
     detail::check(detail::read_binaries(*state().context, handle(), bytes), "reading a program's binaries");
     std::vector<Binary> all(bytes.size());
     for (std::size_t i = 0; i < all.size(); ++i) all[i].assign(bytes[i].begin(), bytes[i].end());

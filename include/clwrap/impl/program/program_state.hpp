@@ -13,7 +13,7 @@ namespace detail {
 
 /// The number of single-character edits between two names, ignoring case.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
+    List<std::size_t> row(b.size() + 1);
     for (std::size_t j = 0; j < row.size(); ++j) row[j] = j;
     for (const char c : a) {
         std::size_t diagonal = row[0]++;
@@ -67,9 +67,9 @@ private:
     }
 
     std::string list_names(std::string_view nearest_to) const {
-        const std::vector<KernelEntry>& kernels = built->kernels;
+        const List<KernelEntry>& kernels = built->kernels;
         if (kernels.empty()) return "it has none; a kernel is a function that is declared with `kernel`";
-        std::vector<std::size_t> distances(kernels.size());
+        List<std::size_t> distances(kernels.size());
         for (std::size_t i = 0; i < distances.size() && !nearest_to.empty(); ++i)
             distances[i] = edit_distance(nearest_to, kernels[i].signature.name);
         std::string names;
@@ -85,7 +85,7 @@ private:
 
     std::mutex mutex_;  // Guards the spares. Nothing else is locked while it is held.
     // For each kernel, the one that was handed out last. It is used again once nobody else holds it.
-    std::vector<Ref<KernelState>> spares_;
+    List<Ref<KernelState>> spares_;
 };
 
 /// Logs and records a build that began at `start`, and makes the state of its Program.

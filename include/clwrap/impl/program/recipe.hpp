@@ -19,19 +19,19 @@ struct Recipe {
 
     /// What makes a variant differ from the program.
     struct Changes {
-        std::string prefix;                 // Before each text.
-        std::vector<std::string> suffixes;  // After each text; may be empty.
-        std::string flags;                  // Added for the compiler, with a leading space.
+        std::string prefix;          // Before each text.
+        List<std::string> suffixes;  // After each text; may be empty.
+        std::string flags;           // Added for the compiler, with a leading space.
         bool with_argument_info = false;
     };
 
-    std::vector<Unit> units;  // Empty if they are not known.
+    List<Unit> units;  // Empty if they are not known.
     bool linked = false;
     std::string link_flags;
 
     DriverBuild build_variant(const ContextState& context, const Changes& changes) const {
-        std::vector<Handle<cl_program>> objects(units.size());
-        std::vector<cl_program> natives(units.size());
+        List<Handle<cl_program>> objects(units.size());
+        List<cl_program> natives(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
             DriverBuild build = build_text(
                 context,
@@ -55,8 +55,8 @@ struct Recipe {
     }
 
     /// The decoded texts, with the defines of their options. Empty if the compiler may have seen more than that.
-    std::vector<std::string> visible_texts() const {
-        std::vector<std::string> texts(units.size());
+    List<std::string> visible_texts() const {
+        List<std::string> texts(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
             std::string flags = units[i].flags;
             const std::string defines = take_defines(flags);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clwrap/detail/element.hpp"
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/base/text.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -34,8 +35,8 @@ public:
 
     /// For each parameter of a kernel, its number or vector type, or else an untyped element. Integers have no sign in
     /// a kernel's module, and are given as signed.
-    std::vector<Element> parameter_types(std::string_view kernel) const {
-        std::vector<Element> types;
+    List<Element> parameter_types(std::string_view kernel) const {
+        List<Element> types;
         for (const std::size_t entry : instructions_) {
             if (opcode(entry) != entry_point || text(entry + 3) != kernel) continue;
             for (const std::size_t start : instructions_) {
@@ -92,7 +93,7 @@ private:
     std::string_view bytes_;
     bool little_endian_;
     bool is_whole_ = false;
-    std::vector<std::size_t> instructions_;  // Where the entry points, number types and functions start, in words.
+    List<std::size_t> instructions_;  // Where the entry points, number types and functions start, in words.
 };
 
 }  // namespace detail

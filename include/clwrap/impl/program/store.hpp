@@ -9,6 +9,7 @@
 
 #include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/base/files.hpp"
+#include "clwrap/impl/base/list.hpp"
 
 #ifndef _WIN32
 #include <sys/stat.h>
@@ -139,7 +140,7 @@ private:
             std::filesystem::file_time_type used;
             std::uint64_t bytes;
         };
-        std::vector<Entry> entries;
+        List<Entry> entries;
         std::uint64_t total = 0;
         std::error_code error;
         for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end;

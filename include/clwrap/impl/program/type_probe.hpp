@@ -22,8 +22,8 @@ inline bool precedes_bracket(std::string_view text, std::string_view type) noexc
 
 /// Removes the types that the compiler complains of, such as an incomplete struct or void. Returns whether there was
 /// one.
-inline bool drop_unsized_types(const std::string& log, std::size_t units, std::vector<ProbedType>& types) {
-    std::vector<ProbedType> kept;
+inline bool drop_unsized_types(const std::string& log, std::size_t units, List<ProbedType>& types) {
+    List<ProbedType> kept;
     for (std::size_t i = 0; i < types.size(); ++i) {
         bool named = false;
         for (std::size_t unit = 0; unit < units; ++unit)
@@ -36,8 +36,8 @@ inline bool drop_unsized_types(const std::string& log, std::size_t units, std::v
 
 /// Fills in `types`, whose names are set, with one build, or more if one of them has no size. A type that cannot be
 /// found out stays untyped. Returns false if the build failed.
-inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector<ProbedType>& types) {
-    std::vector<std::string> probes(recipe.units.size());
+inline bool probe_types(ContextState& context, const Recipe& recipe, List<ProbedType>& types) {
+    List<std::string> probes(recipe.units.size());
     for (std::size_t unit = 0; unit < probes.size(); ++unit) {
         probes[unit] = probe_preamble();
         for (std::size_t i = 0; i < types.size(); ++i) {

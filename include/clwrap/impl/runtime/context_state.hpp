@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -37,10 +36,10 @@ public:
     ContextSettings settings;
     const Ref<Log> shared_log = new Log;
     Log& log = *shared_log;
-    std::vector<Ref<Observer>> observers;  // The first sees an operation first.
+    List<Ref<Observer>> observers;  // The first sees an operation first.
     LaunchHistory launch_history;
 
-    std::vector<Ref<QueueState>> device_queues;  // One for each device.
+    List<Ref<QueueState>> device_queues;  // One for each device.
     std::atomic<QueueState*> default_queue{nullptr};
     /// Every launch must be an Operation with an event: it is observed, or a user event may fail it; see Quirks.
     std::atomic<bool> launches_need_events{false};
@@ -96,7 +95,7 @@ public:
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     void add_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        queues_.erase(std::remove_if(queues_.begin(), queues_.end(), has_retired), queues_.end());
+        queues_.erase_if(has_retired);
         queue->number = ++queues_made_;
         queues_.push_back(queue);
     }
@@ -111,7 +110,7 @@ public:
         return {};
     }
 
-    std::vector<Ref<QueueState>> queues() {
+    List<Ref<QueueState>> queues() {
         const std::lock_guard<std::mutex> lock(mutex_);
         return queues_;
     }
@@ -137,7 +136,7 @@ private:
     std::mutex mutex_;  // Guards what follows.
     Ref<UserEvents> owned_user_events_;
     Handle<cl_command_queue> service_queue_;
-    std::vector<Ref<QueueState>> queues_, default_queues_;
+    List<Ref<QueueState>> queues_, default_queues_;
     std::uint64_t queues_made_ = 0;
 };
 

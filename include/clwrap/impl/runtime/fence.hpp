@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "clwrap/impl/runtime/waiting.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -35,7 +33,7 @@ public:
     }
 
 private:
-    std::vector<EventRef> markers_;
+    List<EventRef> markers_;
     bool broken_ = false;
 };
 

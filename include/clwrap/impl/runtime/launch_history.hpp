@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/runtime/queue_state.hpp"
 
@@ -27,12 +26,11 @@ public:
         const std::lock_guard<std::mutex> lock(mutex_);
         if (entries_.size() >= next_pruning_) {
             // Kernels that have gone stay for a while, since their launches may still be running.
-            const auto is_gone = [](const Ref<LastLaunch>& entry) { return entry->has_one_owner(); };
-            entries_.erase(std::remove_if(entries_.begin(), entries_.end() - newest_kept, is_gone),
-                           entries_.end() - newest_kept);
+            const Ref<LastLaunch>* const newest = entries_.end() - newest_kept;
+            entries_.erase_if([&](const Ref<LastLaunch>& entry) { return &entry < newest && entry->has_one_owner(); });
             next_pruning_ = 2 * entries_.size();
         }
-        entries_.emplace_back(new LastLaunch)->kernel_name = kernel_name;
+        entries_.push_back(new LastLaunch)->kernel_name = kernel_name;
         return entries_.back();
     }
 
@@ -50,7 +48,7 @@ private:
     static constexpr std::ptrdiff_t newest_kept = 64;
 
     std::mutex mutex_;
-    std::vector<Ref<LastLaunch>> entries_;
+    List<Ref<LastLaunch>> entries_;
     std::size_t next_pruning_ = 2 * newest_kept;
 };
 

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 #include <mutex>
-#include <vector>
 
 #include "clwrap/access.hpp"
 #include "clwrap/detail/placement.hpp"
@@ -26,8 +25,8 @@ struct MemoryObject {
     std::atomic<bool> exposed{false};  // The user has a handle, so commands that clwrap cannot see may use it.
     bool borrowed = false;             // It lies in the user's memory, which must be free when the object goes.
 
-    std::mutex mutex;                           // Guards `blocked_uses`, and an Allocation's sub-buffers.
-    std::vector<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
+    std::mutex mutex;                    // Guards `blocked_uses`, and an Allocation's sub-buffers.
+    List<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
     Ref<ObserverNotes> notes;
 };
 

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 #include "clwrap/impl/runtime/native_event.hpp"
 
@@ -60,12 +60,12 @@ struct QueueState final : Counted {
     }
 
     /// Whether a marker's wait list may grow. On an out-of-order queue only an empty one stands for all commands.
-    bool marker_may_wait_for_more(const std::vector<cl_event>& events) const noexcept {
+    bool marker_may_wait_for_more(const List<cl_event>& events) const noexcept {
         return !out_of_order || !events.empty();
     }
 
     /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
-    EventRef mark(const std::vector<cl_event>& events = {}) const {
+    EventRef mark(const List<cl_event>& events = {}) const {
         EventRef marker = new NativeEvent;
         if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
                                                events.empty() ? nullptr : events.data(),

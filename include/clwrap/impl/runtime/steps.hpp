@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/impl/runtime/user_events/blocked_command.hpp"
@@ -151,8 +150,8 @@ private:
         false;  // When a step returns, it and all earlier commands of an in-order queue have ended.
     bool wants_events_ = false;
     std::optional<BlockedCommand> blocked_;
-    std::vector<cl_event> waits_;
-    std::vector<EventRef> unblocked_steps_;
+    List<cl_event> waits_;
+    List<EventRef> unblocked_steps_;
     EventRef first_, last_;
     const std::uint64_t submitted_before_ = queue_.submitted.load();
     std::uint64_t position_ = 0, count_ = 0;

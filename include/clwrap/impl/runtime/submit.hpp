@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <mutex>
-#include <vector>
 
 #include "clwrap/impl/runtime/steps.hpp"
 
@@ -28,12 +26,12 @@ inline void note_uses(const Operation& operation, const Ref<EventState>& event) 
         }
         if (!memory.borrowed || !event || !event->blocker) continue;
         const std::lock_guard<std::mutex> lock(memory.mutex);
-        std::vector<Ref<EventState>>& uses = memory.blocked_uses;
+        List<Ref<EventState>>& uses = memory.blocked_uses;
         // Pruning only when the list is full keeps its cost constant for each use.
         const auto has_ended = [](const Ref<EventState>& earlier) {
             return status_of(earlier->native()) <= CL_COMPLETE;
         };
-        if (uses.size() == uses.capacity()) uses.erase(std::remove_if(uses.begin(), uses.end(), has_ended), uses.end());
+        if (uses.size() == uses.capacity()) uses.erase_if(has_ended);
         uses.push_back(event);
     }
 }
@@ -65,7 +63,7 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
 }
 
 inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t first) {
-    const std::vector<Ref<Observer>>& observers = operation.context->observers;
+    const List<Ref<Observer>>& observers = operation.context->observers;
     if (first == observers.size()) return hand_to_driver(operation);
     return observers[first]->observe(operation,
                                      [first](const Operation& next) { return show_to_observers(next, first + 1); });

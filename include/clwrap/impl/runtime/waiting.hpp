@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "clwrap/impl/runtime/context_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -46,7 +44,7 @@ inline bool drain(ContextState& context) {
     bool ended = true;
     for (const Ref<QueueState>& queue : context.queues()) {
         if (!queue->may_be_busy()) continue;
-        std::vector<EventRef> unblocked;
+        List<EventRef> unblocked;
         if (queue->blocked.load() && context.user_events()->blocks(*queue, unblocked)) {
             queue->flush();
             for (const EventRef& event : unblocked) wait_for(event->handle.get(), context.settings.sleeping_waits);

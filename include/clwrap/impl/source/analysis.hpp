@@ -22,7 +22,7 @@ public:
     };
 
     /// `texts` are decoded, and are all that the compiler saw, apart from what an #include in them brings in.
-    SourceAnalysis(const std::vector<std::string>& texts, Language language)
+    SourceAnalysis(const List<std::string>& texts, Language language)
         : language_(language), list_(texts), graph_(list_, cut()) {
         // A driver may accept program-scope variables without being asked for 2.0, if they are declared `global`.
         has_variables_ = language == Language::c_1
@@ -42,7 +42,7 @@ public:
             facts.notices_groups = "its program includes text that only the compiler sees";
             return facts;
         }
-        std::vector<std::size_t> roots = is_cut_ ? graph_.declarations_of(kernel) : std::vector<std::size_t>();
+        List<std::size_t> roots = is_cut_ ? graph_.declarations_of(kernel) : List<std::size_t>();
         std::size_t definitions = 0, own = npos;
         for (const std::size_t node : roots) {
             if (graph_.nodes[node].is_prototype) continue;
@@ -73,7 +73,7 @@ public:
 
 private:
     /// The declarations, or one that holds all the code if they cannot be told apart.
-    const std::vector<Declaration>& cut() {
+    const List<Declaration>& cut() {
         is_cut_ = language_ != Language::cpp && DeclarationCutter::cut(list_, declarations_);
         if (!is_cut_) {
             declarations_.clear();
@@ -150,7 +150,7 @@ private:
 
     const Language language_;
     const TokenList list_;
-    std::vector<Declaration> declarations_;
+    List<Declaration> declarations_;
     bool is_cut_ = false;
     const NameGraph graph_;
     bool has_variables_ = true, may_drop_const_ = true;

@@ -27,7 +27,7 @@ struct Declaration {
 class DeclarationCutter {
 public:
     /// False if the brackets do not nest in the same way in every branch and in every macro, or if a body has no head.
-    static bool cut(const TokenList& list, std::vector<Declaration>& declarations) {
+    static bool cut(const TokenList& list, List<Declaration>& declarations) {
         for (const MacroDefinition& macro : list.macros) {
             std::string brackets;
             for (const Lexeme& token : macro.body) {
@@ -59,7 +59,7 @@ private:
         bool in_body = false;
     };
 
-    DeclarationCutter(const TokenList& list, std::vector<Declaration>& declarations) noexcept
+    DeclarationCutter(const TokenList& list, List<Declaration>& declarations) noexcept
         : list_(list), code_(whole(list.code)), declarations_(declarations) {}
 
     static bool follow_bracket(char symbol, std::string& brackets) {
@@ -136,11 +136,11 @@ private:
 
     const TokenList& list_;
     const TokenRange code_;
-    std::vector<Declaration>& declarations_;
+    List<Declaration>& declarations_;
     std::size_t start_ = npos;  // Of the current declaration.
     Progress progress_;
     std::string brackets_;  // Those that are open.
-    std::vector<Conditional> conditionals_;
+    List<Conditional> conditionals_;
 };
 
 }  // namespace detail

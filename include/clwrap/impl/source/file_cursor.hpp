@@ -30,7 +30,7 @@ struct FileCursor {
     /// Copies the text up to `end`. Compilers only warn of an invisible character, or take it into a name, so each
     /// becomes an @, which is an error wherever it is compiled.
     void copy_to(std::size_t end, PastedText& out) {
-        const std::vector<SuspiciousCharacter>& all = file->scan.suspicious;
+        const List<SuspiciousCharacter>& all = file->scan.suspicious;
         const std::string_view text = file->text;
         std::size_t begin = std::exchange(copied, end);
         for (; next_suspicious < all.size() && all[next_suspicious].offset < end; ++next_suspicious) {
@@ -70,7 +70,7 @@ struct FileCursor {
 };
 
 /// A line of "included from" for each of `open_files`, the innermost first. The middle of a long chain is left out.
-inline std::string include_chain(const std::vector<FileCursor>& open_files) {
+inline std::string include_chain(const List<FileCursor>& open_files) {
     constexpr std::size_t shown_at_each_end = 6;
     std::string text;
     for (std::size_t depth = open_files.size(); depth-- > 0;) {

@@ -33,7 +33,7 @@ private:
         std::string text;
         bool after_space;
     };
-    using Items = std::vector<Item>;
+    using Items = List<Item>;
 
     static constexpr std::size_t max_depth = 32, max_items = 10000;
 
@@ -66,8 +66,8 @@ private:
     }
 
     /// Reads the list whose opening parenthesis is at `at`, and leaves `at` on the closing one.
-    std::vector<Items> read_list(const Items& items, std::size_t& at) {
-        std::vector<Items> list(1);
+    List<Items> read_list(const Items& items, std::size_t& at) {
+        List<Items> list(1);
         for (std::size_t nesting = 0; ++at < items.size();) {
             const std::string& text = items[at].text;
             if (nesting == 0 && text == ")") return list;
@@ -107,16 +107,16 @@ private:
             // Without its arguments here, a macro could still find them after the end of an enclosing expansion.
             gave_up_ = takes_arguments && !is_at(items, at + 1, "(");
             if (gave_up_) break;
-            const std::vector<Items> arguments = takes_arguments ? read_list(items, ++at) : std::vector<Items>();
+            const List<Items> arguments = takes_arguments ? read_list(items, ++at) : List<Items>();
             put(out, expand(substitute(items_of(*definition), arguments, depth), depth + 1), item.after_space);
         }
         return out;
     }
 
     /// The body of `definition`, with its parameters replaced and # and ## applied.
-    Items substitute(const Items& definition, const std::vector<Items>& arguments, std::size_t depth) {
+    Items substitute(const Items& definition, const List<Items>& arguments, std::size_t depth) {
         std::size_t at = 0;
-        const std::vector<Items> parameters = arguments.empty() ? std::vector<Items>() : read_list(definition, at);
+        const List<Items> parameters = arguments.empty() ? List<Items>() : read_list(definition, at);
         gave_up_ = gave_up_ || parameters.size() != arguments.size();
         for (const Items& parameter : parameters) gave_up_ = gave_up_ || parameter.size() > 1;
         const auto argument_at = [&](std::size_t position) -> const Items* {

@@ -84,7 +84,7 @@ private:
 
     const Branches& branches_;
     NameIndex names_;
-    std::vector<MacroHistory> histories_;
+    List<MacroHistory> histories_;
     bool lost_track_ = false, lost_definitions_ = false;
 };
 

@@ -20,7 +20,7 @@ struct MemberPath {
 class MemberFinder {
 public:
     /// Parents come before their members. `type` is a typedef, or `struct` and a tag.
-    static std::vector<MemberPath> find(const TokenList& list, std::string_view type) {
+    static List<MemberPath> find(const TokenList& list, std::string_view type) {
         MemberFinder finder(list);
         if (!starts_with(type, "union ")) finder.add_type(list.find(type.substr(type.rfind(' ') + 1)), npos, 0);
         return std::move(finder.paths_);
@@ -108,7 +108,7 @@ private:
 
     const TokenList& list_;
     const TokenRange code_;
-    std::vector<MemberPath> paths_;
+    List<MemberPath> paths_;
 };
 
 }  // namespace detail

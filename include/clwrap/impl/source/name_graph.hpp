@@ -13,32 +13,32 @@ namespace detail {
 
 /// A top-level declaration or a macro's definition, reduced to the names in it.
 struct NameNode {
-    std::vector<std::size_t> mentions;  // Words.
+    List<std::size_t> mentions;  // Words.
     bool is_macro = false;
     bool is_prototype = false;
-    bool joins = false;                   // It holds ##.
-    bool has_parenthesis = false;         // A macro without one cannot hold a whole function.
-    std::vector<std::size_t> name_parts;  // If ## may make the name that it declares: the words that can go into that.
+    bool joins = false;            // It holds ##.
+    bool has_parenthesis = false;  // A macro without one cannot hold a whole function.
+    List<std::size_t> name_parts;  // If ## may make the name that it declares: the words that can go into that.
 
     unsigned dimensions_maybe_asked = 0, dimensions_surely_asked = 0;
-    std::vector<ImageCall> image_calls;
+    List<ImageCall> image_calls;
     bool has_unknown_image_call = false;
 };
 
 /// The words and nodes that can be reached from somewhere.
 struct Reach {
-    std::vector<bool> has_word, has_node;
-    std::vector<std::size_t> words, nodes;
+    List<bool> has_word, has_node;
+    List<std::size_t> words, nodes;
     bool joins = false;
 };
 
 /// Which declarations and macros each name of a program may lead to. It may link too much, but never too little.
 class NameGraph {
 public:
-    std::vector<NameNode> nodes;
+    List<NameNode> nodes;
 
     /// The nodes are the macros, and then `declarations`.
-    NameGraph(const TokenList& list, const std::vector<Declaration>& declarations)
+    NameGraph(const TokenList& list, const List<Declaration>& declarations)
         : list_(list), declarers_(list.words.size()) {
         for (const MacroDefinition& macro : list.macros) {
             declarers_[macro.name].push_back(nodes.size());
@@ -52,8 +52,8 @@ public:
     }
 
     /// The declarations that may declare `name`, which need not appear in the text if ## makes it.
-    std::vector<std::size_t> declarations_of(std::string_view name) const {
-        std::vector<std::size_t> found;
+    List<std::size_t> declarations_of(std::string_view name) const {
+        List<std::size_t> found;
         const std::size_t word = list_.find(name);
         for (std::size_t node = 0; node < nodes.size(); ++node) {
             bool declares = !nodes[node].name_parts.empty() && can_spell(name, nodes[node].name_parts);
@@ -66,7 +66,7 @@ public:
     bool is_declared(std::size_t word) const noexcept { return !declarers_[word].empty(); }
 
     /// All that `roots`, which are nodes, lead to.
-    Reach reach_from(const std::vector<std::size_t>& roots) const {
+    Reach reach_from(const List<std::size_t>& roots) const {
         Reach reach = empty_reach();
         for (const std::size_t node : roots) add_to(reach, node);
         complete(reach, false);
@@ -75,10 +75,10 @@ public:
 
     /// Whether ## can join two or more of `parts` into `pattern`, or if that ends in *, into a name that begins so.
     /// Digits are always at hand, since `__LINE__` and the driver's macros yield them.
-    bool can_spell(std::string_view pattern, const std::vector<std::size_t>& parts) const {
+    bool can_spell(std::string_view pattern, const List<std::size_t>& parts) const {
         const bool open_ended = pattern.back() == '*';
         if (open_ended) pattern.remove_suffix(1);
-        std::vector<bool> reached(pattern.size() + 1);
+        List<bool> reached(pattern.size() + 1);
         reached[0] = true;
         for (std::size_t at = 0; at < pattern.size(); ++at) {
             if (!reached[at]) continue;
@@ -210,7 +210,7 @@ private:
         const Reach reach = expansion_of(macro);
         bool found = false;
         for (const std::size_t node : reach.nodes) {
-            const std::vector<std::size_t>& words = nodes[node].mentions;
+            const List<std::size_t>& words = nodes[node].mentions;
             const bool attribute_only = !words.empty() && list_.words[words[0]].text == "__attribute__" &&
                                         whole(list_.macros[node].body).closing(1) + 1 == list_.macros[node].body.size();
             found = found || (nodes[node].has_parenthesis && !attribute_only);
@@ -224,9 +224,7 @@ private:
         return reach;
     }
 
-    Reach empty_reach() const {
-        return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false};
-    }
+    Reach empty_reach() const { return {List<bool>(list_.words.size()), List<bool>(nodes.size()), {}, {}, false}; }
     static void add_word(Reach& reach, std::size_t word) {
         if (!reach.has_word[word]) reach.words.push_back(word);
         reach.has_word[word] = true;
@@ -276,8 +274,8 @@ private:
     }
 
     const TokenList& list_;
-    std::vector<std::vector<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
-    std::vector<std::size_t> last_node_of_;            // For each word, the last node that mentioned it.
+    std::vector<List<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
+    List<std::size_t> last_node_of_;            // For each word, the last node that mentioned it.
 };
 
 }  // namespace detail

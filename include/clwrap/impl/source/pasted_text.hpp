@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -78,8 +79,8 @@ private:
 
     std::string text_;
     std::size_t line_ = 1;
-    std::vector<Segment> segments_;
-    std::vector<std::string> names_;
+    List<Segment> segments_;
+    List<std::string> names_;
     NameIndex spellings_;  // From a name as `#line` spells it to names_.
 };
 

@@ -23,7 +23,7 @@ struct PastedSource {
     PastedText pasted;
     std::string hidden_input;  // Why its meaning could change while the text stays the same; empty if it cannot.
     std::string problem;       // What stops the build for sure. It may start with a location.
-    std::vector<MissingInclude> missing;
+    List<MissingInclude> missing;
     bool has_computed_include = false;  // What follows one holds only if the compiler confirms its name.
 };
 
@@ -304,10 +304,10 @@ private:
     const bool current_rules_;
     PastedSource result_;
     PastedText& out_ = result_.pasted;
-    std::vector<FileCursor> open_files_;
-    std::vector<std::size_t> times_pasted_;  // For each file.
-    std::size_t conditionals_ = 0;           // Open now, in all files.
-    Branches branches_;                      // Those of them that might be false.
+    List<FileCursor> open_files_;
+    List<std::size_t> times_pasted_;  // For each file.
+    std::size_t conditionals_ = 0;    // Open now, in all files.
+    Branches branches_;               // Those of them that might be false.
     MacroTable macros_{branches_};
 };
 

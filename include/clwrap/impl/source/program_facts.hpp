@@ -106,7 +106,7 @@ inline bool may_declare_variable(const TokenList& list, const Declaration& decla
 }
 
 /// Whether a program in OpenCL C 2.0 or later could have variables at program scope, or static ones in a function.
-inline bool may_have_variables(const TokenList& list, const std::vector<Declaration>& declarations) noexcept {
+inline bool may_have_variables(const TokenList& list, const List<Declaration>& declarations) noexcept {
     bool found = false;
     for (const Declaration& declaration : declarations) {
         found = found || may_declare_variable(list, declaration);

@@ -33,7 +33,7 @@ public:
 
 private:
     NameIndex sites_;
-    std::vector<std::string> expansions_;
+    List<std::string> expansions_;
 };
 
 /// The nested branches of conditionals that the compiler might skip, numbered in the order in which they open. If the
@@ -63,7 +63,7 @@ private:
         bool confirmed;
     };
 
-    std::vector<Branch> open_;  // The first stands for the text outside every conditional.
+    List<Branch> open_;  // The first stands for the text outside every conditional.
     std::size_t last_number_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/source/lexer.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -34,8 +35,8 @@ inline std::string_view header_name(std::string_view text) noexcept {
 
 /// What pasting needs to know of one file.
 struct Scan {
-    std::vector<Directive> directives;
-    std::vector<SuspiciousCharacter> suspicious;
+    List<Directive> directives;
+    List<SuspiciousCharacter> suspicious;
     std::string include_guard;  // The macro of an #ifndef around the whole text.
     std::string hidden_input;   // A name through which its meaning can change while it stays the same: `__DATE__`.
     bool may_restore_macros = false;  // With `#pragma pop_macro`, or in a file that only the compiler reads.
@@ -132,7 +133,7 @@ private:
 
     bool outside_guard_ = false;     // Something stands outside the first conditional, so that is no include guard.
     std::size_t first_open_ = npos;  // Among the directives.
-    std::vector<std::size_t> open_lines_;
+    List<std::size_t> open_lines_;
     Scan scan_;
 };
 

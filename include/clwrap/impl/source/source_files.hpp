@@ -53,7 +53,7 @@ public:
     std::size_t size() const noexcept { return files_.size(); }
     std::size_t bytes() const noexcept { return bytes_; }
     /// The defines, and then what the user listed.
-    const std::vector<std::size_t>& roots() const noexcept { return roots_; }
+    const List<std::size_t>& roots() const noexcept { return roots_; }
     /// The listed files that could not be read, a line each.
     const std::string& missing() const noexcept { return missing_; }
     /// The name of the first thing that the user listed.
@@ -208,8 +208,8 @@ private:
 
     const SourceParts& parts_;
     const BuildSettings& settings_;
-    std::vector<Ref<SourceFile>> files_;
-    std::vector<std::size_t> roots_;
+    List<Ref<SourceFile>> files_;
+    List<std::size_t> roots_;
     NameIndex offered_;                        // Into in_memory().
     NameIndex identities_, resolved_, names_;  // Into files_.
     std::string missing_, title_;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/memory/element.hpp"
 #include "clwrap/impl/source/lexer.hpp"
 #include "clwrap/impl/source/name_index.hpp"
@@ -35,7 +36,7 @@ struct Lexeme {
     bool is_conditional() const noexcept { return kind >= Kind::open_conditional; }
 };
 
-using Lexemes = std::vector<Lexeme>;
+using Lexemes = List<Lexeme>;
 
 struct Word {
     std::string text;
@@ -54,13 +55,13 @@ struct MacroDefinition {
 /// The tokens of the texts of a program, from all branches of their conditionals.
 class TokenList {
 public:
-    std::vector<Word> words;
+    List<Word> words;
     Lexemes code;  // Of the directives, only the conditionals are here.
-    std::vector<MacroDefinition> macros;
+    List<MacroDefinition> macros;
     bool has_unseen_text = false;       // An #include is left in it.
     bool mentions_diagnostics = false;  // A pragma may silence warnings.
 
-    explicit TokenList(const std::vector<std::string>& texts) {
+    explicit TokenList(const List<std::string>& texts) {
         for (const std::string& text : texts) {
             Lexer lexer(text);
             Lexemes directive;
@@ -109,10 +110,14 @@ private:
         const char first = token.text[0];
         // Compilers take these characters into names. Here each is a name of its own, which links no fewer things.
         const bool odd_name = first == '$' || first == '\\' || static_cast<unsigned char>(first) >= 0x80;
-        if (token.kind == Token::Kind::literal) return list.push_back({Lexeme::Kind::literal, '\0', npos});
-        if (token.kind == Token::Kind::word || odd_name)
-            return list.push_back(
-                {is_digit(first) ? Lexeme::Kind::number : Lexeme::Kind::name, '\0', intern(token.text)});
+        const bool is_literal = token.kind == Token::Kind::literal;
+        if (is_literal || token.kind == Token::Kind::word || odd_name) {
+            const Lexeme::Kind kind = is_literal        ? Lexeme::Kind::literal
+                                      : is_digit(first) ? Lexeme::Kind::number
+                                                        : Lexeme::Kind::name;
+            list.push_back({kind, '\0', is_literal ? npos : intern(token.text)});
+            return;
+        }
         const char previous = list.empty() || token.after_space ? '\0' : list.back().symbol;
         if (first == '(' && !list.empty() && list.back().is_name()) words[list.back().word].is_called = true;
         if ((previous == '<' && first == '%') || (previous == '%' && first == '>')) {

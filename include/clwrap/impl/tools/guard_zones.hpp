@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 
@@ -129,7 +128,7 @@ private:
         });
     }
 
-    std::vector<GuardZone> zones_;
+    List<GuardZone> zones_;
     EventRef last_;
     bool trust_neighbours_ = true;
 };
@@ -230,7 +229,7 @@ private:
 
     std::atomic<std::uint64_t> begun_{0}, ended_{0};
     std::mutex mutex_;
-    std::vector<Ref<GuardCheck>> deferred_;
+    List<Ref<GuardCheck>> deferred_;
 };
 
 }  // namespace detail

@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/tools/profile.hpp"
@@ -156,11 +155,11 @@ private:
 
     ContextState& context_;
     std::mutex mutex_;  // Guards what follows.
-    std::vector<Ref<Record>> pending_;
+    List<Ref<Record>> pending_;
     std::size_t next_collecting_ = collecting_interval;
     Profile profile_;
     Timeline* timeline_;
-    std::vector<QueueTracks> queue_tracks_;
+    List<QueueTracks> queue_tracks_;
     Tracks build_tracks_{"builds"};
     std::atomic<bool> prints_;
 };

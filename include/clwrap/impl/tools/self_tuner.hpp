@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tools/shape_search.hpp"
@@ -115,8 +114,8 @@ private:
 
     const KernelState& kernel_;
     std::optional<Store> store_;
-    std::vector<Ref<ShapeSearch>> searches_;  // The one that was used last comes first.
-    ShapeSearch* current_ = nullptr;          // That of the last plan.
+    List<Ref<ShapeSearch>> searches_;  // The one that was used last comes first.
+    ShapeSearch* current_ = nullptr;   // That of the last plan.
     bool unsaved_ = false;
 };
 

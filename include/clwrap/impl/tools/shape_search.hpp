@@ -239,7 +239,7 @@ private:
     const std::size_t most_;
     const Shape first_;
     Shape best_;
-    std::vector<Shape> tried_;  // Or still to be tried.
+    List<Shape> tried_;  // Or still to be tried.
     std::vector<Candidate> untried_;
     Sample samples_[3];
     std::size_t sample_count_ = 0, samples_wanted_ = 0, trials_ = 0;

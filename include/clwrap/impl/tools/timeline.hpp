@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/base/files.hpp"
+#include "clwrap/impl/base/list.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -114,7 +114,7 @@ private:
     };
 
     std::string name_;
-    std::vector<Track> tracks_;
+    List<Track> tracks_;
 };
 
 }  // namespace detail

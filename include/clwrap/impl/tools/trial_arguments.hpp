@@ -4,7 +4,6 @@
 #include <cstring>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/kernel/check_arguments.hpp"
 #include "clwrap/impl/memory/image_commands.hpp"
@@ -26,11 +25,11 @@ public:
     }
 
     /// Stand-ins that hold the user's data, whatever an earlier trial did to them.
-    std::vector<Argument> fresh(Arguments arguments) {
+    List<Argument> fresh(Arguments arguments) {
         restore_svm();
         views_.clear();
         images_.clear();
-        std::vector<Argument> stand_ins;
+        List<Argument> stand_ins;
         for (const Argument& argument : arguments) stand_ins.push_back(stand_in(argument));
         return stand_ins;
     }
@@ -48,7 +47,7 @@ private:
     Argument stand_in(const Argument& argument) {
         if (argument.type.kind() == ArgumentKind::svm) save_svm(argument);
         if (argument.type.is_host_range()) {
-            MemoryView& view = *views_.emplace_back(allocate(context_, {argument.count, argument.type.element().size}));
+            MemoryView& view = *views_.push_back(allocate(context_, {argument.count, argument.type.element().size}));
             transfer({view, Direction::to_device, argument.data, 0, view.bytes, placement_});
             return with_buffer(argument, view);
         }
@@ -57,12 +56,12 @@ private:
             foreign ? wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1)
                     : buffer_in(argument);
         if (view && join_contexts(context_, *view->context))
-            return with_buffer(argument, *views_.emplace_back(copy_of(*view)));
+            return with_buffer(argument, *views_.push_back(copy_of(*view)));
         ImageState* const image = image_in(argument);
         // What is empty, or of another context, is left for the launch to refuse.
         if (image == nullptr || !join_contexts(context_, *image->context)) return argument;
         const Ref<MemoryView> buffer = image->buffer ? copy_of(*image->buffer) : Ref<MemoryView>();
-        ImageState& copy = *images_.emplace_back(
+        ImageState& copy = *images_.push_back(
             make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get()));
         if (!buffer) copy_image(*image, image->whole(), copy, image->whole(), placement_);
         return {argument.type, &copy};
@@ -99,10 +98,10 @@ private:
 
     ContextState& context_;
     Placement placement_;
-    std::vector<Copy> copies_;
-    std::vector<Saved> saved_;
-    std::vector<Ref<MemoryView>> views_;
-    std::vector<Ref<ImageState>> images_;
+    List<Copy> copies_;
+    List<Saved> saved_;
+    List<Ref<MemoryView>> views_;
+    List<Ref<ImageState>> images_;
 };
 
 }  // namespace detail

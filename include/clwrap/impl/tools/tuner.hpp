@@ -140,7 +140,7 @@ private:
         }
         const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
             with_arguments_(trial.candidate, [&](Arguments given) {
-                const std::vector<Argument> arguments = stand_ins.fresh(given);
+                const List<Argument> arguments = stand_ins.fresh(given);
                 queue.finish();
                 const std::int64_t start = host_time();
                 event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/runtime/user_events/user_events.hpp"
 
@@ -25,7 +24,7 @@ public:
     }
 
     /// After all events have been named: returns whether the command is blocked. If so, `waits` becomes its wait list.
-    bool begin(Kind kind, std::vector<cl_event>& waits) {
+    bool begin(Kind kind, List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         blocked_ = events_.find(queue_);
         const bool waits_for_all = !queue_.out_of_order || (kind != Kind::work && waits_.empty()) ||
@@ -34,7 +33,7 @@ public:
         blocker_ = all_of(parts_);
         if (!blocker_) return false;
 
-        if (!blocked_) blocked_ = events_.queues_.emplace_back(new BlockedQueue(events_.context_, queue_));
+        if (!blocked_) blocked_ = events_.queues_.push_back(new BlockedQueue(events_.context_, queue_));
         if (!is_open(blocked_->of_any_command)) blocked_->last_unblocked_marker = queue_.mark();
         blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
         if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
@@ -48,13 +47,13 @@ public:
     cl_command_queue queue() const noexcept { return safe_waits_->queue(); }
 
     /// Takes note of a step, and adds to `waits` what the next one needs.
-    void add_step(const EventRef& step, std::vector<cl_event>& waits) {
+    void add_step(const EventRef& step, List<cl_event>& waits) {
         blocked_->add(step, blocker_);
         safe_waits_->next_waits(waits);
         if (!queue_.out_of_order || !queue_.device->quirks.may_run_failing_command) return;
         // What waits for the whole queue has no list for a second failing event. It finds this marker beside the step
         // instead.
-        std::vector<cl_event> user_events;
+        List<cl_event> user_events;
         for (const Ref<Blocker>& each : open_user_events(blocked_->of_any_command, 8))
             user_events.push_back(each->user_event->handle.get());
         blocked_->mark(std::move(user_events));
@@ -64,7 +63,7 @@ private:
     UserEvents& events_;
     QueueState& queue_;
     UserEvents::Lock lock_;
-    std::vector<SafeWaits::Wait> waits_;
+    List<SafeWaits::Wait> waits_;
     Blockers parts_;
     Ref<Blocker> blocker_;
     Ref<BlockedQueue> blocked_;

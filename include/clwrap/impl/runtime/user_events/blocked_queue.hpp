@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/runtime/user_events/safe_waits.hpp"
 
@@ -28,7 +26,7 @@ public:
     }
 
     /// A marker after `waits`, or without any, after all commands so far. Null on failure.
-    EventRef mark(std::vector<cl_event> waits = {}) {
+    EventRef mark(List<cl_event> waits = {}) {
         if (queue->marker_may_wait_for_more(waits)) SafeWaits(context_, *queue, of_any_command).add_extra_waits(waits);
         EventRef marker = queue->mark(waits);
         if (marker) add(marker, of_any_command);
@@ -36,9 +34,9 @@ public:
     }
 
     /// The last commands that no open user event holds up. Once they have ended, all such commands have.
-    std::vector<EventRef> unblocked_commands() {
+    List<EventRef> unblocked_commands() {
         prune();
-        std::vector<EventRef> events;
+        List<EventRef> events;
         if (last_unblocked_marker) events.push_back(last_unblocked_marker);
         for (const Command& command : commands_) {
             if (!command.blocker || command.blocker->status() == CL_COMPLETE) events.push_back(command.event);
@@ -73,15 +71,15 @@ private:
         const auto has_ended = [](const Command& command) {
             return !is_open(command.blocker) && status_of(command.event->handle.get()) == CL_COMPLETE;
         };
-        commands_.erase(std::remove_if(commands_.begin(), commands_.end(), has_ended), commands_.end());
+        commands_.erase_if(has_ended);
         next_pruning_ = 2 * commands_.size() + 16;
     }
 
     /// Has later commands wait for the earlier ones that have not failed.
     void restore_order() {
-        std::vector<Command> earlier = std::exchange(commands_, {});
+        List<Command> earlier = std::exchange(commands_, {});
         if (last_unblocked_marker) earlier.push_back({last_unblocked_marker, {}});
-        std::vector<cl_event> pending;
+        List<cl_event> pending;
         for (const Command& command : earlier) {
             const cl_int status = status_of(command.event->handle.get());
             // The driver still uses a failed event, so it is never released.
@@ -94,7 +92,7 @@ private:
     }
 
     cl_context context_;
-    std::vector<Command> commands_;
+    List<Command> commands_;
     std::size_t next_pruning_ = 16;
 };
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <thread>
 #include <utility>
-#include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/runtime/completion.hpp"
 #include "clwrap/impl/runtime/native_event.hpp"
 
@@ -18,10 +18,10 @@ namespace detail {
 struct Blocker final : Counted {
     std::size_t open = 0;  // The parents that have not ended, or 1 for a user event that has not; 0 after a failure.
     cl_int failure = CL_SUCCESS;
-    std::vector<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
-    std::vector<Ref<Completion>> callbacks;         // To run if it fails.
-    Handle<cl_event> extra_wait_event;              // See SafeWaits.
-    bool visited = false;                           // During one walk.
+    List<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
+    List<Ref<Completion>> callbacks;         // To run if it fails.
+    Handle<cl_event> extra_wait_event;       // See SafeWaits.
+    bool visited = false;                    // During one walk.
 
     // Of a user event.
     EventRef user_event;
@@ -31,7 +31,7 @@ struct Blocker final : Counted {
     /// CL_SUBMITTED while it is open, then CL_COMPLETE or the code of its failure.
     cl_int status() const noexcept { return open != 0 ? CL_SUBMITTED : failure; }
 };
-using Blockers = std::vector<Ref<Blocker>>;
+using Blockers = List<Ref<Blocker>>;
 
 inline bool is_open(const Ref<Blocker>& blocker) noexcept { return blocker && blocker->open != 0; }
 
@@ -47,7 +47,7 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
     Blockers distinct;
     for (const Ref<Blocker>& part : parts) {
         if (is_open(part) && !std::exchange(simplified(part.get())->visited, true))
-            distinct.emplace_back(simplified(part.get()));
+            distinct.push_back(simplified(part.get()));
     }
     for (const Ref<Blocker>& part : distinct) part->visited = false;
     if (distinct.size() <= 1) return distinct.empty() ? Ref<Blocker>() : distinct.front();

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/runtime/queue_state.hpp"
 #include "clwrap/impl/runtime/user_events/blocker.hpp"
@@ -35,8 +34,8 @@ public:
         : context_(context), queue_(queue), blocker_(std::move(blocker)) {}
 
     /// The wait list for the first step of a command, or for a marker or barrier.
-    std::vector<cl_event> first_waits(const std::vector<Wait>& given, bool is_marker) {
-        std::vector<cl_event> waits;
+    List<cl_event> first_waits(const List<Wait>& given, bool is_marker) {
+        List<cl_event> waits;
         if (queue_.device->quirks.failures_corrupt_commands) return waits_that_fail_once(given, is_marker);
         waits.reserve(given.size());
         for (const Wait& wait : given) waits.push_back(wait.event);
@@ -48,14 +47,14 @@ public:
     cl_command_queue queue() const noexcept { return left_own_queue_ ? side_queue_.get() : queue_.handle.get(); }
 
     /// After a step: makes `waits` the list for the next.
-    void next_waits(std::vector<cl_event>& waits) {
+    void next_waits(List<cl_event>& waits) {
         if (!queue_.device->quirks.failures_corrupt_commands) return add_extra_waits(waits);
         if (left_own_queue_) mark_after(queue_.handle.get(), mark_after(side_queue_.get(), nullptr).get());
         waits.assign(1, single_event());
     }
 
     /// Adds what the driver needs on the list of every blocked command.
-    void add_extra_waits(std::vector<cl_event>& waits) {
+    void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
         if (!quirks.may_run_failing_command) return;
@@ -73,8 +72,8 @@ private:
     /// A list on which at most single_event() can fail. Other events that can fail are awaited by markers, one each, on
     /// an in-order queue, which passes no failure on. For an out-of-order queue the command itself moves to that side
     /// queue, and markers that cannot fail keep its place in its own.
-    std::vector<cl_event> waits_that_fail_once(const std::vector<Wait>& given, bool is_marker) {
-        std::vector<cl_event> waits;
+    List<cl_event> waits_that_fail_once(const List<Wait>& given, bool is_marker) {
+        List<cl_event> waits;
         if (!queue_.out_of_order) {
             for (const Wait& wait : given) {
                 if (wait.blocker == nullptr) {

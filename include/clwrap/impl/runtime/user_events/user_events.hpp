@@ -5,7 +5,6 @@
 #include <mutex>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/runtime/user_events/blocked_queue.hpp"
 
@@ -149,7 +148,7 @@ public:
     }
 
     /// Whether a user event holds `queue` up. If so, `events` become those of the commands that can end all the same.
-    bool blocks(const QueueState& queue, std::vector<EventRef>& events) {
+    bool blocks(const QueueState& queue, List<EventRef>& events) {
         const Lock held = lock();
         if (!blocker_of(queue)) return false;
         events = find(queue)->unblocked_commands();
@@ -163,7 +162,7 @@ public:
     }
 
     /// For steps that saw no user event, but may have reached `queue` after another thread's blocked command.
-    void hold_if_overtaken(const QueueState& queue, const std::vector<EventRef>& steps) {
+    void hold_if_overtaken(const QueueState& queue, const List<EventRef>& steps) {
         const Lock held = lock();
         const Ref<Blocker> blocker = blocker_of(queue);
         for (std::size_t i = 0; blocker && i < steps.size(); ++i) find(queue)->add(steps[i], blocker);
@@ -185,7 +184,7 @@ private:
     }
 
     void unlock_and_call_back(Lock& held) {
-        const std::vector<Ref<Completion>> due = std::exchange(due_callbacks_, {});
+        const List<Ref<Completion>> due = std::exchange(due_callbacks_, {});
         held.unlock();
         for (const Ref<Completion>& completion : due) completion->run(completion->failure);
     }
@@ -211,7 +210,7 @@ private:
         polled_.erase(std::find_if(polled_.begin(), polled_.end(),
                                    [&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
-        std::vector<Blockers> others;
+        List<Blockers> others;
         if (status < 0) {
             tell_callbacks(user_event, status);
             for (const Ref<BlockedQueue>& blocked : queues_) {
@@ -257,8 +256,8 @@ private:
     const Quirks quirks_;
     std::recursive_mutex mutex_;  // Recursive because ending a user event runs callbacks, which may enqueue.
     Blockers polled_;
-    std::vector<Ref<BlockedQueue>> queues_;
-    std::vector<Ref<Completion>> due_callbacks_;
+    List<Ref<BlockedQueue>> queues_;
+    List<Ref<Completion>> due_callbacks_;
 };
 
 }  // namespace detail

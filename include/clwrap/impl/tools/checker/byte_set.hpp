@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include "clwrap/impl/runtime/operation.hpp"
 
@@ -26,7 +25,7 @@ public:
         }
     }
 
-    const std::vector<Run>& runs() const noexcept { return runs_; }
+    const List<Run>& runs() const noexcept { return runs_; }
     bool empty() const noexcept { return runs_.empty(); }
 
     /// Adds a run that starts no earlier than the last one.
@@ -66,7 +65,7 @@ private:
         }
     }
 
-    std::vector<Run> runs_;
+    List<Run> runs_;
 };
 
 }  // namespace detail

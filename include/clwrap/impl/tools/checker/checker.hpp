@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/tools/checker/launch_check.hpp"
 #include "clwrap/impl/tools/checker/ordering.hpp"
@@ -28,7 +27,7 @@ public:
 
         Warnings warnings;
         const Ref<PendingCommand> command = new PendingCommand;
-        std::vector<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
+        List<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
         const bool is_blocked_now = waits_for_user_event(operation);
         if (operation.launch != nullptr && !operation.is_empty)
             check_launch(operation, is_blocked_now, *command, filled, warnings);
@@ -157,13 +156,13 @@ private:
 
     // Launches.
 
-    void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command,
-                      std::vector<ByteSet>& filled, Warnings& warnings) {
+    void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
+                      Warnings& warnings) {
         KernelLaunch& launch = *operation.launch;
         KernelState& kernel = launch.kernel;
         start_notes(kernel);
         if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, warnings);
-        for (const MemoryUse& use : operation.uses) filled.emplace_back(use.region);
+        for (const MemoryUse& use : operation.uses) filled.push_back(ByteSet(use.region));
         refuse_mapped_arguments(launch);
 
         std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
@@ -205,13 +204,13 @@ private:
     /// ended.
     bool wait_for_inputs(const Operation& operation) {
         check_waits(context_, operation.waits);
-        const std::vector<Ref<QueueState>> queues = context_.queues();
+        const List<Ref<QueueState>> queues = context_.queues();
         if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
                                                [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
             drain(context_);
             return true;
         }
-        std::vector<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        List<EventRef> awaited{mark_queue(context_, *operation.queue)};
         for (const Event& event : operation.waits) {
             Internals::state(event).flush();
             awaited.push_back(Internals::state(event).last);
@@ -264,7 +263,7 @@ private:
     }
 
     /// Returns the obstacle, if one turns up.
-    std::string rehearse(const Operation& operation, PendingCommand& command, std::vector<ByteSet>& filled,
+    std::string rehearse(const Operation& operation, PendingCommand& command, List<ByteSet>& filled,
                          Warnings& warnings) {
         KernelLaunch& launch = *operation.launch;
         KernelState& kernel = launch.kernel;
@@ -274,8 +273,8 @@ private:
         if (!silent) return "it could not be built without its printf";
         const LaunchRecorder recorder(launch, *operation.queue);
         if (!recorder.obstacle.empty()) return recorder.obstacle;
-        const std::vector<Ref<Region>>& regions = recorder.recorded->regions;
-        std::vector<std::vector<MemoryNotes::Mapped>> mappings(regions.size());
+        const List<Ref<Region>>& regions = recorder.recorded->regions;
+        List<List<MemoryNotes::Mapped>> mappings(regions.size());
         for (std::size_t i = 0; i < regions.size(); ++i) {
             Region& region = *regions[i];
             const ByteSet extent(recorder.regions[i].region);
@@ -368,12 +367,12 @@ private:
     std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
 
     std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
-    std::vector<Ref<Scratch>> scratch_;     // For each device.
+    List<Ref<Scratch>> scratch_;            // For each device.
 
     std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
     Ordering ordering_;
     MemoryNotes unknown_memory_;
-    std::vector<std::string> told_;
+    List<std::string> told_;
     EventRef stuck_;  // What wait_for_inputs() has last given up on.
 };
 

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/tools/checker/examination.hpp"
 
@@ -15,7 +14,7 @@ public:
     LaunchCheck(KernelLaunch& launch, const RecordedLaunch& recorded, Warnings& warnings) noexcept
         : launch_(launch), kernel_(launch.kernel), recorded_(recorded), warnings_(warnings) {}
 
-    std::vector<WorkingCopy::Written> written;  // For each region; empty if it could not be rehearsed.
+    List<WorkingCopy::Written> written;  // For each region; empty if it could not be rehearsed.
 
     /// Returns why the launch could not be rehearsed, if the user is to be told.
     std::string run(Scratch& scratch) {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/kernel/kernel_state.hpp"
 #include "clwrap/impl/tools/checker/byte_set.hpp"
@@ -20,7 +19,7 @@ struct MemoryNotes final : ObserverNotes {
 
     std::uint64_t id = 0;
     ByteSet unwritten;
-    std::vector<Mapped> mappings;
+    List<Mapped> mappings;
 };
 
 /// What the checker knows of one kernel.
@@ -38,7 +37,7 @@ struct EventNotes final : ObserverNotes {
 struct Warning {
     std::string key, message;
 };
-using Warnings = std::vector<Warning>;
+using Warnings = List<Warning>;
 
 inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
 
@@ -26,7 +25,7 @@ struct Footprint {
 struct PendingCommand final : Counted {
     std::size_t number = 0;
     std::uint64_t queue_number = 0;
-    std::vector<Footprint> footprints;
+    List<Footprint> footprints;
     Ref<RecordedLaunch> launch;  // Null for a transfer, and for a launch that is not among the newest.
 };
 
@@ -52,8 +51,8 @@ public:
     }
 
     /// The pending commands that nothing orders before one on `queue` with these predecessors.
-    std::vector<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
-        std::vector<Ref<PendingCommand>> found;
+    List<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
+        List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
             if (!contains(before, *command) && (queue.out_of_order || command->queue_number != queue.number))
                 found.push_back(command);
@@ -87,9 +86,7 @@ public:
 
     /// The host knows that these commands have ended.
     void forget(const ByteSet& commands) {
-        pending_.erase(std::remove_if(pending_.begin(), pending_.end(),
-                                      [&](const Ref<PendingCommand>& command) { return contains(commands, *command); }),
-                       pending_.end());
+        pending_.erase_if([&](const Ref<PendingCommand>& command) { return contains(commands, *command); });
         if (pending_.empty()) queues_.clear();
     }
 
@@ -118,8 +115,8 @@ private:
     }
 
     std::size_t last_number_ = 0;
-    std::vector<Ref<PendingCommand>> pending_;  // The oldest first.
-    std::vector<QueueOrder> queues_;
+    List<Ref<PendingCommand>> pending_;  // The oldest first.
+    List<QueueOrder> queues_;
 };
 
 }  // namespace detail

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/memory/mapping.hpp"
@@ -47,12 +46,12 @@ struct RecordedLaunch final : Counted {
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
     bool uses_host_memory = false;  // Which the user may free once the buffer has gone.
-    std::vector<Passed> arguments;
-    std::vector<Ref<Region>> regions;
+    List<Passed> arguments;
+    List<Ref<Region>> regions;
 };
 
 /// The bytes of `element` that are data. `members` are those of a struct, if they are known.
-inline std::string meaningful_bytes(const Element& element, const std::vector<StructMember>& members) {
+inline std::string meaningful_bytes(const Element& element, const List<StructMember>& members) {
     if (element.width != 3 && members.empty()) return {'\1'};
     std::string mask(element.size, '\0');
     const auto add = [&](std::size_t offset, const Element& part) {
@@ -82,7 +81,7 @@ public:
                                 (launch.may_split() ||
                                  (launch.range.has_local && !kernel_.facts.notices_range && !is_uneven(launch.range)));
         made.may_use_local_memory = !kernel_.facts.notices_groups.empty();
-        made.arguments = std::vector<RecordedLaunch::Passed>(uses_.size());
+        made.arguments = List<RecordedLaunch::Passed>(uses_.size());
         for (std::size_t i = 0; i < uses_.size(); ++i) take(i);
         for (std::size_t i = 0; i < uses_.size(); ++i) {
             if (uses_[i].memory != nullptr && made.arguments[i].region == npos) make_region(i);
@@ -90,8 +89,8 @@ public:
     }
 
     const Ref<RecordedLaunch> recorded = new RecordedLaunch;
-    std::vector<MemoryUse> regions;  // The memory of each of recorded->regions.
-    std::string obstacle;            // Why it cannot be rehearsed; empty if it can.
+    List<MemoryUse> regions;  // The memory of each of recorded->regions.
+    std::string obstacle;     // Why it cannot be rehearsed; empty if it can.
 
 private:
     void take(std::size_t index) {
@@ -99,7 +98,7 @@ private:
         RecordedLaunch::Passed& passed = recorded->arguments[index];
         const Ref<MemoryView> view =
             argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr
-                ? wrapped_.emplace_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
+                ? wrapped_.push_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
                 : buffer_in(argument);
         if (ImageState* const image = image_in(argument)) {
             uses_[index] = image->use(image->whole(), true);
@@ -124,7 +123,7 @@ private:
     }
 
     void make_region(std::size_t first) {
-        Region& region = *recorded->regions.emplace_back(new Region);
+        Region& region = *recorded->regions.push_back(new Region);
         region.source = retained(source_of(first));
         region.first_argument = region.last_argument = first;
         const auto start_of = [&](std::size_t i) { return uses_[i].region.offset; };
@@ -176,7 +175,7 @@ private:
         if (image == nullptr) {
             region.element = element_of_argument(index);
             const bool is_struct = kernel_.parameters[index].rule.element.scalar == Scalar::structure;
-            const std::vector<StructMember> none;
+            const List<StructMember> none;
             region.meaningful = meaningful_bytes(
                 region.element, is_struct ? kernel_.program->members_of(*kernel_.context,
                                                                         base_type(kernel_.signature.parameters[index]))
@@ -198,8 +197,8 @@ private:
 
     const KernelLaunch& launch_;
     KernelState& kernel_;
-    std::vector<MemoryUse> uses_;  // For each argument; without memory for one that is none.
-    std::vector<Ref<MemoryView>> wrapped_;
+    List<MemoryUse> uses_;  // For each argument; without memory for one that is none.
+    List<Ref<MemoryView>> wrapped_;
 };
 
 }  // namespace detail

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include "clwrap/impl/tools/checker/working_copy.hpp"
 
@@ -32,8 +31,8 @@ public:
               const ByteSet& varied = {})
         : scratch_(scratch), launch_(launch) {
         for (const Ref<Region>& region : launch.regions)
-            copies.emplace_back(new WorkingCopy(
-                scratch, *region, copies.size() == varied_region ? varied : region->varied, copies.size()));
+            copies.push_back(new WorkingCopy(scratch, *region, copies.size() == varied_region ? varied : region->varied,
+                                             copies.size()));
         for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
             const RecordedLaunch::Passed& passed = launch.arguments[i];
             cl_mem memory =
@@ -53,8 +52,8 @@ public:
     Rehearsal& operator=(const Rehearsal&) = delete;
     ~Rehearsal() { scratch_.reset(); }
 
-    std::vector<Ref<WorkingCopy>> copies;  // For each region.
-    bool refused = false;                  // The driver has not taken the launch, and will not take the real one.
+    List<Ref<WorkingCopy>> copies;  // For each region.
+    bool refused = false;           // The driver has not taken the launch, and will not take the real one.
     bool has_run = false;
 
     cl_int status() const noexcept { return scratch_.status(); }
@@ -123,7 +122,7 @@ private:
 
     Scratch& scratch_;
     const RecordedLaunch& launch_;
-    std::vector<Range> parts_;
+    List<Range> parts_;
 };
 
 }  // namespace detail

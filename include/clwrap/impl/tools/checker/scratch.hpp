@@ -6,7 +6,6 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/memory/buffer_commands.hpp"
 #include "clwrap/impl/tools/checker/kernels.hpp"
@@ -69,7 +68,7 @@ public:
     void reset() noexcept {
         if (queue_) driver().Finish(queue());
         const auto is_stale = [](const Ref<Spare>& spare) { return ++spare->idle_rounds > 8; };
-        buffers_.erase(std::remove_if(buffers_.begin(), buffers_.end(), is_stale), buffers_.end());
+        buffers_.erase_if(is_stale);
         if (!ok()) buffers_.clear();
         status_ = setup_status_;
     }
@@ -77,9 +76,7 @@ public:
     /// Frees the buffers that the running rehearsal does not use. Returns whether there were any.
     bool free_idle() noexcept {
         const std::size_t before = buffers_.size();
-        buffers_.erase(std::remove_if(buffers_.begin(), buffers_.end(),
-                                      [](const Ref<Spare>& spare) { return spare->idle_rounds != 0; }),
-                       buffers_.end());
+        buffers_.erase_if([](const Ref<Spare>& spare) { return spare->idle_rounds != 0; });
         return buffers_.size() != before;
     }
 
@@ -170,7 +167,7 @@ public:
 private:
     struct Spare final : Counted {
         Handle<cl_mem> memory;
-        std::vector<Allocation::KeptSubBuffer> parts;
+        List<Allocation::KeptSubBuffer> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
     };
@@ -180,7 +177,7 @@ private:
     Handle<cl_program> program_;
     Handle<cl_kernel> kernels_[kernel_count];
     std::size_t group_ = 256;
-    std::vector<Ref<Spare>> buffers_;
+    List<Ref<Spare>> buffers_;
 };
 
 }  // namespace detail

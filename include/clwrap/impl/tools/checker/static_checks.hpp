@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
 
@@ -103,10 +102,10 @@ struct PlacedNumber {
 };
 
 /// The numbers of a host's struct; none if they cannot be found.
-inline std::vector<PlacedNumber> host_numbers(SampleMaker make_sample) {
+inline List<PlacedNumber> host_numbers(SampleMaker make_sample) {
     HostSample sample;
     make_sample(sample);
-    std::vector<PlacedNumber> numbers;
+    List<PlacedNumber> numbers;
     for (std::size_t i = 0, at = 0; i < sample.count; ++i) {
         const bool is_bool = sample.scalars[i] == Scalar::untyped;
         const Scalar scalar = is_bool ? Scalar::u8 : sample.scalars[i];
@@ -120,9 +119,9 @@ inline std::vector<PlacedNumber> host_numbers(SampleMaker make_sample) {
 
 /// Warns of a kernel's member that lies on a number of another type on the host, or on the host's padding while a
 /// number of the host's lies elsewhere.
-inline void compare_members(const KernelState& kernel, std::size_t index, const std::vector<PlacedNumber>& host,
+inline void compare_members(const KernelState& kernel, std::size_t index, const List<PlacedNumber>& host,
                             Warnings& warnings) {
-    const std::vector<StructMember>& members =
+    const List<StructMember>& members =
         kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
     const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
     const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
@@ -130,7 +129,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
     for (const PlacedNumber& number : host)
         host_uses_padding = host_uses_padding || (number.offset < is_data.size() && is_data[number.offset] == '\0');
 
-    std::vector<PlacedNumber> earlier;  // The kernel's numbers so far.
+    List<PlacedNumber> earlier;  // The kernel's numbers so far.
     for (const StructMember& member : members) {
         const std::string name = lowered(member.name);
         if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
@@ -183,7 +182,7 @@ inline void check_statically(const KernelLaunch& launch, const DeviceState& devi
         if (argument.sample == nullptr || !kernel.program ||
             kernel.parameters[i].rule.element.scalar != Scalar::structure)
             continue;
-        const std::vector<PlacedNumber> host = host_numbers(argument.sample);
+        const List<PlacedNumber> host = host_numbers(argument.sample);
         if (!host.empty()) compare_members(kernel, i, host, warnings);
     }
 }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/tools/checker/fillings.hpp"
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
@@ -116,7 +115,7 @@ public:
                      {input_, reference_, varied_, touched_, std::size_t{has_varied()}, count_, outside_, grain,
                       most_edges, found_});
         scratch_.run(Scratch::list_edges, count_ + 1);
-        std::vector<cl_uint> found(4);
+        List<cl_uint> found(4);
         scratch_.read(found_, found.data(), 4);
         const auto add = [&](ByteSet& set, std::size_t first, std::size_t end) {
             set.add(first / whole * whole, (std::min)((end + whole - 1) / whole * whole, region.bytes));
