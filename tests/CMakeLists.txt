@@ -72,7 +72,7 @@ set_tests_properties(compiled_suite PROPERTIES DEPENDS suite)
 set_tests_properties(suite PROPERTIES COST 1000)
 
 include(applications/tests.cmake)
-foreach(script packaging/consumers packaging/embedding packaging/shipping compile/headers compile/refusals clhpp/configurations)
+foreach(script packaging/consumers packaging/embedding packaging/shipping compile/refusals clhpp/configurations)
     add_test(NAME ${script} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh")
     set_tests_properties(${script} PROPERTIES ENVIRONMENT
                          "CXX=${CMAKE_CXX_COMPILER};CLWRAP_COMPILED_LIBRARY=$<TARGET_FILE:clwrap_implementation>")

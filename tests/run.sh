@@ -10,7 +10,8 @@ usage: tests/run.sh [MODE]
   (none)            all tests, on the default device
   --drivers         the suite on five drivers and under Wine, and the examples on MPI and PoCL-Remote
   --sanitize LIST   the suite under sanitizers: address,undefined or thread
-  --fuzz [SECONDS]  libFuzzer on each of the four parsers
+  --coverage        the lines of the implementation that the suite and the test driver do not reach
+  --fuzz [SECONDS]  libFuzzer on each of the parsers
 END
 }
 
@@ -46,7 +47,7 @@ run_ctest() {
 fuzz() {
     require_packages "${clwrap_base_packages[@]}" clang libclang-rt-dev
     local parser folder=$clwrap_root/build/fuzz
-    for parser in selector decoding scanner log; do
+    for parser in selector decoding scanner log analysis; do
         mkdir -p "$folder/$parser.corpus"
         clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I "$clwrap_root/include" \
             -I "$clwrap_root/tests" -DCLWRAP_DYNAMIC_LOAD -DCLWRAP_FUZZ_PROPERTY=of_$parser "$clwrap_root/tests/program/fuzz.cpp" -o "$folder/$parser"
@@ -67,7 +68,7 @@ case ${1:-} in
     require_packages libopenmpi-dev openmpi-bin
     provide_german_locale
     configure_tests tests -DCLWRAP_BUILD_EXAMPLES=ON
-    build tests suite several_devices heat_mpi >/dev/null
+    build tests suite compiled_suite several_devices heat_mpi >/dev/null
     status=0
     "$clwrap_root/tests/drivers/matrix.sh" || status=$?
     "$clwrap_root/tests/drivers/machines.sh" || status=$?
@@ -84,6 +85,16 @@ case ${1:-} in
     export LSAN_OPTIONS="suppressions='$clwrap_root/tests/support/driver_leaks.txt':print_suppressions=0"
     export TSAN_OPTIONS=ignore_noninstrumented_modules=1:suppressions="'$clwrap_root/tests/support/driver_races.txt'"
     run_ctest "${2//,/-}"
+    ;;
+--coverage)
+    install_packages
+    require_packages gcovr
+    provide_german_locale
+    configure_tests coverage "-DCMAKE_CXX_FLAGS=--coverage -fprofile-update=atomic"
+    build coverage compiled_suite driver_suite scenarios
+    find "$clwrap_root/build/coverage" -name '*.gcda' -delete
+    run_ctest coverage --tests-regex '^(compiled_suite|driver_suite|process)$'
+    gcovr --root "$clwrap_root/include/clwrap/impl" "$clwrap_root/build/coverage/CMakeFiles"
     ;;
 --fuzz) fuzz "${2:-30}" ;;
 --help | -h) usage ;;

@@ -108,6 +108,26 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }                        \
     }
 
+// Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
+// between these two, which have GCC optimise it only lightly, and so compile it in half the time. The files that a
+// repeated launch or each character of a source goes through use the plain pair above.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && !defined(CLWRAP_COMPILED)
+#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")") CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_END  \
+    CLWRAP_NAMESPACE_END \
+    _Pragma("GCC pop_options")
+#else
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END
+#endif
+
+// Marks a few helpers that are used in hundreds of places, where copies of them would take long to compile.
+#if defined(__GNUC__)
+#define CLWRAP_DETAIL_NOINLINE __attribute__((noinline))
+#else
+#define CLWRAP_DETAIL_NOINLINE
+#endif
+
 // Marks the exception classes, which one shared library must be able to catch from another under hidden visibility.
 #if defined(__GNUC__) && !defined(_WIN32)
 #define CLWRAP_DETAIL_VISIBLE __attribute__((visibility("default")))
@@ -4154,18 +4174,18 @@ CLWRAP_API void Piece::append_to(std::string& out) const {
     }
 }
 
-inline void append(std::string& out, Pieces pieces) {
+CLWRAP_DETAIL_NOINLINE inline void append(std::string& out, Pieces pieces) {
     for (const Piece& piece : pieces) piece.append_to(out);
 }
 
-inline std::string join(Pieces pieces) {
+CLWRAP_DETAIL_NOINLINE inline std::string join(Pieces pieces) {
     std::string out;
     append(out, pieces);
     return out;
 }
 
 /// Appends one item of a list, after `separator` unless it is the first.
-inline void append_item(std::string& list, const char* separator, Pieces item) {
+CLWRAP_DETAIL_NOINLINE inline void append_item(std::string& list, const char* separator, Pieces item) {
     if (!list.empty()) list += separator;
     append(list, item);
 }
@@ -4192,11 +4212,13 @@ constexpr bool is_word_character(char c) noexcept {
     return is_digit(c) || c == '_' || (lower(c) >= 'a' && lower(c) <= 'z');
 }
 
-inline bool contains(std::string_view text, std::string_view part) noexcept { return text.find(part) != npos; }
-inline bool starts_with(std::string_view text, std::string_view start) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool contains(std::string_view text, std::string_view part) noexcept {
+    return text.find(part) != npos;
+}
+CLWRAP_DETAIL_NOINLINE inline bool starts_with(std::string_view text, std::string_view start) noexcept {
     return text.substr(0, start.size()) == start;
 }
-inline bool ends_with(std::string_view text, std::string_view end) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool ends_with(std::string_view text, std::string_view end) noexcept {
     return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
 }
 
@@ -4206,14 +4228,14 @@ inline std::string lowered(std::string_view text) {
     return out;
 }
 
-inline std::string_view trimmed(std::string_view text) noexcept {
+CLWRAP_DETAIL_NOINLINE inline std::string_view trimmed(std::string_view text) noexcept {
     while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     return text;
 }
 
 /// Removes the text up to the first `separator` from `rest`, and the separator too, and returns that text.
-inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
+CLWRAP_DETAIL_NOINLINE inline std::string_view take_until(std::string_view& rest, char separator) noexcept {
     const std::size_t end = rest.find(separator);
     const std::string_view head = rest.substr(0, end);
     rest.remove_prefix(end == npos ? rest.size() : end + 1);
@@ -4221,14 +4243,14 @@ inline std::string_view take_until(std::string_view& rest, char separator) noexc
 }
 
 /// The letters, digits and underscores that `text` starts with.
-inline std::string_view leading_word(std::string_view text) noexcept {
+CLWRAP_DETAIL_NOINLINE inline std::string_view leading_word(std::string_view text) noexcept {
     std::size_t length = 0;
     while (length < text.size() && is_word_character(text[length])) ++length;
     return text.substr(0, length);
 }
 
 /// Whether `word` is one of the space-separated `words`.
-inline bool has_word(std::string_view words, std::string_view word) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool has_word(std::string_view words, std::string_view word) noexcept {
     while (!words.empty()) {
         if (take_until(words, ' ') == word && !word.empty()) return true;
     }
@@ -4254,7 +4276,7 @@ inline std::uint64_t checksum(std::string_view bytes) noexcept {
 }  // namespace detail
 CLWRAP_NAMESPACE_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -4301,7 +4323,7 @@ bool ignore_exceptions(Work&& work) noexcept {
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -4345,7 +4367,7 @@ void acquire(const T* object) noexcept {
 }
 
 template <class T>
-void release(const T* object) noexcept {
+CLWRAP_DETAIL_NOINLINE void release(const T* object) noexcept {
     if (object->remove_owner()) destroy(const_cast<T*>(object));
 }
 
@@ -4361,7 +4383,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -4503,10 +4525,10 @@ CLWRAP_API std::string error_message(cl_int code) {
         {error_name(code), " (", code, "): ", entry != nullptr ? entry->meaning : "a code of the driver's own"});
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/base/failure.hpp
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// An error with its class. Like an exception, it needs the shared library that made it.
@@ -4558,7 +4580,7 @@ CLWRAP_API Failure catch_errors(FunctionRef<Failure()> work) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/base/info.hpp
 
 #include <cstddef>
@@ -4577,7 +4599,7 @@ CLWRAP_NAMESPACE_END
 #include <cstdlib>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The value of an environment variable; empty when it is not set.
@@ -4607,7 +4629,7 @@ inline std::int64_t host_time() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/base/library.hpp
 
 #ifdef _WIN32
@@ -4626,7 +4648,7 @@ __declspec(dllimport) int(__stdcall* __stdcall GetProcAddress(HINSTANCE__*, cons
 #include <dlfcn.h>
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 using AnyFunction = void (*)();
@@ -4689,7 +4711,7 @@ inline void keep_library_loaded(AnyFunction code) noexcept {
 #endif
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 // OpenCL 1.2 only: one import of a newer function would keep a program from starting on an older loader.
 // clang-format off
@@ -4833,7 +4855,7 @@ CLWRAP_NAMESPACE_END
 #pragma warning(pop)
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 CLWRAP_API cl_int InfoSource::get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
@@ -4924,7 +4946,7 @@ CLWRAP_API std::string query_text(InfoSource source, cl_uint name) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/device/device.hpp
 
 #include <cstddef>
@@ -5029,7 +5051,7 @@ CLWRAP_NAMESPACE_END
 
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The ways in which a driver departs from the specification, or from what others do, and which clwrap works round.
@@ -5138,9 +5160,9 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline const char* device_type_name(DeviceType type) noexcept {
@@ -5269,9 +5291,9 @@ inline std::string pci_address_of(const DeviceState& device) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Device Device::retain(cl_device_id native) { return Device(detail::wrap_device(native, false)); }
 
@@ -5382,7 +5404,7 @@ CLWRAP_API std::vector<Device> Device::split(const char* how, const std::vector<
     return parts;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/device/partition.hpp
 
 #include <cmath>
@@ -5390,7 +5412,7 @@ CLWRAP_NAMESPACE_END
 #include <numeric>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices,
                                         std::vector<double> weights, std::size_t alignment) {
@@ -5430,7 +5452,7 @@ CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Dev
     return shares;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/device/platform.hpp
 
 #include <cstddef>
@@ -5439,7 +5461,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -5550,7 +5572,7 @@ CLWRAP_API std::vector<Platform> platforms() {
 
 CLWRAP_API std::vector<Device> devices(DeviceType type) { return detail::survey_devices(type).devices; }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/device/selector.hpp
 
 #include <cstddef>
@@ -5567,6 +5589,135 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <vector>
 
+// clwrap/impl/base/list.hpp
+
+#include <cstddef>
+#include <initializer_list>
+#include <new>
+#include <utility>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// The implementation's growable array, with the members of `std::vector` that it needs, under the same names.
+///
+/// Every file of a header-only program compiles the implementation, which has some ninety element types. For each,
+/// `std::vector` brings about seventy functions, and those together were most of the compiler's work.
+template <class T>
+class List {
+public:
+    List() noexcept = default;
+    explicit List(std::size_t count) : List() { resize(count); }
+    List(std::size_t count, const T& value) : List() { assign(count, value); }
+    List(const T* first, const T* last) : List() { append(first, last); }
+    List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
+    List(const List& other) : List(other.begin(), other.end()) {}
+    List(List&& other) noexcept { swap(other); }
+    List& operator=(List other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~List() {
+        if (first_ != nullptr) destroy_all();
+    }
+
+    T* data() noexcept { return first_; }
+    const T* data() const noexcept { return first_; }
+    T* begin() noexcept { return first_; }
+    const T* begin() const noexcept { return first_; }
+    T* end() noexcept { return first_ + size_; }
+    const T* end() const noexcept { return first_ + size_; }
+    T& operator[](std::size_t index) noexcept { return first_[index]; }
+    const T& operator[](std::size_t index) const noexcept { return first_[index]; }
+    T& front() noexcept { return first_[0]; }
+    const T& front() const noexcept { return first_[0]; }
+    T& back() noexcept { return first_[size_ - 1]; }
+    const T& back() const noexcept { return first_[size_ - 1]; }
+    std::size_t size() const noexcept { return size_; }
+    std::size_t capacity() const noexcept { return capacity_; }
+    bool empty() const noexcept { return size_ == 0; }
+
+    /// `value` is taken by value, so it may be a copy of an element.
+    CLWRAP_DETAIL_NOINLINE T& push_back(T value) {
+        if (size_ == capacity_) reserve(2 * size_ + 2);
+        ::new (static_cast<void*>(first_ + size_)) T(static_cast<T&&>(value));
+        return first_[size_++];
+    }
+    T& emplace_back() { return push_back(T()); }
+    void append(const T* first, const T* last) {
+        for (; first != last; ++first) push_back(*first);
+    }
+    void insert(const T* position, T value) {
+        const auto index = static_cast<std::size_t>(position - first_);
+        push_back(static_cast<T&&>(value));
+        for (std::size_t i = size_ - 1; i > index; --i) std::swap(first_[i], first_[i - 1]);
+    }
+    void assign(std::size_t count, T value) {
+        clear();
+        resize(count, value);
+    }
+
+    void pop_back() noexcept { first_[--size_].~T(); }
+    void erase(T* position) noexcept {
+        for (; position + 1 != end(); ++position) *position = static_cast<T&&>(position[1]);
+        pop_back();
+    }
+    /// Removes the elements that `unwanted` accepts, and keeps the order of the others.
+    template <class Predicate>
+    void erase_if(const Predicate& unwanted) {
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < size_; ++i) {
+            if (unwanted(first_[i])) continue;
+            if (kept != i) first_[kept] = static_cast<T&&>(first_[i]);
+            ++kept;
+        }
+        while (size_ > kept) pop_back();
+    }
+    void clear() noexcept {
+        while (size_ != 0) pop_back();
+    }
+
+    void resize(std::size_t count, T value) {
+        while (size_ > count) pop_back();
+        while (size_ < count) push_back(value);
+    }
+    void resize(std::size_t count) {
+        while (size_ > count) pop_back();
+        while (size_ < count) emplace_back();
+    }
+    void reserve(std::size_t count) {
+        if (count <= capacity_) return;
+        constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a handle
+                                                         // A request that overflows becomes one that cannot be met.
+        T* const larger =
+            static_cast<T*>(::operator new(count > PTRDIFF_MAX / element_size ? PTRDIFF_MAX : count * element_size));
+        for (std::size_t i = 0; i < size_; ++i) ::new (static_cast<void*>(larger + i)) T(static_cast<T&&>(first_[i]));
+        const std::size_t size = size_;
+        destroy_all();
+        first_ = larger;
+        size_ = size;
+        capacity_ = count;
+    }
+    void swap(List& other) noexcept {
+        T* const first = first_;
+        first_ = other.first_;
+        other.first_ = first;
+        std::swap(size_, other.size_);
+        std::swap(capacity_, other.capacity_);
+    }
+
+private:
+    CLWRAP_DETAIL_NOINLINE void destroy_all() noexcept {
+        clear();
+        ::operator delete(first_);
+    }
+
+    T* first_ = nullptr;
+    std::size_t size_ = 0, capacity_ = 0;
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
 // clwrap/impl/device/criteria.hpp
 
 #include <cstddef>
@@ -5574,7 +5725,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Whether a criterion says which device is wanted, rather than what the device must be able to do.
@@ -5694,9 +5845,9 @@ inline Failure parse_criteria(std::string_view text, const char* origin, Criteri
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// This process's rank on its machine, as its launcher tells it; 0 without one.
@@ -5849,7 +6000,7 @@ private:
     }
 
     Survey survey_;
-    std::vector<std::string> objections_;
+    List<std::string> objections_;
     std::vector<Device> matches_;
     std::string report_;
 };
@@ -5862,9 +6013,9 @@ inline Failure pick_device(const Criteria& criteria, Ref<DeviceState>& picked) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Selector::Selector(DeviceType type) { add(Kind::type, static_cast<std::uint64_t>(type)); }
 
@@ -5952,7 +6103,7 @@ CLWRAP_API Selector& Selector::add(Kind kind, std::uint64_t number, std::string_
     return *this;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/event.hpp
 
 #include <chrono>
@@ -5967,11 +6118,8 @@ CLWRAP_NAMESPACE_END
 
 // clwrap/impl/runtime/waiting.hpp
 
-#include <vector>
-
 // clwrap/impl/runtime/context_state.hpp
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -5990,7 +6138,7 @@ CLWRAP_NAMESPACE_END
 #include <sys/syscall.h>
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A number that changes in the child of a `fork`.
@@ -6013,7 +6161,7 @@ inline bool on_main_thread() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/context_code.hpp
 
 #include <string>
@@ -6025,7 +6173,7 @@ CLWRAP_NAMESPACE_END
 #include <functional>
 #include <utility>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// True while this thread runs a user's callback for the driver, where any blocking call may deadlock. Each shared
@@ -6062,13 +6210,12 @@ struct Completion final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/queue_state.hpp
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 // clwrap/impl/runtime/native_event.hpp
 
@@ -6076,7 +6223,7 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <thread>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// One of the driver's events, under shared ownership.
@@ -6134,7 +6281,7 @@ struct Timestamps {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -6188,12 +6335,12 @@ struct QueueState final : Counted {
     }
 
     /// Whether a marker's wait list may grow. On an out-of-order queue only an empty one stands for all commands.
-    bool marker_may_wait_for_more(const std::vector<cl_event>& events) const noexcept {
+    bool marker_may_wait_for_more(const List<cl_event>& events) const noexcept {
         return !out_of_order || !events.empty();
     }
 
     /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
-    EventRef mark(const std::vector<cl_event>& events = {}) const {
+    EventRef mark(const List<cl_event>& events = {}) const {
         EventRef marker = new NativeEvent;
         if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
                                                events.empty() ? nullptr : events.data(),
@@ -6206,7 +6353,7 @@ struct QueueState final : Counted {
 }  // namespace detail
 CLWRAP_NAMESPACE_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct Allocation;
@@ -6246,18 +6393,16 @@ struct ContextCode {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/launch_history.hpp
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// When one kernel was last launched.
@@ -6274,12 +6419,11 @@ public:
         const std::lock_guard<std::mutex> lock(mutex_);
         if (entries_.size() >= next_pruning_) {
             // Kernels that have gone stay for a while, since their launches may still be running.
-            const auto is_gone = [](const Ref<LastLaunch>& entry) { return entry->has_one_owner(); };
-            entries_.erase(std::remove_if(entries_.begin(), entries_.end() - newest_kept, is_gone),
-                           entries_.end() - newest_kept);
+            const Ref<LastLaunch>* const newest = entries_.end() - newest_kept;
+            entries_.erase_if([&](const Ref<LastLaunch>& entry) { return &entry < newest && entry->has_one_owner(); });
             next_pruning_ = 2 * entries_.size();
         }
-        entries_.emplace_back(new LastLaunch)->kernel_name = kernel_name;
+        entries_.push_back(new LastLaunch)->kernel_name = kernel_name;
         return entries_.back();
     }
 
@@ -6297,12 +6441,12 @@ private:
     static constexpr std::ptrdiff_t newest_kept = 64;
 
     std::mutex mutex_;
-    std::vector<Ref<LastLaunch>> entries_;
+    List<Ref<LastLaunch>> entries_;
     std::size_t next_pruning_ = 2 * newest_kept;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/log.hpp
 
 #include <cstdint>
@@ -6310,7 +6454,7 @@ CLWRAP_NAMESPACE_END
 #include <mutex>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -6370,13 +6514,13 @@ private:
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/observer.hpp
 
 #include <cstdint>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct Operation;
@@ -6415,7 +6559,7 @@ public:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/user_events/user_events.hpp
 
 #include <algorithm>
@@ -6423,20 +6567,16 @@ CLWRAP_NAMESPACE_END
 #include <mutex>
 #include <thread>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/runtime/user_events/blocked_queue.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/runtime/user_events/safe_waits.hpp
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/runtime/user_events/blocker.hpp
 
@@ -6444,9 +6584,8 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <thread>
 #include <utility>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The user events that a command waits for, directly or through other commands: either one user event, or all of some
@@ -6455,10 +6594,10 @@ namespace detail {
 struct Blocker final : Counted {
     std::size_t open = 0;  // The parents that have not ended, or 1 for a user event that has not; 0 after a failure.
     cl_int failure = CL_SUCCESS;
-    std::vector<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
-    std::vector<Ref<Completion>> callbacks;         // To run if it fails.
-    Handle<cl_event> extra_wait_event;              // See SafeWaits.
-    bool visited = false;                           // During one walk.
+    List<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
+    List<Ref<Completion>> callbacks;         // To run if it fails.
+    Handle<cl_event> extra_wait_event;       // See SafeWaits.
+    bool visited = false;                    // During one walk.
 
     // Of a user event.
     EventRef user_event;
@@ -6468,7 +6607,7 @@ struct Blocker final : Counted {
     /// CL_SUBMITTED while it is open, then CL_COMPLETE or the code of its failure.
     cl_int status() const noexcept { return open != 0 ? CL_SUBMITTED : failure; }
 };
-using Blockers = std::vector<Ref<Blocker>>;
+using Blockers = List<Ref<Blocker>>;
 
 inline bool is_open(const Ref<Blocker>& blocker) noexcept { return blocker && blocker->open != 0; }
 
@@ -6484,7 +6623,7 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
     Blockers distinct;
     for (const Ref<Blocker>& part : parts) {
         if (is_open(part) && !std::exchange(simplified(part.get())->visited, true))
-            distinct.emplace_back(simplified(part.get()));
+            distinct.push_back(simplified(part.get()));
     }
     for (const Ref<Blocker>& part : distinct) part->visited = false;
     if (distinct.size() <= 1) return distinct.empty() ? Ref<Blocker>() : distinct.front();
@@ -6540,9 +6679,9 @@ inline Blockers end_blocker(const Ref<Blocker>& user_event, cl_int status) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A flushed marker on `queue` that waits for `event`, if that is not null.
@@ -6570,8 +6709,8 @@ public:
         : context_(context), queue_(queue), blocker_(std::move(blocker)) {}
 
     /// The wait list for the first step of a command, or for a marker or barrier.
-    std::vector<cl_event> first_waits(const std::vector<Wait>& given, bool is_marker) {
-        std::vector<cl_event> waits;
+    List<cl_event> first_waits(const List<Wait>& given, bool is_marker) {
+        List<cl_event> waits;
         if (queue_.device->quirks.failures_corrupt_commands) return waits_that_fail_once(given, is_marker);
         waits.reserve(given.size());
         for (const Wait& wait : given) waits.push_back(wait.event);
@@ -6583,14 +6722,14 @@ public:
     cl_command_queue queue() const noexcept { return left_own_queue_ ? side_queue_.get() : queue_.handle.get(); }
 
     /// After a step: makes `waits` the list for the next.
-    void next_waits(std::vector<cl_event>& waits) {
+    void next_waits(List<cl_event>& waits) {
         if (!queue_.device->quirks.failures_corrupt_commands) return add_extra_waits(waits);
         if (left_own_queue_) mark_after(queue_.handle.get(), mark_after(side_queue_.get(), nullptr).get());
         waits.assign(1, single_event());
     }
 
     /// Adds what the driver needs on the list of every blocked command.
-    void add_extra_waits(std::vector<cl_event>& waits) {
+    void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
         if (!quirks.may_run_failing_command) return;
@@ -6608,8 +6747,8 @@ private:
     /// A list on which at most single_event() can fail. Other events that can fail are awaited by markers, one each, on
     /// an in-order queue, which passes no failure on. For an out-of-order queue the command itself moves to that side
     /// queue, and markers that cannot fail keep its place in its own.
-    std::vector<cl_event> waits_that_fail_once(const std::vector<Wait>& given, bool is_marker) {
-        std::vector<cl_event> waits;
+    List<cl_event> waits_that_fail_once(const List<Wait>& given, bool is_marker) {
+        List<cl_event> waits;
         if (!queue_.out_of_order) {
             for (const Wait& wait : given) {
                 if (wait.blocker == nullptr) {
@@ -6662,9 +6801,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What is known of a queue while user events hold up some of its commands. The mutex of UserEvents guards it.
@@ -6685,7 +6824,7 @@ public:
     }
 
     /// A marker after `waits`, or without any, after all commands so far. Null on failure.
-    EventRef mark(std::vector<cl_event> waits = {}) {
+    EventRef mark(List<cl_event> waits = {}) {
         if (queue->marker_may_wait_for_more(waits)) SafeWaits(context_, *queue, of_any_command).add_extra_waits(waits);
         EventRef marker = queue->mark(waits);
         if (marker) add(marker, of_any_command);
@@ -6693,9 +6832,9 @@ public:
     }
 
     /// The last commands that no open user event holds up. Once they have ended, all such commands have.
-    std::vector<EventRef> unblocked_commands() {
+    List<EventRef> unblocked_commands() {
         prune();
-        std::vector<EventRef> events;
+        List<EventRef> events;
         if (last_unblocked_marker) events.push_back(last_unblocked_marker);
         for (const Command& command : commands_) {
             if (!command.blocker || command.blocker->status() == CL_COMPLETE) events.push_back(command.event);
@@ -6730,15 +6869,15 @@ private:
         const auto has_ended = [](const Command& command) {
             return !is_open(command.blocker) && status_of(command.event->handle.get()) == CL_COMPLETE;
         };
-        commands_.erase(std::remove_if(commands_.begin(), commands_.end(), has_ended), commands_.end());
+        commands_.erase_if(has_ended);
         next_pruning_ = 2 * commands_.size() + 16;
     }
 
     /// Has later commands wait for the earlier ones that have not failed.
     void restore_order() {
-        std::vector<Command> earlier = std::exchange(commands_, {});
+        List<Command> earlier = std::exchange(commands_, {});
         if (last_unblocked_marker) earlier.push_back({last_unblocked_marker, {}});
-        std::vector<cl_event> pending;
+        List<cl_event> pending;
         for (const Command& command : earlier) {
             const cl_int status = status_of(command.event->handle.get());
             // The driver still uses a failed event, so it is never released.
@@ -6751,14 +6890,14 @@ private:
     }
 
     cl_context context_;
-    std::vector<Command> commands_;
+    List<Command> commands_;
     std::size_t next_pruning_ = 16;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 [[noreturn]] inline void throw_after_failed_event(cl_int status) {
@@ -6898,7 +7037,7 @@ public:
     }
 
     /// Whether a user event holds `queue` up. If so, `events` become those of the commands that can end all the same.
-    bool blocks(const QueueState& queue, std::vector<EventRef>& events) {
+    bool blocks(const QueueState& queue, List<EventRef>& events) {
         const Lock held = lock();
         if (!blocker_of(queue)) return false;
         events = find(queue)->unblocked_commands();
@@ -6912,7 +7051,7 @@ public:
     }
 
     /// For steps that saw no user event, but may have reached `queue` after another thread's blocked command.
-    void hold_if_overtaken(const QueueState& queue, const std::vector<EventRef>& steps) {
+    void hold_if_overtaken(const QueueState& queue, const List<EventRef>& steps) {
         const Lock held = lock();
         const Ref<Blocker> blocker = blocker_of(queue);
         for (std::size_t i = 0; blocker && i < steps.size(); ++i) find(queue)->add(steps[i], blocker);
@@ -6934,7 +7073,7 @@ private:
     }
 
     void unlock_and_call_back(Lock& held) {
-        const std::vector<Ref<Completion>> due = std::exchange(due_callbacks_, {});
+        const List<Ref<Completion>> due = std::exchange(due_callbacks_, {});
         held.unlock();
         for (const Ref<Completion>& completion : due) completion->run(completion->failure);
     }
@@ -6960,7 +7099,7 @@ private:
         polled_.erase(std::find_if(polled_.begin(), polled_.end(),
                                    [&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
-        std::vector<Blockers> others;
+        List<Blockers> others;
         if (status < 0) {
             tell_callbacks(user_event, status);
             for (const Ref<BlockedQueue>& blocked : queues_) {
@@ -7006,14 +7145,14 @@ private:
     const Quirks quirks_;
     std::recursive_mutex mutex_;  // Recursive because ending a user event runs callbacks, which may enqueue.
     Blockers polled_;
-    std::vector<Ref<BlockedQueue>> queues_;
-    std::vector<Ref<Completion>> due_callbacks_;
+    List<Ref<BlockedQueue>> queues_;
+    List<Ref<Completion>> due_callbacks_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct BuiltPrograms;
@@ -7034,10 +7173,10 @@ public:
     ContextSettings settings;
     const Ref<Log> shared_log = new Log;
     Log& log = *shared_log;
-    std::vector<Ref<Observer>> observers;  // The first sees an operation first.
+    List<Ref<Observer>> observers;  // The first sees an operation first.
     LaunchHistory launch_history;
 
-    std::vector<Ref<QueueState>> device_queues;  // One for each device.
+    List<Ref<QueueState>> device_queues;  // One for each device.
     std::atomic<QueueState*> default_queue{nullptr};
     /// Every launch must be an Operation with an event: it is observed, or a user event may fail it; see Quirks.
     std::atomic<bool> launches_need_events{false};
@@ -7093,7 +7232,7 @@ public:
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     void add_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        queues_.erase(std::remove_if(queues_.begin(), queues_.end(), has_retired), queues_.end());
+        queues_.erase_if(has_retired);
         queue->number = ++queues_made_;
         queues_.push_back(queue);
     }
@@ -7108,7 +7247,7 @@ public:
         return {};
     }
 
-    std::vector<Ref<QueueState>> queues() {
+    List<Ref<QueueState>> queues() {
         const std::lock_guard<std::mutex> lock(mutex_);
         return queues_;
     }
@@ -7134,7 +7273,7 @@ private:
     std::mutex mutex_;  // Guards what follows.
     Ref<UserEvents> owned_user_events_;
     Handle<cl_command_queue> service_queue_;
-    std::vector<Ref<QueueState>> queues_, default_queues_;
+    List<Ref<QueueState>> queues_, default_queues_;
     std::uint64_t queues_made_ = 0;
 };
 
@@ -7162,9 +7301,9 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A marker after all commands of `queue` so far. Null on failure.
@@ -7206,7 +7345,7 @@ inline bool drain(ContextState& context) {
     bool ended = true;
     for (const Ref<QueueState>& queue : context.queues()) {
         if (!queue->may_be_busy()) continue;
-        std::vector<EventRef> unblocked;
+        List<EventRef> unblocked;
         if (queue->blocked.load() && context.user_events()->blocks(*queue, unblocked)) {
             queue->flush();
             for (const EventRef& event : unblocked) wait_for(event->handle.get(), context.settings.sleeping_waits);
@@ -7237,9 +7376,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The event of one operation, which may be a chain of the driver's commands.
@@ -7325,9 +7464,9 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Event Event::retain(cl_event native) { return Event(detail::wrap_event(detail::retained(native))); }
 
@@ -7402,7 +7541,7 @@ CLWRAP_API void wait(const std::vector<Event>& events) {
     for (const Event& event : events) event.wait();
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/options.hpp
 
 #include <cstddef>
@@ -7425,7 +7564,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline void append_utf8(std::string& out, char32_t point) {
@@ -7470,9 +7609,9 @@ inline std::string valid_utf8(std::string_view text) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Inside clwrap a path is a UTF-8 string with forward slashes, or on POSIX the name's own bytes.
@@ -7538,9 +7677,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API QueueOptions& QueueOptions::profiling(bool enable) noexcept {
     return set(CL_QUEUE_PROFILING_ENABLE, enable);
@@ -7621,7 +7760,7 @@ CLWRAP_API ContextOptions& ContextOptions::set(bool& setting, bool enable) noexc
     return *this;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/queue.hpp
 
 #include <initializer_list>
@@ -7630,24 +7769,20 @@ CLWRAP_NAMESPACE_END
 
 // clwrap/impl/runtime/submit.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <mutex>
-#include <vector>
 
 // clwrap/impl/runtime/steps.hpp
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 // clwrap/impl/runtime/operation.hpp
 
 #include <atomic>
 #include <cstddef>
 #include <mutex>
-#include <vector>
 
 // clwrap/impl/runtime/queue_setup.hpp
 
@@ -7659,7 +7794,7 @@ CLWRAP_NAMESPACE_END
 
 #include <cstddef>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The driver's functions after OpenCL 1.2, for one device. They are looked up, since importing one would keep a
@@ -7722,9 +7857,9 @@ Function* core_or_extension(NewerDriver::Call<Function> call, const DeviceState&
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::size_t device_index(const ContextState& context, cl_device_id device) {
@@ -7837,9 +7972,9 @@ inline bool join_contexts(ContextState& a, ContextState& b) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct KernelLaunch;
@@ -7854,8 +7989,8 @@ struct MemoryObject {
     std::atomic<bool> exposed{false};  // The user has a handle, so commands that clwrap cannot see may use it.
     bool borrowed = false;             // It lies in the user's memory, which must be free when the object goes.
 
-    std::mutex mutex;                           // Guards `blocked_uses`, and an Allocation's sub-buffers.
-    std::vector<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
+    std::mutex mutex;                    // Guards `blocked_uses`, and an Allocation's sub-buffers.
+    List<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
     Ref<ObserverNotes> notes;
 };
 
@@ -7943,14 +8078,13 @@ inline void wait_on_host(ContextState& context, QueueState& queue, span<const Ev
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/user_events/blocked_command.hpp
 
 #include <optional>
 #include <utility>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// One command that may have to wait for user events, while its steps are enqueued. It holds the mutex of UserEvents,
@@ -7969,7 +8103,7 @@ public:
     }
 
     /// After all events have been named: returns whether the command is blocked. If so, `waits` becomes its wait list.
-    bool begin(Kind kind, std::vector<cl_event>& waits) {
+    bool begin(Kind kind, List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         blocked_ = events_.find(queue_);
         const bool waits_for_all = !queue_.out_of_order || (kind != Kind::work && waits_.empty()) ||
@@ -7978,7 +8112,7 @@ public:
         blocker_ = all_of(parts_);
         if (!blocker_) return false;
 
-        if (!blocked_) blocked_ = events_.queues_.emplace_back(new BlockedQueue(events_.context_, queue_));
+        if (!blocked_) blocked_ = events_.queues_.push_back(new BlockedQueue(events_.context_, queue_));
         if (!is_open(blocked_->of_any_command)) blocked_->last_unblocked_marker = queue_.mark();
         blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
         if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
@@ -7992,13 +8126,13 @@ public:
     cl_command_queue queue() const noexcept { return safe_waits_->queue(); }
 
     /// Takes note of a step, and adds to `waits` what the next one needs.
-    void add_step(const EventRef& step, std::vector<cl_event>& waits) {
+    void add_step(const EventRef& step, List<cl_event>& waits) {
         blocked_->add(step, blocker_);
         safe_waits_->next_waits(waits);
         if (!queue_.out_of_order || !queue_.device->quirks.may_run_failing_command) return;
         // What waits for the whole queue has no list for a second failing event. It finds this marker beside the step
         // instead.
-        std::vector<cl_event> user_events;
+        List<cl_event> user_events;
         for (const Ref<Blocker>& each : open_user_events(blocked_->of_any_command, 8))
             user_events.push_back(each->user_event->handle.get());
         blocked_->mark(std::move(user_events));
@@ -8008,7 +8142,7 @@ private:
     UserEvents& events_;
     QueueState& queue_;
     UserEvents::Lock lock_;
-    std::vector<SafeWaits::Wait> waits_;
+    List<SafeWaits::Wait> waits_;
     Blockers parts_;
     Ref<Blocker> blocker_;
     Ref<BlockedQueue> blocked_;
@@ -8016,9 +8150,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The parameters that every clEnqueue... call shares.
@@ -8161,17 +8295,17 @@ private:
         false;  // When a step returns, it and all earlier commands of an in-order queue have ended.
     bool wants_events_ = false;
     std::optional<BlockedCommand> blocked_;
-    std::vector<cl_event> waits_;
-    std::vector<EventRef> unblocked_steps_;
+    List<cl_event> waits_;
+    List<EventRef> unblocked_steps_;
     EventRef first_, last_;
     const std::uint64_t submitted_before_ = queue_.submitted.load();
     std::uint64_t position_ = 0, count_ = 0;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Runs a driver call, and again after emptying the pools if memory ran out. Drivers may allocate at first use.
@@ -8192,12 +8326,12 @@ inline void note_uses(const Operation& operation, const Ref<EventState>& event) 
         }
         if (!memory.borrowed || !event || !event->blocker) continue;
         const std::lock_guard<std::mutex> lock(memory.mutex);
-        std::vector<Ref<EventState>>& uses = memory.blocked_uses;
+        List<Ref<EventState>>& uses = memory.blocked_uses;
         // Pruning only when the list is full keeps its cost constant for each use.
         const auto has_ended = [](const Ref<EventState>& earlier) {
             return status_of(earlier->native()) <= CL_COMPLETE;
         };
-        if (uses.size() == uses.capacity()) uses.erase(std::remove_if(uses.begin(), uses.end(), has_ended), uses.end());
+        if (uses.size() == uses.capacity()) uses.erase_if(has_ended);
         uses.push_back(event);
     }
 }
@@ -8229,7 +8363,7 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
 }
 
 inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t first) {
-    const std::vector<Ref<Observer>>& observers = operation.context->observers;
+    const List<Ref<Observer>>& observers = operation.context->observers;
     if (first == observers.size()) return hand_to_driver(operation);
     return observers[first]->observe(operation,
                                      [first](const Operation& next) { return show_to_observers(next, first + 1); });
@@ -8249,7 +8383,7 @@ inline Ref<EventState> submit_operation(const Operation& operation) {
 inline Ref<EventState> submit(const Operation& operation) { return operation.context->code.submit(operation); }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -8332,7 +8466,7 @@ CLWRAP_API Order after(std::initializer_list<Event> events) { return std::move(O
 CLWRAP_NAMESPACE_END
 // clwrap/impl/runtime/user_event.hpp
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -8377,14 +8511,14 @@ CLWRAP_API void UserEvent::settle(cl_int outcome) const {
     detail::check(code, "ending a user event");
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/block.hpp
 
 #include <cstddef>
 #include <initializer_list>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -8469,7 +8603,7 @@ CLWRAP_API Block Block::part(std::initializer_list<detail::Coordinate> origin,
     return result;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/buffer_base.hpp
 
 #include <cstddef>
@@ -8498,7 +8632,6 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <mutex>
 #include <string_view>
-#include <vector>
 
 // clwrap/impl/memory/idle_buffers.hpp
 
@@ -8506,13 +8639,10 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/runtime/fence.hpp
 
-#include <vector>
-
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Passes once some commands have ended. It stands in for the events that launches lack.
@@ -8543,14 +8673,14 @@ public:
     }
 
 private:
-    std::vector<EventRef> markers_;
+    List<EventRef> markers_;
     bool broken_ = false;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -8628,15 +8758,15 @@ private:
 
     std::atomic<std::size_t> limit_;
     std::mutex mutex_;
-    std::vector<Idle> idle_;  // The oldest first.
+    List<Idle> idle_;  // The oldest first.
     PoolStatistics statistics_;
 };
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr cl_mem_flags flags_for(Access access) noexcept {
@@ -8666,7 +8796,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_buffer_region region;
         Handle<cl_mem> handle;
     };
-    std::vector<KeptSubBuffer> kept;
+    List<KeptSubBuffer> kept;
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
@@ -8784,14 +8914,12 @@ struct MemoryView final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/context_memory.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/memory/host_allocation.hpp
 
@@ -8799,9 +8927,8 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <functional>
 #include <mutex>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Memory that the driver gave the host: pinned, or shared virtual. Destroying the object frees it. It must not outlive
@@ -8912,20 +9039,20 @@ public:
     }
 
 private:
-    std::vector<Ref<HostAllocation>>::iterator first_above(const void* address) {
+    Ref<HostAllocation>* first_above(const void* address) {
         return std::partition_point(sorted_.begin(), sorted_.end(), [&](const Ref<HostAllocation>& each) {
             return !std::less<const void*>()(address, each->first);
         });
     }
 
     std::mutex mutex_;
-    std::vector<Ref<HostAllocation>> sorted_;
+    List<Ref<HostAllocation>> sorted_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Something that its owner has dropped, but that commands may still use.
@@ -8954,7 +9081,7 @@ public:
     /// Frees the oldest entries whose commands have ended. All are looked at only when their number has doubled or
     /// halved, so that many behind one user event cost a constant time each.
     void sweep() {
-        std::vector<Ref<Retired>> done;  // Outlives the lock, since a user's container may come back here.
+        List<Ref<Retired>> done;  // Outlives the lock, since a user's container may come back here.
         const std::lock_guard<std::mutex> lock(mutex_);
         for (; oldest_ < entries_.size() && entries_[oldest_]->fence.passed(); ++oldest_)
             done.push_back(std::move(entries_[oldest_]));
@@ -8980,7 +9107,7 @@ private:
 
     ContextState& context_;
     std::mutex mutex_;
-    std::vector<Ref<Retired>> entries_;  // Null before `oldest_`.
+    List<Ref<Retired>> entries_;  // Null before `oldest_`.
     std::size_t oldest_ = 0, kept_ = 0;
 };
 
@@ -9004,9 +9131,7 @@ struct ContextMemory final : Counted {
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        pools_.erase(std::remove_if(pools_.begin(), pools_.end(),
-                                    [](const Ref<IdleBuffers>& each) { return each->is_closed(); }),
-                     pools_.end());
+        pools_.erase_if([](const Ref<IdleBuffers>& each) { return each->is_closed(); });
         pools_.push_back(pool);
     }
 
@@ -9030,7 +9155,7 @@ struct ContextMemory final : Counted {
 
 private:
     std::mutex mutex_;
-    std::vector<Ref<IdleBuffers>> pools_;
+    List<Ref<IdleBuffers>> pools_;
     Ref<HostAllocation> svm_placeholder_;
 };
 
@@ -9048,9 +9173,9 @@ inline OwnedContainer with_code_kept(OwnedContainer container) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The byte that guard zones hold.
@@ -9227,12 +9352,12 @@ inline void destroy_allocation(Allocation* allocation) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/commands.hpp
 
 #include <cstddef>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the commands on memory share: all but their steps.
@@ -9268,7 +9393,7 @@ inline Placement unblocked_placement(ContextState& context) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/staging.hpp
 
 #include <atomic>
@@ -9277,7 +9402,7 @@ CLWRAP_NAMESPACE_END
 #include <mutex>
 #include <thread>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The sizes of staging. The pinned area has two pieces for each thread.
@@ -9402,9 +9527,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The commands on a buffer's bytes. Callers have checked the ranges.
@@ -9538,7 +9663,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/mapping.hpp
 
 #include <cstddef>
@@ -9560,7 +9685,7 @@ CLWRAP_NAMESPACE_END
 #include <exception>
 #include <utility>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -9627,9 +9752,9 @@ CLWRAP_API Event Transfer::event() const {
 
 CLWRAP_API cl_event Transfer::native() const { return detail::as_event(state().event).native(); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A block in the terms of the driver's rectangular commands, which count the first axis in bytes.
@@ -9772,13 +9897,13 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/image_format.hpp
 
 #include <iterator>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -9811,9 +9936,9 @@ inline std::string format_name(const ImageFormat& format) {
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct ImageState final : Counted {
@@ -9863,7 +9988,7 @@ inline std::vector<ImageFormat> list_image_formats(const ContextState& context, 
     };
     cl_uint count = 0;
     ask(0, nullptr, &count);
-    std::vector<cl_image_format> native(count);
+    List<cl_image_format> native(count);
     if (count != 0) ask(count, native.data(), nullptr);
     std::vector<ImageFormat> formats;
     formats.reserve(count);
@@ -10041,9 +10166,9 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -10130,9 +10255,9 @@ CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -10291,13 +10416,13 @@ CLWRAP_API Ref<MappingState> BufferBase::map_elements(std::size_t alignment, Map
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/driver_allocator.hpp
 
 #include <cstddef>
 #include <utility>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -10344,7 +10469,7 @@ CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t 
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/element.hpp
 
 #include <cstddef>
@@ -10352,7 +10477,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 CLWRAP_API std::string Element::name() const {
@@ -10375,19 +10500,19 @@ inline Element built_in_named(std::string_view name) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/image.hpp
 
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::vector<ImageFormat> image_formats(const Context& context, ImageType type, Access access) {
     if (!context.device().supports_images()) return {};
     return detail::list_image_formats(detail::Internals::state(context), type, access);
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/image_base.hpp
 
 #include <cstddef>
@@ -10397,7 +10522,7 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <utility>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline void require_block_of(const ImageState& image, const BlockLayout& block) {
@@ -10532,9 +10657,9 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -10608,12 +10733,12 @@ CLWRAP_API Ref<MappingState> ImageBase::map_pixels(const Block& part, MapMode mo
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/pool.hpp
 
 #include <cstddef>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -10651,13 +10776,13 @@ CLWRAP_API detail::Failure BufferPool::take(std::size_t count, std::size_t eleme
     return detail::allocate(*state().context, {count, element, CL_MEM_READ_WRITE, nullptr, state().idle.get()}, view);
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/sampler.hpp
 
 #include <cstdint>
 #include <utility>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -10708,12 +10833,12 @@ CLWRAP_API Sampler Sampler::adopt(cl_sampler native) {
 
 CLWRAP_API cl_sampler Sampler::native() const { return state().handle.get(); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/memory/svm.hpp
 
 #include <new>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
     namespace newer = detail::newer;
@@ -10724,7 +10849,7 @@ CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
            detail::NewerDriver(detail::Internals::state(device)).SVMAlloc.function != nullptr;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/binding.hpp
 
 #include <cstddef>
@@ -10764,9 +10889,8 @@ CLWRAP_NAMESPACE_END
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the device's compiler says a type name stands for.
@@ -10821,7 +10945,7 @@ inline Element built_in_within(std::string_view type) noexcept {
 }
 
 /// Works out the parameter's rule, and fills in what was learnt of its type.
-inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>& probed) {
+inline ParameterRule resolve(Parameter& parameter, const List<ProbedType>& probed) {
     using Form = ParameterRule::Form;
     if (parameter.access) return {Form::image, {}, false};
     if (parameter.type == "sampler_t") return {Form::sampler, {}, false};
@@ -10841,9 +10965,9 @@ inline ParameterRule resolve(Parameter& parameter, const std::vector<ProbedType>
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Which types of argument suit which parameters. Each function returns its objection, or nothing.
@@ -10997,7 +11121,7 @@ inline std::string image_objection(const ImageState& image, const Parameter& par
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/kernel_state.hpp
 
 #include <atomic>
@@ -11012,9 +11136,8 @@ CLWRAP_NAMESPACE_END
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A call of `read_image...` or `write_image...` that a kernel can reach.
@@ -11041,7 +11164,7 @@ struct KernelFacts {
     unsigned dimensions_maybe_asked = 7;   // All three where an operand is no plain number, or for a linear id.
     unsigned dimensions_surely_asked = 0;  // In the kernel's own body, outside every #if, without `get_work_dim`.
 
-    std::vector<ImageCall> image_calls;  // Empty unless all of them are known.
+    List<ImageCall> image_calls;  // Empty unless all of them are known.
 
     // These hold for the whole program.
     bool may_drop_const = true;          // And write through a pointer to const.
@@ -11050,7 +11173,7 @@ struct KernelFacts {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/shape.hpp
 
 #include <algorithm>
@@ -11058,7 +11181,7 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What one clEnqueueNDRangeKernel gets.
@@ -11189,7 +11312,7 @@ public:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/signature.hpp
 
 #include <algorithm>
@@ -11197,7 +11320,7 @@ CLWRAP_NAMESPACE_END
 #include <string_view>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::string Parameter::declaration() const {
     constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
@@ -11261,9 +11384,9 @@ inline Signature read_signature(cl_kernel kernel) {
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 class BuiltProgram;
@@ -11278,7 +11401,7 @@ struct KernelDescription {
     };
 
     Signature signature;
-    std::vector<ProbedType> types;
+    List<ProbedType> types;
     KernelFacts facts;
     bool check_arguments = true;
     Trust trust = Trust::types;
@@ -11305,6 +11428,7 @@ struct RepeatableLaunch {
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
+    std::size_t plain_below = 0;  // Any other size of fewer work-items needs no check or decision either.
 };
 
 struct KernelState final : Counted {
@@ -11316,7 +11440,7 @@ struct KernelState final : Counted {
     KernelFacts facts;
     Ref<BuiltProgram> program;           // Null if it is not known.
     Handle<cl_program> wrapped_program;  // Of a wrapped kernel. Intel's kernels do not keep theirs valid.
-    std::vector<KernelLimits> limits;    // For each device of the context.
+    List<KernelLimits> limits;           // For each device of the context.
     Triple required_group{{0, 0, 0}};
     bool uses_local_memory = false;    // So much that a launch might exceed a device's.
     std::atomic<bool> exposed{false};  // The user has the handle, and may set arguments unseen.
@@ -11395,7 +11519,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
         if (!kernel->signature.known || rule.form == ParameterRule::Form::local_pointer)
             kernel->uses_local_memory = true;
     }
-    kernel->limits = std::vector<KernelLimits>(context.devices.size());
+    kernel->limits = List<KernelLimits>(context.devices.size());
     for (std::size_t i = 0; i < kernel->limits.size(); ++i) {
         InfoReader reader(InfoSource(fresh, context.device(i).id));
         const KernelLimits limits{reader.value<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE),
@@ -11437,7 +11561,7 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/numbers.hpp
 
 #include <cmath>
@@ -11447,7 +11571,7 @@ CLWRAP_NAMESPACE_END
 #include <cstring>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The bits of the half nearest to `value`.
@@ -11559,9 +11683,9 @@ private:
 CLWRAP_API cl_half to_half(float value) noexcept { return detail::half_bits(static_cast<double>(value)); }
 CLWRAP_API float from_half(cl_half bits) noexcept { return static_cast<float>(detail::half_value(bits)); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline MemoryView* buffer_in(const Argument& argument) noexcept {
@@ -11782,9 +11906,9 @@ inline void check_local_memory(const KernelState& kernel, const QueueState& queu
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The caller of these holds the kernel's mutex.
@@ -11860,7 +11984,7 @@ inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -11869,33 +11993,62 @@ namespace detail {
 // The launch in a loop: the same queue and geometry as the last one, and arguments of the types that have passed their
 // checks before. It decides and reports nothing. Whatever is unusual goes to run_launch().
 
-/// Sets one argument, if that needs no check and no conversion.
-inline bool repeat_argument(const KernelState& kernel, cl_uint index, const Argument& argument,
-                            ParameterState& parameter) {
-    if (parameter.type != argument.type) return false;
-    const ArgumentKind kind = argument.type.kind();
-    cl_int code = CL_SUCCESS;
-    if (kind == ArgumentKind::number) {
-        if (parameter.held == argument.number && parameter.holds) return true;
-        if (parameter.converts) return false;
-        parameter.held = argument.number;
-        code = driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size, &argument.number);
-    } else if (kind == ArgumentKind::buffer) {
-        const auto* const view = static_cast<const MemoryView*>(argument.data);
-        if (view == nullptr || view->context != kernel.context.get()) return false;
-        if (parameter.held == view->serial && parameter.holds) return true;
-        cl_mem memory = view->handle.load();
-        if (memory == nullptr || view->allocation->host != nullptr) return false;
-        parameter.held = view->serial;
-        code = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory);
-    } else if (kind == ArgumentKind::value) {
+/// Sets a vector or a struct. Any other argument must be the one that the driver holds.
+inline bool repeat_other_argument(const KernelState& kernel, cl_uint index, const Argument& argument) {
+    const ParameterState& parameter = kernel.parameters[index];
+    if (argument.type.kind() == ArgumentKind::value)
         return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
                                                             argument.data) == CL_SUCCESS;
-    } else {
-        std::uint64_t identity = 0;
-        return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
+    std::uint64_t identity = 0;
+    return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
+}
+
+/// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
+inline bool repeat_arguments(KernelState& kernel, const Arguments& arguments) {
+    cl_kernel handle = kernel.handle.get();
+    ParameterState* parameter = kernel.parameters.data();
+    cl_uint index = 0;
+    for (const Argument* argument = arguments.begin(); argument != arguments.end(); ++argument, ++parameter, ++index) {
+        if (parameter->type != argument->type) return false;
+        const ArgumentKind kind = argument->type.kind();
+        std::uint64_t identity = argument->number;
+        const void* value = &argument->number;
+        std::size_t size = argument->type.element().size;
+        cl_mem memory = nullptr;
+        if (kind == ArgumentKind::buffer) {
+            const auto* const view = static_cast<const MemoryView*>(argument->data);
+            if (view == nullptr || view->context != kernel.context.get()) return false;
+            identity = view->serial;
+            if (parameter->held == identity && parameter->holds) continue;
+            memory = view->handle.load();
+            if (memory == nullptr || view->allocation->host != nullptr) return false;
+            value = &memory;
+            size = sizeof(cl_mem);
+        } else if (kind == ArgumentKind::number) {
+            if (parameter->held == identity && parameter->holds) continue;
+            if (parameter->converts) return false;
+        } else if (repeat_other_argument(kernel, index, *argument)) {
+            continue;
+        } else {
+            return false;
+        }
+        parameter->held = identity;
+        parameter->holds = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
+        if (!parameter->holds) return false;
     }
-    return parameter.holds = code == CL_SUCCESS;
+    return true;
+}
+
+/// Whether a launch that differs from the last in its size alone can go to the driver as it is. If so, `last` takes
+/// that size.
+inline bool repeat_with_other_size(RepeatableLaunch& last, const LaunchGeometry& geometry) noexcept {
+    LaunchGeometry resized = last.geometry;
+    resized.size = geometry.size;
+    if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
+        geometry.size.product() >= last.plain_below)
+        return false;
+    last.range.global = last.geometry.size = geometry.size;
+    return true;
 }
 
 /// Returns false, having enqueued nothing, if the launch is not of this kind.
@@ -11910,15 +12063,17 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
 
     const std::lock_guard<std::mutex> lock(kernel.mutex);
     RepeatableLaunch& last = kernel.repeatable;
-    if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size() ||
-        std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0)
+    if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size())
         return false;
-    ParameterState* parameter = kernel.parameters.data();
-    cl_uint index = 0;
-    for (const Argument& argument : arguments) {
-        if (!repeat_argument(kernel, index++, argument, *parameter++)) return false;
-    }
-    if (last.range.enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr) != CL_SUCCESS) return false;
+    if (std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0 &&
+        !repeat_with_other_size(last, launch.geometry))
+        return false;
+    if (!repeat_arguments(kernel, arguments)) return false;
+    const Range& range = last.range;
+    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.handle.get(), range.dimensions,
+                                      last.geometry.offset_dimensions != 0 ? range.offset.at : nullptr, range.global.at,
+                                      range.has_local ? range.local.at : nullptr, 0, nullptr, nullptr) != CL_SUCCESS)
+        return false;
     --last.remaining;
     kernel.last_launch->position.store(queue.note_submitted(), std::memory_order_relaxed);
     return true;
@@ -12012,7 +12167,7 @@ struct BindingState final : Counted {
     Ref<KernelState> kernel;
     std::recursive_mutex mutex;
     std::vector<Argument> arguments;
-    std::vector<Ref<BoundValue>> values;
+    List<Ref<BoundValue>> values;
 };
 
 }  // namespace detail
@@ -12048,7 +12203,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Kernel Kernel::retain(cl_kernel native) { return Kernel(detail::wrap_kernel(detail::retained(native))); }
 
@@ -12125,7 +12280,7 @@ CLWRAP_API std::size_t Kernel::sub_group_info(cl_uint what, const std::vector<st
     return answer;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/program.hpp
 
 #include <string>
@@ -12146,7 +12301,7 @@ CLWRAP_NAMESPACE_END
 #include <cstring>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Values as OpenCL C, exactly and with their type, in every locale.
@@ -12179,7 +12334,7 @@ inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/scanner.hpp
 
 #include <string>
@@ -12197,7 +12352,7 @@ CLWRAP_NAMESPACE_END
 
 #include <cstddef>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Characters that word processors and web pages put into code in place of the plain ones.
@@ -12243,7 +12398,7 @@ struct SuspiciousCharacter {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -12425,8 +12580,8 @@ inline std::string_view header_name(std::string_view text) noexcept {
 
 /// What pasting needs to know of one file.
 struct Scan {
-    std::vector<Directive> directives;
-    std::vector<SuspiciousCharacter> suspicious;
+    List<Directive> directives;
+    List<SuspiciousCharacter> suspicious;
     std::string include_guard;  // The macro of an #ifndef around the whole text.
     std::string hidden_input;   // A name through which its meaning can change while it stays the same: `__DATE__`.
     bool may_restore_macros = false;  // With `#pragma pop_macro`, or in a file that only the compiler reads.
@@ -12523,14 +12678,14 @@ private:
 
     bool outside_guard_ = false;     // Something stands outside the first conditional, so that is no include guard.
     std::size_t first_open_ = npos;  // Among the directives.
-    std::vector<std::size_t> open_lines_;
+    List<std::size_t> open_lines_;
     Scan scan_;
 };
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Defines `name`, or with a null `value` undefines it. A later line for the same macro replaces the earlier one.
@@ -12672,7 +12827,7 @@ CLWRAP_API BuildOptions& BuildOptions::cache(const std::filesystem::path& direct
     return *this;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/prebuilt.hpp
 
 #include <string>
@@ -12770,7 +12925,7 @@ inline void set_position(NameIndex& index, std::string_view name, std::size_t po
 }  // namespace detail
 CLWRAP_NAMESPACE_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct Location {
@@ -12842,15 +12997,15 @@ private:
 
     std::string text_;
     std::size_t line_ = 1;
-    std::vector<Segment> segments_;
-    std::vector<std::string> names_;
+    List<Segment> segments_;
+    List<std::string> names_;
     NameIndex spellings_;  // From a name as `#line` spells it to names_.
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::string Diagnostic::to_string() const {
     constexpr const char* names[] = {"note", "warning", "error"};
@@ -12930,7 +13085,7 @@ CLWRAP_API BuildError::BuildError(cl_int code, const std::string& message, detai
 CLWRAP_API const std::string& BuildError::log() const noexcept { return report_->log; }
 CLWRAP_API const std::vector<Diagnostic>& BuildError::diagnostics() const noexcept { return report_->diagnostics; }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/paster.hpp
 
 #include <cstdint>
@@ -12951,7 +13106,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// One file or text, decoded and scanned once however often it is included.
@@ -12995,9 +13150,9 @@ struct SourceFile final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// How far the pasting of one file has come. It copies the text between directives, and keeps the line numbers right.
@@ -13019,7 +13174,7 @@ struct FileCursor {
     /// Copies the text up to `end`. Compilers only warn of an invisible character, or take it into a name, so each
     /// becomes an @, which is an error wherever it is compiled.
     void copy_to(std::size_t end, PastedText& out) {
-        const std::vector<SuspiciousCharacter>& all = file->scan.suspicious;
+        const List<SuspiciousCharacter>& all = file->scan.suspicious;
         const std::string_view text = file->text;
         std::size_t begin = std::exchange(copied, end);
         for (; next_suspicious < all.size() && all[next_suspicious].offset < end; ++next_suspicious) {
@@ -13059,7 +13214,7 @@ struct FileCursor {
 };
 
 /// A line of "included from" for each of `open_files`, the innermost first. The middle of a long chain is left out.
-inline std::string include_chain(const std::vector<FileCursor>& open_files) {
+inline std::string include_chain(const List<FileCursor>& open_files) {
     constexpr std::size_t shown_at_each_end = 6;
     std::string text;
     for (std::size_t depth = open_files.size(); depth-- > 0;) {
@@ -13071,7 +13226,7 @@ inline std::string include_chain(const std::vector<FileCursor>& open_files) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/has_include.hpp
 
 #include <string>
@@ -13095,7 +13250,7 @@ CLWRAP_NAMESPACE_END
 #include <string_view>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Only the compiler knows its predefined macros, so clwrap evaluates no conditional. Where the right text depends on
@@ -13121,7 +13276,7 @@ public:
 
 private:
     NameIndex sites_;
-    std::vector<std::string> expansions_;
+    List<std::string> expansions_;
 };
 
 /// The nested branches of conditionals that the compiler might skip, numbered in the order in which they open. If the
@@ -13151,14 +13306,14 @@ private:
         bool confirmed;
     };
 
-    std::vector<Branch> open_;  // The first stands for the text outside every conditional.
+    List<Branch> open_;  // The first stands for the text outside every conditional.
     std::size_t last_number_ = 0;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the text that has been pasted so far does to one macro.
@@ -13235,14 +13390,14 @@ private:
 
     const Branches& branches_;
     NameIndex names_;
-    std::vector<MacroHistory> histories_;
+    List<MacroHistory> histories_;
     bool lost_track_ = false, lost_definitions_ = false;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Expands the macros of a short text, such as the operand of an #include. It knows the plain cases, and gives up on
@@ -13268,7 +13423,7 @@ private:
         std::string text;
         bool after_space;
     };
-    using Items = std::vector<Item>;
+    using Items = List<Item>;
 
     static constexpr std::size_t max_depth = 32, max_items = 10000;
 
@@ -13301,8 +13456,8 @@ private:
     }
 
     /// Reads the list whose opening parenthesis is at `at`, and leaves `at` on the closing one.
-    std::vector<Items> read_list(const Items& items, std::size_t& at) {
-        std::vector<Items> list(1);
+    List<Items> read_list(const Items& items, std::size_t& at) {
+        List<Items> list(1);
         for (std::size_t nesting = 0; ++at < items.size();) {
             const std::string& text = items[at].text;
             if (nesting == 0 && text == ")") return list;
@@ -13342,16 +13497,16 @@ private:
             // Without its arguments here, a macro could still find them after the end of an enclosing expansion.
             gave_up_ = takes_arguments && !is_at(items, at + 1, "(");
             if (gave_up_) break;
-            const std::vector<Items> arguments = takes_arguments ? read_list(items, ++at) : std::vector<Items>();
+            const List<Items> arguments = takes_arguments ? read_list(items, ++at) : List<Items>();
             put(out, expand(substitute(items_of(*definition), arguments, depth), depth + 1), item.after_space);
         }
         return out;
     }
 
     /// The body of `definition`, with its parameters replaced and # and ## applied.
-    Items substitute(const Items& definition, const std::vector<Items>& arguments, std::size_t depth) {
+    Items substitute(const Items& definition, const List<Items>& arguments, std::size_t depth) {
         std::size_t at = 0;
-        const std::vector<Items> parameters = arguments.empty() ? std::vector<Items>() : read_list(definition, at);
+        const List<Items> parameters = arguments.empty() ? List<Items>() : read_list(definition, at);
         gave_up_ = gave_up_ || parameters.size() != arguments.size();
         for (const Items& parameter : parameters) gave_up_ = gave_up_ || parameter.size() > 1;
         const auto argument_at = [&](std::size_t position) -> const Items* {
@@ -13402,7 +13557,7 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/source_files.hpp
 
 #include <filesystem>
@@ -13414,7 +13569,7 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Converts UTF-16 or UTF-32 to UTF-8. False if it is cut short or malformed. The standard library's conversions are
@@ -13470,9 +13625,9 @@ inline const char* decode_source(std::string_view bytes, std::string& text) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -13515,7 +13670,7 @@ public:
     std::size_t size() const noexcept { return files_.size(); }
     std::size_t bytes() const noexcept { return bytes_; }
     /// The defines, and then what the user listed.
-    const std::vector<std::size_t>& roots() const noexcept { return roots_; }
+    const List<std::size_t>& roots() const noexcept { return roots_; }
     /// The listed files that could not be read, a line each.
     const std::string& missing() const noexcept { return missing_; }
     /// The name of the first thing that the user listed.
@@ -13670,8 +13825,8 @@ private:
 
     const SourceParts& parts_;
     const BuildSettings& settings_;
-    std::vector<Ref<SourceFile>> files_;
-    std::vector<std::size_t> roots_;
+    List<Ref<SourceFile>> files_;
+    List<std::size_t> roots_;
     NameIndex offered_;                        // Into in_memory().
     NameIndex identities_, resolved_, names_;  // Into files_.
     std::string missing_, title_;
@@ -13679,9 +13834,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The compiler sees one text in no folder, so it cannot tell what `__has_include` should find from each file.
@@ -13741,9 +13896,9 @@ inline std::string with_has_include_answered(std::string_view condition, const S
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// An include that was not found, and is left to the driver.
@@ -13757,7 +13912,7 @@ struct PastedSource {
     PastedText pasted;
     std::string hidden_input;  // Why its meaning could change while the text stays the same; empty if it cannot.
     std::string problem;       // What stops the build for sure. It may start with a location.
-    std::vector<MissingInclude> missing;
+    List<MissingInclude> missing;
     bool has_computed_include = false;  // What follows one holds only if the compiler confirms its name.
 };
 
@@ -14038,10 +14193,10 @@ private:
     const bool current_rules_;
     PastedSource result_;
     PastedText& out_ = result_.pasted;
-    std::vector<FileCursor> open_files_;
-    std::vector<std::size_t> times_pasted_;  // For each file.
-    std::size_t conditionals_ = 0;           // Open now, in all files.
-    Branches branches_;                      // Those of them that might be false.
+    List<FileCursor> open_files_;
+    List<std::size_t> times_pasted_;  // For each file.
+    std::size_t conditionals_ = 0;    // Open now, in all files.
+    Branches branches_;               // Those of them that might be false.
     MacroTable macros_{branches_};
 };
 
@@ -14058,9 +14213,9 @@ inline std::string released_text(const SourceParts& parts, const BuildSettings& 
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A failure that clwrap found before the driver saw the source. Its first line may be a diagnostic.
@@ -14131,13 +14286,13 @@ inline void append_device_failure(std::string& message, std::string_view log, st
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/flags.hpp
 
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // What the options of a build say about the program.
@@ -14207,9 +14362,9 @@ inline std::string take_defines(std::string& flags) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr const char* argument_info_flag = " -cl-kernel-arg-info";
@@ -14251,9 +14406,9 @@ inline DriverBuild build_text(const ContextState& context, const std::string& te
 /// `binaries` has one for each device of the context.
 inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
                                   const std::string& flags) {
-    std::vector<cl_device_id> devices(binaries.size());
-    std::vector<std::size_t> sizes(binaries.size());
-    std::vector<const unsigned char*> starts(binaries.size());
+    List<cl_device_id> devices(binaries.size());
+    List<std::size_t> sizes(binaries.size());
+    List<const unsigned char*> starts(binaries.size());
     for (std::size_t i = 0; i < binaries.size(); ++i) {
         devices[i] = context.device(i).id;
         sizes[i] = binaries[i].size();
@@ -14284,12 +14439,12 @@ inline DriverBuild link_objects(const ContextState& context, span<const cl_progr
 }
 
 /// The binary for each device of the context, in its order; empty where there is none.
-inline cl_int read_binaries(const ContextState& context, cl_program program, std::vector<std::string>& binaries) {
+inline cl_int read_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
     InfoReader reader(program);
     const std::size_t count = reader.value<cl_uint>(CL_PROGRAM_NUM_DEVICES);
-    std::vector<cl_device_id> devices(count);
-    std::vector<std::size_t> sizes(count);
-    std::vector<const unsigned char*> starts(count);
+    List<cl_device_id> devices(count);
+    List<std::size_t> sizes(count);
+    List<const unsigned char*> starts(count);
     const InfoSource source(program);
     cl_int code = reader.status();
     if (code == CL_SUCCESS)
@@ -14297,7 +14452,7 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, std
     if (code == CL_SUCCESS)
         code = source.get(CL_PROGRAM_BINARY_SIZES, count * sizeof(std::size_t), sizes.data(), nullptr);
     if (code != CL_SUCCESS) return code;
-    binaries = std::vector<std::string>(context.devices.size());
+    binaries = List<std::string>(context.devices.size());
     for (std::size_t i = 0; i < count; ++i) {
         // PoCL names the parent of a sub-device.
         std::size_t position = i;
@@ -14310,7 +14465,7 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, std
 }
 
 /// False unless there is a binary for every device.
-inline bool read_whole_binaries(const ContextState& context, cl_program program, std::vector<std::string>& binaries) {
+inline bool read_whole_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
     bool whole = read_binaries(context, program, binaries) == CL_SUCCESS;
     for (const std::string& binary : binaries) whole = whole && !binary.empty();
     return whole;
@@ -14369,7 +14524,7 @@ inline Failure build_failure(ContextState& context, const DriverBuild& build, co
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/analysis.hpp
 
 #include <string>
@@ -14396,7 +14551,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A token of a whole program, in which each distinct name or number has become an index.
@@ -14422,7 +14577,7 @@ struct Lexeme {
     bool is_conditional() const noexcept { return kind >= Kind::open_conditional; }
 };
 
-using Lexemes = std::vector<Lexeme>;
+using Lexemes = List<Lexeme>;
 
 struct Word {
     std::string text;
@@ -14441,13 +14596,13 @@ struct MacroDefinition {
 /// The tokens of the texts of a program, from all branches of their conditionals.
 class TokenList {
 public:
-    std::vector<Word> words;
+    List<Word> words;
     Lexemes code;  // Of the directives, only the conditionals are here.
-    std::vector<MacroDefinition> macros;
+    List<MacroDefinition> macros;
     bool has_unseen_text = false;       // An #include is left in it.
     bool mentions_diagnostics = false;  // A pragma may silence warnings.
 
-    explicit TokenList(const std::vector<std::string>& texts) {
+    explicit TokenList(const List<std::string>& texts) {
         for (const std::string& text : texts) {
             Lexer lexer(text);
             Lexemes directive;
@@ -14496,10 +14651,14 @@ private:
         const char first = token.text[0];
         // Compilers take these characters into names. Here each is a name of its own, which links no fewer things.
         const bool odd_name = first == '$' || first == '\\' || static_cast<unsigned char>(first) >= 0x80;
-        if (token.kind == Token::Kind::literal) return list.push_back({Lexeme::Kind::literal, '\0', npos});
-        if (token.kind == Token::Kind::word || odd_name)
-            return list.push_back(
-                {is_digit(first) ? Lexeme::Kind::number : Lexeme::Kind::name, '\0', intern(token.text)});
+        const bool is_literal = token.kind == Token::Kind::literal;
+        if (is_literal || token.kind == Token::Kind::word || odd_name) {
+            const Lexeme::Kind kind = is_literal        ? Lexeme::Kind::literal
+                                      : is_digit(first) ? Lexeme::Kind::number
+                                                        : Lexeme::Kind::name;
+            list.push_back({kind, '\0', is_literal ? npos : intern(token.text)});
+            return;
+        }
         const char previous = list.empty() || token.after_space ? '\0' : list.back().symbol;
         if (first == '(' && !list.empty() && list.back().is_name()) words[list.back().word].is_called = true;
         if ((previous == '<' && first == '%') || (previous == '%' && first == '>')) {
@@ -14567,9 +14726,9 @@ struct TokenRange {
 inline TokenRange whole(const Lexemes& tokens) noexcept { return {tokens.data(), tokens.size()}; }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The tokens from one top-level ; or } to the next. Where it is not certain that a declaration ends there, this holds
@@ -14589,7 +14748,7 @@ struct Declaration {
 class DeclarationCutter {
 public:
     /// False if the brackets do not nest in the same way in every branch and in every macro, or if a body has no head.
-    static bool cut(const TokenList& list, std::vector<Declaration>& declarations) {
+    static bool cut(const TokenList& list, List<Declaration>& declarations) {
         for (const MacroDefinition& macro : list.macros) {
             std::string brackets;
             for (const Lexeme& token : macro.body) {
@@ -14621,7 +14780,7 @@ private:
         bool in_body = false;
     };
 
-    DeclarationCutter(const TokenList& list, std::vector<Declaration>& declarations) noexcept
+    DeclarationCutter(const TokenList& list, List<Declaration>& declarations) noexcept
         : list_(list), code_(whole(list.code)), declarations_(declarations) {}
 
     static bool follow_bracket(char symbol, std::string& brackets) {
@@ -14698,47 +14857,47 @@ private:
 
     const TokenList& list_;
     const TokenRange code_;
-    std::vector<Declaration>& declarations_;
+    List<Declaration>& declarations_;
     std::size_t start_ = npos;  // Of the current declaration.
     Progress progress_;
     std::string brackets_;  // Those that are open.
-    std::vector<Conditional> conditionals_;
+    List<Conditional> conditionals_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A top-level declaration or a macro's definition, reduced to the names in it.
 struct NameNode {
-    std::vector<std::size_t> mentions;  // Words.
+    List<std::size_t> mentions;  // Words.
     bool is_macro = false;
     bool is_prototype = false;
-    bool joins = false;                   // It holds ##.
-    bool has_parenthesis = false;         // A macro without one cannot hold a whole function.
-    std::vector<std::size_t> name_parts;  // If ## may make the name that it declares: the words that can go into that.
+    bool joins = false;            // It holds ##.
+    bool has_parenthesis = false;  // A macro without one cannot hold a whole function.
+    List<std::size_t> name_parts;  // If ## may make the name that it declares: the words that can go into that.
 
     unsigned dimensions_maybe_asked = 0, dimensions_surely_asked = 0;
-    std::vector<ImageCall> image_calls;
+    List<ImageCall> image_calls;
     bool has_unknown_image_call = false;
 };
 
 /// The words and nodes that can be reached from somewhere.
 struct Reach {
-    std::vector<bool> has_word, has_node;
-    std::vector<std::size_t> words, nodes;
+    List<bool> has_word, has_node;
+    List<std::size_t> words, nodes;
     bool joins = false;
 };
 
 /// Which declarations and macros each name of a program may lead to. It may link too much, but never too little.
 class NameGraph {
 public:
-    std::vector<NameNode> nodes;
+    List<NameNode> nodes;
 
     /// The nodes are the macros, and then `declarations`.
-    NameGraph(const TokenList& list, const std::vector<Declaration>& declarations)
+    NameGraph(const TokenList& list, const List<Declaration>& declarations)
         : list_(list), declarers_(list.words.size()) {
         for (const MacroDefinition& macro : list.macros) {
             declarers_[macro.name].push_back(nodes.size());
@@ -14752,8 +14911,8 @@ public:
     }
 
     /// The declarations that may declare `name`, which need not appear in the text if ## makes it.
-    std::vector<std::size_t> declarations_of(std::string_view name) const {
-        std::vector<std::size_t> found;
+    List<std::size_t> declarations_of(std::string_view name) const {
+        List<std::size_t> found;
         const std::size_t word = list_.find(name);
         for (std::size_t node = 0; node < nodes.size(); ++node) {
             bool declares = !nodes[node].name_parts.empty() && can_spell(name, nodes[node].name_parts);
@@ -14766,7 +14925,7 @@ public:
     bool is_declared(std::size_t word) const noexcept { return !declarers_[word].empty(); }
 
     /// All that `roots`, which are nodes, lead to.
-    Reach reach_from(const std::vector<std::size_t>& roots) const {
+    Reach reach_from(const List<std::size_t>& roots) const {
         Reach reach = empty_reach();
         for (const std::size_t node : roots) add_to(reach, node);
         complete(reach, false);
@@ -14775,10 +14934,10 @@ public:
 
     /// Whether ## can join two or more of `parts` into `pattern`, or if that ends in *, into a name that begins so.
     /// Digits are always at hand, since `__LINE__` and the driver's macros yield them.
-    bool can_spell(std::string_view pattern, const std::vector<std::size_t>& parts) const {
+    bool can_spell(std::string_view pattern, const List<std::size_t>& parts) const {
         const bool open_ended = pattern.back() == '*';
         if (open_ended) pattern.remove_suffix(1);
-        std::vector<bool> reached(pattern.size() + 1);
+        List<bool> reached(pattern.size() + 1);
         reached[0] = true;
         for (std::size_t at = 0; at < pattern.size(); ++at) {
             if (!reached[at]) continue;
@@ -14910,7 +15069,7 @@ private:
         const Reach reach = expansion_of(macro);
         bool found = false;
         for (const std::size_t node : reach.nodes) {
-            const std::vector<std::size_t>& words = nodes[node].mentions;
+            const List<std::size_t>& words = nodes[node].mentions;
             const bool attribute_only = !words.empty() && list_.words[words[0]].text == "__attribute__" &&
                                         whole(list_.macros[node].body).closing(1) + 1 == list_.macros[node].body.size();
             found = found || (nodes[node].has_parenthesis && !attribute_only);
@@ -14924,9 +15083,7 @@ private:
         return reach;
     }
 
-    Reach empty_reach() const {
-        return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false};
-    }
+    Reach empty_reach() const { return {List<bool>(list_.words.size()), List<bool>(nodes.size()), {}, {}, false}; }
     static void add_word(Reach& reach, std::size_t word) {
         if (!reach.has_word[word]) reach.words.push_back(word);
         reach.has_word[word] = true;
@@ -14976,19 +15133,19 @@ private:
     }
 
     const TokenList& list_;
-    std::vector<std::vector<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
-    std::vector<std::size_t> last_node_of_;            // For each word, the last node that mentioned it.
+    std::vector<List<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
+    List<std::size_t> last_node_of_;            // For each word, the last node that mentioned it.
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/program_facts.hpp
 
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // What the tokens of a whole program give away, whichever branches the compiler takes. Each errs on the side of doubt.
@@ -15088,7 +15245,7 @@ inline bool may_declare_variable(const TokenList& list, const Declaration& decla
 }
 
 /// Whether a program in OpenCL C 2.0 or later could have variables at program scope, or static ones in a function.
-inline bool may_have_variables(const TokenList& list, const std::vector<Declaration>& declarations) noexcept {
+inline bool may_have_variables(const TokenList& list, const List<Declaration>& declarations) noexcept {
     bool found = false;
     for (const Declaration& declaration : declarations) {
         found = found || may_declare_variable(list, declaration);
@@ -15108,12 +15265,12 @@ inline bool may_have_variables(const TokenList& list, const std::vector<Declarat
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/telling_names.hpp
 
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What a kernel can do or learn by using a name.
@@ -15198,9 +15355,9 @@ inline Abilities abilities_of(std::string_view name, bool is_called) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Judges each kernel of a program by the names that it, its callees and their macros can reach. It parses no C and
@@ -15214,7 +15371,7 @@ public:
     };
 
     /// `texts` are decoded, and are all that the compiler saw, apart from what an #include in them brings in.
-    SourceAnalysis(const std::vector<std::string>& texts, Language language)
+    SourceAnalysis(const List<std::string>& texts, Language language)
         : language_(language), list_(texts), graph_(list_, cut()) {
         // A driver may accept program-scope variables without being asked for 2.0, if they are declared `global`.
         has_variables_ = language == Language::c_1
@@ -15234,7 +15391,7 @@ public:
             facts.notices_groups = "its program includes text that only the compiler sees";
             return facts;
         }
-        std::vector<std::size_t> roots = is_cut_ ? graph_.declarations_of(kernel) : std::vector<std::size_t>();
+        List<std::size_t> roots = is_cut_ ? graph_.declarations_of(kernel) : List<std::size_t>();
         std::size_t definitions = 0, own = npos;
         for (const std::size_t node : roots) {
             if (graph_.nodes[node].is_prototype) continue;
@@ -15265,7 +15422,7 @@ public:
 
 private:
     /// The declarations, or one that holds all the code if they cannot be told apart.
-    const std::vector<Declaration>& cut() {
+    const List<Declaration>& cut() {
         is_cut_ = language_ != Language::cpp && DeclarationCutter::cut(list_, declarations_);
         if (!is_cut_) {
             declarations_.clear();
@@ -15342,7 +15499,7 @@ private:
 
     const Language language_;
     const TokenList list_;
-    std::vector<Declaration> declarations_;
+    List<Declaration> declarations_;
     bool is_cut_ = false;
     const NameGraph graph_;
     bool has_variables_ = true, may_drop_const_ = true;
@@ -15350,9 +15507,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// All that went to the driver to make a program, kept to build variants of it that answer questions.
@@ -15364,19 +15521,19 @@ struct Recipe {
 
     /// What makes a variant differ from the program.
     struct Changes {
-        std::string prefix;                 // Before each text.
-        std::vector<std::string> suffixes;  // After each text; may be empty.
-        std::string flags;                  // Added for the compiler, with a leading space.
+        std::string prefix;          // Before each text.
+        List<std::string> suffixes;  // After each text; may be empty.
+        std::string flags;           // Added for the compiler, with a leading space.
         bool with_argument_info = false;
     };
 
-    std::vector<Unit> units;  // Empty if they are not known.
+    List<Unit> units;  // Empty if they are not known.
     bool linked = false;
     std::string link_flags;
 
     DriverBuild build_variant(const ContextState& context, const Changes& changes) const {
-        std::vector<Handle<cl_program>> objects(units.size());
-        std::vector<cl_program> natives(units.size());
+        List<Handle<cl_program>> objects(units.size());
+        List<cl_program> natives(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
             DriverBuild build = build_text(
                 context,
@@ -15400,8 +15557,8 @@ struct Recipe {
     }
 
     /// The decoded texts, with the defines of their options. Empty if the compiler may have seen more than that.
-    std::vector<std::string> visible_texts() const {
-        std::vector<std::string> texts(units.size());
+    List<std::string> visible_texts() const {
+        List<std::string> texts(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
             std::string flags = units[i].flags;
             const std::string defines = take_defines(flags);
@@ -15425,9 +15582,9 @@ struct Recipe {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // A driver reports a typedef or a struct by name only. To learn more, the program is built again with a probe for each
@@ -15527,8 +15684,7 @@ inline ProbeAnswer read_probe(const ContextState& context, cl_program program, c
 
 /// Builds the program with `probes[i]` after text i. Nothing of it runs, so it is not optimised, unless it builds only
 /// that way: an `inline` function has no definition to link against where calls to it are not inlined.
-inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe,
-                                const std::vector<std::string>& probes) {
+inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const List<std::string>& probes) {
     Recipe::Changes changes{{}, probes, " -cl-opt-disable", false};
     DriverBuild build = recipe.build_variant(context, changes);
     // An error in a probe itself, which the log shows by the probe's label, would only come again.
@@ -15544,7 +15700,7 @@ inline bool may_know_type(const Recipe& recipe, std::size_t unit, std::string_vi
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/source/member_paths.hpp
 
 #include <string>
@@ -15552,7 +15708,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A member that a struct may have, or the first element of one that is an array.
@@ -15565,7 +15721,7 @@ struct MemberPath {
 class MemberFinder {
 public:
     /// Parents come before their members. `type` is a typedef, or `struct` and a tag.
-    static std::vector<MemberPath> find(const TokenList& list, std::string_view type) {
+    static List<MemberPath> find(const TokenList& list, std::string_view type) {
         MemberFinder finder(list);
         if (!starts_with(type, "union ")) finder.add_type(list.find(type.substr(type.rfind(' ') + 1)), npos, 0);
         return std::move(finder.paths_);
@@ -15653,13 +15809,13 @@ private:
 
     const TokenList& list_;
     const TokenRange code_;
-    std::vector<MemberPath> paths_;
+    List<MemberPath> paths_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A member of a struct, at any depth, that has no members of its own.
@@ -15674,10 +15830,9 @@ struct StructMember {
 class MemberProbe {
 public:
     /// In the order of their declaration; empty if they cannot be found out.
-    static std::vector<StructMember> members_of(const ContextState& context, const Recipe& recipe,
-                                                std::string_view type) {
+    static List<StructMember> members_of(const ContextState& context, const Recipe& recipe, std::string_view type) {
         for (std::size_t unit = 0; unit < recipe.units.size(); ++unit) {
-            std::vector<std::string> text(1);
+            List<std::string> text(1);
             if (!may_know_type(recipe, unit, type) || decode_source(recipe.units[unit].text, text[0]) != nullptr)
                 continue;
             MemberProbe probe(MemberFinder::find(TokenList(text), type));
@@ -15699,7 +15854,7 @@ private:
 
     static constexpr std::size_t max_members = 65536;
 
-    explicit MemberProbe(const std::vector<MemberPath>& paths) {
+    explicit MemberProbe(const List<MemberPath>& paths) {
         for (const MemberPath& path : paths) candidates_.push_back({path, false, npos, {}});
     }
 
@@ -15713,7 +15868,7 @@ private:
                 if (!candidates_[i].refused) code += probes_for(name_of(i), type, candidates_[i].place.path);
             }
             if (code.empty()) return false;
-            std::vector<std::string> probes(recipe.units.size());
+            List<std::string> probes(recipe.units.size());
             probes[unit] = join({probe_preamble(), undefine_words(type), code});
             const DriverBuild build = build_probes(context, recipe, probes);
             if (build.code != CL_SUCCESS) {
@@ -15787,11 +15942,11 @@ private:
     }
 
     std::vector<Candidate> candidates_;
-    std::vector<StructMember> members_;
+    List<StructMember> members_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/store.hpp
 
 #include <cstdint>
@@ -15806,7 +15961,7 @@ CLWRAP_NAMESPACE_END
 #include <unistd.h>
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Appends fields to a stored record, each as its length in decimal, a colon, its bytes and a newline.
@@ -15930,7 +16085,7 @@ private:
             std::filesystem::file_time_type used;
             std::uint64_t bytes;
         };
-        std::vector<Entry> entries;
+        List<Entry> entries;
         std::uint64_t total = 0;
         std::error_code error;
         for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end;
@@ -15957,13 +16112,13 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/type_probe.hpp
 
 #include <string>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::string probe_name(std::size_t unit, std::size_t type) { return join({"clwrap_probe_", unit, "_", type}); }
@@ -15979,8 +16134,8 @@ inline bool precedes_bracket(std::string_view text, std::string_view type) noexc
 
 /// Removes the types that the compiler complains of, such as an incomplete struct or void. Returns whether there was
 /// one.
-inline bool drop_unsized_types(const std::string& log, std::size_t units, std::vector<ProbedType>& types) {
-    std::vector<ProbedType> kept;
+inline bool drop_unsized_types(const std::string& log, std::size_t units, List<ProbedType>& types) {
+    List<ProbedType> kept;
     for (std::size_t i = 0; i < types.size(); ++i) {
         bool named = false;
         for (std::size_t unit = 0; unit < units; ++unit)
@@ -15993,8 +16148,8 @@ inline bool drop_unsized_types(const std::string& log, std::size_t units, std::v
 
 /// Fills in `types`, whose names are set, with one build, or more if one of them has no size. A type that cannot be
 /// found out stays untyped. Returns false if the build failed.
-inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector<ProbedType>& types) {
-    std::vector<std::string> probes(recipe.units.size());
+inline bool probe_types(ContextState& context, const Recipe& recipe, List<ProbedType>& types) {
+    List<std::string> probes(recipe.units.size());
     for (std::size_t unit = 0; unit < probes.size(); ++unit) {
         probes[unit] = probe_preamble();
         for (std::size_t i = 0; i < types.size(); ++i) {
@@ -16032,9 +16187,9 @@ inline bool probe_types(ContextState& context, const Recipe& recipe, std::vector
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The devices and drivers that a stored record holds for.
@@ -16067,8 +16222,8 @@ public:
     Handle<cl_program> handle;
     Ref<BuildReport> report;
     Recipe recipe;
-    std::vector<KernelEntry> kernels;
-    std::vector<ProbedType> types;
+    List<KernelEntry> kernels;
+    List<ProbedType> types;
     bool probed = false;
     bool check_arguments = true;
     KernelDescription::Trust trust = KernelDescription::Trust::types;
@@ -16138,7 +16293,7 @@ public:
         const Lock lock(mutex_);
         if (probed) return !probe_failed_;
         describe_all();
-        std::vector<ProbedType> found;
+        List<ProbedType> found;
         for (const KernelEntry& entry : kernels) {
             for (const Parameter& parameter : entry.signature.parameters) {
                 // Unnamed structs and pointers to arrays have no name that could stand in a typedef.
@@ -16168,9 +16323,9 @@ public:
 
     /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
     Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
-        std::vector<std::string> binaries;
+        List<std::string> binaries;
         if (!read_whole_binaries(context, handle.get(), binaries)) return {};
-        std::vector<std::string_view> views(binaries.size());
+        List<std::string_view> views(binaries.size());
         for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
         DriverBuild build = build_binaries(context, views, recipe.units.front().flags);
         if (build.code != CL_SUCCESS) return {};
@@ -16201,7 +16356,7 @@ public:
 
     /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the
     /// first time that a type is asked for.
-    const std::vector<StructMember>& members_of(ContextState& context, std::string_view type_name) {
+    const List<StructMember>& members_of(ContextState& context, std::string_view type_name) {
         const Lock lock(mutex_);
         for (const Ref<Layout>& layout : layouts_) {
             if (layout->type == type_name) return layout->members;
@@ -16231,7 +16386,7 @@ private:
 
     struct Layout final : Counted {
         std::string type;
-        std::vector<StructMember> members;
+        List<StructMember> members;
     };
 
     static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
@@ -16263,7 +16418,7 @@ private:
     /// Null if the source is not known.
     const SourceAnalysis* analysis() {
         if (!analysed_) {
-            const std::vector<std::string> texts = recipe.visible_texts();
+            const List<std::string> texts = recipe.visible_texts();
             if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.language());
             analysed_ = true;
         }
@@ -16290,8 +16445,8 @@ private:
     cl_program silent_variant(const ContextState& context) {
         const Lock lock(mutex_);
         if (recipe.units.empty() || std::exchange(tried_silent_variant_, true)) return silent_variant_.get();
-        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", std::vector<std::string>(recipe.units.size()),
-                                " -w", false};
+        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", List<std::string>(recipe.units.size()), " -w",
+                                false};
         bool parenthesised = false;
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             changes.suffixes[i] = "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
@@ -16313,18 +16468,18 @@ private:
     bool analysed_ = false;
     Handle<cl_program> silent_variant_;
     bool tried_silent_variant_ = false;
-    std::vector<Ref<Layout>> layouts_;
+    List<Ref<Layout>> layouts_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The number of single-character edits between two names, ignoring case.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
+    List<std::size_t> row(b.size() + 1);
     for (std::size_t j = 0; j < row.size(); ++j) row[j] = j;
     for (const char c : a) {
         std::size_t diagonal = row[0]++;
@@ -16378,9 +16533,9 @@ private:
     }
 
     std::string list_names(std::string_view nearest_to) const {
-        const std::vector<KernelEntry>& kernels = built->kernels;
+        const List<KernelEntry>& kernels = built->kernels;
         if (kernels.empty()) return "it has none; a kernel is a function that is declared with `kernel`";
-        std::vector<std::size_t> distances(kernels.size());
+        List<std::size_t> distances(kernels.size());
         for (std::size_t i = 0; i < distances.size() && !nearest_to.empty(); ++i)
             distances[i] = edit_distance(nearest_to, kernels[i].signature.name);
         std::string names;
@@ -16396,7 +16551,7 @@ private:
 
     std::mutex mutex_;  // Guards the spares. Nothing else is locked while it is held.
     // For each kernel, the one that was handed out last. It is used again once nobody else holds it.
-    std::vector<Ref<KernelState>> spares_;
+    List<Ref<KernelState>> spares_;
 };
 
 /// Logs and records a build that began at `start`, and makes the state of its Program.
@@ -16411,7 +16566,7 @@ inline Ref<ProgramState> finish_build(ContextState& context, const Ref<BuiltProg
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/spirv_module.hpp
 
 #include <cstdint>
@@ -16419,7 +16574,7 @@ CLWRAP_NAMESPACE_END
 #include <string_view>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Reads the little that clwrap needs from a SPIR-V module: whether it is whole, and the types of kernels' parameters.
@@ -16445,8 +16600,8 @@ public:
 
     /// For each parameter of a kernel, its number or vector type, or else an untyped element. Integers have no sign in
     /// a kernel's module, and are given as signed.
-    std::vector<Element> parameter_types(std::string_view kernel) const {
-        std::vector<Element> types;
+    List<Element> parameter_types(std::string_view kernel) const {
+        List<Element> types;
         for (const std::size_t entry : instructions_) {
             if (opcode(entry) != entry_point || text(entry + 3) != kernel) continue;
             for (const std::size_t start : instructions_) {
@@ -16503,13 +16658,13 @@ private:
     std::string_view bytes_;
     bool little_endian_;
     bool is_whole_ = false;
-    std::vector<std::size_t> instructions_;  // Where the entry points, number types and functions start, in words.
+    List<std::size_t> instructions_;  // Where the entry points, number types and functions start, in words.
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Programs from something other than source text: binaries, SPIR-V, compiled objects and native handles.
@@ -16549,7 +16704,7 @@ inline Failure build_from_binaries(ContextState& context, const std::vector<Bina
     if (binaries.size() != context.devices.size())
         return make_argument_error(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ",
                                                       context.devices.size(), " devices, but got ", binaries.size()});
-    std::vector<std::string_view> views(binaries.size());
+    List<std::string_view> views(binaries.size());
     for (std::size_t i = 0; i < views.size(); ++i) {
         if (binaries[i].empty())
             return make_argument_error(CL_INVALID_BINARY, {"the binary for '", context.device(i).name, "' is empty"});
@@ -16569,7 +16724,7 @@ inline Failure build_from_binaries(ContextState& context, const std::vector<Bina
 inline void take_value_types_from(const SpirvModule& spirv, BuiltProgram& program) {
     program.describe_all();
     for (KernelEntry& entry : program.kernels) {
-        const std::vector<Element> types = spirv.parameter_types(entry.driver_name);
+        const List<Element> types = spirv.parameter_types(entry.driver_name);
         if (!entry.signature.known || types.size() != entry.signature.parameters.size()) continue;
         for (std::size_t i = 0; i < types.size(); ++i) {
             Parameter& parameter = entry.signature.parameters[i];
@@ -16632,7 +16787,7 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
                                    {"a Program is an executable, so it cannot be linked with "
                                     "-create-library; pass the library's sources to the final link"});
     ContextState& context = *Internals::state(objects.front()).context;
-    std::vector<cl_program> natives(objects.size());
+    List<cl_program> natives(objects.size());
     Recipe recipe{{}, true, without_flags(settings.flags, compiler_only_flags)};
     bool check_arguments = settings.check_arguments;
     for (std::size_t i = 0; i < objects.size(); ++i) {
@@ -16692,14 +16847,14 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/source.hpp
 
 #include <string>
 #include <string_view>
 #include <utility>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Source::Source(std::string_view code) {
     parts_.push_back({detail::SourcePart::Kind::text, {}, std::string(code), {}});
@@ -16782,7 +16937,7 @@ CLWRAP_API Source embedded_source(const EmbeddedPart* parts, std::size_t count, 
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/source_build.hpp
 
 #include <cstring>
@@ -16798,7 +16953,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The programs that a context has lately built from source, so that it does not build them again.
@@ -16825,7 +16980,7 @@ struct BuiltPrograms final : Counted {
 
     /// Replaces any entry with the same key, and forgets the least recently used until the rest are within the limits.
     void add(Entry entry) {
-        std::vector<Slot> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
+        List<Slot> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
         const std::lock_guard<std::mutex> lock(mutex_);
         for (std::size_t i = slots_.size(); i-- > 0;) {
             if (slots_[i].entry.key == entry.key || slots_[i].entry.program->exposed.load()) forget(i, forgotten);
@@ -16850,7 +17005,7 @@ private:
         return entry.program->recipe.units.front().text.size();
     }
 
-    void forget(std::size_t index, std::vector<Slot>& forgotten) {
+    void forget(std::size_t index, List<Slot>& forgotten) {
         text_bytes_ -= text_bytes_of(slots_[index].entry);
         forgotten.push_back(std::move(slots_[index]));
         if (index + 1 != slots_.size()) slots_[index] = std::move(slots_.back());
@@ -16858,13 +17013,13 @@ private:
     }
 
     std::mutex mutex_;
-    std::vector<Slot> slots_;
+    List<Slot> slots_;
     std::size_t text_bytes_ = 0;
     std::uint64_t clock_ = 0;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/program/cache.hpp
 
 #include <optional>
@@ -16880,11 +17035,11 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The payload of a cache entry, in formats 1 and 2: the binaries, the log, the signatures and the probed types.
-inline std::string encode_program(const BuiltProgram& program, const std::vector<std::string>& binaries) {
+inline std::string encode_program(const BuiltProgram& program, const List<std::string>& binaries) {
     std::string payload;
     const auto put = [&](Pieces fields) { put_fields(payload, fields); };
     put({binaries.size()});
@@ -16905,9 +17060,9 @@ inline std::string encode_program(const BuiltProgram& program, const std::vector
 }
 
 /// The reverse of encode_program(). The binaries point into `payload`.
-inline bool decode_program(std::string_view payload, BuiltProgram& program, std::vector<std::string_view>& binaries) {
+inline bool decode_program(std::string_view payload, BuiltProgram& program, List<std::string_view>& binaries) {
     FieldReader fields(payload);
-    binaries = std::vector<std::string_view>(fields.count());
+    binaries = List<std::string_view>(fields.count());
     for (std::string_view& binary : binaries) binary = fields.text();
     program.report = new BuildReport;
     program.report->log = parse_log(fields.text(), {}, program.report->diagnostics);
@@ -16940,9 +17095,9 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, std:
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr int binary_format_version = 2;
@@ -16999,7 +17154,7 @@ public:
         bool saved = false;
         ignore_exceptions([&] {
             program.describe_all();
-            std::vector<std::string> binaries;
+            List<std::string> binaries;
             // A probe may have failed by chance, and a stored failure would turn checks off for good.
             if (program.check_arguments && !program.probe(context_)) {
                 problem = "its types could not be probed";
@@ -17016,7 +17171,7 @@ public:
 
 private:
     Ref<BuiltProgram> build(std::string_view payload, std::string_view path) const {
-        std::vector<std::string_view> binaries;
+        List<std::string_view> binaries;
         Ref<BuiltProgram> program = new BuiltProgram;
         if (!decode_program(payload, *program, binaries) || binaries.size() != context_.devices.size()) {
             context_.log.write(LogLevel::debug, {"cache miss: ", path});
@@ -17063,9 +17218,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline bool compiles_language(const DeviceState& device, int version) {
@@ -17264,9 +17419,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -17371,7 +17526,7 @@ CLWRAP_API std::string Program::log() const { return state().built->report->log;
 CLWRAP_API std::vector<Diagnostic> Program::diagnostics() const { return state().built->report->diagnostics; }
 
 CLWRAP_API std::vector<Binary> Program::binaries() const {
-    std::vector<std::string> bytes;
+    detail::List<std::string> bytes;
     detail::check(detail::read_binaries(*state().context, handle(), bytes), "reading a program's binaries");
     std::vector<Binary> all(bytes.size());
     for (std::size_t i = 0; i < all.size(); ++i) all[i].assign(bytes[i].begin(), bytes[i].end());
@@ -17380,7 +17535,7 @@ CLWRAP_API std::vector<Binary> Program::binaries() const {
 
 CLWRAP_API Context Program::context() const { return detail::Internals::make<Context>(state().context); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/profile.hpp
 
 #include <chrono>
@@ -17391,7 +17546,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -17462,7 +17617,7 @@ CLWRAP_API std::string Profile::table() const {
     return out;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/context/context.hpp
 
 #include <cstddef>
@@ -17481,15 +17636,12 @@ CLWRAP_NAMESPACE_END
 // clwrap/impl/context/lifetime.hpp
 
 #include <algorithm>
-#include <vector>
 
 // clwrap/impl/base/registry.hpp
 
-#include <algorithm>
 #include <mutex>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The living objects of one type, without owning them: each removes itself before it is destroyed. A shared library
@@ -17510,7 +17662,7 @@ public:
 
     void remove(const T* object) noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
-        objects_.erase(std::remove(objects_.begin(), objects_.end(), object), objects_.end());
+        objects_.erase_if([&](const T* each) { return each == object; });
     }
 
     /// The first object that `wanted` accepts; null if there is none. No other object gains an owner, so none can come
@@ -17528,18 +17680,17 @@ public:
 
 private:
     std::mutex mutex_;
-    std::vector<T*> objects_;
+    List<T*> objects_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/host_launch.hpp
 
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/kernel/submit_launch.hpp
 
@@ -17547,7 +17698,6 @@ CLWRAP_NAMESPACE_END
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/kernel/range.hpp
 
@@ -17555,7 +17705,7 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <cstdint>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 [[noreturn]] inline void refuse_uneven(const KernelState& kernel, const Range& range) {
@@ -17681,9 +17831,9 @@ inline Range range_of(const KernelState& kernel, const QueueState& queue, const 
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What an Operation of Kind::launch runs.
@@ -17707,8 +17857,16 @@ struct KernelLaunch {
     }
 };
 
+constexpr std::size_t fewest_tuned_items = 1024;
+
+/// See RepeatableLaunch::plain_below.
+inline std::size_t plain_below(const KernelLaunch& launch) noexcept {
+    if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
+    if (!launch.may_choose_groups()) return UINT32_MAX;
+    return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
+}
+
 inline Planner::Plan plan_launch(const KernelLaunch& launch, const QueueState& queue) {
-    constexpr std::size_t fewest_tuned_items = 1024;
     KernelState& kernel = launch.kernel;
     if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items) return {};
     if (kernel.planner && queue.has_timestamps && !queue.device->quirks.has_false_timestamps)
@@ -17761,17 +17919,17 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     }
     if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
     if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
-        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0]};
+        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], plain_below(launch)};
     return code;
 }
 
 /// The memory of the arguments, where anything needs to know it.
-inline std::vector<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& queue, bool has_waits) {
+inline List<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& queue, bool has_waits) {
     ContextState& context = *launch.kernel.context;
     bool needed = has_waits || queue.blocked.load() || !context.observers.empty();
     for (const Argument& argument : launch.arguments)
         needed = needed || (context_in(argument) != nullptr && context_in(argument) != &context);
-    std::vector<MemoryUse> uses;
+    List<MemoryUse> uses;
     for (const Argument& argument : needed ? launch.arguments : Arguments()) {
         if (const MemoryView* view = buffer_in(argument)) uses.push_back(view->use(0, view->bytes, true, true));
         if (ImageState* image = image_in(argument)) uses.push_back(image->use(image->whole(), true));
@@ -17790,7 +17948,7 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
         check_local_memory(kernel, queue, launch.arguments);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
     }
-    const std::vector<MemoryUse> uses = is_empty ? std::vector<MemoryUse>() : uses_of(launch, queue, !waits.empty());
+    const List<MemoryUse> uses = is_empty ? List<MemoryUse>() : uses_of(launch, queue, !waits.empty());
     std::string news;
     const auto enqueue = [&](Steps& steps) {
         // The pools are freed without the kernel's mutex, which comes after that of the user events.
@@ -17806,9 +17964,9 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A launch whose arguments include marked host ranges or shared virtual memory. It moves them to the device and back.
@@ -17988,9 +18146,9 @@ private:
     const Placement placement_{{&context_, &queue_}, {}};
     span<const Event> waits_;
     Arguments given_;
-    std::vector<Argument> passed_;
-    std::vector<Ref<MemoryView>> views_;  // What stands in for each marked range.
-    std::vector<Ref<HostAllocation>> loans_;
+    List<Argument> passed_;
+    List<Ref<MemoryView>> views_;  // What stands in for each marked range.
+    List<Ref<HostAllocation>> loans_;
     bool waited_ = false;
     bool uses_host_memory_ = false;
     bool reads_back_ = false;
@@ -18014,7 +18172,7 @@ inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked,
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/self_tuner.hpp
 
 #include <cstddef>
@@ -18022,7 +18180,6 @@ CLWRAP_NAMESPACE_END
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/tools/shape_search.hpp
 
@@ -18032,7 +18189,7 @@ CLWRAP_NAMESPACE_END
 #include <utility>
 #include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Looks for the fastest shape of one kernel for one range on one device, from the times of the program's own launches.
@@ -18263,7 +18420,7 @@ private:
     const std::size_t most_;
     const Shape first_;
     Shape best_;
-    std::vector<Shape> tried_;  // Or still to be tried.
+    List<Shape> tried_;  // Or still to be tried.
     std::vector<Candidate> untried_;
     Sample samples_[3];
     std::size_t sample_count_ = 0, samples_wanted_ = 0, trials_ = 0;
@@ -18273,9 +18430,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Learns the fastest shape for each of a kernel's recent ranges. With the cache on, it keeps them between runs.
@@ -18380,20 +18537,20 @@ private:
 
     const KernelState& kernel_;
     std::optional<Store> store_;
-    std::vector<Ref<ShapeSearch>> searches_;  // The one that was used last comes first.
-    ShapeSearch* current_ = nullptr;          // That of the last plan.
+    List<Ref<ShapeSearch>> searches_;  // The one that was used last comes first.
+    ShapeSearch* current_ = nullptr;   // That of the last plan.
     bool unsaved_ = false;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/struct_layout.hpp
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// See ContextCode::describe_struct.
@@ -18412,9 +18569,9 @@ inline std::string describe_struct(const KernelState& kernel, std::string_view t
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Waits for the context's work, and lets its observers report. Returns whether all work has ended.
@@ -18450,7 +18607,7 @@ inline void finish_work_at_exit() {
     struct Finisher {
         ~Finisher() {
             // Under exit(), a context on the stack never ends, so it reports here too.
-            std::vector<Ref<ContextState>> finished;
+            List<Ref<ContextState>> finished;
             const auto is_unfinished = [&](ContextState& context) {
                 return std::none_of(finished.begin(), finished.end(),
                                     [&](const Ref<ContextState>& each) { return each.get() == &context; });
@@ -18490,7 +18647,7 @@ inline ContextCode own_code() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/checker.hpp
 
 #include <algorithm>
@@ -18499,13 +18656,11 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <vector>
 
 // clwrap/impl/tools/checker/launch_check.hpp
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 // clwrap/impl/tools/checker/examination.hpp
 
@@ -18515,7 +18670,6 @@ CLWRAP_NAMESPACE_END
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 // clwrap/impl/tools/checker/working_copy.hpp
 
@@ -18524,7 +18678,6 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <vector>
 
 // clwrap/impl/tools/checker/fillings.hpp
 
@@ -18532,7 +18685,7 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <string>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// How many fillings there are. The first is all zeros.
@@ -18564,29 +18717,26 @@ inline std::string filling(Scalar scalar, std::size_t variant, std::uint64_t sal
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/recorded_launch.hpp
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 // clwrap/impl/tools/checker/notes.hpp
 
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 // clwrap/impl/tools/checker/byte_set.hpp
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A set of bytes, or of other numbers, kept as sorted runs.
@@ -18606,7 +18756,7 @@ public:
         }
     }
 
-    const std::vector<Run>& runs() const noexcept { return runs_; }
+    const List<Run>& runs() const noexcept { return runs_; }
     bool empty() const noexcept { return runs_.empty(); }
 
     /// Adds a run that starts no earlier than the last one.
@@ -18646,13 +18796,13 @@ private:
         }
     }
 
-    std::vector<Run> runs_;
+    List<Run> runs_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the checker knows of one buffer or image.
@@ -18664,7 +18814,7 @@ struct MemoryNotes final : ObserverNotes {
 
     std::uint64_t id = 0;
     ByteSet unwritten;
-    std::vector<Mapped> mappings;
+    List<Mapped> mappings;
 };
 
 /// What the checker knows of one kernel.
@@ -18682,7 +18832,7 @@ struct EventNotes final : ObserverNotes {
 struct Warning {
     std::string key, message;
 };
-using Warnings = std::vector<Warning>;
+using Warnings = List<Warning>;
 
 inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
 
@@ -18694,9 +18844,9 @@ inline void warn(Warnings& warnings, const KernelState& kernel, std::size_t inde
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Memory that a rehearsal copies as one piece: that of one argument, or of several that overlap.
@@ -18732,12 +18882,12 @@ struct RecordedLaunch final : Counted {
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
     bool uses_host_memory = false;  // Which the user may free once the buffer has gone.
-    std::vector<Passed> arguments;
-    std::vector<Ref<Region>> regions;
+    List<Passed> arguments;
+    List<Ref<Region>> regions;
 };
 
 /// The bytes of `element` that are data. `members` are those of a struct, if they are known.
-inline std::string meaningful_bytes(const Element& element, const std::vector<StructMember>& members) {
+inline std::string meaningful_bytes(const Element& element, const List<StructMember>& members) {
     if (element.width != 3 && members.empty()) return {'\1'};
     std::string mask(element.size, '\0');
     const auto add = [&](std::size_t offset, const Element& part) {
@@ -18767,7 +18917,7 @@ public:
                                 (launch.may_split() ||
                                  (launch.range.has_local && !kernel_.facts.notices_range && !is_uneven(launch.range)));
         made.may_use_local_memory = !kernel_.facts.notices_groups.empty();
-        made.arguments = std::vector<RecordedLaunch::Passed>(uses_.size());
+        made.arguments = List<RecordedLaunch::Passed>(uses_.size());
         for (std::size_t i = 0; i < uses_.size(); ++i) take(i);
         for (std::size_t i = 0; i < uses_.size(); ++i) {
             if (uses_[i].memory != nullptr && made.arguments[i].region == npos) make_region(i);
@@ -18775,8 +18925,8 @@ public:
     }
 
     const Ref<RecordedLaunch> recorded = new RecordedLaunch;
-    std::vector<MemoryUse> regions;  // The memory of each of recorded->regions.
-    std::string obstacle;            // Why it cannot be rehearsed; empty if it can.
+    List<MemoryUse> regions;  // The memory of each of recorded->regions.
+    std::string obstacle;     // Why it cannot be rehearsed; empty if it can.
 
 private:
     void take(std::size_t index) {
@@ -18784,7 +18934,7 @@ private:
         RecordedLaunch::Passed& passed = recorded->arguments[index];
         const Ref<MemoryView> view =
             argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr
-                ? wrapped_.emplace_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
+                ? wrapped_.push_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
                 : buffer_in(argument);
         if (ImageState* const image = image_in(argument)) {
             uses_[index] = image->use(image->whole(), true);
@@ -18809,7 +18959,7 @@ private:
     }
 
     void make_region(std::size_t first) {
-        Region& region = *recorded->regions.emplace_back(new Region);
+        Region& region = *recorded->regions.push_back(new Region);
         region.source = retained(source_of(first));
         region.first_argument = region.last_argument = first;
         const auto start_of = [&](std::size_t i) { return uses_[i].region.offset; };
@@ -18861,7 +19011,7 @@ private:
         if (image == nullptr) {
             region.element = element_of_argument(index);
             const bool is_struct = kernel_.parameters[index].rule.element.scalar == Scalar::structure;
-            const std::vector<StructMember> none;
+            const List<StructMember> none;
             region.meaningful = meaningful_bytes(
                 region.element, is_struct ? kernel_.program->members_of(*kernel_.context,
                                                                         base_type(kernel_.signature.parameters[index]))
@@ -18883,12 +19033,12 @@ private:
 
     const KernelLaunch& launch_;
     KernelState& kernel_;
-    std::vector<MemoryUse> uses_;  // For each argument; without memory for one that is none.
-    std::vector<Ref<MemoryView>> wrapped_;
+    List<MemoryUse> uses_;  // For each argument; without memory for one that is none.
+    List<Ref<MemoryView>> wrapped_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/scratch.hpp
 
 #include <algorithm>
@@ -18897,11 +19047,10 @@ CLWRAP_NAMESPACE_END
 #include <initializer_list>
 #include <optional>
 #include <string>
-#include <vector>
 
 // clwrap/impl/tools/checker/kernels.hpp
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
@@ -18994,9 +19143,9 @@ kernel void fill_local(volatile local uint* memory, uint count, uint value) {
 )";
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The checker's own queue, kernels and buffers on one device.
@@ -19054,7 +19203,7 @@ public:
     void reset() noexcept {
         if (queue_) driver().Finish(queue());
         const auto is_stale = [](const Ref<Spare>& spare) { return ++spare->idle_rounds > 8; };
-        buffers_.erase(std::remove_if(buffers_.begin(), buffers_.end(), is_stale), buffers_.end());
+        buffers_.erase_if(is_stale);
         if (!ok()) buffers_.clear();
         status_ = setup_status_;
     }
@@ -19062,9 +19211,7 @@ public:
     /// Frees the buffers that the running rehearsal does not use. Returns whether there were any.
     bool free_idle() noexcept {
         const std::size_t before = buffers_.size();
-        buffers_.erase(std::remove_if(buffers_.begin(), buffers_.end(),
-                                      [](const Ref<Spare>& spare) { return spare->idle_rounds != 0; }),
-                       buffers_.end());
+        buffers_.erase_if([](const Ref<Spare>& spare) { return spare->idle_rounds != 0; });
         return buffers_.size() != before;
     }
 
@@ -19155,7 +19302,7 @@ public:
 private:
     struct Spare final : Counted {
         Handle<cl_mem> memory;
-        std::vector<Allocation::KeptSubBuffer> parts;
+        List<Allocation::KeptSubBuffer> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
     };
@@ -19165,13 +19312,13 @@ private:
     Handle<cl_program> program_;
     Handle<cl_kernel> kernels_[kernel_count];
     std::size_t group_ = 256;
-    std::vector<Ref<Spare>> buffers_;
+    List<Ref<Spare>> buffers_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A private, padded copy of one Region on the device, and what runs on it have shown; see `checker_source`.
@@ -19276,7 +19423,7 @@ public:
                      {input_, reference_, varied_, touched_, std::size_t{has_varied()}, count_, outside_, grain,
                       most_edges, found_});
         scratch_.run(Scratch::list_edges, count_ + 1);
-        std::vector<cl_uint> found(4);
+        List<cl_uint> found(4);
         scratch_.read(found_, found.data(), 4);
         const auto add = [&](ByteSet& set, std::size_t first, std::size_t end) {
             set.add(first / whole * whole, (std::min)((end + whole - 1) / whole * whole, region.bytes));
@@ -19353,9 +19500,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Runs a RecordedLaunch on working copies, as often as asked. Making one is the first run, with zeros for all
@@ -19381,8 +19528,8 @@ public:
               const ByteSet& varied = {})
         : scratch_(scratch), launch_(launch) {
         for (const Ref<Region>& region : launch.regions)
-            copies.emplace_back(new WorkingCopy(
-                scratch, *region, copies.size() == varied_region ? varied : region->varied, copies.size()));
+            copies.push_back(new WorkingCopy(scratch, *region, copies.size() == varied_region ? varied : region->varied,
+                                             copies.size()));
         for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
             const RecordedLaunch::Passed& passed = launch.arguments[i];
             cl_mem memory =
@@ -19402,8 +19549,8 @@ public:
     Rehearsal& operator=(const Rehearsal&) = delete;
     ~Rehearsal() { scratch_.reset(); }
 
-    std::vector<Ref<WorkingCopy>> copies;  // For each region.
-    bool refused = false;                  // The driver has not taken the launch, and will not take the real one.
+    List<Ref<WorkingCopy>> copies;  // For each region.
+    bool refused = false;           // The driver has not taken the launch, and will not take the real one.
     bool has_run = false;
 
     cl_int status() const noexcept { return scratch_.status(); }
@@ -19472,13 +19619,13 @@ private:
 
     Scratch& scratch_;
     const RecordedLaunch& launch_;
-    std::vector<Range> parts_;
+    List<Range> parts_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Tells what a launch's results depend on, by comparing runs of a Rehearsal.
@@ -19567,9 +19714,9 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Rehearses one launch, and puts what that shows into words. What is certainly wrong is thrown.
@@ -19578,7 +19725,7 @@ public:
     LaunchCheck(KernelLaunch& launch, const RecordedLaunch& recorded, Warnings& warnings) noexcept
         : launch_(launch), kernel_(launch.kernel), recorded_(recorded), warnings_(warnings) {}
 
-    std::vector<WorkingCopy::Written> written;  // For each region; empty if it could not be rehearsed.
+    List<WorkingCopy::Written> written;  // For each region; empty if it could not be rehearsed.
 
     /// Returns why the launch could not be rehearsed, if the user is to be told.
     std::string run(Scratch& scratch) {
@@ -19684,16 +19831,15 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/ordering.hpp
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What one command does with one buffer or image.
@@ -19711,7 +19857,7 @@ struct Footprint {
 struct PendingCommand final : Counted {
     std::size_t number = 0;
     std::uint64_t queue_number = 0;
-    std::vector<Footprint> footprints;
+    List<Footprint> footprints;
     Ref<RecordedLaunch> launch;  // Null for a transfer, and for a launch that is not among the newest.
 };
 
@@ -19737,8 +19883,8 @@ public:
     }
 
     /// The pending commands that nothing orders before one on `queue` with these predecessors.
-    std::vector<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
-        std::vector<Ref<PendingCommand>> found;
+    List<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
+        List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
             if (!contains(before, *command) && (queue.out_of_order || command->queue_number != queue.number))
                 found.push_back(command);
@@ -19772,9 +19918,7 @@ public:
 
     /// The host knows that these commands have ended.
     void forget(const ByteSet& commands) {
-        pending_.erase(std::remove_if(pending_.begin(), pending_.end(),
-                                      [&](const Ref<PendingCommand>& command) { return contains(commands, *command); }),
-                       pending_.end());
+        pending_.erase_if([&](const Ref<PendingCommand>& command) { return contains(commands, *command); });
         if (pending_.empty()) queues_.clear();
     }
 
@@ -19803,12 +19947,12 @@ private:
     }
 
     std::size_t last_number_ = 0;
-    std::vector<Ref<PendingCommand>> pending_;  // The oldest first.
-    std::vector<QueueOrder> queues_;
+    List<Ref<PendingCommand>> pending_;  // The oldest first.
+    List<QueueOrder> queues_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/static_checks.hpp
 
 #include <algorithm>
@@ -19816,9 +19960,8 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The checks of a launch that need no rehearsal.
@@ -19912,10 +20055,10 @@ struct PlacedNumber {
 };
 
 /// The numbers of a host's struct; none if they cannot be found.
-inline std::vector<PlacedNumber> host_numbers(SampleMaker make_sample) {
+inline List<PlacedNumber> host_numbers(SampleMaker make_sample) {
     HostSample sample;
     make_sample(sample);
-    std::vector<PlacedNumber> numbers;
+    List<PlacedNumber> numbers;
     for (std::size_t i = 0, at = 0; i < sample.count; ++i) {
         const bool is_bool = sample.scalars[i] == Scalar::untyped;
         const Scalar scalar = is_bool ? Scalar::u8 : sample.scalars[i];
@@ -19929,9 +20072,9 @@ inline std::vector<PlacedNumber> host_numbers(SampleMaker make_sample) {
 
 /// Warns of a kernel's member that lies on a number of another type on the host, or on the host's padding while a
 /// number of the host's lies elsewhere.
-inline void compare_members(const KernelState& kernel, std::size_t index, const std::vector<PlacedNumber>& host,
+inline void compare_members(const KernelState& kernel, std::size_t index, const List<PlacedNumber>& host,
                             Warnings& warnings) {
-    const std::vector<StructMember>& members =
+    const List<StructMember>& members =
         kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
     const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
     const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
@@ -19939,7 +20082,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
     for (const PlacedNumber& number : host)
         host_uses_padding = host_uses_padding || (number.offset < is_data.size() && is_data[number.offset] == '\0');
 
-    std::vector<PlacedNumber> earlier;  // The kernel's numbers so far.
+    List<PlacedNumber> earlier;  // The kernel's numbers so far.
     for (const StructMember& member : members) {
         const std::string name = lowered(member.name);
         if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
@@ -19992,15 +20135,15 @@ inline void check_statically(const KernelLaunch& launch, const DeviceState& devi
         if (argument.sample == nullptr || !kernel.program ||
             kernel.parameters[i].rule.element.scalar != Scalar::structure)
             continue;
-        const std::vector<PlacedNumber> host = host_numbers(argument.sample);
+        const List<PlacedNumber> host = host_numbers(argument.sample);
         if (!host.empty()) compare_members(kernel, i, host, warnings);
     }
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What `CLWRAP_CHECK=all` turns on. It follows which bytes are written, mapped or contended for, and rehearses each
@@ -20016,7 +20159,7 @@ public:
 
         Warnings warnings;
         const Ref<PendingCommand> command = new PendingCommand;
-        std::vector<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
+        List<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
         const bool is_blocked_now = waits_for_user_event(operation);
         if (operation.launch != nullptr && !operation.is_empty)
             check_launch(operation, is_blocked_now, *command, filled, warnings);
@@ -20145,13 +20288,13 @@ private:
 
     // Launches.
 
-    void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command,
-                      std::vector<ByteSet>& filled, Warnings& warnings) {
+    void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
+                      Warnings& warnings) {
         KernelLaunch& launch = *operation.launch;
         KernelState& kernel = launch.kernel;
         start_notes(kernel);
         if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, warnings);
-        for (const MemoryUse& use : operation.uses) filled.emplace_back(use.region);
+        for (const MemoryUse& use : operation.uses) filled.push_back(ByteSet(use.region));
         refuse_mapped_arguments(launch);
 
         std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
@@ -20193,13 +20336,13 @@ private:
     /// ended.
     bool wait_for_inputs(const Operation& operation) {
         check_waits(context_, operation.waits);
-        const std::vector<Ref<QueueState>> queues = context_.queues();
+        const List<Ref<QueueState>> queues = context_.queues();
         if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
                                                [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
             drain(context_);
             return true;
         }
-        std::vector<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        List<EventRef> awaited{mark_queue(context_, *operation.queue)};
         for (const Event& event : operation.waits) {
             Internals::state(event).flush();
             awaited.push_back(Internals::state(event).last);
@@ -20252,7 +20395,7 @@ private:
     }
 
     /// Returns the obstacle, if one turns up.
-    std::string rehearse(const Operation& operation, PendingCommand& command, std::vector<ByteSet>& filled,
+    std::string rehearse(const Operation& operation, PendingCommand& command, List<ByteSet>& filled,
                          Warnings& warnings) {
         KernelLaunch& launch = *operation.launch;
         KernelState& kernel = launch.kernel;
@@ -20262,8 +20405,8 @@ private:
         if (!silent) return "it could not be built without its printf";
         const LaunchRecorder recorder(launch, *operation.queue);
         if (!recorder.obstacle.empty()) return recorder.obstacle;
-        const std::vector<Ref<Region>>& regions = recorder.recorded->regions;
-        std::vector<std::vector<MemoryNotes::Mapped>> mappings(regions.size());
+        const List<Ref<Region>>& regions = recorder.recorded->regions;
+        List<List<MemoryNotes::Mapped>> mappings(regions.size());
         for (std::size_t i = 0; i < regions.size(); ++i) {
             Region& region = *regions[i];
             const ByteSet extent(recorder.regions[i].region);
@@ -20356,17 +20499,17 @@ private:
     std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
 
     std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
-    std::vector<Ref<Scratch>> scratch_;     // For each device.
+    List<Ref<Scratch>> scratch_;            // For each device.
 
     std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
     Ordering ordering_;
     MemoryNotes unknown_memory_;
-    std::vector<std::string> told_;
+    List<std::string> told_;
     EventRef stuck_;  // What wait_for_inputs() has last given up on.
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/guard_zones.hpp
 
 #include <atomic>
@@ -20374,9 +20517,8 @@ CLWRAP_NAMESPACE_END
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The bytes just before or after one argument of a launch.
@@ -20496,7 +20638,7 @@ private:
         });
     }
 
-    std::vector<GuardZone> zones_;
+    List<GuardZone> zones_;
     EventRef last_;
     bool trust_neighbours_ = true;
 };
@@ -20597,11 +20739,11 @@ private:
 
     std::atomic<std::uint64_t> begun_{0}, ended_{0};
     std::mutex mutex_;
-    std::vector<Ref<GuardCheck>> deferred_;
+    List<Ref<GuardCheck>> deferred_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/tools/recorder.hpp
 
 #include <algorithm>
@@ -20613,7 +20755,6 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/tools/timeline.hpp
 
@@ -20625,9 +20766,8 @@ CLWRAP_NAMESPACE_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::string json_string(std::string_view text) {
@@ -20728,13 +20868,13 @@ private:
     };
 
     std::string name_;
-    std::vector<Track> tracks_;
+    List<Track> tracks_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Turns a context's commands into a profile and a timeline, holding only those that are still running.
@@ -20875,19 +21015,19 @@ private:
 
     ContextState& context_;
     std::mutex mutex_;  // Guards what follows.
-    std::vector<Ref<Record>> pending_;
+    List<Ref<Record>> pending_;
     std::size_t next_collecting_ = collecting_interval;
     Profile profile_;
     Timeline* timeline_;
-    std::vector<QueueTracks> queue_tracks_;
+    List<QueueTracks> queue_tracks_;
     Tracks build_tracks_{"builds"};
     std::atomic<bool> prints_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A state with `settings` and what the environment adds to them, its log and its observers.
@@ -20908,11 +21048,11 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
             CL_INVALID_VALUE,
             {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
 
-    if (settings.check_all) context->observers.emplace_back(new Checker(*context));
-    if (settings.guard_zones) context->observers.emplace_back(new GuardZones);
+    if (settings.check_all) context->observers.push_back(new Checker(*context));
+    if (settings.guard_zones) context->observers.push_back(new GuardZones);
     const bool prints_profile = environment_switch("CLWRAP_PROFILE");
     if (timeline != nullptr || settings.collect_profile || prints_profile) {
-        context->observers.emplace_back(new Recorder(*context, timeline, prints_profile));
+        context->observers.push_back(new Recorder(*context, timeline, prints_profile));
         settings.profiling = true;
     }
     context->launches_need_events = !context->observers.empty();
@@ -20957,7 +21097,7 @@ inline void CL_CALLBACK log_notification(const char* message, const void* /*deta
 
 /// Makes the driver's context, with a callback for its notifications if the log wants them.
 inline Failure create_native_context(ContextState& context) {
-    std::vector<cl_device_id> ids(context.devices.size());
+    List<cl_device_id> ids(context.devices.size());
     for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = context.device(i).id;
     std::vector<cl_context_properties>& properties = context.settings.properties;
     bool has_platform = false;
@@ -21032,9 +21172,9 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Context::Context() : Context(Selector()) {}
 
@@ -21109,7 +21249,7 @@ CLWRAP_API UserEvent Context::make_user_event() const {
 }
 
 CLWRAP_API void Context::finish() const {
-    const std::vector<detail::Ref<detail::QueueState>> queues = state().queues();
+    const detail::List<detail::Ref<detail::QueueState>> queues = state().queues();
     for (const auto& each : queues) {
         if (queues.size() > 1) wrap(each).flush();
     }
@@ -21147,10 +21287,10 @@ CLWRAP_API Queue Context::wrap(const detail::Ref<detail::QueueState>& queue) con
     return detail::Internals::make<Queue>(state_.get(), queue);
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/context/references.hpp
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -21174,7 +21314,7 @@ CLWRAP_API void add_reference(const Device& device) {
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clang-format on
 
 #ifdef CLWRAP_IMPLEMENTATION
@@ -21353,9 +21493,8 @@ CLWRAP_NAMESPACE_END
 #include <cstring>
 #include <string>
 #include <utility>
-#include <vector>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Stand-ins for a launch's arguments, so that trial runs leave the user's data as it was. Views of one allocation
@@ -21372,11 +21511,11 @@ public:
     }
 
     /// Stand-ins that hold the user's data, whatever an earlier trial did to them.
-    std::vector<Argument> fresh(Arguments arguments) {
+    List<Argument> fresh(Arguments arguments) {
         restore_svm();
         views_.clear();
         images_.clear();
-        std::vector<Argument> stand_ins;
+        List<Argument> stand_ins;
         for (const Argument& argument : arguments) stand_ins.push_back(stand_in(argument));
         return stand_ins;
     }
@@ -21394,7 +21533,7 @@ private:
     Argument stand_in(const Argument& argument) {
         if (argument.type.kind() == ArgumentKind::svm) save_svm(argument);
         if (argument.type.is_host_range()) {
-            MemoryView& view = *views_.emplace_back(allocate(context_, {argument.count, argument.type.element().size}));
+            MemoryView& view = *views_.push_back(allocate(context_, {argument.count, argument.type.element().size}));
             transfer({view, Direction::to_device, argument.data, 0, view.bytes, placement_});
             return with_buffer(argument, view);
         }
@@ -21403,12 +21542,12 @@ private:
             foreign ? wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1)
                     : buffer_in(argument);
         if (view && join_contexts(context_, *view->context))
-            return with_buffer(argument, *views_.emplace_back(copy_of(*view)));
+            return with_buffer(argument, *views_.push_back(copy_of(*view)));
         ImageState* const image = image_in(argument);
         // What is empty, or of another context, is left for the launch to refuse.
         if (image == nullptr || !join_contexts(context_, *image->context)) return argument;
         const Ref<MemoryView> buffer = image->buffer ? copy_of(*image->buffer) : Ref<MemoryView>();
-        ImageState& copy = *images_.emplace_back(
+        ImageState& copy = *images_.push_back(
             make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get()));
         if (!buffer) copy_image(*image, image->whole(), copy, image->whole(), placement_);
         return {argument.type, &copy};
@@ -21445,16 +21584,16 @@ private:
 
     ContextState& context_;
     Placement placement_;
-    std::vector<Copy> copies_;
-    std::vector<Saved> saved_;
-    std::vector<Ref<MemoryView>> views_;
-    std::vector<Ref<ImageState>> images_;
+    List<Copy> copies_;
+    List<Saved> saved_;
+    List<Ref<MemoryView>> views_;
+    List<Ref<ImageState>> images_;
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API int Candidate::operator[](std::string_view name) const {
     for (const auto& define : defines) {
@@ -21579,7 +21718,7 @@ private:
         }
         const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
             with_arguments_(trial.candidate, [&](Arguments given) {
-                const std::vector<Argument> arguments = stand_ins.fresh(given);
+                const List<Argument> arguments = stand_ins.fresh(given);
                 queue.finish();
                 const std::int64_t start = host_time();
                 event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),
@@ -21695,7 +21834,7 @@ CLWRAP_API Tuned Tuner::run_trials(detail::LaunchOfCandidate launch_for,
     return detail::Tuning(task_, launch_for, with_arguments).run();
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 #endif
 // clwrap/fwd.hpp
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # CLHPP's exceptions on and off, at targets 120 and 300, in both include orders; and through the single header.
-# shellcheck source=tests/support/checks.sh
-source "$(dirname "$0")/../support/checks.sh"
+# shellcheck source=tests/packaging/compiled.sh
+source "$(dirname "$0")/../packaging/compiled.sh"
 
 check() {
-    silently "$CXX" -std=c++17 "$@" "${strict[@]}" "$root/tests/clhpp/round_trip.cpp" -lOpenCL -o round_trip
+    silently "$CXX" -std=c++17 "$@" "${strict[@]}" -DCLWRAP_COMPILED "$root/tests/clhpp/round_trip.cpp" "$implementation" -lOpenCL -o round_trip
     expect 0 ./round_trip
 }
 

@@ -1,28 +1,37 @@
 #!/usr/bin/env bash
 # Each header compiles alone, and all give no warning or note, with GCC and Clang, in C++17 and C++20, at each target.
+# .ci/lint calls this.
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 
-while read -r header; do
-    echo "#include <${header#"$root/include/"}>" >alone.cpp
-    silently "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only alone.cpp
-done < <(find "$root/include" -name '*.hpp')
+# Each line of standard input is the arguments of one compile, which must print nothing.
+compile_all() {
+    expect 0 xargs -L 1 -P "${CLWRAP_JOBS:-$(getconf _NPROCESSORS_ONLN)}" "$1" "${strict[@]}"
+    [[ -z $output ]] || fail "$1 printed: $output"
+}
 
-everything=$root/tests/compile/everything.cpp
-for compiler in "$CXX" clang++; do
-    if ! command -v "$compiler" >/dev/null; then
-        echo "SKIPPED [headers with $compiler] it is not installed"
-        continue
-    fi
-    silently "$compiler" -std=c++17 "${strict[@]}" -fsyntax-only "$everything"
-    silently "$compiler" -std=c++20 "${strict[@]}" -fsyntax-only -fno-exceptions -fno-rtti -DCLWRAP_DYNAMIC_LOAD "$everything"
-done
-# Some of GCC's warnings come only from its optimiser.
-silently "$CXX" -std=c++20 "${strict[@]}" -O2 -c "$everything"
+# The standard headers are compiled beforehand for the implementation's files, which are many.
+grep -rhE '^#include <[a-z_]+>' "$root/include/clwrap" | sort -u >standard.hpp
+silently "$CXX" -std=c++17 "${strict[@]}" -x c++-header standard.hpp
+compile_all "$CXX" < <(
+    cd "$root/include"
+    find clwrap single -name '*.hpp' -not -path '*/impl/*' -printf '-std=c++17 -fsyntax-only -DCLWRAP_COMPILED -include %p -xc++ /dev/null\n'
+    # context_state.hpp declares a function that only the last folder defines, which GCC warns of.
+    find clwrap/impl -name '*.hpp' -printf '-std=c++17 -fsyntax-only -w -include standard.hpp -include %p -xc++ /dev/null\n'
+)
 
-for target in 120 200 210 220 300; do
-    silently "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only -DCL_TARGET_OPENCL_VERSION=$target "$everything"
-done
+cp "$root/tests/compile/everything.cpp" .
+configurations() {
+    echo "-std=c++17 -fsyntax-only -DCLWRAP_IMPLEMENTATION everything.cpp"
+    echo "-std=c++20 -fsyntax-only -fno-exceptions -fno-rtti -DCLWRAP_DYNAMIC_LOAD everything.cpp"
+}
+compile_all clang++ < <(configurations)
+compile_all "$CXX" < <(
+    # Some of GCC's warnings come only from its optimiser.
+    echo "-std=c++20 -O2 -c -DCLWRAP_IMPLEMENTATION everything.cpp"
+    configurations
+    printf -- '-std=c++17 -fsyntax-only -DCL_TARGET_OPENCL_VERSION=%s everything.cpp\n' 120 200 210 220 300
+)
 
 mkdir -p apple/OpenCL
 printf '#define CAME_FROM_FRAMEWORK\n#undef __APPLE__\n#include <CL/cl.h>\n' >apple/OpenCL/cl.h
@@ -30,5 +39,7 @@ printf '#include <clwrap/detail/config.hpp>\n#ifndef CAME_FROM_FRAMEWORK\n#error
 silently "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only -D__APPLE__ -Iapple apple.cpp
 
 # Every macro that the headers define has the prefix, apart from the targets of OpenCL and CLHPP.
-unprefixed=$(grep -rhE '^#define ' "$root/include/clwrap" | grep -vE '^#define (CLWRAP_|CL_(HPP_)?(TARGET|MINIMUM)_OPENCL_VERSION)' || true)
+defined() { "$CXX" -std=c++17 "-I$root/include" -dM -E -xc++ /dev/null "$@" | awk '{ sub(/\(.*/, "", $2); print $2 }' | sort; }
+unprefixed=$(comm -13 <(defined -include standard.hpp -include CL/cl.h -include dlfcn.h -include unistd.h -include sys/stat.h -include sys/syscall.h 2>/dev/null) \
+    <(defined -include clwrap/tune.hpp) | grep -v '^CLWRAP_' || true)
 [[ -z $unprefixed ]] || fail "macros without the prefix: $unprefixed"

@@ -58,6 +58,19 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }                        \
     }
 
+// Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
+// between these two, which have GCC optimise it only lightly, and so compile it in half the time. The files that a
+// repeated launch or each character of a source goes through use the plain pair above.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && !defined(CLWRAP_COMPILED)
+#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")") CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_END  \
+    CLWRAP_NAMESPACE_END \
+    _Pragma("GCC pop_options")
+#else
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END
+#endif
+
 // Marks a few helpers that are used in hundreds of places, where copies of them would take long to compile.
 #if defined(__GNUC__)
 #define CLWRAP_DETAIL_NOINLINE __attribute__((noinline))

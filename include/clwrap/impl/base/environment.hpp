@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The value of an environment variable; empty when it is not set.
@@ -38,4 +38,4 @@ inline std::int64_t host_time() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/error.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -53,4 +53,4 @@ bool ignore_exceptions(Work&& work) noexcept {
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

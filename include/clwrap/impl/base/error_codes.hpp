@@ -6,7 +6,7 @@
 #include "clwrap/error.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -148,4 +148,4 @@ CLWRAP_API std::string error_message(cl_int code) {
         {error_name(code), " (", code, "): ", entry != nullptr ? entry->meaning : "a code of the driver's own"});
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

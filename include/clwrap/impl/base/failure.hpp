@@ -3,7 +3,7 @@
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/result.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// An error with its class. Like an exception, it needs the shared library that made it.
@@ -55,4 +55,4 @@ CLWRAP_API Failure catch_errors(FunctionRef<Failure()> work) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

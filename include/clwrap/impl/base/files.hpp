@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/base/unicode.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Inside clwrap a path is a UTF-8 string with forward slashes, or on POSIX the name's own bytes.
@@ -74,4 +74,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/base/driver.hpp"
 #include "clwrap/impl/base/error.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 CLWRAP_API cl_int InfoSource::get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
@@ -98,4 +98,4 @@ CLWRAP_API std::string query_text(InfoSource source, cl_uint name) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

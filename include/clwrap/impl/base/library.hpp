@@ -18,7 +18,7 @@ __declspec(dllimport) int(__stdcall* __stdcall GetProcAddress(HINSTANCE__*, cons
 #include <dlfcn.h>
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 using AnyFunction = void (*)();
@@ -81,4 +81,4 @@ inline void keep_library_loaded(AnyFunction code) noexcept {
 #endif
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

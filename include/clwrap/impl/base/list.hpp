@@ -7,7 +7,7 @@
 
 #include "clwrap/detail/config.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The implementation's growable array, with the members of `std::vector` that it needs, under the same names.
@@ -128,4 +128,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A number that changes in the child of a `fork`.
@@ -33,4 +33,4 @@ inline bool on_main_thread() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

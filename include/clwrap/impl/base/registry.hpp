@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <mutex>
 
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/impl/base/list.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The living objects of one type, without owning them: each removes itself before it is destroyed. A shared library
@@ -49,4 +48,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 
 #include "clwrap/detail/config.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline void append_utf8(std::string& out, char32_t point) {
@@ -51,4 +51,4 @@ inline std::string valid_utf8(std::string_view text) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/context/setup.hpp"
 #include "clwrap/impl/device/selection.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Context::Context() : Context(Selector()) {}
 
@@ -119,4 +119,4 @@ CLWRAP_API Queue Context::wrap(const detail::Ref<detail::QueueState>& queue) con
     return detail::Internals::make<Queue>(state_.get(), queue);
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/tools/self_tuner.hpp"
 #include "clwrap/impl/tools/struct_layout.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Waits for the context's work, and lets its observers report. Returns whether all work has ended.
@@ -83,4 +83,4 @@ inline ContextCode own_code() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -3,7 +3,7 @@
 #include "clwrap/detail/references.hpp"
 #include "clwrap/impl/base/handle.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -27,4 +27,4 @@ CLWRAP_API void add_reference(const Device& device) {
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

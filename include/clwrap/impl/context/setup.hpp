@@ -14,7 +14,7 @@
 #include "clwrap/impl/tools/guard_zones.hpp"
 #include "clwrap/impl/tools/recorder.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A state with `settings` and what the environment adds to them, its log and its observers.
@@ -159,4 +159,4 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Whether a criterion says which device is wanted, rather than what the device must be able to do.
@@ -129,4 +129,4 @@ inline Failure parse_criteria(std::string_view text, const char* origin, Criteri
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

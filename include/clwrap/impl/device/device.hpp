@@ -10,7 +10,7 @@
 
 #include "clwrap/impl/device/device_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Device Device::retain(cl_device_id native) { return Device(detail::wrap_device(native, false)); }
 
@@ -121,4 +121,4 @@ CLWRAP_API std::vector<Device> Device::split(const char* how, const std::vector<
     return parts;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -11,7 +11,7 @@
 #include "clwrap/impl/base/info.hpp"
 #include "clwrap/impl/device/quirks.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline const char* device_type_name(DeviceType type) noexcept {
@@ -140,4 +140,4 @@ inline std::string pci_address_of(const DeviceState& device) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

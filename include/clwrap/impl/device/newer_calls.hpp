@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/device/device_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The driver's functions after OpenCL 1.2, for one device. They are looked up, since importing one would keep a
@@ -67,4 +67,4 @@ Function* core_or_extension(NewerDriver::Call<Function> call, const DeviceState&
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/device.hpp"
 #include "clwrap/impl/base/error.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices,
                                         std::vector<double> weights, std::size_t alignment) {
@@ -48,4 +48,4 @@ CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Dev
     return shares;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/device/device_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -119,4 +119,4 @@ CLWRAP_API std::vector<Platform> platforms() {
 
 CLWRAP_API std::vector<Device> devices(DeviceType type) { return detail::survey_devices(type).devices; }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

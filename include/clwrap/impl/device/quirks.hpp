@@ -5,7 +5,7 @@
 #include "clwrap/device.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The ways in which a driver departs from the specification, or from what others do, and which clwrap works round.
@@ -114,4 +114,4 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/device/platform.hpp"
 #include "clwrap/span.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// This process's rank on its machine, as its launcher tells it; 0 without one.
@@ -175,4 +175,4 @@ inline Failure pick_device(const Criteria& criteria, Ref<DeviceState>& picked) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

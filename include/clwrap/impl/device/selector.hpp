@@ -11,7 +11,7 @@
 #include "clwrap/impl/device/selection.hpp"
 #include "clwrap/selector.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Selector::Selector(DeviceType type) { add(Kind::type, static_cast<std::uint64_t>(type)); }
 
@@ -99,4 +99,4 @@ CLWRAP_API Selector& Selector::add(Kind kind, std::uint64_t number, std::string_
     return *this;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

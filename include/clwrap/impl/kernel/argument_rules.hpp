@@ -8,7 +8,7 @@
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/memory/image_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Which types of argument suit which parameters. Each function returns its objection, or nothing.
@@ -162,4 +162,4 @@ inline std::string image_objection(const ImageState& image, const Parameter& par
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -85,7 +85,7 @@ struct BindingState final : Counted {
 
     Ref<KernelState> kernel;
     std::recursive_mutex mutex;
-    List<Argument> arguments;
+    std::vector<Argument> arguments;
     List<Ref<BoundValue>> values;
 };
 

@@ -11,7 +11,7 @@
 #include "clwrap/impl/kernel/numbers.hpp"
 #include "clwrap/impl/memory/sampler.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline MemoryView* buffer_in(const Argument& argument) noexcept {
@@ -232,4 +232,4 @@ inline void check_local_memory(const KernelState& kernel, const QueueState& queu
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

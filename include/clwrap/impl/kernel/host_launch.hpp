@@ -8,7 +8,7 @@
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A launch whose arguments include marked host ranges or shared virtual memory. It moves them to the device and back.
@@ -214,4 +214,4 @@ inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked,
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/kernel/binding.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Kernel Kernel::retain(cl_kernel native) { return Kernel(detail::wrap_kernel(detail::retained(native))); }
 
@@ -85,4 +85,4 @@ CLWRAP_API std::size_t Kernel::sub_group_info(cl_uint what, const std::vector<st
     return answer;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/base/list.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A call of `read_image...` or `write_image...` that a kernel can reach.
@@ -41,4 +41,4 @@ struct KernelFacts {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

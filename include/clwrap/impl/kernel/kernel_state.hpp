@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "clwrap/detail/argument.hpp"
 #include "clwrap/impl/kernel/kernel_facts.hpp"
@@ -15,7 +16,7 @@
 #include "clwrap/impl/runtime/context_state.hpp"
 #include "clwrap/launch.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 class BuiltProgram;
@@ -57,6 +58,7 @@ struct RepeatableLaunch {
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
+    std::size_t plain_below = 0;  // Any other size of fewer work-items needs no check or decision either.
 };
 
 struct KernelState final : Counted {
@@ -77,7 +79,7 @@ struct KernelState final : Counted {
 
     std::mutex
         mutex;  // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
-    List<ParameterState> parameters;
+    std::vector<ParameterState> parameters;
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
     bool has_reached_svm = false;
@@ -140,7 +142,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;
     kernel->last_launch = context.launch_history.add(kernel->signature.name);
-    kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
+    kernel->parameters = std::vector<ParameterState>(kernel->signature.parameters.size());
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
         const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
         if (description.check_arguments) kernel->parameters[i].rule = rule;
@@ -189,4 +191,4 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -10,7 +10,7 @@
 #include "clwrap/detail/element.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The bits of the half nearest to `value`.
@@ -122,4 +122,4 @@ private:
 CLWRAP_API cl_half to_half(float value) noexcept { return detail::half_bits(static_cast<double>(value)); }
 CLWRAP_API float from_half(cl_half bits) noexcept { return static_cast<float>(detail::half_value(bits)); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/memory/element.hpp"
 #include "clwrap/signature.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the device's compiler says a type name stands for.
@@ -82,4 +82,4 @@ inline ParameterRule resolve(Parameter& parameter, const List<ProbedType>& probe
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/kernel/kernel_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 [[noreturn]] inline void refuse_uneven(const KernelState& kernel, const Range& range) {
@@ -132,4 +132,4 @@ inline Range range_of(const KernelState& kernel, const QueueState& queue, const 
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -14,33 +14,62 @@ namespace detail {
 // The launch in a loop: the same queue and geometry as the last one, and arguments of the types that have passed their
 // checks before. It decides and reports nothing. Whatever is unusual goes to run_launch().
 
-/// Sets one argument, if that needs no check and no conversion.
-inline bool repeat_argument(const KernelState& kernel, cl_uint index, const Argument& argument,
-                            ParameterState& parameter) {
-    if (parameter.type != argument.type) return false;
-    const ArgumentKind kind = argument.type.kind();
-    cl_int code = CL_SUCCESS;
-    if (kind == ArgumentKind::number) {
-        if (parameter.held == argument.number && parameter.holds) return true;
-        if (parameter.converts) return false;
-        parameter.held = argument.number;
-        code = driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size, &argument.number);
-    } else if (kind == ArgumentKind::buffer) {
-        const auto* const view = static_cast<const MemoryView*>(argument.data);
-        if (view == nullptr || view->context != kernel.context.get()) return false;
-        if (parameter.held == view->serial && parameter.holds) return true;
-        cl_mem memory = view->handle.load();
-        if (memory == nullptr || view->allocation->host != nullptr) return false;
-        parameter.held = view->serial;
-        code = driver().SetKernelArg(kernel.handle.get(), index, sizeof(cl_mem), &memory);
-    } else if (kind == ArgumentKind::value) {
+/// Sets a vector or a struct. Any other argument must be the one that the driver holds.
+inline bool repeat_other_argument(const KernelState& kernel, cl_uint index, const Argument& argument) {
+    const ParameterState& parameter = kernel.parameters[index];
+    if (argument.type.kind() == ArgumentKind::value)
         return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
                                                             argument.data) == CL_SUCCESS;
-    } else {
-        std::uint64_t identity = 0;
-        return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
+    std::uint64_t identity = 0;
+    return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
+}
+
+/// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
+inline bool repeat_arguments(KernelState& kernel, const Arguments& arguments) {
+    cl_kernel handle = kernel.handle.get();
+    ParameterState* parameter = kernel.parameters.data();
+    cl_uint index = 0;
+    for (const Argument* argument = arguments.begin(); argument != arguments.end(); ++argument, ++parameter, ++index) {
+        if (parameter->type != argument->type) return false;
+        const ArgumentKind kind = argument->type.kind();
+        std::uint64_t identity = argument->number;
+        const void* value = &argument->number;
+        std::size_t size = argument->type.element().size;
+        cl_mem memory = nullptr;
+        if (kind == ArgumentKind::buffer) {
+            const auto* const view = static_cast<const MemoryView*>(argument->data);
+            if (view == nullptr || view->context != kernel.context.get()) return false;
+            identity = view->serial;
+            if (parameter->held == identity && parameter->holds) continue;
+            memory = view->handle.load();
+            if (memory == nullptr || view->allocation->host != nullptr) return false;
+            value = &memory;
+            size = sizeof(cl_mem);
+        } else if (kind == ArgumentKind::number) {
+            if (parameter->held == identity && parameter->holds) continue;
+            if (parameter->converts) return false;
+        } else if (repeat_other_argument(kernel, index, *argument)) {
+            continue;
+        } else {
+            return false;
+        }
+        parameter->held = identity;
+        parameter->holds = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
+        if (!parameter->holds) return false;
     }
-    return parameter.holds = code == CL_SUCCESS;
+    return true;
+}
+
+/// Whether a launch that differs from the last in its size alone can go to the driver as it is. If so, `last` takes
+/// that size.
+inline bool repeat_with_other_size(RepeatableLaunch& last, const LaunchGeometry& geometry) noexcept {
+    LaunchGeometry resized = last.geometry;
+    resized.size = geometry.size;
+    if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
+        geometry.size.product() >= last.plain_below)
+        return false;
+    last.range.global = last.geometry.size = geometry.size;
+    return true;
 }
 
 /// Returns false, having enqueued nothing, if the launch is not of this kind.
@@ -55,15 +84,17 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
 
     const std::lock_guard<std::mutex> lock(kernel.mutex);
     RepeatableLaunch& last = kernel.repeatable;
-    if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size() ||
-        std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0)
+    if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size())
         return false;
-    ParameterState* parameter = kernel.parameters.data();
-    cl_uint index = 0;
-    for (const Argument& argument : arguments) {
-        if (!repeat_argument(kernel, index++, argument, *parameter++)) return false;
-    }
-    if (last.range.enqueue(queue.handle.get(), kernel.handle.get(), 0, nullptr, nullptr) != CL_SUCCESS) return false;
+    if (std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0 &&
+        !repeat_with_other_size(last, launch.geometry))
+        return false;
+    if (!repeat_arguments(kernel, arguments)) return false;
+    const Range& range = last.range;
+    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.handle.get(), range.dimensions,
+                                      last.geometry.offset_dimensions != 0 ? range.offset.at : nullptr, range.global.at,
+                                      range.has_local ? range.local.at : nullptr, 0, nullptr, nullptr) != CL_SUCCESS)
+        return false;
     --last.remaining;
     kernel.last_launch->position.store(queue.note_submitted(), std::memory_order_relaxed);
     return true;

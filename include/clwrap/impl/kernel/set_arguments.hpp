@@ -7,7 +7,7 @@
 
 #include "clwrap/impl/kernel/check_arguments.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The caller of these holds the kernel's mutex.
@@ -83,4 +83,4 @@ inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

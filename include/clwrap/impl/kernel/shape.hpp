@@ -8,7 +8,7 @@
 #include "clwrap/detail/sizes.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What one clEnqueueNDRangeKernel gets.
@@ -139,4 +139,4 @@ public:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

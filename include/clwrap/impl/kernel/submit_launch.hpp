@@ -8,7 +8,7 @@
 #include "clwrap/impl/kernel/range.hpp"
 #include "clwrap/impl/kernel/set_arguments.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What an Operation of Kind::launch runs.
@@ -32,8 +32,16 @@ struct KernelLaunch {
     }
 };
 
+constexpr std::size_t fewest_tuned_items = 1024;
+
+/// See RepeatableLaunch::plain_below.
+inline std::size_t plain_below(const KernelLaunch& launch) noexcept {
+    if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
+    if (!launch.may_choose_groups()) return UINT32_MAX;
+    return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
+}
+
 inline Planner::Plan plan_launch(const KernelLaunch& launch, const QueueState& queue) {
-    constexpr std::size_t fewest_tuned_items = 1024;
     KernelState& kernel = launch.kernel;
     if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items) return {};
     if (kernel.planner && queue.has_timestamps && !queue.device->quirks.has_false_timestamps)
@@ -86,7 +94,7 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     }
     if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
     if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
-        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0]};
+        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], plain_below(launch)};
     return code;
 }
 
@@ -131,4 +139,4 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -11,7 +11,7 @@
 #include "clwrap/impl/memory/context_memory.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The byte that guard zones hold.
@@ -188,4 +188,4 @@ inline void destroy_allocation(Allocation* allocation) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

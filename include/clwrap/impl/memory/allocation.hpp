@@ -9,7 +9,7 @@
 #include "clwrap/impl/memory/idle_buffers.hpp"
 #include "clwrap/impl/runtime/operation.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr cl_mem_flags flags_for(Access access) noexcept {
@@ -157,4 +157,4 @@ struct MemoryView final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

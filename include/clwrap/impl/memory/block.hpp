@@ -7,7 +7,7 @@
 #include "clwrap/block.hpp"
 #include "clwrap/impl/base/error.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -92,4 +92,4 @@ CLWRAP_API Block Block::part(std::initializer_list<detail::Coordinate> origin,
     return result;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

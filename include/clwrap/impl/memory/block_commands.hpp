@@ -6,7 +6,7 @@
 #include "clwrap/impl/memory/block.hpp"
 #include "clwrap/impl/memory/transfer.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A block in the terms of the driver's rectangular commands, which count the first axis in bytes.
@@ -149,4 +149,4 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

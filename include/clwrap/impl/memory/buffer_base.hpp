@@ -6,7 +6,7 @@
 #include "clwrap/impl/memory/buffer_commands.hpp"
 #include "clwrap/impl/memory/mapping.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -165,4 +165,4 @@ CLWRAP_API Ref<MappingState> BufferBase::map_elements(std::size_t alignment, Map
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/memory/commands.hpp"
 #include "clwrap/impl/memory/staging.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The commands on a buffer's bytes. Callers have checked the ranges.
@@ -143,4 +143,4 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

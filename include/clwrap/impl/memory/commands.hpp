@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/runtime/submit.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the commands on memory share: all but their steps.
@@ -40,4 +40,4 @@ inline Placement unblocked_placement(ContextState& context) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/memory/host_allocation.hpp"
 #include "clwrap/impl/memory/idle_buffers.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Something that its owner has dropped, but that commands may still use.
@@ -128,4 +128,4 @@ inline OwnedContainer with_code_kept(OwnedContainer container) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/memory/context_memory.hpp"
 #include "clwrap/svm.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -53,4 +53,4 @@ CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t 
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/detail/element.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 CLWRAP_API std::string Element::name() const {
@@ -31,4 +31,4 @@ inline Element built_in_named(std::string_view name) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

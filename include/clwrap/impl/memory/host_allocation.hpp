@@ -8,7 +8,7 @@
 #include "clwrap/impl/device/newer_calls.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Memory that the driver gave the host: pinned, or shared virtual. Destroying the object frees it. It must not outlive
@@ -130,4 +130,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/impl/runtime/fence.hpp"
 #include "clwrap/pool.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -92,4 +92,4 @@ private:
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

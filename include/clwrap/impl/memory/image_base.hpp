@@ -5,7 +5,7 @@
 #include "clwrap/detail/image_base.hpp"
 #include "clwrap/impl/memory/image_commands.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -79,4 +79,4 @@ CLWRAP_API Ref<MappingState> ImageBase::map_pixels(const Block& part, MapMode mo
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/memory/buffer_commands.hpp"
 #include "clwrap/impl/memory/mapping.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline void require_block_of(const ImageState& image, const BlockLayout& block) {
@@ -141,4 +141,4 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

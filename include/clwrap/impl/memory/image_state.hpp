@@ -8,7 +8,7 @@
 #include "clwrap/impl/memory/block_commands.hpp"
 #include "clwrap/impl/memory/image_format.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct ImageState final : Counted {
@@ -236,4 +236,4 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

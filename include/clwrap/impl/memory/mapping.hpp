@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/memory/image_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -91,4 +91,4 @@ CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/memory/allocate.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -42,4 +42,4 @@ CLWRAP_API detail::Failure BufferPool::take(std::size_t count, std::size_t eleme
     return detail::allocate(*state().context, {count, element, CL_MEM_READ_WRITE, nullptr, state().idle.get()}, view);
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

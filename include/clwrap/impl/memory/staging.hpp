@@ -9,7 +9,7 @@
 #include "clwrap/impl/memory/context_memory.hpp"
 #include "clwrap/impl/runtime/steps.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The sizes of staging. The pinned area has two pieces for each thread.
@@ -134,4 +134,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 #include "clwrap/impl/device/newer_calls.hpp"
 #include "clwrap/svm.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
     namespace newer = detail::newer;
@@ -16,4 +16,4 @@ CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
            detail::NewerDriver(detail::Internals::state(device)).SVMAlloc.function != nullptr;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/memory/commands.hpp"
 #include "clwrap/impl/memory/context_memory.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -74,4 +74,4 @@ CLWRAP_API Event Transfer::event() const {
 
 CLWRAP_API cl_event Transfer::native() const { return detail::as_event(state().event).native(); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

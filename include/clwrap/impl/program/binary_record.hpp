@@ -7,7 +7,7 @@
 
 #include "clwrap/impl/program/built_program.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The payload of a cache entry, in formats 1 and 2: the binaries, the log, the signatures and the probed types.
@@ -67,4 +67,4 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, List
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/impl/program/build_log.hpp"
 #include "clwrap/impl/source/paster.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A failure that clwrap found before the driver saw the source. Its first line may be a diagnostic.
@@ -79,4 +79,4 @@ inline void append_device_failure(std::string& message, std::string_view log, st
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/source/pasted_text.hpp"
 #include "clwrap/program.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::string Diagnostic::to_string() const {
     constexpr const char* names[] = {"note", "warning", "error"};
@@ -89,4 +89,4 @@ CLWRAP_API BuildError::BuildError(cl_int code, const std::string& message, detai
 CLWRAP_API const std::string& BuildError::log() const noexcept { return report_->log; }
 CLWRAP_API const std::vector<Diagnostic>& BuildError::diagnostics() const noexcept { return report_->diagnostics; }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

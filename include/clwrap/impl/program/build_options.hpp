@@ -11,7 +11,7 @@
 #include "clwrap/impl/source/scanner.hpp"
 #include "clwrap/program.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Defines `name`, or with a null `value` undefines it. A later line for the same macro replaces the earlier one.
@@ -153,4 +153,4 @@ CLWRAP_API BuildOptions& BuildOptions::cache(const std::filesystem::path& direct
     return *this;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

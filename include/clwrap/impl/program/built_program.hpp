@@ -14,7 +14,7 @@
 #include "clwrap/impl/program/store.hpp"
 #include "clwrap/impl/program/type_probe.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The devices and drivers that a stored record holds for.
@@ -297,4 +297,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/program/built_program.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The programs that a context has lately built from source, so that it does not build them again.
@@ -74,4 +74,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/program/binary_record.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr int binary_format_version = 2;
@@ -129,4 +129,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

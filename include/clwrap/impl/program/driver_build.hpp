@@ -8,7 +8,7 @@
 #include "clwrap/impl/program/flags.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr const char* argument_info_flag = " -cl-kernel-arg-info";
@@ -168,4 +168,4 @@ inline Failure build_failure(ContextState& context, const DriverBuild& build, co
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/base/environment.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // What the options of a build say about the program.
@@ -75,4 +75,4 @@ inline std::string take_defines(std::string& flags) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/impl/program/probe.hpp"
 #include "clwrap/impl/source/member_paths.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A member of a struct, at any depth, that has no members of its own.
@@ -139,4 +139,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/program/program_state.hpp"
 #include "clwrap/impl/program/spirv_module.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Programs from something other than source text: binaries, SPIR-V, compiled objects and native handles.
@@ -192,4 +192,4 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/program/recipe.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // A driver reports a typedef or a struct by name only. To learn more, the program is built again with a probe for each
@@ -122,4 +122,4 @@ inline bool may_know_type(const Recipe& recipe, std::size_t unit, std::string_vi
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

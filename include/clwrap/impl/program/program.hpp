@@ -10,7 +10,7 @@
 #include "clwrap/impl/program/source.hpp"
 #include "clwrap/impl/program/source_build.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -124,4 +124,4 @@ CLWRAP_API std::vector<Binary> Program::binaries() const {
 
 CLWRAP_API Context Program::context() const { return detail::Internals::make<Context>(state().context); }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

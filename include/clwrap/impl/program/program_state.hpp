@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/program/built_program.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The number of single-character edits between two names, ignoring case.
@@ -100,4 +100,4 @@ inline Ref<ProgramState> finish_build(ContextState& context, const Ref<BuiltProg
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

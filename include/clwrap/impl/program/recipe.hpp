@@ -7,7 +7,7 @@
 #include "clwrap/impl/program/driver_build.hpp"
 #include "clwrap/impl/source/analysis.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// All that went to the driver to make a program, kept to build variants of it that answer questions.
@@ -80,4 +80,4 @@ struct Recipe {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

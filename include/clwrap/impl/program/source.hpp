@@ -8,7 +8,7 @@
 #include "clwrap/impl/base/files.hpp"
 #include "clwrap/source.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Source::Source(std::string_view code) {
     parts_.push_back({detail::SourcePart::Kind::text, {}, std::string(code), {}});
@@ -91,4 +91,4 @@ CLWRAP_API Source embedded_source(const EmbeddedPart* parts, std::size_t count, 
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/program/cache.hpp"
 #include "clwrap/impl/program/program_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline bool compiles_language(const DeviceState& device, int version) {
@@ -208,4 +208,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

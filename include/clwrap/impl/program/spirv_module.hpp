@@ -9,7 +9,7 @@
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Reads the little that clwrap needs from a SPIR-V module: whether it is whole, and the types of kernels' parameters.
@@ -97,4 +97,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

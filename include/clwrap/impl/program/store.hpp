@@ -16,7 +16,7 @@
 #include <unistd.h>
 #endif
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Appends fields to a stored record, each as its length in decimal, a colon, its bytes and a newline.
@@ -167,4 +167,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

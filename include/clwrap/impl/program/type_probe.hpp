@@ -6,7 +6,7 @@
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/program/probe.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::string probe_name(std::size_t unit, std::size_t type) { return join({"clwrap_probe_", unit, "_", type}); }
@@ -75,4 +75,4 @@ inline bool probe_types(ContextState& context, const Recipe& recipe, List<Probed
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/base/counted.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// True while this thread runs a user's callback for the driver, where any blocking call may deadlock. Each shared
@@ -43,4 +43,4 @@ struct Completion final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/runtime/completion.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct Allocation;
@@ -46,4 +46,4 @@ struct ContextCode {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

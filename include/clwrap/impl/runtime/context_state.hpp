@@ -15,7 +15,7 @@
 #include "clwrap/impl/runtime/observer.hpp"
 #include "clwrap/impl/runtime/user_events/user_events.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct BuiltPrograms;
@@ -164,4 +164,4 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/event.hpp"
 #include "clwrap/impl/runtime/event_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Event Event::retain(cl_event native) { return Event(detail::wrap_event(detail::retained(native))); }
 
@@ -83,4 +83,4 @@ CLWRAP_API void wait(const std::vector<Event>& events) {
     for (const Event& event : events) event.wait();
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

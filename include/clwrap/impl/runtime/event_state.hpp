@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/waiting.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The event of one operation, which may be a chain of the driver's commands.
@@ -91,4 +91,4 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

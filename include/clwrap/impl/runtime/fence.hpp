@@ -2,7 +2,7 @@
 
 #include "clwrap/impl/runtime/waiting.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Passes once some commands have ended. It stands in for the events that launches lack.
@@ -38,4 +38,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/base/environment.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -69,4 +69,4 @@ private:
 
 }  // namespace detail
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

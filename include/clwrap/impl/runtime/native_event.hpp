@@ -7,7 +7,7 @@
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/base/handle.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// One of the driver's events, under shared ownership.
@@ -65,4 +65,4 @@ struct Timestamps {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/runtime/queue_state.hpp"
 #include "clwrap/profile.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct Operation;
@@ -45,4 +45,4 @@ public:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

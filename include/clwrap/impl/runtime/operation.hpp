@@ -10,7 +10,7 @@
 #include "clwrap/impl/runtime/queue_setup.hpp"
 #include "clwrap/span.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct KernelLaunch;
@@ -114,4 +114,4 @@ inline void wait_on_host(ContextState& context, QueueState& queue, span<const Ev
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

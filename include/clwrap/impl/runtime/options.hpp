@@ -11,7 +11,7 @@
 #include "clwrap/impl/runtime/log.hpp"
 #include "clwrap/options.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API QueueOptions& QueueOptions::profiling(bool enable) noexcept {
     return set(CL_QUEUE_PROFILING_ENABLE, enable);
@@ -92,4 +92,4 @@ CLWRAP_API ContextOptions& ContextOptions::set(bool& setting, bool enable) noexc
     return *this;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/impl/device/newer_calls.hpp"
 #include "clwrap/impl/runtime/waiting.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::size_t device_index(const ContextState& context, cl_device_id device) {
@@ -121,4 +121,4 @@ inline bool join_contexts(ContextState& a, ContextState& b) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/impl/runtime/user_events/blocked_command.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The parameters that every clEnqueue... call shares.
@@ -158,4 +158,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

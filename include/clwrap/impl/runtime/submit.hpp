@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/steps.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Runs a driver call, and again after emptying the pools if memory ran out. Drivers may allocate at first use.
@@ -83,4 +83,4 @@ inline Ref<EventState> submit_operation(const Operation& operation) {
 inline Ref<EventState> submit(const Operation& operation) { return operation.context->code.submit(operation); }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -3,7 +3,7 @@
 #include "clwrap/event.hpp"
 #include "clwrap/impl/runtime/event_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -48,4 +48,4 @@ CLWRAP_API void UserEvent::settle(cl_int outcome) const {
     detail::check(code, "ending a user event");
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -2,7 +2,7 @@
 
 #include "clwrap/impl/runtime/context_state.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A marker after all commands of `queue` so far. Null on failure.
@@ -75,4 +75,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 #include "clwrap/impl/source/program_facts.hpp"
 #include "clwrap/impl/source/telling_names.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Judges each kernel of a program by the names that it, its callees and their macros can reach. It parses no C and
@@ -158,4 +158,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

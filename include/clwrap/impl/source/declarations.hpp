@@ -7,7 +7,7 @@
 #include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/source/token_list.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The tokens from one top-level ; or } to the next. Where it is not certain that a declaration ends there, this holds
@@ -144,4 +144,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

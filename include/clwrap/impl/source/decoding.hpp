@@ -6,7 +6,7 @@
 #include "clwrap/impl/base/text.hpp"
 #include "clwrap/impl/base/unicode.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Converts UTF-16 or UTF-32 to UTF-8. False if it is cut short or malformed. The standard library's conversions are
@@ -62,4 +62,4 @@ inline const char* decode_source(std::string_view bytes, std::string& text) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

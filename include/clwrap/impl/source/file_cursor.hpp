@@ -8,7 +8,7 @@
 #include "clwrap/impl/source/pasted_text.hpp"
 #include "clwrap/impl/source/source_file.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// How far the pasting of one file has come. It copies the text between directives, and keeps the line numbers right.
@@ -82,4 +82,4 @@ inline std::string include_chain(const List<FileCursor>& open_files) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

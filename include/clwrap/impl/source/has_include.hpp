@@ -6,7 +6,7 @@
 #include "clwrap/impl/source/macro_expansion.hpp"
 #include "clwrap/impl/source/source_files.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The compiler sees one text in no folder, so it cannot tell what `__has_include` should find from each file.
@@ -66,4 +66,4 @@ inline std::string with_has_include_answered(std::string_view condition, const S
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Values as OpenCL C, exactly and with their type, in every locale.
@@ -39,4 +39,4 @@ inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

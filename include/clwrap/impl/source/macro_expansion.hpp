@@ -7,7 +7,7 @@
 #include "clwrap/detail/argument.hpp"
 #include "clwrap/impl/source/macro_table.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Expands the macros of a short text, such as the operand of an #include. It knows the plain cases, and gives up on
@@ -167,4 +167,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/source/questions.hpp"
 #include "clwrap/impl/source/scanner.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the text that has been pasted so far does to one macro.
@@ -89,4 +89,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 
 #include "clwrap/impl/source/token_list.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A member that a struct may have, or the first element of one that is an array.
@@ -112,4 +112,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

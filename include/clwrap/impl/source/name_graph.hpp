@@ -8,7 +8,7 @@
 #include "clwrap/impl/kernel/kernel_facts.hpp"
 #include "clwrap/impl/source/declarations.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A top-level declaration or a macro's definition, reduced to the names in it.
@@ -279,4 +279,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 struct Location {
@@ -85,4 +85,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

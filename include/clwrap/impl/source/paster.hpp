@@ -9,7 +9,7 @@
 #include "clwrap/impl/source/file_cursor.hpp"
 #include "clwrap/impl/source/has_include.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// An include that was not found, and is left to the driver.
@@ -324,4 +324,4 @@ inline std::string released_text(const SourceParts& parts, const BuildSettings& 
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

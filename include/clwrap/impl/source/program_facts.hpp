@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/source/declarations.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // What the tokens of a whole program give away, whichever branches the compiler takes. Each errs on the side of doubt.
@@ -126,4 +126,4 @@ inline bool may_have_variables(const TokenList& list, const List<Declaration>& d
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/runtime/user_events/blocker.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // Only the compiler knows its predefined macros, so clwrap evaluates no conditional. Where the right text depends on
@@ -68,4 +68,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/source/scanner.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// One file or text, decoded and scanned once however often it is included.
@@ -50,4 +50,4 @@ struct SourceFile final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -10,7 +10,7 @@
 #include "clwrap/impl/source/name_index.hpp"
 #include "clwrap/impl/source/source_file.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -217,4 +217,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

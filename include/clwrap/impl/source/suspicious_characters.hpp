@@ -5,7 +5,7 @@
 #include "clwrap/impl/base/text.hpp"
 #include "clwrap/impl/base/unicode.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Characters that word processors and web pages put into code in place of the plain ones.
@@ -51,4 +51,4 @@ struct SuspiciousCharacter {
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What a kernel can do or learn by using a name.
@@ -89,4 +89,4 @@ inline Abilities abilities_of(std::string_view name, bool is_called) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

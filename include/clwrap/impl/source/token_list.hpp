@@ -10,7 +10,7 @@
 #include "clwrap/impl/source/lexer.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A token of a whole program, in which each distinct name or number has become an index.
@@ -185,4 +185,4 @@ struct TokenRange {
 inline TokenRange whole(const Lexemes& tokens) noexcept { return {tokens.data(), tokens.size()}; }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The bytes just before or after one argument of a launch.
@@ -233,4 +233,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -11,7 +11,7 @@
 #include "clwrap/impl/base/text.hpp"
 #include "clwrap/profile.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -82,4 +82,4 @@ CLWRAP_API std::string Profile::table() const {
     return out;
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -14,7 +14,7 @@
 #include "clwrap/impl/tools/profile.hpp"
 #include "clwrap/impl/tools/timeline.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Turns a context's commands into a profile and a timeline, holding only those that are still running.
@@ -165,4 +165,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -9,7 +9,7 @@
 #include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tools/shape_search.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Learns the fastest shape for each of a kernel's recent ranges. With the cache on, it keeps them between runs.
@@ -120,4 +120,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

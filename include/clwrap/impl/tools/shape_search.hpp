@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/kernel/shape.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Looks for the fastest shape of one kernel for one range on one device, from the times of the program's own launches.
@@ -249,4 +249,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

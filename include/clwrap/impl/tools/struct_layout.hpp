@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/program/built_program.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// See ContextCode::describe_struct.
@@ -25,4 +25,4 @@ inline std::string describe_struct(const KernelState& kernel, std::string_view t
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

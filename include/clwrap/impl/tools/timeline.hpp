@@ -13,7 +13,7 @@
 #include "clwrap/impl/base/files.hpp"
 #include "clwrap/impl/base/list.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::string json_string(std::string_view text) {
@@ -118,4 +118,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

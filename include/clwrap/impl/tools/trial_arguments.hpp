@@ -8,7 +8,7 @@
 #include "clwrap/impl/kernel/check_arguments.hpp"
 #include "clwrap/impl/memory/image_commands.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Stand-ins for a launch's arguments, so that trial runs leave the user's data as it was. Views of one allocation
@@ -105,4 +105,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -15,7 +15,7 @@
 #include "clwrap/impl/tools/trial_arguments.hpp"
 #include "clwrap/tune.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API int Candidate::operator[](std::string_view name) const {
     for (const auto& define : defines) {
@@ -256,4 +256,4 @@ CLWRAP_API Tuned Tuner::run_trials(detail::LaunchOfCandidate launch_for,
     return detail::Tuning(task_, launch_for, with_arguments).run();
 }
 
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/user_events/user_events.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// One command that may have to wait for user events, while its steps are enqueued. It holds the mutex of UserEvents,
@@ -71,4 +71,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/user_events/safe_waits.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What is known of a queue while user events hold up some of its commands. The mutex of UserEvents guards it.
@@ -97,4 +97,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

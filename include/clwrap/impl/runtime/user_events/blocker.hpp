@@ -9,7 +9,7 @@
 #include "clwrap/impl/runtime/completion.hpp"
 #include "clwrap/impl/runtime/native_event.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The user events that a command waits for, directly or through other commands: either one user event, or all of some
@@ -103,4 +103,4 @@ inline Blockers end_blocker(const Ref<Blocker>& user_event, cl_int status) {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/runtime/queue_state.hpp"
 #include "clwrap/impl/runtime/user_events/blocker.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A flushed marker on `queue` that waits for `event`, if that is not null.
@@ -126,4 +126,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/runtime/user_events/blocked_queue.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 [[noreturn]] inline void throw_after_failed_event(cl_int status) {
@@ -261,4 +261,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/operation.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A set of bytes, or of other numbers, kept as sorted runs.
@@ -69,4 +69,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

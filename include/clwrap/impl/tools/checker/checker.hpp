@@ -11,7 +11,7 @@
 #include "clwrap/impl/tools/checker/ordering.hpp"
 #include "clwrap/impl/tools/checker/static_checks.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What `CLWRAP_CHECK=all` turns on. It follows which bytes are written, mapped or contended for, and rehearses each
@@ -377,4 +377,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/tools/checker/rehearsal.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Tells what a launch's results depend on, by comparing runs of a Rehearsal.
@@ -93,4 +93,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -6,7 +6,7 @@
 
 #include "clwrap/detail/element.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// How many fillings there are. The first is all zeros.
@@ -38,4 +38,4 @@ inline std::string filling(Scalar scalar, std::size_t variant, std::uint64_t sal
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -2,7 +2,7 @@
 
 #include "clwrap/detail/config.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
@@ -95,4 +95,4 @@ kernel void fill_local(volatile local uint* memory, uint count, uint value) {
 )";
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

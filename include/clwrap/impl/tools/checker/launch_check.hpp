@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/tools/checker/examination.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Rehearses one launch, and puts what that shows into words. What is certainly wrong is thrown.
@@ -120,4 +120,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/kernel/kernel_state.hpp"
 #include "clwrap/impl/tools/checker/byte_set.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What the checker knows of one buffer or image.
@@ -49,4 +49,4 @@ inline void warn(Warnings& warnings, const KernelState& kernel, std::size_t inde
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// What one command does with one buffer or image.
@@ -120,4 +120,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

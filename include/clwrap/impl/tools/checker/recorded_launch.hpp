@@ -10,7 +10,7 @@
 #include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tools/checker/notes.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Memory that a rehearsal copies as one piece: that of one argument, or of several that overlap.
@@ -202,4 +202,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/tools/checker/working_copy.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Runs a RecordedLaunch on working copies, as often as asked. Making one is the first run, with zeros for all
@@ -126,4 +126,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -10,7 +10,7 @@
 #include "clwrap/impl/memory/buffer_commands.hpp"
 #include "clwrap/impl/tools/checker/kernels.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The checker's own queue, kernels and buffers on one device.
@@ -181,4 +181,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The checks of a launch that need no rehearsal.
@@ -188,4 +188,4 @@ inline void check_statically(const KernelLaunch& launch, const DeviceState& devi
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -10,7 +10,7 @@
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
 #include "clwrap/impl/tools/checker/scratch.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// A private, padded copy of one Region on the device, and what runs on it have shown; see `checker_source`.
@@ -192,4 +192,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
