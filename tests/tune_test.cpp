@@ -41,7 +41,9 @@ TEST_CASE("the tuner passes over what cannot run, leaves data alone, and remembe
     CHECK(best.candidate.to_string() == "WORK=0 local=4");
 
     const Tuned again = tune(busy_code);
-    CHECK((again.trials.empty() && again.candidate["WORK"] == 0 && again.time == best.time));
+    CHECK(again.trials.empty());
+    CHECK(again.candidate["WORK"] == 0);
+    CHECK(again.time == best.time);
     again.kernel(again.launch, data, out(host), local<cl_uint>(4));
     CHECK(host == counting<cl_uint>(4, 1));
     CHECK_FALSE(tune((busy_code + "\n// changed"s).c_str()).trials.empty());
@@ -60,9 +62,11 @@ TEST_CASE("trials leave shared memory and images alone") {
               "kernel void f(global int* s, write_only image2d_t i) { ++*s; write_imageui(i, (int2)(0), (uint4)(1)); }",
               "f")
             .run({1, 1}, shared, image);
-    CHECK((shared[0] == 0 && image.to_vector()[0] == 7));
+    CHECK(shared[0] == 0);
+    CHECK(image.to_vector()[0] == 7);
     best.kernel(best.launch, shared, image);
-    CHECK((shared[0] == 1 && image.to_vector()[0] == 0x01010101));
+    CHECK(shared[0] == 1);
+    CHECK(image.to_vector()[0] == 0x01010101);
 }
 
 TEST_CASE("the tuner passes over an empty launch and a missing kernel") {

@@ -51,7 +51,10 @@ TEST_CASE("extension functions are looked up") {
 TEST_CASE("partition gives aligned shares that cover the range") {
     const Device device = shared_context().device();
     const std::vector<Share> shares = partition(1000, {device, device, device}, {1, 0, 3}, 10);
-    CHECK((shares[0].count == 250 && shares[1].count == 0 && shares[2].offset == 250 && shares[2].count == 750));
+    CHECK(shares[0].count == 250);
+    CHECK(shares[1].count == 0);
+    CHECK(shares[2].offset == 250);
+    CHECK(shares[2].count == 750);
     CHECK(partition(1003, {device, device}, {1, 0}, 10)[0].count == 1003);
     std::mt19937 random(1);
     for (int round = 0; round < 200; ++round) {

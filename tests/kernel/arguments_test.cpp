@@ -76,9 +76,11 @@ TEST_CASE("floating parameters take what converts without harm, through typedefs
     reals(1, 1LL << 40, 0.1, 7, out(o));
     CHECK(o == std::vector<float>{0x1p40f, 0.1f, 7});
     reals(1, -HUGE_VAL, double(FLT_MAX), 0, out(o));
-    CHECK((o[0] == -HUGE_VALF && o[1] == FLT_MAX));
+    CHECK(o[0] == -HUGE_VALF);
+    CHECK(o[1] == FLT_MAX);
     reals(1, 0.5L, -16777216, 0, out(o));
-    CHECK((o[0] == 0.5f && o[1] == -16777216));
+    CHECK(o[0] == 0.5f);
+    CHECK(o[1] == -16777216);
     CHECK_NAMES(MESSAGE_OF(ArgumentError, reals(1, 16777217, 0, 0, out(o))), "'f'", "16777217 has no exact value");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, reals(1, 0, 1e39, 0, out(o))), "'r'", "real_again (float)",
                 "1e+39 overflows");
@@ -155,7 +157,8 @@ TEST_CASE("local memory is typed") {
 TEST_CASE("the signature is offered, with typedefs resolved") {
     const Signature signature = typed_program().kernel("reals").signature();
     CHECK(signature.to_string() == "reals(float f, real_again r, count n, global real* o)");
-    CHECK((signature.parameters[3].space == AddressSpace::global && signature.parameters[3].resolved == "float"));
+    CHECK(signature.parameters[3].space == AddressSpace::global);
+    CHECK(signature.parameters[3].resolved == "float");
     CHECK(typed_program().kernel("large").signature().parameters[0].size == 2400);
     const Program shadowing(shared_context(), "kernel void scale(global int* p, int step) { *p = step; }");
     std::vector<int> o(1);

@@ -71,9 +71,12 @@ TEST_CASE("marked ranges behave as copies") {
         kernel void wide(global const float4* x, global float4* o) { *o = *x * 2; })");
     std::vector<int> x = counting(64, 1), o(1);
     program.kernel("spoil")(1, in(x), out(o));
-    CHECK((x[0] == 1 && o[0] == 1));
+    CHECK(x[0] == 1);
+    CHECK(o[0] == 1);
     program.kernel("shift")(1, in(x), inout(x), 64);
-    CHECK((x[0] == 1 && x[1] == 1 && x[63] == 63));
+    CHECK(x[0] == 1);
+    CHECK(x[1] == 1);
+    CHECK(x[63] == 63);
     std::vector<float> unaligned = counting<float>(10);
     program.kernel("wide")(1, in(span(unaligned.data() + 1, 4)), out(span(unaligned.data() + 5, 4)));
     CHECK(unaligned == std::vector<float>{0, 1, 2, 3, 4, 2, 4, 6, 8, 9});

@@ -78,7 +78,9 @@ TEST_CASE("temporary slices are launched on between reads of their buffer") {
         if (round % 2 == 0) y.to_vector();
     }
     const std::vector<float> sums = y.to_vector();
-    CHECK((sums[step] == 1000 && sums[2 * step] == 1000 && sums[3 * step] == 1000));
+    CHECK(sums[step] == 1000);
+    CHECK(sums[2 * step] == 1000);
+    CHECK(sums[3 * step] == 1000);
 }
 
 TEST_CASE("mappings and views share the memory") {
@@ -145,7 +147,8 @@ TEST_CASE("Eigen matrices are host ranges, unless they have gaps") {
     const Eigen::MatrixXf x = Eigen::MatrixXf::Constant(4, 3, 2);
     Eigen::MatrixXf y = Eigen::MatrixXf::Identity(4, 3);
     saxpy()(x.size(), 3, in(x), inout(y));
-    CHECK((y(0, 0) == 7 && y(3, 2) == 6));
+    CHECK(y(0, 0) == 7);
+    CHECK(y(3, 2) == 6);
     CHECK(Buffer(shared_context(), y.col(1)).to_vector() == std::vector<float>{6, 7, 6, 6});
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Buffer(shared_context(), y.block(0, 0, 2, 2))), "not contiguous");
     CHECK_THROWS_AS(in(y.row(1)), ArgumentError);
@@ -174,5 +177,6 @@ TEST_CASE("memory that is not aligned for its vectors is refused") {
     doubles(1, Buffer<float>::borrow(context, span(host.data(), 8)));
     CHECK_NAMES(MESSAGE_OF(ArgumentError, doubles(1, Buffer<float>::borrow(context, span(host.data() + 12, 8)))), "'x'",
                 "32 bytes");
-    CHECK((host[7] == 2 && host[12] == 1));
+    CHECK(host[7] == 2);
+    CHECK(host[12] == 1);
 }

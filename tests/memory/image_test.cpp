@@ -84,7 +84,9 @@ TEST_CASE("images are written, filled, copied and mapped in blocks") {
     image.copy_block_to(twin, image.block().part({2, 1}, {1, 1}), twin.block().part({3, 1}, {1, 1}));
     {
         const Mapping<cl_uint> view = twin.map(twin.block().part({2, 1}, {2, 2}));
-        CHECK((view(1, 0) == 14 && view(0, 0) == 5 && view.row_pitch() >= 2));
+        CHECK(view(1, 0) == 14);
+        CHECK(view(0, 0) == 5);
+        CHECK(view.row_pitch() >= 2);
         view(1, 1) = 99;
     }
     std::vector<cl_uint> padded(6, 0);
@@ -138,7 +140,8 @@ TEST_CASE("a part of an image is no host range, and is not copied onto itself") 
     {
         const Mapping<cl_uint> part = image.map(middle, MapMode::read);
         if (part.row_pitch() != 2) CHECK_NAMES(MESSAGE_OF(ArgumentError, part.end()), "gaps", "mapping(x, y, z)");
-        CHECK((part(1) == 6 && part(1, 1) == 10));
+        CHECK(part(1) == 6);
+        CHECK(part(1, 1) == 10);
     }
     CHECK(image.map(image.block().part({1, 1}, {2, 1}), MapMode::read).size() == 2);
     CHECK_NAMES(MESSAGE_OF(ArgumentError, image.copy_block_to(image, middle, image.block().part({2, 2}, {2, 2}))),

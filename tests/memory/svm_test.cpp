@@ -17,7 +17,8 @@ void check_shared_memory(Svm kind) {
     std::iota(x.begin(), x.end(), 0.0f);
     saxpy()(1024, 2, x, y);
     saxpy().enqueue(1, 1, svm(x.data() + 32), svm(y.data() + 1)).wait();
-    CHECK((y[1] == 34 && y[1023] == 2046));
+    CHECK(y[1] == 34);
+    CHECK(y[1023] == 2046);
 
     SvmVector<Link> link(context, 1, kind);
     link[0].values = x.data();
@@ -57,8 +58,14 @@ TEST_CASE("shared memory is not freed under a pending kernel") {
 TEST_CASE("vectors in a driver's memory are made from host ranges") {
     const Context& context = shared_context();
     const PinnedVector<int> pinned(context, counting(3)), listed(context, {5});
-    CHECK((pinned.size() == 3 && pinned[2] == 2 && listed.size() == 1 && listed[0] == 5));
+    CHECK(pinned.size() == 3);
+    CHECK(pinned[2] == 2);
+    CHECK(listed.size() == 1);
+    CHECK(listed[0] == 5);
     SKIP_UNLESS(supports_svm(context.device()), "no such shared virtual memory");
     const SvmVector<int> shared(context, counting(3)), shared_listed(context, {5});
-    CHECK((shared.size() == 3 && shared[2] == 2 && shared_listed.size() == 1 && shared_listed[0] == 5));
+    CHECK(shared.size() == 3);
+    CHECK(shared[2] == 2);
+    CHECK(shared_listed.size() == 1);
+    CHECK(shared_listed[0] == 5);
 }

@@ -108,7 +108,8 @@ TEST_CASE("Empty input") {
     empty.fill(1).wait();
     empty.copy_to(empty).wait();
     empty.write_async(none).wait();
-    CHECK((empty.to_vector().empty() && empty.slice(0, 0).map().size() == 0));
+    CHECK(empty.to_vector().empty());
+    CHECK(empty.slice(0, 0).map().size() == 0);
     CHECK(untouched == std::vector<float>(2, 1));
 }
 

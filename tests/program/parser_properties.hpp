@@ -27,7 +27,7 @@ inline const char* of_selector(std::string_view text) {
         again.size() != criteria.size())
         return "its full form reads differently";
     for (std::size_t i = 0; i < again.size(); ++i) {
-        if (again[i].description() != criteria[i].description()) return "its full form reads differently";
+        if (describe(again[i]) != describe(criteria[i])) return "its full form reads differently";
     }
     return nullptr;
 }
@@ -61,12 +61,12 @@ inline const char* of_scanner(std::string_view bytes) {
 }
 
 inline const char* of_analysis(std::string_view bytes) {
-    std::vector<std::string> texts(1);
+    List<std::string> texts(1);
     if (decode_source(bytes, texts[0]) != nullptr) return nullptr;
     const KernelFacts facts = SourceAnalysis(texts, SourceAnalysis::Language::c_2_or_3).judge("k");
     if ((facts.dimensions_surely_asked & ~facts.dimensions_maybe_asked) != 0)
         return "a dimension is sure, but not possible";
-    const std::vector<MemberPath> paths = MemberFinder::find(TokenList(texts), "k");
+    const List<MemberPath> paths = MemberFinder::find(TokenList(texts), "k");
     for (std::size_t i = 0; i < paths.size(); ++i) {
         if (paths[i].parent != npos && paths[i].parent >= i) return "a member comes before its parent";
     }

@@ -204,7 +204,7 @@ TEST_CASE("kernels are judged from the text that the driver got, also in a wrapp
     const auto check = [](const Program& program) {
         const auto facts_of = [&](const char* name) {
             program.kernel(name);
-            return built_of(program).kernels.at(built_of(program).find_kernel(name)).facts;
+            return built_of(program).kernels[built_of(program).find_kernel(name)].facts;
         };
         CHECK(facts_of("alone").notices_groups.empty());
         CHECK_FALSE(facts_of("alone").may_have_uneven_groups);

@@ -11,8 +11,10 @@ TEST_CASE_METHOD(OnTestDriver, "a launch makes no event, asks nothing, and sets 
     scale(Launch(4).local(2), data, 3);
     scale(0, data, 3);
     CHECK(driver.calls - before.calls == 3);
-    CHECK((driver.launches - before.launches == 2 && driver.arguments_set - before.arguments_set == 1));
-    CHECK((driver.events_made == 0 && driver.queries == before.queries));
+    CHECK(driver.launches - before.launches == 2);
+    CHECK(driver.arguments_set - before.arguments_set == 1);
+    CHECK(driver.events_made == 0);
+    CHECK(driver.queries == before.queries);
     CHECK(data.to_vector() == std::vector<int>{0, 12, 24, 36});
 }
 

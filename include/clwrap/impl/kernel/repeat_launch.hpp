@@ -15,7 +15,8 @@ namespace detail {
 // checks before. It decides and reports nothing. Whatever is unusual goes to run_launch().
 
 /// Sets a vector or a struct. Any other argument must be the one that the driver holds.
-inline bool repeat_other_argument(const KernelState& kernel, cl_uint index, const Argument& argument) {
+CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kernel, cl_uint index,
+                                                         const Argument& argument) {
     const ParameterState& parameter = kernel.parameters[index];
     if (argument.type.kind() == ArgumentKind::value)
         return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
@@ -25,7 +26,7 @@ inline bool repeat_other_argument(const KernelState& kernel, cl_uint index, cons
 }
 
 /// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
-inline bool repeat_arguments(KernelState& kernel, const Arguments& arguments) {
+inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
     cl_kernel handle = kernel.handle.get();
     ParameterState* parameter = kernel.parameters.data();
     cl_uint index = 0;
@@ -62,7 +63,8 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments& arguments) {
 
 /// Whether a launch that differs from the last in its size alone can go to the driver as it is. If so, `last` takes
 /// that size.
-inline bool repeat_with_other_size(RepeatableLaunch& last, const LaunchGeometry& geometry) noexcept {
+CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last,
+                                                          const LaunchGeometry& geometry) noexcept {
     LaunchGeometry resized = last.geometry;
     resized.size = geometry.size;
     if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
