@@ -1,3 +1,7 @@
+#ifndef _WIN32
+#include <sys/file.h>
+#endif
+
 #include "support/support.hpp"
 
 TEST_CASE("a profile counts kernels, transfers and builds") {
@@ -57,4 +61,21 @@ TEST_CASE("two spellings of a path are one timeline, in which names stay text") 
     const std::string shared = read_file(folder / "t.json");
     CHECK_NAMES(shared, "\"first\"", "\"a\\\"b\\\\c\xC3\xA9\"");
     CHECK_FALSE(holds(shared, "other"));
+}
+
+TEST_CASE("a timeline that someone else is writing is left alone, and an old one is replaced") {
+    const TemporaryFolder folder;
+    const fs::path busy = folder.write("busy.json", "theirs"), old = folder.write("old.json", std::string(9999, '#'));
+    std::FILE* const theirs = std::fopen(busy.string().c_str(), "ab");
+    REQUIRE(theirs != nullptr);
+#ifndef _WIN32
+    REQUIRE(flock(fileno(theirs), LOCK_EX) == 0);
+#endif
+    for (const fs::path& path : {busy, old})
+        Program(Context(ContextOptions().trace(path)), Source::text(saxpy_code, "ours"));
+    std::fclose(theirs);
+    CHECK(read_file(busy) == "theirs");
+    CHECK_NAMES(read_file(folder / "busy.2.json"), "ours");
+    CHECK_NAMES(read_file(old), "ours");
+    CHECK_FALSE(holds(read_file(old), "#"));
 }

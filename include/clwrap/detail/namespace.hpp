@@ -20,10 +20,8 @@
 // CLWRAP_API marks the definition of a function that a public header declares.
 #ifdef CLWRAP_COMPILED
 #define CLWRAP_API
-
 #else
 #define CLWRAP_API inline
-
 #endif
 
 // The release and each setting are part of the name of the inline namespace, such as `v1_1_linked`. So two releases in

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
+
+#ifndef _WIN32
+#include <sys/file.h>
+#endif
 
 #include "clwrap/impl/base/unicode.hpp"
 
@@ -36,13 +41,22 @@ inline std::filesystem::path native_path(std::string_view text) {
 /// An open file, closed when it goes.
 class File {
 public:
-    File(const std::string& path, bool for_writing) {
+    File(const std::string& path, bool for_writing) : stream_(open(path, for_writing ? "wb" : "rb", false)) {}
+
+    /// Opens `path` for writing, and keeps others who call this from doing so. Sets `taken` if one of them has it open.
+    static File claim(const std::string& path, bool& taken) {
+        std::error_code ignored;
+        const bool is_file = std::filesystem::is_regular_file(native_path(path), ignored);
 #ifdef _WIN32
-        constexpr int share_with_all = 0x40;  // _SH_DENYNO. MSVC's /sdl makes the plain _wfopen an error.
-        stream_ = _wfsopen(native_path(path).c_str(), for_writing ? L"wb" : L"rb", share_with_all);
+        std::FILE* const stream = open(path, "wb", true);
+        taken = is_file && stream == nullptr && File(path, false);
 #else
-        stream_ = std::fopen(path.c_str(), for_writing ? "wb" : "rb");
+        // An existing file is emptied only once the lock is had.
+        std::FILE* const stream = open(path, is_file ? "r+b" : "wb", true);
+        taken = stream != nullptr && flock(fileno(stream), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && is_file;
+        if (stream != nullptr && is_file && !taken) std::filesystem::resize_file(native_path(path), 0, ignored);
 #endif
+        return File(stream);
     }
     File(const File&) = delete;
     File& operator=(const File&) = delete;
@@ -70,6 +84,18 @@ public:
     bool step_back(std::size_t bytes) noexcept { return std::fseek(stream_, -static_cast<long>(bytes), SEEK_CUR) == 0; }
 
 private:
+    explicit File(std::FILE* stream) noexcept : stream_(stream) {}
+
+    static std::FILE* open(const std::string& path, std::string_view mode, [[maybe_unused]] bool sole_writer) {
+#ifdef _WIN32
+        // MSVC's /sdl makes the plain _wfopen an error.
+        constexpr int deny_writing = 0x20, deny_nothing = 0x40;
+        return _wfsopen(native_path(path).c_str(), std::wstring(mode.begin(), mode.end()).c_str(),
+                        sole_writer ? deny_writing : deny_nothing);
+#else
+        return std::fopen(path.c_str(), std::string(mode).c_str());
+#endif
+    }
     std::FILE* stream_;
 };
 

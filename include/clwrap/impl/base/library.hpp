@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "clwrap/detail/config.hpp"
 
 #ifdef _WIN32
@@ -52,8 +54,7 @@ inline AnyFunction find_symbol(void* library, const char* name) noexcept {
     return reinterpret_cast<AnyFunction>(GetProcAddress(static_cast<HINSTANCE__*>(library), name));
 }
 
-/// Keeps the DLL that holds `code` loaded until the process ends.
-inline void keep_library_loaded(AnyFunction code) noexcept {
+inline void pin_library(AnyFunction code) noexcept {
     constexpr unsigned long pin = 1, from_address = 4;
     HINSTANCE__* library = nullptr;
     GetModuleHandleExA(pin | from_address, reinterpret_cast<const char*>(code), &library);
@@ -71,14 +72,25 @@ inline AnyFunction find_symbol(void* library, const char* name) noexcept {
     return reinterpret_cast<AnyFunction>(dlsym(library, name));
 }
 
-/// Keeps the shared library that holds `code` loaded until the process ends. For the executable it does nothing.
-inline void keep_library_loaded(AnyFunction code) noexcept {
+inline void pin_library(AnyFunction code) noexcept {
     Dl_info library{};
     if (dladdr(reinterpret_cast<const void*>(code), &library) == 0) return;
     if (dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) dlerror();
 }
 
 #endif
+
+/// Keeps the shared library that holds `code` loaded until the process ends. For the executable it changes nothing.
+inline void keep_library_loaded(AnyFunction code) noexcept {
+    // Asking the system takes far longer than a command, so the last few answers are remembered.
+    static std::atomic<AnyFunction> kept[16];
+    static std::atomic<unsigned> next;
+    for (const std::atomic<AnyFunction>& earlier : kept) {
+        if (earlier.load() == code) return;
+    }
+    pin_library(code);
+    kept[next++ % 16] = code;
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -153,10 +153,11 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
                               code <= -1000;
     std::string kernels;
     for (const Ref<QueueState>& each : context.queues()) context.launch_history.list_unfinished(*each, kernels);
-    if (queue != nullptr && queue->has_failed.load()) {
+    if ((may_be_crash || code == CL_INVALID_OPERATION) && queue != nullptr && queue->has_failed.load()) {
         message += "; a user event has failed on this queue before, after which a driver may end the queue for good: "
                    "go on with one from make_queue(), or with a new Context";
-    } else if (may_be_crash && !kernels.empty()) {
+    }
+    if (may_be_crash && !kernels.empty()) {
         append(message, {"; a kernel may have crashed the device. Launched since the last good wait: ", kernels,
                          ". Run with CLWRAP_CHECK=all to find the fault"});
     }

@@ -32,7 +32,10 @@ inline std::string json_string(std::string_view text) {
 /// A file in the Chrome trace format. It is complete JSON after every write, however the program ends.
 class Timeline {
 public:
-    /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written.
+    /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written. Where
+    /// another
+    /// process, or a shared library with its own copy of this, is writing `trace.json`, it goes to `trace.2.json` and
+    /// so on.
     static Timeline* open(const std::string& path) {
         static auto* const mutex = new std::mutex;
         static Timeline* newest = nullptr;
@@ -41,8 +44,15 @@ public:
             std::error_code ignored;
             if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
         }
-        auto* const timeline = new Timeline(path, newest);
-        if (timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+        auto* timeline = new Timeline(path, path, newest);
+        for (int number = 2; timeline->taken_ && number < 1000; ++number) {
+            delete timeline;
+            std::filesystem::path other = native_path(path);
+            other.replace_extension(native_path(join({".", number, path_text(other.extension())})));
+            timeline = new Timeline(path, path_text(other), newest);
+        }
+        if (!timeline->taken_ &&
+            timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
                             "\n"
                             R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})")) {
             return newest = timeline;
@@ -75,7 +85,8 @@ public:
     }
 
 private:
-    Timeline(const std::string& path, Timeline* older) : file_(path, true), older_(older) {
+    Timeline(const std::string& path, const std::string& file, Timeline* older)
+        : file_(File::claim(file, taken_)), older_(older) {
         std::error_code ignored;
         path_ = std::filesystem::absolute(native_path(path), ignored);
     }
@@ -83,6 +94,7 @@ private:
     std::atomic<std::uint64_t> tracks_{0};
     std::mutex mutex_;
     std::filesystem::path path_;
+    bool taken_ = false;
     File file_;
     Timeline* older_;
     std::int64_t origin_ = host_time();
