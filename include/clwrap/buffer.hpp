@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -93,7 +94,7 @@ public:
             const std::vector<unsigned char> bytes = as<unsigned char>().to_vector(order);
             return {bytes.begin(), bytes.end()};
         } else {
-            std::vector<T> host(size());
+            std::vector<T> host = detail::blanks<T>(size());
             read(host, order);
             return host;
         }
@@ -101,13 +102,13 @@ public:
 
     /// The element at `index`. It blocks, as read() does.
     T get(std::size_t index, const Order& order = {}) const {
-        T value{};
-        read({&value, 1}, index, order);
+        T value = detail::blank<T>();
+        read({std::addressof(value), 1}, index, order);
         return value;
     }
     /// Sets the element at `index`. It blocks, as write() does.
     void set(std::size_t index, const T& value, const Order& order = {}) const {
-        write(span<const T>(&value, 1), index, order);
+        write(span<const T>(std::addressof(value), 1), index, order);
     }
 
     /// @private Makes what write() cannot take one short error.

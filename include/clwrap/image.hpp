@@ -127,7 +127,7 @@ public:
     }
     /// All pixels.
     std::vector<Pixel> to_vector(const Order& order = {}) const {
-        std::vector<Pixel> host(size());
+        std::vector<Pixel> host = detail::blanks<Pixel>(size());
         read(host, order);
         return host;
     }

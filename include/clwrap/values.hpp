@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstddef>
+#include <new>
 #include <type_traits>
+#include <vector>
 
 #include "clwrap/detail/config.hpp"
 
@@ -39,6 +41,27 @@ namespace detail {
 
 template <class T>
 inline constexpr bool is_copyable = is_device_copyable<std::remove_cv_t<T>>::value;
+
+/// A `T` to read into. One without a default constructor is copied from zeros, which is safe as its bytes may travel.
+template <class T>
+T blank() {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return T();
+    } else {
+        alignas(T) const unsigned char zeros[sizeof(T)] = {};
+        return *std::launder(reinterpret_cast<const T*>(zeros));
+    }
+}
+
+/// `count` of them.
+template <class T>
+std::vector<T> blanks(std::size_t count) {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return std::vector<T>(count);
+    } else {
+        return std::vector<T>(count, blank<T>());
+    }
+}
 
 /// Gives the one error that says why a `T` cannot lie in device memory, and returns whether it can.
 template <class T>
