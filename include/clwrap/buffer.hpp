@@ -27,10 +27,12 @@ public:
     /// `count` uninitialised elements, which may be none.
     Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
         : BufferBase(make(context, count, element_size(), access)) {}
-
     /// `count` copies of `value`.
     Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
         : BufferBase(make_filled(context, count, &value, element_size(), access)) {}
+    /// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
+    Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
+        : Buffer(context, count, detail::blank<T>()) {}
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}

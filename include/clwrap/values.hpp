@@ -42,6 +42,9 @@ namespace detail {
 template <class T>
 inline constexpr bool is_copyable = is_device_copyable<std::remove_cv_t<T>>::value;
 
+/// Nothing converts to it, so a list of these matches `{}` alone.
+enum class NoElement {};
+
 /// A `T` to read into. One without a default constructor is copied from zeros, which is safe as its bytes may travel.
 template <class T>
 T blank() {
