@@ -50,7 +50,8 @@ public:
     /// vectors unless `host` is aligned to their size.
     template <class Range>
     static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
-        static_assert(!detail::is_temporary<Range> || detail::has_allocator<Range> || detail::is_std_array<Range>,
+        static_assert(!detail::is_range<Range> || !detail::is_temporary<Range> || detail::has_allocator<Range> ||
+                          detail::is_std_array<Range>,
                       "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
         if constexpr (detail::check_host_range<T, Range>())
             return Buffer(
@@ -111,17 +112,6 @@ public:
     /// Sets the element at `index`. It blocks, as write() does.
     void set(std::size_t index, const T& value, const Order& order = {}) const {
         write(span<const T>(std::addressof(value), 1), index, order);
-    }
-
-    /// @private Makes what write() cannot take one short error.
-    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<const T>>, int> = 0>
-    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<const T, Other>();
-    }
-    /// @private Makes what read() cannot take one short error.
-    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<T>>, int> = 0>
-    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<T, Other>();
     }
 
     /// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
@@ -245,6 +235,27 @@ public:
     Event migrate(const Order& order = {}) const { return migrate_with(0, order); }
     /// Moves the memory to the host.
     Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
+
+    /// @private Makes what write() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
+    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
+    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
+    /// @private Makes what write_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
+    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
+    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
 
 private:
     friend struct detail::Internals;

@@ -34,7 +34,11 @@ private:
 template <class Range>
 auto pitched(Range&& host, std::size_t row_bytes, std::size_t slice_bytes = 0) {
     static_assert(detail::is_range<Range>, "clwrap: pitched() takes a contiguous host range, or span(pointer, count)");
-    return detail::Pitched<Range>{std::forward<Range>(host), row_bytes, slice_bytes};
+    if constexpr (detail::is_range<Range>) {
+        return detail::Pitched<Range>{std::forward<Range>(host), row_bytes, slice_bytes};
+    } else {
+        return detail::Pitched<span<std::byte>>{{}, row_bytes, slice_bytes};  // It causes no further error.
+    }
 }
 
 CLWRAP_NAMESPACE_END

@@ -121,9 +121,10 @@ auto mark(Host&& host) {
         }
     } else if constexpr (std::is_pointer_v<std::decay_t<Host>> ||
                          (is_iterable<Host> && !is_copyable<std::decay_t<Host>>) ||
-                         std::is_base_of_v<BufferBase, std::decay_t<Host>>) {
+                         std::is_base_of_v<BufferBase, std::decay_t<Host>> ||
+                         std::is_base_of_v<ImageBase, std::decay_t<Host>>) {
         static_assert(is_range<Host>, "clwrap: in(), out() and inout() take a contiguous host range, one value, or "
-                                      "span(pointer, count); a Buffer is passed as it is");
+                                      "span(pointer, count); a Buffer or an Image is passed as it is");
         return 0;
     } else {
         using T = std::remove_reference_t<Host>;

@@ -75,25 +75,6 @@ HostBytes keep_alive(Range&& host) {
     }
 }
 
-/// Gives the one error that says why `Range` cannot stand for elements of `T`, and returns whether it can.
-template <class T, class Range>
-constexpr bool check_host_range() noexcept {
-    constexpr bool suits = std::is_constructible_v<span<T>, Range&>;
-    if constexpr (!suits && !is_range<Range>) {
-        static_assert(suits, "clwrap: this takes a contiguous host range; for one element use get() or set(), and for "
-                             "a pointer span(pointer, count)");
-    } else if constexpr (!suits && std::is_constructible_v<span<const T>, Range&>) {
-        static_assert(suits, "clwrap: a read needs a host range that is not const");
-    } else {
-        static_assert(
-            suits,
-            "clwrap: the host range has another element type; convert it, or use as<T>(), as_bytes() or pitched()");
-    }
-    return suits;
-}
-
-enum class Direction { to_device, to_host };
-
 /// What pitched() returns. `Range` is a reference, a span, or a container that was moved in.
 template <class Range>
 struct Pitched {
@@ -105,6 +86,34 @@ template <class T>
 inline constexpr bool is_pitched = false;
 template <class Range>
 inline constexpr bool is_pitched<Pitched<Range>> = true;
+
+/// Gives the one error that says why `Range` cannot stand for elements of `T`, and returns whether it can.
+template <class T, class Range>
+constexpr bool check_host_range() noexcept {
+    constexpr bool suits = std::is_constructible_v<span<T>, Range&>;
+    if constexpr (is_pitched<std::decay_t<Range>>) {
+        static_assert(suits, "clwrap: pitched() memory needs a shape; use write_block() or read_block() with a Block");
+    } else if constexpr (!suits && !is_range<Range>) {
+        static_assert(suits, "clwrap: this takes a contiguous host range; for one element use get() or set(), and for "
+                             "a pointer span(pointer, count)");
+    } else if constexpr (!suits && std::is_constructible_v<span<const T>, Range&>) {
+        static_assert(suits, "clwrap: the device may write to this host range, so it cannot be const");
+    } else {
+        static_assert(
+            suits,
+            "clwrap: the host range has another element type; convert it, or use as<T>(), as_bytes() or pitched()");
+    }
+    return suits;
+}
+
+/// Enables the overloads that turn a wrong host range into that one error, and not a list of candidates.
+template <class T, class Range>
+using IfNoRangeOf = std::enable_if_t<!std::is_convertible_v<Range, span<T>>, int>;
+/// The same where pitched() memory will do too.
+template <class T, class Range>
+using IfNoBlockOf = std::enable_if_t<!is_pitched<std::decay_t<Range>>, IfNoRangeOf<T, Range>>;
+
+enum class Direction { to_device, to_host };
 
 /// The host's side of a rectangular transfer, without its type.
 struct HostBlock {
@@ -129,7 +138,7 @@ template <Direction direction, class Range>
 HostBlock host_block(Pitched<Range>& host, bool take) {
     using T = ElementOf<Range>;
     static_assert(direction == Direction::to_device || !std::is_const_v<T>,
-                  "clwrap: a read needs a host range that is not const");
+                  "clwrap: the device may write to this host range, so it cannot be const");
     return {take ? keep_alive<T>(std::forward<Range>(host.range)) : bytes_of(span<T>(host.range)), nullptr,
             host.row_bytes, host.slice_bytes};
 }
