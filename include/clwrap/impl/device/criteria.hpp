@@ -47,13 +47,13 @@ inline std::string uuid_digits(std::string_view text) {
     return digits.size() == 32 && digits.find_first_not_of("0123456789abcdef") == npos ? digits : "";
 }
 
-/// A PCI address as Device::pci_address() gives it, from one whose domain has any width or is left out; empty if it is
-/// none.
+/// A PCI address as Device::pci_address() gives it, from one whose domain has up to 8 digits or is left out; empty if
+/// it is none.
 inline std::string normal_pci_address(std::string_view text) {
     std::string plain = lowered(trimmed(text));
     constexpr std::string_view form = "x:xx:xx.x";
     if (plain.size() == form.size() - 2) plain.insert(0, "0:");
-    if (plain.size() < form.size()) return {};
+    if (plain.size() < form.size() || plain.size() > form.size() + 7) return {};
     const std::size_t extra = plain.size() - form.size();
     for (std::size_t i = 0; i < plain.size(); ++i) {
         const char wanted = form[i < extra ? 0 : i - extra];
