@@ -27,6 +27,14 @@ struct Control {
     std::string platform_version = "OpenCL 1.2 test";
     std::string vendor = "Test vendor";
 
+    /// Beside those that it always has. It answers the queries of Khronos, NVIDIA and AMD for a PCI address, and has
+    /// cl_khr_create_command_queue, if they are named here.
+    std::string more_extensions;
+    /// The first device's 16 bytes, if not empty. Each further device adds 1 to the last of them.
+    std::vector<unsigned char> uuid;
+    /// The first device lies at 3b:1c.5 in this domain, and each further one on the next bus.
+    unsigned pci_domain = 0;
+
     bool has_out_of_order_queues = false;
     bool has_svm = false;
     /// The one limit that a launch is held to. The device reports 256, whatever this is.
@@ -72,6 +80,8 @@ struct Control {
     /// Freed addresses in a kernel's list of shared memory when it was launched. As on AMD, an empty list is refused.
     long stale_svm_pointers = 0;
     std::vector<std::intptr_t> context_properties;
+    /// Of the newest queue that was made with a list of them.
+    std::vector<std::uint64_t> queue_properties;
 };
 
 Control& control();

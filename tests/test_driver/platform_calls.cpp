@@ -64,6 +64,37 @@ cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, c
     return all.empty() || type == CL_DEVICE_TYPE_CUSTOM ? CL_DEVICE_NOT_FOUND : list(all, room, first, count);
 }
 
+bool has_extension(const char* name) { return control().more_extensions.find(name) != std::string::npos; }
+
+cl_int get_uuid(cl_device_id device, const Answer& answer) {
+    std::vector<unsigned char> uuid = control().uuid;
+    if (uuid.empty()) return answer(std::array<std::size_t, 2>{1, device->index});
+    uuid.back() = static_cast<unsigned char>(uuid.back() + device->index);
+    return answer.bytes(uuid.data(), uuid.size());
+}
+
+cl_int get_pci_info(cl_device_id device, cl_device_info name, const Answer& answer) {
+    constexpr cl_device_info khronos = 0x410F, nvidia_bus = 0x4008, nvidia_slot = 0x4009, nvidia_domain = 0x400A,
+                             amd = 0x4037;
+    const cl_uint bus = 0x3B + static_cast<cl_uint>(device->index), slot = 0x1C, function = 5;
+    if (has_extension("cl_khr_pci_bus_info") && name == khronos)
+        return answer(std::array<cl_uint, 4>{control().pci_domain, bus, slot, function});
+    if (has_extension("cl_nv_device_attribute_query")) {
+        if (name == nvidia_bus) return answer(bus);
+        if (name == nvidia_slot) return answer(slot << 3 | function);
+        // Older drivers do not tell the domain.
+        if (name == nvidia_domain && control().pci_domain != 0) return answer(control().pci_domain);
+    }
+    if (has_extension("cl_amd_device_attribute_query") && name == amd) {
+        struct {
+            cl_uint kind;
+            cl_uchar unused[17], bus, slot, function;
+        } const topology{1, {}, static_cast<cl_uchar>(bus), slot, function};
+        return answer(topology);
+    }
+    return CL_INVALID_VALUE;
+}
+
 cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t room, void* value, std::size_t* needed) {
     const Answer answer{room, value, needed};
     constexpr cl_device_type types[] = {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_GPU,
@@ -79,8 +110,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
         case CL_DEVICE_VENDOR: return answer.text(control().vendor);
         case CL_DEVICE_VERSION: return answer.text(control().version);
         case CL_DRIVER_VERSION: return answer.text(control().driver_version);
-        case CL_DEVICE_EXTENSIONS: return answer.text("cl_khr_icd  cl_khr_device_uuid ");
-        case CL_DEVICE_UUID_KHR: return answer(std::array<std::size_t, 2>{1, device->index});
+        case CL_DEVICE_EXTENSIONS: return answer.text("cl_khr_icd  cl_khr_device_uuid " + control().more_extensions);
+        case CL_DEVICE_UUID_KHR: return get_uuid(device, answer);
         case CL_DEVICE_PLATFORM: return answer(device->platform);
         case CL_DEVICE_TYPE: return answer(types[kind]);
         case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer(cl_uint{kind != 3});
@@ -103,7 +134,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
                        ? answer(cl_ulong{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER})
                        : CL_INVALID_VALUE;
         case CL_DEVICE_PARTITION_PROPERTIES: return answer(cl_device_partition_property{0});
-        default: return CL_INVALID_VALUE;
+        default: return get_pci_info(device, name, answer);
     }
 }
 
@@ -127,6 +158,28 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, cl_comman
     queue->properties = properties;
     ++control().queues_made;
     return queue;
+}
+
+cl_command_queue create_queue_with_properties(cl_context context, cl_device_id device, const cl_bitfield* properties,
+                                              cl_int* code) {
+    cl_command_queue_properties bits = 0;
+    control().queue_properties.clear();
+    for (; *properties != 0; properties += 2) {
+        control().queue_properties.insert(control().queue_properties.end(), properties, properties + 2);
+        if (*properties == CL_QUEUE_PROPERTIES) {
+            bits = properties[1];
+        } else if (*properties != CL_QUEUE_PRIORITY_KHR && *properties != CL_QUEUE_THROTTLE_KHR) {
+            succeeds(CL_INVALID_VALUE, code);
+            return nullptr;
+        }
+    }
+    return create_queue(context, device, bits, code);
+}
+
+void* get_extension_function(cl_platform_id /*platform*/, const char* name) {
+    const bool offered =
+        has_extension("cl_khr_create_command_queue") && std::strcmp(name, "clCreateCommandQueueWithPropertiesKHR") == 0;
+    return offered ? reinterpret_cast<void*>(create_queue_with_properties) : nullptr;
 }
 
 cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info name, std::size_t room, void* value,
@@ -212,7 +265,7 @@ void notify(const char* message) {
 void add_platform_calls(cl_icd_dispatch& table) {
     table.clGetPlatformIDs = get_platforms;
     table.clGetPlatformInfo = get_platform_info;
-    table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char*) -> void* { return nullptr; };
+    table.clGetExtensionFunctionAddressForPlatform = get_extension_function;
     table.clGetDeviceIDs = get_devices;
     table.clGetDeviceInfo = get_device_info;
     table.clCreateContext = create_context;
@@ -226,6 +279,7 @@ void add_platform_calls(cl_icd_dispatch& table) {
                                                  context->devices.size() * sizeof(cl_device_id));
     };
     table.clCreateCommandQueue = create_queue;
+    table.clCreateCommandQueueWithProperties = create_queue_with_properties;
     table.clGetCommandQueueInfo = get_queue_info;
     table.clFlush = [](cl_command_queue) { return enter("clFinish"); };
     table.clFinish = [](cl_command_queue queue) {
