@@ -2,18 +2,24 @@
 
 function(add_example name)
     add_executable(${name} ${name}.cpp)
-    target_link_libraries(${name} PRIVATE clwrap::clwrap ${ARGN})
+    # The tests build all examples, so there they share one compiled implementation. saxpy stays as the README has it.
+    if(CLWRAP_BUILD_TESTS AND NOT name STREQUAL "saxpy")
+        target_link_libraries(${name} PRIVATE clwrap::compiled ${ARGN})
+    else()
+        target_link_libraries(${name} PRIVATE clwrap::clwrap ${ARGN})
+    endif()
 endfunction()
 
 function(leave_out name package)
     message(STATUS "The example ${name} is left out, since ${package} is not installed")
 endfunction()
 
-foreach(name saxpy heat nbody stream several_devices device_info check_kernel)
+foreach(name saxpy heat nbody bfs path_tracer stream several_devices device_info check_kernel)
     add_example(${name})
 endforeach()
-clwrap_embed_kernels(nbody kernels/nbody.cl)
-clwrap_embed_kernels(heat kernels/heat.cl)
+foreach(name heat nbody bfs path_tracer)
+    clwrap_embed_kernels(${name} kernels/${name}.cl)
+endforeach()
 
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIR})
 if(CLHPP_INCLUDE_DIR)

@@ -20,8 +20,10 @@ void describe(const clwrap::Device& device) {
                                                      {" fine-SVM", clwrap::supports_svm(device, clwrap::Svm::fine)}};
     std::cout << device << "\n  " << device.version() << ", driver " << device.driver_version() << "\n  "
               << device.compute_units() << " compute units, groups of up to " << device.max_work_group_size() << ", "
-              << (device.global_memory() >> 20) << " MiB global, " << (device.local_memory() >> 10)
-              << " KiB local\n  features:";
+              << (device.global_memory() >> 20) << " MiB global, " << (device.local_memory() >> 10) << " KiB local\n";
+    if (!device.uuid().empty()) std::cout << "  UUID " << device.uuid() << '\n';
+    if (!device.pci_address().empty()) std::cout << "  PCI address " << device.pci_address() << '\n';
+    std::cout << "  features:";
     for (const auto& [name, present] : features) std::cout << (present ? name : "");
     std::cout << "\n\n";
 }

@@ -1,8 +1,9 @@
-// The heat example on several ranks, each with a band of rows and a device of its own:  mpirun -n 4 heat_mpi
+// The heat example on several ranks, each with its own band of rows and device:  mpirun -n 4 heat_mpi [STEPS]
 #include <mpi.h>
 
 #include <clwrap/clwrap.hpp>
 
+#include "command_line.hpp"
 #include "heat_plate.hpp"
 #include "kernels.hpp"
 
@@ -20,7 +21,7 @@ void pass_row(const clwrap::Buffer<float>& band, std::size_t from_row, int to_ra
     if (from_rank != MPI_PROC_NULL) band.write(row, to_row * width);
 }
 
-bool simulate(int rank, int ranks) {
+bool simulate(int rank, int ranks, unsigned steps) {
     const std::size_t first = first_row(rank, ranks), rows = first_row(rank + 1, ranks) - first;
     if (rows == 0) throw std::runtime_error("there are more ranks than rows");
     const int above = rank > 0 ? rank - 1 : MPI_PROC_NULL, below = rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL;
@@ -30,7 +31,7 @@ bool simulate(int rank, int ranks) {
     const clwrap::Kernel diffuse = clwrap::Program(context, kernels()).kernel();
     clwrap::Buffer<float> now(context, clwrap::span(&plate[(first - 1) * width], (rows + 2) * width)),
         next(context, now.size());
-    for (int step = 0; step < steps; ++step) {
+    for (unsigned step = 0; step < steps; ++step) {
         diffuse({width, rows + 2}, now, next, width, rows + 2);
         std::swap(now, next);
         pass_row(now, 1, above, rows + 1, below);
@@ -42,7 +43,7 @@ bool simulate(int rank, int ranks) {
         const std::size_t start = first_row(owner, ranks) * width, end = first_row(owner + 1, ranks) * width;
         MPI_Bcast(&plate[start], static_cast<int>(end - start), MPI_FLOAT, owner, MPI_COMM_WORLD);
     }
-    return rank != 0 || matches_host(plate);
+    return rank != 0 || matches_host(plate, steps);
 }
 
 }  // namespace
@@ -54,7 +55,7 @@ int main(int argc, char** argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     bool correct = false;
     try {
-        correct = simulate(rank, ranks);
+        correct = simulate(rank, ranks, number_argument(argc, argv, 1, 1000, 1'000'000));
     } catch (const std::exception& error) {
         std::fprintf(stderr, "rank %d: %s\n", rank, error.what());
         MPI_Abort(MPI_COMM_WORLD, 1);

@@ -9,7 +9,6 @@
 
 // Both are primes, so no work-group divides the plate.
 constexpr std::size_t width = 257, height = 193;
-constexpr int steps = 1000;
 
 /// A cold plate with a hot left edge and a hot square.
 inline std::vector<float> initial_plate() {
@@ -20,10 +19,10 @@ inline std::vector<float> initial_plate() {
     return plate;
 }
 
-/// Whether `result` is what the host computes.
-inline bool matches_host(const std::vector<float>& result) {
+/// Whether `result` is what the host computes in as many steps.
+inline bool matches_host(const std::vector<float>& result, unsigned steps) {
     std::vector<float> now = initial_plate(), next = now;
-    for (int step = 0; step < steps; ++step, now.swap(next)) {
+    for (unsigned step = 0; step < steps; ++step, now.swap(next)) {
         const float* const cell = now.data();
         for (std::size_t i = width; i < now.size() - width; ++i) {
             if (i % width != 0 && i % width != width - 1)

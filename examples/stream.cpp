@@ -1,5 +1,6 @@
 // A stream in chunks on two queues, so that one copies from pinned memory while the other computes.
 #include <clwrap/clwrap.hpp>
+#include <numeric>
 
 int main() {
     const std::size_t chunk = 1 << 20, chunks = 16;
