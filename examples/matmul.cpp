@@ -1,4 +1,5 @@
-// Tunes a tiled matrix product from an embedded kernel file, and checks it against CLBlast on the same buffers.
+// Tunes a tiled matrix product from an embedded kernel file, and checks it against CLBlast on the same buffers:
+//   matmul [SIZE]
 #include <clwrap/tune.hpp>
 // clang-format off: after clwrap, which sets the OpenCL target
 #include <clblast.h>
@@ -6,10 +7,11 @@
 
 #include <iostream>
 
+#include "command_line.hpp"
 #include "kernels.hpp"
 
-int main() {
-    const std::size_t n = 250;
+int main(int argc, char** argv) try {
+    const std::size_t n = number_argument(argc, argv, 1, 250, 16384);
     std::vector<float> values(n * n);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 13) - 6;
 
@@ -40,4 +42,7 @@ int main() {
     std::cout << "chose " << best.candidate.to_string() << ", which " << (same ? "matches" : "differs from")
               << " CLBlast\n";
     return same ? 0 : 1;
+} catch (const std::exception& error) {
+    std::cerr << "matmul: " << error.what() << '\n';
+    return 1;
 }

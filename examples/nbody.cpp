@@ -1,11 +1,12 @@
-// Gravity between all pairs of bodies, with a struct that host and kernel share, and local memory.
+// Gravity between all pairs of bodies, with a struct that host and kernel share, and local memory:  nbody [BODIES]
 #include <clwrap/clwrap.hpp>
 
+#include "command_line.hpp"
 #include "kernels.hpp"
 #include "nbody_reference.hpp"
 
-int main() {
-    const std::vector<Body> bodies = random_cloud(1000);
+int main(int argc, char** argv) try {
+    const std::vector<Body> bodies = random_cloud(number_argument(argc, argv, 1, 1000, 1'000'000));
     const int steps = 10;
     const float dt = 0.05f;
     const std::size_t group = 64;
@@ -19,4 +20,7 @@ int main() {
         std::swap(now, next);
     }
     return matches_host(now.to_vector(), bodies, steps, dt) ? 0 : 1;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "nbody: %s\n", error.what());
+    return 1;
 }

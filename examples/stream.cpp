@@ -1,9 +1,11 @@
-// A stream in chunks on two queues, so that one copies from pinned memory while the other computes.
+// A stream in chunks on two queues, so that one copies from pinned memory while the other computes:  stream [CHUNK]
 #include <clwrap/clwrap.hpp>
 #include <numeric>
 
-int main() {
-    const std::size_t chunk = 1 << 20, chunks = 16;
+#include "command_line.hpp"
+
+int main(int argc, char** argv) try {
+    const std::size_t chunk = number_argument(argc, argv, 1, 1 << 20, 1 << 26), chunks = 16;
     const clwrap::Context context;
     const clwrap::Program program(context, "kernel void square(global uint* x) { x += get_global_id(0); *x *= *x; }");
     clwrap::PinnedVector<cl_uint> data(context, chunk * chunks);
@@ -24,4 +26,7 @@ int main() {
     for (cl_uint i = 0; i < data.size(); ++i) wrong += data[i] != i * i ? 1U : 0U;
     std::printf("%zu of %zu squares are wrong\n", wrong, data.size());
     return wrong == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "stream: %s\n", error.what());
+    return 1;
 }

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
 # Runs a program under the checker, which must neither throw nor warn:  checked.sh PROGRAM [ARGUMENT...]
-# shellcheck source=tests/support/checks.sh
-source "$(dirname "$0")/../support/checks.sh"
+set -uo pipefail
 
-expect 0 env -u CLWRAP_LOG CLWRAP_CHECK=all "$@"
-[[ $output != *"clwrap warning"* ]] || fail "'$*' drew a warning: $output"
+output=$(env -u CLWRAP_LOG CLWRAP_CHECK=all "$@" 2>&1)
+status=$?
 echo "$output"
+if [[ $output == *"clwrap warning"* ]]; then
+    echo "FAILED: '$*' drew a warning" >&2
+    exit 1
+fi
+exit $status
