@@ -18,7 +18,8 @@ float distance_to(global const Sphere* sphere, Ray ray) {
 // The light that arrives along one random path.
 Vec follow(Ray ray, global const Sphere* spheres, int count, uint* random) {
     Vec light = 0, share = 1;
-    for (int bounce = 0; bounce < BOUNCES; ++bounce) {
+    // A path that can carry no more light ends early. Without that test PoCL 7.1 miscompiles this loop.
+    for (int bounce = 0; bounce < BOUNCES && any(share > 0); ++bounce) {
         int hit = -1;
         float nearest = MAXFLOAT;
         for (int i = 0; i < count; ++i) {
