@@ -25,8 +25,8 @@ inline constexpr bool is_fixed_eigen_matrix<
 /// vectors and matrices of fixed size. Specialise it as `std::true_type` for a type of your own that has a copy
 /// constructor, but holds no pointer.
 template <class T>
-struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {
-};  // NOLINT(readability-identifier-naming): as the standard's traits
+// NOLINTNEXTLINE(readability-identifier-naming): named as the standard's traits are
+struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {};
 
 /// An array's bytes may travel if those of its elements may.
 template <class T, std::size_t count>
