@@ -31,8 +31,10 @@ bool is_half_nan(unsigned bits) { return (bits & 0x7FFF) > 0x7C00; }
 template <>
 struct clwrap::is_device_copyable<Point> : std::true_type {};
 
-static_assert(is_device_copyable<cl_float4>::value && is_device_copyable<std::array<Point, 2>>::value);
-static_assert(!is_device_copyable<std::string>::value && !is_device_copyable<std::array<std::string, 2>>::value);
+static_assert(is_device_copyable<cl_float4>::value);
+static_assert(is_device_copyable<std::array<Point, 2>>::value);
+static_assert(!is_device_copyable<std::string>::value);
+static_assert(!is_device_copyable<std::array<std::string, 2>>::value);
 
 TEST_CASE("a type that is declared device-copyable travels every way") {
     const Kernel shift = kernel_from(R"(
