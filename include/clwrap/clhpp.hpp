@@ -43,8 +43,10 @@ struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Buffer, T>>> {
 
 template <class T>
 struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Image, T> || std::is_same_v<T, cl::Sampler>>> {
-    static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
-    static Argument make(const T& /*object*/) noexcept { return {}; }
+    static Argument make(const T& /*object*/) noexcept {
+        static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
+        return {};
+    }
 };
 
 template <class T>

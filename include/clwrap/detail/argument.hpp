@@ -146,15 +146,17 @@ struct ArgumentOf {
                                          (std::is_trivially_copyable_v<T> || !is_copyable<T>);
     static constexpr bool is_number = (std::is_arithmetic_v<T> || std::is_enum_v<T> || is_float16<T>)&&sizeof(T) <= 8;
 
-    static_assert(!std::is_same_v<T, bool>, "clwrap: a kernel cannot take a bool; pass int(flag) to an int parameter");
-    static_assert(!is_pointer,
-                  "clwrap: a kernel cannot use a host pointer; write in(span(pointer, count)), out(...) or inout(...), "
-                  "or pass a Buffer. For a cl_mem use Buffer<T>::retain, and for shared virtual memory svm(pointer)");
-    static_assert(
-        !is_container,
-        "clwrap: a kernel cannot use a host container as it is; write in(x), out(x) or inout(x), or pass a Buffer");
-
     static Argument make(const T& value) noexcept {
+        // Outside a function, Clang would follow each of these with a second error.
+        static_assert(!std::is_same_v<T, bool>,
+                      "clwrap: a kernel cannot take a bool; pass int(flag) to an int parameter");
+        static_assert(
+            !is_pointer,
+            "clwrap: a kernel cannot use a host pointer; write in(span(pointer, count)), out(...) or inout(...), "
+            "or pass a Buffer. For a cl_mem use Buffer<T>::retain, and for shared virtual memory svm(pointer)");
+        static_assert(
+            !is_container,
+            "clwrap: a kernel cannot use a host container as it is; write in(x), out(x) or inout(x), or pass a Buffer");
         if constexpr (is_number) {
             Argument argument =
                 argument_at<ArgumentKind::number, std::conditional_t<std::is_same_v<T, std::byte>, unsigned char, T>>(
@@ -170,8 +172,10 @@ struct ArgumentOf {
 
 template <class T>
 struct ArgumentOf<volatile T> : ArgumentOf<T> {
-    static_assert(ArgumentOf<T>::is_number, "clwrap: a volatile argument must be a number");
-    static Argument make(T value) { return ArgumentOf<T>::make(value); }
+    static Argument make(T value) {
+        static_assert(ArgumentOf<T>::is_number, "clwrap: a volatile argument must be a number");
+        return ArgumentOf<T>::make(value);
+    }
 };
 
 template <>
