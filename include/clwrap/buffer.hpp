@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -26,10 +27,12 @@ public:
     /// `count` uninitialised elements, which may be none.
     Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
         : BufferBase(make(context, count, element_size(), access)) {}
-
     /// `count` copies of `value`.
     Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
         : BufferBase(make_filled(context, count, &value, element_size(), access)) {}
+    /// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
+    Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
+        : Buffer(context, count, detail::blank<T>()) {}
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}
@@ -47,7 +50,8 @@ public:
     /// vectors unless `host` is aligned to their size.
     template <class Range>
     static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
-        static_assert(!detail::is_temporary<Range> || detail::has_allocator<Range> || detail::is_std_array<Range>,
+        static_assert(!detail::is_range<Range> || !detail::is_temporary<Range> || detail::has_allocator<Range> ||
+                          detail::is_std_array<Range>,
                       "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
         if constexpr (detail::check_host_range<T, Range>())
             return Buffer(
@@ -93,7 +97,7 @@ public:
             const std::vector<unsigned char> bytes = as<unsigned char>().to_vector(order);
             return {bytes.begin(), bytes.end()};
         } else {
-            std::vector<T> host(size());
+            std::vector<T> host = detail::blanks<T>(size());
             read(host, order);
             return host;
         }
@@ -101,24 +105,13 @@ public:
 
     /// The element at `index`. It blocks, as read() does.
     T get(std::size_t index, const Order& order = {}) const {
-        T value{};
-        read({&value, 1}, index, order);
+        T value = detail::blank<T>();
+        read({std::addressof(value), 1}, index, order);
         return value;
     }
     /// Sets the element at `index`. It blocks, as write() does.
     void set(std::size_t index, const T& value, const Order& order = {}) const {
-        write(span<const T>(&value, 1), index, order);
-    }
-
-    /// @private Makes what write() cannot take one short error.
-    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<const T>>, int> = 0>
-    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<const T, Other>();
-    }
-    /// @private Makes what read() cannot take one short error.
-    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<T>>, int> = 0>
-    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<T, Other>();
+        write(span<const T>(std::addressof(value), 1), index, order);
     }
 
     /// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
@@ -242,6 +235,27 @@ public:
     Event migrate(const Order& order = {}) const { return migrate_with(0, order); }
     /// Moves the memory to the host.
     Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
+
+    /// @private Makes what write() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
+    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
+    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
+    /// @private Makes what write_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
+    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
+    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
 
 private:
     friend struct detail::Internals;

@@ -127,7 +127,7 @@ public:
     }
     /// All pixels.
     std::vector<Pixel> to_vector(const Order& order = {}) const {
-        std::vector<Pixel> host(size());
+        std::vector<Pixel> host = detail::blanks<Pixel>(size());
         read(host, order);
         return host;
     }
@@ -221,6 +221,27 @@ public:
     /// The pixels of `part` in host memory.
     Mapping<Pixel> map(const Block& part, MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return Internals::make<Mapping<Pixel>>(map_pixels(part, mode, order));
+    }
+
+    /// @private Makes what write() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
+    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const Pixel, Other>();
+    }
+    /// @private Makes what read() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
+    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<Pixel, Other>();
+    }
+    /// @private Makes what write_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
+    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const Pixel, Other>();
+    }
+    /// @private Makes what read_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
+    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<Pixel, Other>();
     }
 
 private:

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstddef>
+#include <new>
 #include <type_traits>
+#include <vector>
 
 #include "clwrap/detail/config.hpp"
 
@@ -23,8 +25,8 @@ inline constexpr bool is_fixed_eigen_matrix<
 /// vectors and matrices of fixed size. Specialise it as `std::true_type` for a type of your own that has a copy
 /// constructor, but holds no pointer.
 template <class T>
-struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {
-};  // NOLINT(readability-identifier-naming): as the standard's traits
+// NOLINTNEXTLINE(readability-identifier-naming): named as the standard's traits are
+struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {};
 
 /// An array's bytes may travel if those of its elements may.
 template <class T, std::size_t count>
@@ -39,6 +41,30 @@ namespace detail {
 
 template <class T>
 inline constexpr bool is_copyable = is_device_copyable<std::remove_cv_t<T>>::value;
+
+/// Nothing converts to it, so a list of these matches `{}` alone.
+enum class NoElement {};
+
+/// A `T` to read into. One without a default constructor is copied from zeros, which is safe as its bytes may travel.
+template <class T>
+T blank() {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return T();
+    } else {
+        alignas(T) const unsigned char zeros[sizeof(T)] = {};
+        return *std::launder(reinterpret_cast<const T*>(zeros));
+    }
+}
+
+/// `count` of them.
+template <class T>
+std::vector<T> blanks(std::size_t count) {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return std::vector<T>(count);
+    } else {
+        return std::vector<T>(count, blank<T>());
+    }
+}
 
 /// Gives the one error that says why a `T` cannot lie in device memory, and returns whether it can.
 template <class T>
