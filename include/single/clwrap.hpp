@@ -70,10 +70,8 @@ SOFTWARE.
 // CLWRAP_API marks the definition of a function that a public header declares.
 #ifdef CLWRAP_COMPILED
 #define CLWRAP_API
-
 #else
 #define CLWRAP_API inline
-
 #endif
 
 // The release and each setting are part of the name of the inline namespace, such as `v1_1_linked`. So two releases in
@@ -619,7 +617,9 @@ CLWRAP_NAMESPACE_END
 
 #include <array>
 #include <cstddef>
+#include <new>
 #include <type_traits>
+#include <vector>
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -638,8 +638,8 @@ inline constexpr bool is_fixed_eigen_matrix<
 /// vectors and matrices of fixed size. Specialise it as `std::true_type` for a type of your own that has a copy
 /// constructor, but holds no pointer.
 template <class T>
-struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {
-};  // NOLINT(readability-identifier-naming): as the standard's traits
+// NOLINTNEXTLINE(readability-identifier-naming): named as the standard's traits are
+struct is_device_copyable : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_fixed_eigen_matrix<T>> {};
 
 /// An array's bytes may travel if those of its elements may.
 template <class T, std::size_t count>
@@ -654,6 +654,30 @@ namespace detail {
 
 template <class T>
 inline constexpr bool is_copyable = is_device_copyable<std::remove_cv_t<T>>::value;
+
+/// Nothing converts to it, so a list of these matches `{}` alone.
+enum class NoElement {};
+
+/// A `T` to read into. One without a default constructor is copied from zeros, which is safe as its bytes may travel.
+template <class T>
+T blank() {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return T();
+    } else {
+        alignas(T) const unsigned char zeros[sizeof(T)] = {};
+        return *std::launder(reinterpret_cast<const T*>(zeros));
+    }
+}
+
+/// `count` of them.
+template <class T>
+std::vector<T> blanks(std::size_t count) {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return std::vector<T>(count);
+    } else {
+        return std::vector<T>(count, blank<T>());
+    }
+}
 
 /// Gives the one error that says why a `T` cannot lie in device memory, and returns whether it can.
 template <class T>
@@ -893,6 +917,7 @@ CLWRAP_NAMESPACE_END
 
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -2111,25 +2136,6 @@ HostBytes keep_alive(Range&& host) {
     }
 }
 
-/// Gives the one error that says why `Range` cannot stand for elements of `T`, and returns whether it can.
-template <class T, class Range>
-constexpr bool check_host_range() noexcept {
-    constexpr bool suits = std::is_constructible_v<span<T>, Range&>;
-    if constexpr (!suits && !is_range<Range>) {
-        static_assert(suits, "clwrap: this takes a contiguous host range; for one element use get() or set(), and for "
-                             "a pointer span(pointer, count)");
-    } else if constexpr (!suits && std::is_constructible_v<span<const T>, Range&>) {
-        static_assert(suits, "clwrap: a read needs a host range that is not const");
-    } else {
-        static_assert(
-            suits,
-            "clwrap: the host range has another element type; convert it, or use as<T>(), as_bytes() or pitched()");
-    }
-    return suits;
-}
-
-enum class Direction { to_device, to_host };
-
 /// What pitched() returns. `Range` is a reference, a span, or a container that was moved in.
 template <class Range>
 struct Pitched {
@@ -2141,6 +2147,34 @@ template <class T>
 inline constexpr bool is_pitched = false;
 template <class Range>
 inline constexpr bool is_pitched<Pitched<Range>> = true;
+
+/// Gives the one error that says why `Range` cannot stand for elements of `T`, and returns whether it can.
+template <class T, class Range>
+constexpr bool check_host_range() noexcept {
+    constexpr bool suits = std::is_constructible_v<span<T>, Range&>;
+    if constexpr (is_pitched<std::decay_t<Range>>) {
+        static_assert(suits, "clwrap: pitched() memory needs a shape; use write_block() or read_block() with a Block");
+    } else if constexpr (!suits && !is_range<Range>) {
+        static_assert(suits, "clwrap: this takes a contiguous host range; for one element use get() or set(), and for "
+                             "a pointer span(pointer, count)");
+    } else if constexpr (!suits && std::is_constructible_v<span<const T>, Range&>) {
+        static_assert(suits, "clwrap: the device may write to this host range, so it cannot be const");
+    } else {
+        static_assert(
+            suits,
+            "clwrap: the host range has another element type; convert it, or use as<T>(), as_bytes() or pitched()");
+    }
+    return suits;
+}
+
+/// Enables the overloads that turn a wrong host range into that one error, and not a list of candidates.
+template <class T, class Range>
+using IfNoRangeOf = std::enable_if_t<!std::is_convertible_v<Range, span<T>>, int>;
+/// The same where pitched() memory will do too.
+template <class T, class Range>
+using IfNoBlockOf = std::enable_if_t<!is_pitched<std::decay_t<Range>>, IfNoRangeOf<T, Range>>;
+
+enum class Direction { to_device, to_host };
 
 /// The host's side of a rectangular transfer, without its type.
 struct HostBlock {
@@ -2165,7 +2199,7 @@ template <Direction direction, class Range>
 HostBlock host_block(Pitched<Range>& host, bool take) {
     using T = ElementOf<Range>;
     static_assert(direction == Direction::to_device || !std::is_const_v<T>,
-                  "clwrap: a read needs a host range that is not const");
+                  "clwrap: the device may write to this host range, so it cannot be const");
     return {take ? keep_alive<T>(std::forward<Range>(host.range)) : bytes_of(span<T>(host.range)), nullptr,
             host.row_bytes, host.slice_bytes};
 }
@@ -2201,7 +2235,11 @@ private:
 template <class Range>
 auto pitched(Range&& host, std::size_t row_bytes, std::size_t slice_bytes = 0) {
     static_assert(detail::is_range<Range>, "clwrap: pitched() takes a contiguous host range, or span(pointer, count)");
-    return detail::Pitched<Range>{std::forward<Range>(host), row_bytes, slice_bytes};
+    if constexpr (detail::is_range<Range>) {
+        return detail::Pitched<Range>{std::forward<Range>(host), row_bytes, slice_bytes};
+    } else {
+        return detail::Pitched<span<std::byte>>{{}, row_bytes, slice_bytes};  // It causes no further error.
+    }
 }
 
 CLWRAP_NAMESPACE_END
@@ -2275,10 +2313,12 @@ public:
     /// `count` uninitialised elements, which may be none.
     Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
         : BufferBase(make(context, count, element_size(), access)) {}
-
     /// `count` copies of `value`.
     Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
         : BufferBase(make_filled(context, count, &value, element_size(), access)) {}
+    /// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
+    Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
+        : Buffer(context, count, detail::blank<T>()) {}
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}
@@ -2296,7 +2336,8 @@ public:
     /// vectors unless `host` is aligned to their size.
     template <class Range>
     static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
-        static_assert(!detail::is_temporary<Range> || detail::has_allocator<Range> || detail::is_std_array<Range>,
+        static_assert(!detail::is_range<Range> || !detail::is_temporary<Range> || detail::has_allocator<Range> ||
+                          detail::is_std_array<Range>,
                       "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
         if constexpr (detail::check_host_range<T, Range>())
             return Buffer(
@@ -2342,7 +2383,7 @@ public:
             const std::vector<unsigned char> bytes = as<unsigned char>().to_vector(order);
             return {bytes.begin(), bytes.end()};
         } else {
-            std::vector<T> host(size());
+            std::vector<T> host = detail::blanks<T>(size());
             read(host, order);
             return host;
         }
@@ -2350,24 +2391,13 @@ public:
 
     /// The element at `index`. It blocks, as read() does.
     T get(std::size_t index, const Order& order = {}) const {
-        T value{};
-        read({&value, 1}, index, order);
+        T value = detail::blank<T>();
+        read({std::addressof(value), 1}, index, order);
         return value;
     }
     /// Sets the element at `index`. It blocks, as write() does.
     void set(std::size_t index, const T& value, const Order& order = {}) const {
-        write(span<const T>(&value, 1), index, order);
-    }
-
-    /// @private Makes what write() cannot take one short error.
-    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<const T>>, int> = 0>
-    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<const T, Other>();
-    }
-    /// @private Makes what read() cannot take one short error.
-    template <class Other, class... Rest, std::enable_if_t<!std::is_convertible_v<Other, span<T>>, int> = 0>
-    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<T, Other>();
+        write(span<const T>(std::addressof(value), 1), index, order);
     }
 
     /// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
@@ -2491,6 +2521,27 @@ public:
     Event migrate(const Order& order = {}) const { return migrate_with(0, order); }
     /// Moves the memory to the host.
     Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
+
+    /// @private Makes what write() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
+    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
+    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
+    /// @private Makes what write_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
+    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const T, Other>();
+    }
+    /// @private Makes what read_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
+    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<T, Other>();
+    }
 
 private:
     friend struct detail::Internals;
@@ -2801,7 +2852,7 @@ public:
     }
     /// All pixels.
     std::vector<Pixel> to_vector(const Order& order = {}) const {
-        std::vector<Pixel> host(size());
+        std::vector<Pixel> host = detail::blanks<Pixel>(size());
         read(host, order);
         return host;
     }
@@ -2895,6 +2946,27 @@ public:
     /// The pixels of `part` in host memory.
     Mapping<Pixel> map(const Block& part, MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return Internals::make<Mapping<Pixel>>(map_pixels(part, mode, order));
+    }
+
+    /// @private Makes what write() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
+    void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const Pixel, Other>();
+    }
+    /// @private Makes what read() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
+    void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<Pixel, Other>();
+    }
+    /// @private Makes what write_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
+    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<const Pixel, Other>();
+    }
+    /// @private Makes what read_block() cannot take one short error.
+    template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
+    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+        detail::check_host_range<Pixel, Other>();
     }
 
 private:
@@ -3180,9 +3252,10 @@ auto mark(Host&& host) {
         }
     } else if constexpr (std::is_pointer_v<std::decay_t<Host>> ||
                          (is_iterable<Host> && !is_copyable<std::decay_t<Host>>) ||
-                         std::is_base_of_v<BufferBase, std::decay_t<Host>>) {
+                         std::is_base_of_v<BufferBase, std::decay_t<Host>> ||
+                         std::is_base_of_v<ImageBase, std::decay_t<Host>>) {
         static_assert(is_range<Host>, "clwrap: in(), out() and inout() take a contiguous host range, one value, or "
-                                      "span(pointer, count); a Buffer is passed as it is");
+                                      "span(pointer, count); a Buffer or an Image is passed as it is");
         return 0;
     } else {
         using T = std::remove_reference_t<Host>;
@@ -3204,15 +3277,17 @@ struct ArgumentOf {
                                          (std::is_trivially_copyable_v<T> || !is_copyable<T>);
     static constexpr bool is_number = (std::is_arithmetic_v<T> || std::is_enum_v<T> || is_float16<T>)&&sizeof(T) <= 8;
 
-    static_assert(!std::is_same_v<T, bool>, "clwrap: a kernel cannot take a bool; pass int(flag) to an int parameter");
-    static_assert(!is_pointer,
-                  "clwrap: a kernel cannot use a host pointer; write in(span(pointer, count)), out(...) or inout(...), "
-                  "or pass a Buffer. For a cl_mem use Buffer<T>::retain, and for shared virtual memory svm(pointer)");
-    static_assert(
-        !is_container,
-        "clwrap: a kernel cannot use a host container as it is; write in(x), out(x) or inout(x), or pass a Buffer");
-
     static Argument make(const T& value) noexcept {
+        // Outside a function, Clang would follow each of these with a second error.
+        static_assert(!std::is_same_v<T, bool>,
+                      "clwrap: a kernel cannot take a bool; pass int(flag) to an int parameter");
+        static_assert(
+            !is_pointer,
+            "clwrap: a kernel cannot use a host pointer; write in(span(pointer, count)), out(...) or inout(...), "
+            "or pass a Buffer. For a cl_mem use Buffer<T>::retain, and for shared virtual memory svm(pointer)");
+        static_assert(
+            !is_container,
+            "clwrap: a kernel cannot use a host container as it is; write in(x), out(x) or inout(x), or pass a Buffer");
         if constexpr (is_number) {
             Argument argument =
                 argument_at<ArgumentKind::number, std::conditional_t<std::is_same_v<T, std::byte>, unsigned char, T>>(
@@ -3228,8 +3303,10 @@ struct ArgumentOf {
 
 template <class T>
 struct ArgumentOf<volatile T> : ArgumentOf<T> {
-    static_assert(ArgumentOf<T>::is_number, "clwrap: a volatile argument must be a number");
-    static Argument make(T value) { return ArgumentOf<T>::make(value); }
+    static Argument make(T value) {
+        static_assert(ArgumentOf<T>::is_number, "clwrap: a volatile argument must be a number");
+        return ArgumentOf<T>::make(value);
+    }
 };
 
 template <>
@@ -4632,6 +4709,8 @@ inline std::int64_t host_time() noexcept {
 CLWRAP_IMPL_END
 // clwrap/impl/base/library.hpp
 
+#include <atomic>
+
 #ifdef _WIN32
 // Declared here because <windows.h> would give every user its macros.
 struct HINSTANCE__;
@@ -4682,8 +4761,7 @@ inline AnyFunction find_symbol(void* library, const char* name) noexcept {
     return reinterpret_cast<AnyFunction>(GetProcAddress(static_cast<HINSTANCE__*>(library), name));
 }
 
-/// Keeps the DLL that holds `code` loaded until the process ends.
-inline void keep_library_loaded(AnyFunction code) noexcept {
+inline void pin_library(AnyFunction code) noexcept {
     constexpr unsigned long pin = 1, from_address = 4;
     HINSTANCE__* library = nullptr;
     GetModuleHandleExA(pin | from_address, reinterpret_cast<const char*>(code), &library);
@@ -4701,14 +4779,25 @@ inline AnyFunction find_symbol(void* library, const char* name) noexcept {
     return reinterpret_cast<AnyFunction>(dlsym(library, name));
 }
 
-/// Keeps the shared library that holds `code` loaded until the process ends. For the executable it does nothing.
-inline void keep_library_loaded(AnyFunction code) noexcept {
+inline void pin_library(AnyFunction code) noexcept {
     Dl_info library{};
     if (dladdr(reinterpret_cast<const void*>(code), &library) == 0) return;
     if (dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) dlerror();
 }
 
 #endif
+
+/// Keeps the shared library that holds `code` loaded until the process ends. For the executable it changes nothing.
+inline void keep_library_loaded(AnyFunction code) noexcept {
+    // Asking the system takes far longer than a command, so the last few answers are remembered.
+    static std::atomic<AnyFunction> kept[16];
+    static std::atomic<unsigned> next;
+    for (const std::atomic<AnyFunction>& earlier : kept) {
+        if (earlier.load() == code) return;
+    }
+    pin_library(code);
+    kept[next++ % 16] = code;
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END
@@ -5763,13 +5852,13 @@ inline std::string uuid_digits(std::string_view text) {
     return digits.size() == 32 && digits.find_first_not_of("0123456789abcdef") == npos ? digits : "";
 }
 
-/// A PCI address as Device::pci_address() gives it, from one whose domain has any width or is left out; empty if it is
-/// none.
+/// A PCI address as Device::pci_address() gives it, from one whose domain has up to 8 digits or is left out; empty if
+/// it is none.
 inline std::string normal_pci_address(std::string_view text) {
     std::string plain = lowered(trimmed(text));
     constexpr std::string_view form = "x:xx:xx.x";
     if (plain.size() == form.size() - 2) plain.insert(0, "0:");
-    if (plain.size() < form.size()) return {};
+    if (plain.size() < form.size() || plain.size() > form.size() + 7) return {};
     const std::size_t extra = plain.size() - form.size();
     for (std::size_t i = 0; i < plain.size(); ++i) {
         const char wanted = form[i < extra ? 0 : i - extra];
@@ -7290,10 +7379,11 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
                               code <= -1000;
     std::string kernels;
     for (const Ref<QueueState>& each : context.queues()) context.launch_history.list_unfinished(*each, kernels);
-    if (queue != nullptr && queue->has_failed.load()) {
+    if ((may_be_crash || code == CL_INVALID_OPERATION) && queue != nullptr && queue->has_failed.load()) {
         message += "; a user event has failed on this queue before, after which a driver may end the queue for good: "
                    "go on with one from make_queue(), or with a new Context";
-    } else if (may_be_crash && !kernels.empty()) {
+    }
+    if (may_be_crash && !kernels.empty()) {
         append(message, {"; a kernel may have crashed the device. Launched since the last good wait: ", kernels,
                          ". Run with CLWRAP_CHECK=all to find the fault"});
     }
@@ -7552,11 +7642,16 @@ CLWRAP_IMPL_END
 
 // clwrap/impl/base/files.hpp
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
+
+#ifndef _WIN32
+#include <sys/file.h>
+#endif
 
 // clwrap/impl/base/unicode.hpp
 
@@ -7639,13 +7734,22 @@ inline std::filesystem::path native_path(std::string_view text) {
 /// An open file, closed when it goes.
 class File {
 public:
-    File(const std::string& path, bool for_writing) {
+    File(const std::string& path, bool for_writing) : stream_(open(path, for_writing ? "wb" : "rb", false)) {}
+
+    /// Opens `path` for writing, and keeps others who call this from doing so. Sets `taken` if one of them has it open.
+    static File claim(const std::string& path, bool& taken) {
+        std::error_code ignored;
+        const bool is_file = std::filesystem::is_regular_file(native_path(path), ignored);
 #ifdef _WIN32
-        constexpr int share_with_all = 0x40;  // _SH_DENYNO. MSVC's /sdl makes the plain _wfopen an error.
-        stream_ = _wfsopen(native_path(path).c_str(), for_writing ? L"wb" : L"rb", share_with_all);
+        std::FILE* const stream = open(path, "wb", true);
+        taken = is_file && stream == nullptr && File(path, false);
 #else
-        stream_ = std::fopen(path.c_str(), for_writing ? "wb" : "rb");
+        // An existing file is emptied only once the lock is had.
+        std::FILE* const stream = open(path, is_file ? "r+b" : "wb", true);
+        taken = stream != nullptr && flock(fileno(stream), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && is_file;
+        if (stream != nullptr && is_file && !taken) std::filesystem::resize_file(native_path(path), 0, ignored);
 #endif
+        return File(stream);
     }
     File(const File&) = delete;
     File& operator=(const File&) = delete;
@@ -7673,6 +7777,18 @@ public:
     bool step_back(std::size_t bytes) noexcept { return std::fseek(stream_, -static_cast<long>(bytes), SEEK_CUR) == 0; }
 
 private:
+    explicit File(std::FILE* stream) noexcept : stream_(stream) {}
+
+    static std::FILE* open(const std::string& path, std::string_view mode, [[maybe_unused]] bool sole_writer) {
+#ifdef _WIN32
+        // MSVC's /sdl makes the plain _wfopen an error.
+        constexpr int deny_writing = 0x20, deny_nothing = 0x40;
+        return _wfsopen(native_path(path).c_str(), std::wstring(mode.begin(), mode.end()).c_str(),
+                        sole_writer ? deny_writing : deny_nothing);
+#else
+        return std::fopen(path.c_str(), std::string(mode).c_str());
+#endif
+    }
     std::FILE* stream_;
 };
 
@@ -20788,7 +20904,10 @@ inline std::string json_string(std::string_view text) {
 /// A file in the Chrome trace format. It is complete JSON after every write, however the program ends.
 class Timeline {
 public:
-    /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written.
+    /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written. Where
+    /// another
+    /// process, or a shared library with its own copy of this, is writing `trace.json`, it goes to `trace.2.json` and
+    /// so on.
     static Timeline* open(const std::string& path) {
         static auto* const mutex = new std::mutex;
         static Timeline* newest = nullptr;
@@ -20797,8 +20916,15 @@ public:
             std::error_code ignored;
             if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
         }
-        auto* const timeline = new Timeline(path, newest);
-        if (timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+        auto* timeline = new Timeline(path, path, newest);
+        for (int number = 2; timeline->taken_ && number < 1000; ++number) {
+            delete timeline;
+            std::filesystem::path other = native_path(path);
+            other.replace_extension(native_path(join({".", number, path_text(other.extension())})));
+            timeline = new Timeline(path, path_text(other), newest);
+        }
+        if (!timeline->taken_ &&
+            timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
                             "\n"
                             R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})")) {
             return newest = timeline;
@@ -20831,7 +20957,8 @@ public:
     }
 
 private:
-    Timeline(const std::string& path, Timeline* older) : file_(path, true), older_(older) {
+    Timeline(const std::string& path, const std::string& file, Timeline* older)
+        : file_(File::claim(file, taken_)), older_(older) {
         std::error_code ignored;
         path_ = std::filesystem::absolute(native_path(path), ignored);
     }
@@ -20839,6 +20966,7 @@ private:
     std::atomic<std::uint64_t> tracks_{0};
     std::mutex mutex_;
     std::filesystem::path path_;
+    bool taken_ = false;
     File file_;
     Timeline* older_;
     std::int64_t origin_ = host_time();
@@ -21965,8 +22093,10 @@ struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Buffer, T>>> {
 
 template <class T>
 struct ArgumentOf<T, std::enable_if_t<std::is_base_of_v<cl::Image, T> || std::is_same_v<T, cl::Sampler>>> {
-    static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
-    static Argument make(const T& /*object*/) noexcept { return {}; }
+    static Argument make(const T& /*object*/) noexcept {
+        static_assert(sizeof(T) == 0, "clwrap: pass an image or a sampler of CLHPP's through from_clhpp");
+        return {};
+    }
 };
 
 template <class T>
