@@ -3146,6 +3146,8 @@ CLWRAP_NAMESPACE_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
+/// The kinds from `svm` on use the host's memory, and those from `in` on are marked ranges; a new kind goes before
+/// them.
 enum class ArgumentKind : std::uint8_t {
     none,
     number,
@@ -3318,6 +3320,13 @@ struct ArgumentOf<long double> : ArgumentOf<double> {
                                  {"a long double argument overflows every floating type of a kernel"});
         return ArgumentOf<double>::make(static_cast<double>(value));
     }
+};
+
+template <class T>
+struct ArgumentOf<T, std::enable_if_t<std::is_same_v<T, Order>>> {
+    static_assert(sizeof(T) == 0,
+                  "clwrap: a launch takes its queue and events with its size; write Launch(n).on(queue).after(event)");
+    static Argument make(const T& /*order*/) noexcept { return {}; }
 };
 
 template <>
@@ -4814,7 +4823,7 @@ CLWRAP_IMPL_END
     X(CreateBuffer) X(CreateSubBuffer) X(GetMemObjectInfo) X(RetainMemObject) X(ReleaseMemObject)                     \
     X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueCopyBuffer) X(EnqueueFillBuffer) X(EnqueueMapBuffer)          \
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueCopyBufferRect)                                       \
-    X(EnqueueUnmapMemObject) X(EnqueueMigrateMemObjects)                                                              \
+    X(EnqueueUnmapMemObject) X(EnqueueMigrateMemObjects) X(SetMemObjectDestructorCallback)                            \
     X(CreateImage) X(GetImageInfo) X(GetSupportedImageFormats) X(EnqueueReadImage) X(EnqueueWriteImage)               \
     X(EnqueueCopyImage) X(EnqueueCopyBufferToImage) X(EnqueueCopyImageToBuffer) X(EnqueueMapImage)                    \
     X(CreateSampler) X(GetSamplerInfo) X(RetainSampler) X(ReleaseSampler)                                             \
@@ -6290,8 +6299,9 @@ struct Completion final : Counted {
     /// For clSetEventCallback. `self` comes with an owner, which this removes.
     static void CL_CALLBACK from_driver(cl_event /*event*/, cl_int status, void* self) noexcept {
         auto* const completion = static_cast<Completion*>(self);
-        // The driver orders registration before this call, but out of a race detector's sight. Reading the count shows
-        // it.
+        // A race detector cannot see that the driver orders this call after the registration. It can see this read of
+        // the
+        // atomic count, which the registering thread changed last, and so reports no false race.
         static_cast<void>(completion->has_one_owner());
         completion->run(status);
         release(completion);
@@ -6906,7 +6916,7 @@ public:
     cl_int unreported_failure = CL_SUCCESS;
     EventRef last_unblocked_marker;  // After the commands that came before the first blocked one.
 
-    /// Takes note of a step that `blocker` holds up.
+    /// Takes note of a step that `blocker` holds up, or with null, one that runs beside the blocked ones.
     void add(const EventRef& step, const Ref<Blocker>& blocker) {
         if (commands_.size() >= next_pruning_) prune();
         commands_.push_back({step, blocker});
@@ -6973,7 +6983,7 @@ private:
             if (status < 0) retain_native(command.event->handle.get());
             if (status <= CL_COMPLETE) continue;
             pending.push_back(command.event->handle.get());
-            if (command.blocker) commands_.push_back(command);
+            commands_.push_back(command);
         }
         if (!pending.empty() && !queue->out_of_order) mark(std::move(pending));
     }
@@ -7085,9 +7095,10 @@ public:
 
     /// Fails the user events of `blocker` that clwrap made, for when an exception has skipped the code that would end
     /// them.
-    void abandon(const Ref<Blocker>& blocker) {
+    void abandon(const Ref<Blocker>& blocker, bool only_this_threads) {
         for (const Ref<Blocker>& each : open_events(blocker)) {
-            if (each->maker != std::thread::id()) end(each, CL_INVALID_EVENT);
+            if (only_this_threads ? each->maker == std::this_thread::get_id() : each->maker != std::thread::id())
+                end(each, CL_INVALID_EVENT);
         }
     }
 
@@ -7139,11 +7150,13 @@ public:
         return blocker_of(queue) ? find(queue)->mark() : queue.mark();
     }
 
-    /// For steps that saw no user event, but may have reached `queue` after another thread's blocked command.
-    void hold_if_overtaken(const QueueState& queue, const List<EventRef>& steps) {
+    /// For steps that saw no user event, on a queue that is blocked. An out-of-order queue runs them beside the blocked
+    /// commands. On an in-order queue they may have come just after another thread's blocked command, and then wait for
+    /// it.
+    void note_steps_beside_blocked(const QueueState& queue, const List<EventRef>& steps) {
         const Lock held = lock();
-        const Ref<Blocker> blocker = blocker_of(queue);
-        for (std::size_t i = 0; blocker && i < steps.size(); ++i) find(queue)->add(steps[i], blocker);
+        if (!blocker_of(queue)) return;
+        for (const EventRef& step : steps) find(queue)->add(step, blocker_of(queue, queue.out_of_order));
     }
 
 private:
@@ -7321,7 +7334,7 @@ public:
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     void add_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        queues_.erase_if(has_retired);
+        queues_.erase_if(poll_unused_queue);
         queue->number = ++queues_made_;
         queues_.push_back(queue);
     }
@@ -7345,12 +7358,15 @@ public:
     /// them.
     void set_default_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
+        default_queues_.erase_if([&](const Ref<QueueState>& earlier) { return earlier.get() == queue.get(); });
         default_queues_.push_back(queue);
         default_queue = queue.get();
     }
 
 private:
-    static bool has_retired(const Ref<QueueState>& queue) {
+    /// Whether no user holds `queue` and its work has ended. To find that out it may enqueue a marker, for a later call
+    /// to look at.
+    static bool poll_unused_queue(const Ref<QueueState>& queue) {
         if (!queue->has_one_owner() || queue->blocked.load()) return false;
         if (!queue->may_be_busy()) return true;
         if (!queue->retirement_marker) queue->retirement_marker = queue->mark();
@@ -8232,7 +8248,7 @@ public:
         if (!is_open(blocked_->of_any_command)) blocked_->last_unblocked_marker = queue_.mark();
         blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
         if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
-        queue_.blocked = true;  // Before the first step; see UserEvents::hold_if_overtaken().
+        queue_.blocked = true;  // Before the first step; see UserEvents::note_steps_beside_blocked().
         safe_waits_.emplace(events_.context_, queue_, blocker_);
         waits = safe_waits_->first_waits(waits_, kind != Kind::work);
         return true;
@@ -8299,7 +8315,7 @@ public:
         }
         wants_events_ = awaits_steps_ || operation.mode == Operation::Mode::tracked || blocked_ ||
                         context_.launches_need_events.load() ||
-                        (queue_.out_of_order && operation.kind != Operation::Kind::launch);
+                        (queue_.out_of_order && (operation.kind != Operation::Kind::launch || queue_.blocked.load()));
     }
     Steps(const Steps&) = delete;
     Steps& operator=(const Steps&) = delete;
@@ -8307,7 +8323,7 @@ public:
     // Not in add(), which may run under a kernel's mutex.
     ~Steps() {
         if (!unblocked_steps_.empty() && queue_.blocked.load())
-            ignore_exceptions([&] { context_.user_events()->hold_if_overtaken(queue_, unblocked_steps_); });
+            ignore_exceptions([&] { context_.user_events()->note_steps_beside_blocked(queue_, unblocked_steps_); });
     }
 
     ContextState& context() const noexcept { return context_; }
@@ -8329,7 +8345,8 @@ public:
         if (queue_.out_of_order) waits_.push_back(event->handle.get());
         if (blocked_) {
             blocked_->add_step(event, waits_);
-        } else if (context_.user_events() != nullptr && queue_.device->quirks.failing_needs_held_event) {
+        } else if (context_.user_events() != nullptr &&
+                   (queue_.device->quirks.failing_needs_held_event || queue_.out_of_order)) {
             unblocked_steps_.push_back(event);
             if (status_of(event->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         }
@@ -8353,17 +8370,19 @@ public:
 
     /// After the last step. Returns the event of them all, if the operation needs one.
     Ref<EventState> finish(const Operation& operation) {
-        // Another thread's command may lie before these steps and yet be counted after them, or the other way round.
-        const std::uint64_t covered = queue_.out_of_order                       ? 0
-                                      : position_ == submitted_before_ + count_ ? position_
-                                                                                : submitted_before_;
-        if (ends_queue_so_far_ && count_ != 0) queue_.note_completed(covered);
+        // When the last step has ended, so have the first `ended_with_steps` commands of an in-order queue. If another
+        // thread
+        // has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
+        // operation are certain.
+        const bool was_alone = position_ == submitted_before_ + count_;
+        const std::uint64_t ended_with_steps = queue_.out_of_order ? 0 : was_alone ? position_ : submitted_before_;
+        if (ends_queue_so_far_ && count_ != 0) queue_.note_completed(ended_with_steps);
         if (!last_ || (operation.mode != Operation::Mode::tracked && !blocked_ && context_.observers.empty()))
             return {};
         Ref<EventState> event = new EventState;
         event->context = &context_;
         event->queue = &queue_;
-        event->position = blocked_ ? 0 : covered;
+        event->position = blocked_ ? 0 : ended_with_steps;
         event->first = first_;
         event->last = last_;
         event->blocker = blocked_ ? blocked_->blocker() : Ref<Blocker>();
@@ -8838,10 +8857,10 @@ public:
     /// Returns whether anything was released.
     bool clear() noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
-        const bool had_blocks = !idle_.empty();
+        const bool had_buffers = !idle_.empty();
         idle_.clear();
         statistics_.idle_bytes = 0;
-        return had_blocks;
+        return had_buffers;
     }
 
     PoolStatistics statistics() {
@@ -9033,6 +9052,7 @@ struct MemoryView final : Counted {
 CLWRAP_IMPL_END
 // clwrap/impl/memory/context_memory.hpp
 
+#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <utility>
@@ -9243,7 +9263,7 @@ struct ContextMemory final : Counted {
     // A bounded pinned area, which one staged transfer uses at a time.
     std::mutex staging_mutex;
     Ref<HostAllocation> staging_area;
-    bool staging_unavailable = false;
+    std::atomic<bool> staging_unavailable{false};
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);
@@ -9414,7 +9434,7 @@ inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
 inline bool wait_until_unblocked(const EventState& use) {
     constexpr std::int64_t patience_nanoseconds = 3'000'000'000;
     UserEvents& user_events = *use.context->user_events();
-    if (std::uncaught_exceptions() > 0) user_events.abandon(use.blocker);
+    if (std::uncaught_exceptions() > 0) user_events.abandon(use.blocker, true);
     const std::int64_t start = host_time();
     for (Pauses pauses; use.is_blocked(); pauses.sleep()) {
         if (host_time() - start < patience_nanoseconds) continue;
@@ -9450,6 +9470,18 @@ inline void return_borrowed_memory(const Allocation& allocation) {
                                    const_cast<char*>(allocation.host), 0, nullptr, nullptr);
 }
 
+/// Frees the container of a buffer whose handle the user may still have, once the driver frees the buffer.
+inline void free_container_with_buffer(Allocation& allocation) {
+    struct Callback {
+        static void CL_CALLBACK run(cl_mem /*buffer*/, void* container) {
+            delete static_cast<OwnedContainer*>(container);
+        }
+    };
+    // If the driver refuses, a leak is the lesser evil.
+    driver().SetMemObjectDestructorCallback(allocation.root.get(), Callback::run,
+                                            new OwnedContainer(std::move(allocation.container)));
+}
+
 inline void destroy_allocation(Allocation* allocation) noexcept {
     ContextState& context = *allocation->context;
     allocation->kept.clear();
@@ -9459,6 +9491,7 @@ inline void destroy_allocation(Allocation* allocation) noexcept {
         if (allocation->pool && !allocation->exposed.load())
             allocation->pool->give(std::move(allocation->root), allocation->capacity, Fence(context));
         if (!allocation->container) return;
+        if (allocation->exposed.load()) return free_container_with_buffer(*allocation);
         const Ref<Retired> entry = new Retired(Fence(context));
         entry->container = std::move(allocation->container);
         allocation->root = {};
@@ -9540,8 +9573,15 @@ public:
             return false;
         ContextMemory& memory = *context.memory;
         if (memory.host_allocations.find(host)) return false;
-        const std::unique_lock<std::mutex> lock(memory.staging_mutex, std::try_to_lock);
-        if (!lock || !prepare(memory, context)) return false;
+        std::unique_lock<std::mutex> lock(memory.staging_mutex, std::try_to_lock);
+        if (!lock) return false;
+        const cl_int problem = prepare(memory, context);
+        if (problem != CL_SUCCESS) {
+            lock.unlock();
+            context.log.write(LogLevel::warning,
+                              {"transfers are not staged, for lack of pinned memory: ", error_message(problem)});
+        }
+        if (problem != CL_SUCCESS || memory.staging_unavailable) return false;
         StagedTransfer transfer(steps, buffer, offset, host, bytes, writing);
         code = transfer.run_on_threads(memory.staging_area->first);
         return true;
@@ -9558,16 +9598,14 @@ private:
                    bool writing) noexcept
         : steps_(steps), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
 
-    static bool prepare(ContextMemory& memory, ContextState& context) {
-        if (memory.staging_area || memory.staging_unavailable) return !memory.staging_unavailable;
+    /// Makes the pinned area, the first time. Returns the driver's code if that has just failed.
+    static cl_int prepare(ContextMemory& memory, ContextState& context) {
+        if (memory.staging_area || memory.staging_unavailable) return CL_SUCCESS;
         memory.staging_area = new HostAllocation(context);
         const cl_int code = memory.staging_area->open_pinned(Staging::most_threads * 2 * Staging::piece);
-        if (code == CL_SUCCESS) return true;
-        context.log.write(LogLevel::warning,
-                          {"transfers are not staged, for lack of pinned memory: ", error_message(code)});
-        memory.staging_area = {};
-        memory.staging_unavailable = true;
-        return false;
+        memory.staging_unavailable = code != CL_SUCCESS;
+        if (memory.staging_unavailable) memory.staging_area = {};
+        return code;
     }
 
     cl_int run_on_threads(char* pinned) {
@@ -9786,6 +9824,7 @@ CLWRAP_IMPL_END
 
 // clwrap/impl/memory/image_state.hpp
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -9832,7 +9871,7 @@ private:
             return context.memory->retired.add(entry);
         }
         if (event->blocker && std::uncaught_exceptions() > exceptions_at_start)
-            context.user_events()->abandon(event->blocker);
+            context.user_events()->abandon(event->blocker, false);
         // A failed wait proves nothing, so then all queues are drained.
         if (event->wait() != CL_SUCCESS) drain(context);
         event->note_seen();
@@ -10090,27 +10129,29 @@ struct ImageState final : Counted {
 };
 
 inline Failure check_has_images(const ContextState& context) {
-    for (const Device& device : context.devices) {
-        if (device.supports_images()) return {};
+    for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        InfoReader reader(context.device(i).id);
+        if (reader.value<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE) return {};
+        if (reader.status() != CL_SUCCESS)
+            return make_driver_error(reader.status(), {"asking whether a device has images"});
     }
     return make_error(unsupported(context.device(), {"images and samplers"}));
 }
 
-inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
-    const auto ask = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
-        check(driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
-                                                static_cast<cl_mem_object_type>(type), room, formats, count),
-              "listing the image formats");
+inline Failure list_image_formats(const ContextState& context, ImageType type, Access access,
+                                  std::vector<ImageFormat>& formats) {
+    const auto ask = [&](cl_uint room, cl_image_format* native, cl_uint* count) {
+        return driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
+                                                 static_cast<cl_mem_object_type>(type), room, native, count);
     };
     cl_uint count = 0;
-    ask(0, nullptr, &count);
-    List<cl_image_format> native(count);
-    if (count != 0) ask(count, native.data(), nullptr);
-    std::vector<ImageFormat> formats;
-    formats.reserve(count);
+    cl_int code = ask(0, nullptr, &count);
+    List<cl_image_format> native(code == CL_SUCCESS ? count : 0);
+    if (!native.empty()) code = ask(count, native.data(), nullptr);
+    if (code != CL_SUCCESS) return make_driver_error(code, {"listing the image formats"});
     for (const cl_image_format& format : native)
         formats.push_back({format.image_channel_order, format.image_channel_data_type});
-    return formats;
+    return {};
 }
 
 inline Failure check_pixel_size(const ImageState& image) {
@@ -10132,11 +10173,13 @@ inline Failure check_image_size(const ContextState& context, const ImageGeometry
     if (geometry.type == ImageType::image1d_buffer) limits[0] = CL_DEVICE_IMAGE_MAX_BUFFER_SIZE;
     if (geometry.type == ImageType::image1d_array) limits[1] = CL_DEVICE_IMAGE_MAX_ARRAY_SIZE;
     Triple most{{1, 1, 1}};
+    InfoReader reader(device.native());
     bool fits = !geometry.size.has_zero();
     for (cl_uint i = 0; i < geometry.dimensions; ++i) {
-        most.at[i] = device.info<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
+        most.at[i] = reader.value<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
         fits = fits && geometry.size.at[i] <= most.at[i];
     }
+    if (reader.status() != CL_SUCCESS) return make_driver_error(reader.status(), {"asking for the limits of images"});
     if (fits) return {};
     return make_argument_error(CL_INVALID_IMAGE_SIZE,
                                {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
@@ -10208,10 +10251,9 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
         require_room_in_buffer(*buffer, geometry, pixel);
         access = access_on_buffer(*buffer, access);
     }
-    bool listed = false;
-    for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
-        listed = listed || other == format;
-    if (!listed)
+    std::vector<ImageFormat> formats;
+    if (Failure failed = list_image_formats(context, geometry.type, access, formats)) return failed;
+    if (std::find(formats.begin(), formats.end(), format) == formats.end())
         return make_error(unsupported(
             context.device(), {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 
@@ -10625,7 +10667,9 @@ CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::vector<ImageFormat> image_formats(const Context& context, ImageType type, Access access) {
     if (!context.device().supports_images()) return {};
-    return detail::list_image_formats(detail::Internals::state(context), type, access);
+    std::vector<ImageFormat> formats;
+    detail::throw_if(detail::list_image_formats(detail::Internals::state(context), type, access, formats));
+    return formats;
 }
 
 CLWRAP_IMPL_END
@@ -11185,11 +11229,12 @@ inline std::string value_objection(ArgumentType given, const Parameter& paramete
     if (given.kind() == Kind::sampler && wanted.scalar == Scalar::untyped) return {};
     const bool is_value = given.kind() == Kind::number || given.kind() == Kind::value;
     if (is_value && value_suits(given, wanted)) return {};
-    const std::string advice = !is_value ? "; pass the value itself, or make the parameter a global pointer"
-                               : !wanted.is_built_in() ? ""
-                               : given.kind() == Kind::number && wanted.width == 1
-                                   ? join({"; to drop the fraction, write static_cast<", host_name(wanted), ">(value)"})
-                                   : join({"; pass a ", host_name(wanted)});
+    const std::string advice =
+        !is_value ? "; check the order of the arguments, pass the value itself, or make the parameter a global pointer"
+        : !wanted.is_built_in() ? ""
+        : given.kind() == Kind::number && wanted.width == 1
+            ? join({"; to drop the fraction, write static_cast<", host_name(wanted), ">(value)"})
+            : join({"; pass a ", host_name(wanted)});
     return join({"needs a value of type ", describe(parameter, wanted), ", but got ", describe(given), advice});
 }
 
@@ -11531,20 +11576,21 @@ struct KernelLimits {
 
 /// A parameter, and what the driver holds for it.
 struct ParameterState {
-    ArgumentType type;       // The last one that was found to suit.
-    std::uint64_t held = 0;  // A number's bytes, an object's serial or a count of local elements, if `holds`.
-    bool holds = false;      // So that setting the same argument again can be skipped.
-    bool converts = false;   // A value of `type` does not go to the driver as it is.
+    ArgumentType type;           // The last one that was found to suit.
+    std::uint64_t identity = 0;  // Of the argument that the driver has; see identify().
+    bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
+    bool converts = false;       // A value of `type` does not go to the driver as it is.
     ParameterRule rule;
 };
 
 /// The last launch, if one with the same queue and geometry needs no check and no decision.
 struct RepeatableLaunch {
-    std::uint32_t remaining = 0, granted = 0;  // How many more may repeat it, and how many might at first.
+    std::uint32_t remaining = 0, granted = 0;  // Launches that may still repeat it, of those that the Planner allowed.
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
-    std::size_t plain_below = 0;  // Any other size of fewer work-items needs no check or decision either.
+    std::size_t any_size_below =
+        0;  // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
 };
 
 struct KernelState final : Counted {
@@ -12061,22 +12107,22 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
         if (parameter.type != argument.type) {
             check_type(kernel, i, argument.type);
             parameter.type = argument.type;
-            parameter.holds = false;
+            parameter.is_set = false;
             parameter.converts = needs_conversion(argument.type, parameter.rule);
         }
         std::uint64_t identity = 0;
         const bool identified = identify(kernel, argument, identity);
-        if (identified && parameter.holds && parameter.held == identity && !exposed) continue;
+        if (identified && parameter.is_set && parameter.identity == identity && !exposed) continue;
         NativeArgument native;
         translate(kernel, i, argument, native);
-        parameter.holds = false;
+        parameter.is_set = false;
         const cl_int code =
             argument.type.kind() == ArgumentKind::svm && argument.data != nullptr
                 ? kernel.context->memory->calls.SetKernelArgSVMPointer.function(kernel.handle.get(), i, argument.data)
                 : driver().SetKernelArg(kernel.handle.get(), i, native.size, native.value);
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
-        parameter.held = identity;
-        parameter.holds = identified;
+        parameter.identity = identity;
+        parameter.is_set = identified;
     }
 }
 
@@ -12117,7 +12163,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kern
         return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
                                                             argument.data) == CL_SUCCESS;
     std::uint64_t identity = 0;
-    return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
+    return parameter.is_set && identify(kernel, argument, identity) && identity == parameter.identity;
 }
 
 /// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
@@ -12136,22 +12182,22 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
             const auto* const view = static_cast<const MemoryView*>(argument->data);
             if (view == nullptr || view->context != kernel.context.get()) return false;
             identity = view->serial;
-            if (parameter->held == identity && parameter->holds) continue;
+            if (parameter->identity == identity && parameter->is_set) continue;
             memory = view->handle.load();
             if (memory == nullptr || view->allocation->host != nullptr) return false;
             value = &memory;
             size = sizeof(cl_mem);
         } else if (kind == ArgumentKind::number) {
-            if (parameter->held == identity && parameter->holds) continue;
+            if (parameter->identity == identity && parameter->is_set) continue;
             if (parameter->converts) return false;
         } else if (repeat_other_argument(kernel, index, *argument)) {
             continue;
         } else {
             return false;
         }
-        parameter->held = identity;
-        parameter->holds = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
-        if (!parameter->holds) return false;
+        parameter->identity = identity;
+        parameter->is_set = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
+        if (!parameter->is_set) return false;
     }
     return true;
 }
@@ -12163,7 +12209,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last
     LaunchGeometry resized = last.geometry;
     resized.size = geometry.size;
     if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
-        geometry.size.product() >= last.plain_below)
+        geometry.size.product() >= last.any_size_below)
         return false;
     last.range.global = last.geometry.size = geometry.size;
     return true;
@@ -12271,15 +12317,20 @@ struct BindingState final : Counted {
     }
 
     Ref<EventState> launch(const Launch& launch, bool tracked) {
-        const std::lock_guard<std::recursive_mutex> lock(mutex);
-        const Arguments all(arguments.data(), arguments.size());
-        if (!tracked && repeat_launch(*kernel, Internals::state(launch), all)) return {};
+        std::unique_lock<std::recursive_mutex> lock(mutex);
+        if (!tracked && repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()}))
+            return {};
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].type.kind() == ArgumentKind::none)
                 kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS,
                                         {"has not been set in this Binding; call set() first"});
         }
-        return kernel->context->code.launch(*kernel, Internals::state(launch), all, tracked);
+        // Any other launch may wait, and a callback may launch this Binding meanwhile, so it works on a copy without
+        // the lock.
+        const std::vector<Argument> copied = arguments;
+        const List<Ref<BoundValue>> kept = values;
+        lock.unlock();
+        return kernel->context->code.launch(*kernel, Internals::state(launch), {copied.data(), copied.size()}, tracked);
     }
 
     Ref<KernelState> kernel;
@@ -17017,14 +17068,14 @@ CLWRAP_API Source operator+(Source first, const Source& second) {
 
 namespace detail {
 
-/// The embedded file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise
+/// The listed file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise
 /// be told from.
 inline std::string_view find_embedded_file(const EmbeddedPart* parts, std::size_t count, std::string_view wanted) {
     const std::string ending = join({"/", wanted});
     std::string all, matches;
     std::string_view found;
     for (std::size_t i = 0; i < count; ++i) {
-        if (parts[i].kind != SourcePart::Kind::embedded) continue;
+        if (parts[i].kind != SourcePart::Kind::embedded_file) continue;
         if (parts[i].name == wanted) return parts[i].name;
         append_item(all, ", ", {parts[i].name});
         if (!ends_with(parts[i].name, ending)) continue;
@@ -17977,8 +18028,8 @@ struct KernelLaunch {
 
 constexpr std::size_t fewest_tuned_items = 1024;
 
-/// See RepeatableLaunch::plain_below.
-inline std::size_t plain_below(const KernelLaunch& launch) noexcept {
+/// See RepeatableLaunch::any_size_below.
+inline std::size_t any_size_below(const KernelLaunch& launch) noexcept {
     if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
     if (!launch.may_choose_groups()) return UINT32_MAX;
     return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
@@ -18037,7 +18088,7 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     }
     if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
     if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
-        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], plain_below(launch)};
+        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], any_size_below(launch)};
     return code;
 }
 
@@ -21383,7 +21434,15 @@ CLWRAP_API void Context::finish() const {
     for (const auto& each : queues) {
         if (queues.size() > 1) wrap(each).flush();
     }
-    for (const auto& each : queues) wrap(each).finish();
+    detail::Failure first_failure;
+    for (const auto& each : queues) {
+        const detail::Failure failed = detail::catch_errors([&] {
+            wrap(each).finish();
+            return detail::Failure();
+        });
+        if (!first_failure) first_failure = failed;
+    }
+    detail::throw_if(first_failure);
 }
 
 CLWRAP_API Profile Context::profile() const {

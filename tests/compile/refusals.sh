@@ -87,6 +87,7 @@ refused 'a range of another element type' 'buffer.read(doubles)' 'buffer.write(d
 refused "\`pitched(pointer, bytes)\`" 'image.write(pitched(x.data(), 4))' 'image.read_async(pitched(x.data(), 4)).wait()'
 refused "a \`std::array\` of four sizes" 'kernel(std::array<int, 4>{})'
 refused "\`ImageFormat::half<cl_float4>()\`" 'ImageFormat::half<cl_float4>()'
+refused "\`kernel(n, x, on(queue))\`" 'kernel(1, on(Queue()))'
 refused "\`after(native_event)\`" 'after(cl_event{})'
 
 printf '#include <clwrap/clhpp.hpp>\nvoid use(clwrap::Kernel kernel, cl::Image2D image) { kernel(1, image); }\n' >use.cpp

@@ -15,6 +15,8 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
+/// The kinds from `svm` on use the host's memory, and those from `in` on are marked ranges; a new kind goes before
+/// them.
 enum class ArgumentKind : std::uint8_t {
     none,
     number,
@@ -187,6 +189,13 @@ struct ArgumentOf<long double> : ArgumentOf<double> {
                                  {"a long double argument overflows every floating type of a kernel"});
         return ArgumentOf<double>::make(static_cast<double>(value));
     }
+};
+
+template <class T>
+struct ArgumentOf<T, std::enable_if_t<std::is_same_v<T, Order>>> {
+    static_assert(sizeof(T) == 0,
+                  "clwrap: a launch takes its queue and events with its size; write Launch(n).on(queue).after(event)");
+    static Argument make(const T& /*order*/) noexcept { return {}; }
 };
 
 template <>

@@ -18,7 +18,7 @@
     X(CreateBuffer) X(CreateSubBuffer) X(GetMemObjectInfo) X(RetainMemObject) X(ReleaseMemObject)                     \
     X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueCopyBuffer) X(EnqueueFillBuffer) X(EnqueueMapBuffer)          \
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueCopyBufferRect)                                       \
-    X(EnqueueUnmapMemObject) X(EnqueueMigrateMemObjects)                                                              \
+    X(EnqueueUnmapMemObject) X(EnqueueMigrateMemObjects) X(SetMemObjectDestructorCallback)                            \
     X(CreateImage) X(GetImageInfo) X(GetSupportedImageFormats) X(EnqueueReadImage) X(EnqueueWriteImage)               \
     X(EnqueueCopyImage) X(EnqueueCopyBufferToImage) X(EnqueueCopyImageToBuffer) X(EnqueueMapImage)                    \
     X(CreateSampler) X(GetSamplerInfo) X(RetainSampler) X(ReleaseSampler)                                             \

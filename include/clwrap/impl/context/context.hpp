@@ -85,7 +85,15 @@ CLWRAP_API void Context::finish() const {
     for (const auto& each : queues) {
         if (queues.size() > 1) wrap(each).flush();
     }
-    for (const auto& each : queues) wrap(each).finish();
+    detail::Failure first_failure;
+    for (const auto& each : queues) {
+        const detail::Failure failed = detail::catch_errors([&] {
+            wrap(each).finish();
+            return detail::Failure();
+        });
+        if (!first_failure) first_failure = failed;
+    }
+    detail::throw_if(first_failure);
 }
 
 CLWRAP_API Profile Context::profile() const {

@@ -110,11 +110,12 @@ inline std::string value_objection(ArgumentType given, const Parameter& paramete
     if (given.kind() == Kind::sampler && wanted.scalar == Scalar::untyped) return {};
     const bool is_value = given.kind() == Kind::number || given.kind() == Kind::value;
     if (is_value && value_suits(given, wanted)) return {};
-    const std::string advice = !is_value ? "; pass the value itself, or make the parameter a global pointer"
-                               : !wanted.is_built_in() ? ""
-                               : given.kind() == Kind::number && wanted.width == 1
-                                   ? join({"; to drop the fraction, write static_cast<", host_name(wanted), ">(value)"})
-                                   : join({"; pass a ", host_name(wanted)});
+    const std::string advice =
+        !is_value ? "; check the order of the arguments, pass the value itself, or make the parameter a global pointer"
+        : !wanted.is_built_in() ? ""
+        : given.kind() == Kind::number && wanted.width == 1
+            ? join({"; to drop the fraction, write static_cast<", host_name(wanted), ">(value)"})
+            : join({"; pass a ", host_name(wanted)});
     return join({"needs a value of type ", describe(parameter, wanted), ", but got ", describe(given), advice});
 }
 

@@ -72,15 +72,20 @@ struct BindingState final : Counted {
     }
 
     Ref<EventState> launch(const Launch& launch, bool tracked) {
-        const std::lock_guard<std::recursive_mutex> lock(mutex);
-        const Arguments all(arguments.data(), arguments.size());
-        if (!tracked && repeat_launch(*kernel, Internals::state(launch), all)) return {};
+        std::unique_lock<std::recursive_mutex> lock(mutex);
+        if (!tracked && repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()}))
+            return {};
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].type.kind() == ArgumentKind::none)
                 kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS,
                                         {"has not been set in this Binding; call set() first"});
         }
-        return kernel->context->code.launch(*kernel, Internals::state(launch), all, tracked);
+        // Any other launch may wait, and a callback may launch this Binding meanwhile, so it works on a copy without
+        // the lock.
+        const std::vector<Argument> copied = arguments;
+        const List<Ref<BoundValue>> kept = values;
+        lock.unlock();
+        return kernel->context->code.launch(*kernel, Internals::state(launch), {copied.data(), copied.size()}, tracked);
     }
 
     Ref<KernelState> kernel;

@@ -45,20 +45,21 @@ struct KernelLimits {
 
 /// A parameter, and what the driver holds for it.
 struct ParameterState {
-    ArgumentType type;       // The last one that was found to suit.
-    std::uint64_t held = 0;  // A number's bytes, an object's serial or a count of local elements, if `holds`.
-    bool holds = false;      // So that setting the same argument again can be skipped.
-    bool converts = false;   // A value of `type` does not go to the driver as it is.
+    ArgumentType type;           // The last one that was found to suit.
+    std::uint64_t identity = 0;  // Of the argument that the driver has; see identify().
+    bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
+    bool converts = false;       // A value of `type` does not go to the driver as it is.
     ParameterRule rule;
 };
 
 /// The last launch, if one with the same queue and geometry needs no check and no decision.
 struct RepeatableLaunch {
-    std::uint32_t remaining = 0, granted = 0;  // How many more may repeat it, and how many might at first.
+    std::uint32_t remaining = 0, granted = 0;  // Launches that may still repeat it, of those that the Planner allowed.
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
-    std::size_t plain_below = 0;  // Any other size of fewer work-items needs no check or decision either.
+    std::size_t any_size_below =
+        0;  // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
 };
 
 struct KernelState final : Counted {

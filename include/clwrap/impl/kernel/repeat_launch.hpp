@@ -22,7 +22,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kern
         return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
                                                             argument.data) == CL_SUCCESS;
     std::uint64_t identity = 0;
-    return parameter.holds && identify(kernel, argument, identity) && identity == parameter.held;
+    return parameter.is_set && identify(kernel, argument, identity) && identity == parameter.identity;
 }
 
 /// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
@@ -41,22 +41,22 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
             const auto* const view = static_cast<const MemoryView*>(argument->data);
             if (view == nullptr || view->context != kernel.context.get()) return false;
             identity = view->serial;
-            if (parameter->held == identity && parameter->holds) continue;
+            if (parameter->identity == identity && parameter->is_set) continue;
             memory = view->handle.load();
             if (memory == nullptr || view->allocation->host != nullptr) return false;
             value = &memory;
             size = sizeof(cl_mem);
         } else if (kind == ArgumentKind::number) {
-            if (parameter->held == identity && parameter->holds) continue;
+            if (parameter->identity == identity && parameter->is_set) continue;
             if (parameter->converts) return false;
         } else if (repeat_other_argument(kernel, index, *argument)) {
             continue;
         } else {
             return false;
         }
-        parameter->held = identity;
-        parameter->holds = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
-        if (!parameter->holds) return false;
+        parameter->identity = identity;
+        parameter->is_set = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
+        if (!parameter->is_set) return false;
     }
     return true;
 }
@@ -68,7 +68,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last
     LaunchGeometry resized = last.geometry;
     resized.size = geometry.size;
     if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
-        geometry.size.product() >= last.plain_below)
+        geometry.size.product() >= last.any_size_below)
         return false;
     last.range.global = last.geometry.size = geometry.size;
     return true;

@@ -44,22 +44,22 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
         if (parameter.type != argument.type) {
             check_type(kernel, i, argument.type);
             parameter.type = argument.type;
-            parameter.holds = false;
+            parameter.is_set = false;
             parameter.converts = needs_conversion(argument.type, parameter.rule);
         }
         std::uint64_t identity = 0;
         const bool identified = identify(kernel, argument, identity);
-        if (identified && parameter.holds && parameter.held == identity && !exposed) continue;
+        if (identified && parameter.is_set && parameter.identity == identity && !exposed) continue;
         NativeArgument native;
         translate(kernel, i, argument, native);
-        parameter.holds = false;
+        parameter.is_set = false;
         const cl_int code =
             argument.type.kind() == ArgumentKind::svm && argument.data != nullptr
                 ? kernel.context->memory->calls.SetKernelArgSVMPointer.function(kernel.handle.get(), i, argument.data)
                 : driver().SetKernelArg(kernel.handle.get(), i, native.size, native.value);
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
-        parameter.held = identity;
-        parameter.holds = identified;
+        parameter.identity = identity;
+        parameter.is_set = identified;
     }
 }
 

@@ -34,8 +34,8 @@ struct KernelLaunch {
 
 constexpr std::size_t fewest_tuned_items = 1024;
 
-/// See RepeatableLaunch::plain_below.
-inline std::size_t plain_below(const KernelLaunch& launch) noexcept {
+/// See RepeatableLaunch::any_size_below.
+inline std::size_t any_size_below(const KernelLaunch& launch) noexcept {
     if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
     if (!launch.may_choose_groups()) return UINT32_MAX;
     return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
@@ -94,7 +94,7 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     }
     if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
     if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
-        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], plain_below(launch)};
+        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], any_size_below(launch)};
     return code;
 }
 

@@ -134,7 +134,7 @@ inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
 inline bool wait_until_unblocked(const EventState& use) {
     constexpr std::int64_t patience_nanoseconds = 3'000'000'000;
     UserEvents& user_events = *use.context->user_events();
-    if (std::uncaught_exceptions() > 0) user_events.abandon(use.blocker);
+    if (std::uncaught_exceptions() > 0) user_events.abandon(use.blocker, true);
     const std::int64_t start = host_time();
     for (Pauses pauses; use.is_blocked(); pauses.sleep()) {
         if (host_time() - start < patience_nanoseconds) continue;
@@ -170,6 +170,18 @@ inline void return_borrowed_memory(const Allocation& allocation) {
                                    const_cast<char*>(allocation.host), 0, nullptr, nullptr);
 }
 
+/// Frees the container of a buffer whose handle the user may still have, once the driver frees the buffer.
+inline void free_container_with_buffer(Allocation& allocation) {
+    struct Callback {
+        static void CL_CALLBACK run(cl_mem /*buffer*/, void* container) {
+            delete static_cast<OwnedContainer*>(container);
+        }
+    };
+    // If the driver refuses, a leak is the lesser evil.
+    driver().SetMemObjectDestructorCallback(allocation.root.get(), Callback::run,
+                                            new OwnedContainer(std::move(allocation.container)));
+}
+
 inline void destroy_allocation(Allocation* allocation) noexcept {
     ContextState& context = *allocation->context;
     allocation->kept.clear();
@@ -179,6 +191,7 @@ inline void destroy_allocation(Allocation* allocation) noexcept {
         if (allocation->pool && !allocation->exposed.load())
             allocation->pool->give(std::move(allocation->root), allocation->capacity, Fence(context));
         if (!allocation->container) return;
+        if (allocation->exposed.load()) return free_container_with_buffer(*allocation);
         const Ref<Retired> entry = new Retired(Fence(context));
         entry->container = std::move(allocation->container);
         allocation->root = {};

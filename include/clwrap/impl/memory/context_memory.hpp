@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <utility>
@@ -82,7 +83,7 @@ struct ContextMemory final : Counted {
     // A bounded pinned area, which one staged transfer uses at a time.
     std::mutex staging_mutex;
     Ref<HostAllocation> staging_area;
-    bool staging_unavailable = false;
+    std::atomic<bool> staging_unavailable{false};
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);

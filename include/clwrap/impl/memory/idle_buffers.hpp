@@ -50,10 +50,10 @@ public:
     /// Returns whether anything was released.
     bool clear() noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
-        const bool had_blocks = !idle_.empty();
+        const bool had_buffers = !idle_.empty();
         idle_.clear();
         statistics_.idle_bytes = 0;
-        return had_blocks;
+        return had_buffers;
     }
 
     PoolStatistics statistics() {

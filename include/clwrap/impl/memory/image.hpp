@@ -9,7 +9,9 @@ CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::vector<ImageFormat> image_formats(const Context& context, ImageType type, Access access) {
     if (!context.device().supports_images()) return {};
-    return detail::list_image_formats(detail::Internals::state(context), type, access);
+    std::vector<ImageFormat> formats;
+    detail::throw_if(detail::list_image_formats(detail::Internals::state(context), type, access, formats));
+    return formats;
 }
 
 CLWRAP_IMPL_END

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -44,27 +45,29 @@ struct ImageState final : Counted {
 };
 
 inline Failure check_has_images(const ContextState& context) {
-    for (const Device& device : context.devices) {
-        if (device.supports_images()) return {};
+    for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        InfoReader reader(context.device(i).id);
+        if (reader.value<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE) return {};
+        if (reader.status() != CL_SUCCESS)
+            return make_driver_error(reader.status(), {"asking whether a device has images"});
     }
     return make_error(unsupported(context.device(), {"images and samplers"}));
 }
 
-inline std::vector<ImageFormat> list_image_formats(const ContextState& context, ImageType type, Access access) {
-    const auto ask = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
-        check(driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
-                                                static_cast<cl_mem_object_type>(type), room, formats, count),
-              "listing the image formats");
+inline Failure list_image_formats(const ContextState& context, ImageType type, Access access,
+                                  std::vector<ImageFormat>& formats) {
+    const auto ask = [&](cl_uint room, cl_image_format* native, cl_uint* count) {
+        return driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
+                                                 static_cast<cl_mem_object_type>(type), room, native, count);
     };
     cl_uint count = 0;
-    ask(0, nullptr, &count);
-    List<cl_image_format> native(count);
-    if (count != 0) ask(count, native.data(), nullptr);
-    std::vector<ImageFormat> formats;
-    formats.reserve(count);
+    cl_int code = ask(0, nullptr, &count);
+    List<cl_image_format> native(code == CL_SUCCESS ? count : 0);
+    if (!native.empty()) code = ask(count, native.data(), nullptr);
+    if (code != CL_SUCCESS) return make_driver_error(code, {"listing the image formats"});
     for (const cl_image_format& format : native)
         formats.push_back({format.image_channel_order, format.image_channel_data_type});
-    return formats;
+    return {};
 }
 
 inline Failure check_pixel_size(const ImageState& image) {
@@ -86,11 +89,13 @@ inline Failure check_image_size(const ContextState& context, const ImageGeometry
     if (geometry.type == ImageType::image1d_buffer) limits[0] = CL_DEVICE_IMAGE_MAX_BUFFER_SIZE;
     if (geometry.type == ImageType::image1d_array) limits[1] = CL_DEVICE_IMAGE_MAX_ARRAY_SIZE;
     Triple most{{1, 1, 1}};
+    InfoReader reader(device.native());
     bool fits = !geometry.size.has_zero();
     for (cl_uint i = 0; i < geometry.dimensions; ++i) {
-        most.at[i] = device.info<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
+        most.at[i] = reader.value<std::size_t>(volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH + i : limits[i]);
         fits = fits && geometry.size.at[i] <= most.at[i];
     }
+    if (reader.status() != CL_SUCCESS) return make_driver_error(reader.status(), {"asking for the limits of images"});
     if (fits) return {};
     return make_argument_error(CL_INVALID_IMAGE_SIZE,
                                {"an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
@@ -162,10 +167,9 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
         require_room_in_buffer(*buffer, geometry, pixel);
         access = access_on_buffer(*buffer, access);
     }
-    bool listed = false;
-    for (const ImageFormat& other : list_image_formats(context, geometry.type, access))
-        listed = listed || other == format;
-    if (!listed)
+    std::vector<ImageFormat> formats;
+    if (Failure failed = list_image_formats(context, geometry.type, access, formats)) return failed;
+    if (std::find(formats.begin(), formats.end(), format) == formats.end())
         return make_error(unsupported(
             context.device(), {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 

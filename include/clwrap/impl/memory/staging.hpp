@@ -31,8 +31,15 @@ public:
             return false;
         ContextMemory& memory = *context.memory;
         if (memory.host_allocations.find(host)) return false;
-        const std::unique_lock<std::mutex> lock(memory.staging_mutex, std::try_to_lock);
-        if (!lock || !prepare(memory, context)) return false;
+        std::unique_lock<std::mutex> lock(memory.staging_mutex, std::try_to_lock);
+        if (!lock) return false;
+        const cl_int problem = prepare(memory, context);
+        if (problem != CL_SUCCESS) {
+            lock.unlock();
+            context.log.write(LogLevel::warning,
+                              {"transfers are not staged, for lack of pinned memory: ", error_message(problem)});
+        }
+        if (problem != CL_SUCCESS || memory.staging_unavailable) return false;
         StagedTransfer transfer(steps, buffer, offset, host, bytes, writing);
         code = transfer.run_on_threads(memory.staging_area->first);
         return true;
@@ -49,16 +56,14 @@ private:
                    bool writing) noexcept
         : steps_(steps), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
 
-    static bool prepare(ContextMemory& memory, ContextState& context) {
-        if (memory.staging_area || memory.staging_unavailable) return !memory.staging_unavailable;
+    /// Makes the pinned area, the first time. Returns the driver's code if that has just failed.
+    static cl_int prepare(ContextMemory& memory, ContextState& context) {
+        if (memory.staging_area || memory.staging_unavailable) return CL_SUCCESS;
         memory.staging_area = new HostAllocation(context);
         const cl_int code = memory.staging_area->open_pinned(Staging::most_threads * 2 * Staging::piece);
-        if (code == CL_SUCCESS) return true;
-        context.log.write(LogLevel::warning,
-                          {"transfers are not staged, for lack of pinned memory: ", error_message(code)});
-        memory.staging_area = {};
-        memory.staging_unavailable = true;
-        return false;
+        memory.staging_unavailable = code != CL_SUCCESS;
+        if (memory.staging_unavailable) memory.staging_area = {};
+        return code;
     }
 
     cl_int run_on_threads(char* pinned) {

@@ -38,7 +38,7 @@ private:
             return context.memory->retired.add(entry);
         }
         if (event->blocker && std::uncaught_exceptions() > exceptions_at_start)
-            context.user_events()->abandon(event->blocker);
+            context.user_events()->abandon(event->blocker, false);
         // A failed wait proves nothing, so then all queues are drained.
         if (event->wait() != CL_SUCCESS) drain(context);
         event->note_seen();

@@ -53,14 +53,14 @@ CLWRAP_API Source operator+(Source first, const Source& second) {
 
 namespace detail {
 
-/// The embedded file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise
+/// The listed file that `wanted` names. A whole path wins over the ends of longer ones, which it could not otherwise
 /// be told from.
 inline std::string_view find_embedded_file(const EmbeddedPart* parts, std::size_t count, std::string_view wanted) {
     const std::string ending = join({"/", wanted});
     std::string all, matches;
     std::string_view found;
     for (std::size_t i = 0; i < count; ++i) {
-        if (parts[i].kind != SourcePart::Kind::embedded) continue;
+        if (parts[i].kind != SourcePart::Kind::embedded_file) continue;
         if (parts[i].name == wanted) return parts[i].name;
         append_item(all, ", ", {parts[i].name});
         if (!ends_with(parts[i].name, ending)) continue;

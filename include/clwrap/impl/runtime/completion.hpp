@@ -34,8 +34,9 @@ struct Completion final : Counted {
     /// For clSetEventCallback. `self` comes with an owner, which this removes.
     static void CL_CALLBACK from_driver(cl_event /*event*/, cl_int status, void* self) noexcept {
         auto* const completion = static_cast<Completion*>(self);
-        // The driver orders registration before this call, but out of a race detector's sight. Reading the count shows
-        // it.
+        // A race detector cannot see that the driver orders this call after the registration. It can see this read of
+        // the
+        // atomic count, which the registering thread changed last, and so reports no false race.
         static_cast<void>(completion->has_one_owner());
         completion->run(status);
         release(completion);

@@ -95,7 +95,7 @@ public:
     /// Adds a queue, and drops those that no user holds and whose work has ended.
     void add_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        queues_.erase_if(has_retired);
+        queues_.erase_if(poll_unused_queue);
         queue->number = ++queues_made_;
         queues_.push_back(queue);
     }
@@ -119,12 +119,15 @@ public:
     /// them.
     void set_default_queue(const Ref<QueueState>& queue) {
         const std::lock_guard<std::mutex> lock(mutex_);
+        default_queues_.erase_if([&](const Ref<QueueState>& earlier) { return earlier.get() == queue.get(); });
         default_queues_.push_back(queue);
         default_queue = queue.get();
     }
 
 private:
-    static bool has_retired(const Ref<QueueState>& queue) {
+    /// Whether no user holds `queue` and its work has ended. To find that out it may enqueue a marker, for a later call
+    /// to look at.
+    static bool poll_unused_queue(const Ref<QueueState>& queue) {
         if (!queue->has_one_owner() || queue->blocked.load()) return false;
         if (!queue->may_be_busy()) return true;
         if (!queue->retirement_marker) queue->retirement_marker = queue->mark();

@@ -38,7 +38,7 @@ public:
         }
         wants_events_ = awaits_steps_ || operation.mode == Operation::Mode::tracked || blocked_ ||
                         context_.launches_need_events.load() ||
-                        (queue_.out_of_order && operation.kind != Operation::Kind::launch);
+                        (queue_.out_of_order && (operation.kind != Operation::Kind::launch || queue_.blocked.load()));
     }
     Steps(const Steps&) = delete;
     Steps& operator=(const Steps&) = delete;
@@ -46,7 +46,7 @@ public:
     // Not in add(), which may run under a kernel's mutex.
     ~Steps() {
         if (!unblocked_steps_.empty() && queue_.blocked.load())
-            ignore_exceptions([&] { context_.user_events()->hold_if_overtaken(queue_, unblocked_steps_); });
+            ignore_exceptions([&] { context_.user_events()->note_steps_beside_blocked(queue_, unblocked_steps_); });
     }
 
     ContextState& context() const noexcept { return context_; }
@@ -68,7 +68,8 @@ public:
         if (queue_.out_of_order) waits_.push_back(event->handle.get());
         if (blocked_) {
             blocked_->add_step(event, waits_);
-        } else if (context_.user_events() != nullptr && queue_.device->quirks.failing_needs_held_event) {
+        } else if (context_.user_events() != nullptr &&
+                   (queue_.device->quirks.failing_needs_held_event || queue_.out_of_order)) {
             unblocked_steps_.push_back(event);
             if (status_of(event->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         }
@@ -92,17 +93,19 @@ public:
 
     /// After the last step. Returns the event of them all, if the operation needs one.
     Ref<EventState> finish(const Operation& operation) {
-        // Another thread's command may lie before these steps and yet be counted after them, or the other way round.
-        const std::uint64_t covered = queue_.out_of_order                       ? 0
-                                      : position_ == submitted_before_ + count_ ? position_
-                                                                                : submitted_before_;
-        if (ends_queue_so_far_ && count_ != 0) queue_.note_completed(covered);
+        // When the last step has ended, so have the first `ended_with_steps` commands of an in-order queue. If another
+        // thread
+        // has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
+        // operation are certain.
+        const bool was_alone = position_ == submitted_before_ + count_;
+        const std::uint64_t ended_with_steps = queue_.out_of_order ? 0 : was_alone ? position_ : submitted_before_;
+        if (ends_queue_so_far_ && count_ != 0) queue_.note_completed(ended_with_steps);
         if (!last_ || (operation.mode != Operation::Mode::tracked && !blocked_ && context_.observers.empty()))
             return {};
         Ref<EventState> event = new EventState;
         event->context = &context_;
         event->queue = &queue_;
-        event->position = blocked_ ? 0 : covered;
+        event->position = blocked_ ? 0 : ended_with_steps;
         event->first = first_;
         event->last = last_;
         event->blocker = blocked_ ? blocked_->blocker() : Ref<Blocker>();

@@ -37,7 +37,7 @@ public:
         if (!is_open(blocked_->of_any_command)) blocked_->last_unblocked_marker = queue_.mark();
         blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
         if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
-        queue_.blocked = true;  // Before the first step; see UserEvents::hold_if_overtaken().
+        queue_.blocked = true;  // Before the first step; see UserEvents::note_steps_beside_blocked().
         safe_waits_.emplace(events_.context_, queue_, blocker_);
         waits = safe_waits_->first_waits(waits_, kind != Kind::work);
         return true;

@@ -19,7 +19,7 @@ public:
     cl_int unreported_failure = CL_SUCCESS;
     EventRef last_unblocked_marker;  // After the commands that came before the first blocked one.
 
-    /// Takes note of a step that `blocker` holds up.
+    /// Takes note of a step that `blocker` holds up, or with null, one that runs beside the blocked ones.
     void add(const EventRef& step, const Ref<Blocker>& blocker) {
         if (commands_.size() >= next_pruning_) prune();
         commands_.push_back({step, blocker});
@@ -86,7 +86,7 @@ private:
             if (status < 0) retain_native(command.event->handle.get());
             if (status <= CL_COMPLETE) continue;
             pending.push_back(command.event->handle.get());
-            if (command.blocker) commands_.push_back(command);
+            commands_.push_back(command);
         }
         if (!pending.empty() && !queue->out_of_order) mark(std::move(pending));
     }

@@ -107,9 +107,10 @@ public:
 
     /// Fails the user events of `blocker` that clwrap made, for when an exception has skipped the code that would end
     /// them.
-    void abandon(const Ref<Blocker>& blocker) {
+    void abandon(const Ref<Blocker>& blocker, bool only_this_threads) {
         for (const Ref<Blocker>& each : open_events(blocker)) {
-            if (each->maker != std::thread::id()) end(each, CL_INVALID_EVENT);
+            if (only_this_threads ? each->maker == std::this_thread::get_id() : each->maker != std::thread::id())
+                end(each, CL_INVALID_EVENT);
         }
     }
 
@@ -161,11 +162,13 @@ public:
         return blocker_of(queue) ? find(queue)->mark() : queue.mark();
     }
 
-    /// For steps that saw no user event, but may have reached `queue` after another thread's blocked command.
-    void hold_if_overtaken(const QueueState& queue, const List<EventRef>& steps) {
+    /// For steps that saw no user event, on a queue that is blocked. An out-of-order queue runs them beside the blocked
+    /// commands. On an in-order queue they may have come just after another thread's blocked command, and then wait for
+    /// it.
+    void note_steps_beside_blocked(const QueueState& queue, const List<EventRef>& steps) {
         const Lock held = lock();
-        const Ref<Blocker> blocker = blocker_of(queue);
-        for (std::size_t i = 0; blocker && i < steps.size(); ++i) find(queue)->add(steps[i], blocker);
+        if (!blocker_of(queue)) return;
+        for (const EventRef& step : steps) find(queue)->add(step, blocker_of(queue, queue.out_of_order));
     }
 
 private:
