@@ -12,7 +12,10 @@
 #include <algorithm>
 #include <chrono>
 #include <clwrap/clhpp.hpp>
+#include <cstdio>
+#include <cstring>
 #include <functional>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -43,6 +46,12 @@ inline double median(std::vector<double> values) {
     return values.at(values.size() / 2);
 }
 
+inline std::string decimals(double value, int count) {
+    char text[64];
+    std::snprintf(text, sizeof text, "%.*f", count, value);
+    return text;
+}
+
 inline double seconds_of(const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -62,10 +71,8 @@ inline void run_contest(benchmark::State& state, const std::vector<Way>& ways, d
     }
     std::string label;
     for (std::size_t i = 0; i < ways.size(); ++i) {
-        char figures[64];
-        std::snprintf(figures, sizeof figures, " %.2f us (%.3f); ", median(times[i]) / repeats * 1e6,
-                      median(times[i]) / median(times[0]));
-        label += ways[i].name + figures;
+        label += ways[i].name + " " + decimals(median(times[i]) / repeats * 1e6, 2) + " us (" +
+                 decimals(median(times[i]) / median(times[0]), 3) + "); ";
     }
     state.SetLabel(label);
 }

@@ -1,21 +1,15 @@
-// Launches with four changing arguments through the C API and through clwrap, for callgrind to count; see run.sh.
+// Three kinds of launch, each through the C API and through clwrap, for callgrind to count; see run.sh.
 #include <clwrap/clwrap.hpp>
+
+#define COUNTED extern "C" __attribute__((noinline))
 
 namespace {
 
 constexpr int launches = 1000;
 
-struct Work {
-    clwrap::Context context;
-    clwrap::Program program{context,
-                            "kernel void add(int a, int b, global const int* x, global int* y) { *y = *x + a - b; }"};
-    clwrap::Kernel ours = program.kernel(), plain = program.kernel();
-    clwrap::Buffer<int> buffers[2] = {{context, std::vector<int>(1)}, {context, std::vector<int>(1)}};
-};
-
-}  // namespace
-
-extern "C" __attribute__((noinline)) cl_int through_c(cl_command_queue queue, cl_kernel kernel, const cl_mem* buffers) {
+/// Every argument changes from one launch to the next, and each launch adds 1.
+__attribute__((always_inline)) inline cl_int launch_in_c(cl_command_queue queue, cl_kernel kernel,
+                                                         const cl_mem* buffers, const std::size_t* local) {
     cl_int code = CL_SUCCESS;
     for (int b = 0; b < launches; ++b) {
         const int a = b + 1;
@@ -23,21 +17,62 @@ extern "C" __attribute__((noinline)) cl_int through_c(cl_command_queue queue, cl
         code |= clSetKernelArg(kernel, 0, sizeof a, &a) | clSetKernelArg(kernel, 1, sizeof b, &b);
         code |= clSetKernelArg(kernel, 2, sizeof(cl_mem), &buffers[b % 2]) |
                 clSetKernelArg(kernel, 3, sizeof(cl_mem), &buffers[1 - b % 2]);
-        code |= clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr);
+        code |= clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, local, 0, nullptr, nullptr);
     }
     return code;
 }
 
-extern "C" __attribute__((noinline)) void through_clwrap(const clwrap::Kernel& kernel,
-                                                         const clwrap::Buffer<int>* buffers) {
+}  // namespace
+
+COUNTED cl_int c_plain(cl_command_queue queue, cl_kernel kernel, const cl_mem* buffers) {
+    return launch_in_c(queue, kernel, buffers, nullptr);
+}
+
+COUNTED void clwrap_plain(const clwrap::Kernel& kernel, const clwrap::Buffer<int>* buffers) {
     for (int b = 0; b < launches; ++b) kernel(1, b + 1, b, buffers[b % 2], buffers[1 - b % 2]);
 }
 
+COUNTED cl_int c_local_size_and_queue(cl_command_queue queue, cl_kernel kernel, const cl_mem* buffers) {
+    const std::size_t local = 1;
+    return launch_in_c(queue, kernel, buffers, &local);
+}
+
+COUNTED void clwrap_local_size_and_queue(const clwrap::Kernel& kernel, const clwrap::Buffer<int>* buffers,
+                                         const clwrap::Queue& queue) {
+    for (int b = 0; b < launches; ++b)
+        kernel(clwrap::Launch(1).local(1).on(queue), b + 1, b, buffers[b % 2], buffers[1 - b % 2]);
+}
+
+// The arguments stay set.
+COUNTED cl_int c_binding(cl_command_queue queue, cl_kernel kernel) {
+    cl_int code = CL_SUCCESS;
+    const std::size_t size = 1;
+    for (int i = 0; i < launches; ++i)
+        code |= clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr);
+    return code;
+}
+
+COUNTED void clwrap_binding(const clwrap::Binding& binding) {
+    for (int i = 0; i < launches; ++i) binding(1);
+}
+
 int main() {
-    const Work work;
-    const cl_mem natives[] = {work.buffers[0].native(), work.buffers[1].native()};
-    work.ours(1, 0, 0, work.buffers[0], work.buffers[1]);
-    const cl_int code = through_c(work.context.queue().native(), work.plain.native(), natives);
-    through_clwrap(work.ours, work.buffers);
-    return code == CL_SUCCESS && work.buffers[0].to_vector()[0] == 2 * launches ? 0 : 1;
+    const clwrap::Context context;
+    const clwrap::Queue other = context.make_queue();
+    const clwrap::Program program(
+        context, "kernel void add(int a, int b, global const int* x, global int* y) { *y = *x + a - b; }");
+    const clwrap::Kernel ours = program.kernel(), plain = program.kernel();
+    const clwrap::Buffer<int> buffers[] = {{context, std::vector<int>(1)}, {context, std::vector<int>(1)}};
+    const cl_mem natives[] = {buffers[0].native(), buffers[1].native()};
+    ours(1, 0, 0, buffers[0], buffers[1]);
+
+    cl_int code = c_plain(context.queue().native(), plain.native(), natives);
+    clwrap_plain(ours, buffers);
+    context.finish();
+    code |= c_local_size_and_queue(other.native(), plain.native(), natives);
+    clwrap_local_size_and_queue(ours, buffers, other);
+    context.finish();
+    code |= c_binding(context.queue().native(), plain.native());
+    clwrap_binding(ours.bind(1, 0, buffers[0], buffers[0]));
+    return code == CL_SUCCESS && buffers[0].to_vector()[0] == 5 * launches ? 0 : 1;
 }

@@ -53,27 +53,6 @@ void launch_with_four_arguments(benchmark::State& state) {
 }
 BENCHMARK(launch_with_four_arguments)->Iterations(301);
 
-void saxpy_without_local_size(benchmark::State& state) {
-    constexpr std::size_t round = 1 << 24, prime = 16'777'213;
-    const Kernel ours = Program(bench_context(), saxpy_code).kernel();
-    const cl::Kernel plain = plain_kernel(saxpy_code, "saxpy");
-    const Buffer<float> x(bench_context(), std::vector<float>(round, 1)),
-        y(bench_context(), std::vector<float>(round, 0));
-    float runs = 0;
-    const auto in_c = [&](std::size_t size) {
-        plain_launch(plain_queue(), plain(), size, 1.0f, x.native(), y.native()), ok(clFinish(plain_queue())), ++runs;
-    };
-    const auto in_clwrap = [&](std::size_t size) { ours(size, 1, x, y), bench_context().queue().finish(), ++runs; };
-    run_contest(state, {{"C, round", [&] { in_c(round); }},
-                        {"clwrap, round", [&] { in_clwrap(round); }},
-                        {"C, prime", [&] { in_c(prime); }},
-                        {"clwrap, prime", [&] { in_clwrap(prime); }}});
-    require(y.slice(0, prime).to_vector() == std::vector<float>(prime, runs) &&
-                y.slice(prime, 1).to_vector()[0] == runs / 2,
-            "saxpy");
-}
-BENCHMARK(saxpy_without_local_size)->Iterations(41);
-
 void launch_with_host_ranges(benchmark::State& state) {
     const auto bytes = static_cast<std::size_t>(state.range(0));
     const Kernel ours = Program(bench_context(), saxpy_code).kernel();

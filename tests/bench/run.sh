@@ -1,39 +1,110 @@
 #!/usr/bin/env bash
-# Measures what docs/performance.md shows, on the default device:  tests/bench/run.sh [--benchmark_filter=REGEX]
-# Without arguments it also counts the instructions of a launch, and times the compiler.
+# Measures what docs/performance.md shows, on the default device:  tests/bench/run.sh [PART...] [--benchmark_filter=REGEX]
+# Without a part it runs all. With CLWRAP_NO_INSTALL=1 it installs nothing.
 set -euo pipefail
 # shellcheck source=cmake/dependencies.sh
 source "$(dirname "$0")/../../cmake/dependencies.sh"
 
+all_parts=(launches workloads sizes transfers builds checker waits tuner instructions compile)
+parts=() options=() targets=()
+for word in "$@"; do
+    if [[ $word == --* ]]; then
+        options+=("$word")
+    elif [[ " ${all_parts[*]} " == *" $word "* ]]; then
+        parts+=("$word")
+    else
+        echo "There is no part '$word'. The parts are: ${all_parts[*]}" >&2
+        exit 2
+    fi
+done
+((${#parts[@]} > 0)) || parts=("${all_parts[@]}")
+
+is_installed() {
+    command -v "$1" >/dev/null && return
+    echo "$2: not measured, since $1 is not installed"
+    return 1
+}
+
+# Prints the microseconds of a small stencil, run under the command that is given.
+small_stencil() {
+    "$@" ./bench_checker --benchmark_filter=small_stencil/plain | awk '/^small_stencil/ { print $4 }'
+}
+
+measure_oclgrind() {
+    is_installed oclgrind Oclgrind || return 0
+    local plain simulated checks
+    plain=$(small_stencil env)
+    for checks in "" "--data-races --uninitialized"; do
+        # shellcheck disable=SC2086
+        simulated=$(small_stencil env -u CLWRAP_DEVICE oclgrind $checks)
+        awk "BEGIN { printf \"small_stencil under oclgrind $checks: $simulated us (%.0f)\n\", $simulated / $plain }"
+    done
+}
+
+# The driver's own instructions vary from run to run, so those inside its two calls are left out.
+instructions_of() {
+    valgrind -q --tool=callgrind --callgrind-out-file=callgrind.out --collect-atstart=no --toggle-collect="$2" \
+        --toggle-collect=clSetKernelArg --toggle-collect=clEnqueueNDRangeKernel "./launch_cost_$1"
+    callgrind_annotate --inclusive=yes --threshold=100 callgrind.out |
+        awk -v way="$2" '$0 ~ ":" way " " && !found++ { gsub(",", "", $1); printf "%d", $1 / 1000 }'
+}
+
+measure_instructions() {
+    is_installed valgrind "instructions of a launch" || return 0
+    local launch theirs ours mode
+    for launch in plain local_size_and_queue binding; do
+        theirs=$(instructions_of compiled "c_$launch")
+        for mode in header_only compiled; do
+            ours=$(instructions_of $mode "clwrap_$launch")
+            echo "instructions outside the driver, $launch, $mode: C $theirs; clwrap $ours ($((ours - theirs)) more)"
+        done
+    done
+}
+
+# Prints the median of three compiles, in seconds of processor time.
+compile_seconds() {
+    local TIMEFORMAT='%U %S'
+    for _ in 1 2 3; do
+        { time "${CXX:-c++}" -std=c++17 -I "$clwrap_root/include" -c "$@" -o timed.o 2>&3; } 3>&2 2>&1
+    done | awk '{ print $1 + $2 }' | sort -n | sed -n 2p
+}
+
+measure_compile() {
+    local level theirs saxpy=$clwrap_root/examples/saxpy.cpp
+    compare() {
+        local ours
+        ours=$(compile_seconds "$level" "${@:2}")
+        awk "BEGIN { printf \"compiling $1, $level: CLHPP %.2f s; clwrap %.2f s (%.2f)\n\", $theirs, $ours, $ours / $theirs }"
+    }
+    for level in -O2 -O0; do
+        theirs=$(compile_seconds $level "$clwrap_root/tests/bench/saxpy_clhpp.cpp")
+        compare "saxpy, compiled once" -DCLWRAP_COMPILED "$saxpy"
+        compare "a file that launches and reads, header-only" "$clwrap_root/tests/bench/launch_and_read.cpp"
+        compare "saxpy, header-only" "$saxpy"
+    done
+}
+
+for part in "${parts[@]}"; do
+    case $part in
+        compile) ;;
+        instructions) targets+=(launch_cost_header_only launch_cost_compiled) ;;
+        *) targets+=("bench_$part") ;;
+    esac
+done
 require_packages "${clwrap_base_packages[@]}" libbenchmark-dev libboost-dev valgrind
 configure bench -DCLWRAP_BUILD_BENCHMARKS=ON -DCMAKE_CXX_FLAGS=-O2
-build bench >/dev/null
+((${#targets[@]} == 0)) || build bench "${targets[@]}" >/dev/null
 cd "$clwrap_root/build/bench/tests/bench"
-./bench "$@"
-(($# == 0)) || exit 0
+echo "built in $SECONDS s"
 
-compile_milliseconds() {
-    local start
-    for _ in 1 2 3; do
-        start=$(date +%s%N)
-        "${CXX:-c++}" -std=c++17 "$1" -I "$clwrap_root/include" -c "$2" -o timed.o
-        echo $((($(date +%s%N) - start) / 1000000))
-    done | sort -n | sed -n 2p
-}
-for level in -fsyntax-only -O0 -O2; do
-    ours=$(compile_milliseconds $level "$clwrap_root/examples/saxpy.cpp")
-    theirs=$(compile_milliseconds $level "$clwrap_root/tests/bench/saxpy_clhpp.cpp")
-    awk "BEGIN { printf \"compiling saxpy, $level: CLHPP $theirs ms; clwrap $ours ms (%.2f)\n\", $ours / $theirs }"
-done
-
-if ! command -v valgrind >/dev/null; then
-    echo "instructions of a launch: not counted, since valgrind is not installed"
-    exit 0
-fi
-# The driver's own instructions vary from run to run, so those inside its two calls are left out.
-for way in through_c through_clwrap; do
-    valgrind -q --tool=callgrind --callgrind-out-file=$way.out --toggle-collect=$way --toggle-collect=clSetKernelArg \
-        --toggle-collect=clEnqueueNDRangeKernel --collect-atstart=no ./launch_cost
-    callgrind_annotate --inclusive=yes $way.out | awk -v way=$way \
-        '$0 ~ ":" way " " { gsub(",", "", $1); printf "instructions of a launch outside the driver, %s: %d\n", way, $1 / 1000 }'
+# What an earlier run has learnt or built would hide the cost of learning and building.
+unset CLWRAP_CACHE
+for part in "${parts[@]}"; do
+    SECONDS=0
+    case $part in
+        compile | instructions) "measure_$part" ;;
+        *) "./bench_$part" "${options[@]}" ;;
+    esac
+    [[ $part != checker ]] || measure_oclgrind
+    echo "$part took $SECONDS s"
 done
