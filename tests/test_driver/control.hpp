@@ -2,12 +2,20 @@
 
 // How a test steers the test driver. The test links the same library that the loader opens, and so shares this state.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace test_driver {
+
+/// What one clEnqueueNDRangeKernel was given. The local size is all zeros if it is left to the driver.
+struct LaunchedRange {
+    std::array<std::size_t, 3> offset{0, 0, 0}, size{1, 1, 1}, local{0, 0, 0};
+    bool has_event = false;
+};
 
 /// There are always three platforms, because the loader lists them once: "First platform", which has no device,
 /// "Test platform", which has the devices, and "Twin platform", which may list the first of those again.
@@ -41,6 +49,9 @@ struct Control {
     std::size_t kernel_group_limit = 128;
     std::size_t max_items_in_a_row = 256;
     std::uint64_t nanoseconds_per_command = 1;
+    /// If set, gives the nanoseconds of each launch, or 0 to refuse it. Launches then follow one another on `clock`.
+    std::function<std::uint64_t(const LaunchedRange&)> launch_time;
+    std::uint64_t clock = 0;
 
     /// Acts as a busy device: a command stays pending until the host waits for it, or keeps asking for its status.
     bool works_only_when_awaited = false;

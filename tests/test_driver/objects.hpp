@@ -150,6 +150,7 @@ struct _cl_event : test_driver::ContextObject {
 
     cl_int status = CL_COMPLETE;
     cl_command_type type = CL_COMMAND_USER;
+    cl_ulong start = 0, end = 0;  // Only under Control::launch_time.
     cl_command_queue queue = nullptr;
     std::vector<std::pair<Callback, void*>> callbacks;
     std::vector<std::pair<cl_event, bool>> dependants;  // And whether by their wait list, which passes a failure on.

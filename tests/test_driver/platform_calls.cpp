@@ -228,8 +228,12 @@ void add_event_calls(cl_icd_dispatch& table) {
         return CL_SUCCESS;
     };
     table.clGetEventInfo = get_event_info;
-    table.clGetEventProfilingInfo = [](cl_event, cl_profiling_info name, std::size_t room, void* value,
+    table.clGetEventProfilingInfo = [](cl_event event, cl_profiling_info name, std::size_t room, void* value,
                                        std::size_t* needed) {
+        if (event->end != 0) {
+            if (event->status != CL_COMPLETE) return CL_PROFILING_INFO_NOT_AVAILABLE;
+            return Answer{room, value, needed}(name == CL_PROFILING_COMMAND_END ? event->end : event->start);
+        }
         const cl_ulong end = CL_PROFILING_COMMAND_START + control().nanoseconds_per_command;
         return Answer{room, value, needed}(name == CL_PROFILING_COMMAND_END ? end : cl_ulong{name});
     };

@@ -78,7 +78,23 @@ bool is_shared_memory(cl_context context, const void* address) {
     });
 }
 
-cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/, const std::size_t* offset,
+/// Moves the clock on as Control::launch_time says. Returns false for a launch that is to be refused.
+bool spend_scripted_time(cl_uint dimensions, const std::size_t* offset, const std::size_t* size,
+                         const std::size_t* local, const cl_event* event) {
+    LaunchedRange range;
+    range.has_event = event != nullptr;
+    std::copy_n(size, dimensions, range.size.begin());
+    if (offset != nullptr) std::copy_n(offset, dimensions, range.offset.begin());
+    if (local != nullptr) {
+        range.local.fill(1);
+        std::copy_n(local, dimensions, range.local.begin());
+    }
+    const std::uint64_t time = control().launch_time(range);
+    control().clock += time;
+    return time != 0;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
               const std::size_t* size, const std::size_t* local, cl_uint count, const cl_event* waits,
               cl_event* event) {
     if (const cl_int code = enter("clEnqueueNDRangeKernel")) return code;
@@ -90,14 +106,21 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/, 
     for (const void* address : kernel->reached) {
         if (address != nullptr && !is_shared_memory(kernel->context, address)) ++control().stale_svm_pointers;
     }
+    const std::uint64_t start = control().clock;
+    if (control().launch_time && !spend_scripted_time(dimensions, offset, size, local, event)) return CL_OUT_OF_RESOURCES;
     ++control().launches;
     int* const data = buffer != nullptr ? reinterpret_cast<int*>(buffer->bytes) : kernel->shared_data;
     const std::size_t first = offset != nullptr ? offset[0] : 0;
     const std::size_t end = std::min(first + size[0], buffer != nullptr ? buffer->size / sizeof(int) : SIZE_MAX);
-    return submit({queue, count, waits, event, CL_FALSE, CL_COMMAND_NDRANGE_KERNEL},
+    const cl_int code = submit({queue, count, waits, event, CL_FALSE, CL_COMMAND_NDRANGE_KERNEL},
                   [=, held = HeldMemory(buffer), factor = kernel->factor] {
                       for (std::size_t i = first; i < end; ++i) data[i] *= factor;
                   });
+    if (code == CL_SUCCESS && event != nullptr && control().launch_time) {
+        (*event)->start = start;
+        (*event)->end = control().clock;
+    }
+    return code;
 }
 
 }  // namespace

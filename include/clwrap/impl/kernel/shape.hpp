@@ -38,6 +38,13 @@ struct Shape {
 
     bool operator==(const Shape& other) const noexcept { return kind == other.kind && local == other.local; }
 
+    /// The launches beyond the first that `size` takes.
+    std::size_t tails(const Triple& size) const noexcept {
+        std::size_t count = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) count += size.at[axis] % local.at[axis] != 0 ? 1U : 0U;
+        return count;
+    }
+
     std::string text(std::size_t dimensions) const {
         return kind == Kind::drivers_choice ? "automatic"
                                             : join({local.text(dimensions), kind == Kind::groups ? "" : " and a tail"});
@@ -88,6 +95,18 @@ inline std::size_t preferred_group_size(std::size_t most, const DeviceState& dev
     return std::clamp<std::size_t>(most, 1, device.type == DeviceType::cpu ? 4096 : 256);
 }
 
+/// The largest divisor of `number` up to `limit`, or any that reaches `enough`.
+inline std::size_t large_divisor(std::size_t number, std::size_t limit, std::size_t enough) noexcept {
+    if (number <= limit) return number;
+    std::size_t found = 1;
+    for (std::size_t low = 2; low <= limit && low * low <= number && found < enough; ++low) {
+        if (number % low != 0) continue;
+        if (number / low <= limit) return number / low;
+        found = low;
+    }
+    return found;
+}
+
 /// The shape of a kernel's first launch of `size`, if it may be split: the driver's choice, unless a split clearly
 /// wins.
 ///
@@ -100,21 +119,17 @@ inline Shape shape_by_rule(const Triple& size, std::size_t most, const DeviceSta
                                        : 32768;
     const std::size_t items = size.product();
     if (size.at[0] % useful_group == 0 || items < groups_worth_a_launch || items == SIZE_MAX) return {};
+    const std::size_t enough = (std::min)(useful_group, items / groups_worth_a_launch + 1);
     std::size_t drivers_group = 1;  // At best.
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::size_t before = drivers_group;
-        const std::size_t longest = (std::min)({size.at[axis], device.max_items[axis], device.max_group / before});
-        for (std::size_t length = 2; length <= longest; ++length) {
-            if (size.at[axis] % length != 0) continue;
-            drivers_group = before * length;
-            if (drivers_group >= useful_group || items / drivers_group < groups_worth_a_launch) return {};
-        }
+        const std::size_t limit = (std::min)(device.max_items[axis], device.max_group / drivers_group);
+        drivers_group *= large_divisor(size.at[axis], limit, enough);
+        if (drivers_group >= enough) return {};
     }
-    const Triple group = preferred_local_size(size, preferred_group_size(most, device), device);
-    std::size_t tails = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) tails += size.at[axis] % group.at[axis] != 0 ? 1U : 0U;
-    if (tails == 0 || items / drivers_group < tails * groups_worth_a_launch) return {};
-    return {Shape::Kind::groups_and_tails, group};
+    const Shape split{Shape::Kind::groups_and_tails,
+                      preferred_local_size(size, preferred_group_size(most, device), device)};
+    const std::size_t tails = split.tails(size);
+    return tails != 0 && items / drivers_group >= tails * groups_worth_a_launch ? split : Shape();
 }
 
 /// Chooses the shapes of one kernel's launches. The kernel's mutex guards it.
@@ -122,9 +137,9 @@ class Planner : public Counted {
 public:
     struct Plan {
         Shape shape;
-        bool timed = false;  // The launch is to be reported to timed() or refused().
-        std::uint32_t repeats =
-            UINT32_MAX;      // Further launches of the same range that may take this shape without asking.
+        bool timed = false;  // The launch is to be reported to timed().
+        // How many further launches of the same range may take this shape without asking.
+        std::uint32_t repeats = UINT32_MAX;
         std::string news{};  // For the debug log.
     };
 
@@ -134,7 +149,7 @@ public:
     /// The last plan has served `count` more launches.
     virtual void repeated(std::uint32_t count) noexcept = 0;
     virtual void timed(const EventRef& first, const EventRef& last) = 0;
-    /// The driver has not taken the last plan's shape.
+    /// The driver has not taken the shape of the last launch.
     virtual void refused() noexcept = 0;
 };
 

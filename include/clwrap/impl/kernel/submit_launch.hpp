@@ -87,12 +87,14 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
     const cl_int code = enqueue_parts(launch, parts, steps);
-    if (code != CL_SUCCESS && plan.timed) {
-        kernel.planner->refused();
+    if (code != CL_SUCCESS && plan.shape.kind != Shape::Kind::drivers_choice) {
+        // The shape was to blame only if the driver's own choice works.
         launch.shape = {};
-        return enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+        const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+        if (plain_code == CL_SUCCESS && kernel.planner) kernel.planner->refused();
+        return plain_code;
     }
-    if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
+    if (code == CL_SUCCESS && plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
     if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
         last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], plain_below(launch)};
     return code;

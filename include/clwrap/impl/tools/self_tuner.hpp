@@ -45,7 +45,9 @@ public:
         if (current_ != nullptr) std::exchange(current_, nullptr)->count_launches(count);
     }
     void timed(const EventRef& first, const EventRef& last) override { current_->timed(first, last); }
-    void refused() noexcept override { current_->give_up(); }
+    void refused() noexcept override {
+        if (current_ != nullptr) current_->refused();
+    }
 
 private:
     static constexpr std::size_t most_searches = 32;

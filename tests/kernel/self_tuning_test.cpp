@@ -1,0 +1,96 @@
+// Self-tuning on a real driver. Which shape wins depends on the clock; the results must not.
+#include <set>
+#include <thread>
+
+#include "support/support.hpp"
+
+namespace {
+
+/// Adds its own index and 1 to each cell, after `rounds` of idle work.
+const char* const counting_code = R"(
+    kernel void count(global uint* cells, uint width, uint height, uint rounds) {
+        uint i = (get_global_id(2) * height + get_global_id(1)) * width + get_global_id(0), noise = 1;
+        while (rounds--) noise = (noise ^ noise >> 7 ^ i) * 2654435761u | 1;
+        cells[i] += i + (noise & 1);
+    })";
+
+struct CountedGrid {
+    std::size_t width, height, depth;
+
+    std::size_t cells() const { return width * height * depth; }
+    Launch launch() const {
+        return depth > 1 ? Launch(width, height, depth) : height > 1 ? Launch(width, height) : Launch(width);
+    }
+    std::vector<cl_uint> after(cl_uint launches) const {
+        std::vector<cl_uint> expected = counting<cl_uint>(cells(), 1);
+        for (cl_uint& cell : expected) cell *= launches;
+        return expected;
+    }
+
+    /// Rounds that take 20 ms. Trials are paid for by the time that the kernel's early launches take, so a few of
+    /// these earn one even on a driver that compiles for each shape.
+    cl_uint long_rounds() const {
+        const Context context(ContextOptions().profiling().tune_launches(false));
+        const Kernel count = kernel_from(counting_code, {}, context);
+        const Buffer<cl_uint> scratch(context, std::vector<cl_uint>(cells()));
+        const auto is_long = [&](cl_uint rounds) {
+            return count.enqueue(launch(), scratch, width, height, rounds).duration() > std::chrono::milliseconds(20);
+        };
+        cl_uint rounds = 1;
+        while (rounds < 1U << 24 && !(is_long(rounds) && is_long(rounds))) rounds *= 2;
+        return rounds;
+    }
+};
+
+bool tunes_launches() {
+    const LoggedContext logged;
+    kernel_from(counting_code, {}, logged.context);
+    return logged.count("are not tuned") == 0;
+}
+
+}  // namespace
+
+TEST_CASE("results stay right while self-tuning changes the shape") {
+    SKIP_UNLESS(tunes_launches(), "launches are not tuned here")
+    const CountedGrid grid = GENERATE(CountedGrid{1031, 1, 1}, CountedGrid{37, 41, 1}, CountedGrid{32, 8, 8});
+    CAPTURE(grid.width, grid.height, grid.depth);
+    const cl_uint long_rounds = grid.long_rounds();
+    const Context context(ContextOptions().collect_profile());
+    const Kernel count = kernel_from(counting_code, {}, context);
+    const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
+    std::set<std::string> shapes;
+    cl_uint launches = 0;
+    for (int since_change = 0; since_change < 10 && launches < 20'000; since_change += shapes.size() > 1 ? 1 : 0) {
+        count(grid.launch(), cells, grid.width, grid.height, ++launches <= 12 ? long_rounds : 0);
+        context.finish();
+        for (const ProfileRow& row : context.profile().rows) {
+            if (row.activity == Activity::kernel) shapes.insert(row.local_size);
+        }
+    }
+    CHECK(shapes.size() > 1);
+    CHECK(cells.to_vector() == grid.after(launches));
+}
+
+TEST_CASE("threads may share a kernel while it tunes itself") {
+    SKIP_UNLESS(tunes_launches() && !running_on("Oclgrind"), "launches are not tuned here, or take too long")
+    constexpr cl_uint launches = 300;
+    const CountedGrid grid{37, 41, 1};
+    const cl_uint long_rounds = grid.long_rounds();
+    const Context context;
+    const Kernel count = kernel_from(counting_code, {}, context);
+    std::vector<cl_uint> results[3];
+    std::vector<std::thread> threads;
+    for (std::vector<cl_uint>& result : results) {
+        threads.emplace_back([&] {
+            const Queue queue = context.make_queue();
+            const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
+            for (cl_uint i = 1; i <= launches; ++i) {
+                count(grid.launch().on(queue), cells, grid.width, grid.height, i <= 11 ? long_rounds : 0);
+                if (i % 10 == 0) queue.finish();
+            }
+            result = cells.to_vector();
+        });
+    }
+    for (std::thread& thread : threads) thread.join();
+    for (const std::vector<cl_uint>& result : results) CHECK(result == grid.after(launches));
+}
