@@ -84,9 +84,9 @@ std::string slow_code() {
             global uint* bits = (global uint*)y;
             State s = {bits[0], 1, 2, 3};
             #pragma unroll
-            for (uint i = 0; i < 40; ++i) {
+            for (uint i = 0; i < 50; ++i) {
                 #pragma unroll
-                for (uint j = 0; j < 40; ++j) {
+                for (uint j = 0; j < 50; ++j) {
                     s.x = rotate(s.x + s.y, j + 1) ^ s.w;
                     s.y += s.z * (i + 3) + s.x;
                     if (s.y % 5 == 0) s.z ^= bits[s.w % get_global_size(0)];

@@ -19,9 +19,9 @@ void first_launch_of_a_prime(benchmark::State& state) {
     while (state.KeepRunning()) {
         track.race(prime, 1);
         const Track::Times of_prime = track.race(prime, 1), of_round = track.race(round, 1);
-        state.SetLabel("C " + decimals(of_prime.in_c * 1e6, 0) + " us; clwrap " + decimals(of_prime.in_clwrap * 1e6, 0) +
-                       " us (" + decimals(of_prime.ratio, 4) + "); against clwrap on 2^24 items " +
-                       decimals(of_prime.in_clwrap / of_round.in_clwrap, 2));
+        state.SetLabel("C " + decimals(of_prime.in_c * 1e6, 0) + " us; clwrap " +
+                       decimals(of_prime.in_clwrap * 1e6, 0) + " us (" + decimals(of_prime.ratio, 4) +
+                       "); against clwrap on 2^24 items " + decimals(of_prime.in_clwrap / of_round.in_clwrap, 2));
     }
 }
 BENCHMARK(first_launch_of_a_prime)->Iterations(1);

@@ -10,8 +10,8 @@ namespace {
 const char* const counting_code = R"(
     kernel void count(global uint* cells, uint width, uint height, uint rounds) {
         uint i = (get_global_id(2) * height + get_global_id(1)) * width + get_global_id(0), noise = 1;
-        while (rounds--) noise = (noise ^ noise >> 7 ^ i) * 2654435761u | 1;
-        cells[i] += i + (noise & 1);
+        while (rounds--) noise = (noise ^ noise >> 7 ^ i) * 2654435761u;
+        cells[i] += i + ((noise | width) != 0);
     })";
 
 struct CountedGrid {
@@ -60,7 +60,7 @@ TEST_CASE("results stay right while self-tuning changes the shape") {
     const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
     std::set<std::string> shapes;
     cl_uint launches = 0;
-    for (int since_change = 0; since_change < 10 && launches < 20'000; since_change += shapes.size() > 1 ? 1 : 0) {
+    for (int since_change = 0; since_change < 10 && launches<20'000; since_change += shapes.size()> 1 ? 1 : 0) {
         count(grid.launch(), cells, grid.width, grid.height, ++launches <= 12 ? long_rounds : 0);
         context.finish();
         for (const ProfileRow& row : context.profile().rows) {

@@ -107,15 +107,16 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
         if (address != nullptr && !is_shared_memory(kernel->context, address)) ++control().stale_svm_pointers;
     }
     const std::uint64_t start = control().clock;
-    if (control().launch_time && !spend_scripted_time(dimensions, offset, size, local, event)) return CL_OUT_OF_RESOURCES;
+    if (control().launch_time && !spend_scripted_time(dimensions, offset, size, local, event))
+        return CL_OUT_OF_RESOURCES;
     ++control().launches;
     int* const data = buffer != nullptr ? reinterpret_cast<int*>(buffer->bytes) : kernel->shared_data;
     const std::size_t first = offset != nullptr ? offset[0] : 0;
     const std::size_t end = std::min(first + size[0], buffer != nullptr ? buffer->size / sizeof(int) : SIZE_MAX);
     const cl_int code = submit({queue, count, waits, event, CL_FALSE, CL_COMMAND_NDRANGE_KERNEL},
-                  [=, held = HeldMemory(buffer), factor = kernel->factor] {
-                      for (std::size_t i = first; i < end; ++i) data[i] *= factor;
-                  });
+                               [=, held = HeldMemory(buffer), factor = kernel->factor] {
+                                   for (std::size_t i = first; i < end; ++i) data[i] *= factor;
+                               });
     if (code == CL_SUCCESS && event != nullptr && control().launch_time) {
         (*event)->start = start;
         (*event)->end = control().clock;

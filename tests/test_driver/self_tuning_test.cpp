@@ -112,8 +112,9 @@ const char* const asks_for_its_size =
 
 TEST_CASE_METHOD(OnModelledDevice, "whatever shape is being tried, a launch covers each of its ids once") {
     const auto vendor = GENERATE(test_driver::nvidia, test_driver::pocl);
-    const Lengths size = GENERATE(Lengths{4096, 1, 1}, Lengths{100'003, 1, 1}, Lengths{1000, 1000, 1},
-                                  Lengths{1031, 521, 1}, Lengths{3, 4099, 1}, Lengths{67, 71, 73}, Lengths{263, 2, 269});
+    const Lengths size =
+        GENERATE(Lengths{4096, 1, 1}, Lengths{100'003, 1, 1}, Lengths{1000, 1000, 1}, Lengths{1031, 521, 1},
+                 Lengths{3, 4099, 1}, Lengths{67, 71, 73}, Lengths{263, 2, 269});
     CAPTURE(vendor.name, size);
     test_driver::pose_as(vendor);
     nanoseconds_per_item = 1e9 / static_cast<double>(items_in(size));

@@ -104,7 +104,7 @@ private:
     static constexpr double launch_cost = 5e3;        // For the host. No launch counts as shorter.
     static constexpr double shortest_tuned = 13e3;    // Below this the times are mostly those of the events themselves.
     static constexpr double timing_noise = 1e3;
-    static constexpr double compile_cost = 2e8;       // See Quirks::compiles_each_local_size.
+    static constexpr double compile_cost = 2e8;  // See Quirks::compiles_each_local_size.
     static constexpr double share_of_used = 0.04, share_of_saved = 0.3;
 
     struct Candidate {
