@@ -25,6 +25,7 @@ using namespace clwrap;
 struct Way {
     std::string name;
     std::function<void()> work;
+    std::function<void()> prepare = [] {};  // Before each turn, and not timed.
 };
 
 /// The device's one context. The other libraries work on its native handles.
@@ -60,14 +61,17 @@ inline double seconds_of(const std::function<void()>& work) {
 
 /// Labels the benchmark with each way's time for one of `repeats`, and its ratio to the first way's.
 inline void run_contest(benchmark::State& state, const std::vector<Way>& ways, double repeats = 1) {
-    for (const Way& way : ways) way.work();
+    for (const Way& way : ways) way.prepare(), way.work();
     std::vector<std::vector<double>> times(ways.size());
     std::vector<std::size_t> order(ways.size());
     std::iota(order.begin(), order.end(), 0);
     std::mt19937 random(1);
     while (state.KeepRunning()) {
         std::shuffle(order.begin(), order.end(), random);
-        for (const std::size_t i : order) times[i].push_back(seconds_of(ways[i].work));
+        for (const std::size_t i : order) {
+            ways[i].prepare();
+            times[i].push_back(seconds_of(ways[i].work));
+        }
     }
     std::string label;
     for (std::size_t i = 0; i < ways.size(); ++i) {

@@ -107,7 +107,8 @@ public:
         start_afresh(workload);
         require(agree(result_of(time_c), result_of(time_clwrap)), workload.kernel);
         const double first_round = in_c[0] + in_clwrap[0];
-        const int rounds = first_round > 0.6 ? 1 : static_cast<int>(std::clamp(0.1 / first_round, 3.0, 201.0)) | 1;
+        const double fewest = first_round > 0.6 ? 1 : first_round > 0.06 ? 3 : 11;
+        const int rounds = static_cast<int>(std::clamp(0.1 / first_round, fewest, 201.0)) | 1;
         for (int round = 1; round < rounds; ++round) {
             start_afresh(workload);
             if (round % 2 == 0) time_c();

@@ -92,6 +92,8 @@ for part in "${parts[@]}"; do
     esac
 done
 require_packages "${clwrap_base_packages[@]}" libbenchmark-dev libboost-dev valgrind
+# Make would build the library and then each part, one after another.
+if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 configure bench -DCLWRAP_BUILD_BENCHMARKS=ON -DCMAKE_CXX_FLAGS=-O2
 ((${#targets[@]} == 0)) || build bench "${targets[@]}" >/dev/null
 cd "$clwrap_root/build/bench/tests/bench"

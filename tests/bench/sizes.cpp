@@ -16,14 +16,24 @@ BENCHMARK(sizes)->Iterations(1);
 void first_launch_of_a_prime(benchmark::State& state) {
     const Workload prime{"saxpy", 16'777'213}, round{"saxpy", 1 << 24};
     Track track;
-    while (state.KeepRunning()) {
-        track.race(prime, 1);
-        const Track::Times of_prime = track.race(prime, 1), of_round = track.race(round, 1);
-        state.SetLabel("C " + decimals(of_prime.in_c * 1e6, 0) + " us; clwrap " +
-                       decimals(of_prime.in_clwrap * 1e6, 0) + " us (" + decimals(of_prime.ratio, 4) +
-                       "); against clwrap on 2^24 items " + decimals(of_prime.in_clwrap / of_round.in_clwrap, 2));
-    }
+    // The other ways' launches would leave the host's caches and the device's clock in different states.
+    const auto afresh = [&](const Workload& workload) {
+        return [&] {
+            track.start_afresh(round);
+            track.run_in_c(1);
+            track.run_in_clwrap(1);
+            track.start_afresh(workload);
+        };
+    };
+    const auto in_c = [&] { track.run_in_c(1); };
+    const auto in_clwrap = [&] { track.run_in_clwrap(1); };
+    track.start_afresh(prime);
+    require(agree(track.result_of(in_c), track.result_of(in_clwrap)), "saxpy");
+    run_contest(state, {{"C, prime", in_c, afresh(prime)},
+                        {"clwrap, prime", in_clwrap, afresh(prime)},
+                        {"C, round", in_c, afresh(round)},
+                        {"clwrap, round", in_clwrap, afresh(round)}});
 }
-BENCHMARK(first_launch_of_a_prime)->Iterations(1);
+BENCHMARK(first_launch_of_a_prime)->Iterations(41);
 
 }  // namespace

@@ -413,8 +413,9 @@ TEST_CASE_METHOD(OnModelledDevice, "a first launch is split only where that save
     CHECK(launched[1].size == Lengths{67, 1, 1});
     CHECK(parts_of(2 * 1'000'003) == 2);
     CHECK(parts_of(Launch(1031, 1031)) == 2);
-    for (const Launch& launch : {Launch(16'411), Launch(1'000'000), Launch(251 * 4001), Launch(2 * 16'411),
-                                 Launch(251, 251), Launch(1031, 1024), Launch(101, 101, 101)}) {
+    for (const Launch& launch :
+         {Launch(16'411), Launch(1'000'000), Launch(251 * 4001), Launch(2 * 251 * 4001), Launch(243 * 4001),
+          Launch(2 * 16'411), Launch(251, 251), Launch(1031, 1024), Launch(101, 101, 101)}) {
         CHECK(parts_of(launch) == 1);
         CHECK(last_local_size() == drivers_choice);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -95,15 +96,35 @@ inline std::size_t preferred_group_size(std::size_t most, const DeviceState& dev
     return std::clamp<std::size_t>(most, 1, device.type == DeviceType::cpu ? 4096 : 256);
 }
 
-/// The largest divisor of `number` up to `limit`, or any that reaches `enough`.
+/// The primes below 1,024.
+constexpr std::array<std::uint16_t, 172> small_primes() noexcept {
+    std::array<std::uint16_t, 172> primes{2};
+    std::size_t count = 1;
+    for (std::uint16_t number = 3; count < primes.size(); ++number) {
+        std::size_t i = 0;
+        while (primes[i] * primes[i] < number && number % primes[i] != 0) ++i;
+        if (number % primes[i] != 0) primes[count++] = number;
+    }
+    return primes;
+}
+
+/// A large divisor of `number` that is at most `limit`. It stops looking at one that reaches `enough`. Only primes are
+/// tried, since a thousand divisions would add a third to the launch of a million items on a GPU.
 inline std::size_t large_divisor(std::size_t number, std::size_t limit, std::size_t enough) noexcept {
     if (number <= limit) return number;
+    constexpr auto primes = small_primes();
     std::size_t found = 1;
-    for (std::size_t low = 2; low <= limit && low * low <= number && found < enough; ++low) {
-        if (number % low != 0) continue;
-        if (number / low <= limit) return number / low;
-        found = low;
+    const auto take = [&](std::size_t factor) {
+        if (factor <= limit) found = found * factor <= limit ? found * factor : (std::max)(found, factor);
+    };
+    for (const std::uint32_t prime : primes) {
+        if (found >= enough || prime * prime > number) break;
+        // A division of 32 bits is the quicker one.
+        for (; (number <= UINT32_MAX ? static_cast<std::uint32_t>(number) % prime : number % prime) == 0;
+             number /= prime)
+            take(prime);
     }
+    take(number);
     return found;
 }
 

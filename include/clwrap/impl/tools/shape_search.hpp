@@ -105,7 +105,7 @@ private:
     static constexpr double shortest_tuned = 13e3;    // Below this the times are mostly those of the events themselves.
     static constexpr double timing_noise = 1e3;
     static constexpr double compile_cost = 2e8;  // See Quirks::compiles_each_local_size.
-    static constexpr double share_of_used = 0.04, share_of_saved = 0.3;
+    static constexpr double share_of_used = 0.03, share_of_saved = 0.3;
 
     struct Candidate {
         Triple wanted;  // Zeros if the search is not to step on from it.
