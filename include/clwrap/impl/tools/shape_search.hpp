@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "clwrap/impl/kernel/shape.hpp"
 
@@ -276,7 +275,7 @@ private:
     const Shape first_;  // By the fixed rule.
     Shape best_;
     List<Shape> proposed_;
-    std::vector<Candidate> untried_;  // The next one comes first.
+    List<Candidate> untried_;  // The next one comes first.
     Sample samples_[3];
     std::size_t sample_count_ = 0, samples_wanted_ = 0, trials_ = 0;
     std::uint64_t launches_ = 0, paid_launches_ = 0, sampled_at_ = 0;
