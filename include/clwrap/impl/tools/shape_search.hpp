@@ -147,7 +147,7 @@ private:
     /// How many launches must pass until the budget covers what the next trial is likely to lose at worst.
     double launches_until_affordable() noexcept {
         collect_income();
-        const double launches_at_risk = trials_ != 0 ? 2 : on_cpu() ? 1 : 0.4;  // The first candidate is a safe one.
+        const double launches_at_risk = trials_ != 0 ? 2 : 0.4;  // The first candidate is a safe one.
         return (trial_cost() + launches_at_risk * best_time_ - budget_) / income();
     }
 
