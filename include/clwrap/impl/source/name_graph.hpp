@@ -27,7 +27,7 @@ struct NameNode {
 
 /// The words and nodes that can be reached from somewhere.
 struct Reach {
-    List<bool> has_word, has_node;
+    std::vector<bool> has_word, has_node;  // One is made for each declaration, so they must be quick to clear.
     List<std::size_t> words, nodes;
     bool joins = false;
 };
@@ -224,7 +224,7 @@ private:
         return reach;
     }
 
-    Reach empty_reach() const { return {List<bool>(list_.words.size()), List<bool>(nodes.size()), {}, {}, false}; }
+    Reach empty_reach() const { return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false}; }
     static void add_word(Reach& reach, std::size_t word) {
         if (!reach.has_word[word]) reach.words.push_back(word);
         reach.has_word[word] = true;
