@@ -224,7 +224,9 @@ private:
         return reach;
     }
 
-    Reach empty_reach() const { return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false}; }
+    Reach empty_reach() const {
+        return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false};
+    }
     static void add_word(Reach& reach, std::size_t word) {
         if (!reach.has_word[word]) reach.words.push_back(word);
         reach.has_word[word] = true;
