@@ -33,11 +33,13 @@ struct CountedGrid {
         const Context context(ContextOptions().profiling().tune_launches(false));
         const Kernel count = kernel_from(counting_code, {}, context);
         const Buffer<cl_uint> scratch(context, std::vector<cl_uint>(cells()));
-        const auto is_long = [&](cl_uint rounds) {
-            return count.enqueue(launch(), scratch, width, height, rounds).duration() > std::chrono::milliseconds(20);
-        };
         cl_uint rounds = 1;
-        while (rounds < 1U << 24 && !(is_long(rounds) && is_long(rounds))) rounds *= 2;
+        // One long run may only have been held up, so it takes two in a row.
+        for (int long_runs = 0; long_runs < 2 && rounds < 1U << 24;) {
+            const Event done = count.enqueue(launch(), scratch, width, height, rounds);
+            long_runs = done.duration() > std::chrono::milliseconds(20) ? long_runs + 1 : 0;
+            if (long_runs == 0) rounds *= 2;
+        }
         return rounds;
     }
 };
