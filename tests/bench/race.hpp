@@ -107,7 +107,8 @@ public:
         start_afresh(workload);
         require(agree(result_of(time_c), result_of(time_clwrap)), workload.kernel);
         const double first_round = in_c[0] + in_clwrap[0];
-        const double fewest = first_round > 0.6 ? 1 : first_round > 0.06 ? 3 : 11;
+        // A CPU is shared with other programs, so one round says little there.
+        const double fewest = first_round <= 0.06 ? 11 : on_cpu() ? 5 : first_round <= 0.6 ? 3 : 1;
         const int rounds = static_cast<int>(std::clamp(0.1 / first_round, fewest, 201.0)) | 1;
         for (int round = 1; round < rounds; ++round) {
             start_afresh(workload);
@@ -135,7 +136,7 @@ private:
 };
 
 /// Races each workload over 1, 10, 100 and 1,000 launches, and prints a line for each. On a CPU, runs that would take
-/// over a second are left out. Labels the benchmark with the worst ratio, and returns those of the longest runs.
+/// over half a second are left out. Labels the benchmark with the worst ratio, and returns those of the longest runs.
 inline std::vector<double> race_all(benchmark::State& state, const std::vector<Workload>& workloads) {
     Track track;
     std::vector<double> longest;
@@ -156,7 +157,7 @@ inline std::vector<double> race_all(benchmark::State& state, const std::vector<W
                 worst = times.ratio;
                 worst_name = workload.name() + ", " + std::to_string(launches) + " launches";
             }
-            if (launches == 1000 || (on_cpu() && 10 * times.in_c > 1)) break;
+            if (launches == 1000 || (on_cpu() && 10 * times.in_c > 0.5)) break;
         }
         longest.push_back(times.ratio);
         std::printf("  %-32s C %8.1f us; ratio over%s\n", workload.name().c_str(), times.in_c / launches * 1e6,

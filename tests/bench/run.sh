@@ -37,14 +37,14 @@ measure_oclgrind() {
     for checks in "" "--data-races --uninitialized"; do
         # shellcheck disable=SC2086
         simulated=$(small_stencil env -u CLWRAP_DEVICE oclgrind $checks)
-        awk "BEGIN { printf \"small_stencil under oclgrind $checks: $simulated us (%.0f)\n\", $simulated / $plain }"
+        awk "BEGIN { printf \"small_stencil under oclgrind${checks:+ $checks}: $simulated us (%.0f)\n\", $simulated / $plain }"
     done
 }
 
 # The driver's own instructions vary from run to run, so those inside its two calls are left out.
 instructions_of() {
-    valgrind -q --tool=callgrind --callgrind-out-file=callgrind.out --collect-atstart=no --toggle-collect="$2" \
-        --toggle-collect=clSetKernelArg --toggle-collect=clEnqueueNDRangeKernel "./launch_cost_$1"
+    HWLOC_COMPONENTS=-x86 valgrind -q --tool=callgrind --callgrind-out-file=callgrind.out --collect-atstart=no \
+        --toggle-collect="$2" --toggle-collect=clSetKernelArg --toggle-collect=clEnqueueNDRangeKernel "./launch_cost_$1"
     callgrind_annotate --inclusive=yes --threshold=100 callgrind.out |
         awk -v way="$2" '$0 ~ ":" way " " && !found++ { gsub(",", "", $1); printf "%d", $1 / 1000 }'
 }
