@@ -12,7 +12,10 @@
 #include <algorithm>
 #include <chrono>
 #include <clwrap/clhpp.hpp>
+#include <cstdio>
+#include <cstring>
 #include <functional>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -22,6 +25,7 @@ using namespace clwrap;
 struct Way {
     std::string name;
     std::function<void()> work;
+    std::function<void()> prepare = [] {};  // Before each turn, and not timed.
 };
 
 /// The device's one context. The other libraries work on its native handles.
@@ -43,6 +47,12 @@ inline double median(std::vector<double> values) {
     return values.at(values.size() / 2);
 }
 
+inline std::string decimals(double value, int count) {
+    char text[64];
+    std::snprintf(text, sizeof text, "%.*f", count, value);
+    return text;
+}
+
 inline double seconds_of(const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -51,21 +61,22 @@ inline double seconds_of(const std::function<void()>& work) {
 
 /// Labels the benchmark with each way's time for one of `repeats`, and its ratio to the first way's.
 inline void run_contest(benchmark::State& state, const std::vector<Way>& ways, double repeats = 1) {
-    for (const Way& way : ways) way.work();
+    for (const Way& way : ways) way.prepare(), way.work();
     std::vector<std::vector<double>> times(ways.size());
     std::vector<std::size_t> order(ways.size());
     std::iota(order.begin(), order.end(), 0);
     std::mt19937 random(1);
     while (state.KeepRunning()) {
         std::shuffle(order.begin(), order.end(), random);
-        for (const std::size_t i : order) times[i].push_back(seconds_of(ways[i].work));
+        for (const std::size_t i : order) {
+            ways[i].prepare();
+            times[i].push_back(seconds_of(ways[i].work));
+        }
     }
     std::string label;
     for (std::size_t i = 0; i < ways.size(); ++i) {
-        char figures[64];
-        std::snprintf(figures, sizeof figures, " %.2f us (%.3f); ", median(times[i]) / repeats * 1e6,
-                      median(times[i]) / median(times[0]));
-        label += ways[i].name + figures;
+        label += ways[i].name + " " + decimals(median(times[i]) / repeats * 1e6, 2) + " us (" +
+                 decimals(median(times[i]) / median(times[0]), 3) + "); ";
     }
     state.SetLabel(label);
 }

@@ -10,8 +10,9 @@ void launch_with_four_arguments(benchmark::State& state) {
     constexpr int batch = 500;
     const char* const code = "kernel void add(int a, int b, global const int* x, global int* y) { size_t i = "
                              "get_global_id(0); y[i] = x[i] + a - b; }";
-    // One queue for all ways, since two queues of a GPU differ by more than the libraries do.
-    const Context context(bench_context().device());
+    // One queue for all ways, since two queues of a GPU differ by more than the libraries do. Self-tuning would give it
+    // timestamps, which slow the libraries that make an event for each launch, and it leaves a range this small alone.
+    const Context context(bench_context().device(), ContextOptions().tune_launches(false));
     cl_command_queue shared_queue = context.queue().native();
     const Kernel ours = Program(context, code).kernel();
     const Buffer<int> buffers[] = {{context, std::vector<int>(64)}, {context, std::vector<int>(64)}};
@@ -52,27 +53,6 @@ void launch_with_four_arguments(benchmark::State& state) {
     require(buffers[0].to_vector() == std::vector<int>(64, launches), "launches");
 }
 BENCHMARK(launch_with_four_arguments)->Iterations(301);
-
-void saxpy_without_local_size(benchmark::State& state) {
-    constexpr std::size_t round = 1 << 24, prime = 16'777'213;
-    const Kernel ours = Program(bench_context(), saxpy_code).kernel();
-    const cl::Kernel plain = plain_kernel(saxpy_code, "saxpy");
-    const Buffer<float> x(bench_context(), std::vector<float>(round, 1)),
-        y(bench_context(), std::vector<float>(round, 0));
-    float runs = 0;
-    const auto in_c = [&](std::size_t size) {
-        plain_launch(plain_queue(), plain(), size, 1.0f, x.native(), y.native()), ok(clFinish(plain_queue())), ++runs;
-    };
-    const auto in_clwrap = [&](std::size_t size) { ours(size, 1, x, y), bench_context().queue().finish(), ++runs; };
-    run_contest(state, {{"C, round", [&] { in_c(round); }},
-                        {"clwrap, round", [&] { in_clwrap(round); }},
-                        {"C, prime", [&] { in_c(prime); }},
-                        {"clwrap, prime", [&] { in_clwrap(prime); }}});
-    require(y.slice(0, prime).to_vector() == std::vector<float>(prime, runs) &&
-                y.slice(prime, 1).to_vector()[0] == runs / 2,
-            "saxpy");
-}
-BENCHMARK(saxpy_without_local_size)->Iterations(41);
 
 void launch_with_host_ranges(benchmark::State& state) {
     const auto bytes = static_cast<std::size_t>(state.range(0));
