@@ -14,14 +14,19 @@ inline bool matches_pattern(std::string_view text, std::string_view pattern) {
     return false;
 }
 
-/// Checks `message` against the one that docs/errors.md shows under the heading that has the running test's name.
-inline void check_against_manual(const std::string& message) {
-    const std::string manual = read_file(CLWRAP_SOURCE_DIR "/docs/errors.md");
-    const std::string heading = "### " + Catch::getResultCapture().getCurrentTestName() + "\n";
+/// Checks `message` against the one that a page of the manual shows under `title`.
+inline void check_against_page(const std::string& page, const std::string& title, const std::string& message) {
+    const std::string manual = read_file(CLWRAP_SOURCE_DIR "/docs/" + page);
+    const std::string heading = "### " + title + "\n";
     INFO(heading << message);
     const std::size_t section = manual.find(heading);
     REQUIRE(section != std::string::npos);
     const std::size_t start = manual.find("```text\n", section);
     REQUIRE(start < manual.find("\n#", section));
     CHECK(matches_pattern(message, manual.substr(start + 8, manual.find("\n```", start) - start - 8)));
+}
+
+/// Checks `message` against the one that docs/errors.md shows under the heading that has the running test's name.
+inline void check_against_manual(const std::string& message) {
+    check_against_page("errors.md", Catch::getResultCapture().getCurrentTestName(), message);
 }

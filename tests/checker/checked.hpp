@@ -1,0 +1,123 @@
+#pragma once
+
+#include <mutex>
+
+#include "support/manual.hpp"
+
+/// Drivers compile each kernel anew for each local size, so the tests share a few kernels and steer them by arguments.
+inline const char* const checked_code = R"(
+    #define COMBINE(T, MIN, MAX) \
+        int i = get_global_id(0); \
+        T a = x[i], b = x[i + from]; \
+        if (how == 0) y[i + to] = a + b; \
+        if (how == 1) y[i + to] = MIN(a, b); \
+        if (how == 2) y[i + to] = MAX(a, b); \
+        if (how == 3) y[i + to] += b; \
+        if (how == 4) y[i + to] = b; \
+        if (how == 5) y[i + to] = b + (a - a) * y[i + to];
+    kernel void floats(global float* x, global float* y, int how, int from, int to) { COMBINE(float, fmin, fmax) }
+    kernel void ints(global int* x, global int* y, int how, int from, int to) { COMBINE(int, min, max) }
+
+    kernel void put(global int* y, int value, int stride, int to) { y[(int)get_global_id(0) * stride + to] = value; }
+    kernel void wide(global float16* y) { y[get_global_id(0)] = 1; }
+    kernel void rows(global const float* x, global float* y, int width, int from, int to) {
+        int i = get_global_id(1) * width + get_global_id(0);
+        y[i + to * width] = x[i + from * width];
+    }
+    kernel void look_up(constant int* table, global int* y) { *y = table[1]; }
+    kernel void total(global const int* x, global int* t) { t[0] = t[0] * 3 + x[get_global_id(0)]; }
+    kernel void reverse(global const int* x, global int* y, local int* tile) {
+        int i = get_global_id(0), l = get_local_id(0);
+        tile[l] = x[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        y[i] = tile[get_local_size(0) - 1 - l];
+    }
+    kernel void hasty(global const int* x, global int* y, local int* tile) {
+        int i = get_global_id(0), l = get_local_id(0);
+        tile[l] = x[i];
+        y[i] = tile[get_local_size(0) - 1 - l];
+    }
+    kernel void append(global const int* x, global int* list, global int* count, global int* sum, int from) {
+        int value = x[(int)get_global_id(0) + from];
+        if (value % 3 == 0) list[atomic_inc(count)] = value;
+        atomic_add(sum, value);
+    })";
+
+/// What `floats` and `ints` make of `x[i]` and `x[i + from]`, for `y[i + to]`.
+namespace how {
+constexpr int sum = 0, least = 1, greatest = 2, accumulate = 3, copy = 4, zero_times_old = 5;
+}
+
+/// A context under the checker, whose warnings are kept.
+class CheckedContext {
+public:
+    explicit CheckedContext(ContextOptions options = {})
+        : context(options.check_all().log(
+              [this](const std::string& message) {
+                  const std::lock_guard<std::mutex> lock(mutex_);
+                  warnings_.push_back(message);
+              },
+              LogLevel::warning)) {}
+
+    /// The warnings since the last call.
+    std::vector<std::string> take() {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return std::exchange(warnings_, {});
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<std::string> warnings_;
+
+public:
+    const Context context;
+};
+
+/// A test on the one checked context. It fails if it leaves a warning that it has not asked for.
+struct Checked {
+    static constexpr int n = 256;
+
+    static CheckedContext& shared() {
+        static CheckedContext checked;
+        return checked;
+    }
+    const Context& context = shared().context;
+
+    Checked() { shared().take(); }
+    Checked(const Checked&) = delete;
+    Checked& operator=(const Checked&) = delete;
+    ~Checked() { CHECK(warnings().empty()); }
+
+    /// A kernel that has drawn no warning yet.
+    Kernel kernel(const char* name) const {
+        static const Program program(context, checked_code);
+        return program.kernel(name);
+    }
+
+    /// The warnings since the last call, a line each.
+    static std::string warnings() {
+        std::string text;
+        for (const std::string& warning : shared().take()) text += warning + "\n";
+        return text;
+    }
+
+    /// The warning since the last call. Fails the test unless there is exactly one.
+    static std::string warning() {
+        const std::string text = warnings();
+        INFO(text);
+        CHECK(std::count(text.begin(), text.end(), '\n') == 1);
+        return text.substr(0, text.find('\n'));
+    }
+
+    template <class T = int>
+    Buffer<T> numbers(std::size_t count = n, Access access = Access::read_write) const {
+        return Buffer<T>(context, counting<T>(count, 1), access);
+    }
+};
+
+/// Checks `message` against the one that docs/debugging.md shows under `heading`.
+inline void check_against_debugging_page(const std::string& heading, const std::string& message) {
+    check_against_page("debugging.md", heading, message);
+}
+
+#define SKIP_ON_OCLGRIND() SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind reports stray accesses itself")

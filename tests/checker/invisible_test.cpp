@@ -1,0 +1,107 @@
+#include "checked.hpp"
+
+#ifndef _WIN32
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace {
+
+/// What `action` sends to the file descriptor `stream`.
+template <class Action>
+std::string output_to(int stream, Action action) {
+    const TemporaryFolder folder;
+    std::fflush(nullptr);
+    const int saved = dup(stream), file = open(folder.write("output", "").c_str(), O_WRONLY);
+    dup2(file, stream);
+    close(file);
+    const auto restore = [&](void*) {
+        std::fflush(nullptr);
+        dup2(saved, stream);
+        close(saved);
+    };
+    {
+        const std::unique_ptr<void, decltype(restore)> at_end(&stream, restore);
+        action();
+    }
+    return read_file(folder / "output");
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and says that it was not rehearsed") {
+    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22 has no printf");
+    const Kernel speak =
+        kernel_from(R"(kernel void speak(global int* y, int at) { printf("<%d>\n", at); y[at] = 1; })", {}, context);
+    const Buffer<int> y = numbers();
+    CHECK(output_to(STDOUT_FILENO, [&] {
+              speak(1, y, 1);
+              speak(1, y, 2);
+              context.finish();
+          }) == "<1>\n<2>\n");
+    CHECK_NAMES(warning(), "speak(", "cannot be rehearsed", "printf");
+    SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind stops stray writes itself");
+    output_to(STDOUT_FILENO, [&] { CHECK_NAMES(MESSAGE_OF(Error, speak(1, y, n)), "offset 256"); });
+}
+
+TEST_CASE("checker: the variable turns it on, and without a log warnings go to standard error") {
+    const ScopedVariable check("CLWRAP_CHECK", "all");
+    const Kernel put = Program(Context(), checked_code).kernel("put");
+    std::vector<int> y(Checked::n + 1);
+    CHECK_NAMES(output_to(STDERR_FILENO, [&] { put(Checked::n, out(y), 1, 1, 0); }), "clwrap warning: put(",
+                "element 256");
+}
+#endif
+
+TEST_CASE_METHOD(Checked, "checker: a program-scope variable changes once for each launch") {
+    const char* const code = "global int calls = 0; kernel void tally(global int* y) { *y = ++calls; }";
+    Result<Program> program = Program::try_build(context, code, BuildOptions().language_version(2, 0));
+    if (!program) program = Program::try_build(context, code, BuildOptions().language_version(3, 0));
+    warnings();
+    SKIP_UNLESS(program && !running_on("PoCL 3") && !running_on("Oclgrind"), "no program-scope variables");
+    const Kernel tally = program.value().kernel();
+    int calls = 0;
+    tally(1, out(calls));
+    tally(1, out(calls));
+    CHECK(calls == 2);
+    CHECK_NAMES(warning(), "tally(", "cannot be rehearsed", "variable");
+}
+
+TEST_CASE_METHOD(Checked, "checker: shared virtual memory changes once for each launch") {
+    SKIP_UNLESS(supports_svm(context.device()), "no shared virtual memory");
+    const Kernel ints = kernel("ints");
+    const Buffer<int> x = numbers();
+    SvmVector<int> y(context, n);
+    ints(n, x, y, how::accumulate, 0, 0);
+    ints(n, x, y, how::accumulate, 0, 0);
+    CHECK(y[2] == 6);
+    CHECK_NAMES(warning(), "ints(", "cannot be rehearsed", "shared virtual memory");
+}
+
+TEST_CASE_METHOD(Checked, "checker: a launch behind a user event returns at once, and what it writes counts") {
+    const Kernel put = kernel("put"), ints = kernel("ints");
+    const Buffer<int> x(context, n), y = numbers(), apart = numbers();
+    const Queue other = context.make_queue();
+    const UserEvent gate = context.make_user_event();
+    put(Launch(n).after(gate), x, 7, 1, 0);
+    put(n, x, 8, 1, 0);
+    CHECK_NAMES(warning(), "put(", "cannot be rehearsed", "user event");
+    CHECK_NAMES(MESSAGE_OF(Error, put(Launch(n).on(other), apart, 7, 1, 1)), "offset 256");
+    gate.complete();
+    ints(n, x, y, how::copy, 0, 0);
+    CHECK(y.get(0) == 8);
+}
+
+TEST_CASE("checker: the profile counts only what the program asked for") {
+    CheckedContext checked(ContextOptions().collect_profile());
+    const Buffer<int> y(checked.context, Checked::n);
+    const Kernel put = Program(checked.context, checked_code).kernel("put");
+    put(Checked::n, y, 1, 1, 0);
+    put(Checked::n, y, 2, 1, 0);
+    CHECK(y.get(0) == 2);
+    std::vector<std::string> rows;
+    for (const ProfileRow& row : checked.context.profile().rows)
+        rows.push_back((row.activity == Activity::build ? "build" : row.name) + " " + std::to_string(row.count));
+    std::sort(rows.begin(), rows.end());
+    CHECK(rows == std::vector<std::string>{"build 1", "put 2", "read 1"});
+    CHECK(checked.take().empty());
+}

@@ -1,0 +1,137 @@
+#include <thread>
+
+#include "checked.hpp"
+
+namespace {
+
+/// Two queues, and kernels that have drawn no warning yet.
+struct TwoQueues : Checked {
+    const Queue first = context.queue(), second = context.make_queue();
+    const Kernel put = kernel("put"), ints = kernel("ints");
+    const Buffer<int> b = numbers(4 * n), y = numbers(), z = numbers();
+
+    TwoQueues() { context.finish(); }
+    Event write_on(const Queue& queue) const { return put.enqueue(Launch(n).on(queue), b, 7, 1, 0); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(TwoQueues, "checker: a read that nothing orders after a launch names both, and their queues") {
+    for (int i = 0; i < 3; ++i) {
+        write_on(second);
+        b.to_vector();
+    }
+    CHECK_NAMES(warning(), "put", "read", "the default queue", "queue ", "after(");
+}
+
+TEST_CASE_METHOD(TwoQueues, "checker: a write after a read, and after a write, need an order too") {
+    ints(Launch(n).on(second), b, y, how::copy, 0, 0);
+    b.fill(0);
+    CHECK_NAMES(warning(), "ints", "fill", "after(");
+    context.finish();
+    b.fill(1, on(second));
+    write_on(first);
+    CHECK_NAMES(warning(), "put", "fill", "after(");
+    context.finish();
+    b.fill(1, on(second));
+    ints(n, b, y, how::copy, 0, 0);
+    CHECK_NAMES(warning(), "ints", "'x'", "fill", "after(");
+}
+
+TEST_CASE_METHOD(TwoQueues, "checker: a kernel that writes what was there already still writes") {
+    write_on(second).wait();
+    write_on(second);
+    b.to_vector();
+    CHECK_NAMES(warning(), "put", "after(");
+}
+
+TEST_CASE_METHOD(TwoQueues, "checker: every way to order two commands counts") {
+    const auto read_after = [&](const Order& order) {
+        CHECK(b.get(0, order) == 7);
+        CHECK(warnings().empty());
+    };
+    read_after(after(write_on(second)));
+    write_on(second).wait();
+    read_after({});
+    wait({write_on(second)});
+    read_after({});
+    write_on(second);
+    second.finish();
+    read_after({});
+    write_on(second);
+    context.finish();
+    read_after({});
+    write_on(second);
+    read_after(after(second.marker()));
+    first.barrier({write_on(second)});
+    read_after({});
+    write_on(second);
+    y.to_vector(on(second));
+    read_after({});
+    y.fill(0, after(write_on(second)));
+    read_after({});
+    const Event polled = write_on(second);
+    while (!polled.is_complete()) std::this_thread::yield();
+    read_after({});
+    std::vector<int> host(n);
+    ints(Launch(n).on(second).after(write_on(second)), b, out(host), how::copy, 0, 0);
+    read_after({});
+}
+
+TEST_CASE_METHOD(TwoQueues, "checker: two readers, and disjoint parts on two queues, draw nothing") {
+    ints(Launch(n).on(first), b, y, how::copy, 0, 0);
+    ints(Launch(n).on(second), b, z, how::copy, 0, 0);
+    b.to_vector();
+    context.finish();
+    put(Launch(n).on(first), b.slice(0, n), 1, 1, 0);
+    put(Launch(n).on(second), b.slice(2 * n, n), 2, 1, 0);
+    context.finish();
+    put(Launch(n).on(first), b, 3, 1, 0);
+    put(Launch(n).on(second), b, 4, 1, n);
+    b.fill(5, 2 * n, n, on(context.make_queue())).wait();
+    context.finish();
+    CHECK(b.slice(n - 1, 2).to_vector() == std::vector<int>{3, 4});
+    put(Launch(n).on(first), b, 6, 2, 0);
+    put(Launch(n).on(second), b, 7, 2, 1);
+    context.finish();
+    const Block square = Block::grid(32, 32), left = square.part({0, 0}, {16, 32}),
+                right = square.part({16, 0}, {16, 32});
+    const Transfer one = b.write_block_async(counting(4 * n), left, left, on(first));
+    const Transfer other = b.write_block_async(counting(4 * n), right, right, on(second));
+    context.finish();
+    CHECK(b.to_vector() == counting(4 * n));
+}
+
+TEST_CASE_METHOD(TwoQueues, "checker: an out-of-order queue orders only through events and barriers") {
+    SKIP_UNLESS(offers_out_of_order(context.device()), "no out-of-order queues");
+    const Queue loose = context.make_queue(QueueOptions().out_of_order());
+    b.get(0, on(loose).after(write_on(loose)));
+    write_on(loose);
+    loose.barrier();
+    b.get(0, on(loose));
+    write_on(loose);
+    b.get(0, on(loose).after(loose.marker()));
+    CHECK(warnings().empty());
+    write_on(loose);
+    loose.marker();
+    b.get(0, on(loose));
+    CHECK_NAMES(warning(), "put", "read", "out-of-order", "after(");
+}
+
+TEST_CASE_METHOD(Checked, "checker: threads that launch one kernel on their own queues draw nothing") {
+    const Kernel ints = kernel("ints");
+    const Buffer<int> x = numbers();
+    context.finish();
+    std::array<int, 3> last{};
+    std::vector<std::thread> threads;
+    for (int& result : last) {
+        threads.emplace_back([&] {
+            const Queue own = context.make_queue();
+            const Buffer<int> y(context, counting(n));
+            for (int i = 0; i < 5; ++i) ints(Launch(n).on(own), x, y, how::accumulate, 0, 0);
+            result = y.get(1, on(own));
+        });
+    }
+    for (std::thread& thread : threads) thread.join();
+    CHECK(last == std::array<int, 3>{11, 11, 11});
+}

@@ -1,0 +1,135 @@
+#include "checked.hpp"
+
+namespace checked_types {
+
+const char* const struct_code = R"(
+    typedef struct { float mass; int id; } Item;
+    typedef struct { float3 at; float mass; } Body;
+    typedef struct { char tag; int value; } Padded;
+    kernel void weigh(global Item* items, Item extra) { items[get_global_id(0)].mass += extra.mass; }
+    kernel void drop(global Body* bodies) { bodies[get_global_id(0)].mass = 0; }
+    kernel void label(global Padded* made, global const Padded* from) {
+        int i = get_global_id(0);
+        if (from) {
+            made[i] = from[i];
+        } else {
+            made[i].tag = 1;
+            made[i].value = i;
+        }
+    })";
+
+const char* const image_code = R"(
+    kernel void shade(read_only image2d_t from, write_only image2d_t to) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        write_imagef(to, at, read_imagef(from, at));
+    }
+    kernel void sample(read_only image2d_t from, global uint* y, int to) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        y[at.y * 16 + at.x + to] = read_imageui(from, at).x;
+    })";
+
+struct Item {
+    float mass;
+    int id;
+};
+struct Swapped {
+    int id;
+    float mass;
+};
+struct Body {
+    cl_float3 at;
+    float mass;
+};
+struct alignas(32) AlignedBody {
+    float x, y, z, mass;
+};
+struct ShortBody {
+    float at[3];
+    float mass;
+};
+struct Padded {
+    char tag;
+    int value;
+};
+
+}  // namespace checked_types
+
+TEST_CASE_METHOD(Checked, "checker: a struct of the right size with other members is named") {
+    using namespace checked_types;
+    const Program program(context, struct_code);
+    std::vector<Item> items(n);
+    std::vector<Swapped> swapped(n);
+    std::vector<Body> bodies(n);
+    std::vector<AlignedBody> aligned(n);
+    const Kernel weigh = program.kernel("weigh"), drop = program.kernel("drop");
+    weigh(n, inout(items), Item{1, 2});
+    drop(n, inout(bodies));
+    CHECK(warnings().empty());
+    weigh(n, inout(swapped), Item{1, 2});
+    weigh(n, inout(swapped), Item{1, 2});
+    CHECK_NAMES(warning(), "argument 0 'items'", "mass", "offset 0", "offset 4");
+    weigh(n, inout(items), Swapped{1, 2});
+    CHECK_NAMES(warning(), "argument 1 'extra'", "mass");
+    drop(n, Buffer(context, aligned));
+    CHECK_NAMES(warning(), "argument 0 'bodies'", "mass", "offset 16", "offset 12");
+}
+
+TEST_CASE("checker: a struct of the wrong size is told the kernel's members, by default") {
+    using namespace checked_types;
+    std::vector<ShortBody> bodies(4);
+    const Kernel drop = Program(shared_context(), struct_code).kernel("drop");
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, drop(4, inout(bodies))), "float3 at at offset 0", "float mass at offset 16");
+}
+
+TEST_CASE_METHOD(Checked, "checker: padding in structs draws nothing") {
+    using namespace checked_types;
+    const Kernel label = Program(context, struct_code).kernel("label");
+    const Buffer<Padded> made(context, n);
+    std::vector<Padded> host(n);
+    label(n, out(host), nullptr);
+    label(n, made, nullptr);
+    label(n, out(host), made);
+    CHECK(host[5].value == 5);
+}
+
+TEST_CASE_METHOD(Checked, "checker: the wrong image function, and one image on both sides, are named") {
+    SKIP_UNLESS(context.device().supports_images(), "no images");
+    const Program program(context, checked_types::image_code);
+    const std::vector<cl_uchar4> pixels(n, {{1, 2, 3, 4}});
+    const ImageFormat unit = ImageFormat::normalized<cl_uchar4>();
+    const Image<cl_uchar4> integers(context, {16, 16}, pixels), from(context, {16, 16}, pixels, unit);
+    const Image<cl_uchar4> to(context, {16, 16}, unit);
+    std::vector<cl_uint> y(n);
+    program.kernel("shade")({16, 16}, from, to);
+    program.kernel("sample")({16, 16}, integers, out(y), 0);
+    CHECK(warnings().empty());
+    CHECK(to.to_vector()[9].s[2] == 3);
+    CHECK(y == std::vector<cl_uint>(n, 1));
+    CHECK_NAMES(MESSAGE_OF(Error, program.kernel("sample")({16, 16}, integers, out(y), 1)), "'y'", "offset 256");
+
+    SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind ends the process at a read of the wrong type");
+    program.kernel("shade")({16, 16}, integers, to);
+    CHECK_NAMES(warning(), "argument 0 'from'", "read_imagef", "normalized");
+    program.kernel("shade")({16, 16}, from, integers);
+    CHECK_NAMES(warning(), "argument 1 'to'", "write_imagef", "normalized");
+    program.kernel("sample")({16, 16}, from, out(y), 0);
+    CHECK_NAMES(warning(), "argument 0 'from'", "read_imageui", "ImageFormat::of");
+    program.kernel("shade")({16, 16}, from, from);
+    CHECK_NAMES(warning(), "'from'", "'to'", "same image");
+}
+
+TEST_CASE_METHOD(Checked, "checker: constant arguments above the device's limit are named with both sizes") {
+    const auto limit = context.device().info<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    SKIP_UNLESS(limit <= 64 << 20 && !running_on("Oclgrind"), "the limit is too large to reach, or the driver refuses");
+    const Kernel look_up = kernel("look_up");
+    int y = 0;
+    look_up(1, numbers(), out(y));
+    CHECK(warnings().empty());
+    try {
+        look_up(1, numbers(limit / sizeof(int) + 1), out(y));
+    } catch (const Error& refusal) {
+        CHECK_NAMES(refusal.what(), "look_up(");
+    }
+    const std::string message = warnings();
+    CHECK_NAMES(message, "'table'", std::to_string(limit), std::to_string(limit + sizeof(int)));
+}
