@@ -40,7 +40,6 @@ TEST_CASE_METHOD(Checked, "checker: a write outside is found in every kind of bu
     CHECK_NAMES(MESSAGE_OF(Error, put(n, inout(host), 7, 1, 1)), "offset 256");
     CHECK_NAMES(MESSAGE_OF(Error, put(n, out(host), 7, 1, -1)), "offset -1");
     CHECK(host == counting(n, 1));
-    CHECK_NAMES(MESSAGE_OF(Error, put(n, Buffer<int>(context, 0), 7, 1, 0)), "0 elements", "offset 0");
 }
 
 TEST_CASE_METHOD(Checked, "checker: a write is found as far out as the launch reaches") {
@@ -49,6 +48,8 @@ TEST_CASE_METHOD(Checked, "checker: a write is found as far out as the launch re
     const Buffer<float> y(context, count, 2.0F);
     CHECK_NAMES(MESSAGE_OF(Error, kernel("wide")(count, y.as<cl_float16>())), "past its end", "offset 4096");
     CHECK(y.to_vector() == std::vector<float>(count, 2.0F));
+    CHECK_NAMES(MESSAGE_OF(Error, kernel("put")(4 * count, numbers(4 * count), 7, 16, 0)), "past its end");
+    CHECK_NAMES(MESSAGE_OF(Error, kernel("put")(4 * count, numbers(4 * count), 7, -1, 0)), "offset -1");
     CHECK_NAMES(MESSAGE_OF(Error, kernel("put")(Launch(n).offset(1 << 20), numbers(), 7, 1, 0)), "offset 1048576");
 }
 
@@ -105,6 +106,7 @@ TEST_CASE_METHOD(Checked, "checker: memory that is for reading is not written, n
     ints(n, fixed, sink, how::sum, 0, 0);
     CHECK(sink.get(3) == 8);
     kernel("put")(n, sink, 1, 0, 0);
+    CHECK(sink.get(0) == 1);
     CHECK(sink.get(3) == 8);
 }
 

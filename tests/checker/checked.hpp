@@ -73,36 +73,27 @@ public:
     const Context context;
 };
 
-/// A test on the one checked context. It fails if it leaves a warning that it has not asked for.
-struct Checked {
+/// A test on a new checked context, since a context gives each warning only once. It fails if it leaves a warning that it
+/// has not asked for.
+struct Checked : CheckedContext {
     static constexpr int n = 256;
 
-    static CheckedContext& shared() {
-        static CheckedContext checked;
-        return checked;
-    }
-    const Context& context = shared().context;
-
-    Checked() { shared().take(); }
+    Checked() = default;
     Checked(const Checked&) = delete;
     Checked& operator=(const Checked&) = delete;
     ~Checked() { CHECK(warnings().empty()); }
 
-    /// A kernel that has drawn no warning yet.
-    Kernel kernel(const char* name) const {
-        static const Program program(context, checked_code);
-        return program.kernel(name);
-    }
+    Kernel kernel(const char* name) const { return Program(context, checked_code).kernel(name); }
 
     /// The warnings since the last call, a line each.
-    static std::string warnings() {
+    std::string warnings() {
         std::string text;
-        for (const std::string& warning : shared().take()) text += warning + "\n";
+        for (const std::string& warning : take()) text += warning + "\n";
         return text;
     }
 
     /// The warning since the last call. Fails the test unless there is exactly one.
-    static std::string warning() {
+    std::string warning() {
         const std::string text = warnings();
         INFO(text);
         CHECK(std::count(text.begin(), text.end(), '\n') == 1);
@@ -119,5 +110,3 @@ struct Checked {
 inline void check_against_debugging_page(const std::string& heading, const std::string& message) {
     check_against_page("debugging.md", heading, message);
 }
-
-#define SKIP_ON_OCLGRIND() SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind reports stray accesses itself")

@@ -28,8 +28,9 @@ const char* const interpreter_code = R"(
 }  // namespace
 
 TEST_CASE_METHOD(Checked, "checker: generated kernels are silent, and each planted fault is named") {
+    const unsigned first_seed = GENERATE(0U, 7U, 14U, 21U);
     const Program program(context, interpreter_code);
-    for (unsigned seed = 0; seed < (running_on("Oclgrind") ? 7U : 42U); ++seed) {
+    for (unsigned seed = first_seed; seed < first_seed + 7; ++seed) {
         INFO("seed " << seed);
         Dice dice(seed);
         std::vector<cl_int4> steps(static_cast<std::size_t>(dice.roll(1, 5)));
@@ -133,8 +134,8 @@ struct QueueGraph {
 
 TEST_CASE_METHOD(Checked, "checker: generated queue graphs are silent, and each missing event is named") {
     const bool loose = offers_out_of_order(context.device());
-    int planted = 0;
-    for (unsigned seed = 0; seed < (running_on("Oclgrind") ? 3U : 15U); ++seed) {
+    const unsigned first_seed = GENERATE(0U, 3U, 6U, 9U, 12U, 15U);
+    for (unsigned seed = first_seed; seed < first_seed + 3; ++seed) {
         INFO("seed " << seed);
         Dice dice(seed);
         QueueGraph graph(dice, loose);
@@ -164,13 +165,12 @@ TEST_CASE_METHOD(Checked, "checker: generated queue graphs are silent, and each 
             return warnings();
         };
         CHECK(run().empty());
+        if (seed != first_seed + 2) continue;
 
         const auto has_waits = [](const QueueGraph::Command& command) { return !command.waits.empty(); };
         const auto victim = std::find_if(graph.commands.begin() + dice.roll(0, 6), graph.commands.end(), has_waits);
-        if (victim == graph.commands.end()) continue;
+        REQUIRE(victim != graph.commands.end());
         victim->waits.erase(victim->waits.begin());
         CHECK_NAMES(run(), "after(");
-        ++planted;
     }
-    CHECK(planted >= 2);
 }

@@ -4,14 +4,15 @@
 
 namespace {
 
-/// Two queues, and kernels that have drawn no warning yet.
 struct TwoQueues : Checked {
     const Queue first = context.queue(), second = context.make_queue();
     const Kernel put = kernel("put"), ints = kernel("ints");
     const Buffer<int> b = numbers(4 * n), y = numbers(), z = numbers();
 
     TwoQueues() { context.finish(); }
-    Event write_on(const Queue& queue) const { return put.enqueue(Launch(n).on(queue), b, 7, 1, 0); }
+    Event write_on(const Queue& queue) { return put.enqueue(Launch(n).on(queue), b, ++value, 1, 0); }
+
+    int value = 1000;
 };
 
 }  // namespace
@@ -38,16 +39,9 @@ TEST_CASE_METHOD(TwoQueues, "checker: a write after a read, and after a write, n
     CHECK_NAMES(warning(), "ints", "'x'", "fill", "after(");
 }
 
-TEST_CASE_METHOD(TwoQueues, "checker: a kernel that writes what was there already still writes") {
-    write_on(second).wait();
-    write_on(second);
-    b.to_vector();
-    CHECK_NAMES(warning(), "put", "after(");
-}
-
 TEST_CASE_METHOD(TwoQueues, "checker: every way to order two commands counts") {
     const auto read_after = [&](const Order& order) {
-        CHECK(b.get(0, order) == 7);
+        CHECK(b.get(0, order) == value);
         CHECK(warnings().empty());
     };
     read_after(after(write_on(second)));

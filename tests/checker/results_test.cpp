@@ -9,35 +9,30 @@ TEST_CASE_METHOD(Checked, "checker: a result that depends on unwritten memory na
     CHECK_NAMES(warning(), "argument 0 'x'", "nothing has written");
 
     std::vector<float> y(n);
-    kernel("floats")(n, numbers<float>(), out(y), how::zero_times_old, 0, 0);
-    CHECK_NAMES(warning(), "argument 1 'y'", "nothing has written");
+    Checked other;
+    other.kernel("floats")(n, other.numbers<float>(), out(y), how::zero_times_old, 0, 0);
+    CHECK_NAMES(other.warning(), "argument 1 'y'", "nothing has written", "inout()");
     kernel("ints")(n, numbers(), Buffer<int>(context, n), how::accumulate, 0, 0);
     CHECK_NAMES(warning(), "argument 1 'y'", "nothing has written");
 }
 
 TEST_CASE_METHOD(Checked, "checker: what is unwritten is known by the element, through kernels, copies and pools") {
-    const Buffer<int> y = numbers();
-    const auto reading = [&](const Buffer<int>& x) {
-        kernel("ints")(n, x, y, how::copy, 0, 0);
-        return warnings();
-    };
-    const Buffer<int> part(context, n), copy = numbers();
-    part.write(counting(n - 1));
-    CHECK_NAMES(reading(part), "'x'", "nothing has written");
-    part.copy_to(copy);
-    CHECK_NAMES(reading(copy), "'x'", "nothing has written");
-    part.set(n - 1, 0);
-    CHECK(reading(part).empty());
-
-    const Buffer<int> alternate(context, 2 * n);
-    kernel("put")(n, alternate, 1, 2, 0);
-    CHECK_NAMES(reading(alternate), "'x'", "nothing has written");
-    kernel("put")(n, alternate, 1, 2, 1);
-    CHECK(reading(alternate).empty());
-
+    const Kernel ints = kernel("ints");
     const BufferPool pool(context, 1 << 20);
     pool.allocate<int>(n).fill(0).wait();
-    CHECK_NAMES(reading(pool.allocate<int>(n)), "'x'", "nothing has written");
+    const Buffer<int> x = pool.allocate<int>(n), y = numbers();
+    CHECK(pool.statistics().hits == 1);
+    SECTION("a write leaves out the last") { x.write(counting(n - 1)); }
+    SECTION("a copy brings the gap along") {
+        const Buffer<int> part(context, n);
+        part.write(counting(n - 1));
+        part.copy_to(x);
+    }
+    SECTION("a kernel writes every other element") { kernel("put")(n / 2, x, 1, 2, 0); }
+    ints(1, x, y, how::copy, n - 2, 0);
+    CHECK(warnings().empty());
+    ints(1, x, y, how::copy, n - 1, 0);
+    CHECK_NAMES(warning(), "'x'", "nothing has written");
 }
 
 TEST_CASE_METHOD(Checked, "checker: every way to give memory contents counts") {
@@ -69,13 +64,14 @@ TEST_CASE_METHOD(Checked, "checker: every way to give memory contents counts") {
 TEST_CASE_METHOD(Checked, "checker: an out() range that is partly written names the first element left out") {
     std::vector<int> y(4 * n);
     const Kernel put = kernel("put");
+    put(n, inout(y), 7, 1, 0);
+    CHECK(warnings().empty());
     put(n, out(y), 7, 1, 0);
     put(n, out(y), 7, 1, 0);
     CHECK_NAMES(warning(), "argument 0 'y'", "out()", "element 256");
-    kernel("put")(n, out(span(y.data(), 2 * n)), 7, 2, 0);
-    CHECK_NAMES(warning(), "element 1 ");
-    kernel("put")(n, inout(y), 7, 1, 0);
-    CHECK(y[n - 1] == 7);
+    Checked other;
+    other.kernel("put")(n, out(y), 7, 4, 0);
+    CHECK_NAMES(other.warning(), "element 1,");
 }
 
 TEST_CASE_METHOD(Checked, "checker: work-items that update one element without atomics are a race") {
@@ -140,11 +136,12 @@ TEST_CASE_METHOD(Checked, "checker: results that equal a likely filling draw not
 TEST_CASE_METHOD(Checked, "checker: a dimension too many or too few is named") {
     const Buffer<float> x = numbers<float>(), y = numbers<float>();
     const Kernel put = kernel("put");
+    put({n, 1}, numbers(), 1, 1, 0);
+    kernel("rows")({n, 1}, x, y, n, 0, 0);
+    CHECK(warnings().empty());
     put({16, 16}, numbers(), 1, 1, 0);
     put({16, 16}, numbers(), 1, 1, 0);
     CHECK_NAMES(warning(), "put(", "dimension");
     kernel("rows")(n, x, y, 16, 0, 0);
     CHECK_NAMES(warning(), "rows(", "dimension");
-    kernel("put")({n, 1}, numbers(), 1, 1, 0);
-    kernel("rows")({n, 1}, x, y, n, 0, 0);
 }

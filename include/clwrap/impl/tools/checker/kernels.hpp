@@ -7,7 +7,7 @@ namespace detail {
 
 /// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
 ///
-/// A working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
+/// From vector `start` on, a working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
 /// last data vector that are set in `outside` belong to the padding. `varied` has all bits set in the bytes of the data
 /// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed.
 inline constexpr const char* checker_source = R"(
@@ -16,8 +16,8 @@ inline constexpr const char* checker_source = R"(
 #define SIZE ((uint)sizeof(V))
 #define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
 #define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
-#define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint front, uint count, \
-             uint total, V outside, V before, V after, V inside
+#define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint start, uint front, \
+             uint count, uint total, V outside, V before, V after, V inside
 typedef union { V all; uchar at[sizeof(V)]; } Bytes;
 
 kernel void prepare(COPY, uint skipped) {
@@ -27,7 +27,7 @@ kernel void prepare(COPY, uint skipped) {
     uint d = v - front;
     V value = v < front ? before : after;
     if (d < count) value = has_varied ? bitselect(input[d], inside, varied[d]) : input[d];
-    work[v] = d == count - 1 ? bitselect(value, after, outside) : value;
+    work[start + v] = d == count - 1 ? bitselect(value, after, outside) : value;
 }
 
 // Finds the nearest stray write before (0) and after (1) the data, and the first byte that differs from `reference` (2).
@@ -36,7 +36,7 @@ kernel void inspect(COPY, global const V* reference, global V* touched, uint onl
                     uint period, volatile global uint* found) {
     uint v = get_global_id(0), d = v - front;
     if (v >= total) return;
-    V now = work[v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
+    V now = work[start + v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
     Bytes bytes;
     bytes.all = (now ^ (v < front ? before : after)) & padding;
     for (uint i = 0, n = ANY(bytes.all) ? SIZE : 0; i < n; ++i) {

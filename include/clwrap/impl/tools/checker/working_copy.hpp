@@ -43,7 +43,14 @@ public:
         outside_.assign(size_, '\0')
             .replace(region.bytes - (count_ - 1) * size_, size_, count_ * size_ - region.bytes, '\xFF');
         if (std::uint64_t{count_ + 1} * size_ > UINT32_MAX) scratch.note(CL_INVALID_BUFFER_SIZE);
-        work_ = scratch.buffer(total_ * size_);
+        // An index that is several times too large passes through the padding, and then needs room to do no harm in.
+        // That room is neither filled nor inspected.
+        const auto room = static_cast<std::size_t>((std::min<std::uint64_t>)(scratch.device.global_memory / 64, 256 << 20));
+        const std::size_t spare = region.image_flags != 0 || total_ * size_ + 2 * room > scratch.device.max_allocation
+                                      ? 0
+                                      : (std::min)((std::max)(region.bytes, region.reach), room) / step * step;
+        start_ = spare / size_;
+        work_ = scratch.buffer(spare + total_ * size_ + (std::min)(15 * spare, room));
         reference_ = varied_ = touched_ = input_ = scratch.buffer(count_ * size_);
         found_ = scratch.buffer(4 * (4 + most_edges));
         meaningful_ = scratch.buffer(region.meaningful.size());
@@ -63,7 +70,7 @@ public:
 
     /// What the kernel gets for a part of the region.
     cl_mem argument(std::size_t offset, std::size_t bytes) {
-        return image_ ? image_.get() : scratch_.sub_buffer(work_, {front_ * size_ + offset, bytes});
+        return image_ ? image_.get() : scratch_.sub_buffer(work_, {data_offset() + offset, bytes});
     }
 
     void prepare(const Fillings& fillings) {
@@ -74,14 +81,14 @@ public:
         scratch_.run(Scratch::prepare, total_ - skipped);
         const std::size_t origin[3] = {};
         if (image_ && scratch_.ok())
-            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), front_ * size_,
+            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), data_offset(),
                                                             origin, region.geometry.size.at, 0, nullptr, nullptr));
     }
 
     /// After the kernel has run. With `only_changed`, as after a part of the launch, bytes that it left alone are not
     /// compared.
     void inspect(bool only_changed) {
-        if (image_) copy_image_to(image_.get(), work_, front_ * size_);
+        if (image_) copy_image_to(image_.get(), work_, data_offset());
         scratch_.fill(found_, 0, 16, 0xFF);
         set_common_arguments(Scratch::inspect);
         scratch_.set(Scratch::inspect, common_arguments,
@@ -99,7 +106,7 @@ public:
     void keep_as_reference() {
         if (holds_input_) return;
         reference_ = scratch_.buffer(count_ * size_);
-        scratch_.copy(work_, front_ * size_, reference_, count_ * size_);
+        scratch_.copy(work_, data_offset(), reference_, count_ * size_);
     }
 
     /// What the first run changed, and of the varied bytes, what any run did. A part of an element counts as all of it.
@@ -139,12 +146,14 @@ public:
 
 private:
     static constexpr std::size_t most_edges = 65536;
-    static constexpr cl_uint common_arguments = 11;
+    static constexpr cl_uint common_arguments = 12;
+
+    std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
 
     void set_common_arguments(Scratch::KernelName kernel) {
         const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
         scratch_.set(kernel, 0,
-                     {work_, input_, varied_, std::size_t{has_varied()}, front_, count_, total_, outside_,
+                     {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
                       bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied)});
     }
 
@@ -181,7 +190,7 @@ private:
 
     Scratch& scratch_;
     const std::size_t salt_, size_;
-    std::size_t front_ = 0, count_ = 0, total_ = 0;
+    std::size_t start_ = 0, front_ = 0, count_ = 0, total_ = 0;
     std::string outside_;
     // `reference_`, `varied_` and `touched_` are `input_` until they are needed.
     cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
