@@ -93,6 +93,13 @@ TEST_CASE_METHOD(Checked, "checker: a read outside is found in slices and marked
                 "past its end");
 }
 
+TEST_CASE_METHOD(Checked, "checker: a read outside is found where it matters only with another, or beside a warning") {
+    CHECK_NAMES(MESSAGE_OF(Error, kernel("product")(1, numbers(), numbers(), numbers(1), n)), "'a'", "past its end");
+    const Buffer<float> x(context, n);
+    x.fill(1, 1, n - 1);
+    CHECK_NAMES(MESSAGE_OF(Error, kernel("floats")(n, x, numbers<float>(), how::greatest, 1, 0)), "past its end");
+}
+
 TEST_CASE_METHOD(Checked, "checker: memory that is for reading is not written, nor the other way round") {
     const Kernel ints = kernel("ints");
     const Buffer<int> fixed = numbers(n, Access::read_only), sink = numbers(n, Access::write_only);

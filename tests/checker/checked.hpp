@@ -25,6 +25,10 @@ inline const char* const checked_code = R"(
         y[i + to * width] = x[i + from * width];
     }
     kernel void look_up(constant int* table, global int* y) { *y = table[1]; }
+    kernel void product(global const int* a, global const int* b, global int* y, int last) {
+        for (int k = 0; k <= last; ++k) *y += a[k] * b[k];
+    }
+    kernel void scatter(global const int* places, global int* y) { y[places[get_global_id(0)]] += 1; }
     kernel void total(global const int* x, global int* t) { t[0] = t[0] * 3 + x[get_global_id(0)]; }
     kernel void reverse(global const int* x, global int* y, local int* tile) {
         int i = get_global_id(0), l = get_local_id(0);

@@ -28,7 +28,7 @@ std::string output_to(int stream, Action action) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and says that it was not rehearsed") {
+TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and is still rehearsed") {
     SKIP_UNLESS(!running_on("rusticl"), "rusticl 22 has no printf");
     const Kernel speak =
         kernel_from(R"(kernel void speak(global int* y, int at) { printf("<%d>\n", at); y[at] = 1; })", {}, context);
@@ -38,9 +38,7 @@ TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and says 
               speak(1, y, 2);
               context.finish();
           }) == "<1>\n<2>\n");
-    CHECK_NAMES(warning(), "speak(", "cannot be rehearsed", "printf");
-    SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind stops stray writes itself");
-    output_to(STDOUT_FILENO, [&] { CHECK_NAMES(MESSAGE_OF(Error, speak(1, y, n)), "offset 256"); });
+    CHECK_NAMES(MESSAGE_OF(Error, speak(1, y, 5000)), "offset 5000");
 }
 
 TEST_CASE("checker: the variable turns it on, and without a log warnings go to standard error") {

@@ -155,7 +155,7 @@ TEST_CASE_METHOD(Checked, "checker: generated queue graphs are silent, and each 
                 const Order order = on(queue).after(waits);
                 const Buffer<int>&from = buffers[command.from], &to = buffers[command.to];
                 if (command.kind == QueueGraph::launch)
-                    events.push_back(ints.enqueue(Launch(n).on(queue).after(waits), from, to, how::sum, 0, 0));
+                    events.push_back(ints.enqueue(Launch(n).on(queue).after(waits), from, to, how::accumulate, 0, 0));
                 if (command.kind == QueueGraph::copy) events.push_back(from.copy_to(to, order));
                 if (command.kind == QueueGraph::fill) events.push_back(to.fill(dice.roll(1, 1000), order));
                 if (command.kind == QueueGraph::read)

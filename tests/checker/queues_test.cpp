@@ -96,6 +96,19 @@ TEST_CASE_METHOD(TwoQueues, "checker: two readers, and disjoint parts on two que
     CHECK(b.to_vector() == counting(4 * n));
 }
 
+TEST_CASE_METHOD(TwoQueues, "checker: a launch is not blamed for what it would do with later inputs") {
+    const Kernel scatter = kernel("scatter");
+    const Buffer<int> places(context, counting(n));
+    scatter(Launch(n).on(second), places, b);
+    const Transfer moved = places.write_async(counting(n, n), on(second));
+    b.fill(0, n, n);
+    context.finish();
+    scatter(Launch(n).on(second), in(counting(n)), b);
+    scatter(Launch(n).on(first), in(counting(n, n)), b);
+    context.finish();
+    CHECK(b.slice(n - 1, 2).to_vector() == std::vector<int>{n + 2, 1});
+}
+
 TEST_CASE_METHOD(TwoQueues, "checker: an out-of-order queue orders only through events and barriers") {
     SKIP_UNLESS(offers_out_of_order(context.device()), "no out-of-order queues");
     const Queue loose = context.make_queue(QueueOptions().out_of_order());

@@ -48,6 +48,8 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
+    /// It crashes on a rectangular copy from or to a sub-buffer.
+    bool crashes_copying_block_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
     bool refuses_image_on_sub_buffer = false;
     /// It accepts an image on a sub-buffer, but then addresses the wrong bytes.
@@ -102,6 +104,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
+    quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;

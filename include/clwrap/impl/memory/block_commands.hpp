@@ -123,6 +123,10 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
     require_matching(from_block, to_block);
     require_inside(from_block, from.bytes / element, "a buffer");
     require_inside(to_block, to.bytes / element, "a buffer");
+    const auto start_of = [](MemoryView& view) {
+        return view.context->device().quirks.crashes_copying_block_of_sub_buffer ? BufferPosition{view.root(), view.offset}
+                                                                                 : view.start();
+    };
     const ByteBlock source(from_block, element, 0);
     const MemoryUse uses[] = {source.use(*from.allocation, from.offset, false),
                               ByteBlock(to_block, element, 0).use(*to.allocation, to.offset, true)};
@@ -131,7 +135,7 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
         {"block copy", Operation::Kind::copy, Operation::Mode::tracked, uses, source.region.product()},
         [&](Steps& steps) {
             const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
-                const BufferPosition a_start = a.start(), b_start = b.start();
+                const BufferPosition a_start = start_of(a), b_start = start_of(b);
                 const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
                 return steps.add([&](const Step& step) {
                     return driver().EnqueueCopyBufferRect(

@@ -44,7 +44,7 @@ public:
             MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
             notes.unwritten = notes.unwritten.without(filled[i]);
         }
-        if (command->launch && command->launch->uses_host_memory) command->launch = {};
+        if (command->launch && command->launch->uses_passing_memory) command->launch = {};
         ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
                       event.get());
         return event;
@@ -322,13 +322,17 @@ private:
 
     /// Whether a command reads any of `bytes`. For a launch, a rehearsal with fillings in their place tells.
     bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
-        const ByteSet contended = footprint.read.within(bytes);
-        if (contended.empty() || footprint.region == npos) return !contended.empty();
+        if (footprint.region == npos) return !footprint.read.within(bytes).empty();
         if (!launch || context_.must_not_wait()) return false;
         const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        ByteSet& unread = launch->regions[footprint.region]->unread;
+        const ByteSet contended = footprint.read.within(bytes).without(unread);
+        if (contended.empty()) return false;
         Rehearsal rehearsal(scratch_for(launch->device_index), *launch, footprint.region,
                             contended.moved(footprint.offset, 0));
-        return Examination(rehearsal).reads_varied(footprint.region) && rehearsal.status() == CL_SUCCESS;
+        if (Examination(rehearsal).reads_varied(footprint.region)) return rehearsal.status() == CL_SUCCESS;
+        unread = unread.with(contended);
+        return false;
     }
 
     std::string queue_name(std::uint64_t number) const {
@@ -341,10 +345,9 @@ private:
         for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
+                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
                     const std::string key = join({theirs.key, " before ", ours.key});
-                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0 ||
-                        std::find(told_.begin(), told_.end(), key) != told_.end())
-                        continue;
+                    if (std::find(told_.begin(), told_.end(), key) != told_.end()) continue;
                     const Ref<RecordedLaunch> earlier_launch = earlier->launch;
                     lock.unlock();
                     const bool both_write = !ours.written.within(theirs.written).empty();

@@ -20,21 +20,30 @@ public:
         std::size_t region = 0;
         bool is_before = false;  // Of a stray access: the side.
         std::size_t byte = 0;    // Of a stray write, its distance; of a race, the first that differs.
+
+        explicit operator bool() const noexcept { return kind != Kind::none; }
     };
 
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
+    /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
     Finding find_fault() {
-        Finding finding = stray_write();
-        for (std::size_t filling = 1; filling < filling_count && finding.kind == Finding::Kind::none; ++filling) {
+        Finding mild;
+        unsigned parts = Variation::everything;
+        for (std::size_t filling = 1;; ++filling) {
+            if (const Finding stray = stray_write()) return stray;
+            if (filling == filling_count) break;
             const auto order = filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards;
-            const ByteSet differing = rehearsal_.run({filling, Variation::everything, npos, order});
-            finding = stray_write();
-            if (finding.kind == Finding::Kind::none && !differing.empty()) return explain(filling, race_in(differing));
+            const ByteSet differing = rehearsal_.run({filling, parts, npos, order}).without(unsteady_);
+            if (differing.empty() || stray_write()) continue;
+            const Finding finding = explain(filling, parts, race_in(differing));
+            if (finding.kind == Finding::Kind::stray_read) return finding;
+            if (finding) parts = Variation::before | Variation::after;
+            if (!mild) mild = finding;
         }
-        if (finding.kind != Finding::Kind::none || !rehearsal_.has_parts()) return finding;
+        if (mild || !rehearsal_.has_parts()) return mild;
         const ByteSet differing = rehearsal_.run({0, 0, npos, Rehearsal::Order::first_part_only});
-        return differing.empty() ? finding : race_in(differing);
+        return differing.empty() ? mild : race_in(differing);
     }
 
     /// Whether the results depend on the varied bytes of one region.
@@ -60,19 +69,28 @@ private:
         return {Finding::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
     }
 
-    /// Finds the one part whose `filling` has changed the results. If there is none, it is `race`.
-    Finding explain(std::size_t filling, const Finding& race) {
-        const std::size_t regions = rehearsal_.copies.size();
-        for (std::size_t i = 0; i < regions; ++i) {
-            if (changes_results({filling, Variation::before, i})) return {Finding::Kind::stray_read, i, true};
-            if (changes_results({filling, Variation::after, i})) return {Finding::Kind::stray_read, i, false};
+    /// Finds the one of `parts` whose `filling` has changed the results. If there is none, it is `race`.
+    Finding explain(std::size_t filling, unsigned parts, const Finding& race) {
+        if (const Finding alone = find_part(parts, [&](unsigned part, std::size_t region) {
+                return changes_results({filling, part, region});
+            }))
+            return alone;
+        if (!unsteady_.empty() || !changes_results({filling, parts & Variation::all_memory})) return race;
+        // Fillings may matter only together, as in `a[n] * b[n]`. Then the results come back without one of them.
+        return find_part(parts, [&](unsigned part, std::size_t region) {
+            return rehearsal_.run({filling, part, region, Rehearsal::Order::forwards, true}).empty();
+        });
+    }
+
+    Finding find_part(unsigned parts, FunctionRef<bool(unsigned part, std::size_t region)> matters) {
+        for (const unsigned part : {Variation::after, Variation::before, Variation::varied}) {
+            const bool is_stray = part != Variation::varied;
+            for (std::size_t i = 0; i < rehearsal_.copies.size() && (parts & part) != 0; ++i) {
+                if ((is_stray || rehearsal_.copies[i]->has_varied()) && matters(part, i))
+                    return {is_stray ? Finding::Kind::stray_read : Finding::Kind::reads_varied, i, part == Variation::before};
+            }
         }
-        for (std::size_t i = 0; i < regions; ++i) {
-            if (rehearsal_.copies[i]->has_varied() && changes_results({filling, Variation::varied, i}))
-                return {Finding::Kind::reads_varied, i};
-        }
-        // Several fillings may matter only together, which names no argument and is no race.
-        return unsteady_.empty() && changes_results({filling, Variation::all_memory}) ? Finding() : race;
+        return {};
     }
 
     /// Whether some result differs in every run with `variation`, and in no run without. Results that vary by

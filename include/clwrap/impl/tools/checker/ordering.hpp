@@ -74,6 +74,11 @@ public:
             event->notes = notes;
             notes->commands = done;
         }
+        for (const Ref<PendingCommand>& earlier : pending_) {
+            // With other inputs, a rehearsal of the earlier launch would no longer show what that did.
+            if (earlier->launch && command && contains(before, *earlier) && changes_inputs(*command, *earlier))
+                earlier->launch = {};
+        }
         if (operation.mode == Operation::Mode::blocking) return forget(done);
         if (!command) return;
         command->number = number;
@@ -104,6 +109,16 @@ private:
         return std::any_of(commands.runs().begin(), commands.runs().end(), [&](const ByteSet::Run& run) {
             return run.first <= command.number && command.number < run.end;
         });
+    }
+
+    static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
+        for (const Footprint& ours : command.footprints) {
+            for (const Footprint& theirs : earlier.footprints) {
+                if (ours.memory_id == theirs.memory_id && !ours.written.within(theirs.read).without(theirs.written).empty())
+                    return true;
+            }
+        }
+        return false;
     }
 
     QueueOrder& order_of(std::uint64_t queue_number) {

@@ -23,6 +23,7 @@ struct Region final : Counted {
     Element element;               // As the kernel sees it.
     std::string meaningful{'\1'};  // For each byte of an element, whether it is data and not padding.
     ByteSet varied;                // From its start, the bytes that get fillings in place of their contents.
+    ByteSet unread;  // In its MemoryObject, the bytes that the results are known not to depend on.
     bool is_write_only = false;
 
     // Of an image.
@@ -45,7 +46,7 @@ struct RecordedLaunch final : Counted {
     std::size_t device_index = 0, largest_group = 1;
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
-    bool uses_host_memory = false;  // Which the user may free once the buffer has gone.
+    bool uses_passing_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
     List<Passed> arguments;
     List<Ref<Region>> regions;
 };
@@ -169,9 +170,10 @@ private:
     void describe(Region& region) {
         const std::size_t index = region.first_argument;
         const ImageState* const image = image_in(launch_.arguments[index]);
-        if (image == nullptr || image->buffer)
-            recorded->uses_host_memory =
-                recorded->uses_host_memory || static_cast<Allocation*>(uses_[index].memory)->host != nullptr;
+        if (image == nullptr || image->buffer) {
+            const auto& allocation = static_cast<const Allocation&>(*uses_[index].memory);
+            if (allocation.host != nullptr || allocation.pool) recorded->uses_passing_memory = true;
+        }
         if (image == nullptr) {
             region.element = element_of_argument(index);
             const bool is_struct = kernel_.parameters[index].rule.element.scalar == Scalar::structure;

@@ -125,9 +125,10 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
         kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
     const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
     const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
-    bool host_uses_padding = false;
-    for (const PlacedNumber& number : host)
-        host_uses_padding = host_uses_padding || (number.offset < is_data.size() && is_data[number.offset] == '\0');
+    const auto is_padding = [&](const PlacedNumber& number) {
+        return number.offset < is_data.size() && is_data[number.offset] == '\0';
+    };
+    const bool host_uses_padding = std::any_of(host.begin(), host.end(), is_padding);
 
     List<PlacedNumber> earlier;  // The kernel's numbers so far.
     for (const StructMember& member : members) {
@@ -152,11 +153,10 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
             const PlacedNumber* counterpart = nullptr;
             for (const PlacedNumber& number : host) {
                 const auto is_taken = [&](const PlacedNumber& each) {
-                    return number.offset >= each.member->offset &&
-                           number.offset < each.member->offset + each.member->count * each.member->element.size &&
-                           each.member != &member;
+                    return each.offset == number.offset && each.member != &member;
                 };
-                if (counterpart == nullptr && agree(number.scalar, scalar) &&
+                // One in the kernel's padding may be the unused fourth of a cl_float3, so a later one is preferred.
+                if ((counterpart == nullptr || is_padding(*counterpart)) && agree(number.scalar, scalar) &&
                     std::none_of(earlier.begin(), earlier.end(), is_taken))
                     counterpart = &number;
             }
