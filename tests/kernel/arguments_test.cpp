@@ -284,7 +284,7 @@ TEST_CASE("typedefs are resolved beside void, without attributes, and in a wrapp
     CHECK(three_through(Program::retain(Program(context, code).native())) == 3);
 }
 
-TEST_CASE("in() stays unchanged where the compiler is silent about a lost const") {
+TEST_CASE("in() stays unchanged where the compiler is silent about a lost const", "[unchecked]") {
     const std::string code = "kernel void f(global const int* x, global int* y) { y = x; *y = 1; }";
     const std::string silenced = "#pragma clang diagnostic ignored \"-Wincompatible-pointer-types\"\n" + code;
     for (const Kernel& kernel :

@@ -24,7 +24,8 @@ TEST_CASE("sizes, local sizes, offsets and group counts reach the kernel") {
     CHECK(seen({6, 5}).at(2) == 5);
     CHECK(seen(Launch(1000).round_up()).at(1) == 1024);
     CHECK(seen(65537).at(1) == 65537);
-    CHECK(seen(Launch(65537).independent()).at(1) < 65537);
+    // The kernel is not independent, which shows the split here, and which the checker would report.
+    if (std::getenv("CLWRAP_CHECK") == nullptr) CHECK(seen(Launch(65537).independent()).at(1) < 65537);
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen({4, -2})), "negative", "-2");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4, 4).local(4))), "2 dimensions", "local size has 1");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4).local(0))), "no work-items");
@@ -64,7 +65,7 @@ TEST_CASE("split launches visit every id once") {
     check(2, 3, 131101, 1);
 }
 
-TEST_CASE("marked ranges behave as copies") {
+TEST_CASE("marked ranges behave as copies", "[unchecked]") {
     const Program program(shared_context(), R"(
         kernel void spoil(global int* x, global int* o) { *o = *x; *x = -1; }
         kernel void shift(global const int* x, global int* o, int n) { for (int i = 1; i < n; ++i) o[i] = x[i - 1]; }
@@ -95,7 +96,7 @@ TEST_CASE("marked ranges behave as copies") {
     CHECK(unaligned == std::vector<float>{0, 2, 4, 6, 8, 5, 6, 7, 8, 9});
 }
 
-TEST_CASE("marked ranges are not copied where memory is shared, and give the same on random data") {
+TEST_CASE("marked ranges are not copied where memory is shared, and give the same on random data", "[unchecked]") {
     const Context context;
     const Kernel kernel = kernel_from(saxpy_code, {}, context);
     std::mt19937 random(6);

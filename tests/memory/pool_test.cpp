@@ -1,6 +1,6 @@
 #include "support/support.hpp"
 
-TEST_CASE("a pool reuses memory within its limit") {
+TEST_CASE("a pool reuses memory within its limit", "[unchecked]") {
     const Context context;
     const BufferPool pool(context, 10000);
     for (int round = 0; round < 3; ++round) {

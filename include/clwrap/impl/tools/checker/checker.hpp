@@ -167,9 +167,10 @@ private:
 
         std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
         if (obstacle.empty() && !wait_for_inputs(operation)) {
-            obstacle = "it waits for something outside clwrap that has not ended";
+            obstacle = "it waits for a user event, or for something outside clwrap";
             launch.may_wait = false;
         }
+        if (is_blocked_now) launch.may_wait = false;
         if (obstacle.empty()) obstacle = rehearse(operation, command, filled, warnings);
         if (!obstacle.empty())
             warn(warnings, kernel, npos, "rehearsal",
@@ -199,38 +200,46 @@ private:
         return {};
     }
 
-    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Where commands may
-    /// wait for events that clwrap has not seen, it gives up after a while, and returns whether the launch's own have
-    /// ended.
+    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Returns whether the
+    /// launch's own have ended.
     bool wait_for_inputs(const Operation& operation) {
         check_waits(context_, operation.waits);
         const List<Ref<QueueState>> queues = context_.queues();
-        if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
-                                               [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
-            drain(context_);
-            return true;
+        for (const Ref<QueueState>& queue : queues) {
+            if (queue->exposed.load()) has_unseen_waits_ = true;
         }
-        List<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        for (const Ref<QueueState>& queue : queues) {
+            if (!queue->may_be_busy()) continue;
+            const bool ended = !is_blocked(context_, *queue) && await(mark_queue(context_, *queue), queue.get());
+            if (!ended && queue.get() == operation.queue) return false;
+        }
         for (const Event& event : operation.waits) {
-            Internals::state(event).flush();
-            awaited.push_back(Internals::state(event).last);
+            const EventState& state = Internals::state(event);
+            state.flush();
+            if (!await(state.last, state.queue.get())) return false;
         }
+        return true;
+    }
+
+    /// Polls, because another thread may put a user event in the way at any time. Where `event` may depend on one that
+    /// clwrap has not seen, it gives up after a while.
+    bool await(const EventRef& event, const QueueState* queue) {
         constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
+        if (!event) return false;
         Lock lock(mutex_);
-        const bool is_still_stuck = stuck_ && status_of(stuck_->handle.get()) > CL_COMPLETE;
+        const EventRef stuck = stuck_;
         lock.unlock();
-        const std::int64_t deadline =
-            host_time() + (is_still_stuck ? patience_nanoseconds / 100 : patience_nanoseconds);
-        for (const EventRef& event : awaited) {
-            if (!event) return false;
-            for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-                if (host_time() < deadline) continue;
-                lock.lock();
-                stuck_ = event;
-                return false;
-            }
-            wait_for(event->handle.get(), false);
+        const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
+        const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
+        for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
+            if (queue != nullptr && is_blocked(context_, *queue)) return false;
+            const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
+            if (must_end || host_time() < deadline) continue;
+            lock.lock();
+            stuck_ = event;
+            return false;
         }
+        wait_for(event->handle.get(), false);
         return true;
     }
 
@@ -367,7 +376,7 @@ private:
     }
 
     ContextState& context_;
-    std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
+    std::atomic<bool> has_unseen_waits_{false};  // Through a wrapped event, or the handle of a queue.
 
     std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
     List<Ref<Scratch>> scratch_;            // For each device.
@@ -375,8 +384,8 @@ private:
     std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
     Ordering ordering_;
     MemoryNotes unknown_memory_;
-    List<std::string> told_;
-    EventRef stuck_;  // What wait_for_inputs() has last given up on.
+    std::vector<std::string> told_;
+    EventRef stuck_;  // What await() has last given up on.
 };
 
 }  // namespace detail

@@ -117,8 +117,8 @@ public:
         return nullptr;
     }
 
-    void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes) {
-        if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, 0, bytes, 0, nullptr, nullptr));
+    void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes, std::size_t to_offset = 0) {
+        if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, to_offset, bytes, 0, nullptr, nullptr));
     }
     void fill(cl_mem memory, std::size_t offset, std::size_t bytes, cl_uchar value) {
         const cl_uint4 pattern{{value * 0x01010101U, value * 0x01010101U, value * 0x01010101U, value * 0x01010101U}};

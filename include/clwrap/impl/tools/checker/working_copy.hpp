@@ -80,6 +80,7 @@ public:
         scratch_.set(Scratch::prepare, common_arguments, {skipped});
         scratch_.run(Scratch::prepare, total_ - skipped);
         const std::size_t origin[3] = {};
+        if (image_buffer_ != nullptr) return scratch_.copy(work_, data_offset(), image_buffer_, region.bytes);
         if (image_ && scratch_.ok())
             scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), data_offset(),
                                                             origin, region.geometry.size.at, 0, nullptr, nullptr));
@@ -88,7 +89,8 @@ public:
     /// After the kernel has run. With `only_changed`, as after a part of the launch, bytes that it left alone are not
     /// compared.
     void inspect(bool only_changed) {
-        if (image_) copy_image_to(image_.get(), work_, data_offset());
+        if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
+        if (image_buffer_ == nullptr && image_) copy_image_to(image_.get(), work_, data_offset());
         scratch_.fill(found_, 0, 16, 0xFF);
         set_common_arguments(Scratch::inspect);
         scratch_.set(Scratch::inspect, common_arguments,
@@ -173,7 +175,7 @@ private:
 
     void make_image() {
         cl_image_desc description = native_description(region.geometry);
-        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = scratch_.buffer(region.bytes);
+        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = image_buffer_ = scratch_.buffer(region.bytes);
         cl_int code = CL_SUCCESS;
         if (scratch_.ok())
             *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
@@ -196,6 +198,7 @@ private:
     cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
            found_ = nullptr, meaningful_ = nullptr;
     Handle<cl_mem> image_;
+    cl_mem image_buffer_ = nullptr;  // Of an image1d_buffer_t, which PoCL 3.1 crashes on copying as an image.
     Fillings fillings_;
     bool holds_input_ = false;  // The data is as it was, so it need not be copied again.
 };
