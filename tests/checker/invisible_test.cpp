@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Checked, "checker: a launch behind a user event returns at once
     const UserEvent gate = context.make_user_event();
     put(Launch(n).after(gate), x, 7, 1, 0);
     put(n, x, 8, 1, 0);
-    CHECK_NAMES(warning(), "put(", "cannot be rehearsed", "user event");
+    check_against_debugging_page("A launch that cannot be rehearsed", warning());
     CHECK_NAMES(MESSAGE_OF(Error, put(Launch(n).on(other), apart, 7, 1, 1)), "offset 256");
     gate.complete();
     ints(n, x, y, how::copy, 0, 0);

@@ -67,7 +67,7 @@ TEST_CASE_METHOD(Checked, "checker: a struct of the right size with other member
     CHECK(warnings().empty());
     weigh(n, inout(swapped), Item{1, 2});
     weigh(n, inout(swapped), Item{1, 2});
-    CHECK_NAMES(warning(), "argument 0 'items'", "mass", "offset 0", "offset 4");
+    check_against_debugging_page("A struct with other members", warning());
     weigh(n, inout(items), Swapped{1, 2});
     CHECK_NAMES(warning(), "argument 1 'extra'", "mass");
     drop(n, Buffer(context, aligned));
@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Checked, "checker: the wrong image function, and one image on b
 
     SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind ends the process at a read of the wrong type");
     program.kernel("shade")({16, 16}, integers, to);
-    CHECK_NAMES(warning(), "argument 0 'from'", "read_imagef", "normalized");
+    check_against_debugging_page("The wrong function for an image", warning());
     program.kernel("shade")({16, 16}, from, integers);
     CHECK_NAMES(warning(), "argument 1 'to'", "write_imagef", "normalized");
     program.kernel("sample")({16, 16}, from, out(y), 0);
@@ -130,6 +130,7 @@ TEST_CASE_METHOD(Checked, "checker: constant arguments above the device's limit 
     } catch (const Error& refusal) {
         CHECK_NAMES(refusal.what(), "look_up(");
     }
-    const std::string message = warnings();
+    const std::string message = warning();
+    check_against_debugging_page("Too much constant memory", message);
     CHECK_NAMES(message, "'table'", std::to_string(limit), std::to_string(limit + sizeof(int)));
 }

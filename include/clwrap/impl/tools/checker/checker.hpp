@@ -210,7 +210,10 @@ private:
         }
         for (const Ref<QueueState>& queue : queues) {
             if (!queue->may_be_busy()) continue;
-            const bool ended = !is_blocked(context_, *queue) && await(mark_queue(context_, *queue), queue.get());
+            const std::uint64_t submitted = queue->submitted.load();
+            const EventRef marker = is_blocked(context_, *queue) ? EventRef() : mark_queue(context_, *queue);
+            const bool ended = marker && await(marker, queue.get());
+            if (ended && status_of(marker->handle.get()) == CL_COMPLETE) queue->note_completed(submitted);
             if (!ended && queue.get() == operation.queue) return false;
         }
         for (const Event& event : operation.waits) {
@@ -225,7 +228,6 @@ private:
     /// clwrap has not seen, it gives up after a while.
     bool await(const EventRef& event, const QueueState* queue) {
         constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
-        if (!event) return false;
         Lock lock(mutex_);
         const EventRef stuck = stuck_;
         lock.unlock();
@@ -350,8 +352,13 @@ private:
 
     void check_order(const QueueState& queue, const ByteSet& before, const PendingCommand& command,
                      Warnings& warnings) {
+        List<std::uint64_t> failed;  // On these queues, a wait that has thrown may have ordered anything.
+        for (const Ref<QueueState>& each : context_.queues()) {
+            if (each->has_failed.load()) failed.push_back(each->number);
+        }
         Lock lock(mutex_);
         for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
+            if (std::find(failed.begin(), failed.end(), earlier->queue_number) != failed.end()) continue;
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
                     if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
@@ -384,7 +391,7 @@ private:
     std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
     Ordering ordering_;
     MemoryNotes unknown_memory_;
-    std::vector<std::string> told_;
+    List<std::string> told_;
     EventRef stuck_;  // What await() has last given up on.
 };
 
