@@ -8,7 +8,7 @@ TEST_CASE_METHOD(OnTestDriver, "by default, a call that fails after a crash name
     const Kernel scale = kernel_from(scale_code, {}, context);
     const Buffer<int> data(context, counting(4));
     const auto failing_read = [&] {
-        driver.failing_function = "clEnqueueReadBuffer";
+        driver.failing_function = "transfer";
         driver.failure = CL_OUT_OF_RESOURCES;
         std::string message = MESSAGE_OF(Error, data.to_vector());
         driver.failing_function.clear();

@@ -154,6 +154,7 @@ void add_program_calls(cl_icd_dispatch& table) {
         return enter("clSetKernelExecInfo");
     };
     table.clEnqueueNDRangeKernel = launch;
+    table.clRetainKernel = retain;
     table.clReleaseKernel = release;
 }
 

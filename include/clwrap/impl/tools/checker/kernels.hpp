@@ -9,7 +9,8 @@ namespace detail {
 ///
 /// From vector `start` on, a working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
 /// last data vector that are set in `outside` belong to the padding. `varied` has all bits set in the bytes of the data
-/// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed.
+/// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed. The first
+/// `skipped` vectors of the data are passed over.
 inline constexpr const char* checker_source = R"(
 #define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
 #define ANY(x) any((x) != (V)(0))
@@ -17,10 +18,10 @@ inline constexpr const char* checker_source = R"(
 #define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
 #define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
 #define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint start, uint front, \
-             uint count, uint total, V outside, V before, V after, V inside
+             uint count, uint total, V outside, V before, V after, V inside, uint skipped
 typedef union { V all; uchar at[sizeof(V)]; } Bytes;
 
-kernel void prepare(COPY, uint skipped) {
+kernel void prepare(COPY) {
     uint v = get_global_id(0);
     if (v >= front) v += skipped;
     if (v >= total) return;
@@ -34,8 +35,10 @@ kernel void prepare(COPY, uint skipped) {
 // A varied byte that neither run has changed does not count, nor does padding within a struct.
 kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* meaningful,
                     uint period, volatile global uint* found) {
-    uint v = get_global_id(0), d = v - front;
+    uint v = get_global_id(0);
+    if (v >= front) v += skipped;
     if (v >= total) return;
+    uint d = v - front;
     V now = work[start + v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
     Bytes bytes;
     bytes.all = (now ^ (v < front ? before : after)) & padding;

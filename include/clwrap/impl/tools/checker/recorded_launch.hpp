@@ -25,6 +25,7 @@ struct Region final : Counted {
     ByteSet varied;                // From its start, the bytes that get fillings in place of their contents.
     ByteSet unread;  // In its MemoryObject, the bytes that the results are known not to depend on.
     bool is_write_only = false;
+    bool is_const = false;  // The compiler sees to it that the kernel does not write there.
 
     // Of an image.
     ImageGeometry geometry{};
@@ -145,11 +146,13 @@ private:
         region.offset = start_of(region.first_argument);
         region.bytes = end_of(region.last_argument) - region.offset;
         region.is_write_only = uses_[first].memory->access == Access::write_only;
+        region.is_const = !kernel_.facts.may_drop_const && image_in(launch_.arguments[first]) == nullptr;
         for (std::size_t i = first; i < uses_.size(); ++i) {
             RecordedLaunch::Passed& passed = recorded->arguments[i];
             if (passed.region != regions.size()) continue;
             passed.offset = start_of(i) - region.offset;
             passed.size = uses_[i].region.bytes;
+            region.is_const = region.is_const && kernel_.parameters[i].rule.read_only;
             region.reach = (std::max)(region.reach, passed.offset + reach_of(element_of_argument(i)));
         }
         regions.push_back({uses_[first].memory, {region.offset, region.bytes}, true, true});

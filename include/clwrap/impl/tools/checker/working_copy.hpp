@@ -76,8 +76,7 @@ public:
     void prepare(const Fillings& fillings) {
         fillings_ = fillings;
         const std::size_t skipped = holds_input_ ? count_ - 1 : 0;
-        set_common_arguments(Scratch::prepare);
-        scratch_.set(Scratch::prepare, common_arguments, {skipped});
+        set_common_arguments(Scratch::prepare, skipped);
         scratch_.run(Scratch::prepare, total_ - skipped);
         const std::size_t origin[3] = {};
         if (image_buffer_ != nullptr) return scratch_.copy(work_, data_offset(), image_buffer_, region.bytes);
@@ -92,10 +91,11 @@ public:
         if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
         if (image_buffer_ == nullptr && image_) copy_image_to(image_.get(), work_, data_offset());
         scratch_.fill(found_, 0, 16, 0xFF);
-        set_common_arguments(Scratch::inspect);
+        const std::size_t skipped = region.is_const ? count_ - 1 : 0;
+        set_common_arguments(Scratch::inspect, skipped);
         scratch_.set(Scratch::inspect, common_arguments,
                      {reference_, touched_, std::size_t{only_changed}, meaningful_, region.meaningful.size(), found_});
-        scratch_.run(Scratch::inspect, total_);
+        scratch_.run(Scratch::inspect, total_ - skipped);
         cl_uint found[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
         scratch_.read(found_, found, 3);
         stray_before = found[0] == UINT32_MAX ? npos : found[0];
@@ -148,15 +148,15 @@ public:
 
 private:
     static constexpr std::size_t most_edges = 65536;
-    static constexpr cl_uint common_arguments = 12;
+    static constexpr cl_uint common_arguments = 13;
 
     std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
 
-    void set_common_arguments(Scratch::KernelName kernel) {
+    void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
         const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
         scratch_.set(kernel, 0,
                      {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
-                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied)});
+                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied), skipped});
     }
 
     void make_mask(const ByteSet& varied) {
