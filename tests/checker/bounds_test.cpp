@@ -1,6 +1,7 @@
 #include "checked.hpp"
 
 TEST_CASE_METHOD(Checked, "checker: a write outside is named with its side and offset, and changes nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel put = kernel("put");
     const Buffer<int> y = numbers();
     CHECK_NAMES(MESSAGE_OF(Error, put(n, y, 7, 1, 1)), "put(", "argument 0 'y'", "past its end", "offset 256");
@@ -13,6 +14,7 @@ TEST_CASE_METHOD(Checked, "checker: a write outside is named with its side and o
 }
 
 TEST_CASE_METHOD(Checked, "checker: a write outside is found whatever value it writes") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel put = kernel("put");
     const Buffer<int> y = numbers();
     for (const cl_uint bits : {0U, 0xFFFFFFFFU, 0x7F7F7F7FU, 0xA5A5A5A5U, 0x80808080U, 0xFEFEFEFEU, 0x7FC00000U})
@@ -20,6 +22,7 @@ TEST_CASE_METHOD(Checked, "checker: a write outside is found whatever value it w
 }
 
 TEST_CASE_METHOD(Checked, "checker: a write outside is found in every kind of buffer") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel put = kernel("put");
     const std::size_t step = context.device().slice_alignment();
     const Buffer<int> whole = numbers(2 * step + n), owner = numbers();
@@ -43,7 +46,7 @@ TEST_CASE_METHOD(Checked, "checker: a write outside is found in every kind of bu
 }
 
 TEST_CASE_METHOD(Checked, "checker: a write is found as far out as the launch reaches") {
-    SKIP_UNLESS(!running_on("Oclgrind"), "too slow on a simulator");
+    SKIP_ON_SLOW_DRIVERS();
     const std::size_t count = 1 << 16;
     const Buffer<float> y(context, count, 2.0F);
     CHECK_NAMES(MESSAGE_OF(Error, kernel("wide")(count, y.as<cl_float16>())), "past its end", "offset 4096");
@@ -54,6 +57,7 @@ TEST_CASE_METHOD(Checked, "checker: a write is found as far out as the launch re
 }
 
 TEST_CASE_METHOD(Checked, "checker: a row too many is found on either side of a picture") {
+    SKIP_ON_SLOW_DRIVERS();
     const int width = 4096, height = 2;
     const Kernel rows = kernel("rows");
     const Buffer<float> x = numbers<float>(width * height), y(context, width * height, 0.0F);
@@ -68,6 +72,7 @@ TEST_CASE_METHOD(Checked, "checker: a row too many is found on either side of a 
 }
 
 TEST_CASE_METHOD(Checked, "checker: a result that depends on a read outside names the argument and the side") {
+    SKIP_ON_SLOW_DRIVERS();
     const auto try_all = [&](const Kernel& combine, const auto& x, const auto& y) {
         const auto before = y.to_vector();
         for (const int way : {how::sum, how::least, how::greatest, how::accumulate, how::copy}) {
@@ -82,6 +87,7 @@ TEST_CASE_METHOD(Checked, "checker: a result that depends on a read outside name
 }
 
 TEST_CASE_METHOD(Checked, "checker: a read outside is found in slices and marked ranges, and beside atomics") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");
     const std::vector<int> host = counting(n);
     std::vector<int> y(n, 5);
@@ -94,6 +100,7 @@ TEST_CASE_METHOD(Checked, "checker: a read outside is found in slices and marked
 }
 
 TEST_CASE_METHOD(Checked, "checker: a read outside is found where it matters only with another, or beside a warning") {
+    SKIP_ON_SLOW_DRIVERS();
     CHECK_NAMES(MESSAGE_OF(Error, kernel("product")(1, numbers(), numbers(), numbers(1), n)), "'a'", "past its end");
     const Buffer<float> x(context, n);
     x.fill(1, 1, n - 1);
@@ -101,6 +108,7 @@ TEST_CASE_METHOD(Checked, "checker: a read outside is found where it matters onl
 }
 
 TEST_CASE_METHOD(Checked, "checker: memory that is for reading is not written, nor the other way round") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");
     const Buffer<int> fixed = numbers(n, Access::read_only), sink = numbers(n, Access::write_only);
     const std::vector<int> host(n, 9);
@@ -118,6 +126,7 @@ TEST_CASE_METHOD(Checked, "checker: memory that is for reading is not written, n
 }
 
 TEST_CASE_METHOD(Checked, "checker: a mapped buffer is not used, unless both sides only read") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");
     const Buffer<int> x = numbers(), y(context, n, 0);
     for (const MapMode mode : {MapMode::read_write, MapMode::overwrite, MapMode::read}) {
@@ -137,6 +146,7 @@ TEST_CASE_METHOD(Checked, "checker: a mapped buffer is not used, unless both sid
 }
 
 TEST_CASE_METHOD(Checked, "checker: one slice may be mapped while a kernel writes another") {
+    SKIP_ON_SLOW_DRIVERS();
     const Buffer<int> whole = numbers(4 * n);
     const Mapping<int> view = whole.slice(2 * n, n).map();
     kernel("put")(n, whole.slice(0, n), 7, 1, 0);

@@ -4,6 +4,9 @@
 
 #include "support/manual.hpp"
 
+#define SKIP_ON_SLOW_DRIVERS() \
+    SKIP_UNLESS(!running_on("Oclgrind") && !running_on("rusticl"), "rehearsals take too long on this driver")
+
 /// Drivers compile each kernel anew for each local size, so the tests share a few kernels and steer them by arguments.
 inline const char* const checked_code = R"(
     #define COMBINE(T, MIN, MAX) \

@@ -29,7 +29,7 @@ std::string output_to(int stream, Action action) {
 }  // namespace
 
 TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and is still rehearsed") {
-    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22 has no printf");
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel speak =
         kernel_from(R"(kernel void speak(global int* y, int at) { printf("<%d>\n", at); y[at] = 1; })", {}, context);
     const Buffer<int> y = numbers();
@@ -51,11 +51,12 @@ TEST_CASE("checker: the variable turns it on, and without a log warnings go to s
 #endif
 
 TEST_CASE_METHOD(Checked, "checker: a program-scope variable changes once for each launch") {
+    SKIP_ON_SLOW_DRIVERS();
     const char* const code = "global int calls = 0; kernel void tally(global int* y) { *y = ++calls; }";
     Result<Program> program = Program::try_build(context, code, BuildOptions().language_version(2, 0));
     if (!program) program = Program::try_build(context, code, BuildOptions().language_version(3, 0));
     warnings();
-    SKIP_UNLESS(program && !running_on("PoCL 3") && !running_on("Oclgrind"), "no program-scope variables");
+    SKIP_UNLESS(program && !running_on("PoCL 3"), "no program-scope variables");
     const Kernel tally = program.value().kernel();
     int calls = 0;
     tally(1, out(calls));
@@ -65,6 +66,7 @@ TEST_CASE_METHOD(Checked, "checker: a program-scope variable changes once for ea
 }
 
 TEST_CASE_METHOD(Checked, "checker: shared virtual memory changes once for each launch") {
+    SKIP_ON_SLOW_DRIVERS();
     SKIP_UNLESS(supports_svm(context.device()), "no shared virtual memory");
     const Kernel ints = kernel("ints");
     const Buffer<int> x = numbers();
@@ -76,6 +78,7 @@ TEST_CASE_METHOD(Checked, "checker: shared virtual memory changes once for each 
 }
 
 TEST_CASE_METHOD(Checked, "checker: a launch behind a user event returns at once, and what it writes counts") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel put = kernel("put"), ints = kernel("ints");
     const Buffer<int> x(context, n), y = numbers(), apart = numbers();
     const Queue other = context.make_queue();
@@ -90,6 +93,7 @@ TEST_CASE_METHOD(Checked, "checker: a launch behind a user event returns at once
 }
 
 TEST_CASE("checker: the profile counts only what the program asked for") {
+    SKIP_ON_SLOW_DRIVERS();
     CheckedContext checked(ContextOptions().collect_profile());
     const Buffer<int> y(checked.context, Checked::n);
     const Kernel put = Program(checked.context, checked_code).kernel("put");

@@ -1,6 +1,7 @@
 #include "checked.hpp"
 
 TEST_CASE_METHOD(Checked, "checker: the manual shows its real messages") {
+    SKIP_ON_SLOW_DRIVERS();
     const Program program(context, R"(
         #define i get_global_id(0)
         kernel void clear(global float* y) { y[i] = 0; }

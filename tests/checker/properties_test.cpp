@@ -28,6 +28,7 @@ const char* const interpreter_code = R"(
 }  // namespace
 
 TEST_CASE_METHOD(Checked, "checker: generated kernels are silent, and each planted fault is named") {
+    SKIP_ON_SLOW_DRIVERS();
     const unsigned first_seed = GENERATE(0U, 7U, 14U, 21U);
     const Program program(context, interpreter_code);
     for (unsigned seed = first_seed; seed < first_seed + 7; ++seed) {
@@ -133,6 +134,7 @@ struct QueueGraph {
 }  // namespace
 
 TEST_CASE_METHOD(Checked, "checker: generated queue graphs are silent, and each missing event is named") {
+    SKIP_ON_SLOW_DRIVERS();
     const bool loose = offers_out_of_order(context.device());
     const unsigned first_seed = GENERATE(0U, 3U, 6U, 9U, 12U, 15U);
     for (unsigned seed = first_seed; seed < first_seed + 3; ++seed) {

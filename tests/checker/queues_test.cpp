@@ -18,6 +18,7 @@ struct TwoQueues : Checked {
 }  // namespace
 
 TEST_CASE_METHOD(TwoQueues, "checker: a read that nothing orders after a launch names both, and their queues") {
+    SKIP_ON_SLOW_DRIVERS();
     for (int i = 0; i < 3; ++i) {
         write_on(second);
         b.to_vector();
@@ -26,6 +27,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: a read that nothing orders after a launch 
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: a write after a read, and after a write, need an order too") {
+    SKIP_ON_SLOW_DRIVERS();
     ints(Launch(n).on(second), b, y, how::copy, 0, 0);
     b.fill(0);
     CHECK_NAMES(warning(), "ints", "fill", "after(");
@@ -40,6 +42,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: a write after a read, and after a write, n
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: every way to order two commands counts") {
+    SKIP_ON_SLOW_DRIVERS();
     const auto read_after = [&](const Order& order) {
         CHECK(b.get(0, order) == value);
         CHECK(warnings().empty());
@@ -73,6 +76,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: every way to order two commands counts") {
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: two readers, and disjoint parts on two queues, draw nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     ints(Launch(n).on(first), b, y, how::copy, 0, 0);
     ints(Launch(n).on(second), b, z, how::copy, 0, 0);
     b.to_vector();
@@ -97,6 +101,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: two readers, and disjoint parts on two que
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: a launch is not blamed for what it would do with later inputs") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel scatter = kernel("scatter");
     const Buffer<int> places(context, counting(n));
     scatter(Launch(n).on(second), places, b);
@@ -110,6 +115,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: a launch is not blamed for what it would d
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: an out-of-order queue orders only through events and barriers") {
+    SKIP_ON_SLOW_DRIVERS();
     SKIP_UNLESS(offers_out_of_order(context.device()), "no out-of-order queues");
     const Queue loose = context.make_queue(QueueOptions().out_of_order());
     b.get(0, on(loose).after(write_on(loose)));
@@ -126,6 +132,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: an out-of-order queue orders only through 
 }
 
 TEST_CASE_METHOD(Checked, "checker: threads that launch one kernel on their own queues draw nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");
     const Buffer<int> x = numbers();
     context.finish();

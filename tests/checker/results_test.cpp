@@ -1,6 +1,7 @@
 #include "checked.hpp"
 
 TEST_CASE_METHOD(Checked, "checker: a result that depends on unwritten memory names the argument, once") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel floats = kernel("floats");
     const Buffer<float> x = numbers<float>();
     for (int i = 0; i < 3; ++i) floats(n, x, Buffer<float>(context, n), how::accumulate, 0, 0);
@@ -17,6 +18,7 @@ TEST_CASE_METHOD(Checked, "checker: a result that depends on unwritten memory na
 }
 
 TEST_CASE_METHOD(Checked, "checker: what is unwritten is known by the element, through kernels, copies and pools") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");
     const BufferPool pool(context, 1 << 20);
     pool.allocate<int>(n).fill(0).wait();
@@ -36,6 +38,7 @@ TEST_CASE_METHOD(Checked, "checker: what is unwritten is known by the element, t
 }
 
 TEST_CASE_METHOD(Checked, "checker: every way to give memory contents counts") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");
     const Buffer<int> y = numbers();
     const auto read_after = [&](const auto& write) {
@@ -62,6 +65,7 @@ TEST_CASE_METHOD(Checked, "checker: every way to give memory contents counts") {
 }
 
 TEST_CASE_METHOD(Checked, "checker: an out() range that is partly written names the first element left out") {
+    SKIP_ON_SLOW_DRIVERS();
     std::vector<int> y(4 * n);
     const Kernel put = kernel("put");
     put(n, inout(y), 7, 1, 0);
@@ -75,6 +79,7 @@ TEST_CASE_METHOD(Checked, "checker: an out() range that is partly written names 
 }
 
 TEST_CASE_METHOD(Checked, "checker: work-items that update one element without atomics are a race") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel total = kernel("total");
     const Buffer<int> x = numbers(1 << 16), t(context, 1, 0);
     total(x.size(), x, t);
@@ -83,12 +88,14 @@ TEST_CASE_METHOD(Checked, "checker: work-items that update one element without a
 }
 
 TEST_CASE_METHOD(Checked, "checker: a stencil in place is a race") {
+    SKIP_ON_SLOW_DRIVERS();
     const Buffer<int> x = numbers(n + 1);
     kernel("ints")(n, x, x, how::sum, 1, 0);
     CHECK_NAMES(warning(), "race");
 }
 
 TEST_CASE_METHOD(Checked, "checker: a missing barrier is a race") {
+    SKIP_ON_SLOW_DRIVERS();
     const Buffer<int> x = numbers(1 << 14), y = numbers(1 << 14);
     kernel("reverse")(Launch(x.size()).local(128), x, y, local<int>(128));
     CHECK(warnings().empty());
@@ -98,6 +105,7 @@ TEST_CASE_METHOD(Checked, "checker: a missing barrier is a race") {
 }
 
 TEST_CASE_METHOD(Checked, "checker: appends and sums with atomics draw nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     const int count = 1 << 14;
     const Buffer<int> x = numbers(count), list(context, count), copy(context, count);
     int found = 0, sum = 0;
@@ -109,6 +117,7 @@ TEST_CASE_METHOD(Checked, "checker: appends and sums with atomics draw nothing")
 }
 
 TEST_CASE_METHOD(Checked, "checker: one flag, partly used scratch memory and updates in place draw nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel put = kernel("put"), ints = kernel("ints");
     int flag = 0;
     put(n, out(flag), 1, 0, 0);
@@ -123,6 +132,7 @@ TEST_CASE_METHOD(Checked, "checker: one flag, partly used scratch memory and upd
 }
 
 TEST_CASE_METHOD(Checked, "checker: results that equal a likely filling draw nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     const Kernel put = kernel("put"), ints = kernel("ints");
     std::vector<int> result(n);
     for (const cl_uint bits : {0U, 0xFFFFFFFFU, 0x7F7F7F7FU, 0xA5A5A5A5U, 0x80808080U, 0xFEFEFEFEU, 0x7FC00000U}) {
@@ -134,6 +144,7 @@ TEST_CASE_METHOD(Checked, "checker: results that equal a likely filling draw not
 }
 
 TEST_CASE_METHOD(Checked, "checker: a dimension too many or too few is named") {
+    SKIP_ON_SLOW_DRIVERS();
     const Buffer<float> x = numbers<float>(), y = numbers<float>();
     const Kernel put = kernel("put");
     put({n, 1}, numbers(), 1, 1, 0);

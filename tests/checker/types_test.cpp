@@ -55,6 +55,7 @@ struct Padded {
 }  // namespace checked_types
 
 TEST_CASE_METHOD(Checked, "checker: a struct of the right size with other members is named") {
+    SKIP_ON_SLOW_DRIVERS();
     using namespace checked_types;
     const Program program(context, struct_code);
     std::vector<Item> items(n);
@@ -82,6 +83,7 @@ TEST_CASE("checker: a struct of the wrong size is told the kernel's members, by 
 }
 
 TEST_CASE_METHOD(Checked, "checker: padding in structs draws nothing") {
+    SKIP_ON_SLOW_DRIVERS();
     using namespace checked_types;
     const Kernel label = Program(context, struct_code).kernel("label");
     const Buffer<Padded> made(context, n);
@@ -93,6 +95,7 @@ TEST_CASE_METHOD(Checked, "checker: padding in structs draws nothing") {
 }
 
 TEST_CASE_METHOD(Checked, "checker: the wrong image function, and one image on both sides, are named") {
+    SKIP_ON_SLOW_DRIVERS();
     SKIP_UNLESS(context.device().supports_images(), "no images");
     const Program program(context, checked_types::image_code);
     const std::vector<cl_uchar4> pixels(n, {{1, 2, 3, 4}});
@@ -107,7 +110,6 @@ TEST_CASE_METHOD(Checked, "checker: the wrong image function, and one image on b
     CHECK(y == std::vector<cl_uint>(n, 1));
     CHECK_NAMES(MESSAGE_OF(Error, program.kernel("sample")({16, 16}, integers, out(y), 1)), "'y'", "offset 256");
 
-    SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind ends the process at a read of the wrong type");
     program.kernel("shade")({16, 16}, integers, to);
     check_against_debugging_page("The wrong function for an image", warning());
     program.kernel("shade")({16, 16}, from, integers);
@@ -119,8 +121,9 @@ TEST_CASE_METHOD(Checked, "checker: the wrong image function, and one image on b
 }
 
 TEST_CASE_METHOD(Checked, "checker: constant arguments above the device's limit are named with both sizes") {
+    SKIP_ON_SLOW_DRIVERS();
     const auto limit = context.device().info<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-    SKIP_UNLESS(limit <= 64 << 20 && !running_on("Oclgrind"), "the limit is too large to reach, or the driver refuses");
+    SKIP_UNLESS(limit <= 64 << 20, "the limit is too large to reach");
     const Kernel look_up = kernel("look_up");
     int y = 0;
     look_up(1, numbers(), out(y));

@@ -140,7 +140,7 @@ TEST_CASE("another thread's launches may slip in behind a user event that fails"
     SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 can deadlock on a user event of a queue that threads share");
     const Context context;
     const Kernel kernel = kernel_from(saxpy_code, {}, context);
-    const Buffer<float> x(context, std::vector<float>{1}), y(context, std::vector<float>{0}), z(context, 1);
+    const Buffer<float> x(context, std::vector<float>{1}), y(context, std::vector<float>{0}), z(context, {0});
     for (std::size_t round = 0; round < 300; ++round) {
         const UserEvent gate = context.make_user_event();
         std::atomic<bool> started{false};
