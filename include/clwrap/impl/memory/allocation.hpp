@@ -97,7 +97,8 @@ struct MemoryView final : Counted {
     /// smallest that holds it. Where sub-buffers are a risk to the driver, none is made for a transfer alone.
     BufferPosition start() {
         if (cl_mem known = handle.load()) return {known, 0};
-        if (context->device().quirks.crashes_freeing_sub_buffer) return {root(), offset};
+        const Quirks& quirks = context->device().quirks;
+        if (quirks.crashes_freeing_sub_buffer || quirks.mixes_up_transfers_on_sub_buffers) return {root(), offset};
         if (missing_alignment() == 0) return {exact_handle(""), 0};
         const std::size_t before = offset % missing_alignment();
         const std::lock_guard<std::mutex> lock(allocation->mutex);
