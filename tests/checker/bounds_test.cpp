@@ -30,8 +30,8 @@ TEST_CASE_METHOD(Checked, "checker: a write outside is found in every kind of bu
     const BufferPool pool(context, 1 << 20);
     const Buffer<int> pooled = pool.allocate<int>(n);
     pooled.write(host);
-    const Buffer<int> wrapped = Buffer<int>::adopt(clCreateBuffer(context.native(), CL_MEM_COPY_HOST_PTR,
-                                                                  n * sizeof(int), host.data(), nullptr));
+    const Buffer<int> wrapped = Buffer<int>::adopt(
+        clCreateBuffer(context.native(), CL_MEM_COPY_HOST_PTR, n * sizeof(int), host.data(), nullptr));
     for (const Buffer<int>& y : {whole.slice(step, n), Buffer<int>::borrow(context, counting(n, 1)), pooled, wrapped,
                                  Buffer<int>::retain(owner.native())}) {
         const std::vector<int> before = y.to_vector();

@@ -80,8 +80,8 @@ public:
     const Context context;
 };
 
-/// A test on a new checked context, since a context gives each warning only once. It fails if it leaves a warning that it
-/// has not asked for.
+/// A test on a new checked context, since a context gives each warning only once. It fails if it leaves a warning that
+/// it has not asked for.
 struct Checked : CheckedContext {
     static constexpr int n = 256;
 

@@ -45,9 +45,7 @@ TEST_CASE_METHOD(Checked, "checker: generated kernels are silent, and each plant
         Buffer<int> inputs[] = {numbers(static_cast<std::size_t>(sizes[0])),
                                 numbers(static_cast<std::size_t>(sizes[1]))};
         Buffer<int> y(context, static_cast<std::size_t>(last + to + 1));
-        const auto run = [&] {
-            program.kernel()(n, inputs[0], inputs[1], y, in(steps), steps.size(), stride, to);
-        };
+        const auto run = [&] { program.kernel()(n, inputs[0], inputs[1], y, in(steps), steps.size(), stride, to); };
         run();
         CHECK(warnings().empty());
 

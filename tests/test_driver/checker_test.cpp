@@ -2,7 +2,8 @@
 #include "checker/checked.hpp"
 #include "fixture.hpp"
 
-TEST_CASE_METHOD(OnTestDriver, "by default, a call that fails after a crash names the kernels since the last good wait") {
+TEST_CASE_METHOD(OnTestDriver,
+                 "by default, a call that fails after a crash names the kernels since the last good wait") {
     driver.works_only_when_awaited = true;
     const Context context;
     const Kernel scale = kernel_from(scale_code, {}, context);

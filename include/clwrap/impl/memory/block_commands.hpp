@@ -124,8 +124,9 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
     require_inside(from_block, from.bytes / element, "a buffer");
     require_inside(to_block, to.bytes / element, "a buffer");
     const auto start_of = [](MemoryView& view) {
-        return view.context->device().quirks.crashes_copying_block_of_sub_buffer ? BufferPosition{view.root(), view.offset}
-                                                                                 : view.start();
+        return view.context->device().quirks.crashes_copying_block_of_sub_buffer
+                   ? BufferPosition{view.root(), view.offset}
+                   : view.start();
     };
     const ByteBlock source(from_block, element, 0);
     const MemoryUse uses[] = {source.use(*from.allocation, from.offset, false),

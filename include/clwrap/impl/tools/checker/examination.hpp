@@ -87,7 +87,8 @@ private:
             const bool is_stray = part != Variation::varied;
             for (std::size_t i = 0; i < rehearsal_.copies.size() && (parts & part) != 0; ++i) {
                 if ((is_stray || rehearsal_.copies[i]->has_varied()) && matters(part, i))
-                    return {is_stray ? Finding::Kind::stray_read : Finding::Kind::reads_varied, i, part == Variation::before};
+                    return {is_stray ? Finding::Kind::stray_read : Finding::Kind::reads_varied, i,
+                            part == Variation::before};
             }
         }
         return {};

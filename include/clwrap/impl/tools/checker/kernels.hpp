@@ -7,10 +7,10 @@ namespace detail {
 
 /// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
 ///
-/// From vector `start` on, a working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
-/// last data vector that are set in `outside` belong to the padding. `varied` has all bits set in the bytes of the data
-/// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed. The first
-/// `skipped` vectors of the data are passed over.
+/// From vector `start` on, a working copy is `front` vectors of padding, `count` vectors of data, and padding up to
+/// `total`. The bytes of the last data vector that are set in `outside` belong to the padding. `varied` has all bits
+/// set in the bytes of the data that get a filling in place of their contents; `touched` collects those of them that
+/// the kernel has changed. The first `skipped` vectors of the data are passed over.
 inline constexpr const char* checker_source = R"(
 #define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
 #define ANY(x) any((x) != (V)(0))

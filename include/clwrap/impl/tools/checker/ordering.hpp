@@ -114,7 +114,8 @@ private:
     static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
         for (const Footprint& ours : command.footprints) {
             for (const Footprint& theirs : earlier.footprints) {
-                if (ours.memory_id == theirs.memory_id && !ours.written.within(theirs.read).without(theirs.written).empty())
+                if (ours.memory_id == theirs.memory_id &&
+                    !ours.written.within(theirs.read).without(theirs.written).empty())
                     return true;
             }
         }

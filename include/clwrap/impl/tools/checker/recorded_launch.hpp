@@ -23,7 +23,7 @@ struct Region final : Counted {
     Element element;               // As the kernel sees it.
     std::string meaningful{'\1'};  // For each byte of an element, whether it is data and not padding.
     ByteSet varied;                // From its start, the bytes that get fillings in place of their contents.
-    ByteSet unread;  // In its MemoryObject, the bytes that the results are known not to depend on.
+    ByteSet unread;                // In its MemoryObject, the bytes that the results are known not to depend on.
     bool is_write_only = false;
     bool is_const = false;  // The compiler sees to it that the kernel does not write there.
 

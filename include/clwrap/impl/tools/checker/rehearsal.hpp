@@ -63,18 +63,20 @@ public:
     /// Returns the regions whose results differ from those of the first run.
     ByteSet run(const Variation& variation) {
         const auto filling_of = [&](unsigned part, std::size_t region) {
-            const bool is_named = (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
+            const bool is_named =
+                (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
             return is_named != variation.inverted ? variation.filling : 0;
         };
         for (std::size_t i = 0; i < copies.size(); ++i)
-            copies[i]->prepare({filling_of(Variation::before, i), filling_of(Variation::after, i), filling_of(Variation::varied, i)});
+            copies[i]->prepare(
+                {filling_of(Variation::before, i), filling_of(Variation::after, i), filling_of(Variation::varied, i)});
         // So that a lack of memory, which may show only now, is not taken for a crash of the kernel.
         if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
         const std::size_t count = variation.order == Order::first_part_only ? 1 : parts_.size();
         for (std::size_t i = 0; i < count && scratch_.ok(); ++i) {
             if (launch_.may_use_local_memory)
-                scratch_.fill_local_memory(
-                    static_cast<cl_uint>(filling_bits(Scalar::structure, filling_of(Variation::local_memory, npos), 0)));
+                scratch_.fill_local_memory(static_cast<cl_uint>(
+                    filling_bits(Scalar::structure, filling_of(Variation::local_memory, npos), 0)));
             enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i]);
         }
         ByteSet differing;

@@ -45,7 +45,8 @@ public:
         if (std::uint64_t{count_ + 1} * size_ > UINT32_MAX) scratch.note(CL_INVALID_BUFFER_SIZE);
         // An index that is several times too large passes through the padding, and then needs room to do no harm in.
         // That room is neither filled nor inspected.
-        const auto room = static_cast<std::size_t>((std::min<std::uint64_t>)(scratch.device.global_memory / 64, 256 << 20));
+        const auto room =
+            static_cast<std::size_t>((std::min<std::uint64_t>)(scratch.device.global_memory / 64, 256 << 20));
         const std::size_t spare = region.image_flags != 0 || total_ * size_ + 2 * room > scratch.device.max_allocation
                                       ? 0
                                       : (std::min)((std::max)(region.bytes, region.reach), room) / step * step;
@@ -175,7 +176,8 @@ private:
 
     void make_image() {
         cl_image_desc description = native_description(region.geometry);
-        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = image_buffer_ = scratch_.buffer(region.bytes);
+        if (region.geometry.type == ImageType::image1d_buffer)
+            description.buffer = image_buffer_ = scratch_.buffer(region.bytes);
         cl_int code = CL_SUCCESS;
         if (scratch_.ok())
             *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
