@@ -44,7 +44,7 @@ public:
             MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
             notes.unwritten = notes.unwritten.without(filled[i]);
         }
-        if (command->launch && command->launch->uses_host_memory) command->launch = {};
+        if (command->launch && command->launch->uses_passing_memory) command->launch = {};
         ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
                       event.get());
         return event;
@@ -167,9 +167,10 @@ private:
 
         std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
         if (obstacle.empty() && !wait_for_inputs(operation)) {
-            obstacle = "it waits for something outside clwrap that has not ended";
+            obstacle = "it waits for a user event, or for something outside clwrap";
             launch.may_wait = false;
         }
+        if (is_blocked_now) launch.may_wait = false;
         if (obstacle.empty()) obstacle = rehearse(operation, command, filled, warnings);
         if (!obstacle.empty())
             warn(warnings, kernel, npos, "rehearsal",
@@ -199,38 +200,48 @@ private:
         return {};
     }
 
-    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Where commands may
-    /// wait for events that clwrap has not seen, it gives up after a while, and returns whether the launch's own have
-    /// ended.
+    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Returns whether the
+    /// launch's own have ended.
     bool wait_for_inputs(const Operation& operation) {
         check_waits(context_, operation.waits);
         const List<Ref<QueueState>> queues = context_.queues();
-        if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
-                                               [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
-            drain(context_);
-            return true;
+        for (const Ref<QueueState>& queue : queues) {
+            if (queue->exposed.load()) has_unseen_waits_ = true;
         }
-        List<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        for (const Ref<QueueState>& queue : queues) {
+            if (!queue->may_be_busy()) continue;
+            const std::uint64_t submitted = queue->submitted.load();
+            const EventRef marker = is_blocked(context_, *queue) ? EventRef() : mark_queue(context_, *queue);
+            const bool ended = marker && await(marker, queue.get());
+            if (ended && status_of(marker->handle.get()) == CL_COMPLETE) queue->note_completed(submitted);
+            if (!ended && queue.get() == operation.queue) return false;
+        }
         for (const Event& event : operation.waits) {
-            Internals::state(event).flush();
-            awaited.push_back(Internals::state(event).last);
+            const EventState& state = Internals::state(event);
+            state.flush();
+            if (!await(state.last, state.queue.get())) return false;
         }
+        return true;
+    }
+
+    /// Polls, because another thread may put a user event in the way at any time. Where `event` may depend on one that
+    /// clwrap has not seen, it gives up after a while.
+    bool await(const EventRef& event, const QueueState* queue) {
         constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
         Lock lock(mutex_);
-        const bool is_still_stuck = stuck_ && status_of(stuck_->handle.get()) > CL_COMPLETE;
+        const EventRef stuck = stuck_;
         lock.unlock();
-        const std::int64_t deadline =
-            host_time() + (is_still_stuck ? patience_nanoseconds / 100 : patience_nanoseconds);
-        for (const EventRef& event : awaited) {
-            if (!event) return false;
-            for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-                if (host_time() < deadline) continue;
-                lock.lock();
-                stuck_ = event;
-                return false;
-            }
-            wait_for(event->handle.get(), false);
+        const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
+        const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
+        for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
+            if (queue != nullptr && is_blocked(context_, *queue)) return false;
+            const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
+            if (must_end || host_time() < deadline) continue;
+            lock.lock();
+            stuck_ = event;
+            return false;
         }
+        wait_for(event->handle.get(), false);
         return true;
     }
 
@@ -322,13 +333,17 @@ private:
 
     /// Whether a command reads any of `bytes`. For a launch, a rehearsal with fillings in their place tells.
     bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
-        const ByteSet contended = footprint.read.within(bytes);
-        if (contended.empty() || footprint.region == npos) return !contended.empty();
+        if (footprint.region == npos) return !footprint.read.within(bytes).empty();
         if (!launch || context_.must_not_wait()) return false;
         const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        ByteSet& unread = launch->regions[footprint.region]->unread;
+        const ByteSet contended = footprint.read.within(bytes).without(unread);
+        if (contended.empty()) return false;
         Rehearsal rehearsal(scratch_for(launch->device_index), *launch, footprint.region,
                             contended.moved(footprint.offset, 0));
-        return Examination(rehearsal).reads_varied(footprint.region) && rehearsal.status() == CL_SUCCESS;
+        if (Examination(rehearsal).reads_varied(footprint.region)) return rehearsal.status() == CL_SUCCESS;
+        unread = unread.with(contended);
+        return false;
     }
 
     std::string queue_name(std::uint64_t number) const {
@@ -337,14 +352,18 @@ private:
 
     void check_order(const QueueState& queue, const ByteSet& before, const PendingCommand& command,
                      Warnings& warnings) {
+        List<std::uint64_t> failed;  // On these queues, a wait that has thrown may have ordered anything.
+        for (const Ref<QueueState>& each : context_.queues()) {
+            if (each->has_failed.load()) failed.push_back(each->number);
+        }
         Lock lock(mutex_);
         for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
+            if (std::find(failed.begin(), failed.end(), earlier->queue_number) != failed.end()) continue;
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
+                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
                     const std::string key = join({theirs.key, " before ", ours.key});
-                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0 ||
-                        std::find(told_.begin(), told_.end(), key) != told_.end())
-                        continue;
+                    if (std::find(told_.begin(), told_.end(), key) != told_.end()) continue;
                     const Ref<RecordedLaunch> earlier_launch = earlier->launch;
                     lock.unlock();
                     const bool both_write = !ours.written.within(theirs.written).empty();
@@ -364,7 +383,7 @@ private:
     }
 
     ContextState& context_;
-    std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
+    std::atomic<bool> has_unseen_waits_{false};  // Through a wrapped event, or the handle of a queue.
 
     std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
     List<Ref<Scratch>> scratch_;            // For each device.
@@ -373,7 +392,7 @@ private:
     Ordering ordering_;
     MemoryNotes unknown_memory_;
     List<std::string> told_;
-    EventRef stuck_;  // What wait_for_inputs() has last given up on.
+    EventRef stuck_;  // What await() has last given up on.
 };
 
 }  // namespace detail
