@@ -5192,6 +5192,10 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
+    /// Transfers through short-lived sub-buffers, mixed with others on their parent, can read wrong data.
+    bool mixes_up_transfers_on_sub_buffers = false;
+    /// It crashes on a rectangular copy from or to a sub-buffer.
+    bool crashes_copying_block_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
     bool refuses_image_on_sub_buffer = false;
     /// It accepts an image on a sub-buffer, but then addresses the wrong bytes.
@@ -5246,6 +5250,8 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
+    quirks.mixes_up_transfers_on_sub_buffers = nvidia;
+    quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;
@@ -8989,7 +8995,8 @@ struct MemoryView final : Counted {
     /// smallest that holds it. Where sub-buffers are a risk to the driver, none is made for a transfer alone.
     BufferPosition start() {
         if (cl_mem known = handle.load()) return {known, 0};
-        if (context->device().quirks.crashes_freeing_sub_buffer) return {root(), offset};
+        const Quirks& quirks = context->device().quirks;
+        if (quirks.crashes_freeing_sub_buffer || quirks.mixes_up_transfers_on_sub_buffers) return {root(), offset};
         if (missing_alignment() == 0) return {exact_handle(""), 0};
         const std::size_t before = offset % missing_alignment();
         const std::lock_guard<std::mutex> lock(allocation->mutex);
@@ -10026,6 +10033,11 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
     require_matching(from_block, to_block);
     require_inside(from_block, from.bytes / element, "a buffer");
     require_inside(to_block, to.bytes / element, "a buffer");
+    const auto start_of = [](MemoryView& view) {
+        return view.context->device().quirks.crashes_copying_block_of_sub_buffer
+                   ? BufferPosition{view.root(), view.offset}
+                   : view.start();
+    };
     const ByteBlock source(from_block, element, 0);
     const MemoryUse uses[] = {source.use(*from.allocation, from.offset, false),
                               ByteBlock(to_block, element, 0).use(*to.allocation, to.offset, true)};
@@ -10034,7 +10046,7 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
         {"block copy", Operation::Kind::copy, Operation::Mode::tracked, uses, source.region.product()},
         [&](Steps& steps) {
             const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
-                const BufferPosition a_start = a.start(), b_start = b.start();
+                const BufferPosition a_start = start_of(a), b_start = start_of(b);
                 const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
                 return steps.add([&](const Step& step) {
                     return driver().EnqueueCopyBufferRect(
@@ -11338,6 +11350,7 @@ CLWRAP_IMPL_END
 // clwrap/impl/kernel/shape.hpp
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -11371,6 +11384,13 @@ struct Shape {
     Triple local{{1, 1, 1}};
 
     bool operator==(const Shape& other) const noexcept { return kind == other.kind && local == other.local; }
+
+    /// The launches beyond the first that `size` takes.
+    std::size_t tails(const Triple& size) const noexcept {
+        std::size_t count = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) count += size.at[axis] % local.at[axis] != 0 ? 1U : 0U;
+        return count;
+    }
 
     std::string text(std::size_t dimensions) const {
         return kind == Kind::drivers_choice ? "automatic"
@@ -11422,6 +11442,38 @@ inline std::size_t preferred_group_size(std::size_t most, const DeviceState& dev
     return std::clamp<std::size_t>(most, 1, device.type == DeviceType::cpu ? 4096 : 256);
 }
 
+/// The primes below 1,024.
+constexpr std::array<std::uint16_t, 172> small_primes() noexcept {
+    std::array<std::uint16_t, 172> primes{2};
+    std::size_t count = 1;
+    for (std::uint16_t number = 3; count < primes.size(); ++number) {
+        std::size_t i = 0;
+        while (primes[i] * primes[i] < number && number % primes[i] != 0) ++i;
+        if (number % primes[i] != 0) primes[count++] = number;
+    }
+    return primes;
+}
+
+/// A large divisor of `number` that is at most `limit`. It stops looking at one that reaches `enough`. Only primes are
+/// tried, since a thousand divisions would add a third to the launch of a million items on a GPU.
+inline std::size_t large_divisor(std::size_t number, std::size_t limit, std::size_t enough) noexcept {
+    if (number <= limit) return number;
+    constexpr auto primes = small_primes();
+    std::size_t found = 1;
+    const auto take = [&](std::size_t factor) {
+        if (factor <= limit) found = found * factor <= limit ? found * factor : (std::max)(found, factor);
+    };
+    for (const std::uint32_t prime : primes) {
+        if (found >= enough || prime * prime > number) break;
+        // A division of 32 bits is the quicker one.
+        for (; (number <= UINT32_MAX ? static_cast<std::uint32_t>(number) % prime : number % prime) == 0;
+             number /= prime)
+            take(prime);
+    }
+    take(number);
+    return found;
+}
+
 /// The shape of a kernel's first launch of `size`, if it may be split: the driver's choice, unless a split clearly
 /// wins.
 ///
@@ -11434,21 +11486,17 @@ inline Shape shape_by_rule(const Triple& size, std::size_t most, const DeviceSta
                                        : 32768;
     const std::size_t items = size.product();
     if (size.at[0] % useful_group == 0 || items < groups_worth_a_launch || items == SIZE_MAX) return {};
+    const std::size_t enough = (std::min)(useful_group, items / groups_worth_a_launch + 1);
     std::size_t drivers_group = 1;  // At best.
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::size_t before = drivers_group;
-        const std::size_t longest = (std::min)({size.at[axis], device.max_items[axis], device.max_group / before});
-        for (std::size_t length = 2; length <= longest; ++length) {
-            if (size.at[axis] % length != 0) continue;
-            drivers_group = before * length;
-            if (drivers_group >= useful_group || items / drivers_group < groups_worth_a_launch) return {};
-        }
+        const std::size_t limit = (std::min)(device.max_items[axis], device.max_group / drivers_group);
+        drivers_group *= large_divisor(size.at[axis], limit, enough);
+        if (drivers_group >= enough) return {};
     }
-    const Triple group = preferred_local_size(size, preferred_group_size(most, device), device);
-    std::size_t tails = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) tails += size.at[axis] % group.at[axis] != 0 ? 1U : 0U;
-    if (tails == 0 || items / drivers_group < tails * groups_worth_a_launch) return {};
-    return {Shape::Kind::groups_and_tails, group};
+    const Shape split{Shape::Kind::groups_and_tails,
+                      preferred_local_size(size, preferred_group_size(most, device), device)};
+    const std::size_t tails = split.tails(size);
+    return tails != 0 && items / drivers_group >= tails * groups_worth_a_launch ? split : Shape();
 }
 
 /// Chooses the shapes of one kernel's launches. The kernel's mutex guards it.
@@ -11456,9 +11504,9 @@ class Planner : public Counted {
 public:
     struct Plan {
         Shape shape;
-        bool timed = false;  // The launch is to be reported to timed() or refused().
-        std::uint32_t repeats =
-            UINT32_MAX;      // Further launches of the same range that may take this shape without asking.
+        bool timed = false;  // The launch is to be reported to timed().
+        // How many further launches of the same range may take this shape without asking.
+        std::uint32_t repeats = UINT32_MAX;
         std::string news{};  // For the debug log.
     };
 
@@ -11468,7 +11516,7 @@ public:
     /// The last plan has served `count` more launches.
     virtual void repeated(std::uint32_t count) noexcept = 0;
     virtual void timed(const EventRef& first, const EventRef& last) = 0;
-    /// The driver has not taken the last plan's shape.
+    /// The driver has not taken the shape of the last launch.
     virtual void refused() noexcept = 0;
 };
 
@@ -15055,7 +15103,7 @@ struct NameNode {
 
 /// The words and nodes that can be reached from somewhere.
 struct Reach {
-    List<bool> has_word, has_node;
+    std::vector<bool> has_word, has_node;  // One is made for each declaration, so they must be quick to clear.
     List<std::size_t> words, nodes;
     bool joins = false;
 };
@@ -15252,7 +15300,9 @@ private:
         return reach;
     }
 
-    Reach empty_reach() const { return {List<bool>(list_.words.size()), List<bool>(nodes.size()), {}, {}, false}; }
+    Reach empty_reach() const {
+        return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false};
+    }
     static void add_word(Reach& reach, std::size_t word) {
         if (!reach.has_word[word]) reach.words.push_back(word);
         reach.has_word[word] = true;
@@ -18081,12 +18131,14 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
     const cl_int code = enqueue_parts(launch, parts, steps);
-    if (code != CL_SUCCESS && plan.timed) {
-        kernel.planner->refused();
+    if (code != CL_SUCCESS && plan.shape.kind != Shape::Kind::drivers_choice) {
+        // The shape was to blame only if the driver's own choice works.
         launch.shape = {};
-        return enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+        const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+        if (plain_code == CL_SUCCESS && kernel.planner) kernel.planner->refused();
+        return plain_code;
     }
-    if (plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
+    if (code == CL_SUCCESS && plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
     if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
         last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], any_size_below(launch)};
     return code;
@@ -18355,17 +18407,16 @@ CLWRAP_IMPL_END
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Looks for the fastest shape of one kernel for one range on one device, from the times of the program's own launches.
 ///
-/// A trial is three launches in a row: two in the best shape so far, and one in a candidate. Candidates are one step
-/// from a shape that did well. Trials are paid for from a budget, which grows by a small share of the time that the
-/// kernel takes and a larger share of what has been saved.
+/// One timed launch shows whether the kernel is long enough to gain anything. Trials follow. A trial is three launches
+/// in a row: two in the best shape so far, and one in a candidate, which is one step from a shape that did well. Trials
+/// are paid for from a budget, which grows by a small share of the time that the kernel takes and a larger share of
+/// what has been saved.
 class ShapeSearch final : public Counted {
 public:
     /// What a search is for.
@@ -18394,16 +18445,15 @@ public:
     const Shape& best() const noexcept { return best_; }
     bool is_settled() const noexcept { return settled_; }
     /// Whether trials have shown anything that is worth storing.
-    bool has_learnt() const noexcept { return !(best_ == first_) || (settled_ && (restored_ || tried_.size() > 1)); }
+    bool has_learnt() const noexcept { return !(best_ == first_) || (settled_ && (restored_ || trials_ != 0)); }
 
     /// Takes what an earlier run has found, if the kernel can run in it.
     void restore(const Shape& shape, bool settled) noexcept {
+        const bool may_leave_tails = shape.kind == Shape::Kind::groups_and_tails && subject.may_split;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const std::size_t length = shape.local.at[axis];
-            if (length == 0 || length > subject.size.at[axis] || length > device_.max_items[axis]) return;
-            if (subject.size.at[axis] % length != 0 &&
-                (shape.kind != Shape::Kind::groups_and_tails || !subject.may_split))
-                return;
+            if (length == 0 || length > longest_along(axis)) return;
+            if (subject.size.at[axis] % length != 0 && !may_leave_tails) return;
         }
         if (shape.local.product() > most_) return;
         best_ = shape;
@@ -18416,186 +18466,223 @@ public:
     /// The plan for the next launch.
     Planner::Plan next() {
         ++launches_;
-        if (!settled_ && samples_wanted_ != 0 && sample_count_ == samples_wanted_) {
-            if (status_of(samples_[sample_count_ - 1].last->handle.get()) > CL_COMPLETE) {
-                // Asking costs a little, so a host that runs far ahead of the device asks less and less often.
-                return {best_, false,
-                        static_cast<std::uint32_t>((std::min<std::uint64_t>)((launches_ - sampled_at_) / 2, 1024))};
-            }
+        if (samples_wanted_ != 0 && sample_count_ == samples_wanted_) {
+            // Asking costs a little, so a host that runs far ahead of the device asks less and less often.
+            if (status_of(samples_[sample_count_ - 1].last->handle.get()) > CL_COMPLETE)
+                return untimed((std::min)(static_cast<double>(launches_ - sampled_at_) / 2, 1024.0));
             judge_samples();
         }
         if (settled_) return {best_};
         if (samples_wanted_ == 0) {
             const double launches_to_wait =
                 best_time_ == 0 ? first_timed_launch - static_cast<double>(launches_) : launches_until_affordable();
-            if (launches_to_wait > 0)
-                return {best_, false, static_cast<std::uint32_t>((std::min)(launches_to_wait, 1e9))};
+            if (launches_to_wait > 0) return untimed((std::max)(launches_to_wait - 1, 0.0));
             samples_wanted_ = best_time_ == 0 ? 1 : 3;
         }
         sampled_at_ = launches_;
-        return {sample_count_ == 2 ? untried_.front().shape : best_, true, samples_wanted_ == 1 ? 1U : 0U};
+        return {is_candidates_turn() ? untried_.front().shape : best_, true, 0};
     }
 
     void timed(const EventRef& first, const EventRef& last) { samples_[sample_count_++] = {first, last}; }
 
-    /// The driver has refused a shape, so the kernel is left to it.
-    void give_up() noexcept {
-        best_ = {};
-        settle();
+    /// The driver has not taken the last plan's shape. If that was the best one, the kernel is left to the driver.
+    void refused() noexcept {
+        if (is_candidates_turn()) {
+            budget_ -= trial_cost();
+            untried_.erase(untried_.begin());
+        } else {
+            best_ = {};
+            untried_.clear();
+        }
+        settled_ = untried_.empty();
+        drop_samples();
     }
 
 private:
     // Times are in nanoseconds.
-    static constexpr double first_timed_launch = 9;  // A kernel that is launched less often pays for no event.
-    static constexpr double launch_cost = 5e3;       // For the host; a shorter kernel gains nothing.
-    static constexpr double trial_cost = 1e4;        // For its events.
-    static constexpr double compile_cost = 2.5e8;    // See Quirks::compiles_each_local_size.
-    static constexpr double share_of_used = 0.04, share_of_saved = 0.3;
+    static constexpr double first_timed_launch = 11;  // An event would slow ten short launches by more than a tenth.
+    static constexpr double event_cost = 11e3;        // To make and to read, on NVIDIA's driver.
+    static constexpr double launch_cost = 5e3;        // For the host. No launch counts as shorter.
+    static constexpr double shortest_tuned = 13e3;    // Below this the times are mostly those of the events themselves.
+    static constexpr double timing_noise = 1e3;
+    static constexpr double compile_cost = 2e8;  // See Quirks::compiles_each_local_size.
+    static constexpr double share_of_used = 0.03, share_of_saved = 0.3;
 
     struct Candidate {
-        Triple wanted;  // Powers of two.
-        Shape shape;    // The nearest to that which covers the range.
+        Triple wanted;  // Zeros if the search is not to step on from it.
+        Shape shape;    // The nearest to `wanted` that covers the range.
     };
 
     struct Sample {
         EventRef first, last;
     };
 
-    double fixed_cost() const noexcept {
-        return trial_cost + (device_.quirks.compiles_each_local_size ? compile_cost : 0);
+    bool on_cpu() const noexcept { return device_.type == DeviceType::cpu; }
+    bool is_candidates_turn() const noexcept { return sample_count_ == 2; }
+    std::size_t longest_along(std::size_t axis) const noexcept {
+        return (std::min)(subject.size.at[axis], device_.max_items[axis]);
     }
-    double income() const noexcept { return share_of_used * best_time_ + share_of_saved * saved_; }
+    double parts_in(const Shape& shape) const noexcept { return 1.0 + static_cast<double>(shape.tails(subject.size)); }
+
+    Planner::Plan untimed(double repeats) const {
+        return {best_, false, static_cast<std::uint32_t>((std::min)(repeats, 1e9))};
+    }
+
+    // The budget.
+
+    /// What the next trial costs, however fast its candidate is.
+    double trial_cost() const noexcept {
+        return event_cost * (2 * parts_in(best_) + parts_in(untried_.front().shape)) +
+               (device_.quirks.compiles_each_local_size ? compile_cost : 0);
+    }
+
+    /// For each launch.
+    double income() const noexcept {
+        return share_of_used * best_time_ + share_of_saved * (std::max)(first_time_ - best_time_, 0.0);
+    }
 
     void collect_income() noexcept {
         budget_ += income() * static_cast<double>(launches_ - paid_launches_);
         paid_launches_ = launches_;
     }
 
-    /// How many launches must pass until the budget covers what the next trial might lose.
+    /// How many launches must pass until the budget covers what the next trial is likely to lose at worst.
     double launches_until_affordable() noexcept {
         collect_income();
-        const double risk = device_.type == DeviceType::cpu ? 2 : trials_ == 0 ? 0.4 : 1.5;
-        return (fixed_cost() + risk * best_time_ - budget_) / income();
+        const double launches_at_risk = trials_ != 0 ? 2 : 0.4;  // The first candidate is a safe one.
+        return (trial_cost() + launches_at_risk * best_time_ - budget_) / income();
     }
 
-    void settle() noexcept {
-        settled_ = true;
+    // Judging.
+
+    void drop_samples() noexcept {
         for (Sample& sample : samples_) sample = {};
+        sample_count_ = samples_wanted_ = 0;
     }
 
-    /// The time of a sample, which has ended; 0 if the driver gives none.
+    /// 0 if the driver gives none.
     double time_of(const Sample& sample, const Shape& shape) const noexcept {
         Timestamps times;
         if (times.read(sample.first->handle.get(), sample.last->handle.get()) != CL_SUCCESS || times.duration() == 0)
             return 0;
-        const double launches = shape.kind == Shape::Kind::groups_and_tails ? 1.0 + subject.dimensions : 1.0;
-        return (std::max)(static_cast<double>(times.duration()), launches * launch_cost);
+        return (std::max)(static_cast<double>(times.duration()), parts_in(shape) * launch_cost);
     }
 
     void judge_samples() {
-        const bool was_trial = std::exchange(samples_wanted_, 0) == 3;
-        sample_count_ = 0;
-        const double first = time_of(samples_[0], best_);
+        const bool was_trial = samples_wanted_ == 3;
+        const double usual = was_trial ? (std::min)(time_of(samples_[0], best_), time_of(samples_[1], best_))
+                                       : time_of(samples_[0], best_);
+        const double tried = was_trial ? time_of(samples_[2], untried_.front().shape) : 0;
+        drop_samples();
         if (was_trial) {
-            const double usual = (std::min)(first, time_of(samples_[1], best_));
-            const double tried = time_of(samples_[2], untried_.front().shape);
+            collect_income();
+            budget_ -= trial_cost();
             // On another queue, an earlier sample may not have ended. The trial is then made again.
             if (usual != 0 && tried != 0) judge_trial(usual, tried);
         } else {
-            best_time_ = first;
-            tried_.push_back(best_);
-            propose_first();
+            best_time_ = first_time_ = usual;
+            budget_ -= event_cost * parts_in(best_);
+            proposed_.push_back(best_);
+            if (usual != 0) propose_first();
         }
-        for (Sample& sample : samples_) sample = {};
-        // A win may have been luck, or lighter work, so the first shape gets one more chance.
-        if (untried_.empty() && !(best_ == first_) && !std::exchange(checked_first_, true) && saved_ < best_time_)
-            untried_.push_back({{{0, 0, 0}}, first_});
-        if (untried_.empty() || best_time_ < 1.5 * launch_cost) settle();
+        if (first_time_ < shortest_tuned && best_ == first_) untried_.clear();
+        // A win may have been luck, or a launch with less work. So the first shape gets another trial at the end, or
+        // at once if the winner has turned out slower than that was.
+        if (win_is_unconfirmed_ && (untried_.empty() || best_time_ > first_time_)) {
+            untried_.insert(untried_.begin(), {{{0, 0, 0}}, first_});
+            win_is_unconfirmed_ = false;
+        }
+        settled_ = untried_.empty();
     }
 
     void judge_trial(double usual, double tried) {
         const Candidate candidate = untried_.front();
         untried_.erase(untried_.begin());
-        collect_income();
-        budget_ -= fixed_cost() + (std::max)(0.0, tried - usual);
+        budget_ -= (std::max)(tried - usual, 0.0);
+        if (best_ == first_) first_time_ = usual;
+        if (candidate.shape == first_) first_time_ = tried;
         // A CPU is shared with other programs, so its times vary more.
-        const double margin = device_.type == DeviceType::cpu ? 0.85 : 0.96;
-        const bool wins = tried < margin * usual && tried < best_time_;
-        const bool was_first = ++trials_ == 1;
+        const double margin = (std::max)((on_cpu() ? 0.15 : 0.04) * usual, timing_noise);
+        // The first shape needs no margin: it is what the program would have without tuning.
+        const bool wins = tried < (candidate.shape == first_ ? usual : usual - margin);
+        const bool was_first_trial = ++trials_ == 1;
         best_time_ = wins ? tried : usual;
         if (wins) {
-            saved_ = candidate.shape == first_ ? 0 : saved_ + usual - tried;
             best_ = candidate.shape;
+            win_is_unconfirmed_ = !(best_ == first_);
             untried_.clear();
         }
-        if (!candidate.wanted.has_zero() && (wins || was_first))
-            propose_neighbours(candidate.wanted, wins || tried < 1.2 * usual);
+        if (!candidate.wanted.has_zero() && (wins || was_first_trial))
+            propose_neighbours(candidate.wanted, tried < 1.2 * usual);
     }
+
+    // Proposing.
 
     /// A square does tolerably whichever dimension the kernel's memory runs along, so it is the safe start.
     void propose_first() {
-        const std::size_t line = device_.type == DeviceType::cpu ? 256 : 64;
-        const Triple start = subject.dimensions == 1   ? Triple{{line, 1, 1}}
-                             : subject.dimensions == 2 ? Triple{{16, 16, 1}}
-                                                       : Triple{{16, 4, 4}};
-        const Triple wanted = best_ == first_ ? start : best_.local;
+        Triple wanted = subject.dimensions == 1   ? Triple{{on_cpu() ? 256U : 128U, 1, 1}}
+                        : subject.dimensions == 2 ? Triple{{16, 16, 1}}
+                                                  : Triple{{16, 4, 4}};
+        while (wanted.product() > most_ && most_ != 0) *std::max_element(wanted.at, wanted.at + 3) /= 2;
+        if (!(best_ == first_)) wanted = best_.local;
         propose(wanted);
         if (untried_.empty()) propose_neighbours(wanted, true);
     }
 
-    /// Those one step from `centre`. Narrower and smaller groups can be many times as slow, so they follow only a
-    /// `promising` one.
+    /// Those one step from `centre`: a dimension shrinks to a quarter, another grows fourfold, or both. Narrower and
+    /// smaller groups can be many times as slow, so they follow only a `promising` one.
     void propose_neighbours(const Triple& centre, bool promising) {
-        const std::size_t factor = subject.dimensions == 1 ? 2 : 4;
         const auto step = [&](std::size_t shrunk, std::size_t grown) {
             Triple wanted = centre;
-            if (shrunk < 3) wanted.at[shrunk] /= factor;
-            if (grown < 3) wanted.at[grown] *= factor;
-            if (!wanted.has_zero() && (promising || (shrunk != 0 && grown < 3))) propose(wanted);
+            std::size_t factor = 4;
+            if (shrunk != npos) wanted.at[shrunk] /= (factor = (std::min)(factor, centre.at[shrunk]));
+            if (grown != npos) wanted.at[grown] *= factor;
+            if (factor > 1 && (promising || (shrunk != 0 && grown != npos))) propose(wanted);
         };
         for (std::size_t shrunk = 0; shrunk < subject.dimensions; ++shrunk) {
             for (std::size_t grown = 0; grown < subject.dimensions; ++grown) {
                 if (grown != shrunk) step(shrunk, grown);
             }
         }
-        const auto longest = static_cast<std::size_t>(std::max_element(centre.at, centre.at + 3) - centre.at);
-        step(longest, npos);
-        step(npos, longest);
+        for (std::size_t axis = 0; axis < subject.dimensions; ++axis) {
+            step(npos, axis);
+            step(axis, npos);
+        }
     }
 
-    /// Adds the shape for `wanted`, unless there is none or it has been proposed.
+    /// Adds the shape for `wanted`, unless there is none or it has been proposed. That is groups which divide the range
+    /// if they come near it, and else a split.
     void propose(const Triple& wanted) {
         if (wanted.product() > most_) return;
         Shape whole{Shape::Kind::groups}, split{Shape::Kind::groups_and_tails};
         std::size_t room = 1;  // What the earlier dimensions have left unused goes to the later ones.
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const std::size_t longest = (std::min)(subject.size.at[axis], device_.max_items[axis]);
             room *= wanted.at[axis];
-            std::size_t length = (std::min)(room / whole.local.product(), longest);
+            std::size_t length = (std::min)(room / whole.local.product(), longest_along(axis));
             while (subject.size.at[axis] % length != 0) --length;
             whole.local.at[axis] = length;
-            split.local.at[axis] = (std::min)(room / split.local.product(), longest);
+            split.local.at[axis] = (std::min)(room / split.local.product(), longest_along(axis));
         }
-        const bool fits =
+        const bool is_near =
             2 * whole.local.product() > split.local.product() && 2 * whole.local.at[0] > split.local.at[0];
-        if (!fits && !subject.may_split && 4 * whole.local.product() < split.local.product()) return;
-        const Shape& shape = fits || !subject.may_split ? whole : split;
-        if (std::find(tried_.begin(), tried_.end(), shape) != tried_.end()) return;
-        tried_.push_back(shape);
+        if (!subject.may_split && 4 * whole.local.product() < split.local.product()) return;
+        const Shape& shape = is_near || !subject.may_split ? whole : split;
+        if (std::find(proposed_.begin(), proposed_.end(), shape) != proposed_.end()) return;
+        proposed_.push_back(shape);
         untried_.push_back({wanted, shape});
     }
 
     const DeviceState& device_;
     const std::size_t most_;
-    const Shape first_;
+    const Shape first_;  // By the fixed rule.
     Shape best_;
-    List<Shape> tried_;  // Or still to be tried.
-    std::vector<Candidate> untried_;
+    List<Shape> proposed_;
+    List<Candidate> untried_;  // The next one comes first.
     Sample samples_[3];
     std::size_t sample_count_ = 0, samples_wanted_ = 0, trials_ = 0;
     std::uint64_t launches_ = 0, paid_launches_ = 0, sampled_at_ = 0;
-    double best_time_ = 0, saved_ = 0, budget_ = 0;  // `saved_` is for each launch.
-    bool settled_ = false, restored_ = false, checked_first_ = false;
+    double first_time_ = 0, best_time_ = 0, budget_ = 0;
+    bool settled_ = false, restored_ = false, win_is_unconfirmed_ = false;
 };
 
 }  // namespace detail
@@ -18637,7 +18724,9 @@ public:
         if (current_ != nullptr) std::exchange(current_, nullptr)->count_launches(count);
     }
     void timed(const EventRef& first, const EventRef& last) override { current_->timed(first, last); }
-    void refused() noexcept override { current_->give_up(); }
+    void refused() noexcept override {
+        if (current_ != nullptr) current_->refused();
+    }
 
 private:
     static constexpr std::size_t most_searches = 32;
@@ -19028,7 +19117,9 @@ struct Region final : Counted {
     Element element;               // As the kernel sees it.
     std::string meaningful{'\1'};  // For each byte of an element, whether it is data and not padding.
     ByteSet varied;                // From its start, the bytes that get fillings in place of their contents.
+    ByteSet unread;                // In its MemoryObject, the bytes that the results are known not to depend on.
     bool is_write_only = false;
+    bool is_const = false;  // The compiler sees to it that the kernel does not write there.
 
     // Of an image.
     ImageGeometry geometry{};
@@ -19050,7 +19141,7 @@ struct RecordedLaunch final : Counted {
     std::size_t device_index = 0, largest_group = 1;
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
-    bool uses_host_memory = false;  // Which the user may free once the buffer has gone.
+    bool uses_passing_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
     List<Passed> arguments;
     List<Ref<Region>> regions;
 };
@@ -19149,11 +19240,13 @@ private:
         region.offset = start_of(region.first_argument);
         region.bytes = end_of(region.last_argument) - region.offset;
         region.is_write_only = uses_[first].memory->access == Access::write_only;
+        region.is_const = !kernel_.facts.may_drop_const && image_in(launch_.arguments[first]) == nullptr;
         for (std::size_t i = first; i < uses_.size(); ++i) {
             RecordedLaunch::Passed& passed = recorded->arguments[i];
             if (passed.region != regions.size()) continue;
             passed.offset = start_of(i) - region.offset;
             passed.size = uses_[i].region.bytes;
+            region.is_const = region.is_const && kernel_.parameters[i].rule.read_only;
             region.reach = (std::max)(region.reach, passed.offset + reach_of(element_of_argument(i)));
         }
         regions.push_back({uses_[first].memory, {region.offset, region.bytes}, true, true});
@@ -19174,9 +19267,10 @@ private:
     void describe(Region& region) {
         const std::size_t index = region.first_argument;
         const ImageState* const image = image_in(launch_.arguments[index]);
-        if (image == nullptr || image->buffer)
-            recorded->uses_host_memory =
-                recorded->uses_host_memory || static_cast<Allocation*>(uses_[index].memory)->host != nullptr;
+        if (image == nullptr || image->buffer) {
+            const auto& allocation = static_cast<const Allocation&>(*uses_[index].memory);
+            if (allocation.host != nullptr || allocation.pool) recorded->uses_passing_memory = true;
+        }
         if (image == nullptr) {
             region.element = element_of_argument(index);
             const bool is_struct = kernel_.parameters[index].rule.element.scalar == Scalar::structure;
@@ -19224,36 +19318,39 @@ namespace detail {
 
 /// The checker's own kernels. `V` is a vector of uints, which one work-item handles.
 ///
-/// A working copy is `front` vectors of padding, `count` vectors of data, and padding up to `total`. The bytes of the
-/// last data vector that are set in `outside` belong to the padding. `varied` has all bits set in the bytes of the data
-/// that get a filling in place of their contents; `touched` collects those of them that the kernel has changed.
+/// From vector `start` on, a working copy is `front` vectors of padding, `count` vectors of data, and padding up to
+/// `total`. The bytes of the last data vector that are set in `outside` belong to the padding. `varied` has all bits
+/// set in the bytes of the data that get a filling in place of their contents; `touched` collects those of them that
+/// the kernel has changed. The first `skipped` vectors of the data are passed over.
 inline constexpr const char* checker_source = R"(
 #define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
 #define ANY(x) any((x) != (V)(0))
 #define SIZE ((uint)sizeof(V))
 #define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
 #define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
-#define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint front, uint count, \
-             uint total, V outside, V before, V after, V inside
+#define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint start, uint front, \
+             uint count, uint total, V outside, V before, V after, V inside, uint skipped
 typedef union { V all; uchar at[sizeof(V)]; } Bytes;
 
-kernel void prepare(COPY, uint skipped) {
+kernel void prepare(COPY) {
     uint v = get_global_id(0);
     if (v >= front) v += skipped;
     if (v >= total) return;
     uint d = v - front;
     V value = v < front ? before : after;
     if (d < count) value = has_varied ? bitselect(input[d], inside, varied[d]) : input[d];
-    work[v] = d == count - 1 ? bitselect(value, after, outside) : value;
+    work[start + v] = d == count - 1 ? bitselect(value, after, outside) : value;
 }
 
 // Finds the nearest stray write before (0) and after (1) the data, and the first byte that differs from `reference` (2).
 // A varied byte that neither run has changed does not count, nor does padding within a struct.
 kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* meaningful,
                     uint period, volatile global uint* found) {
-    uint v = get_global_id(0), d = v - front;
+    uint v = get_global_id(0);
+    if (v >= front) v += skipped;
     if (v >= total) return;
-    V now = work[v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
+    uint d = v - front;
+    V now = work[start + v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
     Bytes bytes;
     bytes.all = (now ^ (v < front ? before : after)) & padding;
     for (uint i = 0, n = ANY(bytes.all) ? SIZE : 0; i < n; ++i) {
@@ -19421,8 +19518,8 @@ public:
         return nullptr;
     }
 
-    void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes) {
-        if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, 0, bytes, 0, nullptr, nullptr));
+    void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes, std::size_t to_offset = 0) {
+        if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, to_offset, bytes, 0, nullptr, nullptr));
     }
     void fill(cl_mem memory, std::size_t offset, std::size_t bytes, cl_uchar value) {
         const cl_uint4 pattern{{value * 0x01010101U, value * 0x01010101U, value * 0x01010101U, value * 0x01010101U}};
@@ -19432,14 +19529,18 @@ public:
                                             0, nullptr, nullptr));
     }
     void write(cl_mem memory, const std::string& bytes) {
+        Handle<cl_event> done;
         if (ok())
             note(driver().EnqueueWriteBuffer(queue(), memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
-                                             nullptr));
+                                             done.receiver()));
+        confirm(done);
     }
     void read(cl_mem memory, cl_uint* numbers, std::size_t count) {
+        Handle<cl_event> done;
         if (ok())
             note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, 0, count * sizeof(cl_uint), numbers, 0, nullptr,
-                                            nullptr));
+                                            done.receiver()));
+        confirm(done);
     }
 
     /// Sets arguments of one of the kernels, from `first` on. A Value without any contents is local memory of its size.
@@ -19469,6 +19570,10 @@ public:
     }
 
 private:
+    void confirm(const Handle<cl_event>& done) {
+        if (done && device.quirks.blocking_calls_return_early) note(wait_for(done.get(), false));
+    }
+
     struct Spare final : Counted {
         Handle<cl_mem> memory;
         List<Allocation::KeptSubBuffer> parts;
@@ -19520,7 +19625,15 @@ public:
         outside_.assign(size_, '\0')
             .replace(region.bytes - (count_ - 1) * size_, size_, count_ * size_ - region.bytes, '\xFF');
         if (std::uint64_t{count_ + 1} * size_ > UINT32_MAX) scratch.note(CL_INVALID_BUFFER_SIZE);
-        work_ = scratch.buffer(total_ * size_);
+        // An index that is several times too large passes through the padding, and then needs room to do no harm in.
+        // That room is neither filled nor inspected.
+        const auto room =
+            static_cast<std::size_t>((std::min<std::uint64_t>)(scratch.device.global_memory / 64, 256 << 20));
+        const std::size_t spare = region.image_flags != 0 || total_ * size_ + 2 * room > scratch.device.max_allocation
+                                      ? 0
+                                      : (std::min)((std::max)(region.bytes, region.reach), room) / step * step;
+        start_ = spare / size_;
+        work_ = scratch.buffer(spare + total_ * size_ + (std::min)(15 * spare, room));
         reference_ = varied_ = touched_ = input_ = scratch.buffer(count_ * size_);
         found_ = scratch.buffer(4 * (4 + most_edges));
         meaningful_ = scratch.buffer(region.meaningful.size());
@@ -19540,30 +19653,32 @@ public:
 
     /// What the kernel gets for a part of the region.
     cl_mem argument(std::size_t offset, std::size_t bytes) {
-        return image_ ? image_.get() : scratch_.sub_buffer(work_, {front_ * size_ + offset, bytes});
+        return image_ ? image_.get() : scratch_.sub_buffer(work_, {data_offset() + offset, bytes});
     }
 
     void prepare(const Fillings& fillings) {
         fillings_ = fillings;
         const std::size_t skipped = holds_input_ ? count_ - 1 : 0;
-        set_common_arguments(Scratch::prepare);
-        scratch_.set(Scratch::prepare, common_arguments, {skipped});
+        set_common_arguments(Scratch::prepare, skipped);
         scratch_.run(Scratch::prepare, total_ - skipped);
         const std::size_t origin[3] = {};
+        if (image_buffer_ != nullptr) return scratch_.copy(work_, data_offset(), image_buffer_, region.bytes);
         if (image_ && scratch_.ok())
-            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), front_ * size_,
+            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), data_offset(),
                                                             origin, region.geometry.size.at, 0, nullptr, nullptr));
     }
 
     /// After the kernel has run. With `only_changed`, as after a part of the launch, bytes that it left alone are not
     /// compared.
     void inspect(bool only_changed) {
-        if (image_) copy_image_to(image_.get(), work_, front_ * size_);
+        if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
+        if (image_buffer_ == nullptr && image_) copy_image_to(image_.get(), work_, data_offset());
         scratch_.fill(found_, 0, 16, 0xFF);
-        set_common_arguments(Scratch::inspect);
+        const std::size_t skipped = region.is_const ? count_ - 1 : 0;
+        set_common_arguments(Scratch::inspect, skipped);
         scratch_.set(Scratch::inspect, common_arguments,
                      {reference_, touched_, std::size_t{only_changed}, meaningful_, region.meaningful.size(), found_});
-        scratch_.run(Scratch::inspect, total_);
+        scratch_.run(Scratch::inspect, total_ - skipped);
         cl_uint found[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
         scratch_.read(found_, found, 3);
         stray_before = found[0] == UINT32_MAX ? npos : found[0];
@@ -19576,7 +19691,7 @@ public:
     void keep_as_reference() {
         if (holds_input_) return;
         reference_ = scratch_.buffer(count_ * size_);
-        scratch_.copy(work_, front_ * size_, reference_, count_ * size_);
+        scratch_.copy(work_, data_offset(), reference_, count_ * size_);
     }
 
     /// What the first run changed, and of the varied bytes, what any run did. A part of an element counts as all of it.
@@ -19616,13 +19731,15 @@ public:
 
 private:
     static constexpr std::size_t most_edges = 65536;
-    static constexpr cl_uint common_arguments = 11;
+    static constexpr cl_uint common_arguments = 13;
 
-    void set_common_arguments(Scratch::KernelName kernel) {
+    std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
+
+    void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
         const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
         scratch_.set(kernel, 0,
-                     {work_, input_, varied_, std::size_t{has_varied()}, front_, count_, total_, outside_,
-                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied)});
+                     {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
+                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied), skipped});
     }
 
     void make_mask(const ByteSet& varied) {
@@ -19641,7 +19758,8 @@ private:
 
     void make_image() {
         cl_image_desc description = native_description(region.geometry);
-        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = scratch_.buffer(region.bytes);
+        if (region.geometry.type == ImageType::image1d_buffer)
+            description.buffer = image_buffer_ = scratch_.buffer(region.bytes);
         cl_int code = CL_SUCCESS;
         if (scratch_.ok())
             *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
@@ -19658,12 +19776,13 @@ private:
 
     Scratch& scratch_;
     const std::size_t salt_, size_;
-    std::size_t front_ = 0, count_ = 0, total_ = 0;
+    std::size_t start_ = 0, front_ = 0, count_ = 0, total_ = 0;
     std::string outside_;
     // `reference_`, `varied_` and `touched_` are `input_` until they are needed.
     cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
            found_ = nullptr, meaningful_ = nullptr;
     Handle<cl_mem> image_;
+    cl_mem image_buffer_ = nullptr;  // Of an image1d_buffer_t, which PoCL 3.1 crashes on copying as an image.
     Fillings fillings_;
     bool holds_input_ = false;  // The data is as it was, so it need not be copied again.
 };
@@ -19690,6 +19809,7 @@ public:
         unsigned parts = 0;
         std::size_t region = npos;  // npos for all.
         Order order = Order::forwards;
+        bool inverted = false;  // All other parts of all regions get the filling.
     };
 
     /// If `varied_region` is not npos, that region's varied bytes are `varied`.
@@ -19727,21 +19847,21 @@ public:
 
     /// Returns the regions whose results differ from those of the first run.
     ByteSet run(const Variation& variation) {
-        const auto filling_of = [&](unsigned part) { return (variation.parts & part) != 0 ? variation.filling : 0; };
-        for (std::size_t i = 0; i < copies.size(); ++i) {
-            const bool varies = variation.region == npos || variation.region == i;
-            copies[i]->prepare(varies
-                                   ? WorkingCopy::Fillings{filling_of(Variation::before), filling_of(Variation::after),
-                                                           filling_of(Variation::varied)}
-                                   : WorkingCopy::Fillings());
-        }
+        const auto filling_of = [&](unsigned part, std::size_t region) {
+            const bool is_named =
+                (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
+            return is_named != variation.inverted ? variation.filling : 0;
+        };
+        for (std::size_t i = 0; i < copies.size(); ++i)
+            copies[i]->prepare(
+                {filling_of(Variation::before, i), filling_of(Variation::after, i), filling_of(Variation::varied, i)});
         // So that a lack of memory, which may show only now, is not taken for a crash of the kernel.
         if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
         const std::size_t count = variation.order == Order::first_part_only ? 1 : parts_.size();
         for (std::size_t i = 0; i < count && scratch_.ok(); ++i) {
             if (launch_.may_use_local_memory)
-                scratch_.fill_local_memory(
-                    static_cast<cl_uint>(filling_bits(Scalar::structure, filling_of(Variation::local_memory), 0)));
+                scratch_.fill_local_memory(static_cast<cl_uint>(
+                    filling_bits(Scalar::structure, filling_of(Variation::local_memory, npos), 0)));
             enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i]);
         }
         ByteSet differing;
@@ -19810,21 +19930,30 @@ public:
         std::size_t region = 0;
         bool is_before = false;  // Of a stray access: the side.
         std::size_t byte = 0;    // Of a stray write, its distance; of a race, the first that differs.
+
+        explicit operator bool() const noexcept { return kind != Kind::none; }
     };
 
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
+    /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
     Finding find_fault() {
-        Finding finding = stray_write();
-        for (std::size_t filling = 1; filling < filling_count && finding.kind == Finding::Kind::none; ++filling) {
+        Finding mild;
+        unsigned parts = Variation::everything;
+        for (std::size_t filling = 1;; ++filling) {
+            if (const Finding stray = stray_write()) return stray;
+            if (filling == filling_count) break;
             const auto order = filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards;
-            const ByteSet differing = rehearsal_.run({filling, Variation::everything, npos, order});
-            finding = stray_write();
-            if (finding.kind == Finding::Kind::none && !differing.empty()) return explain(filling, race_in(differing));
+            const ByteSet differing = rehearsal_.run({filling, parts, npos, order}).without(unsteady_);
+            if (differing.empty() || stray_write()) continue;
+            const Finding finding = explain(filling, parts, race_in(differing));
+            if (finding.kind == Finding::Kind::stray_read) return finding;
+            if (finding) parts = Variation::before | Variation::after;
+            if (!mild) mild = finding;
         }
-        if (finding.kind != Finding::Kind::none || !rehearsal_.has_parts()) return finding;
+        if (mild || !rehearsal_.has_parts()) return mild;
         const ByteSet differing = rehearsal_.run({0, 0, npos, Rehearsal::Order::first_part_only});
-        return differing.empty() ? finding : race_in(differing);
+        return differing.empty() ? mild : race_in(differing);
     }
 
     /// Whether the results depend on the varied bytes of one region.
@@ -19850,19 +19979,29 @@ private:
         return {Finding::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
     }
 
-    /// Finds the one part whose `filling` has changed the results. If there is none, it is `race`.
-    Finding explain(std::size_t filling, const Finding& race) {
-        const std::size_t regions = rehearsal_.copies.size();
-        for (std::size_t i = 0; i < regions; ++i) {
-            if (changes_results({filling, Variation::before, i})) return {Finding::Kind::stray_read, i, true};
-            if (changes_results({filling, Variation::after, i})) return {Finding::Kind::stray_read, i, false};
+    /// Finds the one of `parts` whose `filling` has changed the results. If there is none, it is `race`.
+    Finding explain(std::size_t filling, unsigned parts, const Finding& race) {
+        if (const Finding alone = find_part(parts, [&](unsigned part, std::size_t region) {
+                return changes_results({filling, part, region});
+            }))
+            return alone;
+        if (!unsteady_.empty() || !changes_results({filling, parts & Variation::all_memory})) return race;
+        // Fillings may matter only together, as in `a[n] * b[n]`. Then the results come back without one of them.
+        return find_part(parts, [&](unsigned part, std::size_t region) {
+            return rehearsal_.run({filling, part, region, Rehearsal::Order::forwards, true}).empty();
+        });
+    }
+
+    Finding find_part(unsigned parts, FunctionRef<bool(unsigned part, std::size_t region)> matters) {
+        for (const unsigned part : {Variation::after, Variation::before, Variation::varied}) {
+            const bool is_stray = part != Variation::varied;
+            for (std::size_t i = 0; i < rehearsal_.copies.size() && (parts & part) != 0; ++i) {
+                if ((is_stray || rehearsal_.copies[i]->has_varied()) && matters(part, i))
+                    return {is_stray ? Finding::Kind::stray_read : Finding::Kind::reads_varied, i,
+                            part == Variation::before};
+            }
         }
-        for (std::size_t i = 0; i < regions; ++i) {
-            if (rehearsal_.copies[i]->has_varied() && changes_results({filling, Variation::varied, i}))
-                return {Finding::Kind::reads_varied, i};
-        }
-        // Several fillings may matter only together, which names no argument and is no race.
-        return unsteady_.empty() && changes_results({filling, Variation::all_memory}) ? Finding() : race;
+        return {};
     }
 
     /// Whether some result differs in every run with `variation`, and in no run without. Results that vary by
@@ -20075,6 +20214,11 @@ public:
             event->notes = notes;
             notes->commands = done;
         }
+        for (const Ref<PendingCommand>& earlier : pending_) {
+            // With other inputs, a rehearsal of the earlier launch would no longer show what that did.
+            if (earlier->launch && command && contains(before, *earlier) && changes_inputs(*command, *earlier))
+                earlier->launch = {};
+        }
         if (operation.mode == Operation::Mode::blocking) return forget(done);
         if (!command) return;
         command->number = number;
@@ -20105,6 +20249,17 @@ private:
         return std::any_of(commands.runs().begin(), commands.runs().end(), [&](const ByteSet::Run& run) {
             return run.first <= command.number && command.number < run.end;
         });
+    }
+
+    static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
+        for (const Footprint& ours : command.footprints) {
+            for (const Footprint& theirs : earlier.footprints) {
+                if (ours.memory_id == theirs.memory_id &&
+                    !ours.written.within(theirs.read).without(theirs.written).empty())
+                    return true;
+            }
+        }
+        return false;
     }
 
     QueueOrder& order_of(std::uint64_t queue_number) {
@@ -20247,9 +20402,10 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
         kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
     const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
     const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
-    bool host_uses_padding = false;
-    for (const PlacedNumber& number : host)
-        host_uses_padding = host_uses_padding || (number.offset < is_data.size() && is_data[number.offset] == '\0');
+    const auto is_padding = [&](const PlacedNumber& number) {
+        return number.offset < is_data.size() && is_data[number.offset] == '\0';
+    };
+    const bool host_uses_padding = std::any_of(host.begin(), host.end(), is_padding);
 
     List<PlacedNumber> earlier;  // The kernel's numbers so far.
     for (const StructMember& member : members) {
@@ -20274,11 +20430,10 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
             const PlacedNumber* counterpart = nullptr;
             for (const PlacedNumber& number : host) {
                 const auto is_taken = [&](const PlacedNumber& each) {
-                    return number.offset >= each.member->offset &&
-                           number.offset < each.member->offset + each.member->count * each.member->element.size &&
-                           each.member != &member;
+                    return each.offset == number.offset && each.member != &member;
                 };
-                if (counterpart == nullptr && agree(number.scalar, scalar) &&
+                // One in the kernel's padding may be the unused fourth of a cl_float3, so a later one is preferred.
+                if ((counterpart == nullptr || is_padding(*counterpart)) && agree(number.scalar, scalar) &&
                     std::none_of(earlier.begin(), earlier.end(), is_taken))
                     counterpart = &number;
             }
@@ -20345,7 +20500,7 @@ public:
             MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
             notes.unwritten = notes.unwritten.without(filled[i]);
         }
-        if (command->launch && command->launch->uses_host_memory) command->launch = {};
+        if (command->launch && command->launch->uses_passing_memory) command->launch = {};
         ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
                       event.get());
         return event;
@@ -20468,9 +20623,10 @@ private:
 
         std::string obstacle = is_blocked_now ? "it waits for a user event" : obstacle_to(launch);
         if (obstacle.empty() && !wait_for_inputs(operation)) {
-            obstacle = "it waits for something outside clwrap that has not ended";
+            obstacle = "it waits for a user event, or for something outside clwrap";
             launch.may_wait = false;
         }
+        if (is_blocked_now) launch.may_wait = false;
         if (obstacle.empty()) obstacle = rehearse(operation, command, filled, warnings);
         if (!obstacle.empty())
             warn(warnings, kernel, npos, "rehearsal",
@@ -20500,38 +20656,48 @@ private:
         return {};
     }
 
-    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Where commands may
-    /// wait for events that clwrap has not seen, it gives up after a while, and returns whether the launch's own have
-    /// ended.
+    /// Waits for the launch's events and queue, and for other work that might be using its buffers. Returns whether the
+    /// launch's own have ended.
     bool wait_for_inputs(const Operation& operation) {
         check_waits(context_, operation.waits);
         const List<Ref<QueueState>> queues = context_.queues();
-        if (!has_unseen_waits_ && std::none_of(queues.begin(), queues.end(),
-                                               [](const Ref<QueueState>& queue) { return queue->exposed.load(); })) {
-            drain(context_);
-            return true;
+        for (const Ref<QueueState>& queue : queues) {
+            if (queue->exposed.load()) has_unseen_waits_ = true;
         }
-        List<EventRef> awaited{mark_queue(context_, *operation.queue)};
+        for (const Ref<QueueState>& queue : queues) {
+            if (!queue->may_be_busy()) continue;
+            const std::uint64_t submitted = queue->submitted.load();
+            const EventRef marker = is_blocked(context_, *queue) ? EventRef() : mark_queue(context_, *queue);
+            const bool ended = marker && await(marker, queue.get());
+            if (ended && status_of(marker->handle.get()) == CL_COMPLETE) queue->note_completed(submitted);
+            if (!ended && queue.get() == operation.queue) return false;
+        }
         for (const Event& event : operation.waits) {
-            Internals::state(event).flush();
-            awaited.push_back(Internals::state(event).last);
+            const EventState& state = Internals::state(event);
+            state.flush();
+            if (!await(state.last, state.queue.get())) return false;
         }
+        return true;
+    }
+
+    /// Polls, because another thread may put a user event in the way at any time. Where `event` may depend on one that
+    /// clwrap has not seen, it gives up after a while.
+    bool await(const EventRef& event, const QueueState* queue) {
         constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
         Lock lock(mutex_);
-        const bool is_still_stuck = stuck_ && status_of(stuck_->handle.get()) > CL_COMPLETE;
+        const EventRef stuck = stuck_;
         lock.unlock();
-        const std::int64_t deadline =
-            host_time() + (is_still_stuck ? patience_nanoseconds / 100 : patience_nanoseconds);
-        for (const EventRef& event : awaited) {
-            if (!event) return false;
-            for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-                if (host_time() < deadline) continue;
-                lock.lock();
-                stuck_ = event;
-                return false;
-            }
-            wait_for(event->handle.get(), false);
+        const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
+        const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
+        for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
+            if (queue != nullptr && is_blocked(context_, *queue)) return false;
+            const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
+            if (must_end || host_time() < deadline) continue;
+            lock.lock();
+            stuck_ = event;
+            return false;
         }
+        wait_for(event->handle.get(), false);
         return true;
     }
 
@@ -20623,13 +20789,17 @@ private:
 
     /// Whether a command reads any of `bytes`. For a launch, a rehearsal with fillings in their place tells.
     bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
-        const ByteSet contended = footprint.read.within(bytes);
-        if (contended.empty() || footprint.region == npos) return !contended.empty();
+        if (footprint.region == npos) return !footprint.read.within(bytes).empty();
         if (!launch || context_.must_not_wait()) return false;
         const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        ByteSet& unread = launch->regions[footprint.region]->unread;
+        const ByteSet contended = footprint.read.within(bytes).without(unread);
+        if (contended.empty()) return false;
         Rehearsal rehearsal(scratch_for(launch->device_index), *launch, footprint.region,
                             contended.moved(footprint.offset, 0));
-        return Examination(rehearsal).reads_varied(footprint.region) && rehearsal.status() == CL_SUCCESS;
+        if (Examination(rehearsal).reads_varied(footprint.region)) return rehearsal.status() == CL_SUCCESS;
+        unread = unread.with(contended);
+        return false;
     }
 
     std::string queue_name(std::uint64_t number) const {
@@ -20638,14 +20808,18 @@ private:
 
     void check_order(const QueueState& queue, const ByteSet& before, const PendingCommand& command,
                      Warnings& warnings) {
+        List<std::uint64_t> failed;  // On these queues, a wait that has thrown may have ordered anything.
+        for (const Ref<QueueState>& each : context_.queues()) {
+            if (each->has_failed.load()) failed.push_back(each->number);
+        }
         Lock lock(mutex_);
         for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
+            if (std::find(failed.begin(), failed.end(), earlier->queue_number) != failed.end()) continue;
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
+                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
                     const std::string key = join({theirs.key, " before ", ours.key});
-                    if (ours.memory_id != theirs.memory_id || ours.memory_id == 0 ||
-                        std::find(told_.begin(), told_.end(), key) != told_.end())
-                        continue;
+                    if (std::find(told_.begin(), told_.end(), key) != told_.end()) continue;
                     const Ref<RecordedLaunch> earlier_launch = earlier->launch;
                     lock.unlock();
                     const bool both_write = !ours.written.within(theirs.written).empty();
@@ -20665,7 +20839,7 @@ private:
     }
 
     ContextState& context_;
-    std::atomic<bool> has_unseen_waits_{false};  // A command has waited for a wrapped event.
+    std::atomic<bool> has_unseen_waits_{false};  // Through a wrapped event, or the handle of a queue.
 
     std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
     List<Ref<Scratch>> scratch_;            // For each device.
@@ -20674,7 +20848,7 @@ private:
     Ordering ordering_;
     MemoryNotes unknown_memory_;
     List<std::string> told_;
-    EventRef stuck_;  // What wait_for_inputs() has last given up on.
+    EventRef stuck_;  // What await() has last given up on.
 };
 
 }  // namespace detail
