@@ -2179,8 +2179,8 @@ enum class Direction { to_device, to_host };
 /// The host's side of a rectangular transfer, without its type.
 struct HostBlock {
     HostBytes bytes;
-    const BlockLayout* block =
-        nullptr;  // Of elements; if null, the pitches count, and the block starts at the first byte.
+    // Of elements; if null, the pitches count, and the block starts at the first byte.
+    const BlockLayout* block = nullptr;
     std::size_t row_bytes = 0, slice_bytes = 0;
 };
 
@@ -3192,8 +3192,8 @@ private:
 /// An argument without its C++ type. It owns nothing.
 struct Argument {
     ArgumentType type;
-    const void* data =
-        nullptr;  // A value's bytes, an object's state (null if it is empty), a host range or shared memory.
+    // A value's bytes, an object's state (null if it is empty), a host range or shared memory.
+    const void* data = nullptr;
     std::uint64_t number = 0;                           // The bytes of a number, at its start.
     std::size_t count = 0;                              // The elements of a host range or of local memory.
     const std::vector<const void*>* reached = nullptr;  // See svm().
@@ -5166,7 +5166,10 @@ struct Quirks {
     /// Running or releasing a kernel corrupts the heap once the main thread's thread_local objects have gone.
     bool unusable_at_exit = false;
     /// The times of commands are made up.
+
     bool has_false_timestamps = false;
+    /// Each transfer takes 7 microseconds longer on a queue that takes timestamps, which can be switched on and off.
+    bool timestamps_slow_transfers = false;
 
     // User events that fail.
 
@@ -5242,6 +5245,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.flush_runs_commands = oclgrind;
     quirks.unusable_at_exit = oclgrind;
     quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
+    quirks.timestamps_slow_transfers = nvidia;
     quirks.failing_needs_held_event = pocl;
     quirks.may_run_failing_command = pocl;
     quirks.loses_order_after_failure = pocl;
@@ -6321,7 +6325,79 @@ CLWRAP_IMPL_END
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 
+// clwrap/impl/device/newer_calls.hpp
+
+#include <cstddef>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+using SetQueueProperty = cl_int CL_API_CALL(cl_command_queue, cl_bitfield, cl_bool, cl_bitfield*);
+
+/// The driver's functions outside OpenCL 1.2, for one device. They are looked up, since importing one would keep a
+/// program from starting on a loader that lacks it. Each is null where it cannot be had; only the device can say
+/// whether it works.
+class NewerDriver {
+public:
+    template <class Function>
+    struct Call {
+        explicit Call(AnyFunction found) noexcept : function(reinterpret_cast<Function*>(found)) {}
+        Function* function;
+    };
+
+    explicit NewerDriver(const DeviceState& device) : device_(device) {}
+
+private:
+    /// `version` brought the function, and `position` is its place in a driver's dispatch table. That table serves
+    /// where the loader is linked statically, and so has no symbols to look up.
+    AnyFunction find(const char* name, int version, std::size_t position) const {
+        if (const AnyFunction exported = find_symbol(driver_library(), name)) return exported;
+        if (version_number(device_.version) < version ||
+            !has_word(InfoReader(device_.platform).text(CL_PLATFORM_EXTENSIONS), "cl_khr_icd"))
+            return nullptr;
+        // By cl_khr_icd, every object of a driver starts with a pointer to the table.
+        return (*reinterpret_cast<const AnyFunction* const*>(device_.id))[position];
+    }
+
+    const DeviceState& device_;
+    using Events = const cl_event*;
+
+public:
+    Call<SetQueueProperty> SetCommandQueueProperty{find("clSetCommandQueueProperty", 100, 13)};
+    Call<cl_command_queue CL_API_CALL(cl_context, cl_device_id, const cl_bitfield*, cl_int*)>
+        CreateCommandQueueWithProperties{find("clCreateCommandQueueWithProperties", 200, 123)};
+    Call<void * CL_API_CALL(cl_context, cl_bitfield, std::size_t, cl_uint)> SVMAlloc{find("clSVMAlloc", 200, 126)};
+    Call<void CL_API_CALL(cl_context, void*)> SVMFree{find("clSVMFree", 200, 127)};
+    Call<cl_int CL_API_CALL(cl_command_queue, cl_bool, cl_map_flags, void*, std::size_t, cl_uint, Events, cl_event*)>
+        EnqueueSVMMap{find("clEnqueueSVMMap", 200, 131)};
+    Call<cl_int CL_API_CALL(cl_command_queue, void*, cl_uint, Events, cl_event*)> EnqueueSVMUnmap{
+        find("clEnqueueSVMUnmap", 200, 132)};
+    Call<cl_int CL_API_CALL(cl_kernel, cl_uint, const void*)> SetKernelArgSVMPointer{
+        find("clSetKernelArgSVMPointer", 200, 134)};
+    Call<cl_int CL_API_CALL(cl_kernel, cl_uint, std::size_t, const void*)> SetKernelExecInfo{
+        find("clSetKernelExecInfo", 200, 135)};
+    Call<cl_program CL_API_CALL(cl_context, const void*, std::size_t, cl_int*)> CreateProgramWithIL{
+        find("clCreateProgramWithIL", 210, 138)};
+    Call<cl_int CL_API_CALL(cl_kernel, cl_device_id, cl_uint, std::size_t, const void*, std::size_t, void*,
+                            std::size_t*)>
+        GetKernelSubGroupInfo{find("clGetKernelSubGroupInfo", 210, 142)};
+    Call<cl_int CL_API_CALL(cl_program, cl_uint, std::size_t, const void*)> SetProgramSpecializationConstant{
+        find("clSetProgramSpecializationConstant", 220, 145)};
+};
+
+/// `call` on a device of at least `version`, and otherwise the function of the extension that came before it.
+template <class Function>
+Function* core_or_extension(NewerDriver::Call<Function> call, const DeviceState& device, int version,
+                            const char* extension_function) {
+    if (call.function != nullptr && version_number(device.version) >= version) return call.function;
+    return reinterpret_cast<Function*>(
+        driver().GetExtensionFunctionAddressForPlatform(device.platform, extension_function));
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
 // clwrap/impl/runtime/native_event.hpp
 
 #include <chrono>
@@ -6402,6 +6478,9 @@ struct QueueState final : Counted {
     bool out_of_order = false;
     bool profiling = false;       // The user has asked for times.
     bool has_timestamps = false;  // The driver takes them, perhaps only for self-tuning.
+    // Not null if it takes them only while a TakingTimestamps lives. See Quirks::timestamps_slow_transfers.
+    SetQueueProperty* set_property = nullptr;
+    std::mutex timestamps_mutex;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -6453,6 +6532,25 @@ struct QueueState final : Counted {
             return {};
         return flush() == CL_SUCCESS ? marker : EventRef();
     }
+};
+
+/// While it lives, the commands of a queue that `has_timestamps` get them.
+class TakingTimestamps {
+public:
+    explicit TakingTimestamps(QueueState& queue) : queue_(queue), lock_(queue.timestamps_mutex) { set(CL_TRUE); }
+    TakingTimestamps(const TakingTimestamps&) = delete;
+    TakingTimestamps& operator=(const TakingTimestamps&) = delete;
+    ~TakingTimestamps() { set(CL_FALSE); }
+
+private:
+    // A refusal only leaves a launch without times, which the search allows for.
+    void set(cl_bool on) const noexcept {
+        if (queue_.set_property != nullptr)
+            queue_.set_property(queue_.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
+    }
+
+    QueueState& queue_;
+    const std::lock_guard<std::mutex> lock_;
 };
 
 }  // namespace detail
@@ -7499,8 +7597,8 @@ struct EventState final : Counted {
 
     Ref<ContextState> context;
     Ref<QueueState> queue;  // Null for a user event, and for one that was wrapped.
-    std::uint64_t position =
-        0;  // The commands of the queue up to here have ended when this has; 0 if that is not known.
+    // The commands of the queue up to here have ended when this has; 0 if that is not known.
+    std::uint64_t position = 0;
     EventRef first, last;
     Ref<Blocker> blocker;  // The user events that it depends on, or is; null if there are none.
     bool is_user_event = false;
@@ -7928,75 +8026,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <utility>
 
-// clwrap/impl/device/newer_calls.hpp
-
-#include <cstddef>
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-/// The driver's functions after OpenCL 1.2, for one device. They are looked up, since importing one would keep a
-/// program from starting on an older loader. Each is null where it cannot be had; only the device can say whether it
-/// works.
-class NewerDriver {
-public:
-    template <class Function>
-    struct Call {
-        explicit Call(AnyFunction found) noexcept : function(reinterpret_cast<Function*>(found)) {}
-        Function* function;
-    };
-
-    explicit NewerDriver(const DeviceState& device) : device_(device) {}
-
-private:
-    /// `version` brought the function, and `position` is its place in a driver's dispatch table. That table serves
-    /// where the loader is linked statically, and so has no symbols to look up.
-    AnyFunction find(const char* name, int version, std::size_t position) const {
-        if (const AnyFunction exported = find_symbol(driver_library(), name)) return exported;
-        if (version_number(device_.version) < version ||
-            !has_word(InfoReader(device_.platform).text(CL_PLATFORM_EXTENSIONS), "cl_khr_icd"))
-            return nullptr;
-        // By cl_khr_icd, every object of a driver starts with a pointer to the table.
-        return (*reinterpret_cast<const AnyFunction* const*>(device_.id))[position];
-    }
-
-    const DeviceState& device_;
-    using Events = const cl_event*;
-
-public:
-    Call<cl_command_queue CL_API_CALL(cl_context, cl_device_id, const cl_bitfield*, cl_int*)>
-        CreateCommandQueueWithProperties{find("clCreateCommandQueueWithProperties", 200, 123)};
-    Call<void * CL_API_CALL(cl_context, cl_bitfield, std::size_t, cl_uint)> SVMAlloc{find("clSVMAlloc", 200, 126)};
-    Call<void CL_API_CALL(cl_context, void*)> SVMFree{find("clSVMFree", 200, 127)};
-    Call<cl_int CL_API_CALL(cl_command_queue, cl_bool, cl_map_flags, void*, std::size_t, cl_uint, Events, cl_event*)>
-        EnqueueSVMMap{find("clEnqueueSVMMap", 200, 131)};
-    Call<cl_int CL_API_CALL(cl_command_queue, void*, cl_uint, Events, cl_event*)> EnqueueSVMUnmap{
-        find("clEnqueueSVMUnmap", 200, 132)};
-    Call<cl_int CL_API_CALL(cl_kernel, cl_uint, const void*)> SetKernelArgSVMPointer{
-        find("clSetKernelArgSVMPointer", 200, 134)};
-    Call<cl_int CL_API_CALL(cl_kernel, cl_uint, std::size_t, const void*)> SetKernelExecInfo{
-        find("clSetKernelExecInfo", 200, 135)};
-    Call<cl_program CL_API_CALL(cl_context, const void*, std::size_t, cl_int*)> CreateProgramWithIL{
-        find("clCreateProgramWithIL", 210, 138)};
-    Call<cl_int CL_API_CALL(cl_kernel, cl_device_id, cl_uint, std::size_t, const void*, std::size_t, void*,
-                            std::size_t*)>
-        GetKernelSubGroupInfo{find("clGetKernelSubGroupInfo", 210, 142)};
-    Call<cl_int CL_API_CALL(cl_program, cl_uint, std::size_t, const void*)> SetProgramSpecializationConstant{
-        find("clSetProgramSpecializationConstant", 220, 145)};
-};
-
-/// `call` on a device of at least `version`, and otherwise the function of the extension that came before it.
-template <class Function>
-Function* core_or_extension(NewerDriver::Call<Function> call, const DeviceState& device, int version,
-                            const char* extension_function) {
-    if (call.function != nullptr && version_number(device.version) >= version) return call.function;
-    return reinterpret_cast<Function*>(
-        driver().GetExtensionFunctionAddressForPlatform(device.platform, extension_function));
-}
-
-}  // namespace detail
-CLWRAP_IMPL_END
-
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
@@ -8062,7 +8091,15 @@ inline Failure make_queue(ContextState& context, std::size_t device, const Queue
     } else if (Failure failed = create_queue_with_properties(context, facts, {bits, asked.properties}, handle)) {
         return failed;
     }
+
+    SetQueueProperty* set_property = nullptr;
+    if (timed && !profiling && facts.quirks.timestamps_slow_transfers) {
+        SetQueueProperty* const found = NewerDriver(facts).SetCommandQueueProperty.function;
+        if (found != nullptr && found(handle.get(), CL_QUEUE_PROFILING_ENABLE, CL_FALSE, nullptr) == CL_SUCCESS)
+            set_property = found;
+    }
     queue = add_queue(context, std::move(handle), device, bits, profiling);
+    queue->set_property = set_property;
     return {};
 }
 
@@ -8377,8 +8414,7 @@ public:
     /// After the last step. Returns the event of them all, if the operation needs one.
     Ref<EventState> finish(const Operation& operation) {
         // When the last step has ended, so have the first `ended_with_steps` commands of an in-order queue. If another
-        // thread
-        // has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
+        // thread has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
         // operation are certain.
         const bool was_alone = position_ == submitted_before_ + count_;
         const std::uint64_t ended_with_steps = queue_.out_of_order ? 0 : was_alone ? position_ : submitted_before_;
@@ -8432,8 +8468,9 @@ private:
     QueueState& queue_;
     const bool blocking_;
     bool awaits_steps_ = false;  // The driver's own blocking is not to be trusted.
-    bool ends_queue_so_far_ =
-        false;  // When a step returns, it and all earlier commands of an in-order queue have ended.
+
+    // When a step returns, it and all earlier commands of an in-order queue have ended.
+    bool ends_queue_so_far_ = false;
     bool wants_events_ = false;
     std::optional<BlockedCommand> blocked_;
     List<cl_event> waits_;
@@ -11637,8 +11674,8 @@ struct RepeatableLaunch {
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
-    std::size_t any_size_below =
-        0;  // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
+    // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
+    std::size_t any_size_below = 0;
 };
 
 struct KernelState final : Counted {
@@ -11657,8 +11694,8 @@ struct KernelState final : Counted {
     Ref<LastLaunch> last_launch;
     Ref<ObserverNotes> notes;
 
-    std::mutex
-        mutex;  // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
+    // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
+    std::mutex mutex;
     std::vector<ParameterState> parameters;
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
@@ -12340,8 +12377,8 @@ struct BindingState final : Counted {
             throw_argument_error(CL_INVALID_ARG_INDEX, {kernel->signature.to_string(), ": has no argument ", index,
                                                         "; it takes ", arguments.size(), ", counted from 0"});
         }
-        Ref<BoundValue>
-            value;  // Ends up with the previous one, which may be slow to destroy, and so outlives the lock.
+        // Ends up with the previous one, which may be slow to destroy, and so outlives the lock.
+        Ref<BoundValue> value;
         const std::lock_guard<std::recursive_mutex> lock(mutex);
         if (arguments[index].type != argument.type) check_type(*kernel, index, argument.type);
         NativeArgument unused;
@@ -18110,6 +18147,11 @@ inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Step
     return CL_SUCCESS;
 }
 
+inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
+    const TakingTimestamps taking(steps.queue());
+    return enqueue_parts(launch, parts, steps);
+}
+
 /// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
 inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& news) {
     KernelState& kernel = launch.kernel;
@@ -18130,7 +18172,8 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     if (plan.timed || (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails)) steps.want_events();
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
-    const cl_int code = enqueue_parts(launch, parts, steps);
+
+    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
     if (code != CL_SUCCESS && plan.shape.kind != Shape::Kind::drivers_choice) {
         // The shape was to blame only if the driver's own choice works.
         launch.shape = {};

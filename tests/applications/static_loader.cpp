@@ -44,6 +44,6 @@ FORWARD(CreateProgramWithBinary) FORWARD(BuildProgram) FORWARD(CompileProgram) F
 FORWARD(GetProgramInfo) FORWARD(GetProgramBuildInfo) FORWARD(RetainProgram) FORWARD(ReleaseProgram)
 FORWARD(CreateKernel) FORWARD(GetKernelInfo) FORWARD(GetKernelArgInfo) FORWARD(GetKernelWorkGroupInfo)
 FORWARD(SetKernelArg) FORWARD(EnqueueNDRangeKernel) FORWARD(RetainKernel) FORWARD(ReleaseKernel)
-FORWARD(SetMemObjectDestructorCallback) FORWARD(EnqueueFillImage)
+FORWARD(EnqueueFillImage)
     // clang-format on
     // NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)

@@ -4,9 +4,11 @@
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 
+jobs=${CLWRAP_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+
 # Each line of standard input is the arguments of one compile, which must print nothing.
 compile_all() {
-    expect 0 xargs -L 1 -P "${CLWRAP_JOBS:-$(getconf _NPROCESSORS_ONLN)}" "$1" "${strict[@]}"
+    expect 0 xargs -L 1 -P "$jobs" "$1" "${strict[@]}"
     [[ -z $output ]] || fail "$1 printed: $output"
 }
 
@@ -16,9 +18,13 @@ silently "$CXX" -std=c++17 "${strict[@]}" -x c++-header standard.hpp
 compile_all "$CXX" < <(
     cd "$root/include"
     find clwrap single -name '*.hpp' -not -path '*/impl/*' -printf '-std=c++17 -fsyntax-only -DCLWRAP_COMPILED -include %p -xc++ /dev/null\n'
-    # context_state.hpp declares a function that only the last folder defines, which GCC warns of.
-    find clwrap/impl -name '*.hpp' -printf '-std=c++17 -fsyntax-only -w -include standard.hpp -include %p -xc++ /dev/null\n'
-)
+    )
+# A file of the implementation may hold a Ref to a state that a later file defines. Any other error is a missing include.
+missing=$(find "$root/include/clwrap/impl" -name '*.hpp' -print0 |
+    xargs -0 -I '{}' -P "$jobs" "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only -w -include standard.hpp -include '{}' -xc++ /dev/null 2>&1 |
+    grep ' error: ' | grep -v 'counted.hpp:.*incomplete type' | sort -u || true)
+[[ -z $missing ]] || fail "files of the implementation lack includes: $missing"
+
 
 cp "$root/tests/compile/everything.cpp" .
 configurations() {

@@ -53,6 +53,7 @@ first_lane() {
 second_lane() {
     local status=0
     logged intel bounded env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "$suite" || status=1
+        logged checked bounded env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/compiled_suite" || status=1
     logged current-headers with_current_headers || status=1
     logged wine under_wine || status=1
     logged applications-wine "$scripts/applications.sh" wine || status=1

@@ -1,4 +1,5 @@
 // Self-tuning on a real driver. Which shape wins depends on the clock; the results must not.
+#include <atomic>
 #include <set>
 #include <thread>
 
@@ -95,4 +96,34 @@ TEST_CASE("threads may share a kernel while it tunes itself") {
     }
     for (std::thread& thread : threads) thread.join();
     for (const std::vector<cl_uint>& result : results) CHECK(result == grid.after(launches));
+}
+
+TEST_CASE("another thread may use the queue on which kernels are being timed") {
+    SKIP_UNLESS(tunes_launches() && !running_on("Oclgrind"), "launches are not tuned here, or take too long")
+    const Context context;
+    const Buffer<cl_uint> passed(context, 1024);
+    std::atomic<bool> done{false};
+    int transfers = 0, right = 0;
+    std::thread other([&] {
+        for (std::vector<cl_uint> values; transfers == 0 || !done; ++transfers) {
+            values.assign(passed.size(), static_cast<cl_uint>(transfers));
+            passed.write(values);
+            right += passed.to_vector() == values ? 1 : 0;
+        }
+    });
+    constexpr cl_uint launches = 12;  // The eleventh is timed.
+    const CountedGrid grid{37, 41, 1};
+    const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
+    const Program program(context, counting_code);
+        constexpr cl_uint kernels = 200;
+    std::vector<Kernel> held(kernels);  // So that each is new, and has yet to be timed.
+    for (Kernel& count : held) {
+        count = program.kernel("count");
+
+        for (cl_uint j = 0; j < launches; ++j) count(grid.launch(), cells, grid.width, grid.height, 0);
+    }
+    done = true;
+    other.join();
+    CHECK(right == transfers);
+    CHECK(cells.to_vector() == grid.after(kernels * launches));
 }

@@ -285,6 +285,13 @@ void add_platform_calls(cl_icd_dispatch& table) {
     table.clCreateCommandQueue = create_queue;
     table.clCreateCommandQueueWithProperties = create_queue_with_properties;
     table.clGetCommandQueueInfo = get_queue_info;
+    table.clSetCommandQueueProperty = [](cl_command_queue queue, cl_bitfield bits, cl_bool on, cl_bitfield*) {
+        const cl_int code = enter("clSetCommandQueueProperty");
+        if (code == CL_SUCCESS)
+            queue->properties = on == CL_TRUE ? queue->properties | bits : queue->properties & ~bits;
+        return code;
+    };
+
     table.clFlush = [](cl_command_queue) { return enter("clFinish"); };
     table.clFinish = [](cl_command_queue queue) {
         const cl_int code = enter("clFinish");

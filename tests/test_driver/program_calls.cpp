@@ -117,7 +117,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
                                [=, held = HeldMemory(buffer), factor = kernel->factor] {
                                    for (std::size_t i = first; i < end; ++i) data[i] *= factor;
                                });
-    if (code == CL_SUCCESS && event != nullptr && control().launch_time) {
+    const bool is_timed = (queue->properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+    if (code == CL_SUCCESS && event != nullptr && control().launch_time && is_timed) {
         (*event)->start = start;
         (*event)->end = control().clock;
     }

@@ -269,6 +269,19 @@ TEST_CASE_METHOD(OnModelledDevice, "sizes that take turns each get their own sha
     CHECK(launched.at(599).local == Lengths{1, 250, 1});
 }
 
+TEST_CASE_METHOD(OnModelledDevice, "where timestamps slow transfers, a queue takes them for timed launches only") {
+    const auto takes_timestamps = [](const Context& context) {
+        return (context.queue().info<cl_bitfield>(CL_QUEUE_PROPERTIES) & CL_QUEUE_PROFILING_ENABLE) != 0;
+    };
+    cost = narrow_is_fast;
+    const Loop loop;
+    CHECK_FALSE(takes_timestamps(loop.context));
+    loop.run(megapixel(), 1000);
+    CHECK(narrow_is_fast(last_local_size()) < 0.5);
+    CHECK_FALSE(takes_timestamps(loop.context));
+    CHECK(takes_timestamps(Context(ContextOptions().profiling())));
+}
+
 TEST_CASE_METHOD(OnModelledDevice, "threads with their own queues learn together") {
     cost = narrow_is_fast;
     const Loop loop;

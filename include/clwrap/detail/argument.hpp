@@ -61,8 +61,8 @@ private:
 /// An argument without its C++ type. It owns nothing.
 struct Argument {
     ArgumentType type;
-    const void* data =
-        nullptr;  // A value's bytes, an object's state (null if it is empty), a host range or shared memory.
+    // A value's bytes, an object's state (null if it is empty), a host range or shared memory.
+    const void* data = nullptr;
     std::uint64_t number = 0;                           // The bytes of a number, at its start.
     std::size_t count = 0;                              // The elements of a host range or of local memory.
     const std::vector<const void*>* reached = nullptr;  // See svm().

@@ -118,8 +118,8 @@ enum class Direction { to_device, to_host };
 /// The host's side of a rectangular transfer, without its type.
 struct HostBlock {
     HostBytes bytes;
-    const BlockLayout* block =
-        nullptr;  // Of elements; if null, the pitches count, and the block starts at the first byte.
+    // Of elements; if null, the pitches count, and the block starts at the first byte.
+    const BlockLayout* block = nullptr;
     std::size_t row_bytes = 0, slice_bytes = 0;
 };
 

@@ -7,9 +7,11 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// The driver's functions after OpenCL 1.2, for one device. They are looked up, since importing one would keep a
-/// program from starting on an older loader. Each is null where it cannot be had; only the device can say whether it
-/// works.
+using SetQueueProperty = cl_int CL_API_CALL(cl_command_queue, cl_bitfield, cl_bool, cl_bitfield*);
+
+/// The driver's functions outside OpenCL 1.2, for one device. They are looked up, since importing one would keep a
+/// program from starting on a loader that lacks it. Each is null where it cannot be had; only the device can say
+/// whether it works.
 class NewerDriver {
 public:
     template <class Function>
@@ -36,6 +38,7 @@ private:
     using Events = const cl_event*;
 
 public:
+    Call<SetQueueProperty> SetCommandQueueProperty{find("clSetCommandQueueProperty", 100, 13)};
     Call<cl_command_queue CL_API_CALL(cl_context, cl_device_id, const cl_bitfield*, cl_int*)>
         CreateCommandQueueWithProperties{find("clCreateCommandQueueWithProperties", 200, 123)};
     Call<void * CL_API_CALL(cl_context, cl_bitfield, std::size_t, cl_uint)> SVMAlloc{find("clSVMAlloc", 200, 126)};

@@ -22,7 +22,10 @@ struct Quirks {
     /// Running or releasing a kernel corrupts the heap once the main thread's thread_local objects have gone.
     bool unusable_at_exit = false;
     /// The times of commands are made up.
+
     bool has_false_timestamps = false;
+    /// Each transfer takes 7 microseconds longer on a queue that takes timestamps, which can be switched on and off.
+    bool timestamps_slow_transfers = false;
 
     // User events that fail.
 
@@ -98,6 +101,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.flush_runs_commands = oclgrind;
     quirks.unusable_at_exit = oclgrind;
     quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
+    quirks.timestamps_slow_transfers = nvidia;
     quirks.failing_needs_held_event = pocl;
     quirks.may_run_failing_command = pocl;
     quirks.loses_order_after_failure = pocl;

@@ -47,8 +47,8 @@ struct BindingState final : Counted {
             throw_argument_error(CL_INVALID_ARG_INDEX, {kernel->signature.to_string(), ": has no argument ", index,
                                                         "; it takes ", arguments.size(), ", counted from 0"});
         }
-        Ref<BoundValue>
-            value;  // Ends up with the previous one, which may be slow to destroy, and so outlives the lock.
+        // Ends up with the previous one, which may be slow to destroy, and so outlives the lock.
+        Ref<BoundValue> value;
         const std::lock_guard<std::recursive_mutex> lock(mutex);
         if (arguments[index].type != argument.type) check_type(*kernel, index, argument.type);
         NativeArgument unused;

@@ -58,8 +58,8 @@ struct RepeatableLaunch {
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
-    std::size_t any_size_below =
-        0;  // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
+    // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
+    std::size_t any_size_below = 0;
 };
 
 struct KernelState final : Counted {
@@ -78,8 +78,8 @@ struct KernelState final : Counted {
     Ref<LastLaunch> last_launch;
     Ref<ObserverNotes> notes;
 
-    std::mutex
-        mutex;  // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
+    // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
+    std::mutex mutex;
     std::vector<ParameterState> parameters;
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.

@@ -66,6 +66,11 @@ inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Step
     return CL_SUCCESS;
 }
 
+inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
+    const TakingTimestamps taking(steps.queue());
+    return enqueue_parts(launch, parts, steps);
+}
+
 /// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
 inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& news) {
     KernelState& kernel = launch.kernel;
@@ -86,7 +91,8 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     if (plan.timed || (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails)) steps.want_events();
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
-    const cl_int code = enqueue_parts(launch, parts, steps);
+
+    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
     if (code != CL_SUCCESS && plan.shape.kind != Shape::Kind::drivers_choice) {
         // The shape was to blame only if the driver's own choice works.
         launch.shape = {};

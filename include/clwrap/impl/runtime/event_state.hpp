@@ -14,8 +14,8 @@ struct EventState final : Counted {
 
     Ref<ContextState> context;
     Ref<QueueState> queue;  // Null for a user event, and for one that was wrapped.
-    std::uint64_t position =
-        0;  // The commands of the queue up to here have ended when this has; 0 if that is not known.
+    // The commands of the queue up to here have ended when this has; 0 if that is not known.
+    std::uint64_t position = 0;
     EventRef first, last;
     Ref<Blocker> blocker;  // The user events that it depends on, or is; null if there are none.
     bool is_user_event = false;

@@ -73,7 +73,15 @@ inline Failure make_queue(ContextState& context, std::size_t device, const Queue
     } else if (Failure failed = create_queue_with_properties(context, facts, {bits, asked.properties}, handle)) {
         return failed;
     }
+
+    SetQueueProperty* set_property = nullptr;
+    if (timed && !profiling && facts.quirks.timestamps_slow_transfers) {
+        SetQueueProperty* const found = NewerDriver(facts).SetCommandQueueProperty.function;
+        if (found != nullptr && found(handle.get(), CL_QUEUE_PROFILING_ENABLE, CL_FALSE, nullptr) == CL_SUCCESS)
+            set_property = found;
+    }
     queue = add_queue(context, std::move(handle), device, bits, profiling);
+    queue->set_property = set_property;
     return {};
 }
 

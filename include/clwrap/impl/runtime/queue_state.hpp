@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/device_state.hpp"
+#include "clwrap/impl/device/newer_calls.hpp"
 #include "clwrap/impl/runtime/native_event.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -22,6 +24,9 @@ struct QueueState final : Counted {
     bool out_of_order = false;
     bool profiling = false;       // The user has asked for times.
     bool has_timestamps = false;  // The driver takes them, perhaps only for self-tuning.
+    // Not null if it takes them only while a TakingTimestamps lives. See Quirks::timestamps_slow_transfers.
+    SetQueueProperty* set_property = nullptr;
+    std::mutex timestamps_mutex;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -73,6 +78,25 @@ struct QueueState final : Counted {
             return {};
         return flush() == CL_SUCCESS ? marker : EventRef();
     }
+};
+
+/// While it lives, the commands of a queue that `has_timestamps` get them.
+class TakingTimestamps {
+public:
+    explicit TakingTimestamps(QueueState& queue) : queue_(queue), lock_(queue.timestamps_mutex) { set(CL_TRUE); }
+    TakingTimestamps(const TakingTimestamps&) = delete;
+    TakingTimestamps& operator=(const TakingTimestamps&) = delete;
+    ~TakingTimestamps() { set(CL_FALSE); }
+
+private:
+    // A refusal only leaves a launch without times, which the search allows for.
+    void set(cl_bool on) const noexcept {
+        if (queue_.set_property != nullptr)
+            queue_.set_property(queue_.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
+    }
+
+    QueueState& queue_;
+    const std::lock_guard<std::mutex> lock_;
 };
 
 }  // namespace detail

@@ -94,8 +94,7 @@ public:
     /// After the last step. Returns the event of them all, if the operation needs one.
     Ref<EventState> finish(const Operation& operation) {
         // When the last step has ended, so have the first `ended_with_steps` commands of an in-order queue. If another
-        // thread
-        // has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
+        // thread has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
         // operation are certain.
         const bool was_alone = position_ == submitted_before_ + count_;
         const std::uint64_t ended_with_steps = queue_.out_of_order ? 0 : was_alone ? position_ : submitted_before_;
@@ -149,8 +148,9 @@ private:
     QueueState& queue_;
     const bool blocking_;
     bool awaits_steps_ = false;  // The driver's own blocking is not to be trusted.
-    bool ends_queue_so_far_ =
-        false;  // When a step returns, it and all earlier commands of an in-order queue have ended.
+
+    // When a step returns, it and all earlier commands of an in-order queue have ended.
+    bool ends_queue_so_far_ = false;
     bool wants_events_ = false;
     std::optional<BlockedCommand> blocked_;
     List<cl_event> waits_;
