@@ -52,7 +52,7 @@ bool tunes_launches() {
 
 }  // namespace
 
-TEST_CASE("results stay right while self-tuning changes the shape") {
+TEST_CASE("results stay right while self-tuning changes the shape", "[unchecked]") {
     SKIP_UNLESS(tunes_launches(), "launches are not tuned here")
     const CountedGrid grid = GENERATE(CountedGrid{1031, 1, 1}, CountedGrid{37, 41, 1}, CountedGrid{32, 8, 8});
     CAPTURE(grid.width, grid.height, grid.depth);
@@ -73,7 +73,7 @@ TEST_CASE("results stay right while self-tuning changes the shape") {
     CHECK(cells.to_vector() == grid.after(launches));
 }
 
-TEST_CASE("threads may share a kernel while it tunes itself") {
+TEST_CASE("threads may share a kernel while it tunes itself", "[unchecked]") {
     SKIP_UNLESS(tunes_launches() && !running_on("Oclgrind"), "launches are not tuned here, or take too long")
     constexpr cl_uint launches = 300;
     const CountedGrid grid{37, 41, 1};
