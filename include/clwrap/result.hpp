@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/error.hpp"
 

@@ -19572,18 +19572,14 @@ public:
                                             0, nullptr, nullptr));
     }
     void write(cl_mem memory, const std::string& bytes) {
-        Handle<cl_event> done;
         if (ok())
             note(driver().EnqueueWriteBuffer(queue(), memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
-                                             done.receiver()));
-        confirm(done);
+                                             nullptr));
     }
     void read(cl_mem memory, cl_uint* numbers, std::size_t count) {
-        Handle<cl_event> done;
         if (ok())
             note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, 0, count * sizeof(cl_uint), numbers, 0, nullptr,
-                                            done.receiver()));
-        confirm(done);
+                                            nullptr));
     }
 
     /// Sets arguments of one of the kernels, from `first` on. A Value without any contents is local memory of its size.
@@ -19613,10 +19609,6 @@ public:
     }
 
 private:
-    void confirm(const Handle<cl_event>& done) {
-        if (done && device.quirks.blocking_calls_return_early) note(wait_for(done.get(), false));
-    }
-
     struct Spare final : Counted {
         Handle<cl_mem> memory;
         List<Allocation::KeptSubBuffer> parts;

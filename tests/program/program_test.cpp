@@ -44,7 +44,7 @@ TEST_CASE("a program lists its kernels, and keeps its log") {
     CHECK(program.kernel("two").name() == "two");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, program.kernel()), "exactly one", "one", "two");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Program(shared_context(), "").kernel("f")), "it has none");
-    SKIP_UNLESS(!running_on("rusticl"), "rusticl 22.3 keeps no log of a good build");
+    SKIP_UNLESS(!running_on("rusticl") && !running_on("NVIDIA"), "the log of a good build lacks the warnings");
     // A driver's own cache may drop the log, so the text is new each time.
     const Program warned(shared_context(), Source::text("\n#warning mind\nkernel void f(global int* o) { *o = " +
                                                             std::to_string(std::random_device()() >> 1) + "; }",

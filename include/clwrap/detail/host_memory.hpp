@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/detail/sizes.hpp"
 #include "clwrap/span.hpp"
 

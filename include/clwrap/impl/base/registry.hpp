@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/impl/base/list.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "clwrap/detail/references.hpp"
 #include "clwrap/impl/base/handle.hpp"
+#include "clwrap/impl/device/device_state.hpp"
 
 CLWRAP_IMPL_BEGIN
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
 #include "clwrap/profile.hpp"
 
