@@ -5210,6 +5210,8 @@ struct Quirks {
     bool ids_have_32_bits = false;
     /// A kernel is compiled again for each new local size, which takes tenths of a second.
     bool compiles_each_local_size = false;
+    /// Once a parameter has been given shared virtual memory, the kernel refuses to launch with a buffer for it.
+    bool svm_parameter_takes_no_buffer = false;
 
     // Programs.
 
@@ -5217,7 +5219,7 @@ struct Quirks {
     bool linker_needs_argument_info_flag = false;
     /// Under -cl-kernel-arg-info a program fails to build if one of its kernels has no parameters.
     bool argument_info_breaks_parameterless_kernels = false;
-    /// The log of a good build is always empty.
+    /// The log of a good build lacks the compiler's warnings.
     bool gives_no_warnings = false;
     /// Without source, the types of parameters are guessed from how the kernel uses them.
     bool guesses_types_without_source = false;
@@ -5260,9 +5262,10 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;
     quirks.compiles_each_local_size = pocl && driver.type == DeviceType::cpu;
+    quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
-    quirks.gives_no_warnings = rusticl;
+    quirks.gives_no_warnings = rusticl || nvidia;
     quirks.guesses_types_without_source = intel_gpu;
     return quirks;
 }
@@ -11665,6 +11668,7 @@ struct ParameterState {
     std::uint64_t identity = 0;  // Of the argument that the driver has; see identify().
     bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
     bool converts = false;       // A value of `type` does not go to the driver as it is.
+    bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
 };
 
@@ -11696,7 +11700,10 @@ struct KernelState final : Counted {
 
     // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
     std::mutex mutex;
+    cl_kernel launched = nullptr;  // What takes the arguments: `handle`, or `replacement` if there is one.
+    Handle<cl_kernel> replacement;
     std::vector<ParameterState> parameters;
+
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
     bool has_reached_svm = false;
@@ -11754,7 +11761,9 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
                                     KernelDescription description) {
     Ref<KernelState> kernel = new KernelState;
     kernel->context = &context;
+    kernel->launched = handle.get();
     kernel->handle = std::move(handle);
+
     kernel->signature = std::move(description.signature);
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;
@@ -12183,8 +12192,30 @@ inline bool identify(const KernelState& kernel, const Argument& argument, std::u
     }
 }
 
+inline bool is_svm_pointer(const Argument& argument) noexcept {
+    return argument.type.kind() == ArgumentKind::svm && argument.data != nullptr;
+}
+
+/// Goes on with a new kernel of the driver's, which holds no arguments. The user's handle stays valid.
+inline void replace_native_kernel(KernelState& kernel) {
+    cl_int code = CL_SUCCESS;
+    Handle<cl_kernel> made(driver().CreateKernel(query<cl_program>(kernel.handle.get(), CL_KERNEL_PROGRAM),
+                                                 kernel.signature.name.c_str(), &code));
+    check(code, "making a kernel anew, to pass a buffer where it had shared virtual memory");
+    kernel.launched = made.get();
+    kernel.replacement = std::move(made);
+    kernel.has_reached_svm = false;
+    for (ParameterState& parameter : kernel.parameters) parameter.is_set = parameter.has_held_svm = false;
+}
+
 /// Checks and sets all arguments, skipping those that the driver holds already.
 inline void set_arguments(KernelState& kernel, Arguments arguments) {
+    if (kernel.context->device().quirks.svm_parameter_takes_no_buffer) {
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            if (kernel.parameters[i].has_held_svm && !is_svm_pointer(arguments[i])) replace_native_kernel(kernel);
+        }
+    }
+
     const bool exposed = kernel.exposed.load(std::memory_order_relaxed);
     for (cl_uint i = 0; i < arguments.size(); ++i) {
         const Argument& argument = arguments[i];
@@ -12201,10 +12232,12 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
         NativeArgument native;
         translate(kernel, i, argument, native);
         parameter.is_set = false;
+        parameter.has_held_svm = parameter.has_held_svm || is_svm_pointer(argument);
         const cl_int code =
-            argument.type.kind() == ArgumentKind::svm && argument.data != nullptr
-                ? kernel.context->memory->calls.SetKernelArgSVMPointer.function(kernel.handle.get(), i, argument.data)
-                : driver().SetKernelArg(kernel.handle.get(), i, native.size, native.value);
+            is_svm_pointer(argument)
+
+                ? kernel.context->memory->calls.SetKernelArgSVMPointer.function(kernel.launched, i, argument.data)
+                : driver().SetKernelArg(kernel.launched, i, native.size, native.value);
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
         parameter.identity = identity;
         parameter.is_set = identified;
@@ -12224,7 +12257,7 @@ inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
     // The earlier list may name memory that is gone, and some drivers refuse an empty list and keep that one.
     ContextMemory& memory = *kernel.context->memory;
     if (!reaches) reached.push_back(memory.svm_placeholder(*kernel.context));
-    check(memory.calls.SetKernelExecInfo.function(kernel.handle.get(), newer::kernel_svm_pointers,
+    check(memory.calls.SetKernelExecInfo.function(kernel.launched, newer::kernel_svm_pointers,
                                                   reached.size() * sizeof(void*), reached.data()),
           "naming the shared virtual memory that a kernel reaches");
     kernel.has_reached_svm = reaches;
@@ -12245,15 +12278,15 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kern
                                                          const Argument& argument) {
     const ParameterState& parameter = kernel.parameters[index];
     if (argument.type.kind() == ArgumentKind::value)
-        return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
-                                                            argument.data) == CL_SUCCESS;
+        return !parameter.converts &&
+               driver().SetKernelArg(kernel.launched, index, argument.type.element().size, argument.data) == CL_SUCCESS;
     std::uint64_t identity = 0;
     return parameter.is_set && identify(kernel, argument, identity) && identity == parameter.identity;
 }
 
 /// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
 inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
-    cl_kernel handle = kernel.handle.get();
+    cl_kernel handle = kernel.launched;
     ParameterState* parameter = kernel.parameters.data();
     cl_uint index = 0;
     for (const Argument* argument = arguments.begin(); argument != arguments.end(); ++argument, ++parameter, ++index) {
@@ -12319,7 +12352,7 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
         return false;
     if (!repeat_arguments(kernel, arguments)) return false;
     const Range& range = last.range;
-    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.handle.get(), range.dimensions,
+    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, range.dimensions,
                                       last.geometry.offset_dimensions != 0 ? range.offset.at : nullptr, range.global.at,
                                       range.has_local ? range.local.at : nullptr, 0, nullptr, nullptr) != CL_SUCCESS)
         return false;
@@ -18137,7 +18170,7 @@ inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Step
     KernelState& kernel = launch.kernel;
     for (std::size_t i = 0; i < parts.count; ++i) {
         const cl_int code = steps.add([&](const Step& step) {
-            return parts.list[i].enqueue(step.queue, kernel.handle.get(), step.wait_count, step.waits, step.event);
+            return parts.list[i].enqueue(step.queue, kernel.launched, step.wait_count, step.waits, step.event);
         });
         if (code != CL_SUCCESS && i == 0) return code;
         if (code != CL_SUCCESS) explain_refusal(kernel, steps.queue(), launch.range, code);

@@ -39,6 +39,20 @@ TEST_CASE("coarse shared memory goes to kernels and back") { check_shared_memory
 
 TEST_CASE("fine shared memory goes to kernels and back") { check_shared_memory(Svm::fine); }
 
+TEST_CASE("one parameter takes shared memory and buffers by turns") {
+    const Context& context = shared_context();
+    SKIP_UNLESS(supports_svm(context.device()), "no such shared virtual memory");
+    const Kernel kernel = kernel_from(saxpy_code);
+    const SvmVector<float> shared(context, std::vector<float>(8, 1));
+    const Buffer<float> plain(context, std::vector<float>(8, 10)), sum(context, std::vector<float>(8, 0));
+    for (int round = 0; round < 2; ++round) {
+        kernel(8, 1, shared, sum);
+        kernel(8, 1, plain, sum);
+        kernel(8, 1, plain, sum);
+    }
+    CHECK(sum.to_vector() == std::vector<float>(8, 42));
+}
+
 TEST_CASE("shared memory is not freed under a pending kernel") {
     const Context& context = shared_context();
     SKIP_UNLESS(supports_svm(context.device(), Svm::fine), "no fine-grained shared virtual memory");

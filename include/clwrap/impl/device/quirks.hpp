@@ -66,6 +66,8 @@ struct Quirks {
     bool ids_have_32_bits = false;
     /// A kernel is compiled again for each new local size, which takes tenths of a second.
     bool compiles_each_local_size = false;
+    /// Once a parameter has been given shared virtual memory, the kernel refuses to launch with a buffer for it.
+    bool svm_parameter_takes_no_buffer = false;
 
     // Programs.
 
@@ -73,7 +75,7 @@ struct Quirks {
     bool linker_needs_argument_info_flag = false;
     /// Under -cl-kernel-arg-info a program fails to build if one of its kernels has no parameters.
     bool argument_info_breaks_parameterless_kernels = false;
-    /// The log of a good build is always empty.
+    /// The log of a good build lacks the compiler's warnings.
     bool gives_no_warnings = false;
     /// Without source, the types of parameters are guessed from how the kernel uses them.
     bool guesses_types_without_source = false;
@@ -116,9 +118,10 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;
     quirks.compiles_each_local_size = pocl && driver.type == DeviceType::cpu;
+    quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
-    quirks.gives_no_warnings = rusticl;
+    quirks.gives_no_warnings = rusticl || nvidia;
     quirks.guesses_types_without_source = intel_gpu;
     return quirks;
 }

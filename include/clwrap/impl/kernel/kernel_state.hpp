@@ -49,6 +49,7 @@ struct ParameterState {
     std::uint64_t identity = 0;  // Of the argument that the driver has; see identify().
     bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
     bool converts = false;       // A value of `type` does not go to the driver as it is.
+    bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
 };
 
@@ -80,7 +81,10 @@ struct KernelState final : Counted {
 
     // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
     std::mutex mutex;
+    cl_kernel launched = nullptr;  // What takes the arguments: `handle`, or `replacement` if there is one.
+    Handle<cl_kernel> replacement;
     std::vector<ParameterState> parameters;
+
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
     bool has_reached_svm = false;
@@ -138,7 +142,9 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
                                     KernelDescription description) {
     Ref<KernelState> kernel = new KernelState;
     kernel->context = &context;
+    kernel->launched = handle.get();
     kernel->handle = std::move(handle);
+
     kernel->signature = std::move(description.signature);
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;

@@ -19,15 +19,15 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kern
                                                          const Argument& argument) {
     const ParameterState& parameter = kernel.parameters[index];
     if (argument.type.kind() == ArgumentKind::value)
-        return !parameter.converts && driver().SetKernelArg(kernel.handle.get(), index, argument.type.element().size,
-                                                            argument.data) == CL_SUCCESS;
+        return !parameter.converts &&
+               driver().SetKernelArg(kernel.launched, index, argument.type.element().size, argument.data) == CL_SUCCESS;
     std::uint64_t identity = 0;
     return parameter.is_set && identify(kernel, argument, identity) && identity == parameter.identity;
 }
 
 /// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
 inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
-    cl_kernel handle = kernel.handle.get();
+    cl_kernel handle = kernel.launched;
     ParameterState* parameter = kernel.parameters.data();
     cl_uint index = 0;
     for (const Argument* argument = arguments.begin(); argument != arguments.end(); ++argument, ++parameter, ++index) {
@@ -93,7 +93,7 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
         return false;
     if (!repeat_arguments(kernel, arguments)) return false;
     const Range& range = last.range;
-    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.handle.get(), range.dimensions,
+    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, range.dimensions,
                                       last.geometry.offset_dimensions != 0 ? range.offset.at : nullptr, range.global.at,
                                       range.has_local ? range.local.at : nullptr, 0, nullptr, nullptr) != CL_SUCCESS)
         return false;

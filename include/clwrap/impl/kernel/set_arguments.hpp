@@ -35,8 +35,30 @@ inline bool identify(const KernelState& kernel, const Argument& argument, std::u
     }
 }
 
+inline bool is_svm_pointer(const Argument& argument) noexcept {
+    return argument.type.kind() == ArgumentKind::svm && argument.data != nullptr;
+}
+
+/// Goes on with a new kernel of the driver's, which holds no arguments. The user's handle stays valid.
+inline void replace_native_kernel(KernelState& kernel) {
+    cl_int code = CL_SUCCESS;
+    Handle<cl_kernel> made(driver().CreateKernel(query<cl_program>(kernel.handle.get(), CL_KERNEL_PROGRAM),
+                                                 kernel.signature.name.c_str(), &code));
+    check(code, "making a kernel anew, to pass a buffer where it had shared virtual memory");
+    kernel.launched = made.get();
+    kernel.replacement = std::move(made);
+    kernel.has_reached_svm = false;
+    for (ParameterState& parameter : kernel.parameters) parameter.is_set = parameter.has_held_svm = false;
+}
+
 /// Checks and sets all arguments, skipping those that the driver holds already.
 inline void set_arguments(KernelState& kernel, Arguments arguments) {
+    if (kernel.context->device().quirks.svm_parameter_takes_no_buffer) {
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            if (kernel.parameters[i].has_held_svm && !is_svm_pointer(arguments[i])) replace_native_kernel(kernel);
+        }
+    }
+
     const bool exposed = kernel.exposed.load(std::memory_order_relaxed);
     for (cl_uint i = 0; i < arguments.size(); ++i) {
         const Argument& argument = arguments[i];
@@ -53,10 +75,12 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
         NativeArgument native;
         translate(kernel, i, argument, native);
         parameter.is_set = false;
+        parameter.has_held_svm = parameter.has_held_svm || is_svm_pointer(argument);
         const cl_int code =
-            argument.type.kind() == ArgumentKind::svm && argument.data != nullptr
-                ? kernel.context->memory->calls.SetKernelArgSVMPointer.function(kernel.handle.get(), i, argument.data)
-                : driver().SetKernelArg(kernel.handle.get(), i, native.size, native.value);
+            is_svm_pointer(argument)
+
+                ? kernel.context->memory->calls.SetKernelArgSVMPointer.function(kernel.launched, i, argument.data)
+                : driver().SetKernelArg(kernel.launched, i, native.size, native.value);
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
         parameter.identity = identity;
         parameter.is_set = identified;
@@ -76,7 +100,7 @@ inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
     // The earlier list may name memory that is gone, and some drivers refuse an empty list and keep that one.
     ContextMemory& memory = *kernel.context->memory;
     if (!reaches) reached.push_back(memory.svm_placeholder(*kernel.context));
-    check(memory.calls.SetKernelExecInfo.function(kernel.handle.get(), newer::kernel_svm_pointers,
+    check(memory.calls.SetKernelExecInfo.function(kernel.launched, newer::kernel_svm_pointers,
                                                   reached.size() * sizeof(void*), reached.data()),
           "naming the shared virtual memory that a kernel reaches");
     kernel.has_reached_svm = reaches;

@@ -56,7 +56,7 @@ inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Step
     KernelState& kernel = launch.kernel;
     for (std::size_t i = 0; i < parts.count; ++i) {
         const cl_int code = steps.add([&](const Step& step) {
-            return parts.list[i].enqueue(step.queue, kernel.handle.get(), step.wait_count, step.waits, step.event);
+            return parts.list[i].enqueue(step.queue, kernel.launched, step.wait_count, step.waits, step.event);
         });
         if (code != CL_SUCCESS && i == 0) return code;
         if (code != CL_SUCCESS) explain_refusal(kernel, steps.queue(), launch.range, code);
