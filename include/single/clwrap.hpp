@@ -5195,8 +5195,8 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
-    /// Transfers through short-lived sub-buffers, mixed with others on their parent, can read wrong data.
-    bool mixes_up_transfers_on_sub_buffers = false;
+    /// Once a sub-buffer has been released, commands on others of the same parent can reach the wrong bytes.
+    bool mixes_up_released_sub_buffers = false;
     /// It crashes on a rectangular copy from or to a sub-buffer.
     bool crashes_copying_block_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
@@ -5219,7 +5219,7 @@ struct Quirks {
     bool linker_needs_argument_info_flag = false;
     /// Under -cl-kernel-arg-info a program fails to build if one of its kernels has no parameters.
     bool argument_info_breaks_parameterless_kernels = false;
-    /// The log of a good build lacks the compiler's warnings.
+    /// The log of a good build is always empty.
     bool gives_no_warnings = false;
     /// Without source, the types of parameters are guessed from how the kernel uses them.
     bool guesses_types_without_source = false;
@@ -5256,7 +5256,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
-    quirks.mixes_up_transfers_on_sub_buffers = nvidia;
+    quirks.mixes_up_released_sub_buffers = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
@@ -5265,7 +5265,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
-    quirks.gives_no_warnings = rusticl || nvidia;
+    quirks.gives_no_warnings = rusticl;
     quirks.guesses_types_without_source = intel_gpu;
     return quirks;
 }
@@ -8972,16 +8972,21 @@ struct Allocation final : Counted, MemoryObject {
     OwnedContainer container;    // Of `host`, if the user has handed it over.
     std::atomic<int> mappings{0};
 
-    /// Sub-buffers that outlive their slices; see Quirks::crashes_freeing_sub_buffer.
+    /// Sub-buffers that outlive their slices, on drivers where releasing one is a risk.
     struct KeptSubBuffer {
         cl_buffer_region region;
         Handle<cl_mem> handle;
     };
     List<KeptSubBuffer> kept;
 
+    std::size_t most_kept() const noexcept {
+        const Quirks& quirks = context->device().quirks;
+        if (quirks.crashes_freeing_sub_buffer) return 64;  // Each command on the root visits all of them.
+        return quirks.mixes_up_released_sub_buffers ? SIZE_MAX : 0;
+    }
+
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
-        constexpr std::size_t most_kept = 64;  // Each command on the root visits all of them.
         for (const KeptSubBuffer& earlier : kept) {
             if (earlier.region.origin == region.origin && earlier.region.size == region.size)
                 return retained(earlier.handle.get());
@@ -8989,8 +8994,8 @@ struct Allocation final : Counted, MemoryObject {
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (!context->device().quirks.crashes_freeing_sub_buffer) return made;
-        if (kept.size() == most_kept) kept.erase(kept.begin());
+        if (most_kept() == 0) return made;
+        if (kept.size() == most_kept()) kept.erase(kept.begin());
         kept.push_back({region, retained(made.get())});
         return made;
     }
@@ -9035,8 +9040,7 @@ struct MemoryView final : Counted {
     /// smallest that holds it. Where sub-buffers are a risk to the driver, none is made for a transfer alone.
     BufferPosition start() {
         if (cl_mem known = handle.load()) return {known, 0};
-        const Quirks& quirks = context->device().quirks;
-        if (quirks.crashes_freeing_sub_buffer || quirks.mixes_up_transfers_on_sub_buffers) return {root(), offset};
+        if (allocation->most_kept() != 0) return {root(), offset};
         if (missing_alignment() == 0) return {exact_handle(""), 0};
         const std::size_t before = offset % missing_alignment();
         const std::lock_guard<std::mutex> lock(allocation->mutex);

@@ -1,9 +1,11 @@
 // Instantiates the templates, so that their warnings show, under the macros of <windows.h>.
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <filesystem>
 #include <functional>
 #include <iostream>
+#include <memory>
 #include <mutex>
 #include <numeric>
 #include <thread>

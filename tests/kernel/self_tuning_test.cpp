@@ -115,7 +115,7 @@ TEST_CASE("another thread may use the queue on which kernels are being timed") {
     const CountedGrid grid{37, 41, 1};
     const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
     const Program program(context, counting_code);
-        constexpr cl_uint kernels = 200;
+    constexpr cl_uint kernels = 200;
     std::vector<Kernel> held(kernels);  // So that each is new, and has yet to be timed.
     for (Kernel& count : held) {
         count = program.kernel("count");

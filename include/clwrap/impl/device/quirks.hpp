@@ -51,8 +51,8 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
-    /// Transfers through short-lived sub-buffers, mixed with others on their parent, can read wrong data.
-    bool mixes_up_transfers_on_sub_buffers = false;
+    /// Once a sub-buffer has been released, commands on others of the same parent can reach the wrong bytes.
+    bool mixes_up_released_sub_buffers = false;
     /// It crashes on a rectangular copy from or to a sub-buffer.
     bool crashes_copying_block_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
@@ -75,7 +75,7 @@ struct Quirks {
     bool linker_needs_argument_info_flag = false;
     /// Under -cl-kernel-arg-info a program fails to build if one of its kernels has no parameters.
     bool argument_info_breaks_parameterless_kernels = false;
-    /// The log of a good build lacks the compiler's warnings.
+    /// The log of a good build is always empty.
     bool gives_no_warnings = false;
     /// Without source, the types of parameters are guessed from how the kernel uses them.
     bool guesses_types_without_source = false;
@@ -112,7 +112,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
-    quirks.mixes_up_transfers_on_sub_buffers = nvidia;
+    quirks.mixes_up_released_sub_buffers = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
@@ -121,7 +121,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
-    quirks.gives_no_warnings = rusticl || nvidia;
+    quirks.gives_no_warnings = rusticl;
     quirks.guesses_types_without_source = intel_gpu;
     return quirks;
 }
