@@ -51,8 +51,8 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
-    /// Once a sub-buffer has been released, commands on others of the same parent can reach the wrong bytes.
-    bool mixes_up_released_sub_buffers = false;
+    /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
+    bool sub_buffers_need_resident_parent = false;
     /// It crashes on a rectangular copy from or to a sub-buffer.
     bool crashes_copying_block_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
@@ -112,7 +112,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
-    quirks.mixes_up_released_sub_buffers = nvidia;
+    quirks.sub_buffers_need_resident_parent = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");

@@ -34,30 +34,38 @@ struct Allocation final : Counted, MemoryObject {
     OwnedContainer container;    // Of `host`, if the user has handed it over.
     std::atomic<int> mappings{0};
 
-    /// Sub-buffers that outlive their slices, on drivers where releasing one is a risk.
+    /// Sub-buffers that outlive their slices; see Quirks::crashes_freeing_sub_buffer.
     struct KeptSubBuffer {
         cl_buffer_region region;
         Handle<cl_mem> handle;
     };
     List<KeptSubBuffer> kept;
+    bool made_resident = false;
 
-    std::size_t most_kept() const noexcept {
-        const Quirks& quirks = context->device().quirks;
-        if (quirks.crashes_freeing_sub_buffer) return 64;  // Each command on the root visits all of them.
-        return quirks.mixes_up_released_sub_buffers ? SIZE_MAX : 0;
+    /// See Quirks::sub_buffers_need_resident_parent. The caller holds the mutex.
+    void make_resident() {
+        cl_int code = CL_SUCCESS;
+        cl_command_queue queue = context->service_queue(code);
+        cl_mem whole = root.get();
+        if (queue != nullptr) code = driver().EnqueueMigrateMemObjects(queue, 1, &whole, 0, 0, nullptr, nullptr);
+        if (code == CL_SUCCESS) code = driver().Finish(queue);
+        check(code, "moving a buffer to the device, to slice it");
+        made_resident = true;
     }
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
+        constexpr std::size_t most_kept = 64;  // Each command on the root visits all of them.
         for (const KeptSubBuffer& earlier : kept) {
             if (earlier.region.origin == region.origin && earlier.region.size == region.size)
                 return retained(earlier.handle.get());
         }
+        if (context->device().quirks.sub_buffers_need_resident_parent && !made_resident) make_resident();
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (most_kept() == 0) return made;
-        if (kept.size() == most_kept()) kept.erase(kept.begin());
+        if (!context->device().quirks.crashes_freeing_sub_buffer) return made;
+        if (kept.size() == most_kept) kept.erase(kept.begin());
         kept.push_back({region, retained(made.get())});
         return made;
     }
@@ -102,7 +110,8 @@ struct MemoryView final : Counted {
     /// smallest that holds it. Where sub-buffers are a risk to the driver, none is made for a transfer alone.
     BufferPosition start() {
         if (cl_mem known = handle.load()) return {known, 0};
-        if (allocation->most_kept() != 0) return {root(), offset};
+        const Quirks& quirks = context->device().quirks;
+        if (quirks.crashes_freeing_sub_buffer || quirks.sub_buffers_need_resident_parent) return {root(), offset};
         if (missing_alignment() == 0) return {exact_handle(""), 0};
         const std::size_t before = offset % missing_alignment();
         const std::lock_guard<std::mutex> lock(allocation->mutex);

@@ -28,9 +28,8 @@ inline void check_dimensions(const KernelLaunch& launch, Warnings& warnings) {
         if (axis >= range.dimensions && (facts.dimensions_surely_asked >> axis & 1) != 0) {
             warn(warnings, launch.kernel, npos, "dimension",
                  {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
-                  range.global.text(range.dimensions),
-                  " work-items lacks that, so the id is always 0; give the launch that dimension, with a size of 1 if "
-                  "that is meant"});
+                  range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
+                  "give the launch that dimension, with a size of 1 if that is meant"});
         }
     }
 }
