@@ -70,7 +70,8 @@ TEST_CASE_METHOD(Checked, "checker: generated kernels are silent, and each plant
                 CHECK_NAMES(MESSAGE_OF(Error, run()), input, "read", "before its start");
                 break;
             case 4: {
-                const auto gap = static_cast<std::size_t>(dice.roll(0, n - 1) * step.s[1] + step.s[2]);
+                const int unwritten = dice.roll(0, n - 1) * step.s[1] + step.s[2];
+                const auto gap = static_cast<std::size_t>(unwritten);
                 read = Buffer<int>(context, read.size());
                 read.fill(1, 0, gap);
                 read.fill(2, gap + 1, read.size() - gap - 1);

@@ -138,6 +138,7 @@ TEST_CASE_METHOD(Checked, "checker: threads that launch one kernel on their own 
     context.finish();
     std::array<int, 3> last{};
     std::vector<std::thread> threads;
+    threads.reserve(last.size());
     for (int& result : last) {
         threads.emplace_back([&] {
             const Queue own = context.make_queue();

@@ -3,6 +3,10 @@ set(released "${CMAKE_CURRENT_LIST_DIR}/1.0")
 
 include("${released}/stored/embed.cmake")
 embed_released_kernels(driver_suite)
+# The linter reads the unity file without building anything first.
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/clwrap_embedded/driver_suite/released_kernels.cpp"
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 
 add_test(NAME released/1.0/unchanged
          COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}"

@@ -228,6 +228,7 @@ struct ArgumentOf<LocalArgument<T>> {
 template <class T>
 struct ArgumentOf<RawArgument<T>> {
     static Argument make(const RawArgument<T>& raw) noexcept {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
         return {{ArgumentKind::raw, structure_of_size(sizeof(T))}, &raw};
     }
 };
