@@ -9687,17 +9687,17 @@ private:
     }
 
     void work(char* memory) noexcept {
-        Slot slots[2];
-        slots[0].memory = memory;
-        slots[1].memory = memory + Staging::piece;
+        Slot pair[2];
+        pair[0].memory = memory;
+        pair[1].memory = memory + Staging::piece;
         const bool finished = ignore_exceptions([&] {
             for (std::size_t turn = 0; code_ == CL_SUCCESS; turn ^= 1) {
-                complete(slots[turn]);
-                if (!start(slots[turn])) break;
+                complete(pair[turn]);
+                if (!start(pair[turn])) break;
             }
         });
         if (!finished) note(CL_OUT_OF_HOST_MEMORY);
-        for (Slot& slot : slots) complete(slot);
+        for (Slot& slot : pair) complete(slot);
     }
 
     bool start(Slot& slot) {
