@@ -20384,7 +20384,8 @@ inline void check_dimensions(const KernelLaunch& launch, Warnings& warnings) {
                  " work-items, but the kernel never asks for an id in dimension ", axis, ", so ", range.global.at[axis],
                  " of them do the same work; give the launch only the dimensions that the kernel uses"});
         }
-        if (axis >= range.dimensions && (facts.dimensions_surely_asked >> axis & 1) != 0) {
+        // A kernel that asks for the range's sizes too may be meant for any number of dimensions.
+        if (axis >= range.dimensions && !facts.notices_range && (facts.dimensions_surely_asked >> axis & 1) != 0) {
             warn(warnings, launch.kernel, npos, "dimension",
                  {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
                   range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",

@@ -149,6 +149,8 @@ TEST_CASE_METHOD(Checked, "checker: a dimension too many or too few is named") {
     const Kernel put = kernel("put");
     put({n, 1}, numbers(), 1, 1, 0);
     kernel("rows")({n, 1}, x, y, n, 0, 0);
+    kernel_from("kernel void any(global float* y) { y[get_global_id(1) * get_global_size(0) + get_global_id(0)] = 1; }",
+                {}, y.context())(n, y);
     CHECK(warnings().empty());
     put({16, 16}, numbers(), 1, 1, 0);
     put({16, 16}, numbers(), 1, 1, 0);

@@ -98,7 +98,7 @@ TEST_CASE("threads may share a kernel while it tunes itself", "[unchecked]") {
     for (const std::vector<cl_uint>& result : results) CHECK(result == grid.after(launches));
 }
 
-TEST_CASE("another thread may use the queue on which kernels are being timed") {
+TEST_CASE("another thread may use the queue on which kernels are being timed", "[unchecked]") {
     SKIP_UNLESS(tunes_launches() && !running_on("Oclgrind"), "launches are not tuned here, or take too long")
     const Context context;
     const Buffer<cl_uint> passed(context, 1024);

@@ -4,7 +4,7 @@
 
 TEST_CASE("threads launch two wrappers of one native kernel, each with its own arguments") {
     SKIP_UNLESS(!running_on("Oclgrind"), "only one thread may use Oclgrind");
-    constexpr int rounds = 4000;
+    const int rounds = repetitions(4000);
     const Context& context = shared_context();
     const Program program(context, "kernel void add(global int* sum, int step) { *sum += step; }");
     const Kernel original = program.kernel();

@@ -91,14 +91,15 @@ TEST_CASE("a slice is a kernel argument where the device can align it") {
 TEST_CASE("temporary slices are launched on between reads of their buffer") {
     const std::size_t step = shared_context().device().slice_alignment();
     const Buffer<float> x(shared_context(), {1}), y(shared_context(), std::vector<float>(4 * step, 0));
-    for (std::size_t round = 0; round < 3000; ++round) {
+    const auto each = static_cast<std::size_t>(repetitions(1000));
+    for (std::size_t round = 0; round < 3 * each; ++round) {
         saxpy()(1, 1, x, y.slice((1 + round % 3) * step, 1));
         if (round % 2 == 0) y.to_vector();
     }
     const std::vector<float> sums = y.to_vector();
-    CHECK(sums[step] == 1000);
-    CHECK(sums[2 * step] == 1000);
-    CHECK(sums[3 * step] == 1000);
+    CHECK(sums[step] == static_cast<float>(each));
+    CHECK(sums[2 * step] == static_cast<float>(each));
+    CHECK(sums[3 * step] == static_cast<float>(each));
 }
 
 TEST_CASE("mappings and views share the memory") {

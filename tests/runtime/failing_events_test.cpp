@@ -121,7 +121,7 @@ TEST_CASE("any commands may wait behind user events that fail") {
     std::vector<Buffer<int>> cells;
     while (cells.size() < GatedRound::most_commands) cells.emplace_back(context, std::vector<int>{0});
     std::mt19937 random(1);
-    for (int number = 1; number <= 1500; ++number) {
+    for (int number = 1; number <= repetitions(1500); ++number) {
         INFO("round " << number);
         GatedRound round(context, random);
         for (std::size_t i = random() % cells.size() + 1; i-- > 0;)
@@ -141,7 +141,7 @@ TEST_CASE("another thread's launches may slip in behind a user event that fails"
     const Context context;
     const Kernel kernel = kernel_from(saxpy_code, {}, context);
     const Buffer<float> x(context, std::vector<float>{1}), y(context, std::vector<float>{0}), z(context, {0});
-    for (std::size_t round = 0; round < 300; ++round) {
+    for (std::size_t round = 0; round < static_cast<std::size_t>(repetitions(300)); ++round) {
         const UserEvent gate = context.make_user_event();
         std::atomic<bool> started{false};
         std::thread other([&] {

@@ -261,7 +261,7 @@ private:
 TEST_CASE("random commands on several queues give what a model on the host does") {
     const Kernel blend = kernel_from(model_code, {}, Context());
     // Oclgrind interprets each work-item.
-    const unsigned seeds = running_on("Oclgrind") ? 4 : 20;
+    const unsigned seeds = running_on("Oclgrind") ? 4 : static_cast<unsigned>(repetitions(20));
     for (unsigned seed = 1; seed <= seeds; ++seed) {
         ModelRun run(blend, seed);
         for (int step = 1; step <= 300; ++step) {
