@@ -56,7 +56,7 @@ TEST_CASE("a kernel's information agrees with CLHPP") {
     CHECK(saxpy().signature().parameters[1].type == clean(oracle.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(1)));
 }
 
-TEST_CASE("conversions take one reference, and refuse what does not fit") {
+TEST_CASE("conversions take one reference, and refuse what does not fit", "[unchecked]") {
     const Buffer<float> buffer(shared_context(), 4);
     {
         const cl::Buffer shared = to_clhpp(buffer);
