@@ -46,6 +46,6 @@ silently "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only -D__APPLE__ -Iapple appl
 
 # Every macro that the headers define has the prefix, apart from the targets of OpenCL and CLHPP.
 defined() { "$CXX" -std=c++17 "-I$root/include" -dM -E -xc++ /dev/null "$@" | awk '{ sub(/\(.*/, "", $2); print $2 }' | sort; }
-unprefixed=$(comm -13 <(defined -include standard.hpp -include CL/cl.h -include dlfcn.h -include unistd.h -include sys/stat.h -include sys/syscall.h 2>/dev/null) \
+unprefixed=$(comm -13 <(defined -include standard.hpp -include CL/cl.h -include dlfcn.h -include sys/file.h -include unistd.h -include sys/stat.h -include sys/syscall.h 2>/dev/null) \
     <(defined -include clwrap/tune.hpp) | grep -v '^CLWRAP_' || true)
 [[ -z $unprefixed ]] || fail "macros without the prefix: $unprefixed"

@@ -69,8 +69,8 @@ TEST_CASE("a cache entry holds for the extensions that it was made or first used
     const detail::Store old(folder.path().string(), "binary", 1);
     REQUIRE(old.save(key, fields.text(), UINT64_MAX));
     const std::string written = read_file(old.path_of(key));
-    CHECK_NAMES(log_of_build(""), "cache hit: " + old.path_of(key));
+    CHECK_NAMES(log_of_build(""), "cache hit: " + fs::path(old.path_of(key)).generic_string());
     CHECK_NAMES(log_of_build(" cl_new"), "used with other extensions", "cached as");
-    CHECK_NAMES(log_of_build(""), "cache hit: " + old.path_of(key));
+    CHECK_NAMES(log_of_build(""), "cache hit: " + fs::path(old.path_of(key)).generic_string());
     CHECK(read_file(old.path_of(key)) == written);
 }
