@@ -236,22 +236,22 @@ public:
     /// Moves the memory to the host.
     Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
 
-    /// @private Makes what write() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write() cannot take.
     template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
     void write(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const T, Other>();
     }
-    /// @private Makes what read() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read() cannot take.
     template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
     void read(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<T, Other>();
     }
-    /// @private Makes what write_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
     void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const T, Other>();
     }
-    /// @private Makes what read_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
     void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<T, Other>();

@@ -223,22 +223,22 @@ public:
         return Internals::make<Mapping<Pixel>>(map_pixels(part, mode, order));
     }
 
-    /// @private Makes what write() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
     void write(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const Pixel, Other>();
     }
-    /// @private Makes what read() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
     void read(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<Pixel, Other>();
     }
-    /// @private Makes what write_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
     void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const Pixel, Other>();
     }
-    /// @private Makes what read_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
     void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<Pixel, Other>();

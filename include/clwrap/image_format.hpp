@@ -73,10 +73,6 @@ namespace detail {
 /// Such as "image2d_t".
 const char* image_type_name(ImageType type) noexcept;
 
-}  // namespace detail
-
-namespace detail {
-
 /// The state of an ImageShape.
 struct ImageGeometry {
     ImageType type;

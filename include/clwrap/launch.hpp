@@ -17,8 +17,8 @@ std::size_t launch_size(Size size, const char* what) {
 }
 
 template <class... Sizes>
-Triple launch_sizes(std::size_t unused_axes, const char* what, Sizes... sizes) {
-    return checked_sizes(unused_axes, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
+Triple launch_sizes(std::size_t padding, const char* what, Sizes... sizes) {
+    return checked_sizes(padding, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
 }
 
 /// What a Launch says of its range. It has no padding, so that two can be compared as bytes.

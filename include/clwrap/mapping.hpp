@@ -17,14 +17,16 @@ enum class MapMode {
 
 namespace detail {
 
-/// The address of a mapping; null once it is unmapped.
-void* mapped_address(const MappingState& mapping) noexcept;
+/// Where a mapping lies. A Mapping reads it directly, since a call for each element would be slow.
+struct MappedMemory {
+    void* address = nullptr;                     // Null once it is unmapped.
+    std::size_t row_pitch = 0, slice_pitch = 0;  // In bytes.
+};
+const MappedMemory& mapped_memory(const MappingState& mapping) noexcept;
 
 /// Throws if the mapping is no range.
 std::size_t mapped_bytes(const MappingState& mapping);
 
-std::size_t mapped_row_bytes(const MappingState& mapping) noexcept;
-std::size_t mapped_slice_bytes(const MappingState& mapping) noexcept;
 void end_mapping(MappingState& mapping);
 
 }  // namespace detail
@@ -36,7 +38,7 @@ public:
     /// An empty object, to assign to later.
     Mapping() noexcept = default;
     /// The first element's address.
-    T* data() const { return static_cast<T*>(detail::mapped_address(state())); }
+    T* data() const { return static_cast<T*>(memory().address); }
     /// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
     std::size_t size() const { return detail::mapped_bytes(state()) / sizeof(T); }
     /// The start of the range.
@@ -50,15 +52,23 @@ public:
         return data()[x + y * row_pitch() + z * slice_pitch()];
     }
     /// Elements from one row of a mapped image to the next.
-    std::size_t row_pitch() const { return detail::mapped_row_bytes(state()) / sizeof(T); }
+    std::size_t row_pitch() const { return memory().row_pitch / sizeof(T); }
     /// Elements from one slice or layer of a mapped image to the next.
-    std::size_t slice_pitch() const { return detail::mapped_slice_bytes(state()) / sizeof(T); }
+    std::size_t slice_pitch() const { return memory().slice_pitch / sizeof(T); }
     /// Unmaps now, and throws Error if that fails. The range and its copies are then empty.
     void unmap() const { detail::end_mapping(state()); }
 
 private:
     friend struct detail::Internals;
-    explicit Mapping(detail::Ref<detail::MappingState> state) noexcept : Shared(std::move(state)) {}
+    explicit Mapping(detail::Ref<detail::MappingState> state) noexcept
+        : Shared(std::move(state)), memory_(&detail::mapped_memory(*state_)) {}
+
+    const detail::MappedMemory& memory() const {
+        state();  // Refuses an empty object.
+        return *memory_;
+    }
+
+    const detail::MappedMemory* memory_ = nullptr;  // Part of the state.
 };
 
 CLWRAP_NAMESPACE_END

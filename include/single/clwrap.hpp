@@ -1018,10 +1018,10 @@ std::size_t checked_size(Size given, cl_int code, const char* owner, const char*
     return static_cast<std::size_t>(size);
 }
 
-/// checked_size() of each, and `unused_axes` for the rest.
+/// checked_size() of each. The remaining axes get `padding`.
 template <class... Sizes>
-Triple checked_sizes(std::size_t unused_axes, cl_int code, const char* owner, const char* what, Sizes... sizes) {
-    Triple result{{unused_axes, unused_axes, unused_axes}};
+Triple checked_sizes(std::size_t padding, cl_int code, const char* owner, const char* what, Sizes... sizes) {
+    Triple result{{padding, padding, padding}};
     std::size_t axis = 0;
     ((result.at[axis++] = checked_size(sizes, code, owner, what)), ...);
     return result;
@@ -2012,14 +2012,16 @@ enum class MapMode {
 
 namespace detail {
 
-/// The address of a mapping; null once it is unmapped.
-void* mapped_address(const MappingState& mapping) noexcept;
+/// Where a mapping lies. A Mapping reads it directly, since a call for each element would be slow.
+struct MappedMemory {
+    void* address = nullptr;                     // Null once it is unmapped.
+    std::size_t row_pitch = 0, slice_pitch = 0;  // In bytes.
+};
+const MappedMemory& mapped_memory(const MappingState& mapping) noexcept;
 
 /// Throws if the mapping is no range.
 std::size_t mapped_bytes(const MappingState& mapping);
 
-std::size_t mapped_row_bytes(const MappingState& mapping) noexcept;
-std::size_t mapped_slice_bytes(const MappingState& mapping) noexcept;
 void end_mapping(MappingState& mapping);
 
 }  // namespace detail
@@ -2031,7 +2033,7 @@ public:
     /// An empty object, to assign to later.
     Mapping() noexcept = default;
     /// The first element's address.
-    T* data() const { return static_cast<T*>(detail::mapped_address(state())); }
+    T* data() const { return static_cast<T*>(memory().address); }
     /// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
     std::size_t size() const { return detail::mapped_bytes(state()) / sizeof(T); }
     /// The start of the range.
@@ -2045,15 +2047,23 @@ public:
         return data()[x + y * row_pitch() + z * slice_pitch()];
     }
     /// Elements from one row of a mapped image to the next.
-    std::size_t row_pitch() const { return detail::mapped_row_bytes(state()) / sizeof(T); }
+    std::size_t row_pitch() const { return memory().row_pitch / sizeof(T); }
     /// Elements from one slice or layer of a mapped image to the next.
-    std::size_t slice_pitch() const { return detail::mapped_slice_bytes(state()) / sizeof(T); }
+    std::size_t slice_pitch() const { return memory().slice_pitch / sizeof(T); }
     /// Unmaps now, and throws Error if that fails. The range and its copies are then empty.
     void unmap() const { detail::end_mapping(state()); }
 
 private:
     friend struct detail::Internals;
-    explicit Mapping(detail::Ref<detail::MappingState> state) noexcept : Shared(std::move(state)) {}
+    explicit Mapping(detail::Ref<detail::MappingState> state) noexcept
+        : Shared(std::move(state)), memory_(&detail::mapped_memory(*state_)) {}
+
+    const detail::MappedMemory& memory() const {
+        state();  // Refuses an empty object.
+        return *memory_;
+    }
+
+    const detail::MappedMemory* memory_ = nullptr;  // Part of the state.
 };
 
 CLWRAP_NAMESPACE_END
@@ -2522,22 +2532,22 @@ public:
     /// Moves the memory to the host.
     Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
 
-    /// @private Makes what write() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write() cannot take.
     template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
     void write(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const T, Other>();
     }
-    /// @private Makes what read() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read() cannot take.
     template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
     void read(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<T, Other>();
     }
-    /// @private Makes what write_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
     void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const T, Other>();
     }
-    /// @private Makes what read_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
     void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<T, Other>();
@@ -2648,10 +2658,6 @@ namespace detail {
 
 /// Such as "image2d_t".
 const char* image_type_name(ImageType type) noexcept;
-
-}  // namespace detail
-
-namespace detail {
 
 /// The state of an ImageShape.
 struct ImageGeometry {
@@ -2948,22 +2954,22 @@ public:
         return Internals::make<Mapping<Pixel>>(map_pixels(part, mode, order));
     }
 
-    /// @private Makes what write() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
     void write(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const Pixel, Other>();
     }
-    /// @private Makes what read() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
     void read(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<Pixel, Other>();
     }
-    /// @private Makes what write_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that write_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
     void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<const Pixel, Other>();
     }
-    /// @private Makes what read_block() cannot take one short error.
+    /// @private Gives one short compile error for an argument that read_block() cannot take.
     template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
     void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<Pixel, Other>();
@@ -3468,8 +3474,8 @@ std::size_t launch_size(Size size, const char* what) {
 }
 
 template <class... Sizes>
-Triple launch_sizes(std::size_t unused_axes, const char* what, Sizes... sizes) {
-    return checked_sizes(unused_axes, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
+Triple launch_sizes(std::size_t padding, const char* what, Sizes... sizes) {
+    return checked_sizes(padding, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
 }
 
 /// What a Launch says of its range. It has no padding, so that two can be compared as bytes.
@@ -6314,8 +6320,7 @@ struct Completion final : Counted {
     static void CL_CALLBACK from_driver(cl_event /*event*/, cl_int status, void* self) noexcept {
         auto* const completion = static_cast<Completion*>(self);
         // A race detector cannot see that the driver orders this call after the registration. It can see this read of
-        // the
-        // atomic count, which the registering thread changed last, and so reports no false race.
+        // the atomic count, which the registering thread changed last, and so reports no false race.
         static_cast<void>(completion->has_one_owner());
         completion->run(status);
         release(completion);
@@ -8402,7 +8407,6 @@ public:
 
     /// Has the steps from here on make events.
     void want_events() noexcept { wants_events_ = true; }
-    bool has_events() const noexcept { return wants_events_; }
 
     /// For a command that was enqueued past add(), and has ended by the time that the operation returns.
     void note_event(const EventRef& event) {
@@ -10402,7 +10406,7 @@ constexpr cl_map_flags flags_for(MapMode mode) noexcept {
                                         : CL_MAP_READ | CL_MAP_WRITE;
 }
 
-struct MappingState final : Counted {
+struct MappingState final : Counted, MappedMemory {
     static constexpr const char* kind = "Mapping";
 
     Placement placement;
@@ -10410,9 +10414,7 @@ struct MappingState final : Counted {
     Ref<ImageState> image;  // or the image.
     MemoryUse use{};
     cl_mem memory = nullptr;
-    void* address = nullptr;
     std::size_t bytes = 0;
-    std::size_t row_pitch = 0, slice_pitch = 0;
     bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() {
@@ -10461,7 +10463,7 @@ struct MappingState final : Counted {
     }
 };
 
-CLWRAP_API void* mapped_address(const MappingState& mapping) noexcept { return mapping.address; }
+CLWRAP_API const MappedMemory& mapped_memory(const MappingState& mapping) noexcept { return mapping; }
 
 CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
     if (mapping.has_gaps && mapping.bytes != 0) {
@@ -10470,10 +10472,6 @@ CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
     }
     return mapping.bytes;
 }
-
-CLWRAP_API std::size_t mapped_row_bytes(const MappingState& mapping) noexcept { return mapping.row_pitch; }
-
-CLWRAP_API std::size_t mapped_slice_bytes(const MappingState& mapping) noexcept { return mapping.slice_pitch; }
 
 CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
 
@@ -11561,7 +11559,7 @@ public:
         bool timed = false;  // The launch is to be reported to timed().
         // How many further launches of the same range may take this shape without asking.
         std::uint32_t repeats = UINT32_MAX;
-        std::string news{};  // For the debug log.
+        std::string debug_message{};  // For the debug log.
     };
 
     virtual ~Planner() = default;
@@ -11811,21 +11809,26 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     return kernel;
 }
 
+/// Another object of the driver's for the same kernel function, with no arguments set. `doing` is for the error.
+inline Handle<cl_kernel> same_kernel_anew(cl_kernel kernel, const char* doing) {
+    cl_int code = CL_SUCCESS;
+    Handle<cl_kernel> made(driver().CreateKernel(query<cl_program>(kernel, CL_KERNEL_PROGRAM),
+                                                 query<std::string>(kernel, CL_KERNEL_FUNCTION_NAME).c_str(), &code));
+    check(code, doing);
+    return made;
+}
+
 inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
     const Ref<ContextState> context = context_of(handle.get(), CL_KERNEL_CONTEXT);
     const Signature signature = read_signature(handle.get());
-    cl_int code = CL_SUCCESS;
-    const Handle<cl_kernel> fresh(
-        driver().CreateKernel(query<cl_program>(handle.get(), CL_KERNEL_PROGRAM),
-                              query<std::string>(handle.get(), CL_KERNEL_FUNCTION_NAME).c_str(), &code));
-    check(code, "examining a kernel");
+    const Handle<cl_kernel> fresh = same_kernel_anew(handle.get(), "examining a kernel");
+    auto* const program = query<cl_program>(handle.get(), CL_KERNEL_PROGRAM);
     KernelDescription description;
     description.signature = signature;
-    if (context->device().quirks.guesses_types_without_source &&
-        InfoReader(query<cl_program>(handle.get(), CL_KERNEL_PROGRAM)).text(CL_PROGRAM_SOURCE).empty())
+    if (context->device().quirks.guesses_types_without_source && InfoReader(program).text(CL_PROGRAM_SOURCE).empty())
         description.trust = KernelDescription::Trust::address_spaces;
     Ref<KernelState> kernel = make_kernel(*context, std::move(handle), fresh.get(), std::move(description));
-    kernel->wrapped_program = retained(query<cl_program>(kernel->handle.get(), CL_KERNEL_PROGRAM));
+    kernel->wrapped_program = retained(program);
     kernel->exposed = true;
     return kernel;
 }
@@ -11971,6 +11974,19 @@ inline ImageState* image_in(const Argument& argument) noexcept {
 inline SamplerState* sampler_in(const Argument& argument) noexcept {
     return argument.type.kind() == ArgumentKind::sampler ? static_cast<SamplerState*>(const_cast<void*>(argument.data))
                                                          : nullptr;
+}
+
+/// The handle of a buffer of CLHPP's; null for any other argument.
+inline cl_mem foreign_buffer_in(const Argument& argument) noexcept {
+    return argument.type.kind() == ArgumentKind::foreign_buffer ? static_cast<cl_mem>(const_cast<void*>(argument.data))
+                                                                : nullptr;
+}
+
+/// The bytes of a buffer or an image, as a launch uses them; without memory for any other argument.
+inline MemoryUse use_of(const Argument& argument) noexcept {
+    if (const MemoryView* view = buffer_in(argument)) return view->use(0, view->bytes, true, true);
+    ImageState* const image = image_in(argument);
+    return image != nullptr ? image->use(image->whole(), true) : MemoryUse{};
 }
 
 /// The context of a buffer, an image or a sampler; null for any other argument.
@@ -12125,7 +12141,7 @@ inline void translate(const KernelState& kernel, std::size_t index, const Argume
         }
         case Kind::foreign_buffer:
             require_context(argument.data == nullptr ||
-                            query<cl_context>(static_cast<cl_mem>(const_cast<void*>(argument.data)), CL_MEM_CONTEXT) ==
+                            query<cl_context>(foreign_buffer_in(argument), CL_MEM_CONTEXT) ==
                                 kernel.context->handle.get());
             return native.set_handle(argument.data);
         case Kind::local:
@@ -12212,12 +12228,9 @@ inline bool is_svm_pointer(const Argument& argument) noexcept {
 
 /// Goes on with a new kernel of the driver's, which holds no arguments. The user's handle stays valid.
 inline void replace_native_kernel(KernelState& kernel) {
-    cl_int code = CL_SUCCESS;
-    Handle<cl_kernel> made(driver().CreateKernel(query<cl_program>(kernel.handle.get(), CL_KERNEL_PROGRAM),
-                                                 kernel.signature.name.c_str(), &code));
-    check(code, "making a kernel anew, to pass a buffer where it had shared virtual memory");
-    kernel.launched = made.get();
-    kernel.replacement = std::move(made);
+    kernel.replacement = same_kernel_anew(kernel.handle.get(),
+                                          "making a kernel anew, to pass a buffer where it had shared virtual memory");
+    kernel.launched = kernel.replacement.get();
     kernel.has_reached_svm = false;
     for (ParameterState& parameter : kernel.parameters) parameter.is_set = parameter.has_held_svm = false;
 }
@@ -12398,8 +12411,7 @@ struct BoundValue final : Counted {
     explicit BoundValue(Argument& argument)
         : buffer(buffer_in(argument)), image(image_in(argument)), sampler(sampler_in(argument)) {
         const ArgumentKind kind = argument.type.kind();
-        if (kind == ArgumentKind::foreign_buffer && argument.data != nullptr)
-            foreign = retained(static_cast<cl_mem>(const_cast<void*>(argument.data)));
+        if (cl_mem handle = foreign_buffer_in(argument)) foreign = retained(handle);
         if (kind == ArgumentKind::value || kind == ArgumentKind::raw)
             argument.data = bytes.assign(static_cast<const char*>(argument.data), argument.type.element().size).data();
         if (argument.reached != nullptr) argument.reached = &(reached = *argument.reached);
@@ -12483,9 +12495,7 @@ CLWRAP_API Binding Binding::clone() const {
 
 CLWRAP_API void Binding::operator()(const Launch& launch) const { state().launch(launch, false); }
 
-CLWRAP_API Event Binding::enqueue(const Launch& launch) const {
-    return detail::Internals::make<Event>(state().launch(launch, true));
-}
+CLWRAP_API Event Binding::enqueue(const Launch& launch) const { return detail::as_event(state().launch(launch, true)); }
 
 CLWRAP_API cl_kernel Binding::native() const { return state().kernel->expose(); }
 
@@ -12641,7 +12651,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/source/lexer.hpp
 
@@ -13142,7 +13151,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/program/built_program.hpp
 
@@ -13153,7 +13161,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/program/member_probe.hpp
 
@@ -13166,13 +13173,11 @@ CLWRAP_IMPL_END
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // clwrap/impl/program/recipe.hpp
 
 #include <string>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/program/driver_build.hpp
 
@@ -13197,7 +13202,6 @@ CLWRAP_IMPL_END
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // clwrap/impl/source/name_index.hpp
 
@@ -13393,7 +13397,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/source/file_cursor.hpp
 
@@ -13537,19 +13540,16 @@ CLWRAP_IMPL_END
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // clwrap/impl/source/macro_table.hpp
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // clwrap/impl/source/questions.hpp
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -13863,7 +13863,6 @@ CLWRAP_IMPL_END
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 // clwrap/impl/source/decoding.hpp
 
@@ -14271,7 +14270,7 @@ private:
     }
 
     /// Returns whether the compiler has reached `site`. If that is not known, asks it, unless `unless` is defined.
-    bool reached(std::uint64_t site, std::string_view unless = {}) {
+    bool reached_or_ask(std::uint64_t site, std::string_view unless = {}) {
         const std::string id = hexadecimal(site, 16);
         if (reached_.find(id) != nullptr) return true;
         out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
@@ -14333,7 +14332,7 @@ private:
         if (!stays_defined(guard) || (!again && macros_[guard].directives != 0)) return false;
         out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
                   file.index, ")"});
-        const bool defined_elsewhere = reached(site_of(site, npos));
+        const bool defined_elsewhere = reached_or_ask(site_of(site, npos));
         out_.add({"\n#endif\n"});
         return !defined_elsewhere;
     }
@@ -14448,7 +14447,7 @@ private:
 
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
     bool leave_to_driver(std::string_view name, std::uint64_t site) {
-        if (branches_.in_doubt() && !reached(site)) return true;
+        if (branches_.in_doubt() && !reached_or_ask(site)) return true;
         macros_.lose_track();
         result_.hidden_input = join({"an #include ", name, " in ", top().name, " is left to the driver"});
         if (name.empty()) return false;
@@ -14482,7 +14481,7 @@ private:
             const bool over_budget = out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10);
             const bool costly =
                 again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
-            if (costly && !reached(site, stays_defined(guard) ? guard : "")) return false;
+            if (costly && !reached_or_ask(site, stays_defined(guard) ? guard : "")) return false;
             if (costly) branches_.confirm();
             return true;
         }
@@ -14830,7 +14829,6 @@ CLWRAP_IMPL_END
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // clwrap/impl/source/name_graph.hpp
 
@@ -14843,14 +14841,12 @@ CLWRAP_IMPL_END
 
 #include <string>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/source/token_list.hpp
 
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -15013,7 +15009,7 @@ struct TokenRange {
 
     /// The position of the bracket that closes the one at `open`; `size` if there is none.
     std::size_t closing(std::size_t open) const noexcept {
-        const char opener = first[open].symbol;
+        const char opener = (*this)[open].symbol;
         const char closer = opener == '(' ? ')' : opener == '[' ? ']' : '}';
         std::size_t at = open;
         for (std::size_t depth = 0; at < size; ++at) {
@@ -15446,7 +15442,6 @@ CLWRAP_IMPL_END
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16009,7 +16004,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16257,7 +16251,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #ifndef _WIN32
 #include <sys/stat.h>
@@ -16306,9 +16299,9 @@ private:
 
 inline std::string default_store_directory() {
 #ifdef _WIN32
-    return std::string(environment("LOCALAPPDATA"));
+    return environment("LOCALAPPDATA");
 #else
-    if (!environment("XDG_CACHE_HOME").empty()) return std::string(environment("XDG_CACHE_HOME"));
+    if (!environment("XDG_CACHE_HOME").empty()) return environment("XDG_CACHE_HOME");
     return environment("HOME").empty() ? "" : join({environment("HOME"), "/.cache"});
 #endif
 }
@@ -16419,7 +16412,6 @@ CLWRAP_IMPL_END
 // clwrap/impl/program/type_probe.hpp
 
 #include <string>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16512,7 +16504,7 @@ inline void put_extensions(std::string& key, const ContextState& context) {
 struct KernelEntry {
     std::string driver_name;
     Signature signature;     // Its name is there from the start, and never changes.
-    bool described = false;  // So are its parameters.
+    bool described = false;  // Its parameters have been read.
     bool judged = false;
     KernelFacts facts;
 };
@@ -16875,7 +16867,6 @@ CLWRAP_IMPL_END
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -17254,7 +17245,6 @@ CLWRAP_IMPL_END
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -17273,52 +17263,41 @@ struct BuiltPrograms final : Counted {
     /// Its program is null if there is none.
     Entry find(std::uint64_t key) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (Slot& slot : slots_) {
-            if (slot.entry.key != key || slot.entry.program->exposed.load()) continue;
-            slot.last_use = ++clock_;
-            return slot.entry;
+        for (Entry& entry : entries_) {
+            if (entry.key != key || entry.program->exposed.load()) continue;
+            Entry found = std::move(entry);
+            entries_.erase(&entry);
+            return entries_.push_back(std::move(found));
         }
         return {};
     }
 
     /// Replaces any entry with the same key, and forgets the least recently used until the rest are within the limits.
     void add(Entry entry) {
-        List<Slot> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
+        List<Entry> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (std::size_t i = slots_.size(); i-- > 0;) {
-            if (slots_[i].entry.key == entry.key || slots_[i].entry.program->exposed.load()) forget(i, forgotten);
+        for (std::size_t i = entries_.size(); i-- > 0;) {
+            if (entries_[i].key == entry.key || entries_[i].program->exposed.load()) forget(i, forgotten);
         }
         text_bytes_ += text_bytes_of(entry);
-        slots_.push_back({std::move(entry), ++clock_});
-        while (slots_.size() > max_programs || text_bytes_ > max_text_bytes) {
-            std::size_t oldest = 0;
-            for (std::size_t i = 1; i < slots_.size(); ++i)
-                oldest = slots_[i].last_use < slots_[oldest].last_use ? i : oldest;
-            forget(oldest, forgotten);
-        }
+        entries_.push_back(std::move(entry));
+        while (entries_.size() > max_programs || text_bytes_ > max_text_bytes) forget(0, forgotten);
     }
 
 private:
-    struct Slot {
-        Entry entry;
-        std::uint64_t last_use;
-    };
-
     static std::size_t text_bytes_of(const Entry& entry) noexcept {
         return entry.program->recipe.units.front().text.size();
     }
 
-    void forget(std::size_t index, List<Slot>& forgotten) {
-        text_bytes_ -= text_bytes_of(slots_[index].entry);
-        forgotten.push_back(std::move(slots_[index]));
-        if (index + 1 != slots_.size()) slots_[index] = std::move(slots_.back());
-        slots_.pop_back();
+    void forget(std::size_t index, List<Entry>& forgotten) {
+        text_bytes_ -= text_bytes_of(entries_[index]);
+        forgotten.push_back(std::move(entries_[index]));
+        entries_.erase(&entries_[index]);
     }
 
     std::mutex mutex_;
-    List<Slot> slots_;
+    List<Entry> entries_;  // The least recently used first.
     std::size_t text_bytes_ = 0;
-    std::uint64_t clock_ = 0;
 };
 
 }  // namespace detail
@@ -17329,7 +17308,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/program/binary_record.hpp
 
@@ -17595,7 +17573,7 @@ public:
 
         Ref<BuiltProgram> program = compile_only_ ? Ref<BuiltProgram>() : cache.load(parts_, source_);
         if (program) {
-            describe(*program, cache);
+            record_settings(*program, cache);
             made = finish_build(context_, program, files_.title(), " from the cache", start_);
             return {};
         }
@@ -17664,7 +17642,7 @@ private:
         const bool needs_copy = program->may_have_program_variables();
         if (needs_copy) program = program->copy_from_binaries(context_);
         if (program) reached_ = earlier.reached;
-        if (program && needs_copy) describe(*program, cache);
+        if (program && needs_copy) record_settings(*program, cache);
         return program;
     }
 
@@ -17677,7 +17655,7 @@ private:
                 program = new BuiltProgram;
                 program->report = read_report(context_, build, {&files_, &source_}, nullptr);
                 program->handle = std::move(build.program);
-                describe(*program, cache);
+                record_settings(*program, cache);
                 if (!compile_only_) program->list_kernels();
                 if (!compile_only_ && !with_signatures) program->recover_signatures(context_);
                 return {};
@@ -17698,7 +17676,7 @@ private:
                                     max_passes, " passes through the compiler"}));
     }
 
-    void describe(BuiltProgram& program, const BinaryCache& cache) const {
+    void record_settings(BuiltProgram& program, const BinaryCache& cache) const {
         if (program.recipe.units.empty()) program.recipe.units.push_back({source_.pasted.text(), flags_});
         program.check_arguments = settings_.check_arguments;
         put_devices(program.devices, context_);
@@ -18058,8 +18036,7 @@ inline void check_local_size(const KernelState& kernel, const QueueState& queue,
         kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
                              {"the local size ", range.local.text(range.dimensions), " has no work-items"});
     // Neither limit alone is true everywhere: NVIDIA reports 256 for a kernel and runs up to 1024, and AMD reports 256
-    // for
-    // the device and enforces only the kernel's.
+    // for the device and enforces only the kernel's.
     const std::size_t most = (std::max)(device.max_group, kernel.limits[queue.device_index].max_group);
     if (range.local.product() > most) {
         kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
@@ -18200,7 +18177,7 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 }
 
 /// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
-inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& news) {
+inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& debug_message) {
     KernelState& kernel = launch.kernel;
     const QueueState& queue = steps.queue();
     const std::lock_guard<std::mutex> lock(kernel.mutex);
@@ -18215,7 +18192,7 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     announce_reached_svm(kernel, launch.arguments);
 
     Planner::Plan plan = plan_launch(launch, queue);
-    news = std::move(plan.news);
+    debug_message = std::move(plan.debug_message);
     if (plan.timed || (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails)) steps.want_events();
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
@@ -18242,8 +18219,8 @@ inline List<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& que
         needed = needed || (context_in(argument) != nullptr && context_in(argument) != &context);
     List<MemoryUse> uses;
     for (const Argument& argument : needed ? launch.arguments : Arguments()) {
-        if (const MemoryView* view = buffer_in(argument)) uses.push_back(view->use(0, view->bytes, true, true));
-        if (ImageState* image = image_in(argument)) uses.push_back(image->use(image->whole(), true));
+        const MemoryUse use = use_of(argument);
+        if (use.memory != nullptr) uses.push_back(use);
     }
     return uses;
 }
@@ -18260,17 +18237,18 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
     }
     const List<MemoryUse> uses = is_empty ? List<MemoryUse>() : uses_of(launch, queue, !waits.empty());
-    std::string news;
+    std::string debug_message;
     const auto enqueue = [&](Steps& steps) {
         // The pools are freed without the kernel's mutex, which comes after that of the user events.
-        const cl_int code = retry_after_freeing_pools(context, [&] { return enqueue_launch(launch, steps, news); });
+        const cl_int code =
+            retry_after_freeing_pools(context, [&] { return enqueue_launch(launch, steps, debug_message); });
         if (code != CL_SUCCESS) explain_refusal(kernel, queue, launch.range, code);
         return code;
     };
     Ref<EventState> event = submit({kernel.signature.name.c_str(), Operation::Kind::launch,
                                     tracked ? Operation::Mode::tracked : Operation::Mode::silent, &context, &queue,
                                     waits, uses, 0, enqueue, is_empty, &launch});
-    if (!news.empty()) context.log.write(LogLevel::debug, {news});
+    if (!debug_message.empty()) context.log.write(LogLevel::debug, {debug_message});
     return event;
 }
 
@@ -18803,9 +18781,10 @@ public:
         if (search.best() == before && search.is_settled() == was_settled) return next;
         unsaved_ = unsaved_ || search.has_learnt();
         if (kernel_.context->log.wants(LogLevel::debug)) {
-            next.news = join({"launches of ", kernel_.signature.name, " on ", range.global.text(range.dimensions),
-                              " work-items ", search.is_settled() ? "have settled on" : "now use", " the local size ",
-                              search.best().text(range.dimensions)});
+            next.debug_message =
+                join({"launches of ", kernel_.signature.name, " on ", range.global.text(range.dimensions),
+                      " work-items ", search.is_settled() ? "have settled on" : "now use", " the local size ",
+                      search.best().text(range.dimensions)});
         }
         return next;
     }
@@ -18923,7 +18902,7 @@ CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Waits for the context's work, and lets its observers report. Returns whether all work has ended.
-inline bool wind_down(ContextState& context) {
+inline bool finish_and_report(ContextState& context) {
     const bool idle = drain(context);
     // The child of a fork leaves the profile and the timeline to its parent.
     for (const Ref<Observer>& observer : context.observers) {
@@ -18935,7 +18914,7 @@ inline bool wind_down(ContextState& context) {
 inline void destroy_context(ContextState* context) noexcept {
     Registry<ContextState>::instance().remove(context);
     bool idle = false;
-    ignore_exceptions([&] { idle = wind_down(*context); });
+    ignore_exceptions([&] { idle = finish_and_report(*context); });
     if (context->memory && !idle) context->memory->retired.leak();
     Registry<Log>::instance().remove(&context->log);
     ignore_exceptions([&] { context->log.close(); });
@@ -18964,7 +18943,7 @@ inline void finish_work_at_exit() {
                 while (const Ref<ContextState> context = Registry<ContextState>::instance().find(is_unfinished)) {
                     finished.push_back(context);
                     if (context->device().quirks.unusable_at_exit) driver_has_ended() = true;
-                    wind_down(*context);
+                    finish_and_report(*context);
                 }
             });
         }
@@ -19231,7 +19210,7 @@ struct RecordedLaunch final : Counted {
     std::size_t device_index = 0, largest_group = 1;
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
-    bool uses_passing_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
+    bool uses_reusable_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
     List<Passed> arguments;
     List<Ref<Region>> regions;
 };
@@ -19282,10 +19261,9 @@ private:
     void take(std::size_t index) {
         const Argument& argument = launch_.arguments[index];
         RecordedLaunch::Passed& passed = recorded->arguments[index];
+        cl_mem foreign = foreign_buffer_in(argument);
         const Ref<MemoryView> view =
-            argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr
-                ? wrapped_.push_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
-                : buffer_in(argument);
+            foreign != nullptr ? wrapped_.push_back(wrap_buffer(retained(foreign), 1)) : buffer_in(argument);
         if (ImageState* const image = image_in(argument)) {
             uses_[index] = image->use(image->whole(), true);
             uses_[index].region = {uses_[index].region.offset, image->geometry.size.product() * image->pixel};
@@ -19359,7 +19337,7 @@ private:
         const ImageState* const image = image_in(launch_.arguments[index]);
         if (image == nullptr || image->buffer) {
             const auto& allocation = static_cast<const Allocation&>(*uses_[index].memory);
-            if (allocation.host != nullptr || allocation.pool) recorded->uses_passing_memory = true;
+            if (allocation.host != nullptr || allocation.pool) recorded->uses_reusable_memory = true;
         }
         if (image == nullptr) {
             region.element = element_of_argument(index);
@@ -20582,7 +20560,7 @@ public:
             MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
             notes.unwritten = notes.unwritten.without(filled[i]);
         }
-        if (command->launch && command->launch->uses_passing_memory) command->launch = {};
+        if (command->launch && command->launch->uses_reusable_memory) command->launch = {};
         ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
                       event.get());
         return event;
@@ -20787,11 +20765,8 @@ private:
     void refuse_mapped_arguments(const KernelLaunch& launch) {
         const Lock lock(mutex_);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-            const MemoryView* const view = buffer_in(launch.arguments[i]);
-            ImageState* const image = image_in(launch.arguments[i]);
-            if (image == nullptr && (view == nullptr || view->bytes == 0)) continue;
-            const MemoryUse use =
-                image != nullptr ? image->use(image->whole(), true) : view->use(0, view->bytes, true, true);
+            const MemoryUse use = use_of(launch.arguments[i]);
+            if (use.memory == nullptr || use.region.bytes == 0) continue;
             for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
                 if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch.kernel, i);
             }
@@ -21212,9 +21187,8 @@ inline std::string json_string(std::string_view text) {
 class Timeline {
 public:
     /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written. Where
-    /// another
-    /// process, or a shared library with its own copy of this, is writing `trace.json`, it goes to `trace.2.json` and
-    /// so on.
+    /// another process, or a shared library with its own copy of this, is writing `trace.json`, it goes to
+    /// `trace.2.json` and so on.
     static Timeline* open(const std::string& path) {
         static auto* const mutex = new std::mutex;
         static Timeline* newest = nullptr;
@@ -21982,10 +21956,8 @@ private:
             transfer({view, Direction::to_device, argument.data, 0, view.bytes, placement_});
             return with_buffer(argument, view);
         }
-        const bool foreign = argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr;
-        const Ref<MemoryView> view =
-            foreign ? wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1)
-                    : buffer_in(argument);
+        cl_mem foreign = foreign_buffer_in(argument);
+        const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(retained(foreign), 1) : buffer_in(argument);
         if (view && join_contexts(context_, *view->context))
             return with_buffer(argument, *views_.push_back(copy_of(*view)));
         ImageState* const image = image_in(argument);
@@ -22168,7 +22140,7 @@ private:
                 const std::int64_t start = host_time();
                 event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),
                                              {arguments.data(), arguments.size()}, true);
-                std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
+                std::chrono::nanoseconds time = as_event(event).duration();
                 if (context_.device(device_).quirks.has_false_timestamps || time.count() == 0)
                     time = std::chrono::nanoseconds(host_time() - start);
                 if (time < trial.time) trial.time = time;

@@ -95,8 +95,8 @@ public:
     }
 
     struct Times {
-        double in_c, in_clwrap;  // Medians, in seconds.
-        double ratio;            // The median of clwrap's time divided by that of the C API in the same round.
+        double in_c;   // The median, in seconds.
+        double ratio;  // The median of clwrap's time divided by that of the C API in the same round.
     };
 
     /// Runs as many rounds as fit in a short while, and at least one. The first one checks the result.
@@ -117,7 +117,7 @@ public:
             if (round % 2 == 1) time_c();
         }
         for (std::size_t i = 0; i < in_c.size(); ++i) ratios.push_back(in_clwrap[i] / in_c[i]);
-        return {median(in_c), median(in_clwrap), median(ratios)};
+        return {median(in_c), median(ratios)};
     }
 
 private:

@@ -1,32 +1,7 @@
 #include "checked.hpp"
+#include "support/output.hpp"
 
 #ifndef _WIN32
-#include <fcntl.h>
-#include <unistd.h>
-
-namespace {
-
-/// What `action` sends to the file descriptor `stream`.
-template <class Action>
-std::string output_to(int stream, Action action) {
-    const TemporaryFolder folder;
-    std::fflush(nullptr);
-    const int saved = dup(stream), file = open(folder.write("output", "").c_str(), O_WRONLY);
-    dup2(file, stream);
-    close(file);
-    const auto restore = [&](void*) {
-        std::fflush(nullptr);
-        dup2(saved, stream);
-        close(saved);
-    };
-    {
-        const std::unique_ptr<void, decltype(restore)> at_end(&stream, restore);
-        action();
-    }
-    return read_file(folder / "output");
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and is still rehearsed") {
     SKIP_ON_SLOW_DRIVERS();

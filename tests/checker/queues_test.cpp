@@ -23,7 +23,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: a read that nothing orders after a launch 
         write_on(second);
         b.to_vector();
     }
-    CHECK_NAMES(warning(), "put", "read", "the default queue", "queue ", "after(");
+    CHECK_NAMES(warning(), "put", "read", "the default queue", "on queue ", "after(");
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: a write after a read, and after a write, need an order too") {

@@ -25,7 +25,7 @@ TEST_CASE("sizes, local sizes, offsets and group counts reach the kernel") {
     CHECK(seen(Launch(1000).round_up()).at(1) == 1024);
     CHECK(seen(65537).at(1) == 65537);
     // The kernel is not independent, which shows the split here, and which the checker would report.
-    if (std::getenv("CLWRAP_CHECK") == nullptr) CHECK(seen(Launch(65537).independent()).at(1) < 65537);
+    if (!under_checker()) CHECK(seen(Launch(65537).independent()).at(1) < 65537);
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen({4, -2})), "negative", "-2");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4, 4).local(4))), "2 dimensions", "local size has 1");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(4).local(0))), "no work-items");

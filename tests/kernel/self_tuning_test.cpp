@@ -63,12 +63,13 @@ TEST_CASE("results stay right while self-tuning changes the shape", "[unchecked]
     const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
     std::set<std::string> shapes;
     cl_uint launches = 0;
-    for (int since_change = 0; since_change < 10 && launches<20'000; since_change += shapes.size()> 1 ? 1 : 0) {
+    for (int since_change = 0; since_change < 10 && launches < 20'000;) {
         count(grid.launch(), cells, grid.width, grid.height, ++launches <= 12 ? long_rounds : 0);
         context.finish();
         for (const ProfileRow& row : context.profile().rows) {
             if (row.activity == Activity::kernel) shapes.insert(row.local_size);
         }
+        if (shapes.size() > 1) ++since_change;
     }
     CHECK(shapes.size() > 1);
     CHECK(cells.to_vector() == grid.after(launches));

@@ -1,10 +1,7 @@
 #include <cfloat>
 
+#include "support/output.hpp"
 #include "support/support.hpp"
-
-#ifndef _WIN32
-#include <unistd.h>
-#endif
 
 namespace {
 
@@ -116,8 +113,14 @@ TEST_CASE("the types of values are read from a SPIR-V module") {
     SKIP_UNLESS(shared_context().device().supports_spirv(), "no SPIR-V");
     const Program program = Program::from_spirv(shared_context(), words);
     CHECK(built_of(program).trust == detail::KernelDescription::Trust::types_without_signs);
-    const Signature signature = program.kernel().signature();
-    SKIP_UNLESS(signature.known, "no signatures for SPIR-V");
+}
+
+// Hidden from ordinary runs: of the tested drivers only Intel's GPU runtime gives a signature for this module.
+// tests/drivers/simulator.sh runs it by its tag.
+TEST_CASE("the signature of a SPIR-V kernel has the types of its values", "[.][compiler]") {
+    const Signature signature = Program::from_spirv(shared_context(), module_with_values()).kernel().signature();
+    REQUIRE(signature.known);
+
     CHECK(signature.parameters.at(1).size == 4);
     CHECK(signature.parameters.at(2).size == 1);
     CHECK(signature.parameters.at(3).resolved == "float4");
@@ -160,21 +163,13 @@ TEST_CASE("a silent kernel evaluates the arguments of printf, and prints nothing
             const auto handle = built_of(program).silent_kernel(context_of_program(program), "f", may_print);
             REQUIRE(handle);
             const Kernel kernel = Kernel::retain(handle.get());
-            const TemporaryFolder folder;
-            std::FILE* const file = std::fopen((folder / "out").c_str(), "w");
-            REQUIRE(file != nullptr);
-            std::fflush(stdout);
-            const int original = dup(STDOUT_FILENO);
-            dup2(fileno(file), STDOUT_FILENO);
             std::vector<int> value{4};
-            kernel(1, inout(value));
-            shared_context().finish();
-            std::fflush(stdout);
-            dup2(original, STDOUT_FILENO);
-            close(original);
-            std::fclose(file);
+            std::string printed = output_to(STDOUT_FILENO, [&] {
+                kernel(1, inout(value));
+                shared_context().finish();
+            });
             CHECK(value[0] == 5);
-            return read_file(folder / "out");
+            return printed;
         };
         CHECK(printed_by(false) == "loud 5\n");
         CHECK(printed_by(true).empty());

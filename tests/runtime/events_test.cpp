@@ -2,7 +2,7 @@
 #include <future>
 #include <thread>
 
-#include "support/support.hpp"
+#include "support/busy.hpp"
 
 TEST_CASE("a user event holds commands up until it is completed") {
     const Context context;
@@ -76,17 +76,6 @@ TEST_CASE("a user event that is dropped fails what waits for it") {
     CHECK_THROWS_AS(filled.wait(), Error);
     CHECK_NOTHROW(context.finish());
 }
-
-namespace {
-
-/// Writes 7 after a while, so that a wait that is too short shows.
-Kernel writes_seven_slowly(const Context& context) {
-    return kernel_from("kernel void f(global uint* o) { uint x = 1; for (int i = 0; i < N; ++i) x = (x ^ x >> 7) * "
-                       "2654435761u; *o = x ? 7 : 0; }",
-                       BuildOptions().define("N", running_on("Oclgrind") ? 100 : 20000000), context);
-}
-
-}  // namespace
 
 TEST_CASE("a queue keeps its order past a failed command") {
     const Context context;

@@ -1,16 +1,14 @@
 #include <atomic>
 #include <thread>
 
-#include "support/support.hpp"
+#include "support/busy.hpp"
 
 TEST_CASE("borrowed memory is waited for beside a blocked command of an out-of-order queue") {
     const Context context;
     SKIP_UNLESS(offers_out_of_order(context.device()) && !running_on("Oclgrind"),
                 "no out-of-order queues that overtake");
     const Queue queue = context.make_queue(QueueOptions().out_of_order());
-    const Kernel slow = kernel_from("kernel void f(global uint* o) { uint x = 1; for (int i = 0; i < 20000000; ++i) x "
-                                    "= (x ^ x >> 7) * 2654435761u; *o = x ? 7 : 0; }",
-                                    {}, context);
+    const Kernel slow = writes_seven_slowly(context);
     const Buffer<int> unrelated(context, 1);
     const UserEvent open = context.make_user_event();
     unrelated.fill(0, on(queue).after(open));

@@ -12,3 +12,10 @@ inline Kernel slow_kernel(const Context& context) {
         })",
                        BuildOptions().define("ROUNDS", running_on("Oclgrind") ? 100 : 1000000), context);
 }
+
+/// Writes 7 after a while, so that a wait that is too short shows.
+inline Kernel writes_seven_slowly(const Context& context) {
+    return kernel_from("kernel void f(global uint* o) { uint x = 1; for (int i = 0; i < N; ++i) x = (x ^ x >> 7) * "
+                       "2654435761u; *o = x ? 7 : 0; }",
+                       BuildOptions().define("N", running_on("Oclgrind") ? 100 : 20000000), context);
+}

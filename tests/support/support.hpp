@@ -61,11 +61,13 @@ inline const Context& shared_context() {
     return context;
 }
 
-/// How often a stress test repeats: `usual`, or a twentieth of it under the checker, which makes each launch slow.
-inline int repetitions(int usual) {
+inline bool under_checker() {
     const char* const check = std::getenv("CLWRAP_CHECK");
-    return check != nullptr && check == "all"s ? usual / 20 : usual;
+    return check != nullptr && check == "all"s;
 }
+
+/// How often a stress test repeats: `usual`, or a twentieth of it under the checker, which makes each launch slow.
+inline int repetitions(int usual) { return under_checker() ? usual / 20 : usual; }
 
 inline bool running_on(const std::string& driver) {
     const Device device = shared_context().device();

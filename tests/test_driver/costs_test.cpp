@@ -43,7 +43,7 @@ TEST_CASE_METHOD(OnTestDriver, "launches behind a user event each cost the same,
     CAPTURE(newest_first);
     check_linear_cost([&](const Context& context, const Kernel& scale, const Buffer<int>& data, std::size_t count) {
         std::vector<GatedLaunch> launches;
-        launches.reserve(count);
+        launches.reserve(count + 1);  // An odd number, so that the factors of -1 do not cancel.
         for (std::size_t i = 0; i <= count; ++i) launches.emplace_back(context, scale, data);
         if (newest_first) {
             for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) launch->gate.complete();

@@ -50,10 +50,10 @@ std::size_t checked_size(Size given, cl_int code, const char* owner, const char*
     return static_cast<std::size_t>(size);
 }
 
-/// checked_size() of each, and `unused_axes` for the rest.
+/// checked_size() of each. The remaining axes get `padding`.
 template <class... Sizes>
-Triple checked_sizes(std::size_t unused_axes, cl_int code, const char* owner, const char* what, Sizes... sizes) {
-    Triple result{{unused_axes, unused_axes, unused_axes}};
+Triple checked_sizes(std::size_t padding, cl_int code, const char* owner, const char* what, Sizes... sizes) {
+    Triple result{{padding, padding, padding}};
     std::size_t axis = 0;
     ((result.at[axis++] = checked_size(sizes, code, owner, what)), ...);
     return result;

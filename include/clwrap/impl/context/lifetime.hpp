@@ -11,7 +11,7 @@ CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// Waits for the context's work, and lets its observers report. Returns whether all work has ended.
-inline bool wind_down(ContextState& context) {
+inline bool finish_and_report(ContextState& context) {
     const bool idle = drain(context);
     // The child of a fork leaves the profile and the timeline to its parent.
     for (const Ref<Observer>& observer : context.observers) {
@@ -23,7 +23,7 @@ inline bool wind_down(ContextState& context) {
 inline void destroy_context(ContextState* context) noexcept {
     Registry<ContextState>::instance().remove(context);
     bool idle = false;
-    ignore_exceptions([&] { idle = wind_down(*context); });
+    ignore_exceptions([&] { idle = finish_and_report(*context); });
     if (context->memory && !idle) context->memory->retired.leak();
     Registry<Log>::instance().remove(&context->log);
     ignore_exceptions([&] { context->log.close(); });
@@ -52,7 +52,7 @@ inline void finish_work_at_exit() {
                 while (const Ref<ContextState> context = Registry<ContextState>::instance().find(is_unfinished)) {
                     finished.push_back(context);
                     if (context->device().quirks.unusable_at_exit) driver_has_ended() = true;
-                    wind_down(*context);
+                    finish_and_report(*context);
                 }
             });
         }

@@ -21,8 +21,7 @@ struct BoundValue final : Counted {
     explicit BoundValue(Argument& argument)
         : buffer(buffer_in(argument)), image(image_in(argument)), sampler(sampler_in(argument)) {
         const ArgumentKind kind = argument.type.kind();
-        if (kind == ArgumentKind::foreign_buffer && argument.data != nullptr)
-            foreign = retained(static_cast<cl_mem>(const_cast<void*>(argument.data)));
+        if (cl_mem handle = foreign_buffer_in(argument)) foreign = retained(handle);
         if (kind == ArgumentKind::value || kind == ArgumentKind::raw)
             argument.data = bytes.assign(static_cast<const char*>(argument.data), argument.type.element().size).data();
         if (argument.reached != nullptr) argument.reached = &(reached = *argument.reached);
@@ -106,9 +105,7 @@ CLWRAP_API Binding Binding::clone() const {
 
 CLWRAP_API void Binding::operator()(const Launch& launch) const { state().launch(launch, false); }
 
-CLWRAP_API Event Binding::enqueue(const Launch& launch) const {
-    return detail::Internals::make<Event>(state().launch(launch, true));
-}
+CLWRAP_API Event Binding::enqueue(const Launch& launch) const { return detail::as_event(state().launch(launch, true)); }
 
 CLWRAP_API cl_kernel Binding::native() const { return state().kernel->expose(); }
 

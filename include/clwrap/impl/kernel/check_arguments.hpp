@@ -29,6 +29,19 @@ inline SamplerState* sampler_in(const Argument& argument) noexcept {
                                                          : nullptr;
 }
 
+/// The handle of a buffer of CLHPP's; null for any other argument.
+inline cl_mem foreign_buffer_in(const Argument& argument) noexcept {
+    return argument.type.kind() == ArgumentKind::foreign_buffer ? static_cast<cl_mem>(const_cast<void*>(argument.data))
+                                                                : nullptr;
+}
+
+/// The bytes of a buffer or an image, as a launch uses them; without memory for any other argument.
+inline MemoryUse use_of(const Argument& argument) noexcept {
+    if (const MemoryView* view = buffer_in(argument)) return view->use(0, view->bytes, true, true);
+    ImageState* const image = image_in(argument);
+    return image != nullptr ? image->use(image->whole(), true) : MemoryUse{};
+}
+
 /// The context of a buffer, an image or a sampler; null for any other argument.
 inline ContextState* context_in(const Argument& argument) noexcept {
     if (const MemoryView* view = buffer_in(argument)) return view->context;
@@ -181,7 +194,7 @@ inline void translate(const KernelState& kernel, std::size_t index, const Argume
         }
         case Kind::foreign_buffer:
             require_context(argument.data == nullptr ||
-                            query<cl_context>(static_cast<cl_mem>(const_cast<void*>(argument.data)), CL_MEM_CONTEXT) ==
+                            query<cl_context>(foreign_buffer_in(argument), CL_MEM_CONTEXT) ==
                                 kernel.context->handle.get());
             return native.set_handle(argument.data);
         case Kind::local:

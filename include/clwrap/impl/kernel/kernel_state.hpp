@@ -178,21 +178,26 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     return kernel;
 }
 
+/// Another object of the driver's for the same kernel function, with no arguments set. `doing` is for the error.
+inline Handle<cl_kernel> same_kernel_anew(cl_kernel kernel, const char* doing) {
+    cl_int code = CL_SUCCESS;
+    Handle<cl_kernel> made(driver().CreateKernel(query<cl_program>(kernel, CL_KERNEL_PROGRAM),
+                                                 query<std::string>(kernel, CL_KERNEL_FUNCTION_NAME).c_str(), &code));
+    check(code, doing);
+    return made;
+}
+
 inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
     const Ref<ContextState> context = context_of(handle.get(), CL_KERNEL_CONTEXT);
     const Signature signature = read_signature(handle.get());
-    cl_int code = CL_SUCCESS;
-    const Handle<cl_kernel> fresh(
-        driver().CreateKernel(query<cl_program>(handle.get(), CL_KERNEL_PROGRAM),
-                              query<std::string>(handle.get(), CL_KERNEL_FUNCTION_NAME).c_str(), &code));
-    check(code, "examining a kernel");
+    const Handle<cl_kernel> fresh = same_kernel_anew(handle.get(), "examining a kernel");
+    auto* const program = query<cl_program>(handle.get(), CL_KERNEL_PROGRAM);
     KernelDescription description;
     description.signature = signature;
-    if (context->device().quirks.guesses_types_without_source &&
-        InfoReader(query<cl_program>(handle.get(), CL_KERNEL_PROGRAM)).text(CL_PROGRAM_SOURCE).empty())
+    if (context->device().quirks.guesses_types_without_source && InfoReader(program).text(CL_PROGRAM_SOURCE).empty())
         description.trust = KernelDescription::Trust::address_spaces;
     Ref<KernelState> kernel = make_kernel(*context, std::move(handle), fresh.get(), std::move(description));
-    kernel->wrapped_program = retained(query<cl_program>(kernel->handle.get(), CL_KERNEL_PROGRAM));
+    kernel->wrapped_program = retained(program);
     kernel->exposed = true;
     return kernel;
 }

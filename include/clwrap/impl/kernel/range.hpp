@@ -56,8 +56,7 @@ inline void check_local_size(const KernelState& kernel, const QueueState& queue,
         kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
                              {"the local size ", range.local.text(range.dimensions), " has no work-items"});
     // Neither limit alone is true everywhere: NVIDIA reports 256 for a kernel and runs up to 1024, and AMD reports 256
-    // for
-    // the device and enforces only the kernel's.
+    // for the device and enforces only the kernel's.
     const std::size_t most = (std::max)(device.max_group, kernel.limits[queue.device_index].max_group);
     if (range.local.product() > most) {
         kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,

@@ -41,12 +41,9 @@ inline bool is_svm_pointer(const Argument& argument) noexcept {
 
 /// Goes on with a new kernel of the driver's, which holds no arguments. The user's handle stays valid.
 inline void replace_native_kernel(KernelState& kernel) {
-    cl_int code = CL_SUCCESS;
-    Handle<cl_kernel> made(driver().CreateKernel(query<cl_program>(kernel.handle.get(), CL_KERNEL_PROGRAM),
-                                                 kernel.signature.name.c_str(), &code));
-    check(code, "making a kernel anew, to pass a buffer where it had shared virtual memory");
-    kernel.launched = made.get();
-    kernel.replacement = std::move(made);
+    kernel.replacement = same_kernel_anew(kernel.handle.get(),
+                                          "making a kernel anew, to pass a buffer where it had shared virtual memory");
+    kernel.launched = kernel.replacement.get();
     kernel.has_reached_svm = false;
     for (ParameterState& parameter : kernel.parameters) parameter.is_set = parameter.has_held_svm = false;
 }

@@ -161,7 +161,7 @@ public:
         bool timed = false;  // The launch is to be reported to timed().
         // How many further launches of the same range may take this shape without asking.
         std::uint32_t repeats = UINT32_MAX;
-        std::string news{};  // For the debug log.
+        std::string debug_message{};  // For the debug log.
     };
 
     virtual ~Planner() = default;

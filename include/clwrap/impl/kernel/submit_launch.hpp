@@ -72,7 +72,7 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 }
 
 /// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
-inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& news) {
+inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& debug_message) {
     KernelState& kernel = launch.kernel;
     const QueueState& queue = steps.queue();
     const std::lock_guard<std::mutex> lock(kernel.mutex);
@@ -87,7 +87,7 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& ne
     announce_reached_svm(kernel, launch.arguments);
 
     Planner::Plan plan = plan_launch(launch, queue);
-    news = std::move(plan.news);
+    debug_message = std::move(plan.debug_message);
     if (plan.timed || (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails)) steps.want_events();
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
@@ -114,8 +114,8 @@ inline List<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& que
         needed = needed || (context_in(argument) != nullptr && context_in(argument) != &context);
     List<MemoryUse> uses;
     for (const Argument& argument : needed ? launch.arguments : Arguments()) {
-        if (const MemoryView* view = buffer_in(argument)) uses.push_back(view->use(0, view->bytes, true, true));
-        if (ImageState* image = image_in(argument)) uses.push_back(image->use(image->whole(), true));
+        const MemoryUse use = use_of(argument);
+        if (use.memory != nullptr) uses.push_back(use);
     }
     return uses;
 }
@@ -132,17 +132,18 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
     }
     const List<MemoryUse> uses = is_empty ? List<MemoryUse>() : uses_of(launch, queue, !waits.empty());
-    std::string news;
+    std::string debug_message;
     const auto enqueue = [&](Steps& steps) {
         // The pools are freed without the kernel's mutex, which comes after that of the user events.
-        const cl_int code = retry_after_freeing_pools(context, [&] { return enqueue_launch(launch, steps, news); });
+        const cl_int code =
+            retry_after_freeing_pools(context, [&] { return enqueue_launch(launch, steps, debug_message); });
         if (code != CL_SUCCESS) explain_refusal(kernel, queue, launch.range, code);
         return code;
     };
     Ref<EventState> event = submit({kernel.signature.name.c_str(), Operation::Kind::launch,
                                     tracked ? Operation::Mode::tracked : Operation::Mode::silent, &context, &queue,
                                     waits, uses, 0, enqueue, is_empty, &launch});
-    if (!news.empty()) context.log.write(LogLevel::debug, {news});
+    if (!debug_message.empty()) context.log.write(LogLevel::debug, {debug_message});
     return event;
 }
 

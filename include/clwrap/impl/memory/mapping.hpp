@@ -14,7 +14,7 @@ constexpr cl_map_flags flags_for(MapMode mode) noexcept {
                                         : CL_MAP_READ | CL_MAP_WRITE;
 }
 
-struct MappingState final : Counted {
+struct MappingState final : Counted, MappedMemory {
     static constexpr const char* kind = "Mapping";
 
     Placement placement;
@@ -22,9 +22,7 @@ struct MappingState final : Counted {
     Ref<ImageState> image;  // or the image.
     MemoryUse use{};
     cl_mem memory = nullptr;
-    void* address = nullptr;
     std::size_t bytes = 0;
-    std::size_t row_pitch = 0, slice_pitch = 0;
     bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() {
@@ -73,7 +71,7 @@ struct MappingState final : Counted {
     }
 };
 
-CLWRAP_API void* mapped_address(const MappingState& mapping) noexcept { return mapping.address; }
+CLWRAP_API const MappedMemory& mapped_memory(const MappingState& mapping) noexcept { return mapping; }
 
 CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
     if (mapping.has_gaps && mapping.bytes != 0) {
@@ -82,10 +80,6 @@ CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
     }
     return mapping.bytes;
 }
-
-CLWRAP_API std::size_t mapped_row_bytes(const MappingState& mapping) noexcept { return mapping.row_pitch; }
-
-CLWRAP_API std::size_t mapped_slice_bytes(const MappingState& mapping) noexcept { return mapping.slice_pitch; }
 
 CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
 

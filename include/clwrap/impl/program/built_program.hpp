@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/kernel/kernel_state.hpp"
 #include "clwrap/impl/program/member_probe.hpp"
@@ -34,7 +33,7 @@ inline void put_extensions(std::string& key, const ContextState& context) {
 struct KernelEntry {
     std::string driver_name;
     Signature signature;     // Its name is there from the start, and never changes.
-    bool described = false;  // So are its parameters.
+    bool described = false;  // Its parameters have been read.
     bool judged = false;
     KernelFacts facts;
 };

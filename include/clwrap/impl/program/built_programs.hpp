@@ -4,7 +4,6 @@
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/program/built_program.hpp"
 
@@ -25,52 +24,41 @@ struct BuiltPrograms final : Counted {
     /// Its program is null if there is none.
     Entry find(std::uint64_t key) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (Slot& slot : slots_) {
-            if (slot.entry.key != key || slot.entry.program->exposed.load()) continue;
-            slot.last_use = ++clock_;
-            return slot.entry;
+        for (Entry& entry : entries_) {
+            if (entry.key != key || entry.program->exposed.load()) continue;
+            Entry found = std::move(entry);
+            entries_.erase(&entry);
+            return entries_.push_back(std::move(found));
         }
         return {};
     }
 
     /// Replaces any entry with the same key, and forgets the least recently used until the rest are within the limits.
     void add(Entry entry) {
-        List<Slot> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
+        List<Entry> forgotten;  // Outlives the lock, since releasing a program can take the driver a while.
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (std::size_t i = slots_.size(); i-- > 0;) {
-            if (slots_[i].entry.key == entry.key || slots_[i].entry.program->exposed.load()) forget(i, forgotten);
+        for (std::size_t i = entries_.size(); i-- > 0;) {
+            if (entries_[i].key == entry.key || entries_[i].program->exposed.load()) forget(i, forgotten);
         }
         text_bytes_ += text_bytes_of(entry);
-        slots_.push_back({std::move(entry), ++clock_});
-        while (slots_.size() > max_programs || text_bytes_ > max_text_bytes) {
-            std::size_t oldest = 0;
-            for (std::size_t i = 1; i < slots_.size(); ++i)
-                oldest = slots_[i].last_use < slots_[oldest].last_use ? i : oldest;
-            forget(oldest, forgotten);
-        }
+        entries_.push_back(std::move(entry));
+        while (entries_.size() > max_programs || text_bytes_ > max_text_bytes) forget(0, forgotten);
     }
 
 private:
-    struct Slot {
-        Entry entry;
-        std::uint64_t last_use;
-    };
-
     static std::size_t text_bytes_of(const Entry& entry) noexcept {
         return entry.program->recipe.units.front().text.size();
     }
 
-    void forget(std::size_t index, List<Slot>& forgotten) {
-        text_bytes_ -= text_bytes_of(slots_[index].entry);
-        forgotten.push_back(std::move(slots_[index]));
-        if (index + 1 != slots_.size()) slots_[index] = std::move(slots_.back());
-        slots_.pop_back();
+    void forget(std::size_t index, List<Entry>& forgotten) {
+        text_bytes_ -= text_bytes_of(entries_[index]);
+        forgotten.push_back(std::move(entries_[index]));
+        entries_.erase(&entries_[index]);
     }
 
     std::mutex mutex_;
-    List<Slot> slots_;
+    List<Entry> entries_;  // The least recently used first.
     std::size_t text_bytes_ = 0;
-    std::uint64_t clock_ = 0;
 };
 
 }  // namespace detail

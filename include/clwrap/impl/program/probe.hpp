@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/impl/program/recipe.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/program/driver_build.hpp"
 #include "clwrap/impl/source/analysis.hpp"

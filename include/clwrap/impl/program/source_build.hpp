@@ -81,7 +81,7 @@ public:
 
         Ref<BuiltProgram> program = compile_only_ ? Ref<BuiltProgram>() : cache.load(parts_, source_);
         if (program) {
-            describe(*program, cache);
+            record_settings(*program, cache);
             made = finish_build(context_, program, files_.title(), " from the cache", start_);
             return {};
         }
@@ -150,7 +150,7 @@ private:
         const bool needs_copy = program->may_have_program_variables();
         if (needs_copy) program = program->copy_from_binaries(context_);
         if (program) reached_ = earlier.reached;
-        if (program && needs_copy) describe(*program, cache);
+        if (program && needs_copy) record_settings(*program, cache);
         return program;
     }
 
@@ -163,7 +163,7 @@ private:
                 program = new BuiltProgram;
                 program->report = read_report(context_, build, {&files_, &source_}, nullptr);
                 program->handle = std::move(build.program);
-                describe(*program, cache);
+                record_settings(*program, cache);
                 if (!compile_only_) program->list_kernels();
                 if (!compile_only_ && !with_signatures) program->recover_signatures(context_);
                 return {};
@@ -184,7 +184,7 @@ private:
                                     max_passes, " passes through the compiler"}));
     }
 
-    void describe(BuiltProgram& program, const BinaryCache& cache) const {
+    void record_settings(BuiltProgram& program, const BinaryCache& cache) const {
         if (program.recipe.units.empty()) program.recipe.units.push_back({source_.pasted.text(), flags_});
         program.check_arguments = settings_.check_arguments;
         put_devices(program.devices, context_);

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/detail/element.hpp"
 #include "clwrap/impl/base/list.hpp"

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/base/files.hpp"
@@ -58,9 +57,9 @@ private:
 
 inline std::string default_store_directory() {
 #ifdef _WIN32
-    return std::string(environment("LOCALAPPDATA"));
+    return environment("LOCALAPPDATA");
 #else
-    if (!environment("XDG_CACHE_HOME").empty()) return std::string(environment("XDG_CACHE_HOME"));
+    if (!environment("XDG_CACHE_HOME").empty()) return environment("XDG_CACHE_HOME");
     return environment("HOME").empty() ? "" : join({environment("HOME"), "/.cache"});
 #endif
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/program/probe.hpp"

@@ -35,8 +35,7 @@ struct Completion final : Counted {
     static void CL_CALLBACK from_driver(cl_event /*event*/, cl_int status, void* self) noexcept {
         auto* const completion = static_cast<Completion*>(self);
         // A race detector cannot see that the driver orders this call after the registration. It can see this read of
-        // the
-        // atomic count, which the registering thread changed last, and so reports no false race.
+        // the atomic count, which the registering thread changed last, and so reports no false race.
         static_cast<void>(completion->has_one_owner());
         completion->run(status);
         release(completion);

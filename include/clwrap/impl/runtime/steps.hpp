@@ -78,7 +78,6 @@ public:
 
     /// Has the steps from here on make events.
     void want_events() noexcept { wants_events_ = true; }
-    bool has_events() const noexcept { return wants_events_; }
 
     /// For a command that was enqueued past add(), and has ended by the time that the operation returns.
     void note_event(const EventRef& event) {

@@ -2,8 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/source/name_graph.hpp"
 #include "clwrap/impl/source/program_facts.hpp"
 #include "clwrap/impl/source/telling_names.hpp"

@@ -2,9 +2,7 @@
 
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/source/token_list.hpp"
 
 CLWRAP_IMPL_BEGIN

@@ -2,9 +2,7 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "clwrap/detail/argument.hpp"
 #include "clwrap/impl/source/macro_table.hpp"
 
 CLWRAP_IMPL_BEGIN

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/impl/source/questions.hpp"
 #include "clwrap/impl/source/scanner.hpp"

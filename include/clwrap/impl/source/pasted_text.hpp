@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/source/name_index.hpp"

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/source/file_cursor.hpp"
 #include "clwrap/impl/source/has_include.hpp"
@@ -81,7 +80,7 @@ private:
     }
 
     /// Returns whether the compiler has reached `site`. If that is not known, asks it, unless `unless` is defined.
-    bool reached(std::uint64_t site, std::string_view unless = {}) {
+    bool reached_or_ask(std::uint64_t site, std::string_view unless = {}) {
         const std::string id = hexadecimal(site, 16);
         if (reached_.find(id) != nullptr) return true;
         out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
@@ -143,7 +142,7 @@ private:
         if (!stays_defined(guard) || (!again && macros_[guard].directives != 0)) return false;
         out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
                   file.index, ")"});
-        const bool defined_elsewhere = reached(site_of(site, npos));
+        const bool defined_elsewhere = reached_or_ask(site_of(site, npos));
         out_.add({"\n#endif\n"});
         return !defined_elsewhere;
     }
@@ -258,7 +257,7 @@ private:
 
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
     bool leave_to_driver(std::string_view name, std::uint64_t site) {
-        if (branches_.in_doubt() && !reached(site)) return true;
+        if (branches_.in_doubt() && !reached_or_ask(site)) return true;
         macros_.lose_track();
         result_.hidden_input = join({"an #include ", name, " in ", top().name, " is left to the driver"});
         if (name.empty()) return false;
@@ -292,7 +291,7 @@ private:
             const bool over_budget = out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10);
             const bool costly =
                 again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
-            if (costly && !reached(site, stays_defined(guard) ? guard : "")) return false;
+            if (costly && !reached_or_ask(site, stays_defined(guard) ? guard : "")) return false;
             if (costly) branches_.confirm();
             return true;
         }

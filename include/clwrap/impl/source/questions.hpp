@@ -2,9 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "clwrap/impl/runtime/user_events/blocker.hpp"
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 
 CLWRAP_IMPL_BEGIN

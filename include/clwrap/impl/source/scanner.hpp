@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/source/lexer.hpp"

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "clwrap/detail/build_settings.hpp"
 #include "clwrap/impl/base/files.hpp"

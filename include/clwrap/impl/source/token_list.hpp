@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/memory/element.hpp"
@@ -171,7 +170,7 @@ struct TokenRange {
 
     /// The position of the bracket that closes the one at `open`; `size` if there is none.
     std::size_t closing(std::size_t open) const noexcept {
-        const char opener = first[open].symbol;
+        const char opener = (*this)[open].symbol;
         const char closer = opener == '(' ? ')' : opener == '[' ? ']' : '}';
         std::size_t at = open;
         for (std::size_t depth = 0; at < size; ++at) {

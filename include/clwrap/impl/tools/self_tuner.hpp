@@ -34,9 +34,10 @@ public:
         if (search.best() == before && search.is_settled() == was_settled) return next;
         unsaved_ = unsaved_ || search.has_learnt();
         if (kernel_.context->log.wants(LogLevel::debug)) {
-            next.news = join({"launches of ", kernel_.signature.name, " on ", range.global.text(range.dimensions),
-                              " work-items ", search.is_settled() ? "have settled on" : "now use", " the local size ",
-                              search.best().text(range.dimensions)});
+            next.debug_message =
+                join({"launches of ", kernel_.signature.name, " on ", range.global.text(range.dimensions),
+                      " work-items ", search.is_settled() ? "have settled on" : "now use", " the local size ",
+                      search.best().text(range.dimensions)});
         }
         return next;
     }

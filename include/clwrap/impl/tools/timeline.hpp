@@ -33,9 +33,8 @@ inline std::string json_string(std::string_view text) {
 class Timeline {
 public:
     /// The timeline at `path`, which all contexts share until the process ends; null if it cannot be written. Where
-    /// another
-    /// process, or a shared library with its own copy of this, is writing `trace.json`, it goes to `trace.2.json` and
-    /// so on.
+    /// another process, or a shared library with its own copy of this, is writing `trace.json`, it goes to
+    /// `trace.2.json` and so on.
     static Timeline* open(const std::string& path) {
         static auto* const mutex = new std::mutex;
         static Timeline* newest = nullptr;

@@ -51,10 +51,8 @@ private:
             transfer({view, Direction::to_device, argument.data, 0, view.bytes, placement_});
             return with_buffer(argument, view);
         }
-        const bool foreign = argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr;
-        const Ref<MemoryView> view =
-            foreign ? wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1)
-                    : buffer_in(argument);
+        cl_mem foreign = foreign_buffer_in(argument);
+        const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(retained(foreign), 1) : buffer_in(argument);
         if (view && join_contexts(context_, *view->context))
             return with_buffer(argument, *views_.push_back(copy_of(*view)));
         ImageState* const image = image_in(argument);

@@ -145,7 +145,7 @@ private:
                 const std::int64_t start = host_time();
                 event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),
                                              {arguments.data(), arguments.size()}, true);
-                std::chrono::nanoseconds time = Internals::make<Event>(event).duration();
+                std::chrono::nanoseconds time = as_event(event).duration();
                 if (context_.device(device_).quirks.has_false_timestamps || time.count() == 0)
                     time = std::chrono::nanoseconds(host_time() - start);
                 if (time < trial.time) trial.time = time;

@@ -44,7 +44,7 @@ public:
             MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
             notes.unwritten = notes.unwritten.without(filled[i]);
         }
-        if (command->launch && command->launch->uses_passing_memory) command->launch = {};
+        if (command->launch && command->launch->uses_reusable_memory) command->launch = {};
         ordering_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
                       event.get());
         return event;
@@ -249,11 +249,8 @@ private:
     void refuse_mapped_arguments(const KernelLaunch& launch) {
         const Lock lock(mutex_);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-            const MemoryView* const view = buffer_in(launch.arguments[i]);
-            ImageState* const image = image_in(launch.arguments[i]);
-            if (image == nullptr && (view == nullptr || view->bytes == 0)) continue;
-            const MemoryUse use =
-                image != nullptr ? image->use(image->whole(), true) : view->use(0, view->bytes, true, true);
+            const MemoryUse use = use_of(launch.arguments[i]);
+            if (use.memory == nullptr || use.region.bytes == 0) continue;
             for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
                 if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch.kernel, i);
             }

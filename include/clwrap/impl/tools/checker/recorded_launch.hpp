@@ -47,7 +47,7 @@ struct RecordedLaunch final : Counted {
     std::size_t device_index = 0, largest_group = 1;
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
-    bool uses_passing_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
+    bool uses_reusable_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
     List<Passed> arguments;
     List<Ref<Region>> regions;
 };
@@ -98,10 +98,9 @@ private:
     void take(std::size_t index) {
         const Argument& argument = launch_.arguments[index];
         RecordedLaunch::Passed& passed = recorded->arguments[index];
+        cl_mem foreign = foreign_buffer_in(argument);
         const Ref<MemoryView> view =
-            argument.type.kind() == ArgumentKind::foreign_buffer && argument.data != nullptr
-                ? wrapped_.push_back(wrap_buffer(retained(static_cast<cl_mem>(const_cast<void*>(argument.data))), 1))
-                : buffer_in(argument);
+            foreign != nullptr ? wrapped_.push_back(wrap_buffer(retained(foreign), 1)) : buffer_in(argument);
         if (ImageState* const image = image_in(argument)) {
             uses_[index] = image->use(image->whole(), true);
             uses_[index].region = {uses_[index].region.offset, image->geometry.size.product() * image->pixel};
@@ -175,7 +174,7 @@ private:
         const ImageState* const image = image_in(launch_.arguments[index]);
         if (image == nullptr || image->buffer) {
             const auto& allocation = static_cast<const Allocation&>(*uses_[index].memory);
-            if (allocation.host != nullptr || allocation.pool) recorded->uses_passing_memory = true;
+            if (allocation.host != nullptr || allocation.pool) recorded->uses_reusable_memory = true;
         }
         if (image == nullptr) {
             region.element = element_of_argument(index);
