@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -10,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/detail/query.hpp"
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/detail/states.hpp"
@@ -184,28 +183,18 @@ struct Share {
 std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices, std::vector<double> weights = {},
                              std::size_t alignment = 0);
 
+namespace detail {
+
+std::vector<double> measure_weights(const std::vector<Device>& devices, FunctionRef<void(const Device&)> work);
+
+}  // namespace detail
+
 /// Weights for partition(), which sum to 1, from how fast each device does the same work.
 ///
 /// `work(device)` must return when the work is done. It runs once to warm up, and the best of three more runs counts.
 template <class Work>
 std::vector<double> measure_weights(const std::vector<Device>& devices, Work&& work) {
-    using Clock = std::chrono::steady_clock;
-    std::vector<double> weights;
-    double total = 0;
-    for (const Device& device : devices) {
-        work(device);
-        double best = 0;
-        for (int run = 0; run < 3; ++run) {
-            const Clock::time_point start = Clock::now();
-            work(device);
-            best =
-                std::fmax(best, 1 / std::chrono::duration<double>(Clock::now() - start + Clock::duration(1)).count());
-        }
-        weights.push_back(best);
-        total += best;
-    }
-    for (double& weight : weights) weight /= total;
-    return weights;
+    return detail::measure_weights(devices, [&](const Device& device) { work(device); });
 }
 
 CLWRAP_NAMESPACE_END

@@ -21,16 +21,20 @@ Triple launch_sizes(std::size_t padding, const char* what, Sizes... sizes) {
     return checked_sizes(padding, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
 }
 
-/// What a Launch says of its range. It has no padding, so that two can be compared as bytes.
-struct LaunchGeometry {
-    Triple size;  // In work-items, or in groups.
-    Triple local{{1, 1, 1}};
-    Triple offset{{0, 0, 0}};
+/// Which sizes a Launch has, and what they mean. It is eight bytes without padding, so two are compared in one step.
+struct LaunchForm {
     std::uint8_t dimensions = 1, local_dimensions = 0, offset_dimensions = 0;
     bool counts_groups = false;
     bool round_up = false;
     bool independent = false;
     std::uint8_t unused[2] = {};
+};
+
+/// What a Launch says of its range.
+struct LaunchGeometry : LaunchForm {
+    Triple size;  // In work-items, or in groups.
+    Triple local{{1, 1, 1}};
+    Triple offset{{0, 0, 0}};
 };
 
 struct LaunchState {
@@ -58,7 +62,7 @@ class Launch {
 public:
     /// 1 to 3 global sizes. With a size of 0 the launch checks its arguments and does nothing.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
-    Launch(Sizes... sizes) : state_{{detail::launch_sizes(1, "size", sizes...)}} {
+    Launch(Sizes... sizes) : state_{{{}, detail::launch_sizes(1, "size", sizes...)}} {
         state_.geometry.dimensions = sizeof...(Sizes);
     }
     /// The same from an array, which local(), offset() and groups() take too.

@@ -61,9 +61,9 @@ template <class T>
 class span {
 public:
     /// An empty range.
-    constexpr span() noexcept = default;
+    CLWRAP_DETAIL_INLINE constexpr span() noexcept = default;
     /// `count` elements from `first` on.
-    constexpr span(T* first, std::size_t count) noexcept : data_(first), size_(count) {}
+    CLWRAP_DETAIL_INLINE constexpr span(T* first, std::size_t count) noexcept : data_(first), size_(count) {}
     /// The elements of `range`. Throws ArgumentError for a matrix view with gaps.
     template <class Range,
               std::enable_if_t<
@@ -71,17 +71,17 @@ public:
     span(Range&& range) : data_(std::data(range)), size_(detail::contiguous_size(range)) {}
 
     /// The first element's address.
-    constexpr T* data() const noexcept { return data_; }
+    CLWRAP_DETAIL_INLINE constexpr T* data() const noexcept { return data_; }
     /// The number of elements.
-    constexpr std::size_t size() const noexcept { return size_; }
+    CLWRAP_DETAIL_INLINE constexpr std::size_t size() const noexcept { return size_; }
     /// Whether there are no elements.
-    constexpr bool empty() const noexcept { return size_ == 0; }
+    CLWRAP_DETAIL_INLINE constexpr bool empty() const noexcept { return size_ == 0; }
     /// The start of the range.
-    constexpr T* begin() const noexcept { return data_; }
+    CLWRAP_DETAIL_INLINE constexpr T* begin() const noexcept { return data_; }
     /// The end of the range.
-    constexpr T* end() const noexcept { return data_ + size_; }
+    CLWRAP_DETAIL_INLINE constexpr T* end() const noexcept { return data_ + size_; }
     /// An element, unchecked.
-    constexpr T& operator[](std::size_t index) const noexcept { return data_[index]; }
+    CLWRAP_DETAIL_INLINE constexpr T& operator[](std::size_t index) const noexcept { return data_[index]; }
 
 private:
     T* data_ = nullptr;

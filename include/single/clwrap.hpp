@@ -29,8 +29,6 @@ SOFTWARE.
 
 // clwrap/device.hpp
 
-#include <chrono>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -39,12 +37,9 @@ SOFTWARE.
 #include <utility>
 #include <vector>
 
-// clwrap/detail/query.hpp
+// clwrap/detail/function_ref.hpp
 
-#include <cstddef>
-#include <string>
-#include <type_traits>
-#include <vector>
+#include <utility>
 
 // clwrap/detail/config.hpp
 
@@ -107,10 +102,10 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }
 
 // Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
-// between these two, which have GCC optimise it only lightly, and so compile it in half the time. The files that a
+// between these two, which keep GCC from optimising it, and so more than halve the time to compile it. The files that a
 // repeated launch or each character of a source goes through use the plain pair above.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && !defined(CLWRAP_COMPILED)
-#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")") CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")") CLWRAP_NAMESPACE_BEGIN
 #define CLWRAP_IMPL_END  \
     CLWRAP_NAMESPACE_END \
     _Pragma("GCC pop_options")
@@ -124,6 +119,14 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #define CLWRAP_DETAIL_NOINLINE __attribute__((noinline))
 #else
 #define CLWRAP_DETAIL_NOINLINE
+#endif
+
+// Marks the one-line members of the most used templates. Code that is not optimised inlines nothing else, so each of
+// their hundreds of instances would be compiled as a function of its own, and called.
+#if defined(__GNUC__)
+#define CLWRAP_DETAIL_INLINE __attribute__((always_inline))
+#else
+#define CLWRAP_DETAIL_INLINE
 #endif
 
 // Marks the exception classes, which one shared library must be able to catch from another under hidden visibility.
@@ -152,6 +155,45 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #ifndef CL_VERSION_1_2
 #error "clwrap needs CL_TARGET_OPENCL_VERSION to be 120 or higher"
 #endif
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Signature>
+class FunctionRef;
+
+/// A reference to a function object, which must outlive it. It lets a function that is no template take a lambda,
+/// and never allocates.
+template <class Return, class... Parameters>
+class FunctionRef<Return(Parameters...)> {
+public:
+    template <class Function>
+    CLWRAP_DETAIL_INLINE FunctionRef(const Function& function) noexcept
+        : function_(&function), call_([](const void* target, Parameters... given) -> Return {
+              return (*static_cast<const Function*>(target))(std::forward<Parameters>(given)...);
+          }) {}
+
+    CLWRAP_DETAIL_INLINE Return operator()(Parameters... given) const {
+        return call_(function_, std::forward<Parameters>(given)...);
+    }
+
+private:
+    const void* function_;
+    Return (*call_)(const void*, Parameters...);
+};
+
+/// A function that lies in the same executable or shared library as the code of the user's type `T`.
+template <class T>
+void code_beside() {}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+// clwrap/detail/query.hpp
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+#include <vector>
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -263,12 +305,12 @@ template <class State>
 template <class T>
 class Ref {
 public:
-    Ref() noexcept = default;
+    CLWRAP_DETAIL_INLINE Ref() noexcept = default;
     Ref(T* object) noexcept : object_(object) {
         if (object_ != nullptr) detail::acquire(object_);
     }
     Ref(const Ref& other) noexcept : Ref(other.object_) {}
-    Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+    CLWRAP_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
     Ref& operator=(Ref other) noexcept {
         T* const previous = object_;
         object_ = other.object_;
@@ -279,10 +321,10 @@ public:
         if (object_ != nullptr) detail::release(object_);
     }
 
-    T* get() const noexcept { return object_; }
-    T* operator->() const noexcept { return object_; }
-    T& operator*() const noexcept { return *object_; }
-    explicit operator bool() const noexcept { return object_ != nullptr; }
+    CLWRAP_DETAIL_INLINE T* get() const noexcept { return object_; }
+    CLWRAP_DETAIL_INLINE T* operator->() const noexcept { return object_; }
+    CLWRAP_DETAIL_INLINE T& operator*() const noexcept { return *object_; }
+    CLWRAP_DETAIL_INLINE explicit operator bool() const noexcept { return object_ != nullptr; }
 
 private:
     T* object_ = nullptr;
@@ -291,11 +333,11 @@ private:
 /// Gives clwrap's own code the state of a public object, and its private constructors.
 struct Internals {
     template <class Object>
-    static auto& state(const Object& object) {
+    CLWRAP_DETAIL_INLINE static auto& state(const Object& object) {
         return object.state();
     }
     template <class Object>
-    static auto* state_if_any(const Object& object) noexcept {
+    CLWRAP_DETAIL_INLINE static auto* state_if_any(const Object& object) noexcept {
         return object.state_.get();
     }
     template <class Object, class... Parts>
@@ -521,28 +563,18 @@ struct Share {
 std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices, std::vector<double> weights = {},
                              std::size_t alignment = 0);
 
+namespace detail {
+
+std::vector<double> measure_weights(const std::vector<Device>& devices, FunctionRef<void(const Device&)> work);
+
+}  // namespace detail
+
 /// Weights for partition(), which sum to 1, from how fast each device does the same work.
 ///
 /// `work(device)` must return when the work is done. It runs once to warm up, and the best of three more runs counts.
 template <class Work>
 std::vector<double> measure_weights(const std::vector<Device>& devices, Work&& work) {
-    using Clock = std::chrono::steady_clock;
-    std::vector<double> weights;
-    double total = 0;
-    for (const Device& device : devices) {
-        work(device);
-        double best = 0;
-        for (int run = 0; run < 3; ++run) {
-            const Clock::time_point start = Clock::now();
-            work(device);
-            best =
-                std::fmax(best, 1 / std::chrono::duration<double>(Clock::now() - start + Clock::duration(1)).count());
-        }
-        weights.push_back(best);
-        total += best;
-    }
-    for (double& weight : weights) weight /= total;
-    return weights;
+    return detail::measure_weights(devices, [&](const Device& device) { work(device); });
 }
 
 CLWRAP_NAMESPACE_END
@@ -1324,41 +1356,6 @@ struct std::tuple_element<index, clwrap::ProfileRow> {
 #include <utility>
 #include <vector>
 
-// clwrap/detail/function_ref.hpp
-
-#include <utility>
-
-CLWRAP_NAMESPACE_BEGIN
-namespace detail {
-
-template <class Signature>
-class FunctionRef;
-
-/// A reference to a function object, which must outlive it. It lets a function that is no template take a lambda,
-/// and never allocates.
-template <class Return, class... Parameters>
-class FunctionRef<Return(Parameters...)> {
-public:
-    template <class Function>
-    FunctionRef(const Function& function) noexcept
-        : function_(&function), call_([](const void* target, Parameters... given) -> Return {
-              return (*static_cast<const Function*>(target))(std::forward<Parameters>(given)...);
-          }) {}
-
-    Return operator()(Parameters... given) const { return call_(function_, std::forward<Parameters>(given)...); }
-
-private:
-    const void* function_;
-    Return (*call_)(const void*, Parameters...);
-};
-
-/// A function that lies in the same executable or shared library as the code of the user's type `T`.
-template <class T>
-void code_beside() {}
-
-}  // namespace detail
-CLWRAP_NAMESPACE_END
-
 CLWRAP_NAMESPACE_BEGIN
 
 /// A command that was enqueued. Waiting for it in another queue needs no flush.
@@ -1515,9 +1512,9 @@ template <class T>
 class span {
 public:
     /// An empty range.
-    constexpr span() noexcept = default;
+    CLWRAP_DETAIL_INLINE constexpr span() noexcept = default;
     /// `count` elements from `first` on.
-    constexpr span(T* first, std::size_t count) noexcept : data_(first), size_(count) {}
+    CLWRAP_DETAIL_INLINE constexpr span(T* first, std::size_t count) noexcept : data_(first), size_(count) {}
     /// The elements of `range`. Throws ArgumentError for a matrix view with gaps.
     template <class Range,
               std::enable_if_t<
@@ -1525,17 +1522,17 @@ public:
     span(Range&& range) : data_(std::data(range)), size_(detail::contiguous_size(range)) {}
 
     /// The first element's address.
-    constexpr T* data() const noexcept { return data_; }
+    CLWRAP_DETAIL_INLINE constexpr T* data() const noexcept { return data_; }
     /// The number of elements.
-    constexpr std::size_t size() const noexcept { return size_; }
+    CLWRAP_DETAIL_INLINE constexpr std::size_t size() const noexcept { return size_; }
     /// Whether there are no elements.
-    constexpr bool empty() const noexcept { return size_ == 0; }
+    CLWRAP_DETAIL_INLINE constexpr bool empty() const noexcept { return size_ == 0; }
     /// The start of the range.
-    constexpr T* begin() const noexcept { return data_; }
+    CLWRAP_DETAIL_INLINE constexpr T* begin() const noexcept { return data_; }
     /// The end of the range.
-    constexpr T* end() const noexcept { return data_ + size_; }
+    CLWRAP_DETAIL_INLINE constexpr T* end() const noexcept { return data_ + size_; }
     /// An element, unchecked.
-    constexpr T& operator[](std::size_t index) const noexcept { return data_[index]; }
+    CLWRAP_DETAIL_INLINE constexpr T& operator[](std::size_t index) const noexcept { return data_[index]; }
 
 private:
     T* data_ = nullptr;
@@ -3478,16 +3475,20 @@ Triple launch_sizes(std::size_t padding, const char* what, Sizes... sizes) {
     return checked_sizes(padding, CL_INVALID_GLOBAL_WORK_SIZE, "a launch's ", what, sizes...);
 }
 
-/// What a Launch says of its range. It has no padding, so that two can be compared as bytes.
-struct LaunchGeometry {
-    Triple size;  // In work-items, or in groups.
-    Triple local{{1, 1, 1}};
-    Triple offset{{0, 0, 0}};
+/// Which sizes a Launch has, and what they mean. It is eight bytes without padding, so two are compared in one step.
+struct LaunchForm {
     std::uint8_t dimensions = 1, local_dimensions = 0, offset_dimensions = 0;
     bool counts_groups = false;
     bool round_up = false;
     bool independent = false;
     std::uint8_t unused[2] = {};
+};
+
+/// What a Launch says of its range.
+struct LaunchGeometry : LaunchForm {
+    Triple size;  // In work-items, or in groups.
+    Triple local{{1, 1, 1}};
+    Triple offset{{0, 0, 0}};
 };
 
 struct LaunchState {
@@ -3515,7 +3516,7 @@ class Launch {
 public:
     /// 1 to 3 global sizes. With a size of 0 the launch checks its arguments and does nothing.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
-    Launch(Sizes... sizes) : state_{{detail::launch_sizes(1, "size", sizes...)}} {
+    Launch(Sizes... sizes) : state_{{{}, detail::launch_sizes(1, "size", sizes...)}} {
         state_.geometry.dimensions = sizeof...(Sizes);
     }
     /// The same from an array, which local(), offset() and groups() take too.
@@ -3911,7 +3912,7 @@ struct SourcePart {
         embedded_dir,   // An include folder among the embedded files.
     };
 
-    Kind kind;
+    Kind kind = Kind::text;
     std::string name;
     std::string bytes;
     std::string bundle;  // Names the embedding that it belongs to. An embedded file searches that one's folders first.
@@ -4448,15 +4449,21 @@ private:
     mutable std::atomic<std::size_t> owners_{0};
 };
 
+template <class T>
+void acquire(const T* object) noexcept {
+    object->add_owner();
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 /// Destroys an object that has lost its last owner. A type that needs more than `delete` has an overload.
 template <class T>
 void destroy(T* object) noexcept {
     delete object;
-}
-
-template <class T>
-void acquire(const T* object) noexcept {
-    object->add_owner();
 }
 
 template <class T>
@@ -4470,7 +4477,7 @@ void throw_empty() {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 // clwrap/impl/base/error_codes.hpp
 
 #include <string>
@@ -5106,9 +5113,9 @@ inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler
 template <class Native>
 class Handle {
 public:
-    Handle() noexcept = default;
-    explicit Handle(Native adopted) noexcept : native_(adopted) {}
-    Handle(Handle&& other) noexcept : native_(other.native_) { other.native_ = nullptr; }
+    CLWRAP_DETAIL_INLINE Handle() noexcept = default;
+    CLWRAP_DETAIL_INLINE explicit Handle(Native adopted) noexcept : native_(adopted) {}
+    CLWRAP_DETAIL_INLINE Handle(Handle&& other) noexcept : native_(other.native_) { other.native_ = nullptr; }
     Handle& operator=(Handle&& other) noexcept {
         const Handle previous(native_);
         native_ = other.native_;
@@ -5119,12 +5126,12 @@ public:
         if (native_ != nullptr && !driver_has_ended().load()) release_native(native_);
     }
 
-    Native get() const noexcept { return native_; }
-    explicit operator bool() const noexcept { return native_ != nullptr; }
+    CLWRAP_DETAIL_INLINE Native get() const noexcept { return native_; }
+    CLWRAP_DETAIL_INLINE explicit operator bool() const noexcept { return native_ != nullptr; }
     /// Hands the reference to the caller.
     Native release() noexcept { return std::exchange(native_, nullptr); }
     /// Where a driver call may store a new object. The handle must be empty.
-    Native* receiver() noexcept { return &native_; }
+    CLWRAP_DETAIL_INLINE Native* receiver() noexcept { return &native_; }
 
 private:
     Native native_ = nullptr;
@@ -5525,6 +5532,7 @@ CLWRAP_API std::vector<Device> Device::split(const char* how, const std::vector<
 CLWRAP_IMPL_END
 // clwrap/impl/device/partition.hpp
 
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -5568,6 +5576,25 @@ CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Dev
         offset = end;
     }
     return shares;
+}
+
+CLWRAP_API std::vector<double> detail::measure_weights(const std::vector<Device>& devices,
+                                                       FunctionRef<void(const Device&)> work) {
+    using Clock = std::chrono::steady_clock;
+    std::vector<double> weights(devices.size());
+    double total = 0;
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        work(devices[i]);
+        for (int run = 0; run < 3; ++run) {
+            const Clock::time_point start = Clock::now();
+            work(devices[i]);
+            const std::chrono::duration<double> taken = Clock::now() - start + Clock::duration(1);
+            weights[i] = std::fmax(weights[i], 1 / taken.count());
+        }
+        total += weights[i];
+    }
+    for (double& weight : weights) weight /= total;
+    return weights;
 }
 
 CLWRAP_IMPL_END
@@ -5710,6 +5737,7 @@ CLWRAP_IMPL_END
 // clwrap/impl/base/list.hpp
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <new>
 #include <utility>
@@ -5717,43 +5745,52 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// Raw memory for `count` elements of `size` bytes. A request that overflows becomes one that cannot be met.
+inline void* allocate_elements(std::size_t count, std::size_t size) {
+    return ::operator new(count > PTRDIFF_MAX / size ? PTRDIFF_MAX : count * size);
+}
+
 /// The implementation's growable array, with the members of `std::vector` that it needs, under the same names.
 ///
 /// Every file of a header-only program compiles the implementation, which has some ninety element types. For each,
-/// `std::vector` brings about seventy functions, and those together were most of the compiler's work.
+/// `std::vector` would bring about seventy functions, which together are more work for the compiler than all the rest.
 template <class T>
 class List {
 public:
-    List() noexcept = default;
+    CLWRAP_DETAIL_INLINE List() noexcept = default;
     explicit List(std::size_t count) : List() { resize(count); }
     List(std::size_t count, const T& value) : List() { assign(count, value); }
     List(const T* first, const T* last) : List() { append(first, last); }
     List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
     List(const List& other) : List(other.begin(), other.end()) {}
-    List(List&& other) noexcept { swap(other); }
+    List(List&& other) noexcept : first_(other.first_), size_(other.size_), capacity_(other.capacity_) {
+        other.first_ = nullptr;
+        other.size_ = other.capacity_ = 0;
+    }
     List& operator=(List other) noexcept {
         swap(other);
         return *this;
     }
     ~List() {
-        if (first_ != nullptr) destroy_all();
+        for (std::size_t i = size_; i != 0; --i) first_[i - 1].~T();
+        ::operator delete(first_);
     }
 
-    T* data() noexcept { return first_; }
-    const T* data() const noexcept { return first_; }
-    T* begin() noexcept { return first_; }
-    const T* begin() const noexcept { return first_; }
-    T* end() noexcept { return first_ + size_; }
-    const T* end() const noexcept { return first_ + size_; }
-    T& operator[](std::size_t index) noexcept { return first_[index]; }
-    const T& operator[](std::size_t index) const noexcept { return first_[index]; }
-    T& front() noexcept { return first_[0]; }
-    const T& front() const noexcept { return first_[0]; }
-    T& back() noexcept { return first_[size_ - 1]; }
-    const T& back() const noexcept { return first_[size_ - 1]; }
-    std::size_t size() const noexcept { return size_; }
-    std::size_t capacity() const noexcept { return capacity_; }
-    bool empty() const noexcept { return size_ == 0; }
+    CLWRAP_DETAIL_INLINE T* data() noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE const T* data() const noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE T* begin() noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE T* end() noexcept { return first_ + size_; }
+    CLWRAP_DETAIL_INLINE const T* end() const noexcept { return first_ + size_; }
+    CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return first_[index]; }
+    CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return first_[index]; }
+    CLWRAP_DETAIL_INLINE T& front() noexcept { return first_[0]; }
+    CLWRAP_DETAIL_INLINE const T& front() const noexcept { return first_[0]; }
+    CLWRAP_DETAIL_INLINE T& back() noexcept { return first_[size_ - 1]; }
+    CLWRAP_DETAIL_INLINE const T& back() const noexcept { return first_[size_ - 1]; }
+    CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
+    CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
+    CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
 
     /// `value` is taken by value, so it may be a copy of an element.
     CLWRAP_DETAIL_NOINLINE T& push_back(T value) {
@@ -5805,15 +5842,15 @@ public:
     }
     void reserve(std::size_t count) {
         if (count <= capacity_) return;
-        constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a handle
-                                                         // A request that overflows becomes one that cannot be met.
-        T* const larger =
-            static_cast<T*>(::operator new(count > PTRDIFF_MAX / element_size ? PTRDIFF_MAX : count * element_size));
-        for (std::size_t i = 0; i < size_; ++i) ::new (static_cast<void*>(larger + i)) T(static_cast<T&&>(first_[i]));
-        const std::size_t size = size_;
-        destroy_all();
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
+        T* const larger = static_cast<T*>(allocate_elements(count, sizeof(T)));
+        for (T *from = first_, *to = larger; from != first_ + size_; ++from, ++to) {
+            static_assert(noexcept(T(static_cast<T&&>(*from))), "a failed move would lose elements");
+            ::new (static_cast<void*>(to)) T(static_cast<T&&>(*from));
+            from->~T();
+        }
+        ::operator delete(first_);
         first_ = larger;
-        size_ = size;
         capacity_ = count;
     }
     void swap(List& other) noexcept {
@@ -5825,11 +5862,6 @@ public:
     }
 
 private:
-    CLWRAP_DETAIL_NOINLINE void destroy_all() noexcept {
-        clear();
-        ::operator delete(first_);
-    }
-
     T* first_ = nullptr;
     std::size_t size_ = 0, capacity_ = 0;
 };
@@ -11094,7 +11126,6 @@ CLWRAP_IMPL_END
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 // clwrap/impl/kernel/check_arguments.hpp
 
@@ -11355,8 +11386,49 @@ CLWRAP_IMPL_END
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
+// clwrap/impl/base/inline_mutex.hpp
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// A mutex that a thread takes and gives up with one instruction each, as long as no other thread wants it. A
+/// `std::mutex` calls the C library for both, which would be a sixth of clwrap's work for a repeated launch. Threads
+/// that have to wait sleep. It is not recursive, and a thread must keep it alive until its unlock() has returned.
+class InlineMutex {
+public:
+    void lock() {
+        State expected = State::free;
+        if (!state_.compare_exchange_strong(expected, State::held, std::memory_order_acquire)) sleep_until_taken();
+    }
+    void unlock() noexcept {
+        if (state_.exchange(State::free, std::memory_order_release) == State::wanted) wake_one();
+    }
+
+private:
+    enum class State { free, held, wanted };  // `wanted` is held, and others may be asleep.
+
+    CLWRAP_DETAIL_NOINLINE void sleep_until_taken() {
+        std::unique_lock<std::mutex> lock(sleepers_);
+        while (state_.exchange(State::wanted, std::memory_order_acquire) != State::free) freed_.wait(lock);
+    }
+    // With `sleepers_` held, no thread is between its test of the state and its sleep.
+    CLWRAP_DETAIL_NOINLINE void wake_one() noexcept {
+        const std::lock_guard<std::mutex> lock(sleepers_);
+        freed_.notify_one();
+    }
+
+    std::atomic<State> state_{State::free};
+    std::mutex sleepers_;
+    std::condition_variable freed_;
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
 // clwrap/impl/kernel/kernel_facts.hpp
 
 #include <cstddef>
@@ -11711,10 +11783,10 @@ struct KernelState final : Counted {
     Ref<ObserverNotes> notes;
 
     // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
-    std::mutex mutex;
+    InlineMutex mutex;
     cl_kernel launched = nullptr;  // What takes the arguments: `handle`, or `replacement` if there is one.
     Handle<cl_kernel> replacement;
-    std::vector<ParameterState> parameters;
+    List<ParameterState> parameters;
 
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
@@ -11722,7 +11794,7 @@ struct KernelState final : Counted {
 
     /// The handle, for the user.
     cl_kernel expose() {
-        const std::lock_guard<std::mutex> lock(mutex);
+        const std::lock_guard<InlineMutex> lock(mutex);
         exposed = true;
         repeatable.granted = repeatable.remaining = 0;
         return handle.get();
@@ -11780,7 +11852,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;
     kernel->last_launch = context.launch_history.add(kernel->signature.name);
-    kernel->parameters = std::vector<ParameterState>(kernel->signature.parameters.size());
+    kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
         const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
         if (description.check_arguments) kernel->parameters[i].rule = rule;
@@ -12273,7 +12345,7 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
 
 /// Tells the driver which other shared virtual memory the kernel reaches, in place of what it was told before.
 inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
-    std::vector<const void*> reached;
+    List<const void*> reached;
     for (const Argument& argument : arguments) {
         for (const void* pointer : svm_reached(argument)) {
             if (pointer != nullptr) reached.push_back(pointer);
@@ -12347,16 +12419,17 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
     return true;
 }
 
+inline bool agree_but_for_size(const LaunchGeometry& a, const LaunchGeometry& b) noexcept {
+    const LaunchForm &form_of_a = a, &form_of_b = b;
+    return std::memcmp(&form_of_a, &form_of_b, sizeof(LaunchForm)) == 0 &&
+           (a.local_dimensions == 0 || a.local == b.local) && (a.offset_dimensions == 0 || a.offset == b.offset);
+}
+
 /// Whether a launch that differs from the last in its size alone can go to the driver as it is. If so, `last` takes
 /// that size.
-CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last,
-                                                          const LaunchGeometry& geometry) noexcept {
-    LaunchGeometry resized = last.geometry;
-    resized.size = geometry.size;
-    if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
-        geometry.size.product() >= last.any_size_below)
-        return false;
-    last.range.global = last.geometry.size = geometry.size;
+CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last, const Triple& size) noexcept {
+    if (size.has_zero() || size.product() >= last.any_size_below) return false;
+    last.range.global = last.geometry.size = size;
     return true;
 }
 
@@ -12370,13 +12443,13 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
         queue.blocked.load(std::memory_order_relaxed))
         return false;
 
-    const std::lock_guard<std::mutex> lock(kernel.mutex);
+    const std::lock_guard<InlineMutex> lock(kernel.mutex);
     RepeatableLaunch& last = kernel.repeatable;
     if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size())
         return false;
-    if (std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0 &&
-        !repeat_with_other_size(last, launch.geometry))
-        return false;
+    const LaunchGeometry& geometry = launch.geometry;
+    if (!agree_but_for_size(last.geometry, geometry)) return false;
+    if (!(last.geometry.size == geometry.size) && !repeat_with_other_size(last, geometry.size)) return false;
     if (!repeat_arguments(kernel, arguments)) return false;
     const Range& range = last.range;
     if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, range.dimensions,
@@ -12460,18 +12533,22 @@ struct BindingState final : Counted {
                               signature.known ? "'" : "' that the driver tells of; set it by index"});
     }
 
-    Ref<EventState> launch(const Launch& launch, bool tracked) {
+    /// See repeat_launch().
+    bool repeat(const Launch& launch) {
+        const std::lock_guard<std::recursive_mutex> lock(mutex);
+        return repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()});
+    }
+
+    CLWRAP_DETAIL_NOINLINE Ref<EventState> launch(const Launch& launch, bool tracked) {
         std::unique_lock<std::recursive_mutex> lock(mutex);
-        if (!tracked && repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()}))
-            return {};
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].type.kind() == ArgumentKind::none)
                 kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS,
                                         {"has not been set in this Binding; call set() first"});
         }
-        // Any other launch may wait, and a callback may launch this Binding meanwhile, so it works on a copy without
+        // This launch may wait, and a callback may launch this Binding meanwhile, so it works on a copy without
         // the lock.
-        const std::vector<Argument> copied = arguments;
+        const List<Argument> copied = arguments;
         const List<Ref<BoundValue>> kept = values;
         lock.unlock();
         return kernel->context->code.launch(*kernel, Internals::state(launch), {copied.data(), copied.size()}, tracked);
@@ -12479,7 +12556,7 @@ struct BindingState final : Counted {
 
     Ref<KernelState> kernel;
     std::recursive_mutex mutex;
-    std::vector<Argument> arguments;
+    List<Argument> arguments;
     List<Ref<BoundValue>> values;
 };
 
@@ -12493,7 +12570,9 @@ CLWRAP_API Binding Binding::clone() const {
     return copy;
 }
 
-CLWRAP_API void Binding::operator()(const Launch& launch) const { state().launch(launch, false); }
+CLWRAP_API void Binding::operator()(const Launch& launch) const {
+    if (!state().repeat(launch)) state().launch(launch, false);
+}
 
 CLWRAP_API Event Binding::enqueue(const Launch& launch) const { return detail::as_event(state().launch(launch, true)); }
 
@@ -13167,7 +13246,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 // clwrap/impl/program/probe.hpp
 
@@ -13210,7 +13288,7 @@ CLWRAP_IMPL_END
 #include <string>
 #include <string_view>
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// From names to positions in a vector. Every table of names uses this one type, since each further instantiation of
@@ -13228,7 +13306,7 @@ inline void set_position(NameIndex& index, std::string_view name, std::size_t po
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -15432,8 +15510,8 @@ private:
     }
 
     const TokenList& list_;
-    std::vector<List<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
-    List<std::size_t> last_node_of_;            // For each word, the last node that mentioned it.
+    List<List<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
+    List<std::size_t> last_node_of_;     // For each word, the last node that mentioned it.
 };
 
 }  // namespace detail
@@ -16238,7 +16316,7 @@ private:
         }
     }
 
-    std::vector<Candidate> candidates_;
+    List<Candidate> candidates_;
     List<StructMember> members_;
 };
 
@@ -16631,7 +16709,7 @@ public:
         copy->report = report;
         copy->recipe = recipe;
         const Lock lock(mutex_);
-        for (const KernelEntry& entry : kernels) copy->kernels.emplace_back() = entry;
+        copy->kernels = kernels;
         copy->types = types;
         copy->probed = probed && !probe_failed_;
         copy->analysis_ = analysis_;
@@ -16666,7 +16744,7 @@ public:
     /// Where to keep what launches have shown; empty when the cache is off for this program.
     std::optional<Store> learning_store() const {
         if (!cached) return std::nullopt;
-        return Store(cache_directory, "launches", 1);
+        return std::make_optional<Store>(cache_directory, "launches", 1);
     }
 
     /// A short key for its devices, drivers, options and text.
@@ -17150,9 +17228,7 @@ CLWRAP_IMPL_END
 
 CLWRAP_IMPL_BEGIN
 
-CLWRAP_API Source::Source(std::string_view code) {
-    parts_.push_back({detail::SourcePart::Kind::text, {}, std::string(code), {}});
-}
+CLWRAP_API Source::Source(std::string_view code) : parts_(1) { parts_[0].bytes = code; }
 CLWRAP_API Source::Source(const std::string& code) : Source(std::string_view(code)) {}
 CLWRAP_API Source::Source(const char* code) : Source(std::string_view(code != nullptr ? code : "")) {
     if (code == nullptr) detail::throw_argument_error(CL_INVALID_VALUE, {"a program's text cannot be a null pointer"});
@@ -17824,7 +17900,6 @@ CLWRAP_IMPL_END
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 CLWRAP_IMPL_BEGIN
@@ -17840,10 +17915,9 @@ inline void add_table_line(std::string& out, Pieces cells, std::string_view name
     append(out, {"  ", name, "\n"});
 }
 
-/// Adds one run to its row, and keeps the rows in order.
-inline void add_to_profile(Profile& profile, Activity activity, std::string_view name, std::int64_t nanoseconds,
+/// Adds one run to its row.
+inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::string_view name, std::int64_t nanoseconds,
                            std::uint64_t bytes, std::string_view local_size = {}) {
-    std::vector<ProfileRow>& rows = profile.rows;
     std::size_t i = 0;
     while (i < rows.size() && (rows[i].activity != activity || rows[i].name != name)) ++i;
     if (i == rows.size()) rows.push_back({activity, std::string(name), 0, {}, 0});
@@ -17851,12 +17925,21 @@ inline void add_to_profile(Profile& profile, Activity activity, std::string_view
     rows[i].total += std::chrono::nanoseconds(nanoseconds);
     rows[i].bytes += bytes;
     rows[i].local_size = local_size;
-    for (; i > 0; --i) {
-        const bool build = rows[i].activity == Activity::build;
-        const bool after_build = rows[i - 1].activity == Activity::build;
-        if (build == after_build ? rows[i].total <= rows[i - 1].total : build) break;
-        std::swap(rows[i], rows[i - 1]);
+}
+
+/// Copies of `rows`, in the order that Profile::rows promises.
+inline std::vector<ProfileRow> in_profile_order(const List<ProfileRow>& rows) {
+    const auto precedes = [](const ProfileRow& a, const ProfileRow& b) {
+        if ((a.activity == Activity::build) != (b.activity == Activity::build)) return b.activity == Activity::build;
+        return a.total.count() != b.total.count() ? a.total.count() > b.total.count() : &a < &b;
+    };
+    std::vector<ProfileRow> ordered(rows.size());
+    for (const ProfileRow& row : rows) {
+        std::size_t place = 0;
+        for (const ProfileRow& other : rows) place += precedes(other, row) ? 1U : 0U;
+        ordered[place] = row;
     }
+    return ordered;
 }
 
 }  // namespace detail
@@ -18180,7 +18263,7 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& debug_message) {
     KernelState& kernel = launch.kernel;
     const QueueState& queue = steps.queue();
-    const std::lock_guard<std::mutex> lock(kernel.mutex);
+    const std::lock_guard<InlineMutex> lock(kernel.mutex);
     std::unique_lock<std::mutex> handle_lock(kernel.context->exposed_kernel_mutex, std::defer_lock);
     if (kernel.exposed.load()) handle_lock.lock();
     RepeatableLaunch& last = kernel.repeatable;
@@ -18322,7 +18405,7 @@ private:
     }
 
     void check_before_moving_data() {
-        const std::lock_guard<std::mutex> lock(kernel_.mutex);
+        const std::lock_guard<InlineMutex> lock(kernel_.mutex);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const ArgumentType type = given_[i].type;
             const ParameterState& parameter = kernel_.parameters[i];
@@ -18763,8 +18846,9 @@ namespace detail {
 class SelfTuner final : public Planner {
 public:
     /// The kernel owns this, and destroys it before its context and its program.
-    explicit SelfTuner(const KernelState& kernel) : kernel_(kernel) {
-        if (kernel.program && kernel.required_group.at[0] == 0) store_ = kernel.program->learning_store();
+    explicit SelfTuner(const KernelState& kernel)
+        : kernel_(kernel),
+          store_(kernel.program && kernel.required_group.at[0] == 0 ? kernel.program->learning_store() : std::nullopt) {
         if (store_) load();
     }
 
@@ -18863,7 +18947,7 @@ private:
     }
 
     const KernelState& kernel_;
-    std::optional<Store> store_;
+    const std::optional<Store> store_;
     List<Ref<ShapeSearch>> searches_;  // The one that was used last comes first.
     ShapeSearch* current_ = nullptr;   // That of the last plan.
     bool unsaved_ = false;
@@ -21333,7 +21417,7 @@ public:
     bool read_profile(Profile& profile) override {
         std::unique_lock<std::mutex> lock(mutex_);
         const std::string batch = collect_finished();
-        profile = profile_;
+        profile.rows = in_profile_order(profile_);
         write(batch, lock);
         return true;
     }
@@ -21428,7 +21512,7 @@ private:
     std::mutex mutex_;  // Guards what follows.
     List<Ref<Record>> pending_;
     std::size_t next_collecting_ = collecting_interval;
-    Profile profile_;
+    List<ProfileRow> profile_;
     Timeline* timeline_;
     List<QueueTracks> queue_tracks_;
     Tracks build_tracks_{"builds"};

@@ -61,26 +61,28 @@ measure_instructions() {
     done
 }
 
-# Prints the median of three compiles, in seconds of processor time.
-compile_seconds() {
-    local TIMEFORMAT='%U %S'
-    for _ in 1 2 3; do
-        { time "${CXX:-c++}" -std=c++17 -I "$clwrap_root/include" -c "$@" -o timed.o 2>&3; } 3>&2 2>&1
-    done | awk '{ print $1 + $2 }' | sort -n | sed -n 2p
+# time_compile NAME OPTION...: prints the name, and the seconds of processor time in user and system mode.
+time_compile() {
+    local TIMEFORMAT="$1|%U|%S"
+    { time "${CXX:-c++}" -std=c++17 -I "$clwrap_root/include" -c "${@:2}" -o timed.o 2>&3; } 3>&2 2>&1
 }
 
+# The files take five turns, and the least time of each counts, since other work on the machine only ever adds to it.
 measure_compile() {
-    local level theirs saxpy=$clwrap_root/examples/saxpy.cpp
-    compare() {
-        local ours
-        ours=$(compile_seconds "$level" "${@:2}")
-        awk "BEGIN { printf \"compiling $1, $level: CLHPP %.2f s; clwrap %.2f s (%.2f)\n\", $theirs, $ours, $ours / $theirs }"
-    }
+    local level saxpy=$clwrap_root/examples/saxpy.cpp
     for level in -O2 -O0; do
-        theirs=$(compile_seconds $level "$clwrap_root/tests/bench/saxpy_clhpp.cpp")
-        compare "saxpy, compiled once" -DCLWRAP_COMPILED "$saxpy"
-        compare "a file that launches and reads, header-only" "$clwrap_root/tests/bench/launch_and_read.cpp"
-        compare "saxpy, header-only" "$saxpy"
+        for _ in 1 2 3 4 5; do
+            time_compile "saxpy on CLHPP" $level "$clwrap_root/tests/bench/saxpy_clhpp.cpp"
+            time_compile "saxpy, compiled once" $level -DCLWRAP_COMPILED "$saxpy"
+            time_compile "a file that launches and reads, header-only" $level "$clwrap_root/tests/bench/launch_and_read.cpp"
+            time_compile "saxpy, header-only" $level "$saxpy"
+        done | awk -F '|' -v level=$level '
+            !($1 in least) { names[++count] = $1; least[$1] = $2 + $3 }
+            $2 + $3 < least[$1] { least[$1] = $2 + $3 }
+            END {
+                for (i = 1; i <= count; ++i)
+                    printf "compiling %s, %s: %.2f s (%.2f)\n", names[i], level, least[names[i]], least[names[i]] / least[names[1]]
+            }'
     done
 }
 

@@ -34,6 +34,26 @@ TEST_CASE("sizes, local sizes, offsets and group counts reach the kernel") {
     CHECK_NAMES(MESSAGE_OF(ArgumentError, seen(Launch(8).offset(SIZE_MAX - 2))), "do not fit");
 }
 
+TEST_CASE("a launch that differs from the one before in one part of its range is not taken for it") {
+    const Kernel report = kernel_from(R"(kernel void report(global int* o) {
+        if (get_global_id(0) != get_global_offset(0) || get_global_id(1) || get_global_id(2)) return;
+        o[0] = get_work_dim(); o[1] = get_global_size(0); o[2] = get_local_size(0); o[3] = get_global_offset(0);
+    })");
+    const Buffer<int> o(shared_context(), 4);
+    const auto seen = [&](const Launch& launch) {
+        report(launch, o);
+        report(launch, o);
+        return o.to_vector();
+    };
+    CHECK(seen(Launch(8).local(2).offset(1)) == std::vector<int>{1, 8, 2, 1});
+    CHECK(seen(Launch(8).local(2).offset(3)) == std::vector<int>{1, 8, 2, 3});
+    CHECK(seen(Launch(8).local(4).offset(3)) == std::vector<int>{1, 8, 4, 3});
+    CHECK(seen(Launch(8).local(4)) == std::vector<int>{1, 8, 4, 0});
+    CHECK(seen(Launch(12).local(4)) == std::vector<int>{1, 12, 4, 0});
+    CHECK(seen(Launch::groups(12).local(4)) == std::vector<int>{1, 48, 4, 0});
+    CHECK(seen(Launch::groups(12, 1).local(4, 1)) == std::vector<int>{2, 48, 4, 0});
+}
+
 TEST_CASE("a required group size is used, and reported") {
     const Kernel kernel = kernel_from(R"(kernel __attribute__((reqd_work_group_size(4, 1, 1))) void f(global int* o) {
         local int s[100];

@@ -16,12 +16,14 @@ template <class Return, class... Parameters>
 class FunctionRef<Return(Parameters...)> {
 public:
     template <class Function>
-    FunctionRef(const Function& function) noexcept
+    CLWRAP_DETAIL_INLINE FunctionRef(const Function& function) noexcept
         : function_(&function), call_([](const void* target, Parameters... given) -> Return {
               return (*static_cast<const Function*>(target))(std::forward<Parameters>(given)...);
           }) {}
 
-    Return operator()(Parameters... given) const { return call_(function_, std::forward<Parameters>(given)...); }
+    CLWRAP_DETAIL_INLINE Return operator()(Parameters... given) const {
+        return call_(function_, std::forward<Parameters>(given)...);
+    }
 
 private:
     const void* function_;

@@ -57,10 +57,10 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }
 
 // Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
-// between these two, which have GCC optimise it only lightly, and so compile it in half the time. The files that a
+// between these two, which keep GCC from optimising it, and so more than halve the time to compile it. The files that a
 // repeated launch or each character of a source goes through use the plain pair above.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && !defined(CLWRAP_COMPILED)
-#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")") CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")") CLWRAP_NAMESPACE_BEGIN
 #define CLWRAP_IMPL_END  \
     CLWRAP_NAMESPACE_END \
     _Pragma("GCC pop_options")
@@ -74,6 +74,14 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #define CLWRAP_DETAIL_NOINLINE __attribute__((noinline))
 #else
 #define CLWRAP_DETAIL_NOINLINE
+#endif
+
+// Marks the one-line members of the most used templates. Code that is not optimised inlines nothing else, so each of
+// their hundreds of instances would be compiled as a function of its own, and called.
+#if defined(__GNUC__)
+#define CLWRAP_DETAIL_INLINE __attribute__((always_inline))
+#else
+#define CLWRAP_DETAIL_INLINE
 #endif
 
 // Marks the exception classes, which one shared library must be able to catch from another under hidden visibility.

@@ -22,12 +22,12 @@ template <class State>
 template <class T>
 class Ref {
 public:
-    Ref() noexcept = default;
+    CLWRAP_DETAIL_INLINE Ref() noexcept = default;
     Ref(T* object) noexcept : object_(object) {
         if (object_ != nullptr) detail::acquire(object_);
     }
     Ref(const Ref& other) noexcept : Ref(other.object_) {}
-    Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+    CLWRAP_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
     Ref& operator=(Ref other) noexcept {
         T* const previous = object_;
         object_ = other.object_;
@@ -38,10 +38,10 @@ public:
         if (object_ != nullptr) detail::release(object_);
     }
 
-    T* get() const noexcept { return object_; }
-    T* operator->() const noexcept { return object_; }
-    T& operator*() const noexcept { return *object_; }
-    explicit operator bool() const noexcept { return object_ != nullptr; }
+    CLWRAP_DETAIL_INLINE T* get() const noexcept { return object_; }
+    CLWRAP_DETAIL_INLINE T* operator->() const noexcept { return object_; }
+    CLWRAP_DETAIL_INLINE T& operator*() const noexcept { return *object_; }
+    CLWRAP_DETAIL_INLINE explicit operator bool() const noexcept { return object_ != nullptr; }
 
 private:
     T* object_ = nullptr;
@@ -50,11 +50,11 @@ private:
 /// Gives clwrap's own code the state of a public object, and its private constructors.
 struct Internals {
     template <class Object>
-    static auto& state(const Object& object) {
+    CLWRAP_DETAIL_INLINE static auto& state(const Object& object) {
         return object.state();
     }
     template <class Object>
-    static auto* state_if_any(const Object& object) noexcept {
+    CLWRAP_DETAIL_INLINE static auto* state_if_any(const Object& object) noexcept {
         return object.state_.get();
     }
     template <class Object, class... Parts>

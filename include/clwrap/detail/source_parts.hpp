@@ -18,7 +18,7 @@ struct SourcePart {
         embedded_dir,   // An include folder among the embedded files.
     };
 
-    Kind kind;
+    Kind kind = Kind::text;
     std::string name;
     std::string bytes;
     std::string bundle;  // Names the embedding that it belongs to. An embedded file searches that one's folders first.

@@ -36,15 +36,21 @@ private:
     mutable std::atomic<std::size_t> owners_{0};
 };
 
+template <class T>
+void acquire(const T* object) noexcept {
+    object->add_owner();
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 /// Destroys an object that has lost its last owner. A type that needs more than `delete` has an overload.
 template <class T>
 void destroy(T* object) noexcept {
     delete object;
-}
-
-template <class T>
-void acquire(const T* object) noexcept {
-    object->add_owner();
 }
 
 template <class T>
@@ -58,4 +64,4 @@ void throw_empty() {
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

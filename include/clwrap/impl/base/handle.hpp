@@ -38,9 +38,9 @@ inline void release_native(cl_sampler native) noexcept { driver().ReleaseSampler
 template <class Native>
 class Handle {
 public:
-    Handle() noexcept = default;
-    explicit Handle(Native adopted) noexcept : native_(adopted) {}
-    Handle(Handle&& other) noexcept : native_(other.native_) { other.native_ = nullptr; }
+    CLWRAP_DETAIL_INLINE Handle() noexcept = default;
+    CLWRAP_DETAIL_INLINE explicit Handle(Native adopted) noexcept : native_(adopted) {}
+    CLWRAP_DETAIL_INLINE Handle(Handle&& other) noexcept : native_(other.native_) { other.native_ = nullptr; }
     Handle& operator=(Handle&& other) noexcept {
         const Handle previous(native_);
         native_ = other.native_;
@@ -51,12 +51,12 @@ public:
         if (native_ != nullptr && !driver_has_ended().load()) release_native(native_);
     }
 
-    Native get() const noexcept { return native_; }
-    explicit operator bool() const noexcept { return native_ != nullptr; }
+    CLWRAP_DETAIL_INLINE Native get() const noexcept { return native_; }
+    CLWRAP_DETAIL_INLINE explicit operator bool() const noexcept { return native_ != nullptr; }
     /// Hands the reference to the caller.
     Native release() noexcept { return std::exchange(native_, nullptr); }
     /// Where a driver call may store a new object. The handle must be empty.
-    Native* receiver() noexcept { return &native_; }
+    CLWRAP_DETAIL_INLINE Native* receiver() noexcept { return &native_; }
 
 private:
     Native native_ = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <new>
 #include <utility>
@@ -10,43 +11,52 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// Raw memory for `count` elements of `size` bytes. A request that overflows becomes one that cannot be met.
+inline void* allocate_elements(std::size_t count, std::size_t size) {
+    return ::operator new(count > PTRDIFF_MAX / size ? PTRDIFF_MAX : count * size);
+}
+
 /// The implementation's growable array, with the members of `std::vector` that it needs, under the same names.
 ///
 /// Every file of a header-only program compiles the implementation, which has some ninety element types. For each,
-/// `std::vector` brings about seventy functions, and those together were most of the compiler's work.
+/// `std::vector` would bring about seventy functions, which together are more work for the compiler than all the rest.
 template <class T>
 class List {
 public:
-    List() noexcept = default;
+    CLWRAP_DETAIL_INLINE List() noexcept = default;
     explicit List(std::size_t count) : List() { resize(count); }
     List(std::size_t count, const T& value) : List() { assign(count, value); }
     List(const T* first, const T* last) : List() { append(first, last); }
     List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
     List(const List& other) : List(other.begin(), other.end()) {}
-    List(List&& other) noexcept { swap(other); }
+    List(List&& other) noexcept : first_(other.first_), size_(other.size_), capacity_(other.capacity_) {
+        other.first_ = nullptr;
+        other.size_ = other.capacity_ = 0;
+    }
     List& operator=(List other) noexcept {
         swap(other);
         return *this;
     }
     ~List() {
-        if (first_ != nullptr) destroy_all();
+        for (std::size_t i = size_; i != 0; --i) first_[i - 1].~T();
+        ::operator delete(first_);
     }
 
-    T* data() noexcept { return first_; }
-    const T* data() const noexcept { return first_; }
-    T* begin() noexcept { return first_; }
-    const T* begin() const noexcept { return first_; }
-    T* end() noexcept { return first_ + size_; }
-    const T* end() const noexcept { return first_ + size_; }
-    T& operator[](std::size_t index) noexcept { return first_[index]; }
-    const T& operator[](std::size_t index) const noexcept { return first_[index]; }
-    T& front() noexcept { return first_[0]; }
-    const T& front() const noexcept { return first_[0]; }
-    T& back() noexcept { return first_[size_ - 1]; }
-    const T& back() const noexcept { return first_[size_ - 1]; }
-    std::size_t size() const noexcept { return size_; }
-    std::size_t capacity() const noexcept { return capacity_; }
-    bool empty() const noexcept { return size_ == 0; }
+    CLWRAP_DETAIL_INLINE T* data() noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE const T* data() const noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE T* begin() noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return first_; }
+    CLWRAP_DETAIL_INLINE T* end() noexcept { return first_ + size_; }
+    CLWRAP_DETAIL_INLINE const T* end() const noexcept { return first_ + size_; }
+    CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return first_[index]; }
+    CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return first_[index]; }
+    CLWRAP_DETAIL_INLINE T& front() noexcept { return first_[0]; }
+    CLWRAP_DETAIL_INLINE const T& front() const noexcept { return first_[0]; }
+    CLWRAP_DETAIL_INLINE T& back() noexcept { return first_[size_ - 1]; }
+    CLWRAP_DETAIL_INLINE const T& back() const noexcept { return first_[size_ - 1]; }
+    CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
+    CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
+    CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
 
     /// `value` is taken by value, so it may be a copy of an element.
     CLWRAP_DETAIL_NOINLINE T& push_back(T value) {
@@ -98,15 +108,15 @@ public:
     }
     void reserve(std::size_t count) {
         if (count <= capacity_) return;
-        constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a handle
-                                                         // A request that overflows becomes one that cannot be met.
-        T* const larger =
-            static_cast<T*>(::operator new(count > PTRDIFF_MAX / element_size ? PTRDIFF_MAX : count * element_size));
-        for (std::size_t i = 0; i < size_; ++i) ::new (static_cast<void*>(larger + i)) T(static_cast<T&&>(first_[i]));
-        const std::size_t size = size_;
-        destroy_all();
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
+        T* const larger = static_cast<T*>(allocate_elements(count, sizeof(T)));
+        for (T *from = first_, *to = larger; from != first_ + size_; ++from, ++to) {
+            static_assert(noexcept(T(static_cast<T&&>(*from))), "a failed move would lose elements");
+            ::new (static_cast<void*>(to)) T(static_cast<T&&>(*from));
+            from->~T();
+        }
+        ::operator delete(first_);
         first_ = larger;
-        size_ = size;
         capacity_ = count;
     }
     void swap(List& other) noexcept {
@@ -118,11 +128,6 @@ public:
     }
 
 private:
-    CLWRAP_DETAIL_NOINLINE void destroy_all() noexcept {
-        clear();
-        ::operator delete(first_);
-    }
-
     T* first_ = nullptr;
     std::size_t size_ = 0, capacity_ = 0;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -46,6 +47,25 @@ CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Dev
         offset = end;
     }
     return shares;
+}
+
+CLWRAP_API std::vector<double> detail::measure_weights(const std::vector<Device>& devices,
+                                                       FunctionRef<void(const Device&)> work) {
+    using Clock = std::chrono::steady_clock;
+    std::vector<double> weights(devices.size());
+    double total = 0;
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        work(devices[i]);
+        for (int run = 0; run < 3; ++run) {
+            const Clock::time_point start = Clock::now();
+            work(devices[i]);
+            const std::chrono::duration<double> taken = Clock::now() - start + Clock::duration(1);
+            weights[i] = std::fmax(weights[i], 1 / taken.count());
+        }
+        total += weights[i];
+    }
+    for (double& weight : weights) weight /= total;
+    return weights;
 }
 
 CLWRAP_IMPL_END

@@ -70,18 +70,22 @@ struct BindingState final : Counted {
                               signature.known ? "'" : "' that the driver tells of; set it by index"});
     }
 
-    Ref<EventState> launch(const Launch& launch, bool tracked) {
+    /// See repeat_launch().
+    bool repeat(const Launch& launch) {
+        const std::lock_guard<std::recursive_mutex> lock(mutex);
+        return repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()});
+    }
+
+    CLWRAP_DETAIL_NOINLINE Ref<EventState> launch(const Launch& launch, bool tracked) {
         std::unique_lock<std::recursive_mutex> lock(mutex);
-        if (!tracked && repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()}))
-            return {};
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].type.kind() == ArgumentKind::none)
                 kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS,
                                         {"has not been set in this Binding; call set() first"});
         }
-        // Any other launch may wait, and a callback may launch this Binding meanwhile, so it works on a copy without
+        // This launch may wait, and a callback may launch this Binding meanwhile, so it works on a copy without
         // the lock.
-        const std::vector<Argument> copied = arguments;
+        const List<Argument> copied = arguments;
         const List<Ref<BoundValue>> kept = values;
         lock.unlock();
         return kernel->context->code.launch(*kernel, Internals::state(launch), {copied.data(), copied.size()}, tracked);
@@ -89,7 +93,7 @@ struct BindingState final : Counted {
 
     Ref<KernelState> kernel;
     std::recursive_mutex mutex;
-    std::vector<Argument> arguments;
+    List<Argument> arguments;
     List<Ref<BoundValue>> values;
 };
 
@@ -103,7 +107,9 @@ CLWRAP_API Binding Binding::clone() const {
     return copy;
 }
 
-CLWRAP_API void Binding::operator()(const Launch& launch) const { state().launch(launch, false); }
+CLWRAP_API void Binding::operator()(const Launch& launch) const {
+    if (!state().repeat(launch)) state().launch(launch, false);
+}
 
 CLWRAP_API Event Binding::enqueue(const Launch& launch) const { return detail::as_event(state().launch(launch, true)); }
 

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "clwrap/detail/argument.hpp"
+#include "clwrap/impl/base/inline_mutex.hpp"
 #include "clwrap/impl/kernel/kernel_facts.hpp"
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/kernel/shape.hpp"
@@ -80,10 +80,10 @@ struct KernelState final : Counted {
     Ref<ObserverNotes> notes;
 
     // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
-    std::mutex mutex;
+    InlineMutex mutex;
     cl_kernel launched = nullptr;  // What takes the arguments: `handle`, or `replacement` if there is one.
     Handle<cl_kernel> replacement;
-    std::vector<ParameterState> parameters;
+    List<ParameterState> parameters;
 
     RepeatableLaunch repeatable;
     Ref<Planner> planner;  // Null without self-tuning.
@@ -91,7 +91,7 @@ struct KernelState final : Counted {
 
     /// The handle, for the user.
     cl_kernel expose() {
-        const std::lock_guard<std::mutex> lock(mutex);
+        const std::lock_guard<InlineMutex> lock(mutex);
         exposed = true;
         repeatable.granted = repeatable.remaining = 0;
         return handle.get();
@@ -149,7 +149,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;
     kernel->last_launch = context.launch_history.add(kernel->signature.name);
-    kernel->parameters = std::vector<ParameterState>(kernel->signature.parameters.size());
+    kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
         const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
         if (description.check_arguments) kernel->parameters[i].rule = rule;

@@ -61,16 +61,17 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
     return true;
 }
 
+inline bool agree_but_for_size(const LaunchGeometry& a, const LaunchGeometry& b) noexcept {
+    const LaunchForm &form_of_a = a, &form_of_b = b;
+    return std::memcmp(&form_of_a, &form_of_b, sizeof(LaunchForm)) == 0 &&
+           (a.local_dimensions == 0 || a.local == b.local) && (a.offset_dimensions == 0 || a.offset == b.offset);
+}
+
 /// Whether a launch that differs from the last in its size alone can go to the driver as it is. If so, `last` takes
 /// that size.
-CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last,
-                                                          const LaunchGeometry& geometry) noexcept {
-    LaunchGeometry resized = last.geometry;
-    resized.size = geometry.size;
-    if (std::memcmp(&resized, &geometry, sizeof geometry) != 0 || geometry.size.has_zero() ||
-        geometry.size.product() >= last.any_size_below)
-        return false;
-    last.range.global = last.geometry.size = geometry.size;
+CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last, const Triple& size) noexcept {
+    if (size.has_zero() || size.product() >= last.any_size_below) return false;
+    last.range.global = last.geometry.size = size;
     return true;
 }
 
@@ -84,13 +85,13 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
         queue.blocked.load(std::memory_order_relaxed))
         return false;
 
-    const std::lock_guard<std::mutex> lock(kernel.mutex);
+    const std::lock_guard<InlineMutex> lock(kernel.mutex);
     RepeatableLaunch& last = kernel.repeatable;
     if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size())
         return false;
-    if (std::memcmp(&last.geometry, &launch.geometry, sizeof last.geometry) != 0 &&
-        !repeat_with_other_size(last, launch.geometry))
-        return false;
+    const LaunchGeometry& geometry = launch.geometry;
+    if (!agree_but_for_size(last.geometry, geometry)) return false;
+    if (!(last.geometry.size == geometry.size) && !repeat_with_other_size(last, geometry.size)) return false;
     if (!repeat_arguments(kernel, arguments)) return false;
     const Range& range = last.range;
     if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, range.dimensions,

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/kernel/check_arguments.hpp"
 
@@ -86,7 +85,7 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
 
 /// Tells the driver which other shared virtual memory the kernel reaches, in place of what it was told before.
 inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
-    std::vector<const void*> reached;
+    List<const void*> reached;
     for (const Argument& argument : arguments) {
         for (const void* pointer : svm_reached(argument)) {
             if (pointer != nullptr) reached.push_back(pointer);

@@ -160,7 +160,7 @@ public:
         copy->report = report;
         copy->recipe = recipe;
         const Lock lock(mutex_);
-        for (const KernelEntry& entry : kernels) copy->kernels.emplace_back() = entry;
+        copy->kernels = kernels;
         copy->types = types;
         copy->probed = probed && !probe_failed_;
         copy->analysis_ = analysis_;
@@ -195,7 +195,7 @@ public:
     /// Where to keep what launches have shown; empty when the cache is off for this program.
     std::optional<Store> learning_store() const {
         if (!cached) return std::nullopt;
-        return Store(cache_directory, "launches", 1);
+        return std::make_optional<Store>(cache_directory, "launches", 1);
     }
 
     /// A short key for its devices, drivers, options and text.

@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/program/probe.hpp"
 #include "clwrap/impl/source/member_paths.hpp"
@@ -134,7 +133,7 @@ private:
         }
     }
 
-    std::vector<Candidate> candidates_;
+    List<Candidate> candidates_;
     List<StructMember> members_;
 };
 

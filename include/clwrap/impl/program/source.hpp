@@ -10,9 +10,7 @@
 
 CLWRAP_IMPL_BEGIN
 
-CLWRAP_API Source::Source(std::string_view code) {
-    parts_.push_back({detail::SourcePart::Kind::text, {}, std::string(code), {}});
-}
+CLWRAP_API Source::Source(std::string_view code) : parts_(1) { parts_[0].bytes = code; }
 CLWRAP_API Source::Source(const std::string& code) : Source(std::string_view(code)) {}
 CLWRAP_API Source::Source(const char* code) : Source(std::string_view(code != nullptr ? code : "")) {
     if (code == nullptr) detail::throw_argument_error(CL_INVALID_VALUE, {"a program's text cannot be a null pointer"});

@@ -276,8 +276,8 @@ private:
     }
 
     const TokenList& list_;
-    std::vector<List<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
-    List<std::size_t> last_node_of_;            // For each word, the last node that mentioned it.
+    List<List<std::size_t>> declarers_;  // For each word, the nodes that may declare or define it.
+    List<std::size_t> last_node_of_;     // For each word, the last node that mentioned it.
 };
 
 }  // namespace detail

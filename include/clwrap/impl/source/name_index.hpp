@@ -7,7 +7,7 @@
 
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// From names to positions in a vector. Every table of names uses this one type, since each further instantiation of
@@ -25,4 +25,4 @@ inline void set_position(NameIndex& index, std::string_view name, std::size_t po
 }
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/base/text.hpp"
 #include "clwrap/profile.hpp"
 
@@ -24,10 +24,9 @@ inline void add_table_line(std::string& out, Pieces cells, std::string_view name
     append(out, {"  ", name, "\n"});
 }
 
-/// Adds one run to its row, and keeps the rows in order.
-inline void add_to_profile(Profile& profile, Activity activity, std::string_view name, std::int64_t nanoseconds,
+/// Adds one run to its row.
+inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::string_view name, std::int64_t nanoseconds,
                            std::uint64_t bytes, std::string_view local_size = {}) {
-    std::vector<ProfileRow>& rows = profile.rows;
     std::size_t i = 0;
     while (i < rows.size() && (rows[i].activity != activity || rows[i].name != name)) ++i;
     if (i == rows.size()) rows.push_back({activity, std::string(name), 0, {}, 0});
@@ -35,12 +34,21 @@ inline void add_to_profile(Profile& profile, Activity activity, std::string_view
     rows[i].total += std::chrono::nanoseconds(nanoseconds);
     rows[i].bytes += bytes;
     rows[i].local_size = local_size;
-    for (; i > 0; --i) {
-        const bool build = rows[i].activity == Activity::build;
-        const bool after_build = rows[i - 1].activity == Activity::build;
-        if (build == after_build ? rows[i].total <= rows[i - 1].total : build) break;
-        std::swap(rows[i], rows[i - 1]);
+}
+
+/// Copies of `rows`, in the order that Profile::rows promises.
+inline std::vector<ProfileRow> in_profile_order(const List<ProfileRow>& rows) {
+    const auto precedes = [](const ProfileRow& a, const ProfileRow& b) {
+        if ((a.activity == Activity::build) != (b.activity == Activity::build)) return b.activity == Activity::build;
+        return a.total.count() != b.total.count() ? a.total.count() > b.total.count() : &a < &b;
+    };
+    std::vector<ProfileRow> ordered(rows.size());
+    for (const ProfileRow& row : rows) {
+        std::size_t place = 0;
+        for (const ProfileRow& other : rows) place += precedes(other, row) ? 1U : 0U;
+        ordered[place] = row;
     }
+    return ordered;
 }
 
 }  // namespace detail

@@ -62,7 +62,7 @@ public:
     bool read_profile(Profile& profile) override {
         std::unique_lock<std::mutex> lock(mutex_);
         const std::string batch = collect_finished();
-        profile = profile_;
+        profile.rows = in_profile_order(profile_);
         write(batch, lock);
         return true;
     }
@@ -157,7 +157,7 @@ private:
     std::mutex mutex_;  // Guards what follows.
     List<Ref<Record>> pending_;
     std::size_t next_collecting_ = collecting_interval;
-    Profile profile_;
+    List<ProfileRow> profile_;
     Timeline* timeline_;
     List<QueueTracks> queue_tracks_;
     Tracks build_tracks_{"builds"};

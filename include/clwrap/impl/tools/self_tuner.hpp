@@ -16,8 +16,9 @@ namespace detail {
 class SelfTuner final : public Planner {
 public:
     /// The kernel owns this, and destroys it before its context and its program.
-    explicit SelfTuner(const KernelState& kernel) : kernel_(kernel) {
-        if (kernel.program && kernel.required_group.at[0] == 0) store_ = kernel.program->learning_store();
+    explicit SelfTuner(const KernelState& kernel)
+        : kernel_(kernel),
+          store_(kernel.program && kernel.required_group.at[0] == 0 ? kernel.program->learning_store() : std::nullopt) {
         if (store_) load();
     }
 
@@ -116,7 +117,7 @@ private:
     }
 
     const KernelState& kernel_;
-    std::optional<Store> store_;
+    const std::optional<Store> store_;
     List<Ref<ShapeSearch>> searches_;  // The one that was used last comes first.
     ShapeSearch* current_ = nullptr;   // That of the last plan.
     bool unsaved_ = false;
