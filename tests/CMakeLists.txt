@@ -6,10 +6,18 @@ else()
 endif()
 find_package(Eigen3 QUIET NO_MODULE)
 
-add_library(test_main STATIC support/main.cpp)
-target_include_directories(test_main PUBLIC .)
-target_link_libraries(test_main PUBLIC Catch2::Catch2)
-target_compile_definitions(test_main PUBLIC CLWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Only some packages of Catch2 2 have its main() ready-built, which takes a quarter of a minute to compile.
+add_library(test_main INTERFACE)
+if(TARGET Catch2::Catch2WithMain)
+    target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
+else()
+    add_library(catch_main STATIC support/main.cpp)
+    target_include_directories(catch_main PRIVATE .)
+    target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+    target_link_libraries(test_main INTERFACE catch_main)
+endif()
+target_include_directories(test_main INTERFACE .)
+target_compile_definitions(test_main INTERFACE CLWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CATCH_CONFIG_FAST_COMPILE)
 if(TARGET Eigen3::Eigen)
     target_compile_definitions(test_main INTERFACE CLWRAP_TEST_EIGEN)
     target_include_directories(test_main SYSTEM INTERFACE ${EIGEN3_INCLUDE_DIRS})
@@ -28,7 +36,8 @@ file(GLOB suite_sources CONFIGURE_DEPENDS tune_test.cpp ${patterns})
 set(public_sources ${suite_sources})
 list(FILTER public_sources EXCLUDE REGEX "_internals_test.cpp$")
 
-# The suite is header-only. Except under sanitizers, headers that lead to the single one stand in front of the real ones.
+# The suite is header-only. Headers that lead to the single one stand in front of the real ones, except for sanitizers
+# and coverage, whose reports should name the real files.
 foreach(header clwrap tune)
     file(GENERATE OUTPUT single/clwrap/${header}.hpp CONTENT "#include <single/clwrap.hpp>\n")
 endforeach()
@@ -60,7 +69,9 @@ add_test(NAME process COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/process/check.sh
 if(CLWRAP_SANITIZE)
     return()
 endif()
-target_include_directories(suite BEFORE PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/single")
+if(NOT CMAKE_CXX_FLAGS MATCHES --coverage)
+    target_include_directories(suite BEFORE PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/single")
+endif()
 add_test(NAME single_header_is_current COMMAND "${CMAKE_COMMAND}" -Dcheck=ON -P "${PROJECT_SOURCE_DIR}/cmake/single_header.cmake")
 
 # The same suite compiled once, but for the few tests that reach into the implementation.

@@ -10,7 +10,7 @@ usage: tests/run.sh [MODE]
   (none)            all tests, on the default device
   --drivers         the suite on five drivers and under Wine, and the examples on MPI and PoCL-Remote
   --sanitize LIST   the suite under sanitizers: address,undefined or thread
-  --coverage        the lines of the implementation that the suite and the test driver do not reach
+  --coverage        the lines of the implementation that no test reaches, on any of five drivers
   --fuzz [SECONDS]  libFuzzer on each of the parsers
 END
 }
@@ -88,13 +88,13 @@ case ${1:-} in
     ;;
 --coverage)
     install_packages
-    require_packages gcovr
     provide_german_locale
-    configure_tests coverage "-DCMAKE_CXX_FLAGS=--coverage -fprofile-update=atomic"
-    build coverage compiled_suite driver_suite scenarios
+    configure_tests coverage -DCLWRAP_BUILD_EXAMPLES=ON "-DCMAKE_CXX_FLAGS=--coverage -fprofile-update=atomic"
+    build coverage
     find "$clwrap_root/build/coverage" -name '*.gcda' -delete
-    run_ctest coverage --tests-regex '^(compiled_suite|driver_suite|process)$'
-    gcovr --root "$clwrap_root/include/clwrap/impl" "$clwrap_root/build/coverage/CMakeFiles"
+    # The tests that are left out only try ways to compile and link, with flags of their own.
+    CXXFLAGS=--coverage run_ctest coverage --exclude-regex '^(packaging/(consumers|shipping)|clhpp/|compile/)'
+    "$clwrap_root/tests/drivers/coverage.sh"
     ;;
 --fuzz) fuzz "${2:-30}" ;;
 --help | -h) usage ;;

@@ -6,9 +6,8 @@ set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_packages oclgrind mesa-opencl-icd "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
-require_from_conda_forge pocl7 pocl-cpu=7.1
-require_from_conda_forge intel intel-opencl-rt=2026.2
+require_other_drivers
+require_packages "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
 require_from_conda_forge headers opencl-headers catch2=2.13.8
 scripts=$clwrap_root/tests/drivers
 suite=$programs/tests/suite
@@ -40,11 +39,11 @@ under_wine() {
 
 # Two lanes side by side. Each goes on after a failure, so that one run shows all.
 first_lane() {
-    local status=0
+    local name status=0
     logged pocl-system bounded env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" || status=1
-    logged pocl-7 bounded env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "$suite" || status=1
-    logged oclgrind bounded oclgrind "$suite" || status=1
-    logged rusticl bounded env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "$suite" || status=1
+    for name in pocl-7 oclgrind rusticl; do
+        logged $name on_driver $name "$suite" || status=1
+    done
     logged intel-gpu-simulator "$scripts/simulator.sh" || status=1
     logged applications-clang "$scripts/applications.sh" clang || status=1
     "$scripts/toolchains.sh" || status=1
@@ -52,8 +51,8 @@ first_lane() {
 }
 second_lane() {
     local status=0
-    logged intel bounded env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "$suite" || status=1
-        logged checked bounded env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/compiled_suite" || status=1
+    logged intel on_driver intel "$suite" || status=1
+    logged checked bounded env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/compiled_suite" || status=1
     logged current-headers with_current_headers || status=1
     logged wine under_wine || status=1
     logged applications-wine "$scripts/applications.sh" wine || status=1

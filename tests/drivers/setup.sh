@@ -54,6 +54,24 @@ require_from_conda_forge() {
 # A driver that hangs must not hold up the others.
 bounded() { timeout --kill-after=10 400 "$@"; }
 
+# Installs the drivers that on_driver knows.
+require_other_drivers() {
+    require_packages oclgrind mesa-opencl-icd
+    require_from_conda_forge pocl7 pocl-cpu=7.1
+    require_from_conda_forge intel intel-opencl-rt=2026.2
+}
+
+# on_driver NAME COMMAND...: runs the command where that driver is the only one.
+on_driver() {
+    case $1 in
+    pocl-7) bounded env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "${@:2}" ;;
+    intel) bounded env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "${@:2}" ;;
+    oclgrind) bounded oclgrind "${@:2}" ;;
+    rusticl) bounded env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "${@:2}" ;;
+    *) echo "There is no driver '$1'." >&2 && return 2 ;;
+    esac
+}
+
 # Runs a command with its output in $logs/NAME.log, and says how it went.
 logged() {
     local name=$1 status=0 start=$SECONDS

@@ -16,7 +16,7 @@ trap 'rm -f ./*.aub' EXIT
 
 clang-14 -cl-std=CL1.2 -target spir64 -O2 -emit-llvm -c "$clwrap_root/tests/drivers/unsigned.cl" -o unsigned.bc
 llvm-spirv-14 unsigned.bc -o unsigned.spv
-c++ "${strict[@]}" "$clwrap_root/tests/drivers/simulator_test.cpp" "$programs/tests/libtest_main.a" -lOpenCL -pthread -ldl -o simulator_suite
+c++ "${strict[@]}" "$clwrap_root"/tests/{drivers/simulator_test,support/main}.cpp -lOpenCL -pthread -ldl -o simulator_suite
 
 export OCL_ICD_VENDORS=/etc/OpenCL/vendors/intel.icd CLWRAP_TEST_SPIRV=unsigned.spv
 export NEOReadDebugKeys=1 SetCommandStreamReceiver=1 ProductFamilyOverride=tgllp AUBDumpCaptureFileName=commands.aub
