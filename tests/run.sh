@@ -92,8 +92,8 @@ case ${1:-} in
     configure_tests coverage -DCLWRAP_BUILD_EXAMPLES=ON "-DCMAKE_CXX_FLAGS=--coverage -fprofile-update=atomic"
     build coverage
     find "$clwrap_root/build/coverage" -name '*.gcda' -delete
-    # The tests that are left out only try ways to compile and link, with flags of their own.
-    CXXFLAGS=--coverage run_ctest coverage --exclude-regex '^(packaging/(consumers|shipping)|clhpp/|compile/)'
+    # Left out: tests of ways to compile and link, which have flags of their own, and one that forbids writing files.
+    CXXFLAGS=--coverage run_ctest coverage --exclude-regex '^(packaging/(consumers|shipping)|clhpp/|compile/|applications/embedded)'
     "$clwrap_root/tests/drivers/coverage.sh"
     ;;
 --fuzz) fuzz "${2:-30}" ;;

@@ -36,6 +36,9 @@ public:
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}
+    /// @private The compiler shows the next comment.
+    template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
+    Buffer(const Context&, Range&&, Access = {}) = delete;  // The range has another type; convert it.
     /// A copy of the listed elements.
     Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
         : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}

@@ -35,6 +35,9 @@ public:
         : Image(context, shape, format, access) {
         write(host);
     }
+    /// @private The compiler shows the next comment.
+    template <class Range, class... Rest, detail::IfRangeOfOtherThan<Pixel, Range> = 0>
+    Image(const Context&, const ImageShape&, Range&&, Rest...) = delete;  // The range has another type; convert it.
     /// The first constructor without throwing.
     static Result<Image> try_create(const Context& context, const ImageShape& shape,
                                     const ImageFormat& format = ImageFormat::of<Pixel>(),

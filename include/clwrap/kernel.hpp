@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -40,12 +41,18 @@ public:
         detail::launch_kernel(state(), detail::Internals::state(launch),
                               detail::PackedArguments<Values...>(arguments...));
     }
+    /// @private The compiler shows the next comment.
+    template <class First, class... Rest, std::enable_if_t<!std::is_convertible_v<First, Launch>, int> = 0>
+    void operator()(First&&, const Rest&...) const = delete;  // The size comes first, in integers: kernel(n, x, y).
     /// Launches as operator() does, and returns one event for the whole launch.
     template <class... Values>
     Event enqueue(const Launch& launch, const Values&... arguments) const {
         return detail::enqueue_kernel(state(), detail::Internals::state(launch),
                                       detail::PackedArguments<Values...>(arguments...));
     }
+    /// @private The compiler shows the next comment.
+    template <class First, class... Rest, std::enable_if_t<!std::is_convertible_v<First, Launch>, int> = 0>
+    Event enqueue(First&&, const Rest&...) const = delete;  // The size comes first, in integers: enqueue(n, x, y).
     /// A Binding with the first arguments set: all, some or none.
     template <class... Values>
     Binding bind(const Values&... arguments) const {

@@ -2177,6 +2177,11 @@ constexpr bool check_host_range() noexcept {
 /// Enables the overloads that turn a wrong host range into that one error, and not a list of candidates.
 template <class T, class Range>
 using IfNoRangeOf = std::enable_if_t<!std::is_convertible_v<Range, span<T>>, int>;
+
+/// The same for constructors. Theirs are deleted, so that `std::is_constructible` still tells the truth.
+template <class T, class Range>
+using IfRangeOfOtherThan = std::enable_if_t<
+    is_range<Range> && !std::is_convertible_v<Range, span<const T>> && !std::is_convertible_v<Range, std::size_t>, int>;
 /// The same where pitched() memory will do too.
 template <class T, class Range>
 using IfNoBlockOf = std::enable_if_t<!is_pitched<std::decay_t<Range>>, IfNoRangeOf<T, Range>>;
@@ -2329,6 +2334,9 @@ public:
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
         : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}
+    /// @private The compiler shows the next comment.
+    template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
+    Buffer(const Context&, Range&&, Access = {}) = delete;  // The range has another type; convert it.
     /// A copy of the listed elements.
     Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
         : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
@@ -2763,6 +2771,9 @@ public:
         : Image(context, shape, format, access) {
         write(host);
     }
+    /// @private The compiler shows the next comment.
+    template <class Range, class... Rest, detail::IfRangeOfOtherThan<Pixel, Range> = 0>
+    Image(const Context&, const ImageShape&, Range&&, Rest...) = delete;  // The range has another type; convert it.
     /// The first constructor without throwing.
     static Result<Image> try_create(const Context& context, const ImageShape& shape,
                                     const ImageFormat& format = ImageFormat::of<Pixel>(),
@@ -3642,6 +3653,7 @@ CLWRAP_NAMESPACE_END
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -3727,12 +3739,18 @@ public:
         detail::launch_kernel(state(), detail::Internals::state(launch),
                               detail::PackedArguments<Values...>(arguments...));
     }
+    /// @private The compiler shows the next comment.
+    template <class First, class... Rest, std::enable_if_t<!std::is_convertible_v<First, Launch>, int> = 0>
+    void operator()(First&&, const Rest&...) const = delete;  // The size comes first, in integers: kernel(n, x, y).
     /// Launches as operator() does, and returns one event for the whole launch.
     template <class... Values>
     Event enqueue(const Launch& launch, const Values&... arguments) const {
         return detail::enqueue_kernel(state(), detail::Internals::state(launch),
                                       detail::PackedArguments<Values...>(arguments...));
     }
+    /// @private The compiler shows the next comment.
+    template <class First, class... Rest, std::enable_if_t<!std::is_convertible_v<First, Launch>, int> = 0>
+    Event enqueue(First&&, const Rest&...) const = delete;  // The size comes first, in integers: enqueue(n, x, y).
     /// A Binding with the first arguments set: all, some or none.
     template <class... Values>
     Binding bind(const Values&... arguments) const {

@@ -170,6 +170,22 @@ void wrapped_handles_mix_with_their_originals(const std::string& path) {
         ours.copy_to(wrapped.buffer, on(wrapped.queue)).wait();
         EXPECT(theirs.to_vector() == std::vector<int>(2, 4));
 
+        // A command behind the host's user event holds up one of the module's, which shares the event's fate.
+        for (const bool fails : {false, true}) {
+            const UserEvent gate = context.make_user_event();
+            const Event held = ours.fill(fails ? 9 : 5, on(context.make_queue()).after(gate));
+            const Event follower = wrapped.buffer.fill(fails ? 9 : 5, on(context.make_queue()).after(held));
+            EXPECT(!follower.is_complete());
+            fails ? gate.fail() : gate.complete();
+            bool has_failed = false;
+            try {
+                follower.wait();
+            } catch (const Error&) {
+                has_failed = true;
+            }
+            EXPECT(has_failed == fails && wrapped.buffer.to_vector()[0] == 5);
+        }
+
         // The two have met, and so share their default queue.
         slow(1, theirs);
         EXPECT(wrapped.buffer.to_vector()[0] == 42);

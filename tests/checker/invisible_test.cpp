@@ -82,3 +82,22 @@ TEST_CASE("checker: the profile counts only what the program asked for") {
     CHECK(rows == std::vector<std::string>{"build 1", "put 2", "read 1"});
     CHECK(checked.take().empty());
 }
+
+TEST_CASE_METHOD(Checked, "checker: a launch with a raw handle, or behind an unseen event, runs once and says so") {
+    SKIP_ON_SLOW_DRIVERS();
+    const Buffer<int> x = numbers(), y = numbers();
+    const Kernel ints = kernel("ints");
+    SECTION("a raw handle") {
+        ints(n, x, raw(y.native()), how::accumulate, 0, 0);
+        CHECK_NAMES(warning(), "cannot be rehearsed", "'y' is raw()");
+    }
+    SECTION("an unseen event") {
+        cl_event hold = clCreateUserEvent(context.native(), nullptr);
+        REQUIRE(clEnqueueMarkerWithWaitList(context.queue().native(), 1, &hold, nullptr) == CL_SUCCESS);
+        ints(n, x, y, how::accumulate, 0, 0);
+        clSetUserEventStatus(hold, CL_COMPLETE);
+        clReleaseEvent(hold);
+        CHECK_NAMES(warning(), "cannot be rehearsed", "outside clwrap");
+    }
+    CHECK(y.get(2) == 6);
+}

@@ -158,3 +158,11 @@ TEST_CASE_METHOD(Checked, "checker: a dimension too many or too few is named") {
     kernel("rows")(n, x, y, 16, 0, 0);
     CHECK_NAMES(warning(), "rows(", "dimension");
 }
+
+TEST_CASE_METHOD(Checked, "checker: a gap is found among more written runs than are listed") {
+    SKIP_ON_SLOW_DRIVERS();
+    constexpr int runs = 40000;
+    std::vector<int> y(std::size_t{2} * runs);
+    kernel("put")(runs, out(y), 1, 2, 0);
+    CHECK_NAMES(warning(), "'y'", "element 1,");
+}

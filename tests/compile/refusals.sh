@@ -33,14 +33,21 @@ compile() {
     "$CXX" "${flags[@]}" -include given.hpp -fsyntax-only use.cpp
 }
 
+# Prints the text in the manual's row of that name.
+advice_for() {
+    local row
+    row=$(grep -F "| $1 | \`" "$root/docs/errors.md") || fail "the manual has no row for $1"
+    row=${row#*"| $1 | \`"}
+    echo "${row%\` |}"
+}
+
 # gives_one_error ROW CODE: checks $output against the row of that name in the manual.
 status=0
 gives_one_error() {
-    local row errors
-    row=$(grep -F "| $1 | \`" "$root/docs/errors.md") || fail "the manual has no row for $1"
-    row=${row#*"| $1 | \`"}
+    local advice errors
+    advice=$(advice_for "$1")
     errors=$(grep 'error:' <<<"$output") || true
-    if [[ $errors != *"${row%\` |}"* || $errors == *$'\n'* ]]; then
+    if [[ $errors != *"$advice"* || $errors == *$'\n'* ]]; then
         echo "FAILED: '$2' should give only the error for $1, but gives: $errors" >&2
         status=1
     fi
@@ -89,6 +96,21 @@ refused "a \`std::array\` of four sizes" 'kernel(std::array<int, 4>{})'
 refused "\`ImageFormat::half<cl_float4>()\`" 'ImageFormat::half<cl_float4>()'
 refused "\`kernel(n, x, on(queue))\`" 'kernel(1, on(Queue()))'
 refused "\`after(native_event)\`" 'after(cl_event{})'
+
+# deleted ROW CODE...: for an overload that is deleted, the compiler shows the advice below its one error.
+deleted() {
+    local advice code
+    advice=$(advice_for "$1")
+    for code in "${@:2}"; do
+        expect 1 compile "$code"
+        (($(grep -c 'error:' <<<"$output") == 1)) || fail "'$code' should give one error, but gives: $output"
+        names "$advice"
+    done
+}
+deleted 'a launch without its size' 'kernel(buffer, 2)' 'kernel(in(x))' 'kernel(1.5, buffer)' 'kernel.enqueue(buffer)'
+deleted 'memory made from a range of another type' 'Buffer<float>(context, doubles)' 'Image<float>(context, {2, 2}, doubles)'
+silently compile 'static_assert(!std::is_constructible_v<Buffer<float>, Context, std::vector<double>>);
+                  static_assert(!std::is_invocable_v<Kernel, Buffer<float>>)'
 
 printf '#include <clwrap/clhpp.hpp>\nvoid use(clwrap::Kernel kernel, cl::Image2D image) { kernel(1, image); }\n' >use.cpp
 expect 1 "$CXX" "${flags[@]}" -fsyntax-only use.cpp

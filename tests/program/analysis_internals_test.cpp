@@ -134,6 +134,22 @@ TEST_CASE("each name gives its own facts") {
               .notices_groups.empty());
 }
 
+TEST_CASE("a function is followed however its name and braces are spelt") {
+    const std::string caller = "\nkernel void k(global int* p) { *p = my_id(); }" + neighbour;
+    for (const std::string definition :
+         {"#define MAKE(end, body) int my_##end(void) { return body; }\nMAKE(id, BODY)",
+          "#define NAME(end) my_##end\nint NAME(id)(void) { return BODY; }",
+          "int my_id(void) ?"
+          "?< return BODY; ?"
+          "?>",
+          "#define INLINE __attribute__((always_inline))\nINLINE int my_id(void) { return BODY; }"}) {
+        INFO(definition);
+        const std::string rest = definition + caller;
+        CHECK_FALSE(facts_in("#define BODY get_local_id(0)\n" + rest).notices_groups.empty());
+        CHECK(facts_in("#define BODY get_global_id(0)\n" + rest).notices_groups.empty());
+    }
+}
+
 TEST_CASE("unseen text leaves every doubt, and text that cannot be cut is judged whole") {
     const detail::KernelFacts unseen = facts_in("#include <theirs.h>\nkernel void k(void) {}");
     CHECK_FALSE(unseen.notices_groups.empty());
@@ -186,6 +202,8 @@ TEST_CASE("variables that outlive a launch are told from other declarations") {
         INFO(code);
         CHECK_FALSE(lasting(code));
     }
+    // Some compilers take these in OpenCL C 1.2 too.
+    CHECK(facts_in("static global int n;\nkernel void k(void) {}").has_lasting_effects);
 }
 
 TEST_CASE("no function that can tell its work-group is ever called free") {

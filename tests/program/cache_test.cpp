@@ -51,6 +51,14 @@ TEST_CASE("a program with unseen inputs is not cached, and the log says why") {
     CHECK_NAMES(cached.log.str(), "value.h uses __TIME__", "not cached, because only the compiler could tell");
 }
 
+TEST_CASE("a directive that may read unseen files keeps a program out of the cache") {
+    const Cached cached;
+    cached.folder.write("value.h", "#if 0\n#import \"other.h\"\n#endif\n#define VALUE 1");
+    CHECK(cached.run() == 1);
+    CHECK_NAMES(cached.log.str(), "not cached", "#import");
+    CHECK(cached.folder.files(".binary").empty());
+}
+
 TEST_CASE("a program that is built without warnings is cached") {
     Cached cached;
     cached.options.flag("-w");

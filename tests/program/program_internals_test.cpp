@@ -157,7 +157,7 @@ TEST_CASE("the members of a struct are found as the device lays them out") {
 
 #ifndef _WIN32
 TEST_CASE("a silent kernel evaluates the arguments of printf, and prints nothing") {
-    for (const std::string call : {R"(printf("loud %d\n", ++*o))", R"(if (printf("loud %d\n", ++*o) < 0) *o = 0)"}) {
+    for (const std::string call : {R"(printf("loud %d\n", ++*o))", R"(int status = printf("loud %d\n", ++*o))"}) {
         const Program program(shared_context(), "kernel void f(global int* o) { " + call + "; }");
         const auto printed_by = [&](bool may_print) {
             const auto handle = built_of(program).silent_kernel(context_of_program(program), "f", may_print);

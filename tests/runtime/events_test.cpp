@@ -132,6 +132,35 @@ TEST_CASE("a barrier passes its user event on to an out-of-order queue") {
     CHECK_NAMES(MESSAGE_OF(Error, filled.wait()), "-77");
 }
 
+TEST_CASE("a blocking read waits for the barrier of its out-of-order queue", "[threads]") {
+    const Context context;
+    SKIP_UNLESS(offers_out_of_order(context.device()) && !running_on("Oclgrind"),
+                "no out-of-order queues with threads");
+    const Queue queue = context.make_queue(QueueOptions().out_of_order());
+    const Buffer<int> data(context, counting(4));
+    const UserEvent good = context.make_user_event();
+    queue.barrier({data.fill(7, on(queue).after(good))});
+    const auto opening = std::async(std::launch::async, [&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        good.complete();
+    });
+    CHECK(data.to_vector(on(queue)) == std::vector<int>(4, 7));
+}
+
+TEST_CASE("borrowed memory waits for the last of many commands behind user events") {
+    const Context context;
+    std::vector<int> host(1024, 0);
+    {
+        const auto borrowed = Buffer<int>::borrow(context, host);
+        for (int value = 1; value <= 20; ++value) {
+            const UserEvent gate = context.make_user_event();
+            borrowed.fill(value, after(gate));
+            gate.complete();
+        }
+    }
+    CHECK(host == std::vector<int>(1024, 20));
+}
+
 TEST_CASE("profiling gives durations, of a split launch too") {
     const Context context(ContextOptions().profiling());
     const Kernel kernel = kernel_from(saxpy_code, {}, context);

@@ -63,6 +63,13 @@ struct Control {
     bool refuses_null_buffers = false;
     /// As Intel's GPU runtime for a binary without names: programs from binaries have types like `__opaque_ptr;8`.
     bool binaries_have_opaque_types = false;
+    /// As NVIDIA: the sub-buffers of a buffer that has not been on the device get memory of their own.
+    bool sub_buffers_need_resident_parent = false;
+    /// As NVIDIA: a kernel that has been given shared virtual memory no longer launches with a buffer.
+    bool svm_parameter_takes_no_buffer = false;
+    /// Programs also hold `kernel void idle(void)`. As on NVIDIA, that fails a build with `-cl-kernel-arg-info`, unless
+    /// a macro has given it a parameter.
+    bool has_parameterless_kernel = false;
 
     bool gives_argument_info = true;
     bool second_device_fails_builds = false;

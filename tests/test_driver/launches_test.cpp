@@ -83,3 +83,11 @@ TEST_CASE_METHOD(OnTestDriver, "a profile holds few events over many launches") 
     CHECK(most_alive < 2000);
     CHECK(context.profile().rows.at(0).count == 20000);
 }
+
+TEST_CASE_METHOD(OnTestDriver, "a local size above the limit of one dimension names that dimension") {
+    driver.max_items_in_a_row = 16;
+    const Context context;
+    CHECK_NAMES(MESSAGE_OF(ArgumentError,
+                           kernel_from(scale_code, {}, context)(Launch(32).local(32), Buffer<int>(context, 32), 2)),
+                "32 in dimension 0", "16");
+}

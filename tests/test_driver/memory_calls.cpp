@@ -28,6 +28,10 @@ cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags /*flags*/, cl_buffer_create
     memory->flags = parent->flags;
     memory->bytes = parent->bytes + region.origin;
     memory->size = region.size;
+    if (control().sub_buffers_need_resident_parent && !parent->resident) {
+        memory->storage.assign(memory->bytes, memory->bytes + region.size);
+        memory->bytes = memory->storage.data();
+    }
     return memory;
 }
 
@@ -145,6 +149,12 @@ void add_image_calls(cl_icd_dispatch& table) {
 void add_memory_calls(cl_icd_dispatch& table) {
     table.clCreateBuffer = create_buffer;
     table.clCreateSubBuffer = create_sub_buffer;
+    table.clEnqueueMigrateMemObjects = [](cl_command_queue queue, cl_uint, const cl_mem* memory, cl_mem_migration_flags,
+                                          cl_uint count, const cl_event* waits, cl_event* event) {
+        if (const cl_int code = enter("clEnqueueMigrateMemObjects")) return code;
+        if (const cl_int code = memory[0]->make_resident()) return code;
+        return submit({queue, count, waits, event, CL_FALSE, CL_COMMAND_MIGRATE_MEM_OBJECTS}, [] {});
+    };
     table.clEnqueueReadBuffer = read_buffer;
     table.clEnqueueWriteBuffer = write_buffer;
     table.clEnqueueCopyBuffer = copy_buffer;

@@ -188,11 +188,17 @@ struct _cl_mem : test_driver::ContextObject {
 };
 
 struct _cl_program : test_driver::ContextObject {
+    std::string source;
     bool from_binary = false;
+    bool assembler_failed = false;
     bool has_argument_info = false;
 };
 
 struct _cl_kernel : test_driver::ContextObject {
+    ~_cl_kernel() { test_driver::release(program); }
+
+    cl_program program = nullptr;
+    bool is_idle = false;  // See Control::has_parameterless_kernel.
     bool has_argument_info = false;
     bool has_opaque_types = false;
     cl_mem data = nullptr;  // Not retained, as in a real driver.

@@ -15,6 +15,9 @@ cl_int build_program(cl_program program, cl_uint /*count*/, const cl_device_id* 
     if (const cl_int code = enter("clBuildProgram")) return code;
     program->has_argument_info = control().gives_argument_info && !program->from_binary &&
                                  std::strstr(options, "-cl-kernel-arg-info") != nullptr;
+    program->assembler_failed = control().has_parameterless_kernel && program->has_argument_info &&
+                                program->source.find("#define idle(") == std::string::npos;
+    if (program->assembler_failed) return CL_BUILD_PROGRAM_FAILURE;
     return std::any_of(program->context->devices.begin(), program->context->devices.end(), fails_on)
                ? CL_BUILD_PROGRAM_FAILURE
                : CL_SUCCESS;
@@ -24,8 +27,8 @@ cl_int get_program_info(cl_program program, cl_program_info name, std::size_t ro
     const Answer answer{room, value, needed};
     const std::vector<cl_device_id>& devices = program->context->devices;
     switch (name) {
-        case CL_PROGRAM_NUM_KERNELS: return answer(std::size_t{1});
-        case CL_PROGRAM_KERNEL_NAMES: return answer.text("scale");
+        case CL_PROGRAM_NUM_KERNELS: return answer(std::size_t{control().has_parameterless_kernel ? 2U : 1U});
+        case CL_PROGRAM_KERNEL_NAMES: return answer.text(control().has_parameterless_kernel ? "scale;idle" : "scale");
         case CL_PROGRAM_NUM_DEVICES: return answer(static_cast<cl_uint>(devices.size()));
         case CL_PROGRAM_DEVICES: return answer.bytes(devices.data(), devices.size() * sizeof(cl_device_id));
         case CL_PROGRAM_BINARY_SIZES:
@@ -102,6 +105,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     if (local != nullptr && (size[0] % local[0] != 0 || local[0] > control().kernel_group_limit))
         return CL_INVALID_WORK_GROUP_SIZE;
     cl_mem buffer = kernel->data;
+    if (control().svm_parameter_takes_no_buffer && buffer != nullptr && kernel->shared_data != nullptr)
+        return CL_INVALID_KERNEL_ARGS;
     if (const cl_int code = buffer != nullptr ? buffer->make_resident() : CL_SUCCESS) return code;
     for (const void* address : kernel->reached) {
         if (address != nullptr && !is_shared_memory(kernel->context, address)) ++control().stale_svm_pointers;
@@ -128,8 +133,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 }  // namespace
 
 void add_program_calls(cl_icd_dispatch& table) {
-    table.clCreateProgramWithSource = [](cl_context context, cl_uint, const char**, const std::size_t*, cl_int* code) {
-        return succeeds(enter("clCreateProgramWithSource"), code) ? make_in<_cl_program>(context) : nullptr;
+    table.clCreateProgramWithSource = [](cl_context context, cl_uint, const char** texts, const std::size_t* sizes,
+                                         cl_int* code) -> cl_program {
+        if (!succeeds(enter("clCreateProgramWithSource"), code)) return nullptr;
+        auto* const program = make_in<_cl_program>(context);
+        program->source.assign(texts[0], sizes != nullptr ? sizes[0] : std::strlen(texts[0]));
+        return program;
     };
     table.clCreateProgramWithBinary = [](cl_context context, cl_uint, const cl_device_id*, const std::size_t* sizes,
                                          const unsigned char** binaries, cl_int*, cl_int* code) -> cl_program {
@@ -141,23 +150,29 @@ void add_program_calls(cl_icd_dispatch& table) {
     };
     table.clBuildProgram = build_program;
     table.clGetProgramInfo = get_program_info;
-    table.clGetProgramBuildInfo = [](cl_program, cl_device_id device, cl_program_build_info name, std::size_t room,
-                                     void* value, std::size_t* needed) {
+    table.clGetProgramBuildInfo = [](cl_program program, cl_device_id device, cl_program_build_info name,
+                                     std::size_t room, void* value, std::size_t* needed) {
         const Answer answer{room, value, needed};
         if (name == CL_PROGRAM_BUILD_STATUS) return answer(fails_on(device) ? CL_BUILD_ERROR : CL_BUILD_SUCCESS);
+        if (program->assembler_failed) return answer.text("ptxas fatal: syntax error\n");
         return answer.text(fails_on(device) ? "<source>:1:1: error: this device cannot do it\n" : "");
     };
     table.clReleaseProgram = release;
-    table.clCreateKernel = [](cl_program program, const char*, cl_int* code) -> cl_kernel {
+    table.clCreateKernel = [](cl_program program, const char* name, cl_int* code) -> cl_kernel {
         if (!succeeds(enter("clCreateKernel"), code)) return nullptr;
         auto* const kernel = make_in<_cl_kernel>(program->context);
+        kernel->program = share(program);
+        kernel->is_idle = std::strcmp(name, "idle") == 0;
         kernel->has_argument_info = program->has_argument_info;
         kernel->has_opaque_types = program->from_binary && control().binaries_have_opaque_types;
         return kernel;
     };
-    table.clGetKernelInfo = [](cl_kernel, cl_kernel_info name, std::size_t room, void* value, std::size_t* needed) {
+    table.clGetKernelInfo = [](cl_kernel kernel, cl_kernel_info name, std::size_t room, void* value,
+                               std::size_t* needed) {
         const Answer answer{room, value, needed};
-        return name == CL_KERNEL_NUM_ARGS ? answer(cl_uint{2}) : answer.text("scale");
+        if (name == CL_KERNEL_PROGRAM) return answer(kernel->program);
+        if (name == CL_KERNEL_NUM_ARGS) return answer(cl_uint{kernel->is_idle ? 0U : 2U});
+        return answer.text(kernel->is_idle ? "idle" : "scale");
     };
     table.clGetKernelArgInfo = get_argument_info;
     table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info name, std::size_t room,

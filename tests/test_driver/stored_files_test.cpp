@@ -32,3 +32,11 @@ TEST_CASE_METHOD(OnTestDriver, "a stale or rejected cache entry ends in a correc
     driver.rejects_binaries = true;
     build("the driver rejected the cache entry");
 }
+
+TEST_CASE_METHOD(OnTestDriver, "an option that may read unseen files keeps a program out of the cache") {
+    const TemporaryFolder folder;
+    const LoggedContext logged;
+    const Program program(logged.context, scale_code, BuildOptions().cache(folder.path()).flag("-include forced.h"));
+    CHECK_NAMES(logged.log.str(), "not cached", "'-include'");
+    CHECK(folder.files(".binary").empty());
+}

@@ -110,6 +110,11 @@ constexpr bool check_host_range() noexcept {
 /// Enables the overloads that turn a wrong host range into that one error, and not a list of candidates.
 template <class T, class Range>
 using IfNoRangeOf = std::enable_if_t<!std::is_convertible_v<Range, span<T>>, int>;
+
+/// The same for constructors. Theirs are deleted, so that `std::is_constructible` still tells the truth.
+template <class T, class Range>
+using IfRangeOfOtherThan = std::enable_if_t<
+    is_range<Range> && !std::is_convertible_v<Range, span<const T>> && !std::is_convertible_v<Range, std::size_t>, int>;
 /// The same where pitched() memory will do too.
 template <class T, class Range>
 using IfNoBlockOf = std::enable_if_t<!is_pitched<std::decay_t<Range>>, IfNoRangeOf<T, Range>>;
