@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "contest.hpp"
+#include "comparison.hpp"
 
 namespace {
 
@@ -52,25 +52,25 @@ void build_cached(benchmark::State& state) {
     const TemporaryFolder folder;
     const BuildOptions options = BuildOptions().cache(folder.path);
     Kernel kernel;
-    run_contest(state, {{"C, warm", [] { plain_kernel(adding_code, "k"); }},
-                        {"clwrap, cached", [&] { kernel = build_anew(adding_code, options); }}});
+    compare_ways(state, {{"C, warm", [] { plain_kernel(adding_code, "k"); }},
+                         {"clwrap, cached", [&] { kernel = build_anew(adding_code, options); }}});
     require(added_by(kernel) == 6, "cached build");
 }
 BENCHMARK(build_cached)->Iterations(21);
 
 void build_again_in_one_context(benchmark::State& state) {
     Kernel kernel;
-    run_contest(state, {{"C, warm", [] { plain_kernel(adding_code, "k"); }},
-                        {"clwrap", [&] { kernel = Program(bench_context(), adding_code).kernel(); }}});
+    compare_ways(state, {{"C, warm", [] { plain_kernel(adding_code, "k"); }},
+                         {"clwrap", [&] { kernel = Program(bench_context(), adding_code).kernel(); }}});
     require(added_by(kernel) == 6, "repeated build");
 }
 BENCHMARK(build_again_in_one_context)->Iterations(21);
 
 void build_uncached(benchmark::State& state, bool cold) {
     const std::string plain = unseen_code("float"), probed = unseen_code("real");
-    run_contest(state, {{"C", [&] { plain_kernel(cold ? unseen_code("float") : plain, "k"); }},
-                        {"clwrap", [&] { build_anew(cold ? unseen_code("float") : plain); }},
-                        {"clwrap with a probe", [&] { build_anew(cold ? unseen_code("real") : probed); }}});
+    compare_ways(state, {{"C", [&] { plain_kernel(cold ? unseen_code("float") : plain, "k"); }},
+                         {"clwrap", [&] { build_anew(cold ? unseen_code("float") : plain); }},
+                         {"clwrap with a probe", [&] { build_anew(cold ? unseen_code("real") : probed); }}});
 }
 BENCHMARK_CAPTURE(build_uncached, cold, true)->Iterations(11);
 BENCHMARK_CAPTURE(build_uncached, warm, false)->Iterations(41);
@@ -98,7 +98,7 @@ std::string slow_code() {
 }
 
 void build_slow_program_with_typedefs(benchmark::State& state) {
-    run_contest(state, {{"C", [] { plain_kernel(slow_code(), "k"); }}, {"clwrap", [] { build_anew(slow_code()); }}});
+    compare_ways(state, {{"C", [] { plain_kernel(slow_code(), "k"); }}, {"clwrap", [] { build_anew(slow_code()); }}});
 }
 BENCHMARK(build_slow_program_with_typedefs)->Iterations(3);
 
@@ -117,14 +117,14 @@ void build_with_includes_named_by_macros(benchmark::State& state) {
     const BuildOptions cached = BuildOptions(uncached).cache(folder.path);
     const std::string flags = "-D DIR=. -I " + folder.path.string();
     Kernel kernel;
-    run_contest(state, {{"C",
-                         [&] {
-                             const cl::Program program(to_clhpp(bench_context()), code(unseen()));
-                             program.build(flags.c_str());
-                             const cl::Kernel plain(program, "k");
-                         }},
-                        {"clwrap", [&] { build_anew(code(unseen()), uncached); }},
-                        {"clwrap, cached", [&] { kernel = build_anew(code("1"), cached); }}});
+    compare_ways(state, {{"C",
+                          [&] {
+                              const cl::Program program(to_clhpp(bench_context()), code(unseen()));
+                              program.build(flags.c_str());
+                              const cl::Kernel plain(program, "k");
+                          }},
+                         {"clwrap", [&] { build_anew(code(unseen()), uncached); }},
+                         {"clwrap, cached", [&] { kernel = build_anew(code("1"), cached); }}});
     require(added_by(kernel) == 15, "includes named by macros");
 }
 BENCHMARK(build_with_includes_named_by_macros)->Iterations(11);
@@ -144,7 +144,7 @@ void prepare_large_source(benchmark::State& state) {
         return Source(text + adding_code);
     };
     const Source small = text_of(300'000), large = text_of(3'000'000);
-    run_contest(state, {{"0.3 MB", [&] { prepare(small); }}, {"3 MB", [&] { prepare(large); }}});
+    compare_ways(state, {{"0.3 MB", [&] { prepare(small); }}, {"3 MB", [&] { prepare(large); }}});
 }
 BENCHMARK(prepare_large_source)->Iterations(5);
 
@@ -160,7 +160,7 @@ void prepare_many_headers(benchmark::State& state) {
     };
     const std::string code = std::string("#include \"0\"\n") + adding_code;
     const BuildOptions few = headers_of(100), many = headers_of(1000);
-    run_contest(state, {{"100 headers", [&] { prepare(code, few); }}, {"1000 headers", [&] { prepare(code, many); }}});
+    compare_ways(state, {{"100 headers", [&] { prepare(code, few); }}, {"1000 headers", [&] { prepare(code, many); }}});
 }
 BENCHMARK(prepare_many_headers)->Iterations(11);
 

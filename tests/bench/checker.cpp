@@ -1,5 +1,5 @@
 // What ContextOptions::check_all() costs.
-#include "race.hpp"
+#include "launch_runs.hpp"
 
 namespace {
 
@@ -58,7 +58,7 @@ void compare(benchmark::State& state, const Workload& workload) {
             for (int i = 0; i < launches; ++i) job.run();
         };
     };
-    run_contest(state, {{workload.name(), run_of(plain)}, {"checked", run_of(checked)}}, launches);
+    compare_ways(state, {{workload.name(), run_of(plain)}, {"checked", run_of(checked)}}, launches);
     require(plain.last_results().back() != 0 && agree(plain.last_results(), checked.last_results()), workload.kernel);
 }
 
@@ -75,7 +75,7 @@ void small_stencil(benchmark::State& state, bool checked) {
     if (checked) return compare(state, workload);
     const Job job(bench_context(), workload);
     job.write_input();
-    run_contest(state, {{"plain", [&] { job.run(); }}});
+    compare_ways(state, {{"plain", [&] { job.run(); }}});
     require(job.last_results().back() == input_of(workload.items()).back(), "stencil");
 }
 BENCHMARK_CAPTURE(small_stencil, checked, true)->Iterations(21);

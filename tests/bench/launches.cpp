@@ -1,4 +1,4 @@
-#include "contest.hpp"
+#include "comparison.hpp"
 // clang-format off: after the OpenCL target is set
 #include <boost/compute/core.hpp>
 // clang-format on
@@ -33,23 +33,23 @@ void launch_with_four_arguments(benchmark::State& state) {
             launches += batch;
         };
     };
-    run_contest(state,
-                {{"C", batch_of([&](int a, int b, int x, int y) {
-                      plain_launch(shared_queue, plain(), 64, a, b, hpp[x](), hpp[y]());
-                  })},
-                 {"clwrap", batch_of([&](int a, int b, int x, int y) { ours(64, a, b, buffers[x], buffers[y]); })},
-                 {"CLHPP setArg", batch_of([&](int a, int b, int x, int y) {
-                      plain.setArg(0, a), plain.setArg(1, b), plain.setArg(2, hpp[x]), plain.setArg(3, hpp[y]);
-                      queue.enqueueNDRangeKernel(plain, cl::NullRange, cl::NDRange(64));
-                  })},
-                 {"KernelFunctor", batch_of([&](int a, int b, int x, int y) {
-                      functor(cl::EnqueueArgs(queue, cl::NDRange(64)), a, b, hpp[x], hpp[y]);
-                  })},
-                 {"Boost.Compute", batch_of([&](int a, int b, int x, int y) {
-                      boost_kernel.set_args(a, b, boost_buffers[x], boost_buffers[y]);
-                      boost_queue.enqueue_1d_range_kernel(boost_kernel, 0, 64, 0);
-                  })}},
-                batch);
+    compare_ways(state,
+                 {{"C", batch_of([&](int a, int b, int x, int y) {
+                       plain_launch(shared_queue, plain(), 64, a, b, hpp[x](), hpp[y]());
+                   })},
+                  {"clwrap", batch_of([&](int a, int b, int x, int y) { ours(64, a, b, buffers[x], buffers[y]); })},
+                  {"CLHPP setArg", batch_of([&](int a, int b, int x, int y) {
+                       plain.setArg(0, a), plain.setArg(1, b), plain.setArg(2, hpp[x]), plain.setArg(3, hpp[y]);
+                       queue.enqueueNDRangeKernel(plain, cl::NullRange, cl::NDRange(64));
+                   })},
+                  {"KernelFunctor", batch_of([&](int a, int b, int x, int y) {
+                       functor(cl::EnqueueArgs(queue, cl::NDRange(64)), a, b, hpp[x], hpp[y]);
+                   })},
+                  {"Boost.Compute", batch_of([&](int a, int b, int x, int y) {
+                       boost_kernel.set_args(a, b, boost_buffers[x], boost_buffers[y]);
+                       boost_queue.enqueue_1d_range_kernel(boost_kernel, 0, 64, 0);
+                   })}},
+                 batch);
     require(buffers[0].to_vector() == std::vector<int>(64, launches), "launches");
 }
 BENCHMARK(launch_with_four_arguments)->Iterations(301);
@@ -67,8 +67,8 @@ void launch_with_host_ranges(benchmark::State& state) {
         plain_launch(plain_queue(), plain(), x.size(), 1.0f, device_x(), device_y());
         ok(clEnqueueReadBuffer(plain_queue(), device_y(), CL_TRUE, 0, bytes, y.data(), 0, nullptr, nullptr));
     };
-    run_contest(state,
-                {{"C", [&] { in_c(), ++runs; }}, {"clwrap", [&] { ours(x.size(), 1, in(x), inout(y)), ++runs; }}});
+    compare_ways(state,
+                 {{"C", [&] { in_c(), ++runs; }}, {"clwrap", [&] { ours(x.size(), 1, in(x), inout(y)), ++runs; }}});
     require(y == std::vector<float>(y.size(), runs), "host ranges");
 }
 BENCHMARK(launch_with_host_ranges)->RangeMultiplier(16)->Range(4 << 10, 1 << 20)->Iterations(501);

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "contest.hpp"
+#include "comparison.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "contest.hpp"
+#include "comparison.hpp"
 
 namespace {
 
@@ -12,7 +12,7 @@ void compare_transfers(benchmark::State& state, span<cl_uint> host, bool writing
         ok(writing ? clEnqueueWriteBuffer(plain_queue(), native, CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr)
                    : clEnqueueReadBuffer(plain_queue(), native, CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr));
     };
-    run_contest(state, {{"C", in_c}, {"clwrap", [&] { writing ? buffer.write(host) : buffer.read(host); }}});
+    compare_ways(state, {{"C", in_c}, {"clwrap", [&] { writing ? buffer.write(host) : buffer.read(host); }}});
     // Once more through clwrap alone, over data that is wrong.
     if (writing) buffer.fill(0), buffer.write(host);
     std::fill(host.begin(), host.end(), 0U);
@@ -40,12 +40,12 @@ void pinned(benchmark::State& state, bool writing) {
     queue.enqueueWriteBuffer(target, CL_TRUE, 0, bytes, mapped);
     PinnedVector<char> host(bench_context(), bytes, 7);
     const Buffer<char> buffer(bench_context(), host);
-    run_contest(state, {{"C",
-                         [&] {
-                             writing ? queue.enqueueWriteBuffer(target, CL_TRUE, 0, bytes, mapped)
-                                     : queue.enqueueReadBuffer(target, CL_TRUE, 0, bytes, mapped);
-                         }},
-                        {"clwrap", [&] { writing ? buffer.write(host) : buffer.read(host); }}});
+    compare_ways(state, {{"C",
+                          [&] {
+                              writing ? queue.enqueueWriteBuffer(target, CL_TRUE, 0, bytes, mapped)
+                                      : queue.enqueueReadBuffer(target, CL_TRUE, 0, bytes, mapped);
+                          }},
+                         {"clwrap", [&] { writing ? buffer.write(host) : buffer.read(host); }}});
     require(std::memcmp(buffer.to_vector().data(), mapped, bytes) == 0 && host.back() == 7, "pinned");
     queue.enqueueUnmapMemObject(locked, mapped);
     queue.finish();
@@ -81,11 +81,11 @@ void temporary_of_one_mib(benchmark::State& state) {
             for (int i = 0; i < 100; ++i) work();
         };
     };
-    run_contest(state,
-                {{"C", run_of(in_c(empty, empty_queue))},
-                 {"C, beside a living buffer", run_of(in_c(crowded, crowded_queue))},
-                 {"clwrap", run_of(pooled)}},
-                100);
+    compare_ways(state,
+                 {{"C", run_of(in_c(empty, empty_queue))},
+                  {"C, beside a living buffer", run_of(in_c(crowded, crowded_queue))},
+                  {"clwrap", run_of(pooled)}},
+                 100);
     require(pool.allocate<int>(bytes / 4).to_vector().back() == 1 && pool.statistics().misses == 1, "pool");
 }
 BENCHMARK(temporary_of_one_mib)->Iterations(21);
@@ -108,7 +108,7 @@ void stream_on_two_queues(benchmark::State& state) {
         }
         expected *= expected;
     };
-    run_contest(state, {{"one queue", [&] { stream(1); }}, {"two queues", [&] { stream(2); }}});
+    compare_ways(state, {{"one queue", [&] { stream(1); }}, {"two queues", [&] { stream(2); }}});
     require(data.front() == expected && data.back() == expected, "stream");
 }
 BENCHMARK(stream_on_two_queues)->Iterations(11);

@@ -1,6 +1,6 @@
 #include <clwrap/tune.hpp>
 
-#include "contest.hpp"
+#include "comparison.hpp"
 
 namespace {
 

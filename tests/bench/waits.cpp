@@ -1,6 +1,6 @@
 #include <ctime>
 
-#include "contest.hpp"
+#include "comparison.hpp"
 
 namespace {
 

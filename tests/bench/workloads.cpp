@@ -1,5 +1,5 @@
 // What self-tuning gains on ordinary kernels.
-#include "race.hpp"
+#include "launch_runs.hpp"
 
 namespace {
 
@@ -22,7 +22,7 @@ void workloads(benchmark::State& state) {
                                     {"stencil_3d", 200 / cut, 200 / cut, 200 / cut}};
     while (state.KeepRunning()) {
         double logarithms = 0;
-        for (const double ratio : race_all(state, all)) logarithms += std::log(ratio);
+        for (const double ratio : compare_launch_runs(state, all)) logarithms += std::log(ratio);
         std::printf("geometric mean of the longest runs: %.2f times as fast\n",
                     std::exp(-logarithms / static_cast<double>(all.size())));
     }
@@ -35,17 +35,17 @@ void rows_in_dimension_0(benchmark::State& state) {
     const auto listen = [&](const std::string& message) {
         if (message.find("local size") != std::string::npos) news = message;
     };
-    Track track{Context(ContextOptions().log(listen, LogLevel::debug))};
-    track.start_afresh({"scale_rows_first", 4096, 4096});
+    WorkloadRunner runner{Context(ContextOptions().log(listen, LogLevel::debug))};
+    runner.start_afresh({"scale_rows_first", 4096, 4096});
     double seconds = 0;
     while (seconds < 30 && news.find("settled") == std::string::npos)
-        seconds += seconds_of([&] { track.run_in_clwrap(10); });
+        seconds += seconds_of([&] { runner.run_in_clwrap(10); });
     std::printf("after %.2f s: %s\n", seconds, news.c_str());
     const int launches = on_cpu() ? 1 : 10;
-    const auto in_c = [&] { track.run_in_c(launches); };
-    const auto in_clwrap = [&] { track.run_in_clwrap(launches); };
-    require(agree(track.result_of(in_c), track.result_of(in_clwrap)), "rows in dimension 0");
-    run_contest(state, {{"C", in_c}, {"clwrap", in_clwrap}}, launches);
+    const auto in_c = [&] { runner.run_in_c(launches); };
+    const auto in_clwrap = [&] { runner.run_in_clwrap(launches); };
+    require(agree(runner.result_of(in_c), runner.result_of(in_clwrap)), "rows in dimension 0");
+    compare_ways(state, {{"C", in_c}, {"clwrap", in_clwrap}}, launches);
 }
 BENCHMARK(rows_in_dimension_0)->Iterations(9);
 

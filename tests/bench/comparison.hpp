@@ -1,7 +1,7 @@
 #pragma once
 
-// A contest is one piece of work done in several ways. Each benchmark iteration runs every way once, in turn, so that
-// all meet the same state of the machine, and the ratios are of medians.
+// A comparison is of one piece of work done in several ways. Each benchmark iteration runs every way once, in turn, so
+// that all meet the same state of the machine, and the ratios are of medians.
 
 #define CL_HPP_CL_1_2_DEFAULT_BUILD  // Or CLHPP asks for OpenCL C 2.0, which PoCL 5 refuses.
 #define CL_HPP_ENABLE_EXCEPTIONS
@@ -60,7 +60,7 @@ inline double seconds_of(const std::function<void()>& work) {
 }
 
 /// Labels the benchmark with each way's time for one of `repeats`, and its ratio to the first way's.
-inline void run_contest(benchmark::State& state, const std::vector<Way>& ways, double repeats = 1) {
+inline void compare_ways(benchmark::State& state, const std::vector<Way>& ways, double repeats = 1) {
     for (const Way& way : ways) way.prepare(), way.work();
     std::vector<std::vector<double>> times(ways.size());
     std::vector<std::size_t> order(ways.size());

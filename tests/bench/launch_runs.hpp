@@ -1,13 +1,13 @@
 #pragma once
 
-// A race is a run of launches without a local size, through the C API and through clwrap. Each run starts with a new
+// Compares runs of launches without a local size, through the C API and through clwrap. Each run starts with a new
 // kernel object, so clwrap's time includes all that it takes to learn. The host waits after every ten launches.
 
 #include <cmath>
 #include <fstream>
 #include <sstream>
 
-#include "contest.hpp"
+#include "comparison.hpp"
 
 /// A kernel of workloads.cl, and its range.
 struct Workload {
@@ -45,10 +45,10 @@ inline bool agree(const std::vector<float>& some, const std::vector<float>& othe
                       [](float a, float b) { return std::abs(a - b) <= 1e-3f * std::abs(a); });
 }
 
-/// The programs and buffers that all races share.
-class Track {
+/// The programs and buffers that all runs share.
+class WorkloadRunner {
 public:
-    explicit Track(const Context& context = bench_context())
+    explicit WorkloadRunner(const Context& context = bench_context())
         : context_(context),
           queue_(to_clhpp(context), to_clhpp(context.device())),
           program_(context, workloads_code()),
@@ -100,7 +100,7 @@ public:
     };
 
     /// Runs as many rounds as fit in a short while, and at least one. The first one checks the result.
-    Times race(const Workload& workload, int launches) {
+    Times compare(const Workload& workload, int launches) {
         std::vector<double> in_c, in_clwrap, ratios;
         const auto time_c = [&] { in_c.push_back(seconds_of([&] { run_in_c(launches); })); };
         const auto time_clwrap = [&] { in_clwrap.push_back(seconds_of([&] { run_in_clwrap(launches); })); };
@@ -135,23 +135,24 @@ private:
     cl::Kernel plain_;
 };
 
-/// Races each workload over 1, 10, 100 and 1,000 launches, and prints a line for each. On a CPU, runs that would take
-/// over half a second are left out. Labels the benchmark with the worst ratio, and returns those of the longest runs.
-inline std::vector<double> race_all(benchmark::State& state, const std::vector<Workload>& workloads) {
-    Track track;
+/// Compares each workload over 1, 10, 100 and 1,000 launches, and prints a line for each. On a CPU, runs that would
+/// take over half a second are left out. Labels the benchmark with the worst ratio, and returns those of the longest
+/// runs.
+inline std::vector<double> compare_launch_runs(benchmark::State& state, const std::vector<Workload>& workloads) {
+    WorkloadRunner runner;
     std::vector<double> longest;
     double worst = 0;
     std::string worst_name;
     for (const Workload& workload : workloads) {
         // So that the driver has compiled for this range.
-        track.start_afresh(workload);
-        track.run_in_c(1);
-        track.run_in_clwrap(1);
+        runner.start_afresh(workload);
+        runner.run_in_c(1);
+        runner.run_in_clwrap(1);
         std::string ratios;
-        Track::Times times{};
+        WorkloadRunner::Times times{};
         int launches = 1;
         for (;; launches *= 10) {
-            times = track.race(workload, launches);
+            times = runner.compare(workload, launches);
             ratios += " " + std::to_string(launches) + ": " + decimals(times.ratio, 3) + ";";
             if (times.ratio > worst) {
                 worst = times.ratio;
