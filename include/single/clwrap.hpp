@@ -5197,8 +5197,9 @@ struct Quirks {
     bool flush_runs_commands = false;
     /// Running or releasing a kernel corrupts the heap once the main thread's thread_local objects have gone.
     bool unusable_at_exit = false;
+    /// An event is locked while its callbacks run, so one that asks for the event's status never returns.
+    bool locks_event_during_callback = false;
     /// The times of commands are made up.
-
     bool has_false_timestamps = false;
     /// Each transfer takes 7 microseconds longer on a queue that takes timestamps, which can be switched on and off.
     bool timestamps_slow_transfers = false;
@@ -5278,6 +5279,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.blocking_write_returns_early = !pocl && !nvidia;
     quirks.flush_runs_commands = oclgrind;
     quirks.unusable_at_exit = oclgrind;
+    quirks.locks_event_during_callback = rusticl;
     quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
     quirks.timestamps_slow_transfers = nvidia;
     quirks.failing_needs_held_event = pocl;
@@ -7343,13 +7345,21 @@ private:
         for (const Ref<Completion>& completion : due) completion->run(completion->failure);
     }
 
-    static void CL_CALLBACK on_user_event(cl_event /*event*/, cl_int /*status*/, void* self) noexcept {
-        auto* const events = static_cast<UserEvents*>(self);
+    /// Draws the consequences of the user events that have ended, and removes one owner of `events`.
+    static void catch_up_and_release(UserEvents* events) noexcept {
         ignore_exceptions([&] {
             Lock held = events->lock();
             events->unlock_and_call_back(held);
         });
         release(events);
+    }
+
+    /// For clSetEventCallback. `self` comes with an owner.
+    static void CL_CALLBACK on_user_event(cl_event /*event*/, cl_int /*status*/, void* self) noexcept {
+        auto* const events = static_cast<UserEvents*>(self);
+        if (!events->quirks_.locks_event_during_callback) return catch_up_and_release(events);
+        // Catching up asks for this event's status, and may wait for a thread that does. So it must not hold this call.
+        ignore_exceptions([&] { std::thread(catch_up_and_release, events).detach(); });
     }
 
     static void tell_callbacks(const Ref<Blocker>& user_event, cl_int failure) {

@@ -16,6 +16,30 @@ TEST_CASE("a user event that the C API ends lets its commands run") {
     CHECK(buffer.to_vector(after(filled)) == std::vector<int>(4, 7));
 }
 
+TEST_CASE("a command behind two user events runs, though only the C API ends them and waits for it") {
+    const Context context;
+    const Buffer<int> buffer(context, counting(4));
+    const UserEvent first = context.make_user_event(), second = context.make_user_event();
+    const Event kept = buffer.fill(7, after(first, second));
+    cl_event filled = kept.native();
+    for (cl_event native : {first.native(), second.native()})
+        REQUIRE(clSetUserEventStatus(native, CL_COMPLETE) == CL_SUCCESS);
+    REQUIRE(clWaitForEvents(1, &filled) == CL_SUCCESS);
+    CHECK(buffer.to_vector() == std::vector<int>(4, 7));
+}
+
+TEST_CASE("a user event whose handle was taken is still ended through clwrap") {
+    const Context context;
+    const Buffer<int> buffer(context, counting(4));
+    for (int round = 0; round < repetitions(200); ++round) {
+        const UserEvent gate = context.make_user_event();
+        REQUIRE(gate.native() != nullptr);
+        buffer.fill(round, after(gate));
+        gate.complete();
+        REQUIRE(buffer.get(3) == round);
+    }
+}
+
 TEST_CASE("a user event that the C API fails takes its commands along") {
     const Context context;
     const Buffer<int> buffer(context, counting(4));

@@ -21,8 +21,9 @@ struct Quirks {
     bool flush_runs_commands = false;
     /// Running or releasing a kernel corrupts the heap once the main thread's thread_local objects have gone.
     bool unusable_at_exit = false;
+    /// An event is locked while its callbacks run, so one that asks for the event's status never returns.
+    bool locks_event_during_callback = false;
     /// The times of commands are made up.
-
     bool has_false_timestamps = false;
     /// Each transfer takes 7 microseconds longer on a queue that takes timestamps, which can be switched on and off.
     bool timestamps_slow_transfers = false;
@@ -102,6 +103,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.blocking_write_returns_early = !pocl && !nvidia;
     quirks.flush_runs_commands = oclgrind;
     quirks.unusable_at_exit = oclgrind;
+    quirks.locks_event_during_callback = rusticl;
     quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
     quirks.timestamps_slow_transfers = nvidia;
     quirks.failing_needs_held_event = pocl;

@@ -192,13 +192,21 @@ private:
         for (const Ref<Completion>& completion : due) completion->run(completion->failure);
     }
 
-    static void CL_CALLBACK on_user_event(cl_event /*event*/, cl_int /*status*/, void* self) noexcept {
-        auto* const events = static_cast<UserEvents*>(self);
+    /// Draws the consequences of the user events that have ended, and removes one owner of `events`.
+    static void catch_up_and_release(UserEvents* events) noexcept {
         ignore_exceptions([&] {
             Lock held = events->lock();
             events->unlock_and_call_back(held);
         });
         release(events);
+    }
+
+    /// For clSetEventCallback. `self` comes with an owner.
+    static void CL_CALLBACK on_user_event(cl_event /*event*/, cl_int /*status*/, void* self) noexcept {
+        auto* const events = static_cast<UserEvents*>(self);
+        if (!events->quirks_.locks_event_during_callback) return catch_up_and_release(events);
+        // Catching up asks for this event's status, and may wait for a thread that does. So it must not hold this call.
+        ignore_exceptions([&] { std::thread(catch_up_and_release, events).detach(); });
     }
 
     static void tell_callbacks(const Ref<Blocker>& user_event, cl_int failure) {
