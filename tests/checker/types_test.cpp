@@ -120,6 +120,46 @@ TEST_CASE_METHOD(Checked, "checker: the wrong image function, and one image on b
     CHECK_NAMES(warning(), "'from'", "'to'", "same image");
 }
 
+TEST_CASE_METHOD(Checked, "checker: images that a helper reads, or that lie on a buffer, draw no false alarm") {
+    SKIP_ON_SLOW_DRIVERS();
+    SKIP_UNLESS(context.device().supports_images(), "no images");
+    const Program program(context, R"(
+        uint whole(image2d_t picture) { return read_imageui(picture, (int2)(0, 0)).x; }
+        kernel void two(image2d_t integers, image2d_t unused, write_only image2d_t to, global uint* y) {
+            write_imagef(to, (int2)(0, 0), (float4)(1));
+            *y = whole(integers);
+        }
+        kernel void line(image1d_buffer_t from, global uint* y) { y[0] = read_imageui(from, 5).x; })");
+    const ImageFormat unit = ImageFormat::normalized<cl_uchar4>();
+    const std::vector<cl_uchar4> pixel(1, {{9, 0, 0, 0}});
+    const Image<cl_uchar4> integers(context, {1, 1}, pixel), fractions(context, {1, 1}, pixel, unit),
+        to(context, {1, 1}, unit);
+    cl_uint y = 0;
+    program.kernel("two")(1, integers, fractions, to, out(y));
+    CHECK(y == 9);
+
+    const Buffer<cl_uint> buffer = numbers<cl_uint>();
+    const auto line = Image<cl_uint>::on_buffer(buffer, ImageFormat::of<cl_uchar4>());
+    program.kernel("line")(1, line, out(y));
+    CHECK(y == 6);
+    CHECK(warnings().empty());
+    program.kernel("line")(1, line, buffer);
+    CHECK_NAMES(warning(), "cannot be rehearsed", "shares its memory");
+}
+
+TEST_CASE_METHOD(Checked, "checker: a member that is named as padding may have any type, in a Binding too") {
+    SKIP_ON_SLOW_DRIVERS();
+    struct Cell {
+        float value, filler;
+    };
+    const Kernel get = kernel_from("typedef struct { float value; int pad0; } Cell;"
+                                   "kernel void get(Cell cell, global float* y) { *y = cell.value; }",
+                                   {}, context);
+    float y = 0;
+    get.bind(Cell{2, 0}, out(y))(1);
+    CHECK(y == 2);
+}
+
 TEST_CASE_METHOD(Checked, "checker: constant arguments above the device's limit are named with both sizes") {
     SKIP_ON_SLOW_DRIVERS();
     const auto limit = context.device().info<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);

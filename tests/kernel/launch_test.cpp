@@ -134,6 +134,14 @@ TEST_CASE("marked ranges are not copied where memory is shared, and give the sam
     CHECK((BufferPool::of(context).statistics().misses == 0) == context.device().shares_host_memory());
 }
 
+TEST_CASE("a marked range is a copy beside a buffer that borrows the same memory", "[unchecked]") {
+    std::vector<int> host(4, 1);
+    const auto borrowed = Buffer<int>::borrow(shared_context(), host);
+    kernel_from("kernel void f(global const int* old, global int* y) { y[0] = 5; y[1] = old[0]; }")(1, in(host),
+                                                                                                    borrowed);
+    CHECK(borrowed.to_vector() == std::vector<int>{5, 1, 1, 1});
+}
+
 TEST_CASE("sub-groups are reported") {
     const Device device = shared_context().device();
     if (!device.supports_sub_groups())

@@ -61,6 +61,9 @@ TEST_CASE("images lie on buffers") {
         CHECK_NAMES(MESSAGE_OF(UnsupportedError, Image<cl_uint>::on_buffer(buffer, 1024, 2, rgba8)),
                     "2D images on a buffer");
     SKIP_UNLESS(has_2d, "no 2D images on buffers");
+    if (context.device().info<cl_uint>(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) > 1)
+        CHECK_NAMES(MESSAGE_OF(ArgumentError, Image<cl_uint>::on_buffer(buffer, 1023, 2, rgba8)), "width 1023",
+                    "multiple");
     buffer.fill(77, 1027, 1);
     CHECK(red_of("picture", Image<cl_uint>::on_buffer(buffer, 1024, 2, rgba8)) == 77);
 }

@@ -274,6 +274,12 @@ TEST_CASE("a computed include follows the macros that the host cannot be sure of
     }
 }
 
+TEST_CASE("a computed include may join a parameter and a word") {
+    const TemporaryFolder folder;
+    folder.write("fast_path.h", "#define VALUE 4");
+    CHECK(value_after(folder, "#define QUOTE(x) #x\n#define HEADER(x) QUOTE(x##_path.h)\n#include HEADER(fast)") == 4);
+}
+
 TEST_CASE("__has_include looks beside the file that asks, and not beside the main one") {
     const TemporaryFolder folder;
     folder.write("config.h", "");
