@@ -19532,10 +19532,12 @@ kernel void inspect(COPY, global const V* reference, global V* touched, uint onl
     uint d = v - front;
     V now = work[start + v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
     Bytes bytes;
-    bytes.all = (now ^ (v < front ? before : after)) & padding;
-    for (uint i = 0, n = ANY(bytes.all) ? SIZE : 0; i < n; ++i) {
-        if (bytes.at[i] && v < front) LOWER(0, (front - v) * SIZE - i);
-        if (bytes.at[i] && v >= front) LOWER(1, (d - count + 1) * SIZE + i);
+    if (d >= count - 1) {
+        bytes.all = (now ^ (v < front ? before : after)) & padding;
+        for (uint i = 0, n = ANY(bytes.all) ? SIZE : 0; i < n; ++i) {
+            if (bytes.at[i] && v < front) LOWER(0, (front - v) * SIZE - i);
+            if (bytes.at[i] && v >= front) LOWER(1, (d - count + 1) * SIZE + i);
+        }
     }
     if (d >= count) return;
     V differs = (now ^ reference[d]) & ~padding;
