@@ -5770,7 +5770,7 @@ inline void* allocate_elements(std::size_t count, std::size_t size) {
     return ::operator new(count > PTRDIFF_MAX / size ? PTRDIFF_MAX : count * size);
 }
 
-/// The implementation's growable array, with the members of `std::vector` that it needs, under the same names.
+/// The implementation's growable array, with the members of `std::vector` that it needs, and a few searches.
 ///
 /// Every file of a header-only program compiles the implementation, which has some ninety element types. For each,
 /// `std::vector` would bring about seventy functions, which together are more work for the compiler than all the rest.
@@ -5812,6 +5812,21 @@ public:
     CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
     CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
 
+    /// The first element that `wanted` accepts; null if there is none.
+    template <class Predicate>
+    const T* find_if(const Predicate& wanted) const {
+        for (const T& element : *this) {
+            if (wanted(element)) return &element;
+        }
+        return nullptr;
+    }
+    bool contains(const T& value) const {
+        for (const T& element : *this) {
+            if (element == value) return true;
+        }
+        return false;
+    }
+
     /// `value` is taken by value, so it may be a copy of an element.
     CLWRAP_DETAIL_NOINLINE T& push_back(T value) {
         if (size_ == capacity_) reserve(2 * size_ + 2);
@@ -5833,8 +5848,8 @@ public:
     }
 
     void pop_back() noexcept { first_[--size_].~T(); }
-    void erase(T* position) noexcept {
-        for (; position + 1 != end(); ++position) *position = static_cast<T&&>(position[1]);
+    void erase(const T* position) noexcept {
+        for (T* at = first_ + (position - first_); at + 1 != end(); ++at) *at = static_cast<T&&>(at[1]);
         pop_back();
     }
     /// Removes the elements that `unwanted` accepts, and keeps the order of the others.
@@ -6826,7 +6841,6 @@ public:
 CLWRAP_IMPL_END
 // clwrap/impl/runtime/user_events/user_events.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <mutex>
 #include <thread>
@@ -6844,7 +6858,6 @@ CLWRAP_IMPL_END
 
 // clwrap/impl/runtime/user_events/blocker.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <thread>
 #include <utility>
@@ -6877,8 +6890,7 @@ inline bool is_open(const Ref<Blocker>& blocker) noexcept { return blocker && bl
 
 /// `blocker`, or the ancestor that is all that it still waits for. This keeps chains of ended blockers short.
 inline Blocker* simplified(Blocker* blocker) noexcept {
-    while (!blocker->user_event && blocker->open == 1)
-        blocker = std::find_if(blocker->parents.begin(), blocker->parents.end(), is_open)->get();
+    while (!blocker->user_event && blocker->open == 1) blocker = blocker->parents.find_if(is_open)->get();
     return blocker;
 }
 
@@ -7371,8 +7383,7 @@ private:
     /// Draws the consequences of a user event that has ended in the driver.
     void settle(const Ref<Blocker>& user_event, cl_int status) {
         if (!is_open(user_event)) return;
-        polled_.erase(std::find_if(polled_.begin(), polled_.end(),
-                                   [&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
+        polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
         List<Blockers> others;
         if (status < 0) {
@@ -8125,7 +8136,7 @@ inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue>
 
 /// A queue with properties beyond those of OpenCL 1.2.
 inline Failure create_queue_with_properties(const ContextState& context, const DeviceState& device,
-                                            QueueSettings settings, Handle<cl_command_queue>& made) {
+                                            const QueueSettings& settings, Handle<cl_command_queue>& made) {
     auto* const create = core_or_extension(NewerDriver(device).CreateCommandQueueWithProperties, device, 200,
                                            "clCreateCommandQueueWithPropertiesKHR");
     if (create == nullptr ||
@@ -8134,10 +8145,11 @@ inline Failure create_queue_with_properties(const ContextState& context, const D
     std::string names;
     for (std::size_t i = 0; i < settings.properties.size(); i += 2)
         append_item(names, ", ", {"0x", hexadecimal(settings.properties[i], 4), " = ", settings.properties[i + 1]});
+    List<cl_bitfield> list(settings.properties.data(), settings.properties.data() + settings.properties.size());
     for (const cl_bitfield value : {cl_bitfield{CL_QUEUE_PROPERTIES}, settings.bits, cl_bitfield{0}})
-        settings.properties.push_back(value);
+        list.push_back(value);
     cl_int code = CL_SUCCESS;
-    *made.receiver() = create(context.handle.get(), device.id, settings.properties.data(), &code);
+    *made.receiver() = create(context.handle.get(), device.id, list.data(), &code);
     return code == CL_SUCCESS
                ? Failure()
                : make_driver_error(code, {"making a queue on '", device.name, "' with the properties ", names});
@@ -13040,52 +13052,8 @@ private:
             scan_.hidden_input = token.text;
     }
 
-    void note_directive(const Token& start, const Token& end) {
-        using Kind = Directive::Kind;
-        Directive directive{Kind::include, start.offset, end.offset,
-                            start.line,    end.line,     std::string(trimmed(end.text))};
-        // A preprocessor's line marker, `# 40 "name" 2`.
-        if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
-        const std::string_view name = leading_word(directive.text);
-        if (has_word("if ifdef ifndef", name)) {
-            directive.kind = Kind::open;
-            outside_guard_ = outside_guard_ || (open_lines_.empty() && first_open_ != npos);
-            if (first_open_ == npos) first_open_ = scan_.directives.size();
-            open_lines_.push_back(start.line);
-        } else if (has_word("elif elifdef elifndef else endif", name)) {
-            directive.kind = name == "endif" ? Kind::close : Kind::branch;
-            if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", start.line);
-            outside_guard_ = outside_guard_ || (directive.kind == Kind::branch && open_lines_.size() == 1);
-            if (directive.kind == Kind::close) open_lines_.pop_back();
-        } else if (name == "pragma" && directive.operand() == "once") {
-            directive.kind = Kind::once;
-        } else {
-            outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("import embed", name)) {
-                scan_.hidden_input = join({"#", name});
-                scan_.may_restore_macros = true;
-            }
-            if (!has_word("include include_next define undef line", name)) return;
-            directive.kind = starts_with(name, "include") ? Kind::include
-                             : name == "define"           ? Kind::define
-                             : name == "undef"            ? Kind::undefine
-                                                          : Kind::line;
-        }
-        scan_.directives.push_back(std::move(directive));
-    }
-
-    void finish() {
-        if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
-        if (outside_guard_ || scan_.problem != nullptr || first_open_ == npos) return;
-        const Directive& test = scan_.directives[first_open_];
-        const Directive& next = scan_.directives[first_open_ + 1];
-        if (next.kind != Directive::Kind::define) return;
-        const std::string_view macro = leading_word(next.operand());
-        std::string compact;
-        for (const char c : test.text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
-        if (leading_word(test.text) == "ifndef" ? test.operand() == macro : compact == join({"if!defined", macro}))
-            scan_.include_guard = macro;
-    }
+    void note_directive(const Token& start, const Token& end);
+    void finish();
 
     void complain(const char* problem, std::size_t line) noexcept {
         if (scan_.problem != nullptr) return;
@@ -13101,6 +13069,59 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
+
+// These two do not run for each token.
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+inline void Scanner::note_directive(const Token& start, const Token& end) {
+    using Kind = Directive::Kind;
+    Directive directive{Kind::include, start.offset, end.offset, start.line, end.line, std::string(trimmed(end.text))};
+    // A preprocessor's line marker, `# 40 "name" 2`.
+    if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
+    const std::string_view name = leading_word(directive.text);
+    if (has_word("if ifdef ifndef", name)) {
+        directive.kind = Kind::open;
+        outside_guard_ = outside_guard_ || (open_lines_.empty() && first_open_ != npos);
+        if (first_open_ == npos) first_open_ = scan_.directives.size();
+        open_lines_.push_back(start.line);
+    } else if (has_word("elif elifdef elifndef else endif", name)) {
+        directive.kind = name == "endif" ? Kind::close : Kind::branch;
+        if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", start.line);
+        outside_guard_ = outside_guard_ || (directive.kind == Kind::branch && open_lines_.size() == 1);
+        if (directive.kind == Kind::close) open_lines_.pop_back();
+    } else if (name == "pragma" && directive.operand() == "once") {
+        directive.kind = Kind::once;
+    } else {
+        outside_guard_ = outside_guard_ || open_lines_.empty();
+        if (has_word("import embed", name)) {
+            scan_.hidden_input = join({"#", name});
+            scan_.may_restore_macros = true;
+        }
+        if (!has_word("include include_next define undef line", name)) return;
+        directive.kind = starts_with(name, "include") ? Kind::include
+                         : name == "define"           ? Kind::define
+                         : name == "undef"            ? Kind::undefine
+                                                      : Kind::line;
+    }
+    scan_.directives.push_back(std::move(directive));
+}
+
+inline void Scanner::finish() {
+    if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
+    if (outside_guard_ || scan_.problem != nullptr || first_open_ == npos) return;
+    const Directive& test = scan_.directives[first_open_];
+    const Directive& next = scan_.directives[first_open_ + 1];
+    if (next.kind != Directive::Kind::define) return;
+    const std::string_view macro = leading_word(next.operand());
+    std::string compact;
+    for (const char c : test.text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
+    if (leading_word(test.text) == "ifndef" ? test.operand() == macro : compact == join({"if!defined", macro}))
+        scan_.include_guard = macro;
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -18017,7 +18038,6 @@ CLWRAP_IMPL_END
 
 // clwrap/impl/context/setup.hpp
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -18026,8 +18046,6 @@ CLWRAP_IMPL_END
 #include <vector>
 
 // clwrap/impl/context/lifetime.hpp
-
-#include <algorithm>
 
 // clwrap/impl/base/registry.hpp
 
@@ -18846,7 +18864,7 @@ private:
             2 * whole.local.product() > split.local.product() && 2 * whole.local.at[0] > split.local.at[0];
         if (!subject.may_split && 4 * whole.local.product() < split.local.product()) return;
         const Shape& shape = is_near || !subject.may_split ? whole : split;
-        if (std::find(proposed_.begin(), proposed_.end(), shape) != proposed_.end()) return;
+        if (proposed_.contains(shape)) return;
         proposed_.push_back(shape);
         untried_.push_back({wanted, shape});
     }
@@ -19048,8 +19066,8 @@ inline void finish_work_at_exit() {
             // Under exit(), a context on the stack never ends, so it reports here too.
             List<Ref<ContextState>> finished;
             const auto is_unfinished = [&](ContextState& context) {
-                return std::none_of(finished.begin(), finished.end(),
-                                    [&](const Ref<ContextState>& each) { return each.get() == &context; });
+                return finished.find_if([&](const Ref<ContextState>& each) { return each.get() == &context; }) ==
+                       nullptr;
             };
             ignore_exceptions([&] {
                 while (const Ref<ContextState> context = Registry<ContextState>::instance().find(is_unfinished)) {
@@ -19089,7 +19107,6 @@ inline ContextCode own_code() noexcept {
 CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/checker.hpp
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -20316,7 +20333,6 @@ private:
 CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/ordering.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20420,9 +20436,10 @@ private:
     };
 
     static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
-        return std::any_of(commands.runs().begin(), commands.runs().end(), [&](const ByteSet::Run& run) {
+        const auto holds_it = [&](const ByteSet::Run& run) {
             return run.first <= command.number && command.number < run.end;
-        });
+        };
+        return commands.runs().find_if(holds_it) != nullptr;
     }
 
     static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
@@ -20453,7 +20470,6 @@ private:
 CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/static_checks.hpp
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20520,7 +20536,7 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings&
     }
     // The calls on this parameter by name, or without any, those that may be on any image.
     const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
-    const bool named = std::any_of(kernel.facts.image_calls.begin(), kernel.facts.image_calls.end(), is_named);
+    const bool named = kernel.facts.image_calls.find_if(is_named) != nullptr;
     std::string_view wrong;
     for (const ImageCall& call : kernel.facts.image_calls) {
         if ((named ? !is_named(call) : !call.image.empty()) || !parameter.access) continue;
@@ -20579,7 +20595,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
     const auto is_padding = [&](const PlacedNumber& number) {
         return number.offset < is_data.size() && is_data[number.offset] == '\0';
     };
-    const bool host_uses_padding = std::any_of(host.begin(), host.end(), is_padding);
+    const bool host_uses_padding = host.find_if(is_padding) != nullptr;
 
     List<PlacedNumber> earlier;  // The kernel's numbers so far.
     for (const StructMember& member : members) {
@@ -20608,7 +20624,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
                 };
                 // One in the kernel's padding may be the unused fourth of a cl_float3, so a later one is preferred.
                 if ((counterpart == nullptr || is_padding(*counterpart)) && agree(number.scalar, scalar) &&
-                    std::none_of(earlier.begin(), earlier.end(), is_taken))
+                    earlier.find_if(is_taken) == nullptr)
                     counterpart = &number;
             }
             return warn(warnings, kernel, index, "members",
@@ -20719,7 +20735,7 @@ private:
     void tell(const Warnings& warnings) {
         for (const Warning& warning : warnings) {
             Lock lock(mutex_);
-            if (std::find(told_.begin(), told_.end(), warning.key) != told_.end()) continue;
+            if (told_.contains(warning.key)) continue;
             told_.push_back(warning.key);
             lock.unlock();
             context_.log.alert({warning.message});
@@ -20779,8 +20795,8 @@ private:
                 return mapped.writes == use.writes && mapped.bytes.without(bytes).empty() &&
                        bytes.without(mapped.bytes).empty();
             };
-            const auto found = std::find_if(notes.mappings.begin(), notes.mappings.end(), is_this);
-            if (found != notes.mappings.end()) notes.mappings.erase(found);
+            const auto* const found = notes.mappings.find_if(is_this);
+            if (found != nullptr) notes.mappings.erase(found);
         }
     }
 
@@ -20985,12 +21001,12 @@ private:
         }
         Lock lock(mutex_);
         for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
-            if (std::find(failed.begin(), failed.end(), earlier->queue_number) != failed.end()) continue;
+            if (failed.contains(earlier->queue_number)) continue;
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
                     if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
                     const std::string key = join({theirs.key, " before ", ours.key});
-                    if (std::find(told_.begin(), told_.end(), key) != told_.end()) continue;
+                    if (told_.contains(key)) continue;
                     const Ref<RecordedLaunch> earlier_launch = earlier->launch;
                     lock.unlock();
                     const bool both_write = !ours.written.within(theirs.written).empty();
@@ -21624,7 +21640,8 @@ inline void CL_CALLBACK log_notification(const char* message, const void* /*deta
 inline Failure create_native_context(ContextState& context) {
     List<cl_device_id> ids(context.devices.size());
     for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = context.device(i).id;
-    std::vector<cl_context_properties>& properties = context.settings.properties;
+    const std::vector<cl_context_properties>& asked = context.settings.properties;
+    List<cl_context_properties> properties(asked.data(), asked.data() + asked.size());
     bool has_platform = false;
     for (std::size_t i = 0; i < properties.size(); i += 2)
         has_platform = has_platform || properties[i] == CL_CONTEXT_PLATFORM;
@@ -21656,18 +21673,18 @@ inline Failure make_context(span<const Device> devices, const ContextSettings& s
             CL_INVALID_CONTEXT,
             {"a new context cannot have an existing queue; give default_queue() to Context::retain"});
     const DeviceState& first = Internals::state(devices[0]);
-    std::vector<Device> distinct;
+    List<Device> distinct;
     for (const Device& device : devices) {
         const DeviceState& facts = Internals::state(device);
         if (facts.platform != first.platform) {
             return make_argument_error(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
                                                            first.description(), " and ", facts.description()});
         }
-        if (std::find(distinct.begin(), distinct.end(), device) == distinct.end()) distinct.push_back(device);
+        if (!distinct.contains(device)) distinct.push_back(device);
     }
     Ref<ContextState> context;
     Failure failed = start_context(settings, context);
-    context->devices = std::move(distinct);
+    for (const Device& device : distinct) context->devices.push_back(device);
     if (!failed) failed = create_native_context(*context);
     if (!failed) failed = complete_context(*context);
     if (!failed) made = context;

@@ -16,7 +16,7 @@ inline void* allocate_elements(std::size_t count, std::size_t size) {
     return ::operator new(count > PTRDIFF_MAX / size ? PTRDIFF_MAX : count * size);
 }
 
-/// The implementation's growable array, with the members of `std::vector` that it needs, under the same names.
+/// The implementation's growable array, with the members of `std::vector` that it needs, and a few searches.
 ///
 /// Every file of a header-only program compiles the implementation, which has some ninety element types. For each,
 /// `std::vector` would bring about seventy functions, which together are more work for the compiler than all the rest.
@@ -58,6 +58,21 @@ public:
     CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
     CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
 
+    /// The first element that `wanted` accepts; null if there is none.
+    template <class Predicate>
+    const T* find_if(const Predicate& wanted) const {
+        for (const T& element : *this) {
+            if (wanted(element)) return &element;
+        }
+        return nullptr;
+    }
+    bool contains(const T& value) const {
+        for (const T& element : *this) {
+            if (element == value) return true;
+        }
+        return false;
+    }
+
     /// `value` is taken by value, so it may be a copy of an element.
     CLWRAP_DETAIL_NOINLINE T& push_back(T value) {
         if (size_ == capacity_) reserve(2 * size_ + 2);
@@ -79,8 +94,8 @@ public:
     }
 
     void pop_back() noexcept { first_[--size_].~T(); }
-    void erase(T* position) noexcept {
-        for (; position + 1 != end(); ++position) *position = static_cast<T&&>(position[1]);
+    void erase(const T* position) noexcept {
+        for (T* at = first_ + (position - first_); at + 1 != end(); ++at) *at = static_cast<T&&>(at[1]);
         pop_back();
     }
     /// Removes the elements that `unwanted` accepts, and keeps the order of the others.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
 #include "clwrap/impl/tools/self_tuner.hpp"
@@ -45,8 +43,8 @@ inline void finish_work_at_exit() {
             // Under exit(), a context on the stack never ends, so it reports here too.
             List<Ref<ContextState>> finished;
             const auto is_unfinished = [&](ContextState& context) {
-                return std::none_of(finished.begin(), finished.end(),
-                                    [&](const Ref<ContextState>& each) { return each.get() == &context; });
+                return finished.find_if([&](const Ref<ContextState>& each) { return each.get() == &context; }) ==
+                       nullptr;
             };
             ignore_exceptions([&] {
                 while (const Ref<ContextState> context = Registry<ContextState>::instance().find(is_unfinished)) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -86,7 +85,8 @@ inline void CL_CALLBACK log_notification(const char* message, const void* /*deta
 inline Failure create_native_context(ContextState& context) {
     List<cl_device_id> ids(context.devices.size());
     for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = context.device(i).id;
-    std::vector<cl_context_properties>& properties = context.settings.properties;
+    const std::vector<cl_context_properties>& asked = context.settings.properties;
+    List<cl_context_properties> properties(asked.data(), asked.data() + asked.size());
     bool has_platform = false;
     for (std::size_t i = 0; i < properties.size(); i += 2)
         has_platform = has_platform || properties[i] == CL_CONTEXT_PLATFORM;
@@ -118,18 +118,18 @@ inline Failure make_context(span<const Device> devices, const ContextSettings& s
             CL_INVALID_CONTEXT,
             {"a new context cannot have an existing queue; give default_queue() to Context::retain"});
     const DeviceState& first = Internals::state(devices[0]);
-    std::vector<Device> distinct;
+    List<Device> distinct;
     for (const Device& device : devices) {
         const DeviceState& facts = Internals::state(device);
         if (facts.platform != first.platform) {
             return make_argument_error(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
                                                            first.description(), " and ", facts.description()});
         }
-        if (std::find(distinct.begin(), distinct.end(), device) == distinct.end()) distinct.push_back(device);
+        if (!distinct.contains(device)) distinct.push_back(device);
     }
     Ref<ContextState> context;
     Failure failed = start_context(settings, context);
-    context->devices = std::move(distinct);
+    for (const Device& device : distinct) context->devices.push_back(device);
     if (!failed) failed = create_native_context(*context);
     if (!failed) failed = complete_context(*context);
     if (!failed) made = context;

@@ -38,7 +38,7 @@ inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue>
 
 /// A queue with properties beyond those of OpenCL 1.2.
 inline Failure create_queue_with_properties(const ContextState& context, const DeviceState& device,
-                                            QueueSettings settings, Handle<cl_command_queue>& made) {
+                                            const QueueSettings& settings, Handle<cl_command_queue>& made) {
     auto* const create = core_or_extension(NewerDriver(device).CreateCommandQueueWithProperties, device, 200,
                                            "clCreateCommandQueueWithPropertiesKHR");
     if (create == nullptr ||
@@ -47,10 +47,11 @@ inline Failure create_queue_with_properties(const ContextState& context, const D
     std::string names;
     for (std::size_t i = 0; i < settings.properties.size(); i += 2)
         append_item(names, ", ", {"0x", hexadecimal(settings.properties[i], 4), " = ", settings.properties[i + 1]});
+    List<cl_bitfield> list(settings.properties.data(), settings.properties.data() + settings.properties.size());
     for (const cl_bitfield value : {cl_bitfield{CL_QUEUE_PROPERTIES}, settings.bits, cl_bitfield{0}})
-        settings.properties.push_back(value);
+        list.push_back(value);
     cl_int code = CL_SUCCESS;
-    *made.receiver() = create(context.handle.get(), device.id, settings.properties.data(), &code);
+    *made.receiver() = create(context.handle.get(), device.id, list.data(), &code);
     return code == CL_SUCCESS
                ? Failure()
                : make_driver_error(code, {"making a queue on '", device.name, "' with the properties ", names});

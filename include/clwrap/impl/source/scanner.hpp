@@ -77,52 +77,8 @@ private:
             scan_.hidden_input = token.text;
     }
 
-    void note_directive(const Token& start, const Token& end) {
-        using Kind = Directive::Kind;
-        Directive directive{Kind::include, start.offset, end.offset,
-                            start.line,    end.line,     std::string(trimmed(end.text))};
-        // A preprocessor's line marker, `# 40 "name" 2`.
-        if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
-        const std::string_view name = leading_word(directive.text);
-        if (has_word("if ifdef ifndef", name)) {
-            directive.kind = Kind::open;
-            outside_guard_ = outside_guard_ || (open_lines_.empty() && first_open_ != npos);
-            if (first_open_ == npos) first_open_ = scan_.directives.size();
-            open_lines_.push_back(start.line);
-        } else if (has_word("elif elifdef elifndef else endif", name)) {
-            directive.kind = name == "endif" ? Kind::close : Kind::branch;
-            if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", start.line);
-            outside_guard_ = outside_guard_ || (directive.kind == Kind::branch && open_lines_.size() == 1);
-            if (directive.kind == Kind::close) open_lines_.pop_back();
-        } else if (name == "pragma" && directive.operand() == "once") {
-            directive.kind = Kind::once;
-        } else {
-            outside_guard_ = outside_guard_ || open_lines_.empty();
-            if (has_word("import embed", name)) {
-                scan_.hidden_input = join({"#", name});
-                scan_.may_restore_macros = true;
-            }
-            if (!has_word("include include_next define undef line", name)) return;
-            directive.kind = starts_with(name, "include") ? Kind::include
-                             : name == "define"           ? Kind::define
-                             : name == "undef"            ? Kind::undefine
-                                                          : Kind::line;
-        }
-        scan_.directives.push_back(std::move(directive));
-    }
-
-    void finish() {
-        if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
-        if (outside_guard_ || scan_.problem != nullptr || first_open_ == npos) return;
-        const Directive& test = scan_.directives[first_open_];
-        const Directive& next = scan_.directives[first_open_ + 1];
-        if (next.kind != Directive::Kind::define) return;
-        const std::string_view macro = leading_word(next.operand());
-        std::string compact;
-        for (const char c : test.text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
-        if (leading_word(test.text) == "ifndef" ? test.operand() == macro : compact == join({"if!defined", macro}))
-            scan_.include_guard = macro;
-    }
+    void note_directive(const Token& start, const Token& end);
+    void finish();
 
     void complain(const char* problem, std::size_t line) noexcept {
         if (scan_.problem != nullptr) return;
@@ -138,3 +94,56 @@ private:
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
+
+// These two do not run for each token.
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+inline void Scanner::note_directive(const Token& start, const Token& end) {
+    using Kind = Directive::Kind;
+    Directive directive{Kind::include, start.offset, end.offset, start.line, end.line, std::string(trimmed(end.text))};
+    // A preprocessor's line marker, `# 40 "name" 2`.
+    if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
+    const std::string_view name = leading_word(directive.text);
+    if (has_word("if ifdef ifndef", name)) {
+        directive.kind = Kind::open;
+        outside_guard_ = outside_guard_ || (open_lines_.empty() && first_open_ != npos);
+        if (first_open_ == npos) first_open_ = scan_.directives.size();
+        open_lines_.push_back(start.line);
+    } else if (has_word("elif elifdef elifndef else endif", name)) {
+        directive.kind = name == "endif" ? Kind::close : Kind::branch;
+        if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", start.line);
+        outside_guard_ = outside_guard_ || (directive.kind == Kind::branch && open_lines_.size() == 1);
+        if (directive.kind == Kind::close) open_lines_.pop_back();
+    } else if (name == "pragma" && directive.operand() == "once") {
+        directive.kind = Kind::once;
+    } else {
+        outside_guard_ = outside_guard_ || open_lines_.empty();
+        if (has_word("import embed", name)) {
+            scan_.hidden_input = join({"#", name});
+            scan_.may_restore_macros = true;
+        }
+        if (!has_word("include include_next define undef line", name)) return;
+        directive.kind = starts_with(name, "include") ? Kind::include
+                         : name == "define"           ? Kind::define
+                         : name == "undef"            ? Kind::undefine
+                                                      : Kind::line;
+    }
+    scan_.directives.push_back(std::move(directive));
+}
+
+inline void Scanner::finish() {
+    if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
+    if (outside_guard_ || scan_.problem != nullptr || first_open_ == npos) return;
+    const Directive& test = scan_.directives[first_open_];
+    const Directive& next = scan_.directives[first_open_ + 1];
+    if (next.kind != Directive::Kind::define) return;
+    const std::string_view macro = leading_word(next.operand());
+    std::string compact;
+    for (const char c : test.text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
+    if (leading_word(test.text) == "ifndef" ? test.operand() == macro : compact == join({"if!defined", macro}))
+        scan_.include_guard = macro;
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END

@@ -265,7 +265,7 @@ private:
             2 * whole.local.product() > split.local.product() && 2 * whole.local.at[0] > split.local.at[0];
         if (!subject.may_split && 4 * whole.local.product() < split.local.product()) return;
         const Shape& shape = is_near || !subject.may_split ? whole : split;
-        if (std::find(proposed_.begin(), proposed_.end(), shape) != proposed_.end()) return;
+        if (proposed_.contains(shape)) return;
         proposed_.push_back(shape);
         untried_.push_back({wanted, shape});
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <thread>
 #include <utility>
@@ -37,8 +36,7 @@ inline bool is_open(const Ref<Blocker>& blocker) noexcept { return blocker && bl
 
 /// `blocker`, or the ancestor that is all that it still waits for. This keeps chains of ended blockers short.
 inline Blocker* simplified(Blocker* blocker) noexcept {
-    while (!blocker->user_event && blocker->open == 1)
-        blocker = std::find_if(blocker->parents.begin(), blocker->parents.end(), is_open)->get();
+    while (!blocker->user_event && blocker->open == 1) blocker = blocker->parents.find_if(is_open)->get();
     return blocker;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <mutex>
 #include <thread>
@@ -218,8 +217,7 @@ private:
     /// Draws the consequences of a user event that has ended in the driver.
     void settle(const Ref<Blocker>& user_event, cl_int status) {
         if (!is_open(user_event)) return;
-        polled_.erase(std::find_if(polled_.begin(), polled_.end(),
-                                   [&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
+        polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
         List<Blockers> others;
         if (status < 0) {

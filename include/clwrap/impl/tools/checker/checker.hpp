@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -89,7 +88,7 @@ private:
     void tell(const Warnings& warnings) {
         for (const Warning& warning : warnings) {
             Lock lock(mutex_);
-            if (std::find(told_.begin(), told_.end(), warning.key) != told_.end()) continue;
+            if (told_.contains(warning.key)) continue;
             told_.push_back(warning.key);
             lock.unlock();
             context_.log.alert({warning.message});
@@ -149,8 +148,8 @@ private:
                 return mapped.writes == use.writes && mapped.bytes.without(bytes).empty() &&
                        bytes.without(mapped.bytes).empty();
             };
-            const auto found = std::find_if(notes.mappings.begin(), notes.mappings.end(), is_this);
-            if (found != notes.mappings.end()) notes.mappings.erase(found);
+            const auto* const found = notes.mappings.find_if(is_this);
+            if (found != nullptr) notes.mappings.erase(found);
         }
     }
 
@@ -355,12 +354,12 @@ private:
         }
         Lock lock(mutex_);
         for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
-            if (std::find(failed.begin(), failed.end(), earlier->queue_number) != failed.end()) continue;
+            if (failed.contains(earlier->queue_number)) continue;
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
                     if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
                     const std::string key = join({theirs.key, " before ", ours.key});
-                    if (std::find(told_.begin(), told_.end(), key) != told_.end()) continue;
+                    if (told_.contains(key)) continue;
                     const Ref<RecordedLaunch> earlier_launch = earlier->launch;
                     lock.unlock();
                     const bool both_write = !ours.written.within(theirs.written).empty();

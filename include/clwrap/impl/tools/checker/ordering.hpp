@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -106,9 +105,10 @@ private:
     };
 
     static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
-        return std::any_of(commands.runs().begin(), commands.runs().end(), [&](const ByteSet::Run& run) {
+        const auto holds_it = [&](const ByteSet::Run& run) {
             return run.first <= command.number && command.number < run.end;
-        });
+        };
+        return commands.runs().find_if(holds_it) != nullptr;
     }
 
     static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -69,7 +68,7 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings&
     }
     // The calls on this parameter by name, or without any, those that may be on any image.
     const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
-    const bool named = std::any_of(kernel.facts.image_calls.begin(), kernel.facts.image_calls.end(), is_named);
+    const bool named = kernel.facts.image_calls.find_if(is_named) != nullptr;
     std::string_view wrong;
     for (const ImageCall& call : kernel.facts.image_calls) {
         if ((named ? !is_named(call) : !call.image.empty()) || !parameter.access) continue;
@@ -128,7 +127,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
     const auto is_padding = [&](const PlacedNumber& number) {
         return number.offset < is_data.size() && is_data[number.offset] == '\0';
     };
-    const bool host_uses_padding = std::any_of(host.begin(), host.end(), is_padding);
+    const bool host_uses_padding = host.find_if(is_padding) != nullptr;
 
     List<PlacedNumber> earlier;  // The kernel's numbers so far.
     for (const StructMember& member : members) {
@@ -157,7 +156,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
                 };
                 // One in the kernel's padding may be the unused fourth of a cl_float3, so a later one is preferred.
                 if ((counterpart == nullptr || is_padding(*counterpart)) && agree(number.scalar, scalar) &&
-                    std::none_of(earlier.begin(), earlier.end(), is_taken))
+                    earlier.find_if(is_taken) == nullptr)
                     counterpart = &number;
             }
             return warn(warnings, kernel, index, "members",
