@@ -17388,10 +17388,10 @@ struct BuiltPrograms final : Counted {
     /// Its program is null if there is none.
     Entry find(std::uint64_t key) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (Entry& entry : entries_) {
-            if (entry.key != key || entry.program->exposed.load()) continue;
-            Entry found = std::move(entry);
-            entries_.erase(&entry);
+        for (Entry* entry = entries_.begin(); entry != entries_.end(); ++entry) {
+            if (entry->key != key || entry->program->exposed.load()) continue;
+            Entry found = std::move(*entry);
+            entries_.erase(entry);
             return entries_.push_back(std::move(found));
         }
         return {};
