@@ -51,8 +51,8 @@ require_from_conda_forge() {
     echo "$*" >"$folder/installed"
 }
 
-# A driver that hangs must not hold up the others.
-bounded() { timeout --kill-after=10 400 "$@"; }
+# A driver that hangs must not hold up the others. The limit leaves room for a slow machine with both cores busy.
+bounded() { timeout --kill-after=10 900 "$@"; }
 
 # Installs the drivers that on_driver knows.
 require_other_drivers() {
