@@ -17,9 +17,14 @@ class QueueOptions {
 public:
     /// Times each command, for Event::duration().
     QueueOptions& profiling(bool enable = true) noexcept;
-    /// Lets commands run in any order that their wait lists allow.
+    /// Lets commands overtake each other, unless they touch the same bytes or `after()` orders them.
     QueueOptions& out_of_order(bool enable = true) noexcept;
 
+    /// Leaves order to `after()` alone: the queue's commands neither wait for others that touch the same bytes, nor
+    /// make those wait.
+    QueueOptions& manual_order(bool enable = true) noexcept;
+    /// Names the queue in messages, the profile and the timeline.
+    QueueOptions& name(std::string text);
     /// Adds a `CL_QUEUE_...` property of OpenCL 2.0 or of an extension, such as a priority or throttle hint. A later
     /// value replaces an earlier one.
     QueueOptions& property(cl_bitfield name, cl_bitfield value);
@@ -43,9 +48,12 @@ public:
     ContextOptions& trace(const std::filesystem::path& file);
     /// Reports kernels that write just outside a buffer, as `CLWRAP_CHECK=1` does. Launches then wait.
     ContextOptions& guard_zones(bool enable = true) noexcept;
-    /// Finds faults inside launches and between queues, as `CLWRAP_CHECK=all` does. Launches then take many times as
-    /// long.
+    /// Finds faults inside launches, as `CLWRAP_CHECK=all` does. Launches then take many times as long.
     ContextOptions& check_all(bool enable = true) noexcept;
+    /// check_all(), and what that would warn of throws, as under `CLWRAP_CHECK=strict`.
+    ContextOptions& check_strict(bool enable = true) noexcept;
+    /// check_all(), and a launch that writes a NaN though its arguments held none throws, as under `CLWRAP_CHECK=nan`.
+    ContextOptions& check_nan(bool enable = true) noexcept;
     /// Whether launches without a local size learn their fastest one. On by default; `CLWRAP_TUNE=0` turns it off.
     ContextOptions& tune_launches(bool enable) noexcept;
     /// For Context::retain() and adopt(): commands that name no queue go to this in-order queue of the application's.

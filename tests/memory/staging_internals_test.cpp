@@ -21,7 +21,7 @@ TEST_CASE("staged transfers give what plain ones do", "[threads]") {
         CHECK((values == expected));
     }
     const auto has_area = [](const Context& context) {
-        return bool(detail::Internals::state(context).memory->staging_area);
+        return bool(detail::Internals::state(context).memory->staging.area);
     };
     CHECK(has_area(staged));
     CHECK_FALSE(has_area(plain));

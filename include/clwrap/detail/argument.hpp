@@ -67,6 +67,7 @@ struct Argument {
     std::size_t count = 0;                              // The elements of a host range or of local memory.
     const std::vector<const void*>* reached = nullptr;  // See svm().
     SampleMaker sample = nullptr;                       // Of the value or the elements, if they are structs.
+    bool only_read = false;                             // A buffer in in().
 };
 
 /// The arguments of one call.

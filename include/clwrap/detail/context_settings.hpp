@@ -16,16 +16,21 @@ using LogSink = std::function<void(LogLevel, const std::string&)>;
 struct ContextSettings {
     LogSink log;
     LogLevel log_level = LogLevel::info;
+    int stderr_log_level = -1;  // A LogLevel as a number, or -1 for none.
     bool profiling = false;
     bool collect_profile = false;
+    bool print_profile = false;
     bool guard_zones = false;
     bool check_all = false;
+    bool check_strict = false;
+    bool check_nan = false;
     bool tune_launches = true;
     bool staging = true;
     bool sleeping_waits = false;
     std::size_t pool_limit = std::size_t{1} << 30;
     cl_command_queue default_queue = nullptr;
     std::string trace;
+    std::string save_folder;  // Where the checker keeps guilty launches; empty for nowhere.
     std::vector<cl_context_properties> properties;
 };
 
@@ -33,6 +38,8 @@ struct ContextSettings {
 struct QueueSettings {
     cl_command_queue_properties bits = 0;
     std::vector<cl_bitfield> properties;  // As the driver takes them: a name, then its value.
+    bool manual_order = false;
+    std::string name{};
 };
 
 }  // namespace detail

@@ -5,7 +5,7 @@
 #endif
 
 /// The release of clwrap, as major * 10000 + minor * 100 + patch.
-#define CLWRAP_VERSION 10100
+#define CLWRAP_VERSION 10200
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define CLWRAP_DETAIL_EXCEPTIONS 1
@@ -24,16 +24,16 @@
 #define CLWRAP_API inline
 #endif
 
-// The release and each setting are part of the name of the inline namespace, such as `v1_1_linked`. So two releases in
+// The release and each setting are part of the name of the inline namespace, such as `v1_2_linked`. So two releases in
 // one process share no symbol, and files that pass objects to each other under different settings fail to link.
 #if defined(CLWRAP_DYNAMIC_LOAD) && CLWRAP_DETAIL_EXCEPTIONS
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_dynamic##mode
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_dynamic##mode
 #elif defined(CLWRAP_DYNAMIC_LOAD)
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_dynamic_aborting##mode
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_dynamic_aborting##mode
 #elif CLWRAP_DETAIL_EXCEPTIONS
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_linked##mode
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_linked##mode
 #else
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_1_linked_aborting##mode
+#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_linked_aborting##mode
 #endif
 #ifdef CLWRAP_COMPILED
 #define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_SETTINGS(_compiled)
@@ -58,8 +58,10 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 
 // Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
 // between these two, which keep GCC from optimising it, and so more than halve the time to compile it. The files that a
-// repeated launch or each character of a source goes through use the plain pair above.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && !defined(CLWRAP_COMPILED)
+// repeated launch or each character of a source goes through use the plain pair above. CLWRAP_OPTIMIZE_ALL turns this
+// off.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && \
+    !defined(CLWRAP_COMPILED) && !defined(CLWRAP_OPTIMIZE_ALL)
 #define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")") CLWRAP_NAMESPACE_BEGIN
 #define CLWRAP_IMPL_END  \
     CLWRAP_NAMESPACE_END \

@@ -25,6 +25,29 @@ inline std::string environment(const char* name) {
 #endif
 }
 
+/// One of clwrap's own variables, as people type it: in any letter case, and perhaps with blanks or a pair of quotes
+/// around it, which Windows and files of settings leave in.
+struct Variable {
+    explicit Variable(const char* variable) : name(variable), text(trimmed(environment(variable))) {
+        if (text.size() >= 2 && (text[0] == '"' || text[0] == '\'') && text.back() == text[0])
+            text = std::string(trimmed(std::string_view(text).substr(1, text.size() - 2)));
+        word = lowered(text);
+    }
+
+    bool is_set() const noexcept { return !text.empty(); }
+    bool is_on() const noexcept { return is_set() && has_word("1 on true yes", word); }
+    bool is_off() const noexcept { return is_set() && has_word("0 off false no", word); }
+    /// Whether it holds anything but a word for on or off, such as a path.
+    bool is_other() const noexcept { return is_set() && !is_on() && !is_off(); }
+
+    /// The message for a value that is none of the `known` ones.
+    std::string refusal(std::string_view known) const { return join({name, " is '", text, "', but must be ", known}); }
+
+    const char* name;
+    std::string text;  // For a path.
+    std::string word;  // In lower case.
+};
+
 /// Whether an on/off variable is set to anything but a word for off.
 inline bool environment_switch(const char* name) {
     const std::string value = lowered(environment(name));

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "clwrap/error.hpp"
+#include "clwrap/impl/base/assertion.hpp"
 #include "clwrap/impl/base/text.hpp"
 
 CLWRAP_IMPL_BEGIN

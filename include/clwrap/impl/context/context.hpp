@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "clwrap/impl/context/setup.hpp"
+#include "clwrap/impl/context/wrapping.hpp"
 #include "clwrap/impl/device/selection.hpp"
 
 CLWRAP_IMPL_BEGIN

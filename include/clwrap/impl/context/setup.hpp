@@ -3,11 +3,12 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
+
 #include <utility>
 #include <vector>
 
 #include "clwrap/impl/context/lifetime.hpp"
+#include "clwrap/impl/context/variables.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
 #include "clwrap/impl/tools/checker/checker.hpp"
 #include "clwrap/impl/tools/guard_zones.hpp"
@@ -21,13 +22,9 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
     keep_library_loaded(reinterpret_cast<AnyFunction>(&destroy_context));
     context = new ContextState(own_code());
     ContextSettings& settings = context->settings = asked;
-    if (!context->log.open(std::exchange(settings.log, nullptr), settings.log_level))
-        return make_argument_error(
-            CL_INVALID_VALUE, {"CLWRAP_LOG is '", environment("CLWRAP_LOG"), "', but must be warning, info or debug"});
-    settings.check_all = settings.check_all || lowered(environment("CLWRAP_CHECK")) == "all";
-    settings.guard_zones = settings.guard_zones || settings.check_all || environment_switch("CLWRAP_CHECK");
-    if (!environment("CLWRAP_TUNE").empty() && !environment_switch("CLWRAP_TUNE")) settings.tune_launches = false;
-    if (settings.trace.empty() && environment_switch("CLWRAP_TRACE")) settings.trace = environment("CLWRAP_TRACE");
+    const std::string refusal = apply_variables(settings);
+    if (!refusal.empty()) return make_argument_error(CL_INVALID_VALUE, {refusal});
+    context->log.open(std::exchange(settings.log, nullptr), settings.log_level, settings.stderr_log_level);
     Timeline* const timeline = settings.trace.empty() ? nullptr : Timeline::open(settings.trace);
     if (!settings.trace.empty() && timeline == nullptr)
         return make_argument_error(
@@ -36,24 +33,12 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
 
     if (settings.check_all) context->observers.push_back(new Checker(*context));
     if (settings.guard_zones) context->observers.push_back(new GuardZones);
-    const bool prints_profile = environment_switch("CLWRAP_PROFILE");
-    if (timeline != nullptr || settings.collect_profile || prints_profile) {
-        context->observers.push_back(new Recorder(*context, timeline, prints_profile));
+    if (timeline != nullptr || settings.collect_profile || settings.print_profile) {
+        context->observers.push_back(new Recorder(*context, timeline, settings.print_profile));
         settings.profiling = true;
     }
     context->launches_need_events = !context->observers.empty();
     return {};
-}
-
-/// Makes the application's own queue the default one.
-inline void use_default_queue(ContextState& context, cl_command_queue native) {
-    if (query<cl_context>(native, CL_QUEUE_CONTEXT) != context.handle.get())
-        throw_argument_error(CL_INVALID_CONTEXT, {"the queue given to default_queue() belongs to another context"});
-    const Ref<QueueState> queue = wrap_queue(context, native);
-    if (queue->out_of_order)
-        throw_argument_error(CL_INVALID_COMMAND_QUEUE, {"the default queue must run its commands in order; name an "
-                                                        "out-of-order one with on(Queue::retain(queue))"});
-    switch_default_queue(context, queue);
 }
 
 /// The rest of a context that has its handle and its devices.
@@ -134,28 +119,6 @@ inline Failure make_context(span<const Device> devices, const ContextSettings& s
     if (!failed) failed = complete_context(*context);
     if (!failed) made = context;
     return failed;
-}
-
-/// The state of a native context: the living one if there is one, so that all its objects share queues and options.
-inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSettings& settings = {}) {
-    static auto* const one_at_a_time = new std::recursive_mutex;
-    const std::lock_guard<std::recursive_mutex> lock(*one_at_a_time);
-    Ref<ContextState> context =
-        Registry<ContextState>::instance().find([&](ContextState& each) { return each.handle.get() == handle.get(); });
-    if (!context) {
-        throw_if(start_context(settings, context));
-        context->handle = std::move(handle);
-        context->wrapped = true;
-        for (cl_device_id id : query<std::vector<cl_device_id>>(context->handle.get(), CL_CONTEXT_DEVICES))
-            context->devices.push_back(Device::retain(id));
-        throw_if(complete_context(*context));
-    }
-    if (settings.default_queue != nullptr) use_default_queue(*context, settings.default_queue);
-    return context;
-}
-
-inline Ref<ContextState> context_of(InfoSource object, cl_uint name) {
-    return wrap_context(retained(query<cl_context>(object, name)));
 }
 
 }  // namespace detail

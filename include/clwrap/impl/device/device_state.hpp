@@ -56,7 +56,9 @@ struct DeviceState final : Counted {
         alignment = reader.value<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
         if (alignment == 0) alignment = 1;
         reader.bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES).copy(reinterpret_cast<char*>(max_items), sizeof max_items);
+        queue_properties = reader.value<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES);
         status = reader.status();
+
         // Deprecated or optional, so a refusal is no fault of the device.
         shares_memory = reader.value<cl_uint>(CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
         fp64 = reader.value<cl_ulong>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0 || has_word(extensions, "cl_khr_fp64");
@@ -65,6 +67,10 @@ struct DeviceState final : Counted {
     }
 
     bool is_discrete_gpu() const noexcept { return type == DeviceType::gpu && !shares_memory; }
+    /// Whether its queues can time commands, and the times are true.
+    bool gives_times() const noexcept {
+        return (queue_properties & CL_QUEUE_PROFILING_ENABLE) != 0 && !quirks.has_false_timestamps;
+    }
     std::string description() const { return join({name, " (", device_type_name(type), ", ", platform_name, ")"}); }
 
     cl_device_id id;
@@ -76,6 +82,7 @@ struct DeviceState final : Counted {
     Quirks quirks;
     bool available, shares_memory, fp64;
     cl_uint compute_units;
+    cl_command_queue_properties queue_properties;  // That its queues may have.
     std::uint64_t global_memory, local_memory, max_allocation;
     std::size_t max_group, max_items[3] = {1, 1, 1};
     std::size_t alignment;  // Of a sub-buffer, in bytes.

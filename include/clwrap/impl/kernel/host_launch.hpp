@@ -75,7 +75,7 @@ private:
     }
 
     void check_before_moving_data() {
-        const std::lock_guard<InlineMutex> lock(kernel_.mutex);
+        const std::lock_guard<std::mutex> lock(kernel_.mutex);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const ArgumentType type = given_[i].type;
             const ParameterState& parameter = kernel_.parameters[i];

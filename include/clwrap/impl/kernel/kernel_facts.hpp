@@ -26,6 +26,8 @@ struct KernelFacts {
 
     bool uses_atomics = true;  // Or `volatile`, through which work-items also cooperate on purpose.
     bool prints = true;
+    /// At least the bytes of one work-item's private arrays, also in structs and callees; SIZE_MAX if not known.
+    std::size_t private_bytes = SIZE_MAX;
     bool has_lasting_effects = true;  // Beyond its arguments: it has program-scope variables, or enqueues kernels.
 
     // Bit d stands for dimension d, as in `get_global_id(d)`, `get_group_id(d)` or `get_local_id(d)`.

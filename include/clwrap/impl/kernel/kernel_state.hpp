@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "clwrap/detail/argument.hpp"
-#include "clwrap/impl/base/inline_mutex.hpp"
 #include "clwrap/impl/kernel/kernel_facts.hpp"
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/kernel/shape.hpp"
@@ -80,7 +79,7 @@ struct KernelState final : Counted {
     Ref<ObserverNotes> notes;
 
     // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
-    InlineMutex mutex;
+    std::mutex mutex;
     cl_kernel launched = nullptr;  // What takes the arguments: `handle`, or `replacement` if there is one.
     Handle<cl_kernel> replacement;
     List<ParameterState> parameters;
@@ -91,7 +90,7 @@ struct KernelState final : Counted {
 
     /// The handle, for the user.
     cl_kernel expose() {
-        const std::lock_guard<InlineMutex> lock(mutex);
+        const std::lock_guard<std::mutex> lock(mutex);
         exposed = true;
         repeatable.granted = repeatable.remaining = 0;
         return handle.get();

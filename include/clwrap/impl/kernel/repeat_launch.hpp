@@ -85,7 +85,7 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
         queue.blocked.load(std::memory_order_relaxed))
         return false;
 
-    const std::lock_guard<InlineMutex> lock(kernel.mutex);
+    const std::lock_guard<std::mutex> lock(kernel.mutex);
     RepeatableLaunch& last = kernel.repeatable;
     if (last.remaining == 0 || last.queue_number != queue.number || arguments.size() != kernel.parameters.size())
         return false;

@@ -75,7 +75,7 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& debug_message) {
     KernelState& kernel = launch.kernel;
     const QueueState& queue = steps.queue();
-    const std::lock_guard<InlineMutex> lock(kernel.mutex);
+    const std::lock_guard<std::mutex> lock(kernel.mutex);
     std::unique_lock<std::mutex> handle_lock(kernel.context->exposed_kernel_mutex, std::defer_lock);
     if (kernel.exposed.load()) handle_lock.lock();
     RepeatableLaunch& last = kernel.repeatable;

@@ -89,7 +89,9 @@ inline Failure allocate(ContextState& context, const AllocationRequest& request,
             return created;
         });
         if (code != CL_SUCCESS) return allocation_failure(context, request, code);
-        if ((request.flags & CL_MEM_USE_HOST_PTR) != 0) allocation->host = static_cast<const char*>(request.host);
+        if ((request.flags & CL_MEM_USE_HOST_PTR) != 0)
+            allocation->host_address = allocation->host = static_cast<const char*>(request.host);
+        allocation->identity = allocation->root.get();
         if (allocation->guard != 0) {
             if (Failure failed = fill_guard_zones(*allocation)) return failed;
         }
@@ -119,7 +121,9 @@ inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
     allocation->access = access_in(query<cl_mem_flags>(handle.get(), CL_MEM_FLAGS));
     allocation->root = retained(parent != nullptr ? parent : handle.get());
     allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
-    allocation->host = static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
+    allocation->host_address = allocation->host =
+        static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
+    allocation->identity = allocation->root.get();
     allocation->exposed = true;
     Ref<MemoryView> view = new MemoryView(allocation.get(), query<std::size_t>(handle.get(), CL_MEM_OFFSET), bytes);
     view->handle = handle.get();

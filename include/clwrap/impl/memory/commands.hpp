@@ -35,7 +35,7 @@ inline Placement unblocked_placement(ContextState& context) {
     Placement placement;
     if (!context.default_queue.load()->blocked.load()) return placement;
     placement.on.context = &context;
-    throw_if(make_queue(context, 0, {}, placement.on.queue));
+    throw_if(make_queue(context, 0, {0, {}, true}, placement.on.queue));
     return placement;
 }
 

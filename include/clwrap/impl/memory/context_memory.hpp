@@ -7,6 +7,7 @@
 
 #include "clwrap/impl/memory/host_allocation.hpp"
 #include "clwrap/impl/memory/idle_buffers.hpp"
+#include "clwrap/impl/memory/staging_state.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -80,10 +81,7 @@ struct ContextMemory final : Counted {
     HostAllocations host_allocations;
     RetiredList retired;
 
-    // A bounded pinned area, which one staged transfer uses at a time.
-    std::mutex staging_mutex;
-    Ref<HostAllocation> staging_area;
-    std::atomic<bool> staging_unavailable{false};
+    StagingState staging;
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);

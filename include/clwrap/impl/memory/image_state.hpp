@@ -203,6 +203,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
             code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
                    " pixels of ", format_name(format), " on '", context.device().name, "'"});
     }
+    image->own_memory.identity = image->handle.get();
     return check_pixel_size(*image);
 }
 
@@ -234,6 +235,7 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
     image->format = {format.image_channel_order, format.image_channel_data_type};
     image->access = access_in(query<cl_mem_flags>(memory, CL_MEM_FLAGS));
     image->own_memory.bytes = geometry.size.product() * pixel;
+    image->own_memory.identity = memory;
     image->own_memory.exposed = true;
     throw_if(check_pixel_size(*image));
     return image;

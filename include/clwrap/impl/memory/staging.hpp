@@ -31,7 +31,7 @@ public:
             return false;
         ContextMemory& memory = *context.memory;
         if (memory.host_allocations.find(host)) return false;
-        std::unique_lock<std::mutex> lock(memory.staging_mutex, std::try_to_lock);
+        std::unique_lock<std::mutex> lock(memory.staging.mutex, std::try_to_lock);
         if (!lock) return false;
         const cl_int problem = prepare(memory, context);
         if (problem != CL_SUCCESS) {
@@ -39,9 +39,9 @@ public:
             context.log.write(LogLevel::warning,
                               {"transfers are not staged, for lack of pinned memory: ", error_message(problem)});
         }
-        if (problem != CL_SUCCESS || memory.staging_unavailable) return false;
+        if (problem != CL_SUCCESS || memory.staging.unavailable) return false;
         StagedTransfer transfer(steps, buffer, offset, host, bytes, writing);
-        code = transfer.run_on_threads(memory.staging_area->first);
+        code = transfer.run_on_threads(memory.staging.area->first);
         return true;
     }
 
@@ -58,11 +58,11 @@ private:
 
     /// Makes the pinned area, the first time. Returns the driver's code if that has just failed.
     static cl_int prepare(ContextMemory& memory, ContextState& context) {
-        if (memory.staging_area || memory.staging_unavailable) return CL_SUCCESS;
-        memory.staging_area = new HostAllocation(context);
-        const cl_int code = memory.staging_area->open_pinned(Staging::most_threads * 2 * Staging::piece);
-        memory.staging_unavailable = code != CL_SUCCESS;
-        if (memory.staging_unavailable) memory.staging_area = {};
+        if (memory.staging.area || memory.staging.unavailable) return CL_SUCCESS;
+        memory.staging.area = new HostAllocation(context);
+        const cl_int code = memory.staging.area->open_pinned(Staging::most_threads * 2 * Staging::piece);
+        memory.staging.unavailable = code != CL_SUCCESS;
+        if (memory.staging.unavailable) memory.staging.area = {};
         return code;
     }
 

@@ -21,14 +21,11 @@ inline std::string log_line(LogLevel level, const std::string& message) {
 /// Sends a context's messages to the user's sink, one at a time, and to standard error as `CLWRAP_LOG` asks.
 class Log final : public Counted {
 public:
-    /// Returns false if `CLWRAP_LOG` holds no level.
-    bool open(const LogSink& sink, LogLevel level) {
+    /// `stderr_level` is a LogLevel as a number, or -1 for none.
+    void open(const LogSink& sink, LogLevel level, int stderr_level) {
         sink_ = sink;
         if (sink_) sink_level_ = static_cast<int>(level);
-        if (!environment_switch("CLWRAP_LOG")) return true;
-        const std::string asked = lowered(environment("CLWRAP_LOG"));
-        stderr_level_ = asked == "warning" ? 0 : has_word("info 1", asked) ? 1 : asked == "debug" ? 2 : -1;
-        return stderr_level_ >= 0;
+        stderr_level_ = stderr_level;
     }
 
     /// After this the sink is not called again, though the driver may still send notifications.

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <mutex>
+#include <string>
 
 #include "clwrap/access.hpp"
 #include "clwrap/detail/placement.hpp"
@@ -19,6 +20,10 @@ class Steps;
 /// A buffer or an image of the driver's, as far as operations are concerned.
 struct MemoryObject {
     Ref<ContextState> context;
+    std::string name;  // Empty unless the user has given one.
+    // What tells its bytes from others: where they lie in the host's memory if they do, and else the driver's object.
+    const void* host_address = nullptr;
+    cl_mem identity = nullptr;
     std::size_t bytes = 0;  // Of an image: its pixels without gaps.
     Access access = Access::read_write;
     bool starts_unwritten = false;     // Nobody has given it contents.
@@ -28,6 +33,12 @@ struct MemoryObject {
     std::mutex mutex;                    // Guards `blocked_uses`, and an Allocation's sub-buffers.
     List<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
     Ref<ObserverNotes> notes;
+
+    /// Whether a command that order by data has no record of may have read it, and whether one may have written it.
+    std::atomic<bool> used_untracked[2] = {};
+    void note_untracked_use(bool writes) noexcept {
+        used_untracked[writes ? 1 : 0].store(true, std::memory_order_relaxed);
+    }
 };
 
 /// Bytes of a memory object: `slices` times `rows` runs of `bytes` each.
@@ -42,6 +53,12 @@ struct MemoryUse {
     MemoryObject* memory;
     MemoryRegion region;
     bool reads, writes;
+};
+
+/// The host's side of a transfer. The region's offset is its address, and it has no bytes for any other operation.
+struct HostUse {
+    MemoryRegion region{};
+    bool writes = false;  // The host's memory is written.
 };
 
 /// One thing that clwrap asks of a queue, as a value. submit() is the only way to the driver for it.
@@ -74,6 +91,7 @@ struct Operation {
     FunctionRef<cl_int(Steps&)> enqueue;
     bool is_empty = false;  // It has nothing to do but to wait, and `enqueue` is not called.
     KernelLaunch* launch = nullptr;
+    HostUse host{};
 };
 
 /// The queue of `context` that a placement means.

@@ -21,6 +21,14 @@ CLWRAP_API QueueOptions& QueueOptions::out_of_order(bool enable) noexcept {
     return set(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, enable);
 }
 
+CLWRAP_API QueueOptions& QueueOptions::manual_order(bool enable) noexcept {
+    settings_.manual_order = enable;
+    return *this;
+}
+CLWRAP_API QueueOptions& QueueOptions::name(std::string text) {
+    settings_.name = std::move(text);
+    return *this;
+}
 CLWRAP_API QueueOptions& QueueOptions::property(cl_bitfield name, cl_bitfield value) {
     if (name == 0) detail::throw_argument_error(CL_INVALID_PROPERTY, {"0 is not the name of a queue property"});
     if (name == CL_QUEUE_PROPERTIES) return set(value, true);
@@ -54,6 +62,10 @@ CLWRAP_API ContextOptions& ContextOptions::guard_zones(bool enable) noexcept {
 
 CLWRAP_API ContextOptions& ContextOptions::check_all(bool enable) noexcept { return set(settings_.check_all, enable); }
 
+CLWRAP_API ContextOptions& ContextOptions::check_strict(bool enable) noexcept {
+    return set(settings_.check_strict, enable);
+}
+CLWRAP_API ContextOptions& ContextOptions::check_nan(bool enable) noexcept { return set(settings_.check_nan, enable); }
 CLWRAP_API ContextOptions& ContextOptions::tune_launches(bool enable) noexcept {
     return set(settings_.tune_launches, enable);
 }

@@ -19,9 +19,9 @@ inline std::size_t device_index(const ContextState& context, cl_device_id device
                          {"device '", InfoReader(device).text(CL_DEVICE_NAME), "' is not part of this context"});
 }
 
-/// Takes a queue of the driver's into `context`. `bits` are the properties that it was made with.
+/// Takes a queue of the driver's into `context`. `made` has the properties that it was made with.
 inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue> handle, std::size_t device,
-                                 cl_command_queue_properties bits, bool profiling) {
+                                 const QueueSettings& made, bool profiling) {
     Ref<QueueState> queue = new QueueState;
     queue->handle = std::move(handle);
     queue->device = &context.device(device);
@@ -29,8 +29,10 @@ inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue>
     if (queue->device->sub_device && queue->device->quirks.reads_released_sub_device)
         check(retain_native(queue->device->id), "retaining a sub-device");
     queue->device_index = device;
-    queue->out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-    queue->has_timestamps = (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
+    queue->name = made.name;
+    queue->manual_order = made.manual_order;
+    queue->out_of_order = (made.bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    queue->has_timestamps = (made.bits & CL_QUEUE_PROFILING_ENABLE) != 0;
     queue->profiling = profiling;
     context.add_queue(queue);
     return queue;
@@ -81,7 +83,7 @@ inline Failure make_queue(ContextState& context, std::size_t device, const Queue
         if (found != nullptr && found(handle.get(), CL_QUEUE_PROFILING_ENABLE, CL_FALSE, nullptr) == CL_SUCCESS)
             set_property = found;
     }
-    queue = add_queue(context, std::move(handle), device, bits, profiling);
+    queue = add_queue(context, std::move(handle), device, {bits, {}, asked.manual_order, asked.name}, profiling);
     queue->set_property = set_property;
     return {};
 }
@@ -92,7 +94,7 @@ inline Ref<QueueState> wrap_queue(ContextState& context, cl_command_queue native
     if (!queue) {
         const std::size_t device = device_index(context, query<cl_device_id>(native, CL_QUEUE_DEVICE));
         const auto bits = query<cl_command_queue_properties>(native, CL_QUEUE_PROPERTIES);
-        queue = add_queue(context, retained(native), device, bits, (bits & CL_QUEUE_PROFILING_ENABLE) != 0);
+        queue = add_queue(context, retained(native), device, {bits, {}}, (bits & CL_QUEUE_PROFILING_ENABLE) != 0);
     }
     queue->exposed = true;
     return queue;

@@ -21,7 +21,9 @@ struct QueueState final : Counted {
     Ref<DeviceState> device;
     std::size_t device_index = 0;
     std::uint64_t number = 0;  // From 1, in the order in which the context got its queues.
+    std::string name;          // Empty unless the user has given one.
     bool out_of_order = false;
+    bool manual_order = false;
     bool profiling = false;       // The user has asked for times.
     bool has_timestamps = false;  // The driver takes them, perhaps only for self-tuning.
     // Not null if it takes them only while a TakingTimestamps lives. See Quirks::timestamps_slow_transfers.
@@ -36,6 +38,9 @@ struct QueueState final : Counted {
     std::atomic<bool> blocked{false};  // A command waits for an open user event, or a failure is still to be reported.
     std::atomic<bool> has_failed{false};  // A command has failed behind a user event, at some time.
     EventRef retirement_marker;           // After the last command, once no user holds the queue.
+
+    /// For messages: "queue 'upload'", or without a name, "queue 2".
+    std::string description() const { return name.empty() ? join({"queue ", number}) : join({"queue '", name, "'"}); }
 
     bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
     /// Counts a command that the driver has taken, and returns its position in the queue, from 1.

@@ -71,11 +71,29 @@ inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t
 
 /// What ContextCode::submit does.
 inline Ref<EventState> submit_operation(const Operation& operation) {
+    if (operation.kind == Operation::Kind::internal) return {};
     const bool blocking = operation.mode == Operation::Mode::blocking;
     if (blocking) wait_on_host(*operation.context, *operation.queue, operation.waits);
     Ref<EventState> event = show_to_observers(operation, 0);
     if (blocking && !operation.is_empty) after_wait(*operation.context);
     return event;
+}
+
+/// Waits for the pending transfers that conflict with `use`, before host memory is touched outside an operation.
+inline void await_host_memory(ContextState& context, const HostUse& use) {
+    const auto nothing = [](Steps&) { return CL_SUCCESS; };
+    context.code.submit({"a use of host memory",
+                         Operation::Kind::internal,
+                         Operation::Mode::blocking,
+                         &context,
+                         context.default_queue.load(),
+                         {},
+                         {},
+                         0,
+                         nothing,
+                         true,
+                         nullptr,
+                         use});
 }
 
 /// The one way to the driver: shows `operation` to the observers, and enqueues it. Returns its event in
