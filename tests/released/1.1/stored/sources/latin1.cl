@@ -1,0 +1,2 @@
+// Größe
+kernel void scale(global int* data, int factor) {}
