@@ -63,6 +63,8 @@ public:
 
     /// Returns when all commands of all queues have ended. Fails as Queue::finish() does.
     void finish() const;
+    /// finish(), unless that takes longer than `limit`. Returns whether the commands have ended.
+    bool finish_for(std::chrono::duration<double> limit) const;
 
     /// Waits for all commands, and returns where the time has gone so far.
     /// Needs ContextOptions::collect_profile(), a timeline, or `CLWRAP_PROFILE=1`.

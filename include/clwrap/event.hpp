@@ -27,6 +27,8 @@ public:
 
     /// Returns when the command has ended. Throws Error if it failed, or an event that it waited for did.
     void wait() const;
+    /// wait(), unless that takes longer than `limit`. Returns whether the command has ended.
+    bool wait_for(std::chrono::duration<double> limit) const;
     /// `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or a negative code after a failure.
     cl_int status() const;
     /// Whether the command has ended well. If so its results are visible, as after wait().
@@ -60,7 +62,7 @@ private:
     void add_callback(std::function<void(cl_int)> callback, void (*callers_code)()) const;
 };
 
-/// Waits for all of `events`. Throws Error if one has failed.
+/// Waits for all of `events` that are not empty. Throws Error if one has failed.
 void wait(const std::vector<Event>& events);
 
 /// An event that the host ends; Context::make_user_event() makes it. If its last copy goes before that, it fails.

@@ -32,7 +32,7 @@ public:
     static Kernel retain(cl_kernel native);
     /// As retain(), but takes over the caller's reference.
     static Kernel adopt(cl_kernel native);
-    /// The OpenCL handle. From then on each launch sets every argument, changed or not.
+    /// The OpenCL handle. From then on each launch sets every argument, changed or not, and is otherwise as quick.
     cl_kernel native() const;
 
     /// Enqueues the kernel. It returns at once, unless an argument is a marked host range or coarse shared memory.

@@ -44,6 +44,8 @@ public:
     void flush() const;
     /// Returns when all commands so far have ended. Throws Error, once, if one waited on an event that failed.
     void finish() const;
+    /// finish(), unless that takes longer than `limit`. Returns whether the commands have ended.
+    bool finish_for(std::chrono::duration<double> limit) const;
     /// An event that ends with `events`, or without any, with all commands so far.
     Event marker(const std::vector<Event>& events = {}) const;
     /// A marker that later commands also wait for, on an out-of-order queue too.
@@ -79,7 +81,7 @@ class Order {
 public:
     /// Uses `queue` in place of the context's default one.
     Order& on(const Queue& queue);
-    /// Waits for these events, transfers, or ranges of either, from any queue of the context.
+    /// Waits for these events, transfers, or ranges of either, from any queue of the context. An empty one is no wait.
     template <class... Events>
     Order& after(const Events&... events) {
         (add(events), ...);
@@ -95,7 +97,7 @@ private:
     template <class Events>
     void add(const Events& events) {
         if constexpr (std::is_convertible_v<const Events&, Event>) {
-            add_event(events);
+            if (!is_empty(events)) add_event(events);
         } else {
             static_assert(detail::is_iterable<Events>,
                           "clwrap: after() takes events, transfers, or ranges of either; for a cl::Event use "
@@ -106,6 +108,11 @@ private:
         }
     }
 
+    template <class Object>
+    static bool is_empty(const Object& object) noexcept {
+        if constexpr (std::is_base_of_v<detail::Shared<detail::TransferState>, Object>) return !object;
+        return false;
+    }
     void add_event(const Event& event);
 
     detail::Placement placement_;

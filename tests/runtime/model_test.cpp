@@ -21,10 +21,12 @@ public:
           blend_(blend),
           random_(seed),
           unit_(std::max(model_group, context_.device().slice_alignment() / sizeof(cl_uint))),
-          queues_{context_.queue(), context_.make_queue()} {
+          manual_(seed % 2 == 0),
+          queues_{manual_ ? context_.make_queue(QueueOptions().manual_order()) : context_.queue(),
+                  context_.make_queue(QueueOptions().manual_order(manual_))} {
         // Oclgrind flushes an out-of-order queue in order, and then spins on a user event that it does not need.
         if (offers_out_of_order(context_.device()) && !running_on("Oclgrind"))
-            queues_.push_back(context_.make_queue(QueueOptions().out_of_order()));
+            queues_.push_back(context_.make_queue(QueueOptions().out_of_order().manual_order(manual_)));
         for (Memory& memory : memories_) renew(memory);
     }
 
@@ -248,6 +250,7 @@ private:
     Kernel blend_;
     std::mt19937 random_;
     std::size_t unit_;  // Elements from one aligned slice to the next.
+    bool manual_;       // The events alone order the queues.
     std::vector<Queue> queues_;
     Queue queue_;  // Of the current step.
     std::array<Memory, 3> memories_;

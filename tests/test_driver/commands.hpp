@@ -121,7 +121,8 @@ inline cl_int defer(const Request& request, std::function<void()> work) {
         earlier->dependants.emplace_back(command, listed);
         ++command->outstanding;
     };
-    for (cl_uint i = 0; i < request.wait_count; ++i) follow(request.waits[i], true);
+    for (cl_uint i = 0; i < request.wait_count; ++i)
+        follow(request.waits[i], request.waits[i]->queue != queue || !control().ignores_failures_in_own_queue);
     if (queue->blocker != nullptr) follow(queue->blocker, false);
     const bool joins = request.type == CL_COMMAND_MARKER || request.type == CL_COMMAND_BARRIER;
     if (queue->out_of_order() && joins && request.wait_count == 0) {

@@ -15,6 +15,7 @@ namespace test_driver {
 struct LaunchedRange {
     std::array<std::size_t, 3> offset{0, 0, 0}, size{1, 1, 1}, local{0, 0, 0};
     bool has_event = false;
+    bool has_timestamps = false;
 };
 
 /// There are always three platforms, because the loader lists them once: "First platform", which has no device,
@@ -44,6 +45,7 @@ struct Control {
     unsigned pci_domain = 0;
 
     bool has_out_of_order_queues = false;
+    bool has_profiling = true;
     bool has_svm = false;
     /// The one limit that a launch is held to. The device reports 256, whatever this is.
     std::size_t kernel_group_limit = 128;
@@ -59,6 +61,8 @@ struct Control {
     bool blocking_writes_return_early = false;
     /// As Mesa 25: once a command has failed, so does every later one of its queue.
     bool failure_ends_queue = false;
+    /// As AMD: a failed event on a command's wait list fails it only if it is of another queue.
+    bool ignores_failures_in_own_queue = false;
     /// As clvk.
     bool refuses_null_buffers = false;
     /// As Intel's GPU runtime for a binary without names: programs from binaries have types like `__opaque_ptr;8`.

@@ -127,7 +127,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
         case CL_DEVICE_MAX_WORK_ITEM_SIZES:
             return answer(std::array<std::size_t, 3>{control().max_items_in_a_row, 256, 64});
         case CL_DEVICE_QUEUE_PROPERTIES:
-            return answer(cl_ulong{CL_QUEUE_PROFILING_ENABLE} |
+            return answer(cl_ulong{control().has_profiling ? CL_QUEUE_PROFILING_ENABLE : 0U} |
                           (control().has_out_of_order_queues ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0U));
         case CL_DEVICE_SVM_CAPABILITIES:
             return control().has_svm
@@ -152,7 +152,8 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 
 cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
                               cl_int* code) {
-    if (!succeeds(enter("clCreateCommandQueue"), code)) return nullptr;
+    const bool is_supported = control().has_profiling || (properties & CL_QUEUE_PROFILING_ENABLE) == 0;
+    if (!succeeds(is_supported ? enter("clCreateCommandQueue") : CL_INVALID_QUEUE_PROPERTIES, code)) return nullptr;
     auto* const queue = make_in<_cl_command_queue>(context);
     queue->device = device;
     queue->properties = properties;

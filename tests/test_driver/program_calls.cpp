@@ -82,7 +82,7 @@ bool is_shared_memory(cl_context context, const void* address) {
 }
 
 /// Moves the clock on as Control::launch_time says. Returns false for a launch that is to be refused.
-bool spend_scripted_time(cl_uint dimensions, const std::size_t* offset, const std::size_t* size,
+bool spend_scripted_time(cl_command_queue queue, cl_uint dimensions, const std::size_t* offset, const std::size_t* size,
                          const std::size_t* local, const cl_event* event) {
     LaunchedRange range;
     range.has_event = event != nullptr;
@@ -92,6 +92,7 @@ bool spend_scripted_time(cl_uint dimensions, const std::size_t* offset, const st
         range.local.fill(1);
         std::copy_n(local, dimensions, range.local.begin());
     }
+    range.has_timestamps = (queue->properties & CL_QUEUE_PROFILING_ENABLE) != 0;
     const std::uint64_t time = control().launch_time(range);
     control().clock += time;
     return time != 0;
@@ -112,7 +113,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
         if (address != nullptr && !is_shared_memory(kernel->context, address)) ++control().stale_svm_pointers;
     }
     const std::uint64_t start = control().clock;
-    if (control().launch_time && !spend_scripted_time(dimensions, offset, size, local, event))
+    if (control().launch_time && !spend_scripted_time(queue, dimensions, offset, size, local, event))
         return CL_OUT_OF_RESOURCES;
     ++control().launches;
     int* const data = buffer != nullptr ? reinterpret_cast<int*>(buffer->bytes) : kernel->shared_data;

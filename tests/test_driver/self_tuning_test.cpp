@@ -542,3 +542,19 @@ TEST_CASE_METHOD(OnModelledDevice, "the debug log follows the search, and says w
     const ScopedVariable off("CLWRAP_TUNE", "0");
     CHECK_NAMES(log_of_a_new_kernel(), "are not tuned, because self-tuning is off");
 }
+
+TEST_CASE_METHOD(OnModelledDevice, "every driver is tuned, and a settled launch takes no timestamps") {
+    test_driver::pose_as(GENERATE(test_driver::nvidia, test_driver::amd, test_driver::intel_gpu, test_driver::rusticl));
+    cost = narrow_is_fast;
+    Loop().run({1024, 1024}, 3000);
+    CHECK(narrow_is_fast(last_local_size()) < 0.3);
+    for (const LaunchedRange& range : launched) REQUIRE(range.has_timestamps == range.has_event);
+    CHECK_FALSE(launched.back().has_timestamps);
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "a short run tries no shape where each one costs a compile") {
+    const bool compiles = GENERATE(false, true);
+    test_driver::pose_as(!compiles ? test_driver::amd : GENERATE(test_driver::clvk, test_driver::on_direct3d));
+    Loop().run({1024, 1024}, 200);
+    CHECK((local_sizes().size() == 1) == compiles);
+}

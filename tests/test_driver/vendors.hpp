@@ -20,6 +20,10 @@ inline constexpr Vendor amd{"AMD Accelerated Parallel Processing", "Advanced Mic
                             Control::Devices::two_gpus};
 inline constexpr Vendor nvidia{"NVIDIA CUDA", "NVIDIA Corporation", Control::Devices::two_gpus};
 inline constexpr Vendor rusticl{"rusticl", "Mesa/X.org", Control::Devices::cpu};
+inline constexpr Vendor pocl_on_cuda{pocl.platform_name, nvidia.name, Control::Devices::two_gpus};
+inline constexpr Vendor apple_silicon{"Apple", "Apple", Control::Devices::two_gpus};
+inline constexpr Vendor clvk{"clvk", "Test vendor", Control::Devices::two_gpus};
+inline constexpr Vendor on_direct3d{"OpenCLOn12", "Microsoft", Control::Devices::two_gpus};
 inline constexpr Vendor all_vendors[] = {unknown_vendor, pocl, intel_cpu, intel_gpu, amd, nvidia, rusticl};
 
 /// Holds for the contexts that are made from here on.

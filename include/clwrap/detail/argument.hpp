@@ -49,6 +49,12 @@ public:
         return {static_cast<Scalar>(bits_ >> 8 & 0xFF), static_cast<std::uint8_t>(bits_ >> 16), (bits_ >> 24 & 1) != 0,
                 static_cast<std::uint32_t>(bits_ >> 32)};
     }
+    /// The type of the same buffer in in(). It differs, so that a launch which repeats the last one notices the change.
+    constexpr ArgumentType only_read() const noexcept {
+        ArgumentType marked = *this;
+        marked.bits_ |= std::uint64_t{1} << 25;
+        return marked;
+    }
     constexpr bool is_host_range() const noexcept { return kind() >= ArgumentKind::in; }
     constexpr bool uses_host_memory() const noexcept { return kind() >= ArgumentKind::svm; }
     constexpr bool operator==(ArgumentType other) const noexcept { return bits_ == other.bits_; }
@@ -99,6 +105,10 @@ struct HostArgument {
 };
 
 template <class T>
+struct ReadBuffer {
+    Buffer<T> buffer;
+};
+template <class T>
 struct SvmArgument {
     const void* pointer;
     std::vector<const void*> reached;
@@ -109,11 +119,18 @@ inline constexpr bool is_marked_temporary = false;
 template <ArgumentKind kind, class T>
 inline constexpr bool is_marked_temporary<HostArgument<kind, T, true>> = true;
 
+template <class T>
+ReadBuffer<T> mark_buffer(const Buffer<T>& buffer) noexcept {
+    return {buffer};
+}
+
 /// in(), out() or inout() of a range or of one value. After a static_assert it gives something that causes no further
 /// error.
 template <ArgumentKind kind, class Host>
 auto mark(Host&& host) {
-    if constexpr (is_range<Host>) {
+    if constexpr (kind == ArgumentKind::in && std::is_base_of_v<BufferBase, std::decay_t<Host>>) {
+        return mark_buffer(host);
+    } else if constexpr (is_range<Host>) {
         using T = ElementOf<Host>;
         static_assert(kind == ArgumentKind::in || !std::is_const_v<T>,
                       "clwrap: out() and inout() need a range that is not const");
@@ -126,8 +143,9 @@ auto mark(Host&& host) {
                          (is_iterable<Host> && !is_copyable<std::decay_t<Host>>) ||
                          std::is_base_of_v<BufferBase, std::decay_t<Host>> ||
                          std::is_base_of_v<ImageBase, std::decay_t<Host>>) {
-        static_assert(is_range<Host>, "clwrap: in(), out() and inout() take a contiguous host range, one value, or "
-                                      "span(pointer, count); a Buffer or an Image is passed as it is");
+        static_assert(is_range<Host>,
+                      "clwrap: in(), out() and inout() take a contiguous host range, one value, or "
+                      "span(pointer, count); a Buffer or an Image is passed as it is, or a Buffer in in()");
         return 0;
     } else {
         using T = std::remove_reference_t<Host>;
@@ -214,6 +232,15 @@ struct ObjectArgument {
 };
 template <class T>
 struct ArgumentOf<Buffer<T>> : ObjectArgument<ArgumentKind::buffer, T> {};
+template <class T>
+struct ArgumentOf<ReadBuffer<T>> {
+    static Argument make(const ReadBuffer<T>& marked) noexcept {
+        Argument argument = ArgumentOf<Buffer<T>>::make(marked.buffer);
+        argument.type = argument.type.only_read();
+        argument.only_read = true;
+        return argument;
+    }
+};
 template <class Pixel>
 struct ArgumentOf<Image<Pixel>> : ObjectArgument<ArgumentKind::image> {};
 template <>

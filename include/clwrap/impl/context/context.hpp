@@ -96,6 +96,16 @@ CLWRAP_API void Context::finish() const {
     detail::throw_if(first_failure);
 }
 
+CLWRAP_API bool Context::finish_for(std::chrono::duration<double> limit) const {
+    const detail::Deadline deadline(limit);
+    const detail::List<detail::Ref<detail::QueueState>> queues = state().queues();
+    for (const auto& each : queues) wrap(each).flush();
+    for (const auto& each : queues) {
+        if (!detail::finish_before(state(), *each, deadline)) return false;
+    }
+    return true;
+}
+
 CLWRAP_API Profile Context::profile() const {
     detail::Observer* recorder = nullptr;
     Profile result;

@@ -2,6 +2,7 @@
 
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
+#include "clwrap/impl/ordering/submit_in_order.hpp"
 #include "clwrap/impl/tools/self_tuner.hpp"
 #include "clwrap/impl/tools/struct_layout.hpp"
 
@@ -28,6 +29,7 @@ inline void destroy_context(ContextState* context) noexcept {
     // These still use the rest.
     context->observers.clear();
     context->memory = {};
+    context->data_order = {};
     delete context;
 }
 
@@ -66,6 +68,7 @@ inline ContextCode own_code() noexcept {
     code.submit = submit_operation;
     code.launch = run_launch;
     code.transfer = run_transfer;
+    code.await_host_memory = await_conflicting_commands;
     code.finish_queue = finish_queue;
     code.wait_for_event = wait_for_event;
     code.free_retired = [](ContextState& context) { context.memory->retired.sweep(); };

@@ -43,6 +43,7 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
 
 /// The rest of a context that has its handle and its devices.
 inline Failure complete_context(ContextState& context) {
+    context.data_order = new DataOrder(context);
     context.memory = new ContextMemory(context);
     context.built_programs = new BuiltPrograms;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {

@@ -23,18 +23,19 @@ public:
     explicit NewerDriver(const DeviceState& device) : device_(device) {}
 
 private:
-    /// `version` brought the function, and `position` is its place in a driver's dispatch table. That table serves
-    /// where the loader is linked statically, and so has no symbols to look up.
+    /// `version` brought the function, and `position` is its place in a driver's dispatch table. A loader exports a
+    /// function even if that entry is null, and then crashes in it. The table also serves where the loader is linked
+    /// statically, and so has no symbols to look up.
     AnyFunction find(const char* name, int version, std::size_t position) const {
-        if (const AnyFunction exported = find_symbol(driver_library(), name)) return exported;
-        if (version_number(device_.version) < version ||
-            !has_word(InfoReader(device_.platform).text(CL_PLATFORM_EXTENSIONS), "cl_khr_icd"))
-            return nullptr;
+        const AnyFunction exported = find_symbol(driver_library(), name);
+        if (version_number(device_.version) < version || !has_dispatch_table_) return exported;
         // By cl_khr_icd, every object of a driver starts with a pointer to the table.
-        return (*reinterpret_cast<const AnyFunction* const*>(device_.id))[position];
+        const AnyFunction entry = (*reinterpret_cast<const AnyFunction* const*>(device_.id))[position];
+        return entry != nullptr && exported != nullptr ? exported : entry;
     }
 
     const DeviceState& device_;
+    const bool has_dispatch_table_ = has_word(InfoReader(device_.platform).text(CL_PLATFORM_EXTENSIONS), "cl_khr_icd");
     using Events = const cl_event*;
 
 public:

@@ -25,8 +25,10 @@ struct Quirks {
     bool locks_event_during_callback = false;
     /// The times of commands are made up.
     bool has_false_timestamps = false;
-    /// Each transfer takes 7 microseconds longer on a queue that takes timestamps, which can be switched on and off.
-    bool timestamps_slow_transfers = false;
+    /// The times of commands count the ticks of a 24 MHz clock, and not nanoseconds.
+    bool timestamps_count_ticks = false;
+    /// OpenCL 1.0's clSetCommandQueueProperty still switches a queue's timestamps on and off.
+    bool can_switch_timestamps = false;
 
     // User events that fail.
 
@@ -67,10 +69,15 @@ struct Quirks {
     bool ids_have_32_bits = false;
     /// A kernel is compiled again for each new local size, which takes tenths of a second.
     bool compiles_each_local_size = false;
+    /// The private arrays of a whole work-group lie on one thread's stack, and the process crashes if they do not fit.
+    /// The driver does not tell their size.
+    bool keeps_group_on_stack = false;
     /// Once a parameter has been given shared virtual memory, the kernel refuses to launch with a buffer for it.
     bool svm_parameter_takes_no_buffer = false;
 
     // Programs.
+    /// Without `-cl-std`, PoCL 7 compiles OpenCL C 3.0 and not 1.2, so any program may have program-scope variables.
+    bool newest_language_by_default = false;
 
     /// The options of the last step count, so linking needs -cl-kernel-arg-info again. Other linkers refuse it.
     bool linker_needs_argument_info_flag = false;
@@ -88,11 +95,12 @@ struct DriverIdentity {
     DeviceType type;
 };
 
+/// A driver is known by its platform. The vendor is that of the hardware, which PoCL, Mesa and others drive too.
 inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     const bool pocl = contains(driver.platform, "Portable Computing Language");
     const bool oclgrind = starts_with(driver.device, "Oclgrind");
     const bool rusticl = driver.platform == "rusticl";
-    const bool nvidia = contains(driver.vendor, "NVIDIA") || starts_with(driver.platform, "NVIDIA");
+    const bool nvidia = starts_with(driver.platform, "NVIDIA");
     const bool intel_cpu = starts_with(driver.platform, "Intel(R)") && driver.type == DeviceType::cpu;
     const bool intel_gpu = starts_with(driver.platform, "Intel(R)") && driver.type == DeviceType::gpu;
     const bool amd_gpu = starts_with(driver.platform, "AMD") && driver.type == DeviceType::gpu;
@@ -105,12 +113,14 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.unusable_at_exit = oclgrind;
     quirks.locks_event_during_callback = rusticl;
     quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
-    quirks.timestamps_slow_transfers = nvidia;
+    quirks.timestamps_count_ticks =
+        driver.platform == "Apple" && driver.vendor == "Apple" && driver.type == DeviceType::gpu;
+    quirks.can_switch_timestamps = nvidia;
     quirks.failing_needs_held_event = pocl;
     quirks.may_run_failing_command = pocl;
     quirks.loses_order_after_failure = pocl;
     quirks.marker_waits_for_all = pocl;
-    quirks.fails_only_direct_waiters = oclgrind || rusticl;
+    quirks.fails_only_direct_waiters = oclgrind || rusticl || amd_gpu;
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
@@ -119,8 +129,11 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;
-    quirks.compiles_each_local_size = pocl && driver.type == DeviceType::cpu;
+    quirks.compiles_each_local_size =
+        (pocl && driver.type == DeviceType::cpu) || driver.platform == "clvk" || driver.platform == "OpenCLOn12";
+    quirks.keeps_group_on_stack = pocl && driver.type == DeviceType::cpu;
     quirks.svm_parameter_takes_no_buffer = nvidia;
+    quirks.newest_language_by_default = pocl;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
     quirks.gives_no_warnings = rusticl;

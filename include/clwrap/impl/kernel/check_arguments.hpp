@@ -42,6 +42,12 @@ inline MemoryUse use_of(const Argument& argument) noexcept {
     return image != nullptr ? image->use(image->whole(), true) : MemoryUse{};
 }
 
+/// Whether a launch counts as writing `memory`, which is that of `argument`.
+CLWRAP_DETAIL_INLINE inline bool may_write(const ParameterState& parameter, const Argument& argument,
+                                           const MemoryObject& memory) noexcept {
+    return !parameter.only_reads && !argument.only_read && memory.access != Access::read_only;
+}
+
 /// The context of a buffer, an image or a sampler; null for any other argument.
 inline ContextState* context_in(const Argument& argument) noexcept {
     if (const MemoryView* view = buffer_in(argument)) return view->context;

@@ -41,6 +41,7 @@ public:
         // A blocking read on an in-order queue waits for the kernel, and spares it an event.
         const bool wait = (uses_host_memory_ || reads_back_) && (!reads_back_ || queue_.out_of_order);
         launch_.arguments = {passed_.data(), passed_.size()};
+        launch_.shared_memory = {shared_memory_.data(), shared_memory_.size()};
         Ref<EventState> event = submit_launch(launch_, queue_, waits_, tracked || wait);
         if (wait) context_.code.wait_for_event(*event);
         for (std::size_t i = 0; i < given_.size(); ++i) {
@@ -142,6 +143,8 @@ private:
         if (shared) {
             // Earlier commands may be reading into the range, and a driver may take a copy of it at once.
             if (!queue_.out_of_order && queue_.may_be_busy()) finish_queue(context_, queue_);
+            await_host_memory(context_,
+                              {{host_bytes(range).first, host_bytes(range).size}, range.type.kind() != Kind::in});
             request.flags =
                 CL_MEM_USE_HOST_PTR | (range.type.kind() == Kind::in ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
             request.host = range.data;
@@ -174,8 +177,12 @@ private:
                                     {"points to memory that no SvmAllocator of the kernel's context has allocated; use "
                                      "an SvmVector, or in(), out() or inout()"});
         }
+        // What the kernel reaches through a pointer to const need not be const itself.
+        const bool only_read = pointer == given_[index].data && kernel_.parameters[index].only_reads;
+        shared_memory_.push_back({{reinterpret_cast<std::uintptr_t>(found->first), found->bytes}, !only_read});
         if (!found->is_coarse()) return;
         wait_for_events();
+        await_host_memory(context_, {shared_memory_.back().region, true});
         loans_.push_back(found);
         uses_host_memory_ = true;
         check(found->lend(), "handing shared virtual memory to the device");
@@ -191,6 +198,7 @@ private:
     List<Argument> passed_;
     List<Ref<MemoryView>> views_;  // What stands in for each marked range.
     List<Ref<HostAllocation>> loans_;
+    List<HostUse> shared_memory_;
     bool waited_ = false;
     bool uses_host_memory_ = false;
     bool reads_back_ = false;

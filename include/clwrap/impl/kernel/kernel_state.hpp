@@ -40,6 +40,8 @@ struct KernelDescription {
 struct KernelLimits {
     std::size_t max_group = 0;  // 0 if the kernel is not built for the device.
     std::uint64_t own_local_memory = 0;
+    /// The largest group that clwrap itself may pick; 0 if it must leave that to the driver.
+    std::size_t most_chosen = 0;
 };
 
 /// A parameter, and what the driver holds for it.
@@ -48,8 +50,12 @@ struct ParameterState {
     std::uint64_t identity = 0;  // Of the argument that the driver has; see identify().
     bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
     bool converts = false;       // A value of `type` does not go to the driver as it is.
+    bool only_reads = false;     // It is const, constant or read_only.
     bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
+    // What the driver was last given by set_arguments(), if `is_set`. Local memory has only a size.
+    std::size_t native_size = 0;
+    std::uint64_t native_value = 0;
 };
 
 /// The last launch, if one with the same queue and geometry needs no check and no decision.
@@ -92,7 +98,6 @@ struct KernelState final : Counted {
     cl_kernel expose() {
         const std::lock_guard<std::mutex> lock(mutex);
         exposed = true;
-        repeatable.granted = repeatable.remaining = 0;
         return handle.get();
     }
 
@@ -132,8 +137,20 @@ inline ParameterRule rule_for(Parameter& parameter, const KernelDescription& des
 /// Why the kernel's launches keep the fixed rule; empty if they are tuned.
 inline std::string reason_not_to_tune(const KernelState& kernel) {
     if (!kernel.context->settings.tune_launches) return "self-tuning is off";
-    if (kernel.context->device().quirks.has_false_timestamps) return "the driver gives no times";
+    if (!kernel.context->device().gives_times()) return "the driver gives no times";
+    if (kernel.facts.notices_groups.empty() && kernel.limits.front().most_chosen == 0)
+        return "its private arrays may be too large for other groups";
     return kernel.required_group.at[0] != 0 ? "it has a reqd_work_group_size" : kernel.facts.notices_groups;
+}
+
+/// See KernelLimits::most_chosen.
+inline std::size_t largest_safe_group(std::size_t max_group, const KernelFacts& facts,
+                                      const DeviceState& device) noexcept {
+    // A thread's stack has 8 MiB on Linux, and 2 MiB where its limit is lifted.
+    constexpr std::size_t stack_share = std::size_t{1} << 20, smallest_useful_group = 8;
+    if (!device.quirks.keeps_group_on_stack || facts.private_bytes == 0) return max_group;
+    const std::size_t fitting = stack_share / facts.private_bytes;
+    return fitting < smallest_useful_group ? 0 : (std::min)(max_group, fitting);
 }
 
 /// `fresh` is the same kernel with no arguments set, since those count towards its local memory.
@@ -152,6 +169,9 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
         const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
         if (description.check_arguments) kernel->parameters[i].rule = rule;
+        const Parameter& declared = kernel->signature.parameters[i];
+        kernel->parameters[i].only_reads =
+            declared.is_const || declared.space == AddressSpace::constant || declared.access == Access::read_only;
         if (!kernel->signature.known || rule.form == ParameterRule::Form::local_pointer)
             kernel->uses_local_memory = true;
     }
@@ -165,6 +185,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
         if (reader.status() == CL_INVALID_DEVICE || reader.status() == CL_INVALID_PROGRAM_EXECUTABLE) continue;
         check(reader.status(), "reading a kernel's limits");
         kernel->limits[i] = limits;
+        kernel->limits[i].most_chosen = largest_safe_group(limits.max_group, kernel->facts, context.device(i));
         kernel->required_group = required;
         kernel->uses_local_memory =
             kernel->uses_local_memory || limits.own_local_memory > context.device(i).local_memory;

@@ -44,8 +44,8 @@ inline void choose_local_size(const KernelState& kernel, const QueueState& queue
     if (range.has_local) return;
     if (launch.counts_groups)
         kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE, {"Launch::groups needs a local size; add local()"});
-    if (!launch.round_up) return;
-    const std::size_t most = std::clamp<std::size_t>(kernel.limits[queue.device_index].max_group, 1, 256);
+    const std::size_t most = (std::min)(kernel.limits[queue.device_index].most_chosen, std::size_t{256});
+    if (!launch.round_up || most == 0) return;
     range.local = preferred_local_size(range.global, most, *queue.device);
     range.has_local = true;
 }

@@ -26,7 +26,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kern
 }
 
 /// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
-inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
+inline bool repeat_arguments(KernelState& kernel, const QueueState& queue, const Arguments arguments) {
     cl_kernel handle = kernel.launched;
     ParameterState* parameter = kernel.parameters.data();
     cl_uint index = 0;
@@ -44,6 +44,8 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
             if (parameter->identity == identity && parameter->is_set) continue;
             memory = view->handle.load();
             if (memory == nullptr || view->allocation->host != nullptr) return false;
+            if (!queue.manual_order)
+                view->allocation->note_untracked_use(may_write(*parameter, *argument, *view->allocation));
             value = &memory;
             size = sizeof(cl_mem);
         } else if (kind == ArgumentKind::number) {
@@ -57,6 +59,23 @@ inline bool repeat_arguments(KernelState& kernel, const Arguments arguments) {
         parameter->identity = identity;
         parameter->is_set = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
         if (!parameter->is_set) return false;
+    }
+    return true;
+}
+
+/// For a kernel whose handle the user has, and may have given other arguments: sets again what repeat_arguments() took
+/// to be in place. Returns whether the driver took them all.
+CLWRAP_DETAIL_NOINLINE inline bool restore_arguments(const KernelState& kernel, const Arguments arguments) {
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+        const ParameterState& parameter = kernel.parameters[i];
+        const ArgumentKind kind = parameter.type.kind();
+        if (kind == ArgumentKind::value) continue;
+        cl_mem memory = kind == ArgumentKind::buffer ? buffer_in(arguments[i])->handle.load() : nullptr;
+        const void* value = &parameter.native_value;
+        if (kind == ArgumentKind::buffer) value = &memory;
+        if (kind == ArgumentKind::number && !parameter.converts) value = &arguments[i].number;
+        if (kind == ArgumentKind::local) value = nullptr;
+        if (driver().SetKernelArg(kernel.launched, i, parameter.native_size, value) != CL_SUCCESS) return false;
     }
     return true;
 }
@@ -82,7 +101,7 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
     if (placement.on.queue && placement.on.context.get() != &context) return false;
     QueueState& queue = placement.on.queue ? *placement.on.queue : *context.default_queue.load();
     if (!placement.waits.empty() || context.launches_need_events.load(std::memory_order_relaxed) ||
-        queue.blocked.load(std::memory_order_relaxed))
+        queue.blocked.load(std::memory_order_relaxed) || !queue.untracked.load(std::memory_order_relaxed))
         return false;
 
     const std::lock_guard<std::mutex> lock(kernel.mutex);
@@ -92,7 +111,12 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
     const LaunchGeometry& geometry = launch.geometry;
     if (!agree_but_for_size(last.geometry, geometry)) return false;
     if (!(last.geometry.size == geometry.size) && !repeat_with_other_size(last, geometry.size)) return false;
-    if (!repeat_arguments(kernel, arguments)) return false;
+    std::unique_lock<std::mutex> handle_lock(context.exposed_kernel_mutex, std::defer_lock);
+    if (kernel.exposed.load(std::memory_order_relaxed)) handle_lock.lock();
+    if (!repeat_arguments(kernel, queue, arguments) || (handle_lock && !restore_arguments(kernel, arguments)))
+        return false;
+    const UntrackedCall call(queue);
+    if (!call.is_allowed()) return false;
     const Range& range = last.range;
     if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, range.dimensions,
                                       last.geometry.offset_dimensions != 0 ? range.offset.at : nullptr, range.global.at,

@@ -80,6 +80,8 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
         if (code != CL_SUCCESS) refuse_by_driver(kernel, i, argument, code);
         parameter.identity = identity;
         parameter.is_set = identified;
+        parameter.native_size = native.size;
+        if (identified && native.value != nullptr) std::memcpy(&parameter.native_value, native.value, native.size);
     }
 }
 

@@ -166,7 +166,8 @@ public:
 
     virtual ~Planner() = default;
 
-    virtual Plan plan(const QueueState& queue, const Range& range, bool may_split) = 0;
+    /// Without `may_time`, the plan is the best shape so far.
+    virtual Plan plan(const QueueState& queue, const Range& range, bool may_split, bool may_time) = 0;
     /// The last plan has served `count` more launches.
     virtual void repeated(std::uint32_t count) noexcept = 0;
     virtual void timed(const EventRef& first, const EventRef& last) = 0;

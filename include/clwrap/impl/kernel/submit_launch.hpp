@@ -7,6 +7,7 @@
 
 #include "clwrap/impl/kernel/range.hpp"
 #include "clwrap/impl/kernel/set_arguments.hpp"
+#include "clwrap/impl/runtime/timed_steps.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -19,7 +20,8 @@ struct KernelLaunch {
     Arguments arguments;  // With a buffer in the place of each marked host range.
     Arguments given;      // As the user passed them.
 
-    Shape shape{};  // Once it is enqueued: how clwrap has divided it.
+    span<const HostUse> shared_memory{};  // The allocations of shared virtual memory that the arguments name.
+    Shape shape{};                        // Once it is enqueued: how clwrap has divided it.
     // What the checker tells the guard zones.
     bool rehearsed = false;
     bool may_wait = true;
@@ -41,18 +43,18 @@ inline std::size_t any_size_below(const KernelLaunch& launch) noexcept {
     return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
 }
 
-inline Planner::Plan plan_launch(const KernelLaunch& launch, const QueueState& queue) {
+inline Planner::Plan plan_launch(const KernelLaunch& launch, const Steps& steps) {
     KernelState& kernel = launch.kernel;
-    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items) return {};
-    if (kernel.planner && queue.has_timestamps && !queue.device->quirks.has_false_timestamps)
-        return kernel.planner->plan(queue, launch.range, launch.may_split());
-    return {launch.may_split()
-                ? shape_by_rule(launch.range.global, kernel.limits[queue.device_index].max_group, *queue.device)
-                : Shape()};
+    const QueueState& queue = steps.queue();
+    const std::size_t most = kernel.limits[queue.device_index].most_chosen;
+    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items || most == 0) return {};
+    if (kernel.planner && (queue.may_be_timed || queue.profiling) && queue.device->gives_times())
+        return kernel.planner->plan(queue, launch.range, launch.may_split(), can_time(steps));
+    return {launch.may_split() ? shape_by_rule(launch.range.global, most, *queue.device) : Shape()};
 }
 
-/// If it returns a failure, nothing has run.
-inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
+/// If it returns a failure, nothing has run. `first`, if given, gets the event of the first part.
+inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps, EventRef* first = nullptr) {
     KernelState& kernel = launch.kernel;
     for (std::size_t i = 0; i < parts.count; ++i) {
         const cl_int code = steps.add([&](const Step& step) {
@@ -60,6 +62,7 @@ inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Step
         });
         if (code != CL_SUCCESS && i == 0) return code;
         if (code != CL_SUCCESS) explain_refusal(kernel, steps.queue(), launch.range, code);
+        if (i == 0 && first != nullptr) *first = steps.last_event();
     }
     kernel.last_launch->queue_number = steps.queue().number;
     kernel.last_launch->position = steps.position();
@@ -67,8 +70,12 @@ inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Step
 }
 
 inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
-    const TakingTimestamps taking(steps.queue());
-    return enqueue_parts(launch, parts, steps);
+    return add_timed_steps(steps, [&] {
+        EventRef first;
+        const cl_int code = enqueue_parts(launch, parts, steps, &first);
+        if (code == CL_SUCCESS) launch.kernel.planner->timed(first, steps.last_event());
+        return code;
+    });
 }
 
 /// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
@@ -86,9 +93,9 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
     set_arguments(kernel, launch.arguments);
     announce_reached_svm(kernel, launch.arguments);
 
-    Planner::Plan plan = plan_launch(launch, queue);
+    Planner::Plan plan = plan_launch(launch, steps);
     debug_message = std::move(plan.debug_message);
-    if (plan.timed || (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails)) steps.want_events();
+    if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
 
@@ -100,25 +107,33 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
         if (plain_code == CL_SUCCESS && kernel.planner) kernel.planner->refused();
         return plain_code;
     }
-    if (code == CL_SUCCESS && plan.timed) kernel.planner->timed(steps.first_event(), steps.last_event());
-    if (code == CL_SUCCESS && parts.count == 1 && !handle_lock && !kernel.has_reached_svm)
+
+    if (code == CL_SUCCESS && parts.count == 1 && steps.is_untracked() && !kernel.has_reached_svm)
         last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], any_size_below(launch)};
     return code;
 }
 
-/// The memory of the arguments, where anything needs to know it.
-inline List<MemoryUse> uses_of(const KernelLaunch& launch, const QueueState& queue, bool has_waits) {
-    ContextState& context = *launch.kernel.context;
-    bool needed = has_waits || queue.blocked.load() || !context.observers.empty();
-    for (const Argument& argument : launch.arguments)
-        needed = needed || (context_in(argument) != nullptr && context_in(argument) != &context);
-    List<MemoryUse> uses;
-    for (const Argument& argument : needed ? launch.arguments : Arguments()) {
-        const MemoryUse use = use_of(argument);
-        if (use.memory != nullptr) uses.push_back(use);
+/// The buffers and images among a launch's arguments. An ordinary number of them needs no allocation.
+class LaunchUses {
+public:
+    explicit LaunchUses(const KernelLaunch& launch)
+        : many_(launch.arguments.size() > std::size(few_) ? launch.arguments.size() : 0) {
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            MemoryUse use = use_of(launch.arguments[i]);
+            if (use.memory == nullptr) continue;
+            use.reads = true;
+            use.writes = may_write(launch.kernel.parameters[i], launch.arguments[i], *use.memory);
+            (many_.empty() ? few_ : many_.data())[count_++] = use;
+        }
     }
-    return uses;
-}
+
+    span<const MemoryUse> all() const noexcept { return {many_.empty() ? few_ : many_.data(), count_}; }
+
+private:
+    MemoryUse few_[8];
+    List<MemoryUse> many_;
+    std::size_t count_ = 0;
+};
 
 /// Hands a launch to submit(), once no argument is a marked host range.
 inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, span<const Event> waits, bool tracked) {
@@ -131,7 +146,7 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
         check_local_memory(kernel, queue, launch.arguments);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
     }
-    const List<MemoryUse> uses = is_empty ? List<MemoryUse>() : uses_of(launch, queue, !waits.empty());
+    const LaunchUses uses(launch);
     std::string debug_message;
     const auto enqueue = [&](Steps& steps) {
         // The pools are freed without the kernel's mutex, which comes after that of the user events.
@@ -140,9 +155,19 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
         if (code != CL_SUCCESS) explain_refusal(kernel, queue, launch.range, code);
         return code;
     };
-    Ref<EventState> event = submit({kernel.signature.name.c_str(), Operation::Kind::launch,
-                                    tracked ? Operation::Mode::tracked : Operation::Mode::silent, &context, &queue,
-                                    waits, uses, 0, enqueue, is_empty, &launch});
+    Ref<EventState> event = submit({kernel.signature.name.c_str(),
+                                    Operation::Kind::launch,
+                                    tracked ? Operation::Mode::tracked : Operation::Mode::silent,
+                                    &context,
+                                    &queue,
+                                    waits,
+                                    is_empty ? span<const MemoryUse>() : uses.all(),
+                                    0,
+                                    enqueue,
+                                    is_empty,
+                                    &launch,
+                                    {},
+                                    launch.shared_memory});
     if (!debug_message.empty()) context.log.write(LogLevel::debug, {debug_message});
     return event;
 }

@@ -13,6 +13,7 @@ struct Allocation;
 struct Arguments;
 struct BufferTransfer;
 
+struct HostUse;
 struct LaunchState;
 struct Operation;
 class Planner;
@@ -26,6 +27,7 @@ struct ContextCode {
     Ref<EventState> (*submit)(const Operation&);
     Ref<EventState> (*launch)(KernelState&, const LaunchState&, const Arguments&, bool tracked);
     Ref<EventState> (*transfer)(const BufferTransfer&);
+    void (*await_host_memory)(ContextState&, const HostUse&);
     void (*finish_queue)(ContextState&, QueueState&);
     void (*wait_for_event)(const EventState&);
 

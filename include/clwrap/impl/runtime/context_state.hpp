@@ -20,6 +20,7 @@ namespace detail {
 
 struct BuiltPrograms;
 struct ContextMemory;
+class DataOrder;
 
 /// Everything that the objects of one context share. They own it, and nothing in here owns it in turn.
 class ContextState final : public Counted {
@@ -47,6 +48,8 @@ public:
     /// Held while a kernel whose handle the user has is launched, since several Kernels may wrap that handle.
     std::mutex exposed_kernel_mutex;
 
+    std::atomic<std::uint64_t> ordered_queues{0};  // How many it has ever had without manual order.
+    Ref<DataOrder> data_order;
     Ref<ContextMemory> memory;
     Ref<BuiltPrograms> built_programs;
 
@@ -97,6 +100,12 @@ public:
         const std::lock_guard<std::mutex> lock(mutex_);
         queues_.erase_if(poll_unused_queue);
         queue->number = ++queues_made_;
+        queue->untracked = queue->manual_order;
+        if (!queue->manual_order) {
+            // Launches are recorded from here on, so that the new queue need wait for no more than it touches.
+            ++ordered_queues;
+            for (const Ref<QueueState>& earlier : queues_) earlier->untracked = earlier->manual_order;
+        }
         queues_.push_back(queue);
     }
 

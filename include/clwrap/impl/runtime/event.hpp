@@ -23,6 +23,12 @@ CLWRAP_API cl_event Event::native() const {
 
 CLWRAP_API void Event::wait() const { state().context->code.wait_for_event(state()); }
 
+CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
+    state().flush();
+    if (!detail::Deadline(limit).poll([&] { return state().status() <= CL_COMPLETE; })) return false;
+    wait();
+    return true;
+}
 CLWRAP_API cl_int Event::status() const {
     state().flush();
     const cl_int now = state().status();
@@ -42,7 +48,9 @@ CLWRAP_API std::chrono::nanoseconds Event::duration() const {
     cl_int code = CL_PROFILING_INFO_NOT_AVAILABLE;
     if (!event.queue || event.queue->profiling) {
         wait();
-        code = event.does_nothing ? CL_SUCCESS : times.read(event.first->handle.get(), event.native());
+        code = event.does_nothing ? CL_SUCCESS
+                                  : times.read(event.queue ? *event.queue->device : event.context->device(),
+                                               event.first->handle.get(), event.native());
     }
     if (code == CL_PROFILING_INFO_NOT_AVAILABLE) {
         detail::throw_error(code, {"duration() needs a command that was timed: make the context with "
@@ -79,8 +87,12 @@ CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (
 }
 
 CLWRAP_API void wait(const std::vector<Event>& events) {
-    for (const Event& event : events) detail::Internals::state(event).flush();
-    for (const Event& event : events) event.wait();
+    for (const Event& event : events) {
+        if (event) detail::Internals::state(event).flush();
+    }
+    for (const Event& event : events) {
+        if (event) event.wait();
+    }
 }
 
 CLWRAP_IMPL_END

@@ -30,11 +30,11 @@ struct EventState final : Counted {
     }
 
     /// Whether it waits for a user event that is still open.
-    bool is_blocked() const { return blocker && context->user_events()->status(*blocker) > CL_COMPLETE; }
+    bool is_blocked() const { return blocker_status(*context, blocker) > CL_COMPLETE; }
 
     /// Behind a failed user event some drivers report success, and others stay queued, so the blocker is asked first.
     cl_int status() const {
-        const cl_int blocked = blocker ? context->user_events()->status(*blocker) : CL_COMPLETE;
+        const cl_int blocked = blocker_status(*context, blocker);
         return blocked < 0 ? blocked : status_of(native());
     }
 

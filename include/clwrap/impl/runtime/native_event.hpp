@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "clwrap/impl/base/counted.hpp"
-#include "clwrap/impl/base/handle.hpp"
+#include "clwrap/impl/device/device_state.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -52,13 +52,17 @@ inline cl_int wait_for(cl_event event, bool sleeping) noexcept {
 struct Timestamps {
     cl_ulong queued = 0, start = 0, end = 0;
 
-    cl_int read(cl_event first, cl_event last) noexcept {
+    /// In nanoseconds, whatever the device counts in.
+    cl_int read(const DeviceState& device, cl_event first, cl_event last) noexcept {
         cl_int code =
             driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, nullptr);
         if (code == CL_SUCCESS)
             code = driver().GetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
         if (code == CL_SUCCESS)
             code = driver().GetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+        if (device.quirks.timestamps_count_ticks) {
+            for (cl_ulong* time : {&queued, &start, &end}) *time = *time * 125 / 3;
+        }
         return code;
     }
     std::int64_t duration() const noexcept { return end > start ? static_cast<std::int64_t>(end - start) : 0; }

@@ -48,7 +48,8 @@ struct MemoryRegion {
     std::size_t slices = 1, slice_pitch = 0;
 };
 
-/// What an operation does with one region. A kernel's argument counts as both read and written.
+/// What an operation does with one region. A kernel's argument counts as read, and as written unless it is known not to
+/// be.
 struct MemoryUse {
     MemoryObject* memory;
     MemoryRegion region;
@@ -92,6 +93,11 @@ struct Operation {
     bool is_empty = false;  // It has nothing to do but to wait, and `enqueue` is not called.
     KernelLaunch* launch = nullptr;
     HostUse host{};
+    span<const HostUse> shared_memory{};  // The shared virtual memory that a launch names.
+
+    // Set by order by data.
+    std::size_t added_waits = 0;  // The first of `waits`, which the user did not ask for.
+    bool is_untracked = false;    // A launch that has left no record, so that its repeats need none either.
 };
 
 /// The queue of `context` that a placement means.

@@ -35,6 +35,9 @@ CLWRAP_API void Queue::flush() const {
 
 CLWRAP_API void Queue::finish() const { state().context->code.finish_queue(*parts_.context, *parts_.queue); }
 
+CLWRAP_API bool Queue::finish_for(std::chrono::duration<double> limit) const {
+    return detail::finish_before(*state().context, *parts_.queue, detail::Deadline(limit));
+}
 CLWRAP_API Event Queue::marker(const std::vector<Event>& events) const { return synchronise(false, events); }
 
 CLWRAP_API Event Queue::barrier(const std::vector<Event>& events) const { return synchronise(true, events); }
@@ -53,6 +56,7 @@ CLWRAP_API cl_command_queue_properties Queue::properties() const {
 
 CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& events) const {
     using detail::Operation;
+    const Order order = after(events);
     const auto call =
         is_barrier ? detail::driver().EnqueueBarrierWithWaitList : detail::driver().EnqueueMarkerWithWaitList;
     const auto enqueue = [&](detail::Steps& steps) {
@@ -65,7 +69,7 @@ CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& e
                         Operation::Mode::tracked,
                         state().context.get(),
                         parts_.queue.get(),
-                        events,
+                        detail::Internals::state(order).waits,
                         {},
                         0,
                         enqueue}));
@@ -77,8 +81,7 @@ CLWRAP_API Order& Order::on(const Queue& queue) {
 }
 
 CLWRAP_API void Order::add_event(const Event& event) {
-    detail::Internals::state(event);  // Refuses an empty one.
-    placement_.waits.push_back(event);
+    if (event) placement_.waits.push_back(event);
 }
 
 CLWRAP_API Order on(const Queue& queue) { return std::move(Order().on(queue)); }

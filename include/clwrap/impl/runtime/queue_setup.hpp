@@ -32,7 +32,7 @@ inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue>
     queue->name = made.name;
     queue->manual_order = made.manual_order;
     queue->out_of_order = (made.bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-    queue->has_timestamps = (made.bits & CL_QUEUE_PROFILING_ENABLE) != 0;
+
     queue->profiling = profiling;
     context.add_queue(queue);
     return queue;
@@ -63,11 +63,18 @@ inline Failure make_queue(ContextState& context, std::size_t device, const Queue
                           Ref<QueueState>& queue) {
     const DeviceState& facts = context.device(device);
     const bool profiling = context.settings.profiling || (asked.bits & CL_QUEUE_PROFILING_ENABLE) != 0;
-    const bool timed = profiling || (context.settings.tune_launches && !facts.quirks.has_false_timestamps);
-    const cl_command_queue_properties bits = asked.bits | (timed ? CL_QUEUE_PROFILING_ENABLE : 0);
-    if ((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE &
-         ~InfoReader(facts.id).value<cl_ulong>(CL_DEVICE_QUEUE_PROPERTIES)) != 0)
+    const bool may_be_timed = context.settings.tune_launches && facts.gives_times();
+    SetQueueProperty* set_property = may_be_timed && !profiling && facts.quirks.can_switch_timestamps
+                                         ? NewerDriver(facts).SetCommandQueueProperty.function
+                                         : nullptr;
+    const cl_command_queue_properties bits =
+        asked.bits | (profiling || set_property != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0);
+    const cl_command_queue_properties lacking = bits & ~facts.queue_properties;
+    if ((lacking & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
         return make_error(unsupported(facts, {"out-of-order queues"}));
+    if ((lacking & CL_QUEUE_PROFILING_ENABLE) != 0)
+        return make_error(unsupported(facts, {"timing its commands, which profiling, a profile and a timeline need"}));
+
     Handle<cl_command_queue> handle;
     if (asked.properties.empty()) {
         cl_int code = CL_SUCCESS;
@@ -77,13 +84,11 @@ inline Failure make_queue(ContextState& context, std::size_t device, const Queue
         return failed;
     }
 
-    SetQueueProperty* set_property = nullptr;
-    if (timed && !profiling && facts.quirks.timestamps_slow_transfers) {
-        SetQueueProperty* const found = NewerDriver(facts).SetCommandQueueProperty.function;
-        if (found != nullptr && found(handle.get(), CL_QUEUE_PROFILING_ENABLE, CL_FALSE, nullptr) == CL_SUCCESS)
-            set_property = found;
-    }
+    if (set_property != nullptr &&
+        set_property(handle.get(), CL_QUEUE_PROFILING_ENABLE, CL_FALSE, nullptr) != CL_SUCCESS)
+        set_property = nullptr;
     queue = add_queue(context, std::move(handle), device, {bits, {}, asked.manual_order, asked.name}, profiling);
+    queue->may_be_timed = may_be_timed;
     queue->set_property = set_property;
     return {};
 }

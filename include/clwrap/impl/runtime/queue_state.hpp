@@ -24,11 +24,13 @@ struct QueueState final : Counted {
     std::string name;          // Empty unless the user has given one.
     bool out_of_order = false;
     bool manual_order = false;
-    bool profiling = false;       // The user has asked for times.
-    bool has_timestamps = false;  // The driver takes them, perhaps only for self-tuning.
-    // Not null if it takes them only while a TakingTimestamps lives. See Quirks::timestamps_slow_transfers.
-    SetQueueProperty* set_property = nullptr;
-    std::mutex timestamps_mutex;
+    bool profiling = false;  // The user has asked for times, so every command has them.
+
+    // How self-tuning times a launch on a queue that is not profiling.
+    bool may_be_timed = false;
+    SetQueueProperty* set_property = nullptr;  // Switches timestamps on for that launch. Where that is null,
+    Handle<cl_command_queue> timing_queue;     // it runs on this profiling queue instead, which is made at first need.
+    std::mutex timing_mutex;
 
     // Launches have no events, so two counters tell whether anything may still be running.
     std::atomic<std::uint64_t> submitted{0};
@@ -38,6 +40,13 @@ struct QueueState final : Counted {
     std::atomic<bool> blocked{false};  // A command waits for an open user event, or a failure is still to be reported.
     std::atomic<bool> has_failed{false};  // A command has failed behind a user event, at some time.
     EventRef retirement_marker;           // After the last command, once no user holds the queue.
+
+    // For order by data; see DataOrder.
+    std::atomic<bool> untracked{false};  // Its launches need no record: it has manual order, or all the work.
+    std::atomic<std::uint32_t> untracked_calls{0};                          // See UntrackedCall.
+    std::atomic<std::uint64_t> takes_events_until{256}, last_needed_at{0};  // Values of `submitted`.
+    EventRef last_marker;
+    std::uint64_t last_marker_position = 0;
 
     /// For messages: "queue 'upload'", or without a name, "queue 2".
     std::string description() const { return name.empty() ? join({"queue ", number}) : join({"queue '", name, "'"}); }
@@ -85,23 +94,21 @@ struct QueueState final : Counted {
     }
 };
 
-/// While it lives, the commands of a queue that `has_timestamps` get them.
-class TakingTimestamps {
+/// Lives while an untracked launch is being enqueued, so that the thread that ends them can wait for it.
+class UntrackedCall {
 public:
-    explicit TakingTimestamps(QueueState& queue) : queue_(queue), lock_(queue.timestamps_mutex) { set(CL_TRUE); }
-    TakingTimestamps(const TakingTimestamps&) = delete;
-    TakingTimestamps& operator=(const TakingTimestamps&) = delete;
-    ~TakingTimestamps() { set(CL_FALSE); }
+    CLWRAP_DETAIL_INLINE explicit UntrackedCall(QueueState& queue) noexcept : queue_(queue) {
+        ++queue_.untracked_calls;
+    }
+    UntrackedCall(const UntrackedCall&) = delete;
+    UntrackedCall& operator=(const UntrackedCall&) = delete;
+    CLWRAP_DETAIL_INLINE ~UntrackedCall() { --queue_.untracked_calls; }
+
+    /// False if they have ended already.
+    CLWRAP_DETAIL_INLINE bool is_allowed() const noexcept { return queue_.untracked.load(); }
 
 private:
-    // A refusal only leaves a launch without times, which the search allows for.
-    void set(cl_bool on) const noexcept {
-        if (queue_.set_property != nullptr)
-            queue_.set_property(queue_.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
-    }
-
     QueueState& queue_;
-    const std::lock_guard<std::mutex> lock_;
 };
 
 }  // namespace detail

@@ -26,7 +26,8 @@ public:
     explicit Steps(const Operation& operation)
         : context_(*operation.context),
           queue_(*operation.queue),
-          blocking_(operation.mode == Operation::Mode::blocking) {
+          blocking_(operation.mode == Operation::Mode::blocking),
+          is_untracked_(operation.is_untracked) {
         const Quirks& quirks = queue_.device->quirks;
         if (blocking_) {
             const bool writes =
@@ -56,9 +57,11 @@ public:
     cl_int add(FunctionRef<cl_int(const Step&)> call) {
         const EventRef event = wants_events_ ? new NativeEvent : nullptr;
         const cl_int code =
-            call({blocked_ ? blocked_->queue() : queue_.handle.get(), static_cast<cl_uint>(waits_.size()),
-                  waits_.empty() ? nullptr : waits_.data(), event ? event->handle.receiver() : nullptr,
-                  static_cast<cl_bool>(blocking_ ? CL_TRUE : CL_FALSE)});
+            call({blocked_                  ? blocked_->queue()
+                  : other_queue_ != nullptr ? other_queue_
+                                            : queue_.handle.get(),
+                  static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : waits_.data(),
+                  event ? event->handle.receiver() : nullptr, static_cast<cl_bool>(blocking_ ? CL_TRUE : CL_FALSE)});
         if (code != CL_SUCCESS) return code;
         position_ = queue_.note_submitted();
         ++count_;
@@ -75,6 +78,37 @@ public:
         }
         return awaits_steps_ ? wait_for(event->handle.get(), false) : code;
     }
+
+    /// Adds a marker, which takes the wait list.
+    cl_int add_marker() {
+        return add([](const Step& step) {
+            return driver().EnqueueMarkerWithWaitList(step.queue, step.wait_count, step.waits, step.event);
+        });
+    }
+
+    /// Has the steps that `add_steps` adds run on `other`, an in-order queue, while two markers keep their place in the
+    /// operation's own. The operation must not be blocked.
+    cl_int add_on(cl_command_queue other, FunctionRef<cl_int()> add_steps) {
+        CLWRAP_ASSERT(!blocked_);
+        want_events();
+        cl_int code = add_marker();
+        if (code == CL_SUCCESS) code = queue_.flush();
+        if (code != CL_SUCCESS) return code;
+        waits_ = {last_->handle.get()};
+        other_queue_ = other;
+        code = add_steps();
+        other_queue_ = nullptr;
+        if (code != CL_SUCCESS) return code;
+        waits_ = {last_->handle.get()};
+        if (driver().Flush(other) != CL_SUCCESS || add_marker() != CL_SUCCESS)
+            check(driver().Finish(other), "waiting for a timed launch");
+        return CL_SUCCESS;
+    }
+
+    /// Whether a user event holds the operation up.
+    bool is_blocked() const noexcept { return blocked_.has_value(); }
+    /// See Operation::is_untracked.
+    bool is_untracked() const noexcept { return is_untracked_ || queue_.manual_order; }
 
     /// Has the steps from here on make events.
     void want_events() noexcept { wants_events_ = true; }
@@ -145,8 +179,9 @@ private:
 
     ContextState& context_;
     QueueState& queue_;
-    const bool blocking_;
-    bool awaits_steps_ = false;  // The driver's own blocking is not to be trusted.
+    const bool blocking_, is_untracked_;
+    cl_command_queue other_queue_ = nullptr;  // During add_on().
+    bool awaits_steps_ = false;               // The driver's own blocking is not to be trusted.
 
     // When a step returns, it and all earlier commands of an in-order queue have ended.
     bool ends_queue_so_far_ = false;

@@ -51,10 +51,7 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
             }
         } else if (operation.mode == Operation::Mode::tracked ||
                    (operation.mode == Operation::Mode::silent && !operation.waits.empty())) {
-            check(steps.add([](const Step& step) {
-                return driver().EnqueueMarkerWithWaitList(step.queue, step.wait_count, step.waits, step.event);
-            }),
-                  "enqueueing a marker");
+            check(steps.add_marker(), "enqueueing a marker");
         }
         event = steps.finish(operation);
     }
@@ -69,35 +66,14 @@ inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t
                                      [first](const Operation& next) { return show_to_observers(next, first + 1); });
 }
 
-/// What ContextCode::submit does.
-inline Ref<EventState> submit_operation(const Operation& operation) {
-    if (operation.kind == Operation::Kind::internal) return {};
-    const bool blocking = operation.mode == Operation::Mode::blocking;
-    if (blocking) wait_on_host(*operation.context, *operation.queue, operation.waits);
-    Ref<EventState> event = show_to_observers(operation, 0);
-    if (blocking && !operation.is_empty) after_wait(*operation.context);
-    return event;
-}
-
 /// Waits for the pending transfers that conflict with `use`, before host memory is touched outside an operation.
 inline void await_host_memory(ContextState& context, const HostUse& use) {
-    const auto nothing = [](Steps&) { return CL_SUCCESS; };
-    context.code.submit({"a use of host memory",
-                         Operation::Kind::internal,
-                         Operation::Mode::blocking,
-                         &context,
-                         context.default_queue.load(),
-                         {},
-                         {},
-                         0,
-                         nothing,
-                         true,
-                         nullptr,
-                         use});
+    context.code.await_host_memory(context, use);
 }
 
-/// The one way to the driver: shows `operation` to the observers, and enqueues it. Returns its event in
-/// Mode::tracked, and may in other modes. Throws if the driver refuses it, or an event that it waits for has failed.
+/// The one way to the driver: orders `operation` by its data, shows it to the observers, and enqueues it. Returns its
+/// event in Mode::tracked, and may in other modes. Throws if the driver refuses it, or an event that it waits for has
+/// failed.
 inline Ref<EventState> submit(const Operation& operation) { return operation.context->code.submit(operation); }
 
 }  // namespace detail

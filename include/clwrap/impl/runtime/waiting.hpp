@@ -11,6 +11,21 @@ inline EventRef mark_queue(const ContextState& context, QueueState& queue) {
     return user_events != nullptr ? user_events->mark(queue) : queue.mark();
 }
 
+/// Gives the events after which all commands of `queue` so far have ended, except those that a user event holds up.
+/// Returns whether there are none of those; `events` is then one marker.
+inline bool mark_unblocked_commands(ContextState& context, QueueState& queue, List<EventRef>& events) {
+    if (context.user_events() == nullptr) events = {queue.mark()};
+    // Asked again, since another thread may have made the first user event and put it in front of that marker.
+    if (context.user_events() != nullptr && !context.user_events()->mark_unblocked(queue, events)) return false;
+    if (!events.front()) throw_queue_error(context, &queue, CL_OUT_OF_RESOURCES, {"enqueueing a marker"});
+    return true;
+}
+
+/// CL_SUBMITTED while a user event of `blocker` is open, the code of one that has failed, and else CL_COMPLETE.
+inline cl_int blocker_status(const ContextState& context, const Ref<Blocker>& blocker) {
+    return blocker ? context.user_events()->status(*blocker) : CL_COMPLETE;
+}
+
 /// Whether a command of `queue` waits for a user event that is still open.
 inline bool is_blocked(const ContextState& context, const QueueState& queue) {
     return queue.blocked.load() && context.user_events()->blocker_of(queue);
@@ -36,6 +51,40 @@ inline void finish_queue(ContextState& context, QueueState& queue) {
     if (code != CL_SUCCESS) throw_queue_error(context, &queue, code, {"waiting for a queue to finish"});
     for (const Ref<Observer>& observer : context.observers) observer->queue_finished(queue);
     after_wait(context);
+}
+
+/// The end of a wait with a time limit.
+class Deadline {
+public:
+    explicit Deadline(std::chrono::duration<double> limit) noexcept : seconds_(limit.count()) {}
+
+    /// Asks `is_done` until it says yes or the time is up, and at least once. Returns its last answer.
+    bool poll(FunctionRef<bool()> is_done) const {
+        for (Pauses pauses; !is_done(); pauses.sleep()) {
+            if (!(static_cast<double>(host_time() - start_) * 1e-9 < seconds_)) return false;
+        }
+        return true;
+    }
+
+private:
+    std::int64_t start_ = host_time();
+    double seconds_;
+};
+
+/// Queue::finish_for(). It waits for a marker, since clFinish would also wait for what other threads add meanwhile.
+inline bool finish_before(ContextState& context, QueueState& queue, const Deadline& deadline) {
+    queue.flush();
+    if (!deadline.poll([&] { return !is_blocked(context, queue); })) return false;
+    const std::uint64_t count = queue.submitted.load();
+    const EventRef marker = queue.may_be_busy() ? mark_queue(context, queue) : EventRef();
+    if (marker && !deadline.poll([&] { return status_of(marker->handle.get()) <= CL_COMPLETE; })) return false;
+    const bool ended_well = marker ? wait_for(marker->handle.get(), false) == CL_SUCCESS : !queue.may_be_busy();
+    if (!ended_well || queue.blocked.load() || queue.submitted.load() == count) {
+        context.code.finish_queue(context, queue);  // Reports any failure.
+    } else {
+        queue.note_completed(count);
+    }
+    return true;
 }
 
 /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.

@@ -36,6 +36,8 @@ public:
         record->queue = operation.queue;
         record->first = event->first;
         record->last = event->last;
+        for (std::size_t i = 0; i < operation.added_waits && i < operation.waits.size(); ++i)
+            record->awaited.push_back(Internals::state(operation.waits[i]).last);
         if (const KernelLaunch* launch = operation.launch) {
             const Range& range = launch->range;
             record->global_size = range.global.text(range.dimensions);
@@ -86,6 +88,13 @@ private:
         std::int64_t enqueued = 0;  // On the host's clock.
         Ref<QueueState> queue;
         EventRef first, last;
+        List<EventRef> awaited;  // The earlier commands that touch the same bytes.
+    };
+    /// Where a command lies in the timeline.
+    struct Drawn {
+        const NativeEvent* event;  // Only to be compared.
+        Timeline::Point start;
+        std::int64_t end;
     };
 
     struct QueueTracks {
@@ -111,10 +120,12 @@ private:
             const cl_int status = status_of(record->last->handle.get());
             Timestamps times;
             if (status > CL_COMPLETE) pending_.push_back(record);
-            if (status != CL_COMPLETE ||
-                times.read(record->first->handle.get(), record->last->handle.get()) != CL_SUCCESS)
+            if (status != CL_COMPLETE || times.read(*record->queue->device, record->first->handle.get(),
+                                                    record->last->handle.get()) != CL_SUCCESS)
                 continue;
-            add_to_profile(profile_, record->global_size.empty() ? Activity::transfer : Activity::kernel, record->name,
+            const std::string& queue_name = record->queue->name;
+            add_to_profile(profile_, record->global_size.empty() ? Activity::transfer : Activity::kernel,
+                           queue_name.empty() ? record->name : join({record->name, " on ", queue_name}),
                            times.duration(), record->bytes, record->local_size);
             if (timeline_ != nullptr) format(batch, *record, times);
         }
@@ -126,7 +137,7 @@ private:
         for (QueueTracks& known : queue_tracks_) {
             if (known.queue_number == queue.number) return known.tracks;
         }
-        queue_tracks_.push_back({queue.number, Tracks(join({"queue ", queue.number, " on ", queue.device->name}))});
+        queue_tracks_.push_back({queue.number, Tracks(join({queue.description(), " on ", queue.device->name}))});
         return queue_tracks_.back().tracks;
     }
 
@@ -137,12 +148,31 @@ private:
         if (times.queued != 0 && times.start > times.queued)
             start += static_cast<std::int64_t>(times.start - times.queued);
         if (!record.queue->out_of_order) start = (std::max)(start, tracks.end());
+        List<Timeline::Point> causes;
+        for (const EventRef& event : record.awaited) {
+            const Drawn* const cause = find_drawn(*event);
+            if (cause == nullptr) continue;
+            causes.push_back(cause->start);
+            start = (std::max)(start, cause->end);
+        }
         const bool is_kernel = !record.global_size.empty();
         const std::uint64_t track = tracks.place(*timeline_, start, start + times.duration(), batch);
         timeline_->format_event(
             batch, track, is_kernel ? "kernel" : "transfer", record.name, start, times.duration(),
             is_kernel ? join({R"("global":")", record.global_size, R"(","local":")", record.local_size, "\""})
                       : join({"\"bytes\":", record.bytes}));
+        for (const Timeline::Point& cause : causes) timeline_->format_arrow(batch, cause, {track, start});
+        if (drawn_.size() < 2 * most_pending) drawn_.emplace_back();
+        drawn_[drawn_count_++ % (2 * most_pending)] = {record.last.get(), {track, start}, start + times.duration()};
+    }
+
+    /// The newest comes first, since an older entry may be of another event that had the same address.
+    const Drawn* find_drawn(const NativeEvent& event) const noexcept {
+        for (std::size_t age = 1; age <= drawn_.size(); ++age) {
+            const Drawn& drawn = drawn_[(drawn_count_ - age) % (2 * most_pending)];
+            if (drawn.event == &event) return &drawn;
+        }
+        return nullptr;
     }
 
     /// Gives up `lock` before it logs, since the log's sink may use the context.
@@ -160,6 +190,8 @@ private:
     List<ProfileRow> profile_;
     Timeline* timeline_;
     List<QueueTracks> queue_tracks_;
+    List<Drawn> drawn_;  // The newest commands, in a ring.
+    std::size_t drawn_count_ = 0;
     Tracks build_tracks_{"builds"};
     std::atomic<bool> prints_;
 };

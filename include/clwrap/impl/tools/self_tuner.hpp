@@ -26,9 +26,10 @@ public:
         if (!kernel_.context->is_in_forked_child()) ignore_exceptions([&] { save(); });
     }
 
-    Plan plan(const QueueState& queue, const Range& range, bool may_split) override {
+    Plan plan(const QueueState& queue, const Range& range, bool may_split, bool may_time) override {
         ShapeSearch& search =
             *(current_ = &search_for({queue.device_index, range.dimensions, range.global, may_split}));
+        if (!may_time) return {search.best(), false, 0};
         const Shape before = search.best();
         const bool was_settled = search.is_settled();
         Plan next = search.next();
@@ -65,7 +66,7 @@ private:
             if (at < most_searches) searches_.emplace_back();
             if (at == most_searches) at = unlearnt > most_searches / 4 ? unlearnt - 1 : at - 1;
             searches_[at] = new ShapeSearch(subject, kernel_.context->device(subject.device),
-                                            kernel_.limits[subject.device].max_group);
+                                            kernel_.limits[subject.device].most_chosen);
         }
         for (; at > 0; --at) std::swap(searches_[at], searches_[at - 1]);
         return *searches_.front();

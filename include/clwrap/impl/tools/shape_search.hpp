@@ -161,7 +161,8 @@ private:
     /// 0 if the driver gives none.
     double time_of(const Sample& sample, const Shape& shape) const noexcept {
         Timestamps times;
-        if (times.read(sample.first->handle.get(), sample.last->handle.get()) != CL_SUCCESS || times.duration() == 0)
+        if (times.read(device_, sample.first->handle.get(), sample.last->handle.get()) != CL_SUCCESS ||
+            times.duration() == 0)
             return 0;
         return (std::max)(static_cast<double>(times.duration()), parts_in(shape) * launch_cost);
     }

@@ -71,10 +71,25 @@ public:
     /// `details` are the members of a JSON object.
     void format_event(std::string& batch, std::uint64_t track, const char* category, std::string_view name,
                       std::int64_t start, std::int64_t duration, std::string_view details) const {
-        append(batch,
-               {",\n", R"({"ph":"X","pid":1,"tid":)", track, R"(,"cat":")", category, R"(","name":)", json_string(name),
-                R"(,"ts":)", fixed_point(static_cast<std::uint64_t>(start > origin_ ? start - origin_ : 0), 3),
-                R"(,"dur":)", fixed_point(static_cast<std::uint64_t>(duration), 3), R"(,"args":{)", details, "}}"});
+        append(batch, {",\n", R"({"ph":"X","pid":1,"tid":)", track, R"(,"cat":")", category, R"(","name":)",
+                       json_string(name), R"(,"ts":)", microseconds_at(start), R"(,"dur":)",
+                       fixed_point(static_cast<std::uint64_t>(duration), 3), R"(,"args":{)", details, "}}"});
+    }
+
+    /// The start of an event.
+    struct Point {
+        std::uint64_t track;
+        std::int64_t time;
+    };
+
+    /// Adds an arrow from one event to another that waited for it.
+    void format_arrow(std::string& batch, const Point& from, const Point& to) {
+        const std::uint64_t id = ++arrows_;
+        for (const Point* end : {&from, &to}) {
+            append(batch,
+                   {",\n", end == &from ? R"({"ph":"s")" : R"({"ph":"f","bp":"e")", R"(,"pid":1,"tid":)", end->track,
+                    R"(,"cat":"order","name":"same bytes","id":)", id, R"(,"ts":)", microseconds_at(end->time), "}"});
+        }
     }
 
     bool write(std::string_view batch) {
@@ -90,7 +105,11 @@ private:
         path_ = std::filesystem::absolute(native_path(path), ignored);
     }
 
-    std::atomic<std::uint64_t> tracks_{0};
+    std::string microseconds_at(std::int64_t time) const {
+        return fixed_point(static_cast<std::uint64_t>(time > origin_ ? time - origin_ : 0), 3);
+    }
+
+    std::atomic<std::uint64_t> tracks_{0}, arrows_{0};
     std::mutex mutex_;
     std::filesystem::path path_;
     bool taken_ = false;

@@ -112,7 +112,7 @@ private:
     Handle<cl_command_queue> make_queue() const {
         cl_int code = CL_SUCCESS;
         Handle<cl_command_queue> made(driver().CreateCommandQueue(
-            context_, queue_.device->id, queue_.has_timestamps ? CL_QUEUE_PROFILING_ENABLE : 0, &code));
+            context_, queue_.device->id, queue_.profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code));
         check(code, "waiting for a user event");
         return made;
     }

@@ -155,6 +155,14 @@ public:
         return true;
     }
 
+    /// See mark_unblocked_commands().
+    bool mark_unblocked(const QueueState& queue, List<EventRef>& events) {
+        const Lock held = lock();
+        if (blocks(queue, events)) return false;
+        events = {queue.mark()};
+        return true;
+    }
+
     /// QueueState::mark(), for a queue that may be blocked.
     EventRef mark(QueueState& queue) {
         const Lock held = lock();

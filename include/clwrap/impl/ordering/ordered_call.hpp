@@ -1,0 +1,178 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <thread>
+
+#include "clwrap/impl/ordering/data_order.hpp"
+#include "clwrap/impl/runtime/submit.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+inline DataAccess access_of(const HostUse& use) noexcept { return {0, use.region, use.writes}; }
+
+inline DataAccess access_of(const MemoryUse& use) noexcept {
+    DataAccess access{reinterpret_cast<std::uintptr_t>(use.memory->identity), use.region, use.writes};
+    if (use.memory->host_address == nullptr) return access;
+    access.space = 0;
+    access.region.offset += reinterpret_cast<std::uintptr_t>(use.memory->host_address);
+    return access;
+}
+
+/// Whether a command may wait for `earlier`: not if a user event holds that up, or has made it fail. If another thread
+/// is still enqueueing it, this waits for that thread.
+inline bool can_wait_for(ContextState& context, const RecordedCommand& earlier) {
+    for (Pauses pauses; !earlier.has_returned(); pauses.sleep()) {
+        if (earlier.caller == std::this_thread::get_id() || context.must_not_wait() ||
+            (earlier.blocking && is_blocked(context, *earlier.queue)))
+            return false;
+    }
+    return !earlier.has_ended() && blocker_status(context, earlier.blocker) == CL_COMPLETE;
+}
+
+/// Submits one operation after the earlier commands that touch the same bytes, and records it for later ones.
+class OrderedCall {
+public:
+    explicit OrderedCall(const Operation& operation)
+        : operation_(operation), context_(*operation.context), order_(*context_.data_order) {
+        for (const MemoryUse& use : operation.uses) add_access(access_of(use), use.memory);
+        for (const HostUse& use : operation.shared_memory) add_access(access_of(use), nullptr);
+        add_access(access_of(operation.host), nullptr);
+        command_->queue = operation.queue;
+        command_->name = operation.launch != nullptr ? operation.name : join({"the ", operation.name});
+        command_->caller = std::this_thread::get_id();
+        command_->blocking = operation.mode == Operation::Mode::blocking;
+    }
+    OrderedCall(const OrderedCall&) = delete;
+    OrderedCall& operator=(const OrderedCall&) = delete;
+    // After an exception some steps may have been enqueued, so the command stays, as one without an event.
+    ~OrderedCall() {
+        if (!command_->has_returned()) ignore_exceptions([&] { order_.end(*command_, {}, {}); });
+    }
+
+    Ref<EventState> run() {
+        Ref<RecordedCommand> untracked;
+        List<Conflict> conflicts = order_.begin(command_, accesses_, untracked);
+        if (untracked) add_untracked_conflict(untracked, conflicts);
+        conflicts.erase_if([&](const Conflict& conflict) { return !can_wait_for(context_, *conflict.earlier); });
+
+        Operation ordered = operation_;
+        bool follows_all = true;
+        for (const Conflict* conflict : without_implied(conflicts))
+            follows_all = wait_for_command(*conflict) && follows_all;
+        if (!waits_.empty()) {
+            ordered.added_waits = waits_.size();
+            if (command_->blocking) wait_on_host(context_, *operation_.queue, {waits_.data(), waits_.size()});
+            waits_.append(operation_.waits.begin(), operation_.waits.end());
+            ordered.waits = {waits_.data(), waits_.size()};
+        }
+        if (ordered.mode == Operation::Mode::silent && takes_event()) ordered.mode = Operation::Mode::tracked;
+
+        Ref<EventState> event = show_to_observers(ordered, 0);
+        if (event && !command_->blocking) {
+            command_->event = event->last;
+            command_->blocker = event->blocker;
+        }
+        command_->seen_ended = command_->blocking;
+        if (!follows_all) conflicts.clear();
+        order_.end(*command_, accesses_, conflicts);
+        return event;
+    }
+
+private:
+    void add_access(const DataAccess& access, const MemoryObject* memory) {
+        if (access.region.bytes * access.region.rows * access.region.slices == 0) return;
+        accesses_.push_back(access);
+        memories_.push_back(memory);
+    }
+
+    void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
+        for (std::size_t i = 0; i < accesses_.size(); ++i) {
+            if (memories_[i] == nullptr) continue;
+            const bool written = memories_[i]->used_untracked[1].load();
+            if (!written && !(accesses_[i].writes && memories_[i]->used_untracked[0].load())) continue;
+            conflicts.push_back({launches, written, i});
+            return;
+        }
+    }
+
+    /// Leaves out the commands that an in-order queue runs before another of them.
+    static List<const Conflict*> without_implied(const List<Conflict>& conflicts) {
+        List<const Conflict*> latest, unordered;
+        for (const Conflict& conflict : conflicts) {
+            const RecordedCommand& command = *conflict.earlier;
+            if (command.queue->out_of_order) {
+                unordered.push_back(&conflict);
+            } else if (!latest.find_if([&](const Conflict* other) { return command.precedes(*other->earlier); })) {
+                latest.erase_if([&](const Conflict* other) { return other->earlier->precedes(command); });
+                latest.push_back(&conflict);
+            }
+        }
+        latest.append(unordered.begin(), unordered.end());
+        return latest;
+    }
+
+    /// Adds the events of an earlier command to the waits. Returns false if they may stand for only a part of it, as
+    /// for untracked launches of which a user event holds up the last.
+    bool wait_for_command(const Conflict& conflict) {
+        const RecordedCommand& earlier = *conflict.earlier;
+        const bool is_whole = earlier.event || !earlier.queue->blocked.load();
+        for (const Event& given : operation_.waits) {
+            if (Internals::state(given).last.get() == earlier.event.get()) return true;
+        }
+        note_needed(earlier);
+        for (const EventRef& event : order_.events_of(earlier)) {
+            // Some drivers fail every marker of a queue on which a user event has failed.
+            if (earlier.queue->has_failed.load() && status_of(event->handle.get()) < 0) continue;
+            const Ref<EventState> state = new EventState;
+            state->context = &context_;
+            state->queue = earlier.queue;
+            state->first = state->last = event;
+            waits_.push_back(Internals::make<Event>(state));
+        }
+        if (context_.log.wants(LogLevel::debug)) log_wait(conflict);
+        return is_whole && (earlier.event || !earlier.queue->blocked.load());
+    }
+
+    void log_wait(const Conflict& conflict) const {
+        const MemoryObject* const memory = memories_[conflict.access];
+        const std::string bytes = memory == nullptr      ? "the same host memory"
+                                  : memory->name.empty() ? "the same bytes"
+                                                         : join({"'", memory->name, "'"});
+        context_.log.write(LogLevel::debug, {command_->name, " on ", operation_.queue->description(), " waits for ",
+                                             conflict.earlier->name, " on ", conflict.earlier->queue->description(),
+                                             ", because it ", accesses_[conflict.access].writes ? "writes " : "reads ",
+                                             bytes, " after a ", conflict.earlier_writes ? "write" : "read", " there"});
+    }
+
+    // An event adds a third to a short launch. A marker that is made when another queue needs one costs nothing until
+    // then, but also waits for whatever was enqueued meanwhile. So launches take events for a while after their queue
+    // was needed often, or for a command that was not its last, and otherwise go without.
+
+    static void note_needed(const RecordedCommand& earlier) noexcept {
+        constexpr std::uint64_t often = 4, usual_run = 256;
+        QueueState& queue = *earlier.queue;
+        const std::uint64_t now = queue.submitted.load(), later_commands = now - earlier.position;
+        if (now - queue.last_needed_at.exchange(now) <= often || later_commands != 0)
+            queue.takes_events_until = now + usual_run + 2 * later_commands;
+    }
+
+    bool takes_event() const noexcept {
+        // A marker could not stand in on an out-of-order queue, nor behind commands that clwrap cannot see.
+        const QueueState& queue = *operation_.queue;
+        return !queue.untracked.load() &&
+               (queue.out_of_order || queue.exposed.load() || queue.submitted.load() < queue.takes_events_until.load());
+    }
+
+    const Operation& operation_;
+    ContextState& context_;
+    DataOrder& order_;
+    const Ref<RecordedCommand> command_ = new RecordedCommand;
+    List<DataAccess> accesses_;
+    List<const MemoryObject*> memories_;  // For each access; null for the host's memory.
+    List<Event> waits_;
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
