@@ -206,6 +206,40 @@ TEST_CASE("variables that outlive a launch are told from other declarations") {
     CHECK(facts_in("static global int n;\nkernel void k(void) {}").has_lasting_effects);
 }
 
+TEST_CASE("a kernel's private arrays are bounded, and subscripts are not arrays") {
+    const auto bytes = [](const std::string& before, const std::string& body) {
+        const std::string other = "\nkernel void other(void) { float large[9999]; }";
+        return facts_in(before + "\nkernel void k(global float* x, int i) {" + body + "}" + other).private_bytes;
+    };
+    for (const char* body :
+         {"x[i] = 2 * x[i + 1], x[i + 2] = 0;", "float a = x[i], b = a * x[i];",
+          "++x[i]; if (i) x[i]++; else x[i] = 1;", "for (int j = 0; j < i; ++j) x[j] = 0;", "local float tile[64][64];",
+          "global float* p = x; p[i] = AT(i);", "float4 v = (float4)(x[i], x[i + 1], 0, 0); *x = table[i] + get(x, i);",
+          "switch (i) { case ONE: x[i] = 0; }"}) {
+        INFO(body);
+        CHECK(bytes("#define AT(i) 2 * x[i]\nconstant float table[] = {1, 2};\nenum { ONE = 1 };\n"
+                    "float get(global float x[], int i) { return x[i]; }",
+                    body) == 0);
+    }
+    CHECK(bytes("", "int h[512];") == 2048);
+    CHECK(bytes("", "float a = x[i], b[3][4] = {{x[i]}}, c[0x10]; { uchar d[5U]; }") == 48 + 64 + 5);
+    CHECK(bytes("", "const float w[] = {1, 2, 3};") == 12);
+    CHECK(bytes("", "local float* rows[4];") == 32);
+    CHECK(bytes("#ifdef A\n#define N 8\n#else\n#define N (2 * 8)\n#endif", "short h[N * N + 1];") == 514);
+    CHECK(bytes("float f(int i) { double t[10]; return t[i]; }", "*x = f(i);") == 80);
+    CHECK(bytes("#define STACK(name) int name[32]", "STACK(s);") == 128);
+    CHECK(bytes("#define RUN(code) code", "RUN(int h[8]; h[i] = 0;)") == 32);
+    CHECK(bytes("typedef float real;", "real a[4], b[4];") == 8 * 128);
+    CHECK(bytes("#define VEC(t) t##4", "VEC(float) a[4];") == 4 * 128);
+    CHECK(bytes("typedef int Row[100];", "Row r;") == 400);
+    CHECK(bytes("typedef struct { int h[100]; } S;", "S s[10];") == 400 + 10 * (128 + 400));
+    for (const char* body : {"int h[SIZE];", "int h[1 << 12];", "int h[SELF];", "char s[] = \"text\";", "MAKE(h, 4);",
+                             "int h[4294967296 * 4294967296];"}) {
+        INFO(body);
+        CHECK(bytes("enum { SIZE = 4 };\n#define SELF SELF * SELF\n#define MAKE(a, n) int a[n]", body) == SIZE_MAX);
+    }
+}
+
 TEST_CASE("no function that can tell its work-group is ever called free") {
     std::mt19937 random(13);
     std::size_t unable = 0, judged_free = 0;

@@ -5,6 +5,7 @@
 
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/source/name_graph.hpp"
+#include "clwrap/impl/source/private_arrays.hpp"
 #include "clwrap/impl/source/program_facts.hpp"
 #include "clwrap/impl/source/telling_names.hpp"
 
@@ -65,6 +66,7 @@ public:
         facts.has_lasting_effects = has_variables_ || (abilities.lasting && language_ != Language::c_1);
         facts.may_drop_const = may_drop_const_;
         facts.widest_type = widest_type_;
+        facts.private_bytes = private_bytes_in(reach);
         if (definitions != 1) own = npos;
         add_dimensions(facts, reach, abilities, own);
         if (found) add_image_calls(facts, reach, own);
@@ -121,6 +123,19 @@ private:
         }
         if (can_join(reach, vendor_patterns, &match)) add(every_ability, match);
         return all;
+    }
+
+    /// Declarations go first and in order, so that a type comes before the arrays of it.
+    std::size_t private_bytes_in(const Reach& reach) const {
+        PrivateArrays arrays(list_);
+        const std::size_t macros = list_.macros.size();
+        for (std::size_t i = 0; i < declarations_.size(); ++i) {
+            if (reach.has_node[macros + i]) arrays.add(declarations_[i].tokens, false);
+        }
+        for (std::size_t i = 0; i < macros; ++i) {
+            if (reach.has_node[i]) arrays.add(whole(list_.macros[i].body), true);
+        }
+        return arrays.bytes();
     }
 
     bool reaches(const Reach& reach, std::string_view name) const {
