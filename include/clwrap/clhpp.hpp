@@ -1,9 +1,10 @@
 #pragma once
 
 // CLHPP comes first, so that the application's CL_HPP_* macros decide how the OpenCL headers are set up. Without any,
-// it is given the target that those headers have or will have, and so prints no note.
+// it is given the application's target for those headers, or 300, which every release of it knows. So it prints no
+// note.
 #ifndef CL_HPP_TARGET_OPENCL_VERSION
-#ifdef CL_TARGET_OPENCL_VERSION
+#if defined(CL_TARGET_OPENCL_VERSION) && !defined(CLWRAP_DETAIL_CHOSE_TARGET)
 #define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
 #else
 #define CL_HPP_TARGET_OPENCL_VERSION 300
