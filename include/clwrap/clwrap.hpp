@@ -1,6 +1,6 @@
 #pragma once
 
-// All of clwrap but the Tuner (tune.hpp) and the conversions for CLHPP (clhpp.hpp). Each header below holds one topic.
+// All of clwrap but the conversions for CLHPP (clhpp.hpp). Each header below holds one topic.
 
 #include "clwrap/access.hpp"
 #include "clwrap/arguments.hpp"
@@ -31,14 +31,13 @@
 #include "clwrap/span.hpp"
 #include "clwrap/svm.hpp"
 #include "clwrap/transfer.hpp"
+#include "clwrap/tuner.hpp"
 #include "clwrap/values.hpp"
 
-// The README's program, and many like it, use std::printf without including this.
+// The README's program uses std::printf without including this.
 #include <cstdio>
 
 #if !defined(CLWRAP_COMPILED) || defined(CLWRAP_IMPLEMENTATION)
 #include "clwrap/impl/implementation.hpp"
-#endif
-#ifdef CLWRAP_IMPLEMENTATION
-#include "clwrap/tune.hpp"
+#include "clwrap/impl/tools/tuner.hpp"
 #endif

@@ -5,9 +5,6 @@
 #include <cstdint>
 #include <iosfwd>
 #include <string>
-#include <tuple>
-#include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "clwrap/detail/config.hpp"
@@ -29,27 +26,6 @@ struct ProfileRow {
     std::chrono::nanoseconds total;  ///< The time of all runs.
     std::uint64_t bytes;             ///< The bytes moved; 0 for kernels and builds.
     std::string local_size{};        ///< Of a kernel's last launch, such as "16 x 16", "256 and a tail" or "automatic".
-
-    /// @private With the specialisations below, keeps `auto [activity, name, count, total, bytes] = row` working.
-    template <std::size_t index>
-    auto& get() const& noexcept {
-        return member<index>(*this);
-    }
-    /// @private
-    template <std::size_t index>
-    auto& get() & noexcept {
-        return member<index>(*this);
-    }
-    /// @private
-    template <std::size_t index>
-    auto&& get() && noexcept {
-        return std::move(member<index>(*this));
-    }
-    /// @private
-    template <std::size_t index, class Row>
-    static auto& member(Row& row) noexcept {
-        return std::get<index>(std::tie(row.activity, row.name, row.count, row.total, row.bytes));
-    }
 
     /// The time of one run.
     std::chrono::nanoseconds mean() const noexcept;
@@ -75,12 +51,3 @@ struct Profile {
 };
 
 CLWRAP_NAMESPACE_END
-
-/// @private
-template <>
-struct std::tuple_size<clwrap::ProfileRow> : std::integral_constant<std::size_t, 5> {};
-/// @private
-template <std::size_t index>
-struct std::tuple_element<index, clwrap::ProfileRow> {
-    using type = std::remove_reference_t<decltype(std::declval<clwrap::ProfileRow&>().get<index>())>;
-};

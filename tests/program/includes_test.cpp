@@ -313,3 +313,26 @@ TEST_CASE("#pragma once ends a cycle even where macros are pushed and popped") {
         #include "a.h"
         #define VALUE (number)(a() + b()))") == 3);
 }
+
+TEST_CASE("<assert.h> is there in one pass, unless the user has a header of that name") {
+    const TemporaryFolder folder;
+    const LoggedContext logged;
+    const std::string code = "#if __OPENCL_VERSION__\n#include <assert.h>\n#include \"assert.h\"\n#endif\n"
+                             "#ifndef VALUE\n#define VALUE (assert(o != 0), __LINE__)\n#endif";
+    CHECK(value_after(folder, code, {}, logged.context) == 8);
+    CHECK(logged.count("again") == 0);
+    CHECK(value_after(folder, code, BuildOptions().header("assert.h", "#define VALUE 3")) == 3);
+}
+
+TEST_CASE("__has_include sees a header in memory from behind several macros") {
+    const TemporaryFolder folder;
+    CHECK(value_after(folder, R"(
+        #define HAS(x) __has_include(x)
+        #define HAS_CONFIG HAS("config.h")
+        #if HAS_CONFIG
+        #define VALUE 1
+        #else
+        #define VALUE 2
+        #endif)",
+                      BuildOptions().header("config.h", "")) == 1);
+}

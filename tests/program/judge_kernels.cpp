@@ -7,8 +7,9 @@ int main(int count, char** arguments) {
     if (count < 3) return std::fputs("usage: judge_kernels FILE OPTIONS KERNEL...\n", stderr), 2;
     const clwrap::Source source = clwrap::Source::file(arguments[1]);
     const clwrap::BuildOptions options = clwrap::BuildOptions().flag(arguments[2]);
-    const SourceAnalysis analysis({first_pass_text(Internals::state(source), Internals::state(options))},
-                                  SourceAnalysis::Language::c_1);
+    const SourceAnalysis analysis(
+        {paste_as(PastingRules::current, Internals::state(source), Internals::state(options)).pasted.text()},
+        SourceAnalysis::Language::c_1);
     for (int i = 3; i < count; ++i) {
         const KernelFacts facts = analysis.judge(arguments[i]);
         std::printf("%s %d %d %d %d\n", arguments[i], !facts.notices_groups.empty(), facts.notices_range,

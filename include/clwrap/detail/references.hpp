@@ -1,8 +1,10 @@
 #pragma once
 
-#include "clwrap/device.hpp"
+#include "clwrap/detail/config.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
+class Device;
 
 namespace detail {
 

@@ -81,9 +81,9 @@ inline bool load_driver(const char* path, LoadedDriver& loaded) {
 
 inline const LoadedDriver* load_driver() {
     auto* const loaded = new LoadedDriver;
-    const std::string chosen(environment("CLWRAP_LIBRARY"));
-    if (!chosen.empty()) {
-        load_driver(chosen.c_str(), *loaded);
+    const Variable chosen("CLWRAP_LIBRARY");
+    if (chosen.is_other()) {
+        load_driver(chosen.text.c_str(), *loaded);
         return loaded;
     }
     for (const char* name : opencl_library_names) {

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <vector>
 
 #include "clwrap/device.hpp"
@@ -31,7 +30,9 @@ CLWRAP_API std::vector<Share> partition(std::size_t count, const std::vector<Dev
     }
     if (alignment == 0) {
         alignment = 1;
-        for (const Device& device : devices) alignment = std::lcm(alignment, device.slice_alignment());
+        for (const Device& device : devices) {
+            for (const std::size_t step = alignment; alignment % device.slice_alignment() != 0;) alignment += step;
+        }
     }
 
     std::vector<Share> shares;

@@ -87,7 +87,9 @@ private:
         objections_.clear();
         objections_.resize(survey_.devices.size());
 
-        const std::string narrowing(trimmed(environment("CLWRAP_DEVICE")));
+        // A number is an index, but the words for on and off name no device.
+        const Variable variable("CLWRAP_DEVICE");
+        const std::string narrowing = variable.is_other() || has_word("0 1", variable.text) ? variable.text : "";
         if (!device_is_named && !narrowing.empty()) {
             Criteria narrowed;
             if (Failure failed = parse_criteria(narrowing, "CLWRAP_DEVICE", narrowed)) return failed;

@@ -18,15 +18,15 @@ public:
     /// `flags` are the compiler's options.
     BinaryCache(ContextState& context, const BuildSettings& settings, std::string flags)
         : context_(context), settings_(settings), flags_(std::move(flags)) {
-        const std::string asked(environment("CLWRAP_CACHE"));
-        is_on_ = asked.empty() ? settings.cache : environment_switch("CLWRAP_CACHE");
+        const Variable asked("CLWRAP_CACHE");
+        is_on_ = asked.is_set() ? !asked.is_off() : settings.cache;
         if (is_on_)
-            directory_ = !settings.cache_directory.empty() || has_word("1 on true yes", lowered(asked))
-                             ? settings.cache_directory
-                             : asked;
+            directory_ = settings.cache_directory.empty() && asked.is_other() ? asked.text : settings.cache_directory;
     }
 
     bool is_on() const noexcept { return is_on_; }
+    /// Whether load() has found the program under today's key.
+    bool had_entry() const noexcept { return had_entry_; }
     /// Empty for the default one.
     const std::string& directory() const noexcept { return directory_; }
 
@@ -37,23 +37,20 @@ public:
 
     /// A program with its handle, report, signatures and types; null on a miss. `first_pass` was made from `parts`.
     Ref<BuiltProgram> load(const SourceParts& parts, const PastedSource& first_pass) {
-        if (!is_on_) return {};
+        // Release 1.0 did not look into a computed include, so what it stored may now seem to have hidden inputs.
+        const bool may_be_stored =
+            first_pass.hidden_input.empty() || (first_pass.has_computed_include && text_hidden_by(flags_).empty());
+        if (!is_on_ || !may_be_stored) return {};
+        store_.emplace(directory_, "binary", binary_format_version);
+        if (!store_->usable())
+            context_.log.write(LogLevel::warning, {"not cached, because '", store_->folder(),
+                                                   "' cannot be made, or is not private to this user"});
+        key_ = key_of(first_pass.pasted.text(), binary_format_version);
         std::string payload;
-        if (first_pass.hidden_input.empty()) {
-            store_.emplace(directory_, "binary", binary_format_version);
-            if (!store_->usable())
-                context_.log.write(LogLevel::warning, {"not cached, because '", store_->folder(),
-                                                       "' cannot be made, or is not private to this user"});
-            put_devices(key_, context_);
-            put_extensions(key_, context_);
-            put_fields(key_, {flags_, settings_.check_arguments ? 1 : 0, first_pass.pasted.text()});
-            if (store_->load(key_, payload)) return build(payload, store_->path_of(key_));
-        }
-        // Release 1.0 pasted less in places, and so may have stored what now seems to have hidden inputs.
-        if (first_pass.hidden_input.empty() || first_pass.has_computed_include) {
-            if (Ref<BuiltProgram> program = load_format_1(released_text(parts, settings_))) return program;
-        }
-        if (store_) context_.log.write(LogLevel::debug, {"cache miss: ", store_->path_of(key_)});
+        had_entry_ = store_->load(key_, payload);
+        if (had_entry_) return build(payload, store_->path_of(key_));
+        if (Ref<BuiltProgram> program = migrate(parts, first_pass)) return program;
+        context_.log.write(LogLevel::debug, {"cache miss: ", store_->path_of(key_)});
         return {};
     }
 
@@ -80,6 +77,14 @@ public:
     }
 
 private:
+    std::string key_of(std::string_view text, int version) const {
+        std::string key;
+        put_devices(key, context_);
+        if (version >= 2) put_extensions(key, context_);
+        put_fields(key, {flags_, settings_.check_arguments ? 1 : 0, text});
+        return key;
+    }
+
     Ref<BuiltProgram> build(std::string_view payload, std::string_view path) const {
         List<std::string_view> binaries;
         Ref<BuiltProgram> program = new BuiltProgram;
@@ -94,38 +99,66 @@ private:
         return built.code == CL_SUCCESS ? program : Ref<BuiltProgram>();
     }
 
-    /// The key of format 1 lacks the extensions. So those under which an entry is first used are stored beside it, and
-    /// under any others it is passed over. The entry itself stays as it is, for release 1.0.
-    Ref<BuiltProgram> load_format_1(std::string_view text) const {
-        const Store store(directory_, "binary", 1);
-        std::string key, payload;
-        put_devices(key, context_);
-        put_fields(key, {flags_, settings_.check_arguments ? 1 : 0, text});
-        if (!store.load(key, payload)) return {};
+    /// Finds what an earlier release stored for this program, and stores it under today's key. The source is pasted
+    /// again only if that release made another text of it. The old entry stays, for programs that still use it.
+    Ref<BuiltProgram> migrate(const SourceParts& parts, const PastedSource& first_pass) const {
+        for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
+            const int version = rules == PastingRules::release_1_0 ? 1 : 2;
+            const bool same_text = first_pass.same_since <= rules;
+            if (same_text && version == binary_format_version) continue;
+            const Store old(directory_, "binary", version);
+            const std::string key = same_text ? key_of(first_pass.pasted.text(), version)
+                                              : key_of(paste_as(rules, parts, settings_).pasted.text(), version);
+            std::string payload;
+            if (!old.load(key, payload) || (version == 1 && !has_same_extensions(key, payload))) continue;
+            Ref<BuiltProgram> program = build(payload, old.path_of(key));
+            if (!program) continue;
+            // Release 1.0 kept only 16 bits of a struct's size on some drivers, so save() must probe again.
+            for (const ProbedType& type : program->types)
+                program->probed = program->probed && (version != 1 || type.element.scalar != Scalar::structure);
+            program->check_arguments = settings_.check_arguments;
+            program->recipe.units.push_back({first_pass.pasted.text(), flags_});
+            save(*program);
+            return program;
+        }
+        return {};
+    }
 
+    /// The key of version 1 lacks the extensions. So those under which an entry is first found are stored beside it,
+    /// and under any others it is passed over.
+    bool has_same_extensions(std::string_view key, std::string_view payload) const {
         const Store uses(directory_, "extensions", 1);
         std::string entry, extensions, earlier;
         put_fields(entry, {hexadecimal(checksum(key), 16), hexadecimal(checksum(payload), 16)});
         put_extensions(extensions, context_);
-        const bool used_before = uses.load(entry, earlier);
-        if (used_before && earlier != extensions) {
-            context_.log.write(LogLevel::debug,
-                               {"passing over ", store.path_of(key), ", which was used with other extensions"});
-            return {};
-        }
-        Ref<BuiltProgram> program = build(payload, store.path_of(key));
-        if (program && !used_before) uses.save(entry, extensions, UINT64_MAX);
-        return program;
+        if (uses.load(entry, earlier)) return earlier == extensions;
+        uses.save(entry, extensions, UINT64_MAX);
+        return true;
     }
 
     ContextState& context_;
     const BuildSettings& settings_;
     const std::string flags_;
-    bool is_on_ = false;
+    bool is_on_ = false, had_entry_ = false;
     std::string directory_;
     std::optional<Store> store_;  // Empty unless the program can be stored.
     std::string key_;
 };
+
+/// Copies the shapes that were learnt for `program` when its text was `earlier_text`, unless it has its own.
+inline void migrate_learnt_shapes(const BuiltProgram& program, const std::string& earlier_text) {
+    const std::optional<Store> store = program.learning_store();
+    const Ref<BuiltProgram> earlier = new BuiltProgram;
+    earlier->devices = program.devices;
+    earlier->recipe.units.push_back({earlier_text, program.recipe.units.front().flags});
+    const std::string old_identity = earlier->identity(), identity = program.identity();
+    for (std::size_t i = 0; store && i < program.kernels.size(); ++i) {
+        std::string old_key, key, payload;
+        put_fields(old_key, {old_identity, program.kernels[i].signature.name});
+        put_fields(key, {identity, program.kernels[i].signature.name});
+        if (!store->load(key, payload) && store->load(old_key, payload)) store->save(key, payload, program.cache_limit);
+    }
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -82,6 +82,7 @@ public:
         Ref<BuiltProgram> program = compile_only_ ? Ref<BuiltProgram>() : cache.load(parts_, source_);
         if (program) {
             record_settings(*program, cache);
+            if (!cache.had_entry()) find_earlier_shapes(*program);
             made = finish_build(context_, program, files_.title(), " from the cache", start_);
             return {};
         }
@@ -92,6 +93,7 @@ public:
         if (!reused) {
             if (Failure failed = compile(program, cache)) return failed;
             if (!compile_only_ && source_.hidden_input.empty()) context_.built_programs->add({key, reached_, program});
+            find_earlier_shapes(*program);
         }
         const std::string obstacle = obstacle_to_caching();
         if (obstacle.empty()) cache.save(*program);
@@ -182,6 +184,12 @@ private:
         }
         return source_failure(join({"the includes of ", files_.title(), " need more than clwrap's limit of ",
                                     max_passes, " passes through the compiler"}));
+    }
+
+    /// Release 1.1 was the first to store shapes.
+    void find_earlier_shapes(const BuiltProgram& program) const {
+        if (!program.cached || source_.same_since <= PastingRules::release_1_1) return;
+        migrate_learnt_shapes(program, paste_as(PastingRules::release_1_1, parts_, settings_, reached_).pasted.text());
     }
 
     void record_settings(BuiltProgram& program, const BinaryCache& cache) const {

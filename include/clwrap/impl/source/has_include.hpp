@@ -13,7 +13,7 @@ namespace detail {
 
 constexpr std::string_view has_include_operator = "__has_include";
 
-/// The condition of an #if or #elif, in which macros that wrap `__has_include` are expanded where that is certain.
+/// The condition of an #if or #elif, in which macros that lead to `__has_include` are expanded where that is certain.
 inline std::string with_has_include_unwrapped(std::string_view condition, const MacroTable& macros) {
     std::string out;
     for (std::string_view previous; !condition.empty();) {
@@ -23,11 +23,13 @@ inline std::string with_has_include_unwrapped(std::string_view condition, const 
         const std::string* const definition =
             word.empty() || previous == "defined" ? nullptr : macros.definition_of(word);
         if (!word.empty()) previous = word;
-        if (definition != nullptr && contains(*definition, has_include_operator)) {
+        if (definition != nullptr) {
             const std::size_t close = condition.find(')');
             const std::size_t call = starts_with(*definition, "(") && close != npos ? close + 1 : length;
             const MacroExpansion expansion(macros, condition.substr(0, call));
-            if (!expansion.text().empty() && !expansion.used_operators()) {
+            // The operand of a `defined` must not be expanded.
+            if (contains(expansion.text(), has_include_operator) && !expansion.used_operators() &&
+                !has_word(expansion.plain_names(), "defined")) {
                 append(out, {" ", expansion.text(), " "});
                 condition.remove_prefix(call);
                 continue;

@@ -24,20 +24,14 @@ struct PastedSource {
     std::string problem;       // What stops the build for sure. It may start with a location.
     List<MissingInclude> missing;
     bool has_computed_include = false;  // What follows one holds only if the compiler confirms its name.
-};
-
-/// The pasted text is part of the keys of stored files, so the rules under which those were written stay available.
-enum class PastingRules {
-    current,
-    release_1_0,  // No macro is expanded on the host, and `pop_macro` weakens `#pragma once`.
+    PastingRules same_since = PastingRules::release_1_0;  // The oldest rules that are sure to give this text.
 };
 
 /// Pastes includes in, and leaves every conditional to the compiler; see questions.hpp.
 class Paster {
 public:
-    static PastedSource paste(SourceFiles& files, const ReachedSites& reached,
-                              PastingRules rules = PastingRules::current) {
-        Paster paster(files, reached, rules);
+    static PastedSource paste(SourceFiles& files, const ReachedSites& reached) {
+        Paster paster(files, reached);
         std::string& problem = paster.result_.problem;
         for (std::size_t i = 0; i < files.roots().size() && problem.empty(); ++i) {
             const SourceFile& root = files[files.roots()[i]];
@@ -46,6 +40,7 @@ public:
             // A loop and no recursion, since the limit on depth is more than a small stack holds.
             while (!paster.open_files_.empty() && problem.empty()) paster.advance();
         }
+        if (files.has_assert_header()) paster.result_.same_since = PastingRules::current;
         return std::move(paster.result_);
     }
 
@@ -54,8 +49,14 @@ private:
 
     static constexpr std::size_t max_reentries = 200;  // The depth at which compilers give up.
 
-    Paster(SourceFiles& files, const ReachedSites& reached, PastingRules rules)
-        : files_(files), reached_(reached), current_rules_(rules == PastingRules::current) {}
+    Paster(SourceFiles& files, const ReachedSites& reached) : files_(files), reached_(reached) {}
+
+    /// Whether to apply a rule that came with release 1.1. It is asked only where the rule makes a difference.
+    bool use_rule_of_1_1() noexcept {
+        if (files_.rules() == PastingRules::release_1_0) return false;
+        result_.same_since = PastingRules::release_1_1;
+        return true;
+    }
 
     /// A site is named by the path of directives that leads to it, so that it keeps its name from pass to pass.
     static std::uint64_t site_of(std::uint64_t parent, std::size_t index) noexcept {
@@ -66,9 +67,9 @@ private:
     /// The reference holds until a file is entered or left.
     FileCursor& top() noexcept { return open_files_.back(); }
 
-    bool stays_defined(const std::string& guard) const {
+    bool stays_defined(const std::string& guard) {
         return !guard.empty() &&
-               ((current_rules_ && starts_with(guard, SourceFile::once_prefix)) || macros_.stays_defined(guard));
+               (macros_.stays_defined(guard) || (starts_with(guard, SourceFile::once_prefix) && use_rule_of_1_1()));
     }
     bool is_included(const SourceFile& file) {
         const std::string guard = file.include_guard();
@@ -209,11 +210,11 @@ private:
         const bool by_macro = !leading_word(operand).empty();
         std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
         // The words between angle brackets may be macros themselves.
-        if (by_macro && (name.empty() || (current_rules_ && name[0] == '<'))) {
+        if (by_macro && (name.empty() || (name[0] == '<' && use_rule_of_1_1()))) {
             const std::string id = join({hexadecimal(site, 16), "!m"});
             const std::string* const expansion = reached_.find(id);
             if (expansion == nullptr) {
-                if (!current_rules_ || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
+                if (!use_rule_of_1_1() || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
                 return true;
             }
             name = header_name(*expansion);
@@ -300,7 +301,6 @@ private:
 
     SourceFiles& files_;
     const ReachedSites& reached_;
-    const bool current_rules_;
     PastedSource result_;
     PastedText& out_ = result_.pasted;
     List<FileCursor> open_files_;
@@ -310,16 +310,11 @@ private:
     MacroTable macros_{branches_};
 };
 
-/// The text that the driver gets in the first pass.
-inline std::string first_pass_text(const SourceParts& parts, const BuildSettings& settings) {
-    SourceFiles files(parts, settings);
-    return Paster::paste(files, {}).pasted.text();
-}
-
-/// The text that release 1.0 gave the driver in its first pass. The keys of files that it stored are made from this.
-inline std::string released_text(const SourceParts& parts, const BuildSettings& settings) {
-    SourceFiles files(parts, settings);
-    return Paster::paste(files, {}, PastingRules::release_1_0).pasted.text();
+/// Reads and pastes a source as `rules` say. With nothing `reached`, that is the first pass.
+inline PastedSource paste_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
+                             const ReachedSites& reached = {}) {
+    SourceFiles files(parts, settings, rules);
+    return Paster::paste(files, reached);
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 
 #include "clwrap/detail/build_settings.hpp"
 #include "clwrap/impl/base/files.hpp"
+#include "clwrap/impl/source/assert_header.hpp"
 #include "clwrap/impl/source/decoding.hpp"
 #include "clwrap/impl/source/name_index.hpp"
 #include "clwrap/impl/source/source_file.hpp"
@@ -18,12 +19,20 @@ constexpr std::size_t max_include_depth = 2000;
 /// `path` without "." and ".." steps.
 inline std::string normal_path(std::string_view path) { return path_text(native_path(path).lexically_normal()); }
 
+/// The pasted text is part of the keys of stored files, so the rules under which those were written stay available.
+enum class PastingRules {
+    release_1_0,  // As the next, but no macro is expanded on the host, and `pop_macro` weakens `#pragma once`.
+    release_1_1,  // There is no <assert.h> of clwrap's own.
+    current,
+};
+
 /// The files of one build. Each is read once, so that all passes of the build see the same text.
 class SourceFiles {
 public:
     using Place = SourceFile::Place;
 
-    SourceFiles(const SourceParts& parts, const BuildSettings& settings) : parts_(parts), settings_(settings) {
+    SourceFiles(const SourceParts& parts, const BuildSettings& settings, PastingRules rules = PastingRules::current)
+        : parts_(parts), settings_(settings), rules_(rules) {
         for (std::size_t i = 0; i < parts.size(); ++i) {
             if (parts[i].kind == SourcePart::Kind::embedded) offer(Place::embedded, i);
         }
@@ -51,6 +60,9 @@ public:
     SourceFile& operator[](std::size_t index) const noexcept { return *files_[index]; }
     std::size_t size() const noexcept { return files_.size(); }
     std::size_t bytes() const noexcept { return bytes_; }
+    PastingRules rules() const noexcept { return rules_; }
+    /// Whether an include has found clwrap's own <assert.h>.
+    bool has_assert_header() const noexcept { return assert_header_ != nullptr; }
     /// The defines, and then what the user listed.
     const List<std::size_t>& roots() const noexcept { return roots_; }
     /// The listed files that could not be read, a line each.
@@ -156,7 +168,9 @@ private:
         }
         for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
         look_along_path(Place::disk, "");
-        return found;
+        if (found != nullptr || name != "assert.h" || rules_ != PastingRules::current) return found;
+        if (assert_header_ == nullptr) assert_header_ = &add(Place::header, "<assert.h>", assert_header);
+        return assert_header_;
     }
 
     SourceFile* open(Place place, const std::string& path) {
@@ -207,6 +221,8 @@ private:
 
     const SourceParts& parts_;
     const BuildSettings& settings_;
+    const PastingRules rules_;
+    SourceFile* assert_header_ = nullptr;
     List<Ref<SourceFile>> files_;
     List<std::size_t> roots_;
     NameIndex offered_;                        // Into in_memory().

@@ -13,7 +13,7 @@
 
 #include "clwrap/impl/program/program_state.hpp"
 #include "clwrap/impl/tools/trial_arguments.hpp"
-#include "clwrap/tune.hpp"
+#include "clwrap/tuner.hpp"
 
 CLWRAP_IMPL_BEGIN
 
@@ -37,6 +37,24 @@ namespace detail {
 
 constexpr int tuning_format_version = 1;
 
+/// Turns each memory object that is passed with raw() into an argument that trials copy. `images` keeps what they need.
+inline void unwrap_raw_memory(const Signature& signature, List<Argument>& arguments, List<Ref<ImageState>>& images) {
+    for (std::size_t i = 0; signature.known && i < arguments.size() && i < signature.parameters.size(); ++i) {
+        const ArgumentType given = arguments[i].type;
+        if (given.kind() != ArgumentKind::raw || given.element().size != sizeof(cl_mem) ||
+            signature.parameters[i].space != AddressSpace::global)
+            continue;
+        cl_mem memory = *static_cast<const cl_mem*>(arguments[i].data);
+        const cl_mem_object_type type = memory != nullptr ? query<cl_mem_object_type>(memory, CL_MEM_TYPE) : 0;
+        if (type == CL_MEM_OBJECT_BUFFER) arguments[i] = argument_at<ArgumentKind::foreign_buffer>(memory);
+        if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) continue;
+        std::size_t pixel = 0;
+        check(driver().GetImageInfo(memory, CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, nullptr),
+              "asking for a pixel's size");
+        arguments[i] = argument_at<ArgumentKind::image>(images.push_back(wrap_image(retained(memory), pixel)).get());
+    }
+}
+
 /// One Tuner::run().
 class Tuning {
 public:
@@ -56,9 +74,9 @@ public:
     Tuned run() {
         std::optional<Store> store;
         if (task_.directory) store.emplace(*task_.directory, "tuning", tuning_format_version);
-        const std::string key = store ? make_key(first_pass_text) : "";
+        const std::string key = store ? make_key(PastingRules::current) : "";
         std::string payload;
-        if (store && (store->load(key, payload) || store->load(make_key(released_text), payload))) {
+        if (store && (store->load(key, payload) || migrate(*store, key, payload))) {
             FieldReader fields(payload);
             const std::size_t index = fields.number(trials_.size() - 1);
             const std::chrono::nanoseconds time(fields.wide_number());
@@ -95,15 +113,26 @@ private:
         return launch;
     }
 
-    std::string make_key(std::string (*text_of)(const SourceParts&, const BuildSettings&)) const {
+    /// Finds what an earlier release stored, if that made other texts of the source, and stores it under `key`.
+    bool migrate(const Store& store, const std::string& key, std::string& payload) {
+        for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
+            if (same_since_ <= rules || !store.load(make_key(rules), payload)) continue;
+            store.save(key, payload, UINT64_MAX);
+            return true;
+        }
+        return false;
+    }
+
+    std::string make_key(PastingRules rules) {
         std::string key;
         put_devices(key, context_);
         put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
                          Internals::state(task_.options).language_version});
         for (const Candidate& combination : task_.combinations) {
             const BuildOptions options = options_of(combination);
-            put_fields(key,
-                       {hexadecimal(checksum(text_of(Internals::state(task_.source), Internals::state(options))), 16)});
+            const PastedSource source = paste_as(rules, Internals::state(task_.source), Internals::state(options));
+            if (source.same_since > same_since_) same_since_ = source.same_since;
+            put_fields(key, {hexadecimal(checksum(source.pasted.text()), 16)});
         }
         for (std::size_t i = 0; i < trials_.size(); ++i) {
             const Launch launch = launch_of(i);
@@ -140,14 +169,19 @@ private:
         }
         const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
             with_arguments_(trial.candidate, [&](Arguments given) {
-                const List<Argument> arguments = stand_ins.fresh(given);
+                List<Argument> arguments(given.data(), given.data() + given.size());
+                List<Ref<ImageState>> images;
+                unwrap_raw_memory(Internals::state(kernel_of(index)).signature, arguments, images);
+                arguments = stand_ins.fresh({arguments.data(), arguments.size()});
                 queue.finish();
                 const std::int64_t start = host_time();
                 event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),
                                              {arguments.data(), arguments.size()}, true);
-                std::chrono::nanoseconds time = as_event(event).duration();
-                if (context_.device(device_).quirks.has_false_timestamps || time.count() == 0)
-                    time = std::chrono::nanoseconds(host_time() - start);
+                as_event(event).wait();
+                const std::chrono::nanoseconds on_host(host_time() - start);
+                std::chrono::nanoseconds time =
+                    context_.device(device_).gives_times() ? as_event(event).duration() : on_host;
+                if (time.count() == 0) time = on_host;
                 if (time < trial.time) trial.time = time;
             });
             return Failure();
@@ -159,7 +193,8 @@ private:
     std::size_t measure() {
         constexpr int rounds = 16;
         task_.context.finish();
-        const Queue queue = task_.context.make_queue(context_.devices[device_], QueueOptions().profiling());
+        const Queue queue = task_.context.make_queue(
+            context_.devices[device_], QueueOptions().manual_order().profiling(context_.device(device_).gives_times()));
         TrialArguments stand_ins(context_, Internals::state(on(queue)));
         std::size_t best = npos;
         for (int round = 0; round < rounds; ++round) {
@@ -204,6 +239,7 @@ private:
     std::vector<Trial> trials_;
     std::size_t device_ = 0;
     bool has_hidden_inputs_ = false;
+    PastingRules same_since_ = PastingRules::release_1_0;  // Of all the texts; see PastedSource.
 };
 
 }  // namespace detail
