@@ -212,17 +212,10 @@ TEST_CASE("a kernel's private arrays are bounded, and subscripts are not arrays"
         return facts_in(before + "\nkernel void k(global float* x, int i) {" + body + "}" + other).private_bytes;
     };
     for (const char* body :
-<<<<<<< Updated upstream
          {"x[i] = 2 * x[i + 1], x[i + 2] = 0;", "float a = x[i], b = a * x[i];",
           "++x[i]; if (i) x[i]++; else x[i] = 1;", "for (int j = 0; j < i; ++j) x[j] = 0;", "local float tile[64][64];",
           "global float* p = x; p[i] = AT(i);", "float4 v = (float4)(x[i], x[i + 1], 0, 0); *x = table[i] + get(x, i);",
           "switch (i) { case ONE: x[i] = 0; }"}) {
-=======
-         {"x[i] = 2 * x[i + 1], x[i + 2] = 0;", "float a = x[i], b = a * x[i];",
-          "++x[i]; if (i) x[i]++; else x[i] = 1;", "for (int j = 0; j < i; ++j) x[j] = 0;", "local float tile[64][64];",
-          "global float* p = x; p[i] = AT(i);", "float4 v = (float4)(x[i], x[i + 1], 0, 0); *x = table[i] + get(x, i);",
-          "switch (i) { case ONE: x[i] = 0; }"}) {
->>>>>>> Stashed changes
         INFO(body);
         CHECK(bytes("#define AT(i) 2 * x[i]\nconstant float table[] = {1, 2};\nenum { ONE = 1 };\n"
                     "float get(global float x[], int i) { return x[i]; }",
