@@ -1,24 +1,27 @@
-// A stream in chunks on two queues, so that one copies from pinned memory while the other computes:  stream [CHUNK]
+// A stream in chunks on three queues, so that copies and the kernel overlap. It needs no events:  stream [CHUNK]
 #include <clwrap/clwrap.hpp>
+#include <cstdio>
 #include <numeric>
+#include <vector>
 
 #include "command_line.hpp"
 
 int main(int argc, char** argv) try {
     const std::size_t chunk = number_argument(argc, argv, 1, 1 << 20, 1 << 26), chunks = 16;
     const clwrap::Context context;
-    const clwrap::Program program(context, "kernel void square(global uint* x) { x += get_global_id(0); *x *= *x; }");
-    clwrap::PinnedVector<cl_uint> data(context, chunk * chunks);
+    const clwrap::Kernel square =
+        clwrap::Program(context, "kernel void square(global uint* x) { x += get_global_id(0); *x *= *x; }").kernel();
+    std::vector<cl_uint> data(chunk * chunks);
     std::iota(data.begin(), data.end(), 0U);
 
-    const clwrap::Queue queues[] = {context.make_queue(), context.make_queue()};
-    const clwrap::Buffer<cl_uint> buffers[] = {{context, chunk}, {context, chunk}};
+    const clwrap::Queue up = context.make_queue(), work = context.make_queue(), down = context.make_queue();
+    const clwrap::Buffer<cl_uint> buffers[] = {{context, chunk}, {context, chunk}, {context, chunk}};
     std::vector<clwrap::Transfer> transfers;
     for (std::size_t i = 0; i < chunks; ++i) {
         const clwrap::span part(&data[i * chunk], chunk);
-        transfers.push_back(buffers[i % 2].write_async(part, clwrap::on(queues[i % 2])));
-        program.kernel()(clwrap::Launch(chunk).on(queues[i % 2]), buffers[i % 2]);
-        transfers.push_back(buffers[i % 2].read_async(part, clwrap::on(queues[i % 2])));
+        transfers.push_back(buffers[i % 3].write_async(part, clwrap::on(up)));
+        square(clwrap::Launch(chunk).on(work), buffers[i % 3]);
+        transfers.push_back(buffers[i % 3].read_async(part, clwrap::on(down)));
     }
     context.finish();
 

@@ -64,14 +64,21 @@ int main() {
     const clwrap::Kernel ours = program.kernel(), plain = program.kernel();
     const clwrap::Buffer<int> buffers[] = {{context, std::vector<int>(1)}, {context, std::vector<int>(1)}};
     const cl_mem natives[] = {buffers[0].native(), buffers[1].native()};
-    ours(1, 0, 0, buffers[0], buffers[1]);
+    // With two queues, launches are recorded for order by data until one queue has had all the work for a while.
+    const auto settle = [&](const clwrap::Queue& queue) {
+        for (int i = 0; i < 100; ++i) ours(clwrap::Launch(1).on(queue), 0, 0, buffers[0], buffers[1]);
+        context.finish();
+    };
+    settle(context.queue());
 
     cl_int code = c_plain(context.queue().native(), plain.native(), natives);
     clwrap_plain(ours, buffers);
     context.finish();
+    settle(other);
     code |= c_local_size_and_queue(other.native(), plain.native(), natives);
     clwrap_local_size_and_queue(ours, buffers, other);
     context.finish();
+    settle(context.queue());
     code |= c_binding(context.queue().native(), plain.native());
     clwrap_binding(ours.bind(1, 0, buffers[0], buffers[0]));
     return code == CL_SUCCESS && buffers[0].to_vector()[0] == 5 * launches ? 0 : 1;

@@ -10,9 +10,8 @@ void launch_with_four_arguments(benchmark::State& state) {
     constexpr int batch = 500;
     const char* const code = "kernel void add(int a, int b, global const int* x, global int* y) { size_t i = "
                              "get_global_id(0); y[i] = x[i] + a - b; }";
-    // One queue for all ways, since two queues of a GPU differ by more than the libraries do. Self-tuning would give it
-    // timestamps, which slow the libraries that make an event for each launch, and it leaves a range this small alone.
-    const Context context(bench_context().device(), ContextOptions().tune_launches(false));
+    // One queue for all ways, since two queues of a GPU differ by more than the libraries do.
+    const Context context(bench_context().device());
     cl_command_queue shared_queue = context.queue().native();
     const Kernel ours = Program(context, code).kernel();
     const Buffer<int> buffers[] = {{context, std::vector<int>(64)}, {context, std::vector<int>(64)}};

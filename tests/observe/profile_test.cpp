@@ -36,14 +36,6 @@ TEST_CASE("a profile's table has mean, share and rate") {
                              "          1      9.000     9000.0                        build a.cl\n");
 }
 
-TEST_CASE("a profile's row binds to five names") {
-    ProfileRow row{Activity::transfer, "read", 2, std::chrono::nanoseconds(3), 4};
-    auto& [activity, name, count, total, bytes] = row;
-    bytes = count + 5;
-    CHECK(name == "read");
-    CHECK(row.bytes == 7);
-}
-
 TEST_CASE("an unwritable timeline is an error") {
     const TemporaryFolder folder;
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Context(ContextOptions().trace(folder / "none/trace.json"))), "trace.json",

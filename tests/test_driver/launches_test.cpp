@@ -20,7 +20,7 @@ TEST_CASE_METHOD(OnTestDriver, "a launch makes no event, asks nothing, and sets 
 
 TEST_CASE_METHOD(OnTestDriver, "a launch allocates nothing") {
     const Context context;
-    const Queue other = context.make_queue();
+    const Queue other = context.make_queue(QueueOptions().manual_order());
     const Kernel scale = kernel_from(scale_code, {}, context);
     const Buffer<int> first(context, counting(4)), second(context, counting(4));
     Binding bound = scale.bind(first, 1);

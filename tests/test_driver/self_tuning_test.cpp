@@ -305,7 +305,7 @@ TEST_CASE_METHOD(OnModelledDevice, "threads with their own queues learn together
 TEST_CASE_METHOD(OnModelledDevice, "a trial whose first launches have not ended on another queue is made again") {
     cost = narrow_is_fast;
     const Loop loop;
-    const Queue idle = loop.context.make_queue();
+    const Queue idle = loop.context.make_queue(QueueOptions().manual_order());
     for (int i = 0; i < 300; ++i) {
         // From the first timing on, every third launch goes to a queue that never gets to run.
         const bool held_up = i > 11 && i % 3 == 0;

@@ -48,12 +48,6 @@ struct Variable {
     std::string word;  // In lower case.
 };
 
-/// Whether an on/off variable is set to anything but a word for off.
-inline bool environment_switch(const char* name) {
-    const std::string value = lowered(environment(name));
-    return !value.empty() && !has_word("0 off false no", value);
-}
-
 /// Nanoseconds on the host's steady clock.
 inline std::int64_t host_time() noexcept {
     return std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::steady_clock::now().time_since_epoch())

@@ -63,6 +63,11 @@ struct Quirks {
     /// It accepts an image on a sub-buffer, but then addresses the wrong bytes.
     bool misplaces_image_on_sub_buffer = false;
 
+    /// Once the user has released a buffer, its handle is refused, though its sub-buffers live on.
+    bool forgets_released_parent = false;
+    /// Mapping part of an image on a buffer, or of a 1D array, gives the wrong pixels.
+    bool maps_wrong_pixels = false;
+
     // Launches.
 
     /// Global sizes and offsets are kept in 32 bits, and larger ones are cut off without an error.
@@ -128,6 +133,8 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
+    quirks.forgets_released_parent = intel_cpu;
+    quirks.maps_wrong_pixels = rusticl && starts_with(driver.version, "22.");
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;
     quirks.compiles_each_local_size =
         (pocl && driver.type == DeviceType::cpu) || driver.platform == "clvk" || driver.platform == "OpenCLOn12";

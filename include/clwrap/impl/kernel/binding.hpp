@@ -14,27 +14,6 @@ CLWRAP_NAMESPACE_BEGIN
 
 namespace detail {
 
-/// What a Binding keeps for one argument, so that it does not depend on the caller's variables. It never changes, so
-/// clones share it.
-struct BoundValue final : Counted {
-    /// Makes `argument` point into this.
-    explicit BoundValue(Argument& argument)
-        : buffer(buffer_in(argument)), image(image_in(argument)), sampler(sampler_in(argument)) {
-        const ArgumentKind kind = argument.type.kind();
-        if (cl_mem handle = foreign_buffer_in(argument)) foreign = retained(handle);
-        if (kind == ArgumentKind::value || kind == ArgumentKind::raw)
-            argument.data = bytes.assign(static_cast<const char*>(argument.data), argument.type.element().size).data();
-        if (argument.reached != nullptr) argument.reached = &(reached = *argument.reached);
-    }
-
-    Ref<MemoryView> buffer;
-    Ref<ImageState> image;
-    Ref<SamplerState> sampler;
-    Handle<cl_mem> foreign;
-    std::string bytes;
-    std::vector<const void*> reached;
-};
-
 struct BindingState final : Counted {
     static constexpr const char* kind = "Binding";
 
@@ -52,8 +31,8 @@ struct BindingState final : Counted {
         if (arguments[index].type != argument.type) check_type(*kernel, index, argument.type);
         NativeArgument unused;
         translate(*kernel, index, argument, unused);
-        // Only the checker calls that code of the user's, but perhaps after its library was to be unloaded.
-        if (argument.sample != nullptr && kernel->context->settings.check_all)
+        // An observer may call that code of the user's after its library was to be unloaded.
+        if (argument.sample != nullptr && !kernel->context->observers.empty())
             keep_library_loaded(reinterpret_cast<AnyFunction>(argument.sample));
         if (argument.data != nullptr || argument.reached != nullptr) value = new BoundValue(argument);
         arguments[index] = argument;

@@ -19,21 +19,6 @@ namespace detail {
     throw_or_abort(Error(code, message));
 }
 
-/// A number that is equal for equal arguments of one type. Returns false for an argument that has none.
-inline bool identify(const KernelState& kernel, const Argument& argument, std::uint64_t& identity) noexcept {
-    // Serials are those of one context.
-    const bool is_own_object = context_in(argument) == kernel.context.get();
-    switch (argument.type.kind()) {
-        case ArgumentKind::number:
-        case ArgumentKind::null: identity = argument.number; return true;
-        case ArgumentKind::local: identity = argument.count; return true;
-        case ArgumentKind::buffer: identity = is_own_object ? buffer_in(argument)->serial : 0; return is_own_object;
-        case ArgumentKind::image: identity = is_own_object ? image_in(argument)->serial : 0; return is_own_object;
-        case ArgumentKind::sampler: identity = is_own_object ? sampler_in(argument)->serial : 0; return is_own_object;
-        default: return false;
-    }
-}
-
 inline bool is_svm_pointer(const Argument& argument) noexcept {
     return argument.type.kind() == ArgumentKind::svm && argument.data != nullptr;
 }

@@ -119,7 +119,10 @@ private:
         const RecordedCommand& earlier = *conflict.earlier;
         const bool is_whole = earlier.event || !earlier.queue->blocked.load();
         for (const Event& given : operation_.waits) {
-            if (Internals::state(given).last.get() == earlier.event.get()) return true;
+            const EventState& state = Internals::state(given);
+            if (state.last.get() == earlier.event.get() ||
+                (state.queue.get() == earlier.queue.get() && state.position >= earlier.position))
+                return true;
         }
         note_needed(earlier);
         for (const EventRef& event : order_.events_of(earlier)) {

@@ -45,6 +45,9 @@ public:
     /// Every launch must be an Operation with an event: it is observed, or a user event may fail it; see Quirks.
     std::atomic<bool> launches_need_events{false};
     std::atomic<bool> has_retired_memory{false};
+    /// A command may wait for something that the host has yet to do, unseen: it follows a wrapped event, or polls
+    /// shared memory.
+    std::atomic<bool> may_wait_unseen{false};
     /// Held while a kernel whose handle the user has is launched, since several Kernels may wrap that handle.
     std::mutex exposed_kernel_mutex;
 

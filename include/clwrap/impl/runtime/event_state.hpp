@@ -80,6 +80,7 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
     if (state->is_user_event) {
         state->blocker = state->context->start_user_events().wrap(state->last);
     } else if (status_of(state->native()) > CL_COMPLETE) {
+        state->context->may_wait_unseen = true;
         // Flushed now, while the pending command is sure to keep its queue alive.
         auto* const native = query<cl_command_queue>(state->native(), CL_EVENT_COMMAND_QUEUE);
         const Ref<QueueState> known = state->context->find_queue(native);

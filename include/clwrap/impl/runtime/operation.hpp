@@ -33,6 +33,8 @@ struct MemoryObject {
     std::mutex mutex;                    // Guards `blocked_uses`, and an Allocation's sub-buffers.
     List<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
     Ref<ObserverNotes> notes;
+    // Under guard zones: the operations on it that have begun, counted under the mutex, and those that have returned.
+    std::atomic<std::uint64_t> operations_begun{0}, operations_returned{0};
 
     /// Whether a command that order by data has no record of may have read it, and whether one may have written it.
     std::atomic<bool> used_untracked[2] = {};
