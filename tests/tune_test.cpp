@@ -1,5 +1,3 @@
-#include <clwrap/tune.hpp>
-
 #include "support/support.hpp"
 
 namespace {
@@ -67,6 +65,22 @@ TEST_CASE("trials leave shared memory and images alone") {
     best.kernel(best.launch, shared, image);
     CHECK(shared[0] == 1);
     CHECK(image.to_vector()[0] == 0x01010101);
+}
+
+TEST_CASE("trials leave memory alone that is passed with raw()") {
+    const Context& context = shared_context();
+    const Buffer<int> count(context, {5});
+    const char* const code = "kernel void f(global int* count, global int* none, ulong step) { *count += step; }";
+    const Tuned best = Tuner(context, code, "f").run(1, raw(count.native()), raw(cl_mem{}), raw(cl_ulong{2}));
+    CHECK(count.get(0) == 5);
+    best.kernel(best.launch, raw(count.native()), raw(cl_mem{}), raw(cl_ulong{2}));
+    CHECK(count.get(0) == 7);
+
+    SKIP_UNLESS(context.device().supports_images(), "no images");
+    const Image<cl_uint> image(context, {1, 1}, std::vector<cl_uint>{7}, ImageFormat::of<cl_uchar4>());
+    Tuner(context, "kernel void f(write_only image2d_t i) { write_imageui(i, (int2)(0), (uint4)(1)); }", "f")
+        .run({1, 1}, raw(image.native()));
+    CHECK(image.to_vector()[0] == 7);
 }
 
 TEST_CASE("the tuner passes over an empty launch and a missing kernel") {

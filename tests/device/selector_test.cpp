@@ -59,3 +59,13 @@ TEST_CASE("CLWRAP_DEVICE narrows only picks that name no device") {
     const ScopedVariable malformed("CLWRAP_DEVICE", "a:b:c:d");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Context()), "CLWRAP_DEVICE 'a:b:c:d'");
 }
+
+TEST_CASE("CLWRAP_DEVICE takes quotes, and a word for on or off narrows nothing") {
+    const auto report = [](const char* value) {
+        const ScopedVariable narrowing("CLWRAP_DEVICE", value);
+        return Selector().explain();
+    };
+    CHECK_NAMES(report(" \"ANY::0\" "), "within CLWRAP_DEVICE=ANY::0\n", "is picked");
+    CHECK_NAMES(report("0"), "within CLWRAP_DEVICE=0\n");
+    for (const char* word : {"off", "FALSE", "On"}) CHECK(report(word) == report(""));
+}

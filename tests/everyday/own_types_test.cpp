@@ -207,22 +207,26 @@ TEST_CASE("a _Float16 is a half") {
 }
 
 TEST_CASE("an image of halves gives floats to a kernel") {
+    // Apple's headers have no cl_half4.
     const Context& context = shared_context();
-    constexpr ImageFormat format = ImageFormat::half<cl_half4>();
+    constexpr ImageFormat format = ImageFormat::half<cl_ushort4>();
     static_assert(format == ImageFormat{CL_RGBA, CL_HALF_FLOAT});
+#ifndef __APPLE__
+    static_assert(format == ImageFormat::half<cl_half4>());
+#endif
     static_assert(ImageFormat::half<cl_half>() == ImageFormat{CL_R, CL_HALF_FLOAT});
     const std::vector<ImageFormat> offered = image_formats(context);
     SKIP_UNLESS(std::count(offered.begin(), offered.end(), format) != 0, "no images of halves");
 
-    const std::vector<cl_half4> pixels(6, cl_half4{{to_half(0.5f), to_half(-2), to_half(100), to_half(1)}});
+    const std::vector<cl_ushort4> pixels(6, cl_ushort4{{to_half(0.5f), to_half(-2), to_half(100), to_half(1)}});
     const Image source(context, {3, 2}, pixels, format);
-    const Image<cl_half4> target(context, {3, 2}, format);
+    const Image<cl_ushort4> target(context, {3, 2}, format);
     kernel_from(R"(
         kernel void triple(read_only image2d_t source, write_only image2d_t target) {
             int2 at = (int2)(get_global_id(0), get_global_id(1));
             write_imagef(target, at, 3 * read_imagef(source, at));
         })")({3, 2}, source, target);
-    const cl_half4 last = target.to_vector().back();
+    const cl_ushort4 last = target.to_vector().back();
     CHECK(from_half(last.s[0]) == 1.5f);
     CHECK(from_half(last.s[1]) == -6);
     CHECK(from_half(last.s[2]) == 300);

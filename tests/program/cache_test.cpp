@@ -113,3 +113,21 @@ TEST_CASE("the cache is off unless asked for, and a bad folder only turns it off
     CHECK(cached.run() == 1);
     CHECK(cached.count("cannot be made") == 1);
 }
+
+TEST_CASE("CLWRAP_CACHE takes any letter case, and quotes") {
+    Cached cached;
+    for (const char* off : {"OFF", "False", " 0 ", "\"no\""}) {
+        const ScopedVariable variable("CLWRAP_CACHE", off);
+        CHECK(cached.run() == 1);
+    }
+    CHECK(cached.count("cache") == 0);
+    cached.options = {};
+    const ScopedVariable posix("XDG_CACHE_HOME", cached.folder.path().string());
+    const ScopedVariable windows("LOCALAPPDATA", cached.folder.path().string());
+    for (const std::string& on : {"ON"s, "True"s, "'1'"s, "\"" + cached.folder.path().string() + "\" "}) {
+        const ScopedVariable variable("CLWRAP_CACHE", on);
+        CHECK(cached.run() == 1);
+    }
+    CHECK(cached.folder.files(".binary").size() == 1);
+    CHECK(cached.hits() == 3);
+}

@@ -74,6 +74,35 @@ TEST_CASE("programs from one text do not share their variables") {
     CHECK(result_of(*first) == 3);
 }
 
+TEST_CASE("variables are a program's own where the driver takes them without a language version") {
+    const std::string code = GENERATE("int calls = 0;\n" + writing("++calls"),
+                                      "kernel void f(global int* o) { static int calls; *o = ++calls; }"s);
+    std::ostringstream warnings;
+    const Context context(ContextOptions().check_all().log(warnings, LogLevel::warning));
+    const Result<Program> first = Program::try_build(context, code);
+    SKIP_UNLESS(first.has_value(), "no program-scope variables by default");
+    // A rehearsal would count too.
+    CHECK(result_of(*first) == 1);
+    CHECK(result_of(Program(context, code)) == 1);
+    CHECK(result_of(*first) == 2);
+    CHECK(result_of(Program::link({CompiledSource(context, code)})) == 1);
+    const TemporaryFolder folder;
+    for (int run = 0; run < 2; ++run)
+        CHECK(result_of(Program(context, code, BuildOptions().cache(folder.path()))) == 1);
+}
+
+TEST_CASE("variables keep their initial values when a binary is taken before the first launch") {
+    const Context context;
+    const std::string code = "int number = 41;\n" + writing("++number");
+    const Result<Program> first = Program::try_build(context, code);
+    SKIP_UNLESS(first.has_value(), "no program-scope variables by default");
+    const Program copy(context, code);
+    const Program linked = Program::link({CompiledSource(context, code)});
+    const Program loaded = Program::from_binaries(context, linked.binaries());
+    const Program loaded_again = Program::from_binaries(context, loaded.binaries());
+    for (const Program& program : {*first, copy, linked, loaded, loaded_again}) CHECK(result_of(program) == 42);
+}
+
 TEST_CASE("threads take kernels from one remembered program at once") {
     const Context context;
     CHECK(result_of(Program(context, writing("2"))) == 2);

@@ -1,5 +1,3 @@
-#include <clwrap/tune.hpp>
-
 #include "stored_folder.hpp"
 
 TEST_CASE_METHOD(OnTestDriver, "files of format 1 still open") {

@@ -122,6 +122,7 @@ constexpr cl_uint device_svm_capabilities = 0x1053;
 constexpr cl_uint device_il_version = 0x105B;
 constexpr cl_uint device_max_sub_groups = 0x105C;
 constexpr cl_uint device_c_all_versions = 0x1066;
+constexpr cl_uint program_variable_bytes = 0x1185;
 constexpr cl_uint device_uuid = 0x106A;
 constexpr cl_uint device_pci_bus_info = 0x410F;
 constexpr cl_uint device_pci_bus_nvidia = 0x4008;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "clwrap/detail/config.hpp"
+#include "clwrap/impl/base/assertion.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -48,12 +49,12 @@ public:
     CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return first_; }
     CLWRAP_DETAIL_INLINE T* end() noexcept { return first_ + size_; }
     CLWRAP_DETAIL_INLINE const T* end() const noexcept { return first_ + size_; }
-    CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return first_[index]; }
-    CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return first_[index]; }
-    CLWRAP_DETAIL_INLINE T& front() noexcept { return first_[0]; }
-    CLWRAP_DETAIL_INLINE const T& front() const noexcept { return first_[0]; }
-    CLWRAP_DETAIL_INLINE T& back() noexcept { return first_[size_ - 1]; }
-    CLWRAP_DETAIL_INLINE const T& back() const noexcept { return first_[size_ - 1]; }
+    CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return *at(index); }
+    CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return *at(index); }
+    CLWRAP_DETAIL_INLINE T& front() noexcept { return *at(0); }
+    CLWRAP_DETAIL_INLINE const T& front() const noexcept { return *at(0); }
+    CLWRAP_DETAIL_INLINE T& back() noexcept { return *at(size_ - 1); }
+    CLWRAP_DETAIL_INLINE const T& back() const noexcept { return *at(size_ - 1); }
     CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
     CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
     CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
@@ -80,11 +81,14 @@ public:
         return first_[size_++];
     }
     T& emplace_back() { return push_back(T()); }
+    /// The elements must be those of another list.
     void append(const T* first, const T* last) {
+        CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
         for (; first != last; ++first) push_back(*first);
     }
     void insert(const T* position, T value) {
         const auto index = static_cast<std::size_t>(position - first_);
+        CLWRAP_ASSERT(index <= size_);
         push_back(static_cast<T&&>(value));
         for (std::size_t i = size_ - 1; i > index; --i) std::swap(first_[i], first_[i - 1]);
     }
@@ -93,9 +97,13 @@ public:
         resize(count, value);
     }
 
-    void pop_back() noexcept { first_[--size_].~T(); }
+    void pop_back() noexcept {
+        CLWRAP_ASSERT(size_ != 0);
+        first_[--size_].~T();
+    }
     void erase(const T* position) noexcept {
-        for (T* at = first_ + (position - first_); at + 1 != end(); ++at) *at = static_cast<T&&>(at[1]);
+        for (T* to = at(static_cast<std::size_t>(position - first_)); to + 1 != end(); ++to)
+            *to = static_cast<T&&>(to[1]);
         pop_back();
     }
     /// Removes the elements that `unwanted` accepts, and keeps the order of the others.
@@ -143,6 +151,11 @@ public:
     }
 
 private:
+    CLWRAP_DETAIL_INLINE T* at(std::size_t index) const noexcept {
+        CLWRAP_ASSERT(index < size_);
+        return first_ + index;
+    }
+
     T* first_ = nullptr;
     std::size_t size_ = 0, capacity_ = 0;
 };

@@ -65,7 +65,7 @@ public:
             // A probe may have failed by chance, and a stored failure would turn checks off for good.
             if (program.check_arguments && !program.probe(context_)) {
                 problem = "its types could not be probed";
-            } else if (!read_whole_binaries(context_, program.handle.get(), binaries)) {
+            } else if (!program.recipe.whole_binaries_of(context_, program.handle.get(), binaries)) {
                 problem = "the driver gives no binary";
             } else {
                 saved = store_->save(key_, encode_program(program, binaries), settings_.cache_limit);
@@ -118,6 +118,7 @@ private:
                 program->probed = program->probed && (version != 1 || type.element.scalar != Scalar::structure);
             program->check_arguments = settings_.check_arguments;
             program->recipe.units.push_back({first_pass.pasted.text(), flags_});
+            program->recipe.ask_for_variables(context_, program->handle.get());
             save(*program);
             return program;
         }

@@ -61,6 +61,9 @@ inline Failure build_from_binaries(ContextState& context, const std::vector<Bina
     });
     if (failed) return failed;
     program->trust = trust_without_source(context);
+    program->recipe.ask_for_variables(context, program->handle.get());
+    for (std::size_t i = 0; program->recipe.has_variables && i < views.size(); ++i)
+        program->recipe.given_binaries.push_back(std::string(views[i]));
     made = finish_build(context, program, title, "", start);
     return {};
 }
@@ -133,7 +136,9 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
                                     "-create-library; pass the library's sources to the final link"});
     ContextState& context = *Internals::state(objects.front()).context;
     List<cl_program> natives(objects.size());
-    Recipe recipe{{}, true, without_flags(settings.flags, compiler_only_flags)};
+    Recipe recipe;
+    recipe.linked = true;
+    recipe.link_flags = without_flags(settings.flags, compiler_only_flags);
     bool check_arguments = settings.check_arguments;
     for (std::size_t i = 0; i < objects.size(); ++i) {
         const ProgramState& object = Internals::state(objects[i]);
@@ -154,6 +159,7 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
     if (failed) return failed;
     program->check_arguments = check_arguments;
     program->recipe = std::move(recipe);
+    program->recipe.ask_for_variables(context, program->handle.get());
     if (program->recipe.units.empty()) program->trust = trust_without_source(context);
     if (!program->recipe.units.empty()) program->recover_signatures(context);
     made = finish_build(context, program, title, "", start);
@@ -187,6 +193,7 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
         std::string text = InfoReader(program->handle.get()).text(CL_PROGRAM_SOURCE);
         if (text.empty()) program->trust = trust_without_source(*context);
         if (!text.empty() && same_flags) program->recipe.units.push_back({std::move(text), std::move(flags)});
+        program->recipe.ask_for_variables(*context, program->handle.get());
     }
     return new ProgramState(*context, program);
 }

@@ -116,7 +116,7 @@ CLWRAP_API std::vector<Diagnostic> Program::diagnostics() const { return state()
 
 CLWRAP_API std::vector<Binary> Program::binaries() const {
     detail::List<std::string> bytes;
-    detail::check(detail::read_binaries(*state().context, handle(), bytes), "reading a program's binaries");
+    detail::check(state().built->recipe.binaries_of(*state().context, handle(), bytes), "reading a program's binaries");
     std::vector<Binary> all(bytes.size());
     for (std::size_t i = 0; i < all.size(); ++i) all[i].assign(bytes[i].begin(), bytes[i].end());
     return all;

@@ -27,6 +27,20 @@ struct Recipe {
     List<Unit> units;  // Empty if they are not known.
     bool linked = false;
     std::string link_flags;
+    bool has_variables = false;  // At program scope, as the driver has said, whatever language the options ask for.
+    List<std::string> given_binaries;  // What a program with such variables was made from, if not from source.
+
+    /// Asks a driver with Quirks::newest_language_by_default whether it has made variables for `program`. Others count
+    /// constants too, so their answer says nothing.
+    void ask_for_variables(const ContextState& context, cl_program program) {
+        for (std::size_t i = 0; i < context.devices.size(); ++i) {
+            const DeviceState& device = context.device(i);
+            has_variables =
+                has_variables ||
+                (device.quirks.newest_language_by_default &&
+                 InfoReader(InfoSource(program, device.id)).value<std::size_t>(newer::program_variable_bytes) != 0);
+        }
+    }
 
     DriverBuild build_variant(const ContextState& context, const Changes& changes) const {
         List<Handle<cl_program>> objects(units.size());
@@ -43,9 +57,27 @@ struct Recipe {
         return link_objects(context, natives, link_flags, changes.with_argument_info);
     }
 
+    /// The binaries of `program`, which was made from this; see read_binaries(). If PoCL 7 is asked for them before the
+    /// first launch, it never gives that program's variables their initial values. So a second build is asked instead.
+    cl_int binaries_of(const ContextState& context, cl_program program, List<std::string>& binaries) const {
+        if (!given_binaries.empty()) {
+            binaries = given_binaries;
+            return CL_SUCCESS;
+        }
+        if (!has_variables || units.empty()) return read_binaries(context, program, binaries);
+        const DriverBuild second = build_variant(context, {{}, {}, {}, true});
+        return second.code == CL_SUCCESS ? read_binaries(context, second.program.get(), binaries) : second.code;
+    }
+
+    /// False unless there is a binary for every device.
+    bool whole_binaries_of(const ContextState& context, cl_program program, List<std::string>& binaries) const {
+        return binaries_of(context, program, binaries) == CL_SUCCESS && !binaries.contains({});
+    }
+
     /// The oldest language that covers every unit.
     SourceAnalysis::Language language() const {
-        auto newest = units.empty() ? SourceAnalysis::Language::c_2_or_3 : SourceAnalysis::Language::c_1;
+        auto newest =
+            units.empty() || has_variables ? SourceAnalysis::Language::c_2_or_3 : SourceAnalysis::Language::c_1;
         for (const Unit& unit : units) {
             if (contains(language_of(unit.flags), "++")) return SourceAnalysis::Language::cpp;
             if (!is_opencl_c_1(unit.flags)) newest = SourceAnalysis::Language::c_2_or_3;

@@ -194,6 +194,7 @@ private:
 
     void record_settings(BuiltProgram& program, const BinaryCache& cache) const {
         if (program.recipe.units.empty()) program.recipe.units.push_back({source_.pasted.text(), flags_});
+        if (!compile_only_) program.recipe.ask_for_variables(context_, program.handle.get());
         program.check_arguments = settings_.check_arguments;
         put_devices(program.devices, context_);
         put_extensions(program.devices, context_);

@@ -40,6 +40,7 @@ public:
             // A loop and no recursion, since the limit on depth is more than a small stack holds.
             while (!paster.open_files_.empty() && problem.empty()) paster.advance();
         }
+        CLWRAP_ASSERT(!problem.empty() || (paster.conditionals_ == 0 && !paster.branches_.in_doubt()));
         if (files.has_assert_header()) paster.result_.same_since = PastingRules::current;
         return std::move(paster.result_);
     }

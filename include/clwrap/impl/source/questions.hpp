@@ -42,7 +42,10 @@ public:
     Branches() { open_.push_back({0, true}); }
 
     void open() { open_.push_back({++last_number_, false}); }
-    void close() noexcept { open_.pop_back(); }
+    void close() noexcept {
+        CLWRAP_ASSERT(in_doubt());
+        open_.pop_back();
+    }
     /// Notes that the compiler takes the innermost branch.
     void confirm() noexcept { open_.back().confirmed = true; }
 
