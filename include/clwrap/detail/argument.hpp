@@ -55,6 +55,7 @@ public:
         marked.bits_ |= std::uint64_t{1} << 25;
         return marked;
     }
+    constexpr bool is_only_read() const noexcept { return *this == only_read(); }
     constexpr bool is_host_range() const noexcept { return kind() >= ArgumentKind::in; }
     constexpr bool uses_host_memory() const noexcept { return kind() >= ArgumentKind::svm; }
     constexpr bool operator==(ArgumentType other) const noexcept { return bits_ == other.bits_; }
@@ -73,7 +74,6 @@ struct Argument {
     std::size_t count = 0;                              // The elements of a host range or of local memory.
     const std::vector<const void*>* reached = nullptr;  // See svm().
     SampleMaker sample = nullptr;                       // Of the value or the elements, if they are structs.
-    bool only_read = false;                             // A buffer in in().
 };
 
 /// The arguments of one call.
@@ -237,7 +237,7 @@ struct ArgumentOf<ReadBuffer<T>> {
     static Argument make(const ReadBuffer<T>& marked) noexcept {
         Argument argument = ArgumentOf<Buffer<T>>::make(marked.buffer);
         argument.type = argument.type.only_read();
-        argument.only_read = true;
+
         return argument;
     }
 };

@@ -42,10 +42,9 @@ inline MemoryUse use_of(const Argument& argument) noexcept {
     return image != nullptr ? image->use(image->whole(), true) : MemoryUse{};
 }
 
-/// Whether a launch counts as writing `memory`, which is that of `argument`.
-CLWRAP_DETAIL_INLINE inline bool may_write(const ParameterState& parameter, const Argument& argument,
-                                           const MemoryObject& memory) noexcept {
-    return !parameter.only_reads && !argument.only_read && memory.access != Access::read_only;
+/// Whether a launch is known not to write through an argument, whatever its memory allows.
+inline bool is_only_read(const ParameterState& parameter, const Argument& argument) noexcept {
+    return parameter.only_reads || argument.type.is_only_read();
 }
 
 /// The context of a buffer, an image or a sampler; null for any other argument.

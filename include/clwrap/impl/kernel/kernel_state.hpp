@@ -12,7 +12,7 @@
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/kernel/signature.hpp"
-#include "clwrap/impl/runtime/context_state.hpp"
+#include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/launch.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -51,9 +51,10 @@ struct ParameterState {
     bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
     bool converts = false;       // A value of `type` does not go to the driver as it is.
     bool only_reads = false;     // It is const, constant or read_only.
+    std::uint64_t use_bits = 0;  // For MemoryObject::note_use(), in a repeated launch.
     bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
-    // What the driver was last given by set_arguments(), if `is_set`. Local memory has only a size.
+    // What the driver was last given, if `is_set`. Local memory has only a size.
     std::size_t native_size = 0;
     std::uint64_t native_value = 0;
 };
@@ -64,6 +65,7 @@ struct RepeatableLaunch {
     std::uint64_t queue_number = 0;
     LaunchGeometry geometry{};
     Range range{};
+    const std::size_t *offset = nullptr, *local = nullptr;  // As the driver takes them: null, or in `range`.
     // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
     std::size_t any_size_below = 0;
 };

@@ -25,62 +25,71 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_other_argument(const KernelState& kern
     return parameter.is_set && identify(kernel, argument, identity) && identity == parameter.identity;
 }
 
-/// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all.
-inline bool repeat_arguments(KernelState& kernel, const QueueState& queue, const Arguments arguments) {
-    cl_kernel handle = kernel.launched;
+/// Sets the arguments, as long as that needs no check and no conversion. Returns whether it has set them all. While a
+/// launch may be repeated, every parameter that has an identity is set.
+CLWRAP_DETAIL_NOINLINE inline bool repeat_arguments(KernelState& kernel, const Argument* argument, cl_uint count) {
     ParameterState* parameter = kernel.parameters.data();
-    cl_uint index = 0;
-    for (const Argument* argument = arguments.begin(); argument != arguments.end(); ++argument, ++parameter, ++index) {
+    for (cl_uint index = 0; index != count; ++index, ++argument, ++parameter) {
         if (parameter->type != argument->type) return false;
         const ArgumentKind kind = argument->type.kind();
-        std::uint64_t identity = argument->number;
-        const void* value = &argument->number;
-        std::size_t size = argument->type.element().size;
-        cl_mem memory = nullptr;
-        if (kind == ArgumentKind::buffer) {
+        if (kind == ArgumentKind::number) {
+            if (parameter->identity == argument->number) continue;
+            if (parameter->converts) return false;
+            parameter->native_value = parameter->identity = argument->number;
+        } else if (kind == ArgumentKind::buffer) {
             const auto* const view = static_cast<const MemoryView*>(argument->data);
             if (view == nullptr || view->context != kernel.context.get()) return false;
-            identity = view->serial;
-            if (parameter->identity == identity && parameter->is_set) continue;
-            memory = view->handle.load();
-            if (memory == nullptr || view->allocation->host != nullptr) return false;
-            if (!queue.manual_order)
-                view->allocation->note_untracked_use(may_write(*parameter, *argument, *view->allocation));
-            value = &memory;
-            size = sizeof(cl_mem);
-        } else if (kind == ArgumentKind::number) {
-            if (parameter->identity == identity && parameter->is_set) continue;
-            if (parameter->converts) return false;
+            if (parameter->identity == view->serial) continue;
+            cl_mem memory = view->handle.load();
+            Allocation& allocation = *view->allocation;
+            if (memory == nullptr || allocation.host != nullptr) return false;
+            allocation.note_use(parameter->use_bits);
+            parameter->identity = view->serial;
+            std::memcpy(&parameter->native_value, &memory, sizeof(cl_mem));
         } else if (repeat_other_argument(kernel, index, *argument)) {
             continue;
         } else {
             return false;
         }
-        parameter->identity = identity;
-        parameter->is_set = driver().SetKernelArg(handle, index, size, value) == CL_SUCCESS;
-        if (!parameter->is_set) return false;
+        if (driver().SetKernelArg(kernel.launched, index, parameter->native_size, &parameter->native_value) !=
+            CL_SUCCESS) {
+            parameter->is_set = false;
+            kernel.repeatable.remaining = 0;
+            return false;
+        }
     }
     return true;
 }
 
-/// For a kernel whose handle the user has, and may have given other arguments: sets again what repeat_arguments() took
-/// to be in place. Returns whether the driver took them all.
-CLWRAP_DETAIL_NOINLINE inline bool restore_arguments(const KernelState& kernel, const Arguments arguments) {
-    for (cl_uint i = 0; i < arguments.size(); ++i) {
+CLWRAP_DETAIL_INLINE inline bool repeat_enqueue(KernelState& kernel, QueueState& queue) {
+    RepeatableLaunch& last = kernel.repeatable;
+    const UntrackedCall call(queue);
+    if (!call.is_allowed() ||
+        driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, last.range.dimensions, last.offset,
+                                      last.range.global.at, last.local, 0, nullptr, nullptr) != CL_SUCCESS)
+        return false;
+    --last.remaining;
+    kernel.last_launch->position.store(queue.note_submitted(), std::memory_order_relaxed);
+    return true;
+}
+
+/// For a kernel whose handle the user has, and may have given other arguments: sets them all again, and enqueues.
+CLWRAP_DETAIL_NOINLINE inline bool repeat_exposed(KernelState& kernel, QueueState& queue, const Arguments& arguments) {
+    const std::lock_guard<std::mutex> lock(kernel.context->exposed_kernel_mutex);
+    const auto count = static_cast<cl_uint>(arguments.size());
+    if (!repeat_arguments(kernel, arguments.data(), count)) return false;
+    for (cl_uint i = 0; i < count; ++i) {
         const ParameterState& parameter = kernel.parameters[i];
         const ArgumentKind kind = parameter.type.kind();
-        if (kind == ArgumentKind::value) continue;
-        cl_mem memory = kind == ArgumentKind::buffer ? buffer_in(arguments[i])->handle.load() : nullptr;
-        const void* value = &parameter.native_value;
-        if (kind == ArgumentKind::buffer) value = &memory;
-        if (kind == ArgumentKind::number && !parameter.converts) value = &arguments[i].number;
-        if (kind == ArgumentKind::local) value = nullptr;
-        if (driver().SetKernelArg(kernel.launched, i, parameter.native_size, value) != CL_SUCCESS) return false;
+        if (kind != ArgumentKind::value &&
+            driver().SetKernelArg(kernel.launched, i, parameter.native_size,
+                                  kind == ArgumentKind::local ? nullptr : &parameter.native_value) != CL_SUCCESS)
+            return false;
     }
-    return true;
+    return repeat_enqueue(kernel, queue);
 }
 
-inline bool agree_but_for_size(const LaunchGeometry& a, const LaunchGeometry& b) noexcept {
+CLWRAP_DETAIL_INLINE inline bool agree_but_for_size(const LaunchGeometry& a, const LaunchGeometry& b) noexcept {
     const LaunchForm &form_of_a = a, &form_of_b = b;
     return std::memcmp(&form_of_a, &form_of_b, sizeof(LaunchForm)) == 0 &&
            (a.local_dimensions == 0 || a.local == b.local) && (a.offset_dimensions == 0 || a.offset == b.offset);
@@ -95,13 +104,14 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(RepeatableLaunch& last
 }
 
 /// Returns false, having enqueued nothing, if the launch is not of this kind.
-inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {
+CLWRAP_DETAIL_INLINE inline bool repeat_launch(KernelState& kernel, const LaunchState& launch,
+                                               const Arguments& arguments) {
     ContextState& context = *kernel.context;
     const Placement& placement = Internals::state(launch.order);
     if (placement.on.queue && placement.on.context.get() != &context) return false;
     QueueState& queue = placement.on.queue ? *placement.on.queue : *context.default_queue.load();
     if (!placement.waits.empty() || context.launches_need_events.load(std::memory_order_relaxed) ||
-        queue.blocked.load(std::memory_order_relaxed) || !queue.untracked.load(std::memory_order_relaxed))
+        queue.blocked.load(std::memory_order_relaxed))
         return false;
 
     const std::lock_guard<std::mutex> lock(kernel.mutex);
@@ -111,20 +121,9 @@ inline bool repeat_launch(KernelState& kernel, const LaunchState& launch, const 
     const LaunchGeometry& geometry = launch.geometry;
     if (!agree_but_for_size(last.geometry, geometry)) return false;
     if (!(last.geometry.size == geometry.size) && !repeat_with_other_size(last, geometry.size)) return false;
-    std::unique_lock<std::mutex> handle_lock(context.exposed_kernel_mutex, std::defer_lock);
-    if (kernel.exposed.load(std::memory_order_relaxed)) handle_lock.lock();
-    if (!repeat_arguments(kernel, queue, arguments) || (handle_lock && !restore_arguments(kernel, arguments)))
-        return false;
-    const UntrackedCall call(queue);
-    if (!call.is_allowed()) return false;
-    const Range& range = last.range;
-    if (driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, range.dimensions,
-                                      last.geometry.offset_dimensions != 0 ? range.offset.at : nullptr, range.global.at,
-                                      range.has_local ? range.local.at : nullptr, 0, nullptr, nullptr) != CL_SUCCESS)
-        return false;
-    --last.remaining;
-    kernel.last_launch->position.store(queue.note_submitted(), std::memory_order_relaxed);
-    return true;
+    if (kernel.exposed.load(std::memory_order_relaxed)) return repeat_exposed(kernel, queue, arguments);
+    return repeat_arguments(kernel, arguments.data(), static_cast<cl_uint>(arguments.size())) &&
+           repeat_enqueue(kernel, queue);
 }
 
 CLWRAP_API void launch_kernel(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {

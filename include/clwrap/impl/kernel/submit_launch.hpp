@@ -78,6 +78,29 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
     });
 }
 
+/// Lets the next `count` launches that are like this one go through repeat_launch().
+inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, const Range& range,
+                          std::uint32_t count) {
+    RepeatableLaunch& last = launch.kernel.repeatable;
+    last = {count,
+            count,
+            queue.number,
+            launch.geometry,
+            range,
+            launch.geometry.offset_dimensions != 0 ? last.range.offset.at : nullptr,
+            range.has_local ? last.range.local.at : nullptr,
+            any_size_below(launch)};
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        ParameterState& parameter = launch.kernel.parameters[i];
+        // A buffer without an identity must not be taken for the next one.
+        if (!parameter.is_set && parameter.type.kind() == ArgumentKind::buffer) last.granted = last.remaining = 0;
+        parameter.use_bits = queue.bit();
+        if (!queue.manual_order)
+            parameter.use_bits |= is_only_read(parameter, launch.arguments[i]) ? MemoryObject::read_untracked
+                                                                               : MemoryObject::written_untracked;
+    }
+}
+
 /// Sets the arguments and enqueues the range. If it returns a failure, nothing has run.
 inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& debug_message) {
     KernelState& kernel = launch.kernel;
@@ -109,7 +132,7 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
     }
 
     if (code == CL_SUCCESS && parts.count == 1 && steps.is_untracked() && !kernel.has_reached_svm)
-        last = {plan.repeats, plan.repeats, queue.number, launch.geometry, parts.list[0], any_size_below(launch)};
+        allow_repeats(launch, queue, parts.list[0], plan.repeats);
     return code;
 }
 
@@ -122,7 +145,8 @@ public:
             MemoryUse use = use_of(launch.arguments[i]);
             if (use.memory == nullptr) continue;
             use.reads = true;
-            use.writes = may_write(launch.kernel.parameters[i], launch.arguments[i], *use.memory);
+            use.writes = !is_only_read(launch.kernel.parameters[i], launch.arguments[i]) &&
+                         use.memory->access != Access::read_only;
             (many_.empty() ? few_ : many_.data())[count_++] = use;
         }
     }

@@ -90,8 +90,11 @@ private:
     void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
         for (std::size_t i = 0; i < accesses_.size(); ++i) {
             if (memories_[i] == nullptr) continue;
-            const bool written = memories_[i]->used_untracked[1].load();
-            if (!written && !(accesses_[i].writes && memories_[i]->used_untracked[0].load())) continue;
+            const std::uint64_t uses = memories_[i]->uses.load();
+            const bool written =
+                (uses & MemoryObject::written_untracked) != 0 && memories_[i]->access != Access::read_only;
+            const bool read = (uses & (MemoryObject::read_untracked | MemoryObject::written_untracked)) != 0;
+            if (!written && !(read && accesses_[i].writes)) continue;
             conflicts.push_back({launches, written, i});
             return;
         }

@@ -8,7 +8,8 @@ namespace detail {
 /// Submits a launch of a queue that has all the work, without a record. Returns false, having done nothing, if the
 /// queue has just lost that role.
 inline bool submit_untracked(const Operation& operation, Ref<EventState>& event) {
-    for (const MemoryUse& use : operation.uses) use.memory->note_untracked_use(use.writes);
+    for (const MemoryUse& use : operation.uses)
+        use.memory->note_use(use.writes ? MemoryObject::written_untracked : MemoryObject::read_untracked);
     const UntrackedCall call(*operation.queue);
     if (!call.is_allowed()) return false;
     Operation untracked = operation;

@@ -36,10 +36,12 @@ struct MemoryObject {
     // Under guard zones: the operations on it that have begun, counted under the mutex, and those that have returned.
     std::atomic<std::uint64_t> operations_begun{0}, operations_returned{0};
 
-    /// Whether a command that order by data has no record of may have read it, and whether one may have written it.
-    std::atomic<bool> used_untracked[2] = {};
-    void note_untracked_use(bool writes) noexcept {
-        used_untracked[writes ? 1 : 0].store(true, std::memory_order_relaxed);
+    /// The QueueState::bit() of each queue that has had a command on it, and the two bits below for what launches may
+    /// have done with it that order by data has no record of.
+    std::atomic<std::uint64_t> uses{0};
+    static constexpr std::uint64_t read_untracked = 1, written_untracked = 2;
+    CLWRAP_DETAIL_INLINE void note_use(std::uint64_t bits) noexcept {
+        if ((bits & ~uses.load(std::memory_order_relaxed)) != 0) uses |= bits;
     }
 };
 

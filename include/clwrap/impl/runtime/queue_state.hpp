@@ -48,6 +48,9 @@ struct QueueState final : Counted {
     EventRef last_marker;
     std::uint64_t last_marker_position = 0;
 
+    /// Its bit in MemoryObject::uses. Every 62nd queue has the same.
+    std::uint64_t bit() const noexcept { return std::uint64_t{4} << number % 62; }
+
     /// For messages: "queue 'upload'", or without a name, "queue 2".
     std::string description() const { return name.empty() ? join({"queue ", number}) : join({"queue '", name, "'"}); }
 

@@ -24,7 +24,7 @@ inline void note_uses(const Operation& operation, const Ref<EventState>& event) 
             memory.exposed = true;
             share_queue(*memory.context, *operation.queue);
         }
-        if (!memory.borrowed || !event || !event->blocker) continue;
+        if ((!memory.borrowed && operation.context->observers.empty()) || !event || !event->blocker) continue;
         const std::lock_guard<std::mutex> lock(memory.mutex);
         List<Ref<EventState>>& uses = memory.blocked_uses;
         // Pruning only when the list is full keeps its cost constant for each use.
@@ -38,6 +38,7 @@ inline void note_uses(const Operation& operation, const Ref<EventState>& event) 
 
 inline Ref<EventState> hand_to_driver(const Operation& operation) {
     ContextState& context = *operation.context;
+    for (const MemoryUse& use : operation.uses) use.memory->note_use(operation.queue->bit());
     Ref<EventState> event;
     {
         Steps steps(operation);
