@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -76,6 +77,8 @@ public:
     bool empty() const { return size() == 0; }
     /// The context that it belongs to.
     Context context() const { return owner(); }
+    /// Names the memory, which slices and copies share, for messages. Do it before other threads use the buffer.
+    void name(std::string_view text) const { set_name(text); }
     /// Any `CL_MEM_...` value of native(); see Device::info().
     template <class Value>
     Value info(cl_mem_info what) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <iterator>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -81,6 +82,8 @@ public:
     }
     /// The context that it belongs to.
     Context context() const { return owner(); }
+    /// Names the memory for messages, as Buffer::name() does. An image on a buffer shares that one's name.
+    void name(std::string_view text) const { set_name(text); }
     /// Any `CL_IMAGE_...` or `CL_MEM_...` value; see Device::info().
     template <class Value>
     Value info(cl_image_info what) const {

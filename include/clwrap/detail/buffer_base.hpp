@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <utility>
 
 #include "clwrap/access.hpp"
@@ -32,6 +33,7 @@ protected:
     static Ref<MemoryView> wrap(cl_mem native, bool adopt, std::size_t element);
 
     cl_mem expose() const;
+    void set_name(std::string_view text) const;
     InfoSource info_source() const;
     std::size_t byte_count() const;
     Context owner() const;

@@ -26,6 +26,7 @@ struct ContextSettings {
     bool check_nan = false;
     bool tune_launches = true;
     bool staging = true;
+    bool force_staging = false;  // For tests; see StagingLimits::forcing().
     bool sleeping_waits = false;
     std::size_t pool_limit = std::size_t{1} << 30;
     cl_command_queue default_queue = nullptr;

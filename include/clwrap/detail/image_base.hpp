@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <utility>
 
 #include "clwrap/detail/buffer_base.hpp"
@@ -27,6 +28,7 @@ protected:
     static Ref<ImageState> wrap(cl_mem native, bool adopt, std::size_t pixel);
 
     cl_mem expose() const;
+    void set_name(std::string_view text) const;
     InfoSource info_source() const;
     const ImageGeometry& geometry() const;
     ImageFormat stored_format() const;

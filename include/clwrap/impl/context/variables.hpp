@@ -37,7 +37,8 @@ inline std::string path_in(const Variable& variable, const char* usual) {
 /// Adds to `settings` what the environment asks for. Returns the message for an unknown value, or nothing.
 inline std::string apply_variables(ContextSettings& settings) {
     constexpr const char* on_or_off = "1, on, true, 0, off or false";
-    const Variable log("CLWRAP_LOG"), check("CLWRAP_CHECK"), tune("CLWRAP_TUNE"), profile("CLWRAP_PROFILE");
+    const Variable log("CLWRAP_LOG"), check("CLWRAP_CHECK"), tune("CLWRAP_TUNE"), profile("CLWRAP_PROFILE"),
+        staging("CLWRAP_STAGING");
 
     settings.stderr_log_level = log.word == "warning"               ? 0
                                 : log.word == "info" || log.is_on() ? 1
@@ -48,8 +49,11 @@ inline std::string apply_variables(ContextSettings& settings) {
         return check.refusal("0, 1 for guard zones, or any of all, strict and nan with commas between them");
     if (tune.is_other()) return tune.refusal(on_or_off);
     if (profile.is_other()) return profile.refusal(on_or_off);
+    if (staging.is_other() && staging.word != "force") return staging.refusal("1, on, true, 0, off, false or force");
 
     if (tune.is_off()) settings.tune_launches = false;
+    if (staging.is_off()) settings.staging = false;
+    settings.force_staging = staging.word == "force";
     settings.print_profile = profile.is_on();
     if (settings.trace.empty()) settings.trace = path_in(Variable("CLWRAP_TRACE"), "trace.json");
     settings.save_folder = path_in(Variable("CLWRAP_SAVE"), "clwrap-launches");

@@ -48,7 +48,7 @@ public:
             // Where the buffer lies in the range itself, this copies nothing, and is how the specification synchronises
             // it.
             if (!idle && comes_back(given_[i]))
-                transfer({*views_[i], Direction::to_host, given_[i].data, 0, views_[i]->bytes, placement_});
+                transfer_range(*views_[i], Direction::to_host, given_[i].data, 0, views_[i]->bytes, placement_);
         }
         drain.dismiss();
         while (!loans_.empty()) {
@@ -157,11 +157,10 @@ private:
         if (view.bytes == 0) return;
         uses_host_memory_ = uses_host_memory_ || shared;
         if (shared || range.type.kind() == Kind::out) return;
-        // The read at the end waits for these writes too, unless they are large enough to be staged.
-        const bool awaited =
-            reads_back_ && !queue_.out_of_order && !queue_.blocked.load() && view.bytes < Staging::smallest_transfer;
-        transfer({view, Direction::to_device, range.data, 0, view.bytes, placement_,
-                  awaited ? Operation::Mode::silent : Operation::Mode::blocking});
+        // The read at the end waits for these writes too.
+        const bool awaited = reads_back_ && !queue_.out_of_order && !queue_.blocked.load();
+        transfer_range(view, Direction::to_device, range.data, 0, view.bytes, placement_,
+                       awaited ? Operation::Mode::silent : Operation::Mode::blocking);
     }
 
     void lend_svm(std::size_t index) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <string>
+#include <string_view>
 
 #include "clwrap/block.hpp"
 #include "clwrap/impl/base/error.hpp"
@@ -32,7 +33,7 @@ inline bool overlap(const BlockLayout& a, const BlockLayout& b) noexcept {
     return true;
 }
 
-inline void require_inside(const BlockLayout& block, std::size_t elements, const char* holder) {
+inline void require_inside(const BlockLayout& block, std::size_t elements, std::string_view holder) {
     if (block.whole.product() > elements)
         throw_argument_error(CL_INVALID_VALUE, {"a block of a ", block_text(block, block.whole), " whole does not fit ",
                                                 holder, " of ", elements, " elements"});

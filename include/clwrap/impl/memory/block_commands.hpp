@@ -9,35 +9,6 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A block in the terms of the driver's rectangular commands, which count the first axis in bytes.
-struct ByteBlock {
-    ByteBlock(const BlockLayout& block, std::size_t element, std::size_t offset) noexcept
-        : row_pitch(block.whole.at[0] * element),
-          slice_pitch(row_pitch * block.whole.at[1]),
-          origin(block.origin),
-          region(block.extent) {
-        origin.at[0] = origin.at[0] * element + offset;
-        region.at[0] *= element;
-    }
-
-    /// The same block as `other`, in memory that it starts at and that has these pitches.
-    ByteBlock(const ByteBlock& other, std::size_t row_bytes, std::size_t slice_bytes) noexcept
-        : row_pitch(row_bytes), slice_pitch(slice_bytes), origin{{0, 0, 0}}, region(other.region) {}
-
-    std::size_t start() const noexcept { return origin.at[0] + origin.at[1] * row_pitch + origin.at[2] * slice_pitch; }
-
-    /// As an operation uses it, where the block's whole starts at byte `offset` of `memory`.
-    MemoryUse use(MemoryObject& memory, std::size_t offset, bool writing) const noexcept {
-        return {&memory,
-                {offset + start(), region.at[0], region.at[1], row_pitch, region.at[2], slice_pitch},
-                !writing,
-                writing};
-    }
-
-    std::size_t row_pitch, slice_pitch;
-    Triple origin, region;
-};
-
 /// The host's side of a transfer of the block `on_device`, in bytes. Throws unless the two sides suit each other.
 inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, std::size_t element,
                            Direction direction) {
@@ -47,7 +18,8 @@ inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, 
         require_inside(*host.block, host.bytes.size / element, "a host range");
         return {*host.block, element, 0};
     }
-    const ByteBlock packed(on_device, element, 0);
+    ByteBlock packed(on_device, element, 0);
+    packed.origin = {};
     const std::size_t* const size = packed.region.at;
     if (on_device.extent.has_zero()) return packed;
     if (host.row_bytes < size[0])
@@ -69,60 +41,38 @@ inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, 
             {"a block of ", block_text(on_device, on_device.extent), " with a row pitch of ", host.row_bytes,
              " bytes goes past the end of a host range of ", host.bytes.size, " bytes"});
     }
-    return {packed, host.row_bytes, slice_bytes};
+    packed.row_pitch = host.row_bytes;
+    packed.slice_pitch = slice_bytes;
+    return packed;
 }
 
-/// A read or write of a block of a buffer or an image.
-struct BlockTransfer {
-    const char* name;
-    Direction direction;
-    MemoryUse use;
-    ByteBlock on_host;
-    /// Makes the driver's call for `slices` slices from slice `first` of the block on, which start at `host`.
-    FunctionRef<cl_int(const Step&, char* host, std::size_t first, std::size_t slices, std::size_t slice_pitch)> call;
-};
-
-/// Returns an empty Transfer if `blocking`.
-inline Transfer transfer_block(const BlockTransfer& asked, HostBlockSource source, const Placement& placement,
-                               bool blocking) {
-    ContextState& context = *asked.use.memory->context;
-    if (!blocking) check_placement(context, placement);
+/// Completes `asked` with the host's side, which lies at `on_host` of `source`, and runs it. Returns an empty Transfer
+/// if it blocks.
+inline Transfer transfer_block(TransferRequest asked, const ByteBlock& on_host, HostBlockSource source) {
+    const bool blocking = asked.mode == Operation::Mode::blocking;
+    if (!blocking) check_placement(*asked.use.memory->context, asked.placement);
     HostBlock host = source(!blocking);
-    const ByteBlock& local = asked.on_host;
-    const auto enqueue = [&](Steps& steps) {
-        char* const first = static_cast<char*>(const_cast<void*>(host.bytes.first)) + local.start();
-        // A driver takes only a slice pitch that is whole rows. With any other, each slice is a step.
-        const bool at_once = local.slice_pitch % local.row_pitch == 0;
-        const std::size_t slices = at_once ? local.region.at[2] : 1;
-        cl_int code = CL_SUCCESS;
-        for (std::size_t slice = 0; slice < local.region.at[2] && code == CL_SUCCESS; slice += slices) {
-            code = steps.add([&](const Step& step) {
-                return asked.call(step, first + slice * local.slice_pitch, slice, slices,
-                                  at_once ? local.slice_pitch : 0);
-            });
-        }
-        return code;
-    };
-    const auto run = [&] {
-        return submit(context, placement,
-                      {asked.name,
-                       Operation::Kind::transfer,
-                       blocking ? Operation::Mode::blocking : Operation::Mode::tracked,
-                       {&asked.use, 1},
-                       local.region.product()},
-                      enqueue);
-    };
-    if (!blocking) return start_transfer(host.bytes, run);
-    run();
+    if (asked.copy.bytes() != 0)
+        asked.copy.host = static_cast<char*>(const_cast<void*>(host.bytes.first)) + on_host.start();
+    asked.copy.row_pitch = on_host.row_pitch;
+    asked.copy.slice_pitch = on_host.slice_pitch;
+    if (!blocking) return start_transfer(host.bytes, [&] { return transfer(asked); });
+    transfer(asked);
     return {};
+}
+
+/// require_inside() for a block of `view`.
+inline void require_inside(const BlockLayout& block, const MemoryView& view, std::size_t element) {
+    if (block.whole.product() > view.bytes / element)
+        require_inside(block, view.bytes / element, described(*view.allocation, "a buffer"));
 }
 
 inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
                                   const BlockLayout& to_block, std::size_t element, const Placement& placement) {
     require_same_context(*from.context, *to.context);
     require_matching(from_block, to_block);
-    require_inside(from_block, from.bytes / element, "a buffer");
-    require_inside(to_block, to.bytes / element, "a buffer");
+    require_inside(from_block, from, element);
+    require_inside(to_block, to, element);
     const auto start_of = [](MemoryView& view) {
         return view.context->device().quirks.crashes_copying_block_of_sub_buffer
                    ? BufferPosition{view.root(), view.offset}

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "clwrap/impl/memory/buffer_commands.hpp"
@@ -35,6 +37,8 @@ CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_on_host(const Context& context, HostBytes host, std::size_t element,
                                                     Access access) {
+    // A driver may take a copy at once.
+    await_host_memory(Internals::state(context), {{reinterpret_cast<std::uintptr_t>(host.first), host.size}, false});
     Ref<MemoryView> view = allocate(
         Internals::state(context), {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
     view->allocation->borrowed = !host.container;
@@ -51,6 +55,8 @@ CLWRAP_API cl_mem BufferBase::expose() const {
     return state().users_handle();
 }
 
+CLWRAP_API void BufferBase::set_name(std::string_view text) const { state().allocation->name = text; }
+
 CLWRAP_API InfoSource BufferBase::info_source() const { return state().users_handle(); }
 
 CLWRAP_API std::size_t BufferBase::byte_count() const { return state().bytes; }
@@ -60,7 +66,7 @@ CLWRAP_API Context BufferBase::owner() const { return Internals::make<Context>(s
 CLWRAP_API void BufferBase::move(Direction direction, const void* host, std::size_t offset, std::size_t count,
                                  std::size_t element, const Order& order) const {
     state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
-    transfer({state(), direction, host, offset * element, count * element, Internals::state(order)});
+    transfer_range(state(), direction, host, offset * element, count * element, Internals::state(order));
 }
 
 CLWRAP_API Transfer BufferBase::start_move(Direction direction, FunctionRef<HostBytes()> take, std::size_t offset,
@@ -69,44 +75,31 @@ CLWRAP_API Transfer BufferBase::start_move(Direction direction, FunctionRef<Host
     check_placement(*state().context, Internals::state(order));
     HostBytes host = take();
     return start_transfer(host, [&] {
-        return transfer({state(), direction, host.first, offset * element, host.size, Internals::state(order),
-                         Operation::Mode::tracked});
+        return transfer_range(state(), direction, host.first, offset * element, host.size, Internals::state(order),
+                              Operation::Mode::tracked);
     });
 }
 
 inline Transfer transfer_buffer_block(MemoryView& view, Direction direction, HostBlockSource host, const Block& part,
-                                      std::size_t element, const Order& order, bool blocking) {
+                                      std::size_t element, const Order& order, Operation::Mode mode) {
     const BlockLayout& block = Internals::state(part);
     const bool writing = direction == Direction::to_device;
     const ByteBlock local = host_side(host(false), block, element, direction);
-    require_inside(block, view.bytes / element, "a buffer");
-    const auto call = [&](const Step& step, char* first_byte, std::size_t first, std::size_t slices,
-                          std::size_t slice_pitch) {
-        const BufferPosition start = view.start();
-        ByteBlock device(block, element, start.offset);
-        device.origin.at[2] += first;
-        device.region.at[2] = slices;
-        const std::size_t corner[3] = {};
-        const auto enqueue = [&](auto function) {
-            return function(step.queue, start.buffer, step.blocking, device.origin.at, corner, device.region.at,
-                            device.row_pitch, device.slice_pitch, local.row_pitch, slice_pitch, first_byte,
-                            step.wait_count, step.waits, step.event);
-        };
-        return writing ? enqueue(driver().EnqueueWriteBufferRect) : enqueue(driver().EnqueueReadBufferRect);
-    };
-    return transfer_block({writing ? "block write" : "block read", direction,
-                           ByteBlock(block, element, 0).use(*view.allocation, view.offset, writing), local, call},
-                          host, Internals::state(order), blocking);
+    require_inside(block, view, element);
+    const HostCopy copy{direction, nullptr, ByteBlock(block, element, 0)};
+    return transfer_block({writing ? "block write" : "block read", copy, &view,
+                           copy.block.use(*view.allocation, view.offset, writing), Internals::state(order), mode},
+                          local, host);
 }
 
 CLWRAP_API void BufferBase::move_block(Direction direction, HostBlockSource host, const Block& part,
                                        std::size_t element, const Order& order) const {
-    static_cast<void>(transfer_buffer_block(state(), direction, host, part, element, order, true));
+    static_cast<void>(transfer_buffer_block(state(), direction, host, part, element, order, Operation::Mode::blocking));
 }
 
 CLWRAP_API Transfer BufferBase::start_block(Direction direction, HostBlockSource host, const Block& part,
                                             std::size_t element, const Order& order) const {
-    return transfer_buffer_block(state(), direction, host, part, element, order, false);
+    return transfer_buffer_block(state(), direction, host, part, element, order, Operation::Mode::tracked);
 }
 
 CLWRAP_API Event BufferBase::fill_elements(const void* value, std::size_t offset, std::size_t count,

@@ -2,52 +2,17 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string>
 
 #include "clwrap/impl/memory/allocate.hpp"
-#include "clwrap/impl/memory/commands.hpp"
-#include "clwrap/impl/memory/staging.hpp"
+#include "clwrap/impl/memory/transfer.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
 // The commands on a buffer's bytes. Callers have checked the ranges.
-
-/// A read or a write.
-struct BufferTransfer {
-    MemoryView& view;
-    Direction direction;
-    const void* host;
-    std::size_t offset, bytes;
-    const Placement& placement;
-    Operation::Mode mode = Operation::Mode::blocking;
-};
-
-/// What ContextCode::transfer does.
-inline Ref<EventState> run_transfer(const BufferTransfer& asked) {
-    const bool writing = asked.direction == Direction::to_device;
-    auto* const host = static_cast<char*>(const_cast<void*>(asked.host));
-    const MemoryUse use = asked.view.use(asked.offset, asked.bytes, !writing, writing);
-    return submit(
-        *asked.view.context, asked.placement,
-        {writing ? "write" : "read", Operation::Kind::transfer, asked.mode, {&use, 1}, asked.bytes}, [&](Steps& steps) {
-            const BufferPosition start = asked.view.start();
-            const std::size_t offset = start.offset + asked.offset;
-            cl_int staged = CL_SUCCESS;
-            if (asked.mode == Operation::Mode::blocking &&
-                StagedTransfer::run(steps, start.buffer, offset, host, asked.bytes, writing, staged))
-                return staged;
-            return steps.add([&](const Step& step) {
-                return writing ? driver().EnqueueWriteBuffer(step.queue, start.buffer, step.blocking, offset,
-                                                             asked.bytes, host, step.wait_count, step.waits, step.event)
-                               : driver().EnqueueReadBuffer(step.queue, start.buffer, step.blocking, offset,
-                                                            asked.bytes, host, step.wait_count, step.waits, step.event);
-            });
-        });
-}
-
-inline Ref<EventState> transfer(const BufferTransfer& asked) { return asked.view.context->code.transfer(asked); }
 
 inline BufferPosition operator+(const BufferPosition& start, std::size_t bytes) noexcept {
     return {start.buffer, start.offset + bytes};
@@ -68,7 +33,8 @@ inline Ref<EventState> copy(MemoryView& from, MemoryView& to, std::size_t offset
         start < from.offset + from.bytes) {
         throw_argument_error(CL_MEM_COPY_OVERLAP,
                              {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->guard,
-                              " to byte ", start - from.allocation->guard, " of the same buffer overlaps itself"});
+                              " to byte ", start - from.allocation->guard, " of ",
+                              described(*from.allocation, "the same buffer"), " overlaps itself"});
     }
     const MemoryUse uses[] = {from.use(0, from.bytes, true, false), to.use(offset, from.bytes, false, true)};
     return submit(*from.context, placement, {"copy", Operation::Kind::copy, Operation::Mode::tracked, uses, from.bytes},
@@ -133,12 +99,14 @@ inline Ref<EventState> migrate(const MemoryView& view, cl_mem_migration_flags fl
 /// A buffer that holds a copy of `host`, complete on return.
 inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
                                      cl_mem_flags flags) {
+    // From this size on, staging makes up for having to wait for the queue.
     const bool worth_staging =
-        context.settings.staging && context.device().is_discrete_gpu() && count * element >= Staging::smallest_transfer;
+        stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
+    await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
     if (!worth_staging && context.observers.empty())
         return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
     Ref<MemoryView> view = allocate(context, {count, element, flags});
-    transfer({*view, Direction::to_device, host, 0, view->bytes, unblocked_placement(context)});
+    transfer_range(*view, Direction::to_device, host, 0, view->bytes, unblocked_placement(context));
     return view;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "clwrap/impl/runtime/submit.hpp"
 
@@ -21,6 +22,11 @@ inline Ref<EventState> submit(ContextState& context, const Placement& placement,
     const Ref<QueueState> queue = queue_for(context, placement);
     return submit({command.name, command.kind, command.mode, &context, queue.get(), placement.waits, command.uses,
                    command.bytes, enqueue, command.bytes == 0});
+}
+
+/// For messages: the name that the user gave `memory`, in quotes, or else `unnamed`.
+inline std::string described(const MemoryObject& memory, const char* unnamed) {
+    return memory.name.empty() ? unnamed : join({"'", memory.name, "'"});
 }
 
 inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }

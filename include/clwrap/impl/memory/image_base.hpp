@@ -30,9 +30,11 @@ CLWRAP_API Ref<ImageState> ImageBase::wrap(cl_mem native, bool adopt, std::size_
 }
 
 CLWRAP_API cl_mem ImageBase::expose() const {
-    state().use(state().whole(), true).memory->exposed = true;
+    memory_of(state()).exposed = true;
     return state().handle.get();
 }
+
+CLWRAP_API void ImageBase::set_name(std::string_view text) const { memory_of(state()).name = text; }
 
 CLWRAP_API InfoSource ImageBase::info_source() const { return state().handle.get(); }
 
@@ -45,18 +47,21 @@ CLWRAP_API Context ImageBase::owner() const { return Internals::make<Context>(st
 CLWRAP_API void ImageBase::require_pixels(std::size_t count) const {
     const Triple& size = geometry().size;
     if (count != size.product())
-        throw_argument_error(CL_INVALID_VALUE, {"an image of ", size.text(geometry().dimensions), " has ",
-                                                size.product(), " pixels, but the host range has ", count});
+        throw_argument_error(CL_INVALID_VALUE,
+                             {described(memory_of(state()), "an image"), " of ", size.text(geometry().dimensions),
+                              " has ", size.product(), " pixels, but the host range has ", count});
 }
 
 CLWRAP_API void ImageBase::move_block(Direction direction, HostBlockSource host, const Block& part,
                                       const Order& order) const {
-    static_cast<void>(transfer_image(state(), Internals::state(part), direction, host, Internals::state(order), true));
+    static_cast<void>(transfer_image(state(), Internals::state(part), direction, host, Internals::state(order),
+                                     Operation::Mode::blocking));
 }
 
 CLWRAP_API Transfer ImageBase::start_block(Direction direction, HostBlockSource host, const Block& part,
                                            const Order& order) const {
-    return transfer_image(state(), Internals::state(part), direction, host, Internals::state(order), false);
+    return transfer_image(state(), Internals::state(part), direction, host, Internals::state(order),
+                          Operation::Mode::tracked);
 }
 
 CLWRAP_API Event ImageBase::fill_pixels(const void* value, const Block& part, const Order& order) const {

@@ -9,38 +9,29 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline void require_block_of(const ImageState& image, const BlockLayout& block) {
+inline MemoryObject& memory_of(ImageState& image) noexcept { return *image.use(image.whole(), false).memory; }
+
+inline void require_block_of(ImageState& image, const BlockLayout& block) {
     if (block.whole == image.geometry.size) return;
     throw_argument_error(CL_INVALID_VALUE,
-                         {"a block of a ", block_text(block, block.whole), " whole is not part of an image of ",
+                         {"a block of a ", block_text(block, block.whole), " whole is not part of ",
+                          described(memory_of(image), "an image"), " of ",
                           image.geometry.size.text(image.geometry.dimensions), "; make it with the image's block()"});
 }
 
 inline Transfer transfer_image(ImageState& image, const BlockLayout& block, Direction direction, HostBlockSource host,
-                               const Placement& placement, bool blocking) {
+                               const Placement& placement, Operation::Mode mode) {
     const bool writing = direction == Direction::to_device;
     require_block_of(image, block);
     const ByteBlock local = host_side(host(false), block, image.pixel, direction);
     if (!block.extent.has_zero() && local.row_pitch % image.pixel != 0)
         throw_argument_error(CL_INVALID_VALUE, {"a row pitch of ", local.row_pitch,
                                                 " bytes is not a multiple of the pixel's ", image.pixel, " bytes"});
-    const auto call = [&](const Step& step, char* first_byte, std::size_t first, std::size_t slices,
-                          std::size_t slice_pitch) {
-        BlockLayout part = block;
-        part.origin.at[2] += first;
-        part.extent.at[2] = slices;
-        // The layers of a 1D array are slices by the specification and rows to some drivers, so both pitches are given.
-        const std::size_t pitch = image.geometry.type == ImageType::image1d_array ? local.row_pitch
-                                  : image.geometry.dimensions == 3                ? slice_pitch
-                                                                                  : 0;
-        const auto enqueue = [&](auto function) {
-            return function(step.queue, image.handle.get(), step.blocking, part.origin.at, part.extent.at,
-                            local.row_pitch, pitch, first_byte, step.wait_count, step.waits, step.event);
-        };
-        return writing ? enqueue(driver().EnqueueWriteImage) : enqueue(driver().EnqueueReadImage);
-    };
-    return transfer_block({writing ? "image write" : "image read", direction, image.use(block, writing), local, call},
-                          host, placement, blocking);
+    const HostCopy copy{direction, image.handle.get(), ByteBlock(block, image.pixel, 0), image.pixel,
+                        image.geometry.type == ImageType::image1d_array};
+    return transfer_block(
+        {writing ? "image write" : "image read", copy, nullptr, image.use(block, writing), placement, mode}, local,
+        host);
 }
 
 inline cl_int buffer_to_image_step(Steps& steps, MemoryView& buffer, const ImageState& image,

@@ -1,142 +1,106 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <cstring>
-#include <mutex>
-#include <thread>
 
 #include "clwrap/impl/memory/context_memory.hpp"
-#include "clwrap/impl/runtime/steps.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// The sizes of staging. The pinned area has two pieces for each thread.
-struct Staging {
-    static constexpr std::size_t piece = std::size_t{2} << 20;
-    static constexpr std::size_t most_threads = 8;
-    static constexpr std::size_t smallest_transfer = std::size_t{16} << 20;
-};
+/// Whether transfers to `device` are staged at all. One that shares the host's memory has no bus to keep busy.
+inline bool stages_transfers(const ContextState& context, const DeviceState& device) noexcept {
+    return context.settings.staging && (device.is_discrete_gpu() || context.settings.force_staging);
+}
 
-/// A blocking transfer in pieces. A driver copies pageable memory to pinned on one thread, which is what limits it;
-/// here several threads copy, each into one of its two pieces while the other is on the bus.
-class StagedTransfer {
-public:
-    /// Returns false, having done nothing, where staging would not help.
-    static bool run(Steps& steps, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes, bool writing,
-                    cl_int& code) {
-        ContextState& context = steps.context();
-        if (bytes < Staging::smallest_transfer || !context.settings.staging || !steps.queue().device->is_discrete_gpu())
-            return false;
-        ContextMemory& memory = *context.memory;
-        if (memory.host_allocations.find(host)) return false;
-        std::unique_lock<std::mutex> lock(memory.staging.mutex, std::try_to_lock);
-        if (!lock) return false;
-        const cl_int problem = prepare(memory, context);
-        if (problem != CL_SUCCESS) {
-            lock.unlock();
-            context.log.write(LogLevel::warning,
-                              {"transfers are not staged, for lack of pinned memory: ", error_message(problem)});
-        }
-        if (problem != CL_SUCCESS || memory.staging.unavailable) return false;
-        StagedTransfer transfer(steps, buffer, offset, host, bytes, writing);
-        code = transfer.run_on_threads(memory.staging.area->first);
-        return true;
+/// The Stager that should take `copy`, from or to `memory` on `queue`; null if the plain call should.
+inline Stager* stager_for(const HostCopy& copy, const MemoryObject& memory, const QueueState& queue, bool blocking) {
+    ContextState& context = *memory.context;
+    if (!stages_transfers(context, *queue.device)) return nullptr;
+    const StagingLimits limits = context.settings.force_staging ? StagingLimits::forcing() : StagingLimits();
+    // Memory that lies on the host needs no pinned copy, and nor does a range that the driver has allocated.
+    if (copy.bytes() < limits.smallest_in_loop || memory.host_address != nullptr || context.must_not_wait() ||
+        context.memory->host_allocations.find(copy.host))
+        return nullptr;
+    // The data of an asynchronous transfer reaches the driver after later commands do. Drivers that move memory between
+    // devices plan that in the order of the calls, and would take a stale copy for the newest.
+    if (!blocking && (context.devices.size() != 1 || queue.device->quirks.flush_runs_commands)) return nullptr;
+    Stager* const stager = context.memory->staging.stager(context, *queue.device, limits, copy.bytes());
+    return stager != nullptr && stager->wants(copy, blocking) ? stager : nullptr;
+}
+
+/// The steps of `copy` through the driver's plain calls.
+inline cl_int plain_steps(Steps& steps, const HostCopy& copy) {
+    cl_int code = CL_SUCCESS;
+    for (std::size_t done = 0; done != copy.bytes() && code == CL_SUCCESS;) {
+        const HostCopy part = copy.part(done, SIZE_MAX);
+        code = steps.add([&](const Step& step) { return part.enqueue(step); });
+        done += part.bytes();
     }
+    return code;
+}
 
-private:
-    struct Slot {
-        char* memory = nullptr;
-        std::size_t start = 0, size = 0;
-        EventRef event;
-    };
+/// Transfers the first byte or pixel of `copy`. Unlike a marker, that waits for just what the whole transfer would, has
+/// the driver allocate the memory, and draws the errors that the whole would. What it moves is moved again later.
+inline cl_int first_element_step(Steps& steps, const HostCopy& copy, const Stager& stager) {
+    const HostCopy first = copy.part(0, 1);
+    // A read to pageable memory would take the driver ten times as long.
+    return steps.add(
+        [&](const Step& step) { return (copy.to_device() ? first : first.packed_at(stager.spare())).enqueue(step); });
+}
 
-    StagedTransfer(Steps& steps, cl_mem buffer, std::size_t offset, char* host, std::size_t bytes,
-                   bool writing) noexcept
-        : steps_(steps), buffer_(buffer), offset_(offset), host_(host), bytes_(bytes), writing_(writing) {}
-
-    /// Makes the pinned area, the first time. Returns the driver's code if that has just failed.
-    static cl_int prepare(ContextMemory& memory, ContextState& context) {
-        if (memory.staging.area || memory.staging.unavailable) return CL_SUCCESS;
-        memory.staging.area = new HostAllocation(context);
-        const cl_int code = memory.staging.area->open_pinned(Staging::most_threads * 2 * Staging::piece);
-        memory.staging.unavailable = code != CL_SUCCESS;
-        if (memory.staging.unavailable) memory.staging.area = {};
-        return code;
-    }
-
-    cl_int run_on_threads(char* pinned) {
-        // Earlier commands end first: they may still use the host range, and the threads should not spin meanwhile.
-        if (!steps_.queue().out_of_order) note(steps_.queue().finish());
-        const std::size_t cores = std::thread::hardware_concurrency();
-        std::thread helpers[Staging::most_threads - 1];
-        for (std::size_t i = 1; i < Staging::most_threads && i < cores; ++i) {
-            ignore_exceptions(
-                [&] { helpers[i - 1] = std::thread([this, pinned, i] { work(pinned + i * 2 * Staging::piece); }); });
-        }
-        work(pinned);
-        for (std::thread& helper : helpers) {
-            if (helper.joinable()) helper.join();
-        }
-        if (code_ != CL_SUCCESS) steps_.queue().finish();
-        return code_;
-    }
-
-    void work(char* memory) noexcept {
-        Slot pair[2];
-        pair[0].memory = memory;
-        pair[1].memory = memory + Staging::piece;
-        const bool finished = ignore_exceptions([&] {
-            for (std::size_t turn = 0; code_ == CL_SUCCESS; turn ^= 1) {
-                complete(pair[turn]);
-                if (!start(pair[turn])) break;
-            }
+inline cl_int blocking_staged_steps(Steps& steps, const HostCopy& copy, Stager& stager) {
+    QueueState& queue = steps.queue();
+    // Earlier commands end first, since they may still use the host's memory.
+    cl_int code = queue.out_of_order    ? first_element_step(steps, copy, stager)
+                  : queue.may_be_busy() ? queue.finish()
+                                        : CL_SUCCESS;
+    const auto enqueued = [&](cl_event native) {
+        if (steps.context().observers.empty()) return;
+        ignore_exceptions([&] {
+            const EventRef event = new NativeEvent;
+            event->handle = retained(native);
+            steps.note_event(event);
         });
-        if (!finished) note(CL_OUT_OF_HOST_MEMORY);
-        for (Slot& slot : pair) complete(slot);
+    };
+    if (code != CL_SUCCESS || stager.move(copy, queue.handle.get(), enqueued, code)) return code;
+    return plain_steps(steps, copy);
+}
+
+/// Leaves `copy` to the Stager's threads, and keeps its place in the queue; see PendingCopy.
+inline cl_int asynchronous_staged_steps(Steps& steps, const HostCopy& copy, Stager& stager) {
+    QueueState& queue = steps.queue();
+    const Ref<PendingCopy> pending = new PendingCopy;
+    cl_int code = CL_SUCCESS;
+    *pending->gate.receiver() = driver().CreateUserEvent(steps.context().handle.get(), &code);
+    if (code != CL_SUCCESS) return plain_steps(steps, copy);
+    pending->copy = copy;
+    pending->memory = retained(copy.memory);
+    pending->gate_may_fail_after_turn = !queue.device->quirks.failing_needs_held_event;
+    if (!queue.out_of_order) {
+        pending->in_order_queue = &queue;
+        pending->previous = stager.last_on(queue);  // Before the first step, so it is sure to be earlier in the queue.
     }
 
-    bool start(Slot& slot) {
-        slot.start = next_.fetch_add(Staging::piece);
-        if (slot.start >= bytes_) return false;
-        slot.size = bytes_ - slot.start < Staging::piece ? bytes_ - slot.start : Staging::piece;
-        if (writing_) std::memcpy(slot.memory, host_ + slot.start, slot.size);
-        const EventRef event = new NativeEvent;
-        const std::lock_guard<std::mutex> lock(mutex_);
-        const cl_int code =
-            writing_ ? driver().EnqueueWriteBuffer(steps_.queue().handle.get(), buffer_, CL_FALSE, offset_ + slot.start,
-                                                   slot.size, slot.memory, 0, nullptr, event->handle.receiver())
-                     : driver().EnqueueReadBuffer(steps_.queue().handle.get(), buffer_, CL_FALSE, offset_ + slot.start,
-                                                  slot.size, slot.memory, 0, nullptr, event->handle.receiver());
-        if (!note(code)) return false;
-        slot.event = event;
-        steps_.note_event(event);
-        return note(driver().Flush(steps_.queue().handle.get()));
+    code = first_element_step(steps, copy, stager);
+    if (code != CL_SUCCESS) return code;
+    pending->turn = steps.last_event();
+    // A driver may report the commands of one flush together, and the next one cannot end before this is reported.
+    code = queue.flush();
+    const auto hold_place = [&](const Step& step) {
+        List<cl_event> waits(step.waits, step.waits + step.wait_count);
+        waits.push_back(pending->gate.get());
+        return driver().EnqueueMarkerWithWaitList(step.queue, static_cast<cl_uint>(waits.size()), waits.data(),
+                                                  step.event);
+    };
+    if (code == CL_SUCCESS) code = steps.add(hold_place);
+    if (code != CL_SUCCESS) {
+        pending->open_gate(CL_COMPLETE);
+        return plain_steps(steps, copy);
     }
-
-    void complete(Slot& slot) noexcept {
-        if (!slot.event) return;
-        if (note(wait_for(slot.event->handle.get(), false)) && !writing_)
-            std::memcpy(host_ + slot.start, slot.memory, slot.size);
-        slot.event = {};
-    }
-
-    bool note(cl_int code) noexcept {
-        if (code != CL_SUCCESS) code_ = code;
-        return code == CL_SUCCESS;
-    }
-
-    Steps& steps_;
-    cl_mem buffer_;
-    std::size_t offset_;
-    char* host_;
-    std::size_t bytes_;
-    bool writing_;
-    std::mutex mutex_;  // Keeps the first and last event in the order of the queue.
-    std::atomic<std::size_t> next_{0};
-    std::atomic<cl_int> code_{CL_SUCCESS};
-};
+    pending->place = steps.last_event();
+    stager.add(pending);
+    return CL_SUCCESS;
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -1,15 +1,76 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <exception>
 #include <utility>
 
+#include "clwrap/impl/memory/allocation.hpp"
 #include "clwrap/impl/memory/commands.hpp"
-#include "clwrap/impl/memory/context_memory.hpp"
+#include "clwrap/impl/memory/staging.hpp"
 
 CLWRAP_IMPL_BEGIN
 
 namespace detail {
+
+/// A read or a write of any shape, whose ranges have been checked.
+struct TransferRequest {
+    const char* name;
+    HostCopy copy;     // Of a buffer, it has no `memory` yet, and its block lies in `view`.
+    MemoryView* view;  // Null for an image.
+    MemoryUse use;
+    const Placement& placement;
+    Operation::Mode mode;
+};
+
+/// What ContextCode::transfer does: every read and write. A silent one blocks if it is staged.
+inline Ref<EventState> run_transfer(const TransferRequest& asked) {
+    ContextState& context = *asked.use.memory->context;
+    const Ref<QueueState> queue = queue_for(context, asked.placement);
+    const bool blocking = asked.mode != Operation::Mode::tracked;
+    Stager* const stager = stager_for(asked.copy, *asked.use.memory, *queue, blocking);
+    const auto enqueue = [&](Steps& steps) {
+        HostCopy copy = asked.copy;
+        if (asked.view != nullptr) {
+            const BufferPosition start = asked.view->start();
+            copy.memory = start.buffer;
+            copy.block.origin.at[0] += start.offset;
+        }
+        // Behind a user event that may fail, only the commands that UserEvents knows of are safe.
+        if (stager == nullptr || steps.queue().blocked.load()) return plain_steps(steps, copy);
+        return blocking ? blocking_staged_steps(steps, copy, *stager) : asynchronous_staged_steps(steps, copy, *stager);
+    };
+    const std::size_t bytes = asked.copy.bytes();
+    return submit({asked.name,
+                   Operation::Kind::transfer,
+                   blocking && stager != nullptr ? Operation::Mode::blocking : asked.mode,
+                   &context,
+                   queue.get(),
+                   asked.placement.waits,
+                   {&asked.use, 1},
+                   bytes,
+                   enqueue,
+                   bytes == 0,
+                   nullptr,
+                   bytes == 0 ? HostUse() : asked.copy.host_use()});
+}
+
+inline Ref<EventState> transfer(const TransferRequest& asked) {
+    return asked.use.memory->context->code.transfer(asked);
+}
+
+/// Reads or writes `bytes` bytes of `view`, from its byte `offset` on.
+inline Ref<EventState> transfer_range(MemoryView& view, Direction direction, const void* host, std::size_t offset,
+                                      std::size_t bytes, const Placement& placement,
+                                      Operation::Mode mode = Operation::Mode::blocking) {
+    const bool writing = direction == Direction::to_device;
+    HostCopy copy;
+    copy.direction = direction;
+    copy.block.origin.at[0] = offset;
+    copy.block.region = {{bytes, 1, 1}};
+    return transfer({writing ? "write" : "read", copy.packed_at(static_cast<char*>(const_cast<void*>(host))), &view,
+                     view.use(offset, bytes, !writing, writing), placement, mode});
+}
 
 struct TransferState final : Counted {
     static constexpr const char* kind = "Transfer";
@@ -44,10 +105,6 @@ private:
         event->note_seen();
     }
 };
-
-}  // namespace detail
-
-namespace detail {
 
 /// Starts a transfer through `enqueue`, whose Transfer then looks after `host`.
 inline Transfer start_transfer(HostBytes& host, FunctionRef<Ref<EventState>()> enqueue) {

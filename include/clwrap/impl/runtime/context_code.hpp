@@ -11,12 +11,11 @@ namespace detail {
 
 struct Allocation;
 struct Arguments;
-struct BufferTransfer;
-
 struct HostUse;
 struct LaunchState;
 struct Operation;
 class Planner;
+struct TransferRequest;
 
 /// The functions of the executable or shared library that made a context, through which all others work on it.
 ///
@@ -26,7 +25,7 @@ class Planner;
 struct ContextCode {
     Ref<EventState> (*submit)(const Operation&);
     Ref<EventState> (*launch)(KernelState&, const LaunchState&, const Arguments&, bool tracked);
-    Ref<EventState> (*transfer)(const BufferTransfer&);
+    Ref<EventState> (*transfer)(const TransferRequest&);
     void (*await_host_memory)(ContextState&, const HostUse&);
     void (*finish_queue)(ContextState&, QueueState&);
     void (*wait_for_event)(const EventState&);

@@ -48,7 +48,7 @@ private:
         if (argument.type.kind() == ArgumentKind::svm) save_svm(argument);
         if (argument.type.is_host_range()) {
             MemoryView& view = *views_.push_back(allocate(context_, {argument.count, argument.type.element().size}));
-            transfer({view, Direction::to_device, argument.data, 0, view.bytes, placement_});
+            transfer_range(view, Direction::to_device, argument.data, 0, view.bytes, placement_);
             return with_buffer(argument, view);
         }
         cl_mem foreign = foreign_buffer_in(argument);

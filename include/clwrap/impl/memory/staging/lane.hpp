@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "clwrap/impl/memory/staging/shared_copy.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// Where the commands of a staged transfer go. Nothing on that queue may be pending that they have to follow.
+struct StagingRoute {
+    cl_command_queue queue;
+    FunctionRef<void(cl_event)> enqueued;  // Is told of each command, and does not throw.
+    FunctionRef<void()> call_helpers;
+};
+
+/// Moves one part of `copy`, from byte `first` up to at most `end`, with the plain call, and waits for it.
+/// Advances `first`.
+inline cl_int move_unstaged(const HostCopy& copy, std::size_t& first, std::size_t end,
+                            const StagingRoute& route) noexcept {
+    const HostCopy part = copy.part(first, end - first);
+    Handle<cl_event> event;
+    const cl_int code = part.enqueue({route.queue, 0, nullptr, event.receiver(), CL_TRUE});
+    if (code != CL_SUCCESS) return code;
+    route.enqueued(event.get());
+    first += part.bytes();
+    return wait_for(event.get(), false);
+}
+
+/// What one staged transfer needs while it runs: a ring of pinned slots, and a queue of its own.
+class Lane {
+public:
+    Lane() = default;
+    Lane(const Lane&) = delete;
+    Lane& operator=(const Lane&) = delete;
+    ~Lane() {
+        if (pinned_ == nullptr || driver_has_ended().load()) return;
+        driver().EnqueueUnmapMemObject(queue(), buffer_.get(), pinned_, 0, nullptr, nullptr);
+        if (!inside_driver_callback()) driver().Finish(queue());
+    }
+
+    SharedCopy shared;
+
+    bool is_open() const noexcept { return pinned_ != nullptr; }
+    cl_command_queue queue() const noexcept { return queue_.get(); }
+    /// Pinned memory for one pixel that nobody reads.
+    char* spare() const noexcept { return pinned_ + StagingLimits::slots * limits_.largest_piece; }
+
+    /// OpenCL has no call for pinned memory, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
+    cl_int open(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
+        limits_ = limits;
+        const std::size_t size = StagingLimits::slots * limits.largest_piece + 128;
+        cl_int code = CL_SUCCESS;
+        *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
+        if (code == CL_SUCCESS)
+            *buffer_.receiver() = driver().CreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, nullptr, &code);
+        if (code != CL_SUCCESS) return code;
+        void* const mapped = driver().EnqueueMapBuffer(queue(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                       size, 0, nullptr, nullptr, &code);
+        if (code == CL_SUCCESS) pinned_ = static_cast<char*>(mapped);
+        return code;
+    }
+
+    /// Moves the bytes of `copy` from `first` on. Even after a failure, no command is pending on return.
+    cl_int move(const HostCopy& copy, std::size_t first, const StagingRoute& route) noexcept {
+        const std::size_t quarter = (copy.bytes() - first) / 4;
+        const std::size_t piece = quarter < limits_.smallest_piece  ? limits_.smallest_piece
+                                  : quarter > limits_.largest_piece ? limits_.largest_piece
+                                                                    : quarter;
+        Run run{*this, copy, route, first, piece};
+        if (copy.to_device()) {
+            run.write();
+        } else {
+            run.read();
+        }
+        for (std::size_t i = 0; i < StagingLimits::slots; ++i) run.await(i);
+        return run.code;
+    }
+
+private:
+    /// One transfer. Its pieces are numbered from 0, and take the slots in turn. The driver is called while the helpers
+    /// copy, and not between two copies.
+    struct Run {
+        Lane& lane;
+        const HostCopy& copy;
+        const StagingRoute& route;
+        std::size_t next_byte, piece_size;
+        cl_int code = CL_SUCCESS;
+        HostCopy pieces[StagingLimits::slots]{};
+        Handle<cl_event> events[StagingLimits::slots]{};
+
+        void write() noexcept {
+            std::size_t i = 0;
+            for (; await(i) && cut(i); ++i) {
+                start_copy(i);
+                if (i != 0) send(i - 1);
+                lane.shared.finish();
+            }
+            if (code == CL_SUCCESS) send(i - 1);
+        }
+
+        void read() noexcept {
+            std::size_t sent = 0;
+            while (sent < StagingLimits::slots && cut(sent)) send(sent++);
+            for (std::size_t i = 0; i < sent && await(i); ++i) {
+                start_copy(i);
+                if (i != 0 && cut(sent)) send(sent++);
+                lane.shared.finish();
+            }
+        }
+
+        /// Makes the next bytes piece `i`. Returns false if there are none, or after a failure.
+        bool cut(std::size_t i) noexcept {
+            if (next_byte == copy.bytes() || code != CL_SUCCESS) return false;
+            next_byte += (pieces[i % StagingLimits::slots] = copy.part(next_byte, piece_size)).bytes();
+            return true;
+        }
+
+        char* slot(std::size_t i) const noexcept {
+            return lane.pinned_ + i % StagingLimits::slots * lane.limits_.largest_piece;
+        }
+
+        void start_copy(std::size_t i) noexcept {
+            lane.shared.start(pieces[i % StagingLimits::slots], slot(i), lane.limits_.smallest_share);
+            route.call_helpers();
+        }
+
+        void send(std::size_t i) noexcept {
+            Handle<cl_event>& event = events[i % StagingLimits::slots];
+            code = pieces[i % StagingLimits::slots].packed_at(slot(i)).enqueue(
+                {route.queue, 0, nullptr, event.receiver(), CL_FALSE});
+            if (code != CL_SUCCESS) return;
+            route.enqueued(event.get());
+            code = driver().Flush(route.queue);
+        }
+
+        /// Waits until the bus has done with the slot of piece `i`. Returns false after any failure.
+        bool await(std::size_t i) noexcept {
+            const Handle<cl_event> event(events[i % StagingLimits::slots].release());
+            const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
+            // A failed wait proves nothing, and the slot is about to be used again.
+            if (waited != CL_SUCCESS) driver().Finish(route.queue);
+            if (code == CL_SUCCESS) code = waited;
+            return code == CL_SUCCESS;
+        }
+    };
+
+    StagingLimits limits_;
+    Handle<cl_command_queue> queue_;
+    Handle<cl_mem> buffer_;
+    char* pinned_ = nullptr;
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "clwrap/detail/config.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// The sizes and times of staging. A driver copies pageable memory to pinned memory on one thread, which is what limits
+/// its transfers. A staged transfer has several threads copy one piece while others are on the bus.
+struct StagingLimits {
+    static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
+    static constexpr std::int64_t microsecond = 1000;
+
+    static constexpr std::size_t lanes = 4;  // Transfers at a time.
+    static constexpr std::size_t slots = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t most_threads = 8;
+    static constexpr std::size_t fewest_cpus = 4;
+    static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
+    /// How long a thread looks for more work before it sleeps.
+    static constexpr std::int64_t spin_time = 600 * microsecond;
+    /// A transfer that comes this soon after another is taken for part of a loop.
+    static constexpr std::int64_t loop_time = 2000 * microsecond;
+
+    /// What a context moves before it sets staging up, which takes about as long as moving that much.
+    std::size_t setup_bytes = 32 * MiB;
+    std::size_t smallest_in_loop = 512 * KiB;
+    std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
+    std::size_t smallest_piece = 512 * KiB, largest_piece = 1 * MiB;
+    std::size_t smallest_share = 32 * KiB;  // What a thread copies at a time.
+    std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
+    bool forced = false;                    // Whatever the device, the processors and the measured speed.
+
+    /// For tests: small transfers take all the paths that large ones do.
+    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 16 * KiB, 1000, 100, true}; }
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
