@@ -253,10 +253,12 @@ TEST_CASE("a struct's bytes are not taken for a number, nor a number's for a str
     CHECK(second[0] == 4);
 }
 
+#ifndef __APPLE__  // Its headers lack the host types.
 TEST_CASE("vectors of halves are not floats") {
     CHECK(takes_buffer_of<cl_half4>("halves"));
     CHECK_FALSE(takes_buffer_of<cl_half4>("floats"));
 }
+#endif
 
 TEST_CASE("a pointer to an array takes what a pointer to its elements does") {
     const Program program(shared_context(), R"(
