@@ -59,8 +59,8 @@ inline double seconds_of(const std::function<void()>& work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Labels the benchmark with each way's time for one of `repeats`, and its ratio to the first way's.
-inline void compare_ways(benchmark::State& state, const std::vector<Way>& ways, double repeats = 1) {
+/// Labels the benchmark with each way's time for one of `repeats`, and its ratio to the first way's. Returns the label.
+inline std::string compare_ways(benchmark::State& state, const std::vector<Way>& ways, double repeats = 1) {
     for (const Way& way : ways) way.prepare(), way.work();
     std::vector<std::vector<double>> times(ways.size());
     std::vector<std::size_t> order(ways.size());
@@ -79,6 +79,7 @@ inline void compare_ways(benchmark::State& state, const std::vector<Way>& ways, 
                  decimals(median(times[i]) / median(times[0]), 3) + "); ";
     }
     state.SetLabel(label);
+    return label;
 }
 
 inline cl::Buffer plain_buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) {

@@ -1,35 +1,255 @@
+#include <atomic>
+#include <filesystem>
+#include <list>
+#include <thread>
+
 #include "comparison.hpp"
+
+#ifdef __linux__
+#include <sched.h>
+#endif
 
 namespace {
 
-void compare_transfers(benchmark::State& state, span<cl_uint> host, bool writing) {
-    const std::size_t bytes = host.size() * 4;
-    const Buffer<cl_uint> buffer(bench_context(), host.size());
-    cl_mem native = buffer.native();
-    std::iota(host.begin(), host.end(), 0U);
-    if (!writing) buffer.write(host), std::fill(host.begin(), host.end(), 0U);
-    const auto in_c = [&] {
-        ok(writing ? clEnqueueWriteBuffer(plain_queue(), native, CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr)
-                   : clEnqueueReadBuffer(plain_queue(), native, CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr));
-    };
-    compare_ways(state, {{"C", in_c}, {"clwrap", [&] { writing ? buffer.write(host) : buffer.read(host); }}});
-    // Once more through clwrap alone, over data that is wrong.
-    if (writing) buffer.fill(0), buffer.write(host);
-    std::fill(host.begin(), host.end(), 0U);
-    buffer.read(host);
-    for (std::size_t i = 0; i < host.size(); ++i) require(host[i] == i, "transfer");
+constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
+
+/// Pageable memory, larger than the processor's caches.
+std::vector<char>& host_memory() {
+    static std::vector<char> memory(1024 * MiB, 1);
+    return memory;
 }
 
-void pageable(benchmark::State& state, bool writing) {
-    std::vector<cl_uint> host(static_cast<std::size_t>(state.range(0)) / 4);
-    compare_transfers(state, host, writing);
+/// Gives a range that has not been used for a long time, or with `same`, always the first.
+span<char> host_range(std::size_t bytes, bool same = false) {
+    static std::size_t next = 0;
+    if (same || next + bytes > host_memory().size()) next = 0;
+    return {&host_memory()[std::exchange(next, next + bytes)], bytes};
 }
-BENCHMARK_CAPTURE(pageable, write, true)->RangeMultiplier(16)->Range(4 << 10, 1 << 20)->Iterations(1001);
-BENCHMARK_CAPTURE(pageable, write, true)->Arg(4 << 20)->Arg(8 << 20)->Arg(16 << 20)->Arg(64 << 20)->Iterations(61);
-BENCHMARK_CAPTURE(pageable, write, true)->Arg(256 << 20)->Arg(1 << 30)->Iterations(15);
-BENCHMARK_CAPTURE(pageable, read, false)->RangeMultiplier(16)->Range(4 << 10, 1 << 20)->Iterations(1001);
-BENCHMARK_CAPTURE(pageable, read, false)->Arg(4 << 20)->Arg(8 << 20)->Arg(16 << 20)->Arg(64 << 20)->Iterations(61);
-BENCHMARK_CAPTURE(pageable, read, false)->Arg(256 << 20)->Arg(1 << 30)->Iterations(15);
+
+/// Checks that `there` and `back`, which move `bytes` bytes of a range, bring back what was sent.
+void require_round_trip(std::size_t bytes, const std::function<void(span<char>)>& there,
+                        const std::function<void(span<char>)>& back) {
+    static char last = 0;
+    std::vector<char> sent(bytes), received(bytes);
+    for (std::size_t i = 0; i < bytes; i += 61) sent[i] = ++last;
+    there(sent);
+    back(received);
+    require(sent == received, "transfer");
+}
+
+/// Blocking and asynchronous transfers of a range, against C's blocking call. With `pause`, each is made once after
+/// that much rest. Otherwise they come in runs.
+void compare_ranges(benchmark::State& state, bool writing, bool same_range, int pause_ms = 0) {
+    const auto bytes = static_cast<std::size_t>(state.range(0));
+    const std::size_t repeats = pause_ms != 0 ? 1 : std::clamp<std::size_t>(32 * MiB / bytes, 1, 16);
+    const Buffer<char> buffer(bench_context(), bytes, 0);
+    const cl::Buffer theirs = plain_buffer(bytes);
+    const auto in_c = [&](span<char> host, cl_bool blocking) {
+        cl::Event event;
+        cl_event* const wanted = blocking != CL_FALSE ? nullptr : &event();
+        ok(writing ? clEnqueueWriteBuffer(plain_queue(), theirs(), blocking, 0, bytes, host.data(), 0, nullptr, wanted)
+                   : clEnqueueReadBuffer(plain_queue(), theirs(), blocking, 0, bytes, host.data(), 0, nullptr, wanted));
+        if (wanted != nullptr) event.wait();
+    };
+    std::vector<double> calls;
+    const auto asynchronous = [&](span<char> host) {
+        Transfer transfer;
+        calls.push_back(seconds_of([&] { transfer = writing ? buffer.write_async(host) : buffer.read_async(host); }));
+        transfer.wait();
+    };
+    const auto way = [&](const char* name, const std::function<void(span<char>)>& move) {
+        const auto run = [=] {
+            for (std::size_t i = 0; i < repeats; ++i) move(host_range(bytes, same_range));
+        };
+        return Way{name, run, [=] { std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms)); }};
+    };
+    const std::string label = compare_ways(
+        state,
+        {way("C", [&](span<char> host) { in_c(host, CL_TRUE); }),
+         way("clwrap", [&](span<char> host) { writing ? buffer.write(host) : buffer.read(host); }),
+         way("C async", [&](span<char> host) { in_c(host, CL_FALSE); }), way("clwrap async", asynchronous)},
+        static_cast<double>(repeats));
+    state.SetLabel(label + "whose call returns in " + decimals(median(calls) * 1e6, 0) + " us");
+    require_round_trip(
+        bytes, [&](span<char> host) { buffer.write(host); }, [&](span<char> host) { buffer.read_async(host).wait(); });
+    require_round_trip(
+        bytes, [&](span<char> host) { buffer.write_async(host).wait(); }, [&](span<char> host) { buffer.read(host); });
+}
+
+void in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, false); }
+void same_range_in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, true); }
+void once_after_rest(benchmark::State& state, bool writing) { compare_ranges(state, writing, false, 50); }
+
+void with_all_cores_busy(benchmark::State& state, bool writing) {
+    struct Load {
+        std::atomic<bool> done{false};
+        std::list<std::thread> threads;
+        ~Load() {
+            done = true;
+            for (std::thread& thread : threads) thread.join();
+        }
+    } load;
+    for (unsigned i = 0; i < std::thread::hardware_concurrency(); ++i) {
+        load.threads.emplace_back([&] {
+            while (!load.done) {
+            }
+        });
+    }
+    compare_ranges(state, writing, false);
+}
+
+#ifdef __linux__
+/// The hard case: the process loses its other cores while its copying threads exist. One that starts on two has none.
+void on_two_cores(benchmark::State& state, bool writing) {
+    cpu_set_t all, two;
+    sched_getaffinity(0, sizeof all, &all);
+    CPU_ZERO(&two);
+    for (std::size_t i = 0; i < CPU_SETSIZE && CPU_COUNT(&two) < 2; ++i) {
+        if (CPU_ISSET(i, &all)) CPU_SET(i, &two);
+    }
+    const auto confine = [](const cpu_set_t& set) {
+        for (const auto& task : std::filesystem::directory_iterator("/proc/self/task"))
+            sched_setaffinity(std::stoi(task.path().filename()), sizeof set, &set);
+    };
+    confine(two);
+    compare_ranges(state, writing, false);
+    confine(all);
+}
+#endif
+
+/// A block of a buffer or an image, from and to host rows that have `padding` bytes between them.
+template <class Memory>
+void compare_frames(benchmark::State& state, bool writing, const Memory& memory, const Block& block,
+                    std::size_t row_bytes, std::size_t rows, std::size_t padding,
+                    const std::function<cl_int(char*)>& in_c) {
+    const std::size_t pitch = row_bytes + padding;
+    const auto frame = [&] { return pitched(host_range(pitch * rows), pitch); };
+    const auto asynchronous = [&] {
+        (writing ? memory.write_block_async(frame(), block) : memory.read_block_async(frame(), block)).wait();
+    };
+    compare_ways(state,
+                 {{"C", [&] { ok(in_c(host_range(pitch * rows).data())), ok(clFinish(plain_queue())); }},
+                  {"clwrap", [&] { writing ? memory.write_block(frame(), block) : memory.read_block(frame(), block); }},
+                  {"clwrap async", asynchronous}});
+    require_round_trip(
+        row_bytes * rows, [&](span<char> host) { memory.write_block(pitched(host, row_bytes), block); },
+        [&](span<char> host) { memory.read_block_async(pitched(host, row_bytes), block).wait(); });
+}
+
+void compare_images(benchmark::State& state, bool writing, std::size_t padding) {
+    const std::size_t origin[3] = {}, size[3] = {3840, 2160, 1}, pitch = size[0] * 4 + padding;
+    const Image<cl_uchar4> image(bench_context(), {size[0], size[1]}), other(bench_context(), {size[0], size[1]});
+    cl_mem theirs = other.native();
+    compare_frames(state, writing, image, image.block(), size[0] * 4, size[1], padding, [&](char* host) {
+        return writing ? clEnqueueWriteImage(plain_queue(), theirs, CL_TRUE, origin, size, pitch, 0, host, 0, nullptr,
+                                             nullptr)
+                       : clEnqueueReadImage(plain_queue(), theirs, CL_TRUE, origin, size, pitch, 0, host, 0, nullptr,
+                                            nullptr);
+    });
+}
+void image_4k(benchmark::State& state, bool writing) { compare_images(state, writing, 0); }
+void pitched_image_4k(benchmark::State& state, bool writing) { compare_images(state, writing, 1024); }
+
+/// The middle 4096 x 4096 floats of a matrix of 6000 x 6000, and on the host, rows of that length too.
+void large_block(benchmark::State& state, bool writing) {
+    constexpr std::size_t side = 6000, part = 4096, first = (side - part) / 2;
+    const Buffer<float> buffer(bench_context(), side * side, 0.0F);
+    const cl::Buffer theirs = plain_buffer(side * side * 4);
+    const std::size_t corner[3] = {}, origin[3] = {first * 4, first, 0}, size[3] = {part * 4, part, 1};
+    const auto in_c = [&](auto function, char* host) {
+        return function(plain_queue(), theirs(), CL_TRUE, origin, corner, size, side * 4, 0, side * 4, 0, host, 0,
+                        nullptr, nullptr);
+    };
+    compare_frames(state, writing, buffer, Block::grid(side, side).part({first, first}, {part, part}), part * 4, part,
+                   (side - part) * 4, [&](char* host) {
+                       return writing ? in_c(clEnqueueWriteBufferRect, host) : in_c(clEnqueueReadBufferRect, host);
+                   });
+}
+
+/// 32 chunks of 4 MiB go up, through a kernel, and down.
+void stream_of_chunks(benchmark::State& state) {
+    constexpr std::size_t chunk = MiB, chunks = 32, queues = 3;
+    const char* const code =
+        "kernel void next(global const uint* x, global uint* y) { size_t i = get_global_id(0); y[i] = x[i] + 1; }";
+    const Context& context = bench_context();
+    const Kernel next = Program(context, code).kernel();
+    std::vector<cl_uint> x(chunk * chunks), y(x.size());
+    std::iota(x.begin(), x.end(), 0U);
+    const auto part = [](std::vector<cl_uint>& all, std::size_t i) { return span(&all[i * chunk], chunk); };
+
+    const cl::Kernel plain = plain_kernel(code, "next");
+    const cl::Buffer plain_x = plain_buffer(chunk * 4), plain_y = plain_buffer(chunk * 4);
+    const auto in_c = [&] {
+        for (std::size_t i = 0; i < chunks; ++i) {
+            ok(clEnqueueWriteBuffer(plain_queue(), plain_x(), CL_TRUE, 0, chunk * 4, &x[i * chunk], 0, nullptr,
+                                    nullptr));
+            plain_launch(plain_queue(), plain(), chunk, plain_x(), plain_y());
+            ok(clEnqueueReadBuffer(plain_queue(), plain_y(), CL_TRUE, 0, chunk * 4, &y[i * chunk], 0, nullptr,
+                                   nullptr));
+        }
+    };
+    const auto marked = [&] {
+        for (std::size_t i = 0; i < chunks; ++i) next(chunk, in(part(x, i)), out(part(y, i)));
+    };
+
+    std::vector<Queue> queue;
+    std::vector<Buffer<cl_uint>> from, to;
+    for (std::size_t i = 0; i < queues; ++i) {
+        queue.push_back(context.make_queue());
+        from.emplace_back(context, chunk);
+        to.emplace_back(context, chunk);
+    }
+    // Chunk i goes up, is worked on and comes down on the queues that `queue_of(i, stage)` picks. There are no events.
+    const auto streamed = [&](std::size_t (*queue_of)(std::size_t, std::size_t)) {
+        return [&, queue_of] {
+            std::vector<Transfer> transfers;
+            for (std::size_t i = 0; i < chunks; ++i) {
+                transfers.push_back(from[i % queues].write_async(part(x, i), on(queue[queue_of(i, 0)])));
+                next(Launch(chunk).on(queue[queue_of(i, 1)]), from[i % queues], to[i % queues]);
+                transfers.push_back(to[i % queues].read_async(part(y, i), on(queue[queue_of(i, 2)])));
+            }
+        };
+    };
+    const std::vector<Way> ways{
+        {"C", in_c},
+        {"a queue for each third chunk", streamed([](std::size_t i, std::size_t) { return i % queues; })},
+        {"a queue for each stage", streamed([](std::size_t, std::size_t stage) { return stage; })},
+        {"in() and out()", marked}};
+    compare_ways(state, ways);
+    for (const Way& way : ways) {
+        std::fill(y.begin(), y.end(), 0U);
+        way.work();
+        for (std::size_t i = 0; i < y.size(); ++i) require(y[i] == i + 1, "stream");
+    }
+}
+
+void in_both_directions(const std::string& name, void (*function)(benchmark::State&, bool),
+                        const std::vector<std::size_t>& sizes, int iterations) {
+    for (const bool writing : {true, false}) {
+        auto* const added =
+            benchmark::RegisterBenchmark((name + (writing ? "/write" : "/read")).c_str(), function, writing);
+        for (const std::size_t bytes : sizes) added->Arg(static_cast<std::int64_t>(bytes));
+        added->Iterations(iterations);
+    }
+}
+
+const bool registered = [] {
+    const std::vector<std::size_t> any_size{4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 4 * MiB, 16 * MiB};
+    in_both_directions("in_a_loop", in_a_loop,
+                       {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 21);
+    in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
+    in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 21);
+    in_both_directions("image_4k", image_4k, {}, 21);
+    in_both_directions("pitched_image_4k", pitched_image_4k, {}, 21);
+    in_both_directions("large_block", large_block, {}, 11);
+    benchmark::RegisterBenchmark("stream_of_chunks", stream_of_chunks)->Iterations(15);
+    in_both_directions("once_after_rest", once_after_rest, {4, 256 * KiB, MiB, 4 * MiB, 16 * MiB}, 9);
+#ifdef __linux__
+    in_both_directions("on_two_cores", on_two_cores, any_size, 15);
+#endif
+    in_both_directions("with_all_cores_busy", with_all_cores_busy, any_size, 15);
+    return true;
+}();
 
 void pinned(benchmark::State& state, bool writing) {
     constexpr std::size_t bytes = 256 << 20;

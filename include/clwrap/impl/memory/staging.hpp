@@ -62,7 +62,7 @@ inline cl_int blocking_staged_steps(Steps& steps, const HostCopy& copy, Stager& 
             steps.note_event(event);
         });
     };
-    if (code != CL_SUCCESS || stager.move(copy, queue.handle.get(), enqueued, code)) return code;
+    if (code != CL_SUCCESS || stager.move(copy, {queue.handle.get(), nullptr, enqueued}, code)) return code;
     return plain_steps(steps, copy);
 }
 

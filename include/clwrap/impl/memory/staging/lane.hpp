@@ -11,8 +11,16 @@ namespace detail {
 /// Where the commands of a staged transfer go. Nothing on that queue may be pending that they have to follow.
 struct StagingRoute {
     cl_command_queue queue;
+    cl_event after;                        // Null, or an ended command of another queue whose results they need.
     FunctionRef<void(cl_event)> enqueued;  // Is told of each command, and does not throw.
-    FunctionRef<void()> call_helpers;
+
+    cl_int enqueue(const HostCopy& part, Handle<cl_event>& event, cl_bool blocking) const noexcept {
+        const bool waits = after != nullptr;
+        const cl_int code =
+            part.enqueue({queue, waits ? 1U : 0U, waits ? &after : nullptr, event.receiver(), blocking});
+        if (code == CL_SUCCESS) enqueued(event.get());
+        return code;
+    }
 };
 
 /// Moves one part of `copy`, from byte `first` up to at most `end`, with the plain call, and waits for it.
@@ -21,9 +29,8 @@ inline cl_int move_unstaged(const HostCopy& copy, std::size_t& first, std::size_
                             const StagingRoute& route) noexcept {
     const HostCopy part = copy.part(first, end - first);
     Handle<cl_event> event;
-    const cl_int code = part.enqueue({route.queue, 0, nullptr, event.receiver(), CL_TRUE});
+    const cl_int code = route.enqueue(part, event, CL_TRUE);
     if (code != CL_SUCCESS) return code;
-    route.enqueued(event.get());
     first += part.bytes();
     return wait_for(event.get(), false);
 }
@@ -63,12 +70,13 @@ public:
     }
 
     /// Moves the bytes of `copy` from `first` on. Even after a failure, no command is pending on return.
-    cl_int move(const HostCopy& copy, std::size_t first, const StagingRoute& route) noexcept {
+    cl_int move(const HostCopy& copy, std::size_t first, const StagingRoute& route,
+                FunctionRef<void()> call_helpers) noexcept {
         const std::size_t quarter = (copy.bytes() - first) / 4;
         const std::size_t piece = quarter < limits_.smallest_piece  ? limits_.smallest_piece
                                   : quarter > limits_.largest_piece ? limits_.largest_piece
                                                                     : quarter;
-        Run run{*this, copy, route, first, piece};
+        Run run{*this, copy, route, call_helpers, first, piece};
         if (copy.to_device()) {
             run.write();
         } else {
@@ -85,6 +93,7 @@ private:
         Lane& lane;
         const HostCopy& copy;
         const StagingRoute& route;
+        FunctionRef<void()> call_helpers;
         std::size_t next_byte, piece_size;
         cl_int code = CL_SUCCESS;
         HostCopy pieces[StagingLimits::slots]{};
@@ -123,16 +132,13 @@ private:
 
         void start_copy(std::size_t i) noexcept {
             lane.shared.start(pieces[i % StagingLimits::slots], slot(i), lane.limits_.smallest_share);
-            route.call_helpers();
+            call_helpers();
         }
 
         void send(std::size_t i) noexcept {
-            Handle<cl_event>& event = events[i % StagingLimits::slots];
-            code = pieces[i % StagingLimits::slots].packed_at(slot(i)).enqueue(
-                {route.queue, 0, nullptr, event.receiver(), CL_FALSE});
-            if (code != CL_SUCCESS) return;
-            route.enqueued(event.get());
-            code = driver().Flush(route.queue);
+            code = route.enqueue(pieces[i % StagingLimits::slots].packed_at(slot(i)), events[i % StagingLimits::slots],
+                                 CL_FALSE);
+            if (code == CL_SUCCESS) code = driver().Flush(route.queue);
         }
 
         /// Waits until the bus has done with the slot of piece `i`. Returns false after any failure.

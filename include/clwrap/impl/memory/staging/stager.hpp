@@ -77,12 +77,12 @@ public:
                (record_of(copy, blocking).allows_next() || limits_.forced);
     }
 
-    /// Runs a transfer on an idle `queue`. Returns false, having done nothing, if no lane is free.
-    bool move(const HostCopy& copy, cl_command_queue queue, FunctionRef<void(cl_event)> enqueued, cl_int& code) {
+    /// Leads a blocking transfer. Returns false, having done nothing, if no lane is free.
+    bool move(const HostCopy& copy, const StagingRoute& route, cl_int& code) {
         Lock held = lock();
         const std::size_t lane = take_lane(held);
         if (lane == no_lane) return false;
-        code = lead(held, lane, copy, true, host_time(), queue, enqueued);
+        code = lead(held, lane, copy, true, host_time(), route);
         return true;
     }
 
@@ -146,20 +146,19 @@ private:
     /// Moves `copy` through a reserved lane, frees that, and records the time from `since` on. `held` is given up
     /// meanwhile.
     cl_int lead(Lock& held, std::size_t lane, const HostCopy& copy, bool blocking, std::int64_t since,
-                cl_command_queue queue, FunctionRef<void(cl_event)> enqueued) noexcept {
+                const StagingRoute& route) noexcept {
         SpeedRecord& record = record_of(copy, blocking);
         const bool sampled = record.wants_sample();
         const std::size_t leaders_before = ++leaders_;
         held.unlock();
-        const auto call_helpers = [this] { wake(); };
-        const StagingRoute route{queue, enqueued, call_helpers};
         wake();
 
         std::size_t sample = 0;
         const std::int64_t start = host_time();
         cl_int code = sampled ? move_unstaged(copy, sample, limits_.largest_sample, route) : CL_SUCCESS;
         const std::int64_t sample_time = host_time() - start;
-        if (code == CL_SUCCESS && sample != copy.bytes()) code = lanes_[lane].move(copy, sample, route);
+        if (code == CL_SUCCESS && sample != copy.bytes())
+            code = lanes_[lane].move(copy, sample, route, [this] { wake(); });
         const bool failed = code != CL_SUCCESS;
         // What has failed may be staging itself, so the plain call gets its chance.
         for (std::size_t done = 0; failed && done != copy.bytes();) {
@@ -206,14 +205,16 @@ private:
 
         const auto unnoticed = [](cl_event) {};
         const HostCopy& copy = pending->copy;
-        cl_int code = wait_for(pending->turn->handle.get(), false);
+        // No wait, which may flush the user's queue: rusticl locks that while another thread waits for it to finish.
+        cl_event turn = pending->turn->handle.get();
+        cl_int code = status_of(turn);
         if (code != CL_SUCCESS) {
             taken_[lane] = false;
             if (!pending->gate_may_fail_after_turn) code = CL_COMPLETE;
         } else {
             // The delay in noticing its turn counts against staging.
             const std::int64_t since = pending->added > last_miss_ ? pending->added : last_miss_;
-            code = lead(held, lane, copy, false, since, lanes_[lane].queue(), unnoticed);
+            code = lead(held, lane, copy, false, since, {lanes_[lane].queue(), turn, unnoticed});
         }
         pending->ended = true;
         pending_.erase(pending_.find_if([&](const Ref<PendingCopy>& each) { return each.get() == pending.get(); }));
