@@ -336,3 +336,10 @@ TEST_CASE("__has_include sees a header in memory from behind several macros") {
         #endif)",
                       BuildOptions().header("config.h", "")) == 1);
 }
+
+TEST_CASE("a terminal's colour codes in code are named, and not printed") {
+    const std::string message = MESSAGE_OF(
+        BuildError, Program(shared_context(), Source::text("\x1B[32mkernel void f(int x) {}\x1B[0m", "u.cl")));
+    CHECK_NAMES(message, "u.cl:1:1", "U+001B, a terminal's escape character");
+    CHECK_FALSE(holds(message, "\x1B"));
+}

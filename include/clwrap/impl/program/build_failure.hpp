@@ -57,7 +57,9 @@ inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic
     const std::size_t column = diagnostic.column == 0 ? 0 : diagnostic.column - 1;
     const std::size_t skipped = column > widest / 2 && column <= line.size() ? column - widest / 2 : 0;
     line = line.substr(skipped, widest);
-    append(message, {"\n    ", valid_utf8(line), "\n    "});
+    std::string shown = valid_utf8(line);
+    for (char& c : shown) c = c == '\x1B' ? ' ' : c;
+    append(message, {"\n    ", shown, "\n    "});
     for (const char c : line.substr(0, column - skipped))
         message.append((c & 0xC0) == 0x80 ? 0 : 1, c == '\t' ? c : ' ');
     message += '^';

@@ -130,16 +130,16 @@ private:
         PrivateArrays arrays(list_);
         const std::size_t macros = list_.macros.size();
         for (std::size_t i = 0; i < declarations_.size(); ++i) {
-            if (reach.has_node[macros + i]) arrays.add(declarations_[i].tokens, false);
+            if (reach.reached_node(macros + i)) arrays.add(declarations_[i].tokens, false);
         }
         for (std::size_t i = 0; i < macros; ++i) {
-            if (reach.has_node[i]) arrays.add(whole(list_.macros[i].body), true);
+            if (reach.reached_node(i)) arrays.add(whole(list_.macros[i].body), true);
         }
         return arrays.bytes();
     }
 
     bool reaches(const Reach& reach, std::string_view name) const {
-        return (list_.find(name) != npos && reach.has_word[list_.find(name)]) || can_join(reach, name);
+        return (list_.find(name) != npos && reach.reached_word(list_.find(name))) || can_join(reach, name);
     }
 
     void add_dimensions(KernelFacts& facts, const Reach& reach, const Abilities& abilities, std::size_t own) const {

@@ -138,7 +138,7 @@ private:
         } else if (is_word_character(first)) {
             kind = Token::Kind::word;
             while (is_word_character(peek())) spelling_ += take();
-        } else if (static_cast<unsigned char>(first) >= 0x80) {
+        } else if (static_cast<unsigned char>(first) >= 0x80 || first == '\x1B') {
             const Character character = first_character(text_.substr(offset));
             for (std::size_t i = 1; i < character.bytes; ++i) spelling_ += take();
             if (suspicious_range(character.point) != nullptr && !in_one_of("error warning pragma"))

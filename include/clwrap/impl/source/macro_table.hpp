@@ -27,9 +27,9 @@ public:
 
     /// The reference holds until another name is added.
     MacroHistory& operator[](std::string_view name) {
-        const std::size_t position = position_of(names_, name);
+        const std::size_t position = names_.find(name);
         if (position != npos) return histories_[position];
-        set_position(names_, name, histories_.size());
+        names_.set(name, histories_.size());
         return histories_.emplace_back();
     }
 
@@ -77,7 +77,7 @@ public:
 
 private:
     const MacroHistory* find(std::string_view name) const {
-        const std::size_t position = position_of(names_, name);
+        const std::size_t position = names_.find(name);
         return position == npos ? nullptr : &histories_[position];
     }
 

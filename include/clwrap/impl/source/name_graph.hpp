@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "clwrap/impl/kernel/kernel_facts.hpp"
 #include "clwrap/impl/source/declarations.hpp"
@@ -27,9 +26,13 @@ struct NameNode {
 
 /// The words and nodes that can be reached from somewhere.
 struct Reach {
-    std::vector<bool> has_word, has_node;  // One is made for each declaration, so they must be quick to clear.
+    std::string has_word,
+        has_node;  // A flag in each byte. One is made for each declaration, so it must be quick to clear.
     List<std::size_t> words, nodes;
     bool joins = false;
+
+    bool reached_word(std::size_t word) const noexcept { return has_word[word] != 0; }
+    bool reached_node(std::size_t node) const noexcept { return has_node[node] != 0; }
 };
 
 /// Which declarations and macros each name of a program may lead to. It may link too much, but never too little.
@@ -225,15 +228,15 @@ private:
     }
 
     Reach empty_reach() const {
-        return {std::vector<bool>(list_.words.size()), std::vector<bool>(nodes.size()), {}, {}, false};
+        return {std::string(list_.words.size(), '\0'), std::string(nodes.size(), '\0'), {}, {}, false};
     }
     static void add_word(Reach& reach, std::size_t word) {
-        if (!reach.has_word[word]) reach.words.push_back(word);
-        reach.has_word[word] = true;
+        if (!reach.reached_word(word)) reach.words.push_back(word);
+        reach.has_word[word] = 1;
     }
     void add_to(Reach& reach, std::size_t node) const {
-        if (reach.has_node[node]) return;
-        reach.has_node[node] = true;
+        if (reach.reached_node(node)) return;
+        reach.has_node[node] = 1;
         reach.nodes.push_back(node);
         reach.joins = reach.joins || nodes[node].joins;
         for (const std::size_t word : nodes[node].mentions) add_word(reach, word);
@@ -250,7 +253,7 @@ private:
             if (!reach.joins) continue;
             for (std::size_t word = 0; word < declarers_.size(); ++word) {
                 const bool wanted =
-                    !reach.has_word[word] && (macros_only ? list_.words[word].is_macro : is_declared(word));
+                    !reach.reached_word(word) && (macros_only ? list_.words[word].is_macro : is_declared(word));
                 if (wanted && can_spell(list_.words[word].text, reach.words)) add_word(reach, word);
             }
             // A name that ## makes in both the call and the declaration is nowhere in the text.
@@ -265,8 +268,8 @@ private:
     bool add_joined_declarations(Reach& reach) const {
         const std::size_t before = reach.nodes.size();
         for (std::size_t node = 0; node < nodes.size(); ++node) {
-            for (std::size_t i = 0; !nodes[node].name_parts.empty() && !reach.has_node[node] && i < reach.words.size();
-                 ++i) {
+            for (std::size_t i = 0;
+                 !nodes[node].name_parts.empty() && !reach.reached_node(node) && i < reach.words.size(); ++i) {
                 const Word& word = list_.words[reach.words[i]];
                 if (!word.is_keyword && !is_digit(word.text[0]) && can_spell(word.text, nodes[node].name_parts))
                     add_to(reach, node);

@@ -34,8 +34,8 @@ public:
         // Intel misreads escapes here, and a user's "input.cl" must not look like Oclgrind's name for the whole text.
         std::string spelling = join({is_whole_text(location.file) ? "./" : "", location.file});
         for (char& c : spelling) c = c == '"' || c == '\\' || c == '?' ? '_' : c;
-        std::size_t name = position_of(spellings_, spelling);
-        while (name != npos && names_[name] != location.file) name = position_of(spellings_, spelling += '_');
+        std::size_t name = spellings_.find(spelling);
+        while (name != npos && names_[name] != location.file) name = spellings_.find(spelling += '_');
         if (name == npos) name = add_name(spelling, location.file);
         add({"#line ", location.line, " \"", spelling, "\"\n"});
         segments_.push_back({line_, name, location.line});
@@ -43,12 +43,12 @@ public:
 
     /// Takes note of a name in a `#line` of the user's that stays in the text.
     void expect_name(std::string_view name) {
-        if (!is_whole_text(name) && position_of(spellings_, name) == npos) add_name(name, name);
+        if (!is_whole_text(name) && spellings_.find(name) == npos) add_name(name, name);
     }
 
     /// The user's location for one in a driver's log.
     Location translate(const Location& reported) const {
-        const std::size_t name = position_of(spellings_, reported.file);
+        const std::size_t name = spellings_.find(reported.file);
         if (name != npos) return {names_[name], reported.line};
         // Any other name is the driver's own for the whole text, or one of its headers.
         if (!ends_with(reported.file, ".cl") && contains(reported.file, ".")) return reported;
@@ -71,7 +71,7 @@ private:
     static bool is_whole_text(std::string_view name) noexcept { return has_word("input.cl <kernel>", name); }
 
     std::size_t add_name(std::string_view spelling, std::string_view name) {
-        set_position(spellings_, spelling, names_.size());
+        spellings_.set(spelling, names_.size());
         names_.push_back(std::string(name));
         return names_.size() - 1;
     }

@@ -22,11 +22,11 @@ public:
     bool empty() const noexcept { return expansions_.empty(); }
     /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
     const std::string* find(std::string_view site) const {
-        const std::size_t position = position_of(sites_, site);
+        const std::size_t position = sites_.find(site);
         return position == npos ? nullptr : &expansions_[position];
     }
     void add(std::string_view site, std::string_view expansion) {
-        set_position(sites_, site, expansions_.size());
+        sites_.set(site, expansions_.size());
         expansions_.push_back(std::string(expansion));
     }
 

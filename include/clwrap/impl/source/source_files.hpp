@@ -70,17 +70,17 @@ public:
     /// The name of the first thing that the user listed.
     const std::string& title() const noexcept { return title_; }
 
-    const SourceFile* named(std::string_view name) const { return at(position_of(names_, name)); }
+    const SourceFile* named(std::string_view name) const { return at(names_.find(name)); }
 
     /// The file that `#include spelling` means in `from`, where the spelling has its quotes or brackets; or null.
     /// For `#include_next`, the search starts after the place where `from` was found.
     SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
         if (next) return search(from, spelling, nullptr, from.found_at);
         const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
-        const auto known = resolved_.find(std::string_view(key));
-        if (known != resolved_.end()) return at(known->second);
+        const std::size_t known = resolved_.find(key);
+        if (known != npos) return known == absent ? nullptr : at(known);
         SourceFile* const found = search(from, spelling, nullptr);
-        set_position(resolved_, key, found != nullptr ? found->index : npos);
+        resolved_.set(key, found != nullptr ? found->index : absent);
         return found;
     }
 
@@ -104,6 +104,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t absent = npos - 1;  // In resolved_, for an include that was not found.
+
     static std::string absolute(const std::string& path) {
         std::error_code ignored;
         return normal_path(path_text(std::filesystem::absolute(native_path(path.empty() ? "." : path), ignored)));
@@ -118,10 +120,10 @@ private:
     void offer(Place place, std::size_t position) {
         const SourcePart& part = in_memory(place)[position];
         const std::string identity = join({static_cast<int>(place), normal_path(part.name)});
-        const std::size_t earlier = position_of(offered_, identity);
+        const std::size_t earlier = offered_.find(identity);
         if (place == Place::embedded && earlier != npos && parts_[earlier].bytes != part.bytes)
             append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
-        set_position(offered_, identity, position);
+        offered_.set(identity, position);
     }
 
     void add_root_file(const SourcePart& part) {
@@ -182,8 +184,8 @@ private:
                                                ? path_text(std::filesystem::canonical(native_path(path), error))
                                                : normal_path(path)});
         if (error) return nullptr;
-        if (SourceFile* const known = at(position_of(identities_, identity))) return known;
-        const std::size_t offered = position_of(offered_, identity);
+        if (SourceFile* const known = at(identities_.find(identity))) return known;
+        const std::size_t offered = offered_.find(identity);
         std::string bytes;
         if (place == Place::disk ? !File(path, false).read(bytes, bytes_ < max_source_bytes ? max_source_bytes : 0)
                                  : offered == npos)
@@ -193,7 +195,7 @@ private:
         if (place == Place::embedded) file.bundle = parts_[offered].bundle;
         file.directory = path.substr(0, path.rfind('/') + 1);
         if (place == Place::disk && file.directory.empty()) file.directory = "./";
-        set_position(identities_, identity, file.index);
+        identities_.set(identity, file.index);
         return &file;
     }
 
@@ -205,7 +207,7 @@ private:
         for (char& c : file->name) c = static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
         if (named(file->name) != nullptr) append(file->name, {" (", file->index, ")"});
         files_.push_back(file);
-        set_position(names_, file->name, file->index);
+        names_.set(file->name, file->index);
 
         bytes_ += bytes.size();
         if (bytes_ > max_source_bytes) {

@@ -8,7 +8,7 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// Characters that word processors and web pages put into code in place of the plain ones.
+/// Characters that word processors, web pages and terminals put into code.
 struct SuspiciousRange {
     char32_t first, last;
     bool invisible;
@@ -18,6 +18,7 @@ struct SuspiciousRange {
 /// Null for a character that is not suspicious.
 inline const SuspiciousRange* suspicious_range(char32_t point) noexcept {
     static constexpr SuspiciousRange known[] = {
+        {0x001B, 0x001B, false, "a terminal's escape character"},
         {0x00A0, 0x00A0, true, "a no-break space"},
         {0x00AD, 0x00AD, true, "a soft hyphen"},
         {0x00D7, 0x00D7, false, "a multiplication sign"},

@@ -81,7 +81,7 @@ public:
     }
 
     /// The index of a word, or npos if the program does not hold it.
-    std::size_t find(std::string_view text) const { return position_of(index_, text); }
+    std::size_t find(std::string_view text) const { return index_.find(text); }
     /// Empty for anything but a name or a number.
     std::string_view text_of(const Lexeme& token) const noexcept {
         return token.word == npos ? std::string_view() : words[token.word].text;
@@ -100,7 +100,7 @@ private:
                      "const volatile restrict static inline extern typedef struct union enum sizeof "
                      "__attribute__ if else for while do switch return",
                      text);
-        set_position(index_, text, words.size());
+        index_.set(text, words.size());
         words.push_back(std::move(word));
         return words.size() - 1;
     }
