@@ -4,7 +4,7 @@
 clwrap_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 clwrap_jobs=${CLWRAP_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 # shellcheck disable=SC2034
-clwrap_base_packages=(g++ make cmake opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd)
+clwrap_base_packages=(g++ make ninja-build cmake opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd)
 
 # Installs the Debian packages that are missing, and says so. Elsewhere, and with CLWRAP_NO_INSTALL=1, it names them.
 require_packages() {
@@ -33,6 +33,8 @@ require_packages() {
 configure() {
     local folder=$clwrap_root/build/$1
     shift
+    # Make would finish a library before it starts on the programs that link it.
+    if command -v ninja >/dev/null; then local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
     cmake -S "$clwrap_root" -B "$folder" --log-level=NOTICE "$@" >/dev/null
 }
 

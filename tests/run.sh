@@ -6,21 +6,24 @@ source "$(dirname "$0")/../cmake/dependencies.sh"
 
 usage() {
     cat <<END
-usage: tests/run.sh [MODE]
-  (none)            all tests, on the default device
-  --drivers         the suite on five drivers and under Wine, and the examples on MPI and PoCL-Remote
+usage: tests/run.sh [MODE] [-- OPTION...]
+  (none)            the first tier, on the default device: the suite, the test driver, the released programs
+  --slow            the second tier: the suite at -O2 in each mode, examples, the manual, shared libraries, packaging
+  --drivers         the suite on four more drivers, under Wine and under the checker; other toolchains; MPI and PoCL-Remote
   --sanitize LIST   the suite under sanitizers: address,undefined or thread
   --coverage        the lines of the implementation that no test reaches, on any of five drivers
   --fuzz [SECONDS]  libFuzzer on each of the parsers
+  --install         only installs what the first tier needs
+The options go to ctest, as in -- -R suite/memory. After --drivers they are one test name or tag, for Catch2.
 END
 }
 
 # Installed so that every test can run. Without one, its tests say that they were skipped.
 install_packages() {
     require_packages "${clwrap_base_packages[@]}" catch2
-    require_packages git pkg-config clang locales libeigen3-dev libstb-dev libclblast-dev ||
-        echo "Going on without these optional packages."
+    require_packages clang lld oclgrind locales libeigen3-dev "$@" || echo "Going on without these optional packages."
 }
+slow_tier_packages=(git pkg-config libstb-dev libclblast-dev)
 
 # A locale with a decimal comma, made here so that the system's own stay as they are.
 provide_german_locale() {
@@ -31,15 +34,23 @@ provide_german_locale() {
     fi
 }
 
+# configure_tests NAME OPTION...
 configure_tests() {
+    if command -v ld.lld >/dev/null; then local -x LDFLAGS="-fuse-ld=lld ${LDFLAGS:-}"; fi
     configure "$@" -DCLWRAP_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
+}
+
+# Clang takes little more than half of GCC's time. The second tier is built with the system's own compiler.
+configure_with_clang() {
+    if command -v clang++ >/dev/null; then local -x CXX=${CXX:-clang++}; fi
+    configure_tests "$@"
 }
 
 run_ctest() {
     local folder=$clwrap_root/build/$1 status=0
     shift
     POCL_DEVICES=${POCL_DEVICES:-pthread pthread} \
-        ctest --test-dir "$folder" --parallel "$clwrap_jobs" --output-on-failure --timeout 900 "$@" || status=$?
+        ctest --test-dir "$folder" --parallel "$clwrap_jobs" --output-on-failure --no-tests=error --timeout 900 "$@" "${options[@]}" || status=$?
     grep -h '^SKIPPED' "$folder/Testing/Temporary/LastTest.log" | sort -u || true
     return $status
 }
@@ -49,36 +60,47 @@ fuzz() {
     local parser folder=$clwrap_root/build/fuzz
     for parser in selector decoding scanner log analysis; do
         mkdir -p "$folder/$parser.corpus"
-        clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I "$clwrap_root/include" \
+        clang++ -std=c++17 -DCLWRAP_ASSERTIONS -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I "$clwrap_root/include" \
             -I "$clwrap_root/tests" -DCLWRAP_DYNAMIC_LOAD -DCLWRAP_FUZZ_PROPERTY=of_$parser "$clwrap_root/tests/program/fuzz.cpp" -o "$folder/$parser"
         "$folder/$parser" -max_total_time="$1" -max_len=512 -verbosity=0 -print_final_stats=1 -artifact_prefix="$folder/" "$folder/$parser.corpus"
     done
 }
 
+mode=()
+while (($# > 0)) && [[ $1 != -- ]]; do
+    mode+=("$1")
+    shift
+done
+options=("${@:2}")
+set -- "${mode[@]}"
+
 case ${1:-} in
 "")
     install_packages
     provide_german_locale
-    configure_tests tests -DCLWRAP_BUILD_EXAMPLES=ON
-    build tests
-    run_ctest tests
+    configure_with_clang tests
+    build tests quick_tests
+    run_ctest tests --label-regex quick
+    ;;
+--slow)
+    install_packages "${slow_tier_packages[@]}"
+    provide_german_locale
+    configure_tests slow -DCLWRAP_BUILD_EXAMPLES=ON
+    build slow slow_tests
+    run_ctest slow --label-regex slow
     ;;
 --drivers)
-    install_packages
-    require_packages libopenmpi-dev openmpi-bin
+    install_packages libopenmpi-dev openmpi-bin
     provide_german_locale
-    configure_tests tests -DCLWRAP_BUILD_EXAMPLES=ON
-    build tests suite compiled_suite several_devices heat_mpi >/dev/null
-    status=0
-    "$clwrap_root/tests/drivers/matrix.sh" || status=$?
-    "$clwrap_root/tests/drivers/machines.sh" || status=$?
-    exit $status
+    configure_with_clang tests -DCLWRAP_BUILD_EXAMPLES=ON
+    build tests suite simulator_suite several_devices heat_mpi
+    "$clwrap_root/tests/drivers/matrix.sh" "${options[@]}"
     ;;
 --sanitize)
     [[ -n ${2:-} ]] || { usage >&2 && exit 2; }
-    install_packages
+    install_packages libclang-rt-dev
     provide_german_locale
-    configure_tests "${2//,/-}" "-DCLWRAP_SANITIZE=$2"
+    configure_with_clang "${2//,/-}" "-DCLWRAP_SANITIZE=$2"
     build "${2//,/-}"
     # PoCL alone: Mesa leaks in a module that it then unloads, which no suppression can name.
     [[ ! -f /etc/OpenCL/vendors/pocl.icd ]] || export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd}
@@ -87,7 +109,7 @@ case ${1:-} in
     run_ctest "${2//,/-}"
     ;;
 --coverage)
-    install_packages
+    install_packages "${slow_tier_packages[@]}"
     provide_german_locale
     configure_tests coverage -DCLWRAP_BUILD_EXAMPLES=ON "-DCMAKE_CXX_FLAGS=--coverage -fprofile-update=atomic"
     build coverage
@@ -96,6 +118,7 @@ case ${1:-} in
     CXXFLAGS=--coverage run_ctest coverage --exclude-regex '^(packaging/(consumers|shipping)|clhpp/|compile/|applications/embedded)'
     "$clwrap_root/tests/drivers/coverage.sh"
     ;;
+--install) install_packages ;;
 --fuzz) fuzz "${2:-30}" ;;
 --help | -h) usage ;;
 *)

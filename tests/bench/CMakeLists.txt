@@ -5,7 +5,11 @@ add_library(bench_main OBJECT main.cpp)
 target_link_libraries(bench_main PUBLIC clwrap::compiled benchmark::benchmark)
 target_compile_definitions(bench_main PUBLIC CLWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-foreach(part launches workloads sizes transfers builds checker waits tuner)
+# Each file is a part with a program of its own, but for these.
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(TRANSFORM parts REPLACE "\\.cpp$" "")
+list(REMOVE_ITEM parts main launch_cost launch_and_read saxpy_clhpp)
+foreach(part IN LISTS parts)
     add_executable(bench_${part} ${part}.cpp)
     target_link_libraries(bench_${part} PRIVATE bench_main)
 endforeach()

@@ -5,7 +5,8 @@ set -euo pipefail
 # shellcheck source=cmake/dependencies.sh
 source "$(dirname "$0")/../../cmake/dependencies.sh"
 
-all_parts=(launches workloads sizes transfers builds checker waits tuner instructions compile)
+mapfile -t all_parts < <(basename -s .cpp "$clwrap_root"/tests/bench/*.cpp | grep -vxE 'main|launch_cost|launch_and_read|saxpy_clhpp')
+all_parts+=(instructions compile)
 parts=() options=() targets=()
 for word in "$@"; do
     if [[ $word == --* ]]; then
@@ -94,8 +95,6 @@ for part in "${parts[@]}"; do
     esac
 done
 require_packages "${clwrap_base_packages[@]}" libbenchmark-dev libboost-dev valgrind
-# Make would build the library and then each part, one after another.
-if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 configure bench -DCLWRAP_BUILD_BENCHMARKS=ON -DCMAKE_CXX_FLAGS=-O2
 ((${#targets[@]} == 0)) || build bench "${targets[@]}" >/dev/null
 cd "$clwrap_root/build/bench/tests/bench"

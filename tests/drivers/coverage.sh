@@ -5,8 +5,7 @@ set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_other_drivers
-require_packages gcovr
+require_other_drivers gcovr
 for name in pocl-7 intel oclgrind rusticl; do
     logged coverage-$name on_driver $name "$clwrap_root/build/coverage/tests/suite"
 done

@@ -1,13 +1,11 @@
 #!/usr/bin/env bash
-# The examples on several processes and machines: under MPI, and on two PoCL-Remote servers. tests/run.sh --drivers calls this.
+# The examples on several processes and machines: under MPI, and on two PoCL-Remote servers. matrix.sh calls this.
 # shellcheck disable=SC2317  # Functions that run through `logged` look unreachable.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_packages iproute2
-# The client of 7.1 hangs while it connects.
-require_from_conda_forge remote pocl-remote=6.0 pocl-cpu=6.0
+require_tools
 
 # Open MPI listens on every interface, and so does pocld's peer port, so both get a network of their own.
 isolated() {

@@ -1,22 +1,22 @@
 #!/usr/bin/env bash
-# The suite on each driver, and the checks that need other compilers. A test may skip on some drivers, but must run on
-# at least one. tests/run.sh --drivers calls this.
+# matrix.sh [TESTS]: the suite on each driver, and the checks that need other compilers. A test may skip on some drivers,
+# but must run on at least one. tests/run.sh --drivers calls this. TESTS is a name or a tag, and narrows the suite.
 # shellcheck disable=SC2317  # Functions that run through `logged` look unreachable.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_other_drivers
-require_packages "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
-require_from_conda_forge headers opencl-headers catch2=2.13.8
+require_tools
+require_other_drivers intel-opencl-icd
 scripts=$clwrap_root/tests/drivers
 suite=$programs/tests/suite
+chosen=("$@")
 system_pocl=(OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
 
 with_current_headers() {
     local target
     for target in -UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION={120,300}; do
-        c++ "${strict[@]}" -fsyntax-only "$target" -isystem "$drivers/headers/include" \
+        clang++ "${strict[@]}" -fsyntax-only "$target" -isystem "$drivers/headers/include" \
             "$clwrap_root/tests/compile/everything.cpp" || return
     done
 }
@@ -32,47 +32,44 @@ under_wine() {
         "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=$folder/include" \
         -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON && build mingw || return
     use_wine
-    bounded env "${system_pocl[@]}" wine "$folder/tests/suite.exe" && bounded env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
+    bounded env "${system_pocl[@]}" wine "$folder/tests/header_only_suite.exe" "${chosen[@]}" || status=$?
+    bounded env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
     wineserver --wait
     return "$status"
 }
 
-# Two lanes side by side. Each goes on after a failure, so that one run shows all.
-first_lane() {
-    local name status=0
-    logged pocl-system bounded env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" || status=1
-    for name in pocl-7 oclgrind rusticl; do
-        logged $name on_driver $name "$suite" || status=1
-    done
-    logged intel-gpu-simulator "$scripts/simulator.sh" || status=1
-    logged applications-clang "$scripts/applications.sh" clang || status=1
-    "$scripts/toolchains.sh" || status=1
-    return "$status"
-}
-second_lane() {
-    local status=0
-    logged intel on_driver intel "$suite" || status=1
-    logged checked bounded env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/compiled_suite" || status=1
-    logged current-headers with_current_headers || status=1
-    logged wine under_wine || status=1
-    logged applications-wine "$scripts/applications.sh" wine || status=1
-    return "$status"
+# One after the other, since they share Wine's folder and its server.
+windows() {
+    logged wine under_wine || true
+    logged applications-wine "$scripts/applications.sh" wine
 }
 
-status=0
-first_lane &
-lane=$!
-second_lane || status=1
-wait $lane || status=1
+# The first tier has run the whole suite on the system's PoCL. Here it gets the tests that all others have skipped.
+skipped_elsewhere_run_on_pocl() {
+    local name left output
+    left=$(for name in "${names[@]}"; do sed -n 's/^SKIPPED \[\([^]]*\)\].*/\1/p' "$logs/$name.log" | sort -u; done |
+        sort | uniq -c | sed -n "s/^ *${#names[@]} //p" | sed 's/[,\\["~]/\\&/g' | paste -sd ,)
+    [[ -n $left ]] || return 0
+    output=$(bounded env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" --warn NoTests "$left") || { echo "$output" && return 1; }
+    ! grep -a '^SKIPPED' <<<"$output" | sed 's/^SKIPPED/This test ran on no driver:/' | grep .
+}
 
-names=(pocl-system pocl-7 intel oclgrind rusticl wine)
+names=(pocl-7 intel oclgrind rusticl wine)
+windows &
+start_job checked bounded env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$suite" "${chosen[@]}"
+for name in pocl-7 intel oclgrind rusticl; do
+    start_job $name on_driver $name "$suite" "${chosen[@]}"
+done
+start_job toolchains env CLWRAP_JOBS=1 "$scripts/toolchains.sh"
+start_job machines "$scripts/machines.sh"
+start_job intel-gpu-simulator "$scripts/simulator.sh"
+start_job applications-clang "$scripts/applications.sh" clang
+start_job current-headers with_current_headers
+wait
+
+grep -a '^SKIPPED' "$logs/toolchains.log" || true
 for name in "${names[@]}"; do
     grep -a -e '^SKIPPED' -e '^All tests passed' "$logs/$name.log" | sed "s/^/$name: /" || true
 done
-nowhere=$(for name in "${names[@]}"; do grep -aoE '^SKIPPED \[[^]]*\]' "$logs/$name.log" | sort -u || true; done |
-    sort | uniq -c | awk -v all=${#names[@]} '$1 == all')
-if [[ -n $nowhere ]]; then
-    echo "FAILED: these tests ran on no driver: $nowhere"
-    status=1
-fi
-exit $status
+start_job no-test-is-skipped-everywhere skipped_elsewhere_run_on_pocl
+finish_jobs

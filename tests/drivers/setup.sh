@@ -1,22 +1,21 @@
 # shellcheck shell=bash
 # Sourced by the scripts that run on more drivers than the default one.
-# shellcheck source=cmake/dependencies.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/dependencies.sh"
+# shellcheck source=tests/support/jobs.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/jobs.sh"
 
 # Large and slow to fetch, so they are shared by all checkouts.
 drivers=${CLWRAP_DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/clwrap-drivers}
 # shellcheck disable=SC2034
 programs=$clwrap_root/build/tests
-logs=$clwrap_root/build/driver-logs
-mkdir -p "$logs"
 unset OCL_ICD_FILENAMES CLWRAP_DEVICE POCL_DEVICES
 
 # shellcheck disable=SC2034
 {
-    strict=(-std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "-I$clwrap_root/include" "-I$clwrap_root/tests")
-    # Named here, so that matrix.sh can install them all before its lanes start: only one apt-get can run at a time.
+    strict=(-std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -DCLWRAP_ASSERTIONS
+        "-I$clwrap_root/include" "-I$clwrap_root/tests")
+    # Named here, so that matrix.sh can install them all before its jobs start: only one apt-get can run at a time.
     wine_packages=(g++-mingw-w64-x86-64-posix wine wine64)
-    simulator_packages=(intel-opencl-icd clang-14 llvm-spirv-14)
+    simulator_packages=(clang-14 llvm-spirv-14)
     toolchain_packages=(pkg-config qtbase5-dev libx11-dev clang libc++-dev libc++abi-dev g++-i686-linux-gnu
         g++-aarch64-linux-gnu g++-mingw-w64-x86-64-posix)
 }
@@ -54,11 +53,24 @@ require_from_conda_forge() {
 # A driver that hangs must not hold up the others. The limit leaves room for a slow machine with both cores busy.
 bounded() { timeout --kill-after=10 900 "$@"; }
 
-# Installs the drivers that on_driver knows.
-require_other_drivers() {
-    require_packages oclgrind mesa-opencl-icd
+# Installs all but Debian's drivers, which other programs would see at once. So tests may run meanwhile.
+require_tools() {
+    require_packages iproute2 "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
+    require_conda_drivers
+    require_from_conda_forge headers opencl-headers catch2=2.13.8
+    # The client of 7.1 hangs while it connects.
+    require_from_conda_forge remote pocl-remote=6.0 pocl-cpu=6.0
+}
+
+require_conda_drivers() {
     require_from_conda_forge pocl7 pocl-cpu=7.1
     require_from_conda_forge intel intel-opencl-rt=2026.2
+}
+
+# Installs the drivers that on_driver knows.
+require_other_drivers() {
+    require_packages oclgrind mesa-opencl-icd "$@"
+    require_conda_drivers
 }
 
 # on_driver NAME COMMAND...: runs the command where that driver is the only one.
@@ -70,18 +82,4 @@ on_driver() {
     rusticl) bounded env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "${@:2}" ;;
     *) echo "There is no driver '$1'." >&2 && return 2 ;;
     esac
-}
-
-# Runs a command with its output in $logs/NAME.log, and says how it went.
-logged() {
-    local name=$1 status=0 start=$SECONDS
-    shift
-    "$@" >"$logs/$name.log" 2>&1 || status=$?
-    if ((status == 0)); then
-        echo "passed: $name, in $((SECONDS - start)) s"
-    else
-        grep -v ' generated\.$' "$logs/$name.log" | tail -n 80
-        echo "FAILED: $name, with status $status"
-    fi
-    return $status
 }

@@ -8,7 +8,7 @@ set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_packages "${simulator_packages[@]}"
+require_packages intel-opencl-icd "${simulator_packages[@]}"
 folder=$clwrap_root/build/simulator
 mkdir -p "$folder"
 cd "$folder"
@@ -16,11 +16,10 @@ trap 'rm -f ./*.aub' EXIT
 
 clang-14 -cl-std=CL1.2 -target spir64 -O2 -emit-llvm -c "$clwrap_root/tests/drivers/unsigned.cl" -o unsigned.bc
 llvm-spirv-14 unsigned.bc -o unsigned.spv
-c++ "${strict[@]}" "$clwrap_root"/tests/{drivers/simulator_test,support/main}.cpp -lOpenCL -pthread -ldl -o simulator_suite
 
 export OCL_ICD_VENDORS=/etc/OpenCL/vendors/intel.icd CLWRAP_TEST_SPIRV=unsigned.spv
 export NEOReadDebugKeys=1 SetCommandStreamReceiver=1 ProductFamilyOverride=tgllp AUBDumpCaptureFileName=commands.aub
 status=0
-bounded ./simulator_suite || status=1
+bounded "$programs/tests/simulator_suite" || status=1
 bounded "$programs/tests/suite" --warn NoTests '[compiler]' || status=1
 exit $status

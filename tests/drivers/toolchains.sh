@@ -19,7 +19,7 @@ compiles() { "$@" "${strict[@]}" -fsyntax-only everything.cpp; }
 after_qt_and_x11() {
     local qt
     qt=$(pkg-config --variable=includedir Qt5Core)
-    compiles c++ -fPIC -isystem "$qt" -include QtCore/QtCore -include X11/Xlib.h -include X11/Xutil.h
+    compiles clang++ -fPIC -isystem "$qt" -include QtCore/QtCore -include X11/Xlib.h -include X11/Xutil.h
 }
 
 # A whole program, on the test driver, which needs no 32-bit OpenCL to be installed.
@@ -38,19 +38,18 @@ runs_with_32_bits() {
 # Shows which names are tried. No compiler for Android has seen the code.
 tries_android_names() {
     local message
-    c++ "${strict[@]}" -D__ANDROID__ -DCLWRAP_DYNAMIC_LOAD "$clwrap_root/tests/drivers/android_names.cpp" -pthread -ldl -o android_names &&
+    clang++ "${strict[@]}" -D__ANDROID__ -DCLWRAP_DYNAMIC_LOAD "$clwrap_root/tests/drivers/android_names.cpp" -pthread -ldl -o android_names &&
         message=$(env -u CLWRAP_LIBRARY ./android_names) || return
     echo "$message"
     [[ $message == *libOpenCL.so* && $message == *libGLES_mali.so* ]]
 }
 
-status=0
-logged after-qt-and-x11 after_qt_and_x11 || status=1
-logged after-windows compiles x86_64-w64-mingw32-g++-posix -isystem "$headers" -include windows.h || status=1
-logged libc++ compiles clang++ -stdlib=libc++ || status=1
-logged x86-32 compiles i686-linux-gnu-g++ -isystem "$headers" || status=1
-logged arm-64 compiles aarch64-linux-gnu-g++ -isystem "$headers" || status=1
-logged x86-32-run runs_with_32_bits || status=1
+start_job x86-32-run runs_with_32_bits
+start_job after-qt-and-x11 after_qt_and_x11
+start_job after-windows compiles x86_64-w64-mingw32-g++-posix -isystem "$headers" -include windows.h
+start_job libc++ compiles clang++ -stdlib=libc++
+start_job x86-32 compiles i686-linux-gnu-g++ -isystem "$headers"
+start_job arm-64 compiles aarch64-linux-gnu-g++ -isystem "$headers"
+start_job android-names tries_android_names
+finish_jobs
 grep -a '^SKIPPED' "$logs/x86-32-run.log" || true
-logged android-names tries_android_names || status=1
-exit $status

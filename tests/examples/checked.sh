@@ -1,12 +1,30 @@
 #!/usr/bin/env bash
-# Runs a program under the checker, which must neither throw nor warn:  checked.sh PROGRAM [ARGUMENT...]
+# checked.sh PROGRAM [ARGUMENT...]: runs a program under the checker, which must neither throw nor warn. It does so once
+# with Oclgrind on the PATH, and once without.
 set -uo pipefail
 
-output=$(env -u CLWRAP_LOG CLWRAP_CHECK=all "$@" 2>&1)
-status=$?
-echo "$output"
-if [[ $output == *"clwrap warning"* ]]; then
-    echo "FAILED: '$*' drew a warning" >&2
-    exit 1
+run_checked() {
+    local output status=0
+    output=$(env -u CLWRAP_LOG CLWRAP_CHECK=all "$@" 2>&1) || status=$?
+    echo "$output"
+    if [[ $output == *"clwrap warning"* ]]; then
+        echo "FAILED: '$*' drew a warning" >&2
+        return 1
+    fi
+    return $status
+}
+
+run_checked "$@" || exit
+if ! command -v oclgrind-kernel >/dev/null; then
+    echo "SKIPPED [examples under the checker with Oclgrind] it is not installed"
+    exit 0
 fi
-exit $status
+
+# Drivers need other programs of the same folders, such as the linker.
+others=$(mktemp -d)
+trap 'rm -rf "$others"' EXIT
+IFS=: read -ra folders <<<"$PATH"
+for folder in "${folders[@]}"; do
+    [[ $folder != /* ]] || ln -s "$folder"/* "$others" 2>/dev/null  # It fails for names that an earlier folder has.
+done
+rm "$others/oclgrind-kernel" && run_checked PATH="$others" "$@"

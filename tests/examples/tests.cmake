@@ -1,5 +1,5 @@
 # Each example checks its own result against the host. It runs as it is, and then under the checker, which must find
-# nothing. Arguments keep the runs short.
+# nothing, with and without Oclgrind. Arguments keep the runs short.
 set(checked "${CMAKE_CURRENT_LIST_DIR}/checked.sh")
 function(add_example_tests name)
     if(TARGET ${name})
@@ -12,6 +12,9 @@ function(add_example_tests name)
         set_tests_properties(examples/${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
     endif()
 endfunction()
+
+# As a user builds it: header-only and optimised.
+target_compile_options(saxpy PRIVATE -O2)
 
 foreach(name saxpy several_devices with_clhpp)
     add_example_tests(${name})

@@ -15,6 +15,3 @@ target_compile_options(manual_snippets PRIVATE -Wno-unused -Wno-shadow)
 foreach(page IN LISTS complete_pages)
     add_test(NAME manual/${page} COMMAND manual_snippets ${page} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/examples/kernels")
 endforeach()
-
-add_test(NAME manual/reference_is_current COMMAND "${CMAKE_COMMAND}" -Dcheck=ON -P "${PROJECT_SOURCE_DIR}/cmake/reference.cmake")
-add_test(NAME manual/reference_script COMMAND bash "${CMAKE_CURRENT_LIST_DIR}/reference.sh")

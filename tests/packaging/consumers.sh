@@ -56,6 +56,11 @@ expect 0 cmake -S repository -B packaged
 expect 0 cmake --install packaged --prefix installed
 expect 0 cpack --config packaged/CPackConfig.cmake -B archive
 [[ -z $(find installed packaged -name '*.[ao]' -o -name '*.so') ]] || fail "installing compiled something"
+# As on macOS, where OpenCL is a framework.
+echo 'set(APPLE ON)' >apple.cmake
+expect 0 cmake packaged "-DCMAKE_PROJECT_INCLUDE=$scratch/apple.cmake"
+output=$(grep '^Libs:' packaged/package/clwrap.pc)
+[[ $output == *"-framework OpenCL"* && $output != *-lOpenCL* ]] || fail "on macOS, clwrap.pc has $output"
 rm -rf repository packaged
 mv installed "moved install"
 with_cmake package 1 "-DCMAKE_PREFIX_PATH=$scratch/moved install"

@@ -1,26 +1,30 @@
-# Include this once driver_suite is defined. README.md says what the tests are for.
-set(released "${CMAKE_CURRENT_LIST_DIR}/1.0")
+# README.md says what these tests are for.
+set(released "${CMAKE_CURRENT_LIST_DIR}")
 
-include("${released}/stored/embed.cmake")
-embed_released_kernels(driver_suite)
-# The linter reads the unity file without building anything first.
-set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/clwrap_embedded/driver_suite/released_kernels.cpp"
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+function(add_release release checksum)
+    add_test(NAME released/${release}/unchanged
+             COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}/${release}" -Dchecksum=${checksum} -P "${released}/unchanged.cmake")
+    add_subdirectory("${released}/${release}/programs" released/${release})
+    add_test(NAME released/${release}/cmake COMMAND bash "${released}/${release}/cmake.sh" "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(released/${release}/cmake PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+endfunction()
 
+function(add_released_program release program)
+    add_test(NAME released/${release}/${program} COMMAND bash "${released}/1.0/run.sh" $<TARGET_FILE:released_${program}>)
+endfunction()
 
-add_test(NAME released/1.0/unchanged
-         COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}"
-                 -Dchecksum=17e1989f29e788f87adee1a74c626fbafee07475da8e90f82d2953be474ec61e
-                 -P "${CMAKE_CURRENT_LIST_DIR}/unchanged.cmake")
-if(CLWRAP_SANITIZE)
-    return()
-endif()
-
-add_subdirectory("${released}/programs" released/1.0)
-foreach(program interface extras single)
-    add_test(NAME released/1.0/${program} COMMAND bash "${released}/run.sh" $<TARGET_FILE:released_${program}>)
+add_release(1.0 879378b1e9dee9b1c970df1a07eaa25dc6d9e6b8afc9dd8af957f296d99b40eb)
+foreach(program readme interface extras)
+    add_released_program(1.0 ${program})
 endforeach()
-add_test(NAME released/1.0/environment
-         COMMAND bash "${released}/environment.sh" $<TARGET_FILE:released_interface> $<TARGET_FILE:released_single>)
-add_test(NAME released/1.0/cmake COMMAND bash "${released}/cmake.sh" "${PROJECT_SOURCE_DIR}")
-set_tests_properties(released/1.0/cmake PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+
+add_release(1.1 3f3be8f93cd6c6bb37c5638e099ce28c679f5da5ebd6ecc236e059a91ac5f778)
+add_released_program(1.1 additions)
+add_test(NAME released/1.1/environment COMMAND bash "${released}/1.1/environment.sh" $<TARGET_FILE:released_additions>)
+
+# These compile the implementation again, and so are in the second tier.
+function(add_released_header_only_tests)
+    add_released_program(1.0 single)
+    add_test(NAME released/1.0/environment
+             COMMAND bash "${released}/1.0/environment.sh" $<TARGET_FILE:released_interface> $<TARGET_FILE:released_single>)
+endfunction()

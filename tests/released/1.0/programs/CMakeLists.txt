@@ -1,8 +1,8 @@
-add_executable(released_interface interface.cpp)
-target_link_libraries(released_interface PRIVATE clwrap::clwrap)
-
-add_executable(released_extras extras.cpp)
-target_link_libraries(released_extras PRIVATE clwrap::clwrap)
+# These share the implementation that is compiled once, which saves time and changes nothing in them.
+foreach(program readme interface extras)
+    add_executable(released_${program} ${program}.cpp)
+    target_link_libraries(released_${program} PRIVATE clwrap::compiled)
+endforeach()
 clwrap_embed_kernels(released_extras kernels/first.cl)
 clwrap_embed_kernels(released_extras NAME sums FILES kernels/values.cl kernels/second.cl
                      INCLUDE_DIRS kernels/headers HEADERS kernels/headers/hidden.h)

@@ -1,6 +1,9 @@
 #pragma once
 
-// Include this after clwrap. It includes nothing, so that a program sees only the headers that clwrap brings in.
+#include <cstddef>
+#include <cstdio>
+#include <type_traits>
+#include <vector>
 
 inline int failures = 0;
 
@@ -34,7 +37,7 @@ bool throws(const Action& action) {
 
 /// Returns `supported`, and says what is left out without it.
 inline bool available(bool supported, const char* feature) {
-    if (!supported) std::printf("SKIPPED [released 1.0] the device lacks %s\n", feature);
+    if (!supported) std::printf("SKIPPED [released programs] the device lacks %s\n", feature);
     return supported;
 }
 

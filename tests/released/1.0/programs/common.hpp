@@ -1,27 +1,30 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <utility>
+
 #include "check.hpp"
 
 using namespace clwrap;
 
-/// What `<<` prints, without <sstream>.
-class Printed : public std::streambuf {
-public:
-    std::string text;
-    std::ostream stream{this};
-
-private:
-    int overflow(int character) override {
-        text += static_cast<char>(character);
-        return character;
-    }
-};
-
 template <class T>
 std::string printed(const T& value) {
-    Printed sink;
-    sink.stream << value;
-    return sink.text;
+    std::ostringstream text;
+    text << value;
+    return text.str();
 }
 
 /// Checks what all handles share: they start empty, copies are the same object, and a move empties them.

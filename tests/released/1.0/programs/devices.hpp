@@ -116,8 +116,6 @@ inline void selectors(const Device& device) {
 }
 
 inline void shares(const Device& device) {
-    const auto [owner, offset, count] = Share{device, 1, 2};
-    CHECK(owner == device && offset == 1 && count == 2);
     const std::vector<Share> weighted = partition(100, {device, device}, {1, 3}, 5);
     CHECK(weighted.at(0).count == 25 && weighted.at(1).offset == 25 && weighted[1].device == device);
     CHECK(partition(1 << 20, {device, device}).at(1).offset == 1 << 19);

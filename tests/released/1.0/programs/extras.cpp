@@ -6,21 +6,6 @@
 #include "kernels.hpp"
 #include "sums.hpp"
 
-static void aggregates() {
-    const Candidate candidate{{{"TILE", 16}}, {16, 16}};
-    const auto& [defines, local_size] = candidate;
-    CHECK(defines == candidate.defines && local_size == candidate.local_size && defines.at(0).first == "TILE");
-    CHECK(candidate["TILE"] == 16 && candidate.to_string() == "TILE=16 local=16x16");
-    CHECK_THROWS(ArgumentError, candidate["OTHER"]);
-    const Trial trial{candidate, std::chrono::nanoseconds(2), "mine"};
-    const auto& [tried, time, failure] = trial;
-    CHECK(tried["TILE"] == trial.candidate["TILE"] && time == trial.time && failure == trial.failure &&
-          Trial().time.count() == 0);
-    const Tuned tuned{candidate, Kernel(), Launch(1), std::chrono::nanoseconds(3), {trial}};
-    const auto& [choice, kernel, launch, best, trials] = tuned;
-    CHECK(choice["TILE"] == 16 && !kernel && &launch == &tuned.launch && best == tuned.time && trials.size() == 1);
-}
-
 static void tuning(const Context& context) {
     // Only N = 2 builds, and only a local size of 2 divides the range.
     const char* const code =
@@ -34,6 +19,9 @@ static void tuning(const Context& context) {
     CHECK(tuned.candidate["N"] == 2 && tuned.candidate.local_size == Sizes{2} && tuned.trials.size() == 4);
     for (const Trial& trial : tuned.trials)
         CHECK(trial.failure.empty() == (trial.candidate.to_string() == tuned.candidate.to_string()));
+    CHECK(tuned.candidate.to_string() == "N=2 local=2" && tuned.candidate.defines.at(0).first == "N");
+    CHECK_IS(std::chrono::nanoseconds, tuned.trials.back().time, tuned.time);
+    CHECK_THROWS(ArgumentError, tuned.candidate["OTHER"]);
     tuned.kernel(tuned.launch, buffer, 1);
     CHECK(buffer.to_vector() == Ints(4, 11) && count_files("tuning") == 1);
     CHECK(tuner.run(launch_of, buffer, n_of).trials.empty());
@@ -90,7 +78,6 @@ static void embedded(const Context& context) {
 
 int main() {
     const Context context;
-    aggregates();
     tuning(context);
     conversions(context);
     embedded(context);

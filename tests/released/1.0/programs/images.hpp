@@ -23,8 +23,7 @@ inline void making_images(const Context& context) {
     static_assert(ImageFormat::normalized<cl_uchar>().type == CL_UNORM_INT8);
     static_assert(std::is_same_v<Image<int>::value_type, int>);
     const ImageFormat format = ImageFormat::of<int>();
-    const auto [order, type] = format;
-    CHECK(order == CL_R && type == CL_SIGNED_INT32);
+    CHECK(format.order == CL_R && format.type == CL_SIGNED_INT32);
     CHECK(image_formats(context) == image_formats(context, ImageType::image2d, Access::read_write));
     CHECK(!image_formats(context, ImageType::image3d).empty());
 

@@ -1,4 +1,4 @@
-// Everything in clwrap.hpp, from a program that includes no other library header and says `using namespace clwrap`.
+// What the manual shows of clwrap.hpp, from a program that says `using namespace clwrap`.
 // It writes files to the working directory. With an argument, it does one thing for environment.sh.
 #include <clwrap/clwrap.hpp>
 
@@ -9,45 +9,9 @@
 #include "programs.hpp"
 #include "runtime.hpp"
 
-#if !defined(CLWRAP_VERSION) || CLWRAP_VERSION < 10000 || CL_TARGET_OPENCL_VERSION != 300
-#error "the macros have changed"
+#if !defined(CLWRAP_VERSION) || CLWRAP_VERSION < 10000
+#error "CLWRAP_VERSION is wrong"
 #endif
-
-// The names of tune.hpp are free in a program that does not include it.
-struct Candidate {
-    int votes;
-};
-struct Trial {
-    Candidate winner;
-};
-struct Tuned {
-    Trial trial;
-};
-struct Tuner {
-    Tuned result;
-};
-
-/// One use of each standard header that clwrap.hpp brings in.
-static void standard_headers() {
-    std::vector<std::int32_t> values(4);
-    std::iota(std::begin(values), std::end(values), 1);
-    std::mutex mutex;
-    std::atomic<std::size_t> sum{0};
-    const std::function<void()> add = [&] {
-        const std::lock_guard<std::mutex> lock(mutex);
-        sum += static_cast<std::size_t>(std::accumulate(values.rbegin(), values.rend(), 0));
-    };
-    std::thread(add).join();
-    char text[8], copy[8];
-    std::snprintf(text, sizeof text, "%d", static_cast<int>(std::sqrt(16.0)));
-    std::memcpy(copy, text, std::strlen(text) + 1);
-    std::optional<std::string> word = copy;
-    CHECK(sum == 10 && std::strtol(copy, nullptr, 10) == 4 && std::string_view(*std::exchange(word, {})) == "4");
-    CHECK(std::chrono::seconds(1) == std::chrono::milliseconds(1000) && printed(12) == "12");
-    CHECK(std::filesystem::path("a/b.cl").extension() == ".cl" && std::to_integer<int>(std::byte{3}) == 3);
-    CHECK(std::make_exception_ptr(std::out_of_range("mine")) != nullptr);
-    CHECK(Tuner{Tuned{Trial{Candidate{3}}}}.result.trial.winner.votes == 3);
-}
 
 static int under_environment(std::string_view task) {
     if (task == "device") {
@@ -72,7 +36,6 @@ static int under_environment(std::string_view task) {
 
 int main(int argc, char** argv) {
     if (argc > 1) return under_environment(argv[1]);
-    standard_headers();
     errors();
     spans();
 

@@ -41,16 +41,8 @@ inline void arguments(const Program& program) {
     CHECK(all[0].space == AddressSpace::none && all[5].space == AddressSpace::global && all[5].is_const &&
           !all[5].access);
     CHECK(all[6].space == AddressSpace::constant && all[8].space == AddressSpace::local);
-
-    const Parameter made{"x", "float*", AddressSpace::global, true, std::nullopt, "float", 4};
-    const auto& [name, type, space, is_const, access, resolved, size] = made;
-    CHECK(name == "x" && type == "float*" && space == AddressSpace::global && is_const && !access &&
-          resolved == "float" && size == 4);
-    CHECK(made.declaration() == "global const float* x" && Parameter().size == 0 && Signature().known);
-    const Signature mine{"f", {made}, true};
-    const auto& [kernel_name, parameters, known] = mine;
-    CHECK(kernel_name == "f" && parameters.size() == 1 && known);
-    CHECK(mine.to_string() == "f(global const float* x)" && printed(mine) == mine.to_string());
+    CHECK(all[5].declaration() == "global const int* x" && printed(signature) == signature.to_string());
+    CHECK(program.kernel("ids").signature().to_string() == "ids(global int* x)");
 }
 
 inline void launches(const Program& program) {

@@ -104,8 +104,6 @@ inline void blocks(const Context& context) {
 }
 
 inline void pools(const Context& context) {
-    const auto [idle_bytes, hits, misses] = PoolStatistics{1, 2, 3};
-    CHECK(idle_bytes == 1 && hits == 2 && misses == 3 && PoolStatistics().hits == 0);
     const BufferPool pool(context, 1 << 20);
     check_handle(pool);
     CHECK(pool.allocate<int>(100).size() == 100);

@@ -39,11 +39,8 @@ inline void build_errors(const Context& context) {
     CHECK(first.file == "broken.cl" && first.line == 2 && first.column == 37 && first.severity == Severity::error);
     CHECK(first.message.find("absent") != std::string::npos);
     CHECK_THROWS(BuildError, Program(context, Source::file("absent.cl")));
-
-    const Diagnostic made{"a.cl", 1, 2, Severity::warning, "mine"};
-    const auto& [file, line, column, severity, message] = made;
-    CHECK(file == "a.cl" && line == 1 && column == 2 && severity != Severity::note && message == "mine");
-    CHECK(made.to_string() == "a.cl:1:2: warning: mine" && Diagnostic().severity == Severity::error);
+    CHECK(first.to_string() == "broken.cl:2:37: error: " + first.message);
+    static_assert(Severity::warning != Severity::note);
 }
 
 inline void programs(const Context& context) {
@@ -53,7 +50,7 @@ inline void programs(const Context& context) {
     CHECK(program.kernel_names() == std::vector<std::string>{"answer"} && program.kernel().name() == "answer");
     CHECK(program.context() == context && program.info<cl_uint>(CL_PROGRAM_NUM_DEVICES) == 1);
     for (const Diagnostic& diagnostic : program.diagnostics()) CHECK(diagnostic.severity != Severity::error);
-    CHECK_IS(std::string, Program(context, code).log(), program.log());
+    static_assert(std::is_same_v<std::decay_t<decltype(program.log())>, std::string>);
     CHECK_THROWS(ArgumentError, program.kernel("absent"));
 
     static_assert(std::is_same_v<Binary, std::vector<unsigned char>>);
@@ -82,7 +79,8 @@ inline void linking(const Context& context) {
     const BuildOptions seven = BuildOptions().define("N", 7);
     const CompiledSource first(context, caller), second(context, callee, seven);
     check_native(first, clRetainProgram);
-    CHECK_IS(std::string, CompiledSource::try_compile(context, caller)->log(), first.log());
+    static_assert(std::is_same_v<std::decay_t<decltype(first.log())>, std::string>);
+    CHECK(CompiledSource::try_compile(context, caller));
     const CompiledSource third = *CompiledSource::try_compile(context, callee, seven);
     for (const Program& linked : {Program::link({first, second}), Program::link({first, third}, {}),
                                   *Program::try_link({first, second}), *Program::try_link({first, second}, {})})

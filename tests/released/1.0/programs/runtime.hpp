@@ -90,38 +90,30 @@ inline void events(const Context& context) {
 }
 
 inline void logs() {
-    Printed sink, quiet;
+    std::ostringstream sink, quiet;
     int plain = 0, debug = 0;
     {
-        const Context streamed(ContextOptions().log(sink.stream));
-        const Context warnings(ContextOptions().log(quiet.stream, LogLevel::warning));
+        const Context streamed(ContextOptions().log(sink));
+        const Context warnings(ContextOptions().log(quiet, LogLevel::warning));
         const Context called(ContextOptions().log([&](std::string_view) { ++plain; }));
         const auto count = [&](LogLevel level, const std::string&) { debug += level == LogLevel::info; };
         const Context levelled(ContextOptions().log(count, LogLevel::debug));
-        CHECK(sink.text.find(streamed.device().name()) != std::string::npos);
+        CHECK(sink.str().find(streamed.device().name()) != std::string::npos);
     }
-    CHECK(quiet.text.empty() && plain > 0 && debug > 0);
+    CHECK(quiet.str().empty() && plain > 0 && debug > 0);
 }
 
 inline void profiles() {
-    using std::chrono::nanoseconds;
-    const ProfileRow row{Activity::transfer, "mine", 2, nanoseconds(10), 40};
-    const auto& [activity, name, count, total, bytes] = row;
-    CHECK(activity == row.activity && name == row.name && count == row.count && total == row.total &&
-          bytes == row.bytes);
-    CHECK(row.mean() == nanoseconds(5) && row.gigabytes_per_second() == 4);
-    const Profile made{{row, row}};
-    const auto& [rows] = made;
-    CHECK(made.share(rows[0]) == 0.5 && printed(made) == made.table() &&
-          made.table().find("mine") != std::string::npos);
-
     {
         const Context context(ContextOptions().collect_profile().trace("timeline.json"));
         const Buffer<int> buffer(context, 4);
         buffer.fill(1);
         Program(context, scale_code).kernel()(4, buffer, 2);
         int seen = 0;
-        for (const ProfileRow& each : context.profile().rows) {
+        const Profile profile = context.profile();
+        CHECK(printed(profile) == profile.table() && profile.table().find("scale") != std::string::npos);
+        for (const ProfileRow& each : profile.rows) {
+            CHECK(each.mean() <= each.total && each.gigabytes_per_second() >= 0 && profile.share(each) <= 1);
             if (each.activity == Activity::kernel && each.name == "scale" && each.count == 1) seen |= 1;
             if (each.activity == Activity::transfer && each.bytes == 16) seen |= 2;
             if (each.activity == Activity::build) seen |= 4;

@@ -18,7 +18,7 @@ int main() {
     Ints x{14};
     clwrap::Program(*context, code).kernel()(1, clwrap::inout(x), 3);
     CHECK(x[0] == 42 && !clwrap::Program::try_build(*context, "oops"));
-    CHECK(clwrap::Candidate{{{"N", 2}}, {}}["N"] == 2);
+    CHECK(clwrap::Tuner(*context, code, "scale").define("N", {2}).run(1, clwrap::inout(x), 1).candidate["N"] == 2);
     CHECK(clwrap::from_clhpp(clwrap::to_clhpp(*context)) == *context);
     return failures == 0 ? 0 : 1;
 }

@@ -1,0 +1,1 @@
+kernel void answer(global int* x) { *x = 2; }
