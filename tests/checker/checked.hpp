@@ -85,7 +85,9 @@ public:
 struct Checked : CheckedContext {
     static constexpr int n = 256;
 
-    Checked() = default;
+    /// Each run of Oclgrind takes a fifth of a second, so only the tests of lines ask for it.
+    explicit Checked(ContextOptions options = {}, bool simulates = false)
+        : CheckedContext(std::move(options)), oclgrind("CLWRAP_OCLGRIND", simulates ? "on" : "off") {}
     Checked(const Checked&) = delete;
     Checked& operator=(const Checked&) = delete;
     ~Checked() { CHECK(warnings().empty()); }
@@ -101,17 +103,48 @@ struct Checked : CheckedContext {
 
     /// The warning since the last call. Fails the test unless there is exactly one.
     std::string warning() {
-        const std::string text = warnings();
-        INFO(text);
-        CHECK(std::count(text.begin(), text.end(), '\n') == 1);
-        return text.substr(0, text.find('\n'));
+        std::vector<std::string> all = take();
+        CAPTURE(all);
+        CHECK(all.size() == 1);
+        all.resize(1);
+        return all[0];
     }
 
     template <class T = int>
     Buffer<T> numbers(std::size_t count = n, Access access = Access::read_write) const {
         return Buffer<T>(context, counting<T>(count, 1), access);
     }
+
+    const ScopedVariable oclgrind;
 };
+
+inline bool has_oclgrind() {
+#ifdef _WIN32
+    return false;
+#else
+    static const bool found = std::system("command -v oclgrind-kernel >/dev/null") == 0;
+    return found;
+#endif
+}
+
+#define SKIP_WITHOUT_OCLGRIND() \
+    SKIP_ON_SLOW_DRIVERS();     \
+    SKIP_UNLESS(has_oclgrind(), "oclgrind-kernel is not installed")
+
+/// The same with Oclgrind. Such tests are tagged [simulated].
+struct Simulated : Checked {
+    explicit Simulated(ContextOptions options = {}) : Checked(std::move(options), true) {}
+
+    /// Builds `code` as the file "faults.cl".
+    Program build(const std::string& code) const { return {context, Source::text(code, "faults.cl")}; }
+};
+
+/// "faults.cl:12: " for the line of `code` that holds `part`.
+inline std::string line_of(const std::string& code, const std::string& part) {
+    REQUIRE(holds(code, part));
+    const std::string before = code.substr(0, code.find(part));
+    return "faults.cl:" + std::to_string(1 + std::count(before.begin(), before.end(), '\n')) + ": ";
+}
 
 /// Checks `message` against the one that docs/debugging.md shows under `heading`.
 inline void check_against_debugging_page(const std::string& heading, const std::string& message) {

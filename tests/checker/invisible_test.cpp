@@ -13,7 +13,9 @@ TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and is st
               speak(1, y, 2);
               context.finish();
           }) == "<1>\n<2>\n");
-    CHECK_NAMES(MESSAGE_OF(Error, speak(1, y, 5000)), "offset 5000");
+    std::string message;
+    CHECK(output_to(STDOUT_FILENO, [&] { message = MESSAGE_OF(Error, speak(1, y, 5000)); }) == "<5000>\n");
+    CHECK_NAMES(message, "offset 5000");
 }
 
 TEST_CASE("checker: the variable turns it on, and without a log warnings go to standard error") {

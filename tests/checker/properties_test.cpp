@@ -142,8 +142,8 @@ TEST_CASE_METHOD(Checked, "checker: generated queue graphs are silent, and each 
         QueueGraph graph(dice, loose);
         const auto run = [&] {
             const Kernel ints = kernel("ints");
-            const Queue queues[] = {context.make_queue(), context.make_queue(),
-                                    context.make_queue(QueueOptions().out_of_order(loose))};
+            const Queue queues[] = {context.make_queue(), context.make_queue(QueueOptions().manual_order()),
+                                    context.make_queue(QueueOptions().manual_order().out_of_order(loose))};
             const Buffer<int> buffers[] = {numbers(), numbers(), numbers(), numbers()};
             std::vector<std::vector<int>> host(QueueGraph::size, std::vector<int>(n));
             std::vector<Transfer> reads;
@@ -173,5 +173,77 @@ TEST_CASE_METHOD(Checked, "checker: generated queue graphs are silent, and each 
         REQUIRE(victim != graph.commands.end());
         victim->waits.erase(victim->waits.begin());
         CHECK_NAMES(run(), "after(");
+    }
+}
+
+namespace {
+
+/// A kernel of random statements, one to a line. A fault can be planted in any of them.
+class GeneratedKernel {
+public:
+    static constexpr int group = 32, items = 8 * group, kinds = 7;
+
+    /// It holds a statement of the kind `wanted`, which is broken in `faulty`.
+    GeneratedKernel(Dice& dice, int wanted) {
+        const int count = dice.roll(3, 8), chosen = dice.roll(0, count - 1);
+        for (int i = 0; i < count; ++i) {
+            for (int blank = dice.roll(0, 2); blank > 0; --blank) add("    // Nothing happens here.");
+            add_statement(i == chosen ? wanted : dice.roll(0, kinds - 1), std::to_string(i), dice, i == chosen);
+        }
+        add("    y[i] = v;\n}");
+    }
+
+    std::string correct =
+        "kernel void generated(global const uint* x, global uint* y, global uint* z, int zero) {\n"
+        "    local uint t[8][32], spare[32];\n"
+        "    const int i = get_group_id(0) * get_local_size(0) + get_local_id(0), l = get_local_id(0);\n"
+        "    uint v = i, w[4] = {1, 2, 3, 4};\n";
+    std::string faulty = correct;
+    std::string guilty;  // The text of the line with the fault.
+
+private:
+    void add(const std::string& line) {
+        correct += line + "\n";
+        faulty += line + "\n";
+    }
+
+    void add_statement(int kind, const std::string& row, Dice& dice, bool is_chosen) {
+        const std::string small = std::to_string(dice.roll(1, 30)), barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+        const std::string stored = "t[" + row + "][l] = v + 1; ", mixed = "v += t[" + row + "][31 - l];";
+        const std::pair<std::string, std::string> forms[kinds] = {
+            {"v = v * 3 + x[(i + " + small + ") % 256];", "v = v * 3 + x[i + " + small + "];"},
+            {"z[i] = v;", "z[i - " + small + "] = v | 1;"},
+            {"v += w[(v + zero) % 4];", "v += w[zero + 4 + l % " + small + "];"},
+            {"spare[l] = v; v += spare[l] / 2;", "spare[l + zero + " + small + "] = v;"},
+            {stored + barrier + mixed, stored + "if (l < " + small + ") " + barrier},
+            {stored + barrier + mixed, stored + mixed},
+            {stored + barrier + mixed,
+             "if (l < " + small + ") " + stored + barrier + " if (t[" + row + "][31 - l] > 9) ++v;"}};
+        if (!is_chosen) return add("    " + forms[kind].first);
+        guilty = forms[kind].second;
+        correct += "    " + forms[kind].first + "\n";
+        faulty += "    " + guilty + "\n";
+    }
+};
+
+}  // namespace
+
+TEST_CASE("checker: a fault planted on a random line of a generated kernel is reported on that line", "[simulated]") {
+    SKIP_WITHOUT_OCLGRIND();
+    // CLWRAP_TEST_SEEDS=70 makes a longer run.
+    const char* const asked = std::getenv("CLWRAP_TEST_SEEDS");
+    for (int seed = 0; seed < (asked != nullptr ? std::stoi(asked) : GeneratedKernel::kinds); ++seed) {
+        Dice dice(static_cast<unsigned>(seed));
+        const GeneratedKernel generated(dice, seed % GeneratedKernel::kinds);
+        INFO("seed " << seed << "\n" << generated.faulty);
+        Simulated strict(ContextOptions().check_strict());
+        const Buffer<cl_uint> x = strict.numbers<cl_uint>(), y = strict.numbers<cl_uint>(),
+                              z = strict.numbers<cl_uint>();
+        const auto run = [&](const std::string& code) {
+            strict.build(code).kernel()(Launch(GeneratedKernel::items).local(GeneratedKernel::group), x, y, z, 0);
+        };
+        CHECK_NOTHROW(run(generated.correct));
+        CHECK_NAMES(MESSAGE_OF(Error, run(generated.faulty)),
+                    line_of(generated.faulty, generated.guilty + "\n") + "work-", generated.guilty);
     }
 }

@@ -5,7 +5,7 @@
 namespace {
 
 struct TwoQueues : Checked {
-    const Queue first = context.queue(), second = context.make_queue();
+    const Queue first = context.queue(), second = context.make_queue(QueueOptions().manual_order().name("second"));
     const Kernel put = kernel("put"), ints = kernel("ints");
     const Buffer<int> b = numbers(4 * n), y = numbers(), z = numbers();
 
@@ -23,7 +23,24 @@ TEST_CASE_METHOD(TwoQueues, "checker: a read that nothing orders after a launch 
         write_on(second);
         b.to_vector();
     }
-    CHECK_NAMES(warning(), "put", "read", "the default queue", "on queue ", "after(");
+    CHECK_NAMES(warning(), "put", "read", "the default queue", "on queue 'second'", "after(");
+}
+
+TEST_CASE_METHOD(TwoQueues, "checker: queues that are ordered by data need no events, and pass their order on") {
+    SKIP_ON_SLOW_DRIVERS();
+    const Queue third = context.make_queue(QueueOptions().out_of_order(offers_out_of_order(context.device())));
+    write_on(third);
+    write_on(third);
+    CHECK(b.get(0) == value);
+    write_on(third);
+    const Event copied = ints.enqueue(n, b, y, how::copy, 0, 0);
+    b.fill(0, on(second).after(copied));
+    CHECK(warnings().empty());
+    y.name("halo");
+    context.finish();
+    y.fill(1, on(third));
+    y.get(0, on(second));
+    CHECK_NAMES(warning(), "the read ('halo') on queue 'second'", "the fill ('halo') on queue ");
 }
 
 TEST_CASE_METHOD(TwoQueues, "checker: a write after a read, and after a write, need an order too") {
@@ -117,7 +134,7 @@ TEST_CASE_METHOD(TwoQueues, "checker: a launch is not blamed for what it would d
 TEST_CASE_METHOD(TwoQueues, "checker: an out-of-order queue orders only through events and barriers") {
     SKIP_ON_SLOW_DRIVERS();
     SKIP_UNLESS(offers_out_of_order(context.device()), "no out-of-order queues");
-    const Queue loose = context.make_queue(QueueOptions().out_of_order());
+    const Queue loose = context.make_queue(QueueOptions().out_of_order().manual_order());
     b.get(0, on(loose).after(write_on(loose)));
     write_on(loose);
     loose.barrier();
@@ -141,7 +158,7 @@ TEST_CASE_METHOD(Checked, "checker: threads that launch one kernel on their own 
     threads.reserve(last.size());
     for (int& result : last) {
         threads.emplace_back([&] {
-            const Queue own = context.make_queue();
+            const Queue own = context.make_queue(QueueOptions().manual_order());
             const Buffer<int> y(context, counting(n));
             for (int i = 0; i < 5; ++i) ints(Launch(n).on(own), x, y, how::accumulate, 0, 0);
             result = y.get(1, on(own));

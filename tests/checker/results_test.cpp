@@ -151,6 +151,13 @@ TEST_CASE_METHOD(Checked, "checker: a dimension too many or too few is named") {
     kernel("rows")({n, 1}, x, y, n, 0, 0);
     kernel_from("kernel void any(global float* y) { y[get_global_id(1) * get_global_size(0) + get_global_id(0)] = 1; }",
                 {}, y.context())(n, y);
+    const Kernel flat = kernel_from(R"(
+        kernel void flat(global float* y, int width, int height) {
+            y[(get_global_id(2) * height + get_global_id(1)) * width + get_global_id(0)] = 1;
+        })",
+                                    {}, context);
+    flat(n, y, n, 1);
+    flat({16, 16}, y, 16, 16);
     CHECK(warnings().empty());
     put({16, 16}, numbers(), 1, 1, 0);
     put({16, 16}, numbers(), 1, 1, 0);

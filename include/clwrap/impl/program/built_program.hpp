@@ -168,11 +168,15 @@ public:
         return copy;
     }
 
-    /// A new object for a kernel. With `may_print` it comes from a variant of the program in which printf evaluates its
-    /// arguments and prints nothing. Null if that cannot be had.
-    Handle<cl_kernel> silent_kernel(ContextState& context, std::string_view kernel_name, bool may_print) {
+    /// A new object for a kernel, from the variant of the program whose text starts with `prefix`. With `silent`,
+    /// printf there evaluates its arguments and prints nothing. Null if that cannot be built.
+    Handle<cl_kernel> variant_kernel(ContextState& context, std::string_view kernel_name, const std::string& prefix,
+                                     bool silent) {
+        const Lock lock(mutex_);
         const std::size_t index = find_kernel(kernel_name);
-        cl_program program = index == npos ? nullptr : may_print ? silent_variant(context) : handle.get();
+        cl_program program = index == npos               ? nullptr
+                             : silent || !prefix.empty() ? variant(context, prefix, silent)
+                                                         : handle.get();
         cl_int code = CL_SUCCESS;
         return Handle<cl_kernel>(
             program != nullptr ? driver().CreateKernel(program, kernels[index].driver_name.c_str(), &code) : nullptr);
@@ -211,6 +215,12 @@ private:
     struct Layout final : Counted {
         std::string type;
         List<StructMember> members;
+    };
+
+    struct Variant final : Counted {
+        std::string prefix;
+        bool silent = false;
+        Handle<cl_program> program;  // Null if it could not be built.
     };
 
     static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
@@ -264,13 +274,28 @@ private:
         return facts;
     }
 
-    /// Null if it cannot be built. The first definition makes a comma expression of any call, even `(printf)(...)`, but
-    /// has no value. The second has one, but needs variadic macros, and would miss a name in parentheses.
-    cl_program silent_variant(const ContextState& context) {
-        const Lock lock(mutex_);
-        if (recipe.units.empty() || std::exchange(tried_silent_variant_, true)) return silent_variant_.get();
-        Recipe::Changes changes{"#undef printf\n#define printf (void)\n", List<std::string>(recipe.units.size()), " -w",
-                                false};
+    /// The last few are kept.
+    cl_program variant(const ContextState& context, const std::string& prefix, bool silent) {
+        const auto is_it = [&](const Ref<Variant>& each) { return each->prefix == prefix && each->silent == silent; };
+        const Ref<Variant>* known = variants_.find_if(is_it);
+        if (known == nullptr) {
+            if (variants_.size() == 16) variants_.erase(variants_.begin());
+            const Ref<Variant> made = new Variant;
+            made->prefix = prefix;
+            made->silent = silent;
+            DriverBuild build =
+                silent ? build_silent(context, prefix) : recipe.build_variant(context, {prefix, {}, " -w"});
+            if (build.code == CL_SUCCESS) made->program = std::move(build.program);
+            known = &variants_.push_back(made);
+        }
+        return (*known)->program.get();
+    }
+
+    /// The first definition makes a comma expression of any call, even `(printf)(...)`, but has no value. The second
+    /// has one, but needs variadic macros, and would miss a name in parentheses.
+    DriverBuild build_silent(const ContextState& context, const std::string& prefix) const {
+        Recipe::Changes changes{prefix + "#undef printf\n#define printf (void)\n",
+                                List<std::string>(recipe.units.size()), " -w", false};
         bool parenthesised = false;
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             changes.suffixes[i] = "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
@@ -278,20 +303,16 @@ private:
                             contains(recipe.units[i].text, "printf )");
         }
         DriverBuild build = recipe.build_variant(context, changes);
-        if (build.code != CL_SUCCESS && !parenthesised) {
-            changes.prefix = "#undef printf\n#define printf(...) ((void)(__VA_ARGS__), 0)\n";
-            build = recipe.build_variant(context, changes);
-        }
-        if (build.code == CL_SUCCESS) silent_variant_ = std::move(build.program);
-        return silent_variant_.get();
+        if (build.code == CL_SUCCESS || parenthesised) return build;
+        changes.prefix = prefix + "#undef printf\n#define printf(...) ((void)(__VA_ARGS__), 0)\n";
+        return recipe.build_variant(context, changes);
     }
 
     std::recursive_mutex mutex_;  // Recursive because a probe writes to the log, whose sink may come back here.
     bool probe_failed_ = false;
     Ref<SourceAnalysis> analysis_;
     bool analysed_ = false;
-    Handle<cl_program> silent_variant_;
-    bool tried_silent_variant_ = false;
+    List<Ref<Variant>> variants_;
     List<Ref<Layout>> layouts_;
 };
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "clwrap/impl/tools/checker/crash_notice.hpp"
 #include "clwrap/impl/tools/checker/launch_check.hpp"
 #include "clwrap/impl/tools/checker/ordering.hpp"
 #include "clwrap/impl/tools/checker/static_checks.hpp"
@@ -24,17 +25,19 @@ public:
         const ByteSet before = ordering_.predecessors(operation);
         lock.unlock();
 
-        Warnings warnings;
+        Findings findings;
         const Ref<PendingCommand> command = new PendingCommand;
         List<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
         const bool is_blocked_now = waits_for_user_event(operation);
-        if (operation.launch != nullptr && !operation.is_empty)
-            check_launch(operation, is_blocked_now, *command, filled, warnings);
+        const bool is_launch = operation.launch != nullptr && !operation.is_empty;
+        const CrashNotice notice(is_launch ? crash_text(*operation.launch, *operation.queue->device) : "");
+        command->queue = name_of(*operation.queue);
+        if (is_launch) check_launch(operation, is_blocked_now, *command, filled, findings);
         if (operation.launch == nullptr && !operation.is_empty) check_transfer(operation, *command);
         // Commands behind user events and on queues that the user has the handle of may be ordered in ways unseen.
         const bool is_visible = !is_blocked_now && !operation.queue->exposed.load();
-        if (is_visible) check_order(*operation.queue, before, *command, warnings);
-        tell(warnings);
+        if (is_visible) check_order(*operation.queue, before, *command, findings);
+        tell(operation, command->launch, findings);
 
         Ref<EventState> event = proceed(operation);
         lock.lock();
@@ -62,13 +65,24 @@ public:
     bool free_memory() override {
         const std::unique_lock<std::recursive_mutex> lock(rehearsal_mutex_, std::try_to_lock);
         bool freed = false;
-        for (std::size_t i = 0; lock && i < scratch_.size(); ++i)
-            freed = (scratch_[i] && scratch_[i]->free_idle()) || freed;
+        for (std::size_t i = 0; lock && i < tools_.size(); ++i)
+            freed = (tools_[i] && tools_[i]->scratch.free_idle()) || freed;
         return freed;
     }
 
 private:
     using Lock = std::unique_lock<std::mutex>;
+
+    struct DeviceTools final : Counted {
+        DeviceTools(ContextState& context, std::size_t device) : scratch(context, device) {}
+        Scratch scratch;
+        AssertionRecord assertions;
+    };
+
+    /// A kernel and a size of its launch, as checksums.
+    struct KernelSize {
+        std::uint64_t kernel, size;
+    };
 
     /// The caller holds the mutex.
     MemoryNotes& notes_of_memory(MemoryObject& memory) {
@@ -85,14 +99,49 @@ private:
         return notes;
     }
 
-    void tell(const Warnings& warnings) {
-        for (const Warning& warning : warnings) {
+    /// The finding that stops a command, or null.
+    const Finding* stopping(const Findings& findings) const noexcept {
+        const bool is_strict = context_.settings.check_strict && !has_error(findings);
+        return first_of(findings, is_strict ? Finding::Kind::warning : Finding::Kind::error);
+    }
+
+    /// Whether a warning with this key would be told.
+    bool is_new(const std::string& key) {
+        const Lock lock(mutex_);
+        return context_.settings.check_strict || !told_.contains(key);
+    }
+
+    /// Logs the findings, and throws the one that stops the command. `rehearsed` is null unless it is such a launch.
+    void tell(const Operation& operation, const Ref<RecordedLaunch>& rehearsed, const Findings& findings) {
+        // A Mapping ends in its destructor, which cannot throw.
+        const Finding* const stop = operation.kind == Operation::Kind::unmap ? nullptr : stopping(findings);
+        for (const Finding& finding : findings) {
+            if (finding.kind == Finding::Kind::note) context_.log.write(LogLevel::debug, {finding.message});
             Lock lock(mutex_);
-            if (told_.contains(warning.key)) continue;
-            told_.push_back(warning.key);
+            if (&finding == stop || finding.key.empty() || told_.contains(finding.key)) continue;
+            told_.push_back(finding.key);
             lock.unlock();
-            context_.log.alert({warning.message});
+            context_.log.alert({finding.message, finding.details});
         }
+        if (stop == nullptr) return;
+        if (rehearsed && operation.launch->kernel.facts.prints) print(*operation.launch, *rehearsed);
+        throw_error(stop->code, {stop->message, "; the ", operation.launch != nullptr ? "launch" : operation.name,
+                                 " has not run", stop->details});
+    }
+
+    /// Rehearses a launch that is being stopped once more with its printf, which may tell the user why.
+    void print(const KernelLaunch& launch, RecordedLaunch& recorded) {
+        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        DeviceTools& tools = tools_for(recorded.device_index);
+        recorded.kernel = KernelVariants(launch, tools.scratch, tools.assertions).printing(recorded.may_run_in_parts);
+        if (recorded.kernel) const Rehearsal once(tools.scratch, recorded);
+    }
+
+    static std::string crash_text(const KernelLaunch& launch, const DeviceState& device) {
+        if (device.type != DeviceType::cpu) return {};
+        return join({"clwrap: the process has crashed during a launch of ", launch.kernel.signature.to_string(), " on ",
+                     launch.range.global.text(launch.range.dimensions),
+                     " work-items; look for an access far outside its arguments\n"});
     }
 
     bool waits_for_user_event(const Operation& operation) {
@@ -114,15 +163,16 @@ private:
             const MemoryNotes& notes = notes_of_memory(*use.memory);
             const ByteSet bytes(use.region);
             command.footprints.push_back({notes.id, use.writes ? bytes : ByteSet(), use.reads ? bytes : ByteSet(), npos,
-                                          0, join({"the ", operation.name}), operation.name});
+                                          0, join({"the ", operation.name, name_suffix(use.memory)}), operation.name});
             for (const MemoryNotes::Mapped& mapped : notes.mappings) {
                 if (operation.kind == Operation::Kind::map || operation.kind == Operation::Kind::unmap ||
                     !(use.reads || use.writes))
                     break;
                 if ((mapped.writes || use.writes) && !mapped.bytes.within(bytes).empty())
-                    throw_error(CL_INVALID_OPERATION,
-                                {"the ", operation.name, " of ", operation.bytes,
-                                 " bytes uses memory that is mapped; let the Mapping go first, or call its unmap()"});
+                    throw_error(
+                        CL_INVALID_OPERATION,
+                        {"the ", operation.name, " of ", operation.bytes, " bytes uses memory", name_suffix(use.memory),
+                         " that is mapped; let the Mapping go first, or call its unmap()"});
             }
         }
     }
@@ -156,11 +206,11 @@ private:
     // Launches.
 
     void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
-                      Warnings& warnings) {
+                      Findings& findings) {
         KernelLaunch& launch = *operation.launch;
         KernelState& kernel = launch.kernel;
         start_notes(kernel);
-        if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, warnings);
+        if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, findings);
         for (const MemoryUse& use : operation.uses) filled.push_back(ByteSet(use.region));
         refuse_mapped_arguments(launch);
 
@@ -170,11 +220,12 @@ private:
             launch.may_wait = false;
         }
         if (is_blocked_now) launch.may_wait = false;
-        if (obstacle.empty()) obstacle = rehearse(operation, command, filled, warnings);
-        if (!obstacle.empty())
-            warn(warnings, kernel, npos, "rehearsal",
-                 {"the launch cannot be rehearsed, because ", obstacle,
-                  "; it gets only the checks that need no rehearsal"});
+        if (obstacle.empty()) obstacle = rehearse(operation, command, filled, findings);
+        if (obstacle.empty()) return;
+        warn(
+            findings, launch, npos, "rehearsal",
+            {"the launch cannot be rehearsed, because ", obstacle, "; it gets only the checks that need no rehearsal"});
+        findings.back().kind = Finding::Kind::limit;
     }
 
     void start_notes(KernelState& kernel) {
@@ -184,6 +235,7 @@ private:
         kernel.notes = notes;
         const bool has_source = kernel.program && !kernel.program->recipe.units.empty();
         notes->identity = join({has_source ? kernel.program->identity() : "", kernel.signature.to_string()});
+        notes->has_assertions = has_source && has_assertions(kernel.program->recipe);
     }
 
     std::string obstacle_to(const KernelLaunch& launch) const {
@@ -251,33 +303,80 @@ private:
             const MemoryUse use = use_of(launch.arguments[i]);
             if (use.memory == nullptr || use.region.bytes == 0) continue;
             for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
-                if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch.kernel, i);
+                if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch, i);
             }
         }
     }
 
-    [[noreturn]] static void throw_mapped(const KernelState& kernel, std::size_t index) {
+    [[noreturn]] static void throw_mapped(const KernelLaunch& launch, std::size_t index) {
         throw_error(
             CL_INVALID_OPERATION,
-            {kernel.subject(index),
+            {subject_of(launch, index),
              " is mapped, and the host or the kernel writes to it; let the Mapping go first, or call its unmap()"});
     }
 
-    Scratch& scratch_for(std::size_t device) {
-        if (scratch_.size() <= device) scratch_.resize(device + 1);
-        if (!scratch_[device]) scratch_[device] = new Scratch(context_, device);
-        return *scratch_[device];
+    DeviceTools& tools_for(std::size_t device) {
+        if (tools_.size() <= device) tools_.resize(device + 1);
+        if (!tools_[device]) tools_[device] = new DeviceTools(context_, device);
+        return *tools_[device];
+    }
+
+    static KernelSize size_of_launch(const KernelLaunch& launch, const RecordedLaunch& recorded) {
+        const Range& range = launch.range;
+        std::string size = join({range.global.text(3), " in ", range.has_local ? range.local.text(3) : ""});
+        for (const RecordedLaunch::Passed& passed : recorded.arguments) {
+            if (passed.region == npos) append(size, {" ", passed.size});
+        }
+        return {checksum(notes_of(launch.kernel).identity), checksum(size)};
+    }
+
+    /// Rehearses a launch. The first of each size gets the checks that take longer: a simulation, and for a kernel that
+    /// could notice it, a variant whose halves run apart.
+    std::string examine(const KernelLaunch& launch, RecordedLaunch& recorded, List<WorkingCopy::Written>& written,
+                        Findings& findings) {
+        constexpr std::size_t most_variants = 4;  // Each takes a build.
+        DeviceTools& tools = tools_for(recorded.device_index);
+        KernelVariants variants(launch, tools.scratch, tools.assertions);
+        if (variants.silent() == nullptr) return "it could not be built without its printf";
+        if (notes_of(launch.kernel).has_assertions && !variants.checks_assertions()) {
+            warn(findings, launch, npos, "assertions",
+                 {"its assertions are not checked, because the driver cannot build them"});
+            findings.back().kind = Finding::Kind::limit;
+        }
+
+        const KernelSize size = size_of_launch(launch, recorded);
+        std::size_t other_sizes = 0;
+        bool is_first = true;
+        for (const KernelSize& known : sizes_) {
+            other_sizes += known.kernel == size.kernel ? 1U : 0U;
+            is_first = is_first && (known.kernel != size.kernel || known.size != size.size);
+        }
+        const std::size_t group = launch.range.has_local ? launch.range.local.product() : 1;
+        const bool parts_need_variant = is_first && other_sizes < most_variants && !recorded.may_run_in_parts &&
+                                        has_separate_parts(launch) && launch.range.global.product() > group &&
+                                        variants.for_parts() != nullptr;
+        recorded.may_run_in_parts = recorded.may_run_in_parts || parts_need_variant;
+        recorded.kernel = retained(parts_need_variant ? variants.for_parts() : variants.silent());
+
+        const auto would_tell = [this](const std::string& key) { return is_new(key); };
+        LaunchCheck check(launch, recorded, tools.scratch, variants, findings, would_tell);
+        if (is_first && !check.simulate()) return {};
+        std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr);
+        written.swap(check.written);
+        recorded.has_run = check.has_run;
+        if (is_first && stopping(findings) == nullptr) {
+            if (sizes_.size() == 4096) sizes_.erase(sizes_.begin());
+            sizes_.push_back(size);
+        }
+        return obstacle;
     }
 
     /// Returns the obstacle, if one turns up.
     std::string rehearse(const Operation& operation, PendingCommand& command, List<ByteSet>& filled,
-                         Warnings& warnings) {
+                         Findings& findings) {
         KernelLaunch& launch = *operation.launch;
         KernelState& kernel = launch.kernel;
         const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-        Handle<cl_kernel>& silent = notes_of(kernel).silent_kernel;
-        if (!silent) silent = kernel.program->silent_kernel(context_, kernel.signature.name, kernel.facts.prints);
-        if (!silent) return "it could not be built without its printf";
         const LaunchRecorder recorder(launch, *operation.queue);
         if (!recorder.obstacle.empty()) return recorder.obstacle;
         const List<Ref<Region>>& regions = recorder.recorded->regions;
@@ -292,34 +391,35 @@ private:
             mappings[i] = notes.mappings;
         }
 
-        LaunchCheck check(launch, *recorder.recorded, warnings);
-        std::string obstacle = check.run(scratch_for(operation.queue->device_index));
-        if (check.written.size() != regions.size()) return obstacle;
+        List<WorkingCopy::Written> written;
+        std::string obstacle = examine(launch, *recorder.recorded, written, findings);
+        if (!obstacle.empty() || !recorder.recorded->has_run) return obstacle;
         launch.rehearsed = true;
         command.launch = recorder.recorded;
+        if (has_error(findings)) return {};
         filled.assign(filled.size(), {});
         for (std::size_t i = 0; i < regions.size(); ++i) {
             const Region& region = *regions[i];
             const ByteSet extent(recorder.regions[i].region);
-            const Footprint footprint{
-                region.memory_id,
-                check.written[i].surely.moved(0, region.offset),
-                extent,
-                i,
-                region.offset,
-                join({kernel.signature.name, " (", kernel.argument_name(region.first_argument), ")"}),
-                join({notes_of(kernel).identity, " ", region.first_argument})};
+            const Footprint footprint{region.memory_id,
+                                      written[i].surely.moved(0, region.offset),
+                                      extent,
+                                      i,
+                                      region.offset,
+                                      join({kernel.signature.name, " (", kernel.argument_name(region.first_argument),
+                                            name_suffix(recorder.regions[i].memory), ")"}),
+                                      join({notes_of(kernel).identity, " ", region.first_argument})};
             for (const MemoryNotes::Mapped& mapped : mappings[i]) {
                 if (!mapped.bytes.within(footprint.written).empty() ||
                     (mapped.writes && reads(command.launch, footprint, mapped.bytes)))
-                    throw_mapped(kernel, region.first_argument);
+                    throw_mapped(launch, region.first_argument);
             }
             command.footprints.push_back(footprint);
             // With atomics, the real run may write other bytes than the rehearsals did.
             const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();
             for (std::size_t k = 0; k < filled.size(); ++k) {
                 if (operation.uses[k].memory == recorder.regions[i].memory)
-                    filled[k] = filled[k].with(may_vary ? extent : check.written[i].possibly.moved(0, region.offset));
+                    filled[k] = filled[k].with(may_vary ? extent : written[i].possibly.moved(0, region.offset));
             }
         }
         return {};
@@ -335,44 +435,47 @@ private:
         ByteSet& unread = launch->regions[footprint.region]->unread;
         const ByteSet contended = footprint.read.within(bytes).without(unread);
         if (contended.empty()) return false;
-        Rehearsal rehearsal(scratch_for(launch->device_index), *launch, footprint.region,
+        Rehearsal rehearsal(tools_for(launch->device_index).scratch, *launch, footprint.region,
                             contended.moved(footprint.offset, 0));
         if (Examination(rehearsal).reads_varied(footprint.region)) return rehearsal.status() == CL_SUCCESS;
         unread = unread.with(contended);
         return false;
     }
 
-    std::string queue_name(std::uint64_t number) const {
-        return number == context_.default_queue.load()->number ? "the default queue" : join({"queue ", number});
+    std::string name_of(const QueueState& queue) const {
+        const bool is_default = queue.name.empty() && &queue == context_.default_queue.load();
+        return is_default ? "the default queue" : queue.description();
     }
 
     void check_order(const QueueState& queue, const ByteSet& before, const PendingCommand& command,
-                     Warnings& warnings) {
-        List<std::uint64_t> failed;  // On these queues, a wait that has thrown may have ordered anything.
-        for (const Ref<QueueState>& each : context_.queues()) {
-            if (each->has_failed.load()) failed.push_back(each->number);
-        }
+                     Findings& findings) {
         Lock lock(mutex_);
-        for (const Ref<PendingCommand>& earlier : ordering_.unordered(queue, before)) {
-            if (failed.contains(earlier->queue_number)) continue;
+        const List<Ref<PendingCommand>> unordered = ordering_.unordered(queue, before);
+        lock.unlock();
+        if (unordered.empty()) return;
+        // A wait that has thrown may have ordered anything.
+        for (const Ref<QueueState>& each : context_.queues()) {
+            if (each->has_failed.load()) return;
+        }
+        for (const Ref<PendingCommand>& earlier : unordered) {
+            lock.lock();
+            const Ref<RecordedLaunch> earlier_launch = earlier->launch;
+            lock.unlock();
             for (const Footprint& theirs : earlier->footprints) {
                 for (const Footprint& ours : command.footprints) {
                     if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
                     const std::string key = join({theirs.key, " before ", ours.key});
-                    if (told_.contains(key)) continue;
-                    const Ref<RecordedLaunch> earlier_launch = earlier->launch;
-                    lock.unlock();
+                    if (!is_new(key)) continue;
                     const bool both_write = !ours.written.within(theirs.written).empty();
                     const bool we_read = !both_write && reads(command.launch, ours, theirs.written);
-                    if (both_write || we_read || reads(earlier_launch, theirs, ours.written)) {
-                        warnings.push_back(
-                            {key, join({ours.subject, " on ", queue_name(queue.number), we_read ? " reads" : " writes",
-                                        " bytes that ", theirs.subject, " on ", queue_name(earlier->queue_number),
-                                        both_write || we_read ? " writes" : " reads", ", and nothing orders the two",
-                                        earlier->queue_number == queue.number ? " on this out-of-order queue" : "",
-                                        "; pass the event of the earlier one to after()"})});
-                    }
-                    lock.lock();
+                    if (!both_write && !we_read && !reads(earlier_launch, theirs, ours.written)) continue;
+                    findings.push_back(
+                        {Finding::Kind::warning, key,
+                         join({ours.subject, " on ", command.queue, we_read ? " reads" : " writes", " bytes that ",
+                               theirs.subject, " on ", earlier->queue, both_write || we_read ? " writes" : " reads",
+                               ", and nothing orders the two",
+                               earlier->order_key == queue.number ? " on this out-of-order queue" : "",
+                               "; under manual order, pass the event of the earlier one to after()"})});
                 }
             }
         }
@@ -381,8 +484,9 @@ private:
     ContextState& context_;
     std::atomic<bool> has_unseen_waits_{false};  // Through a wrapped event, or the handle of a queue.
 
-    std::recursive_mutex rehearsal_mutex_;  // Guards `scratch_` and the silent kernels. It comes before `mutex_`.
-    List<Ref<Scratch>> scratch_;            // For each device.
+    std::recursive_mutex rehearsal_mutex_;  // Guards these two and the kernels' variants. It comes before `mutex_`.
+    List<Ref<DeviceTools>> tools_;          // For each device.
+    List<KernelSize> sizes_;                // Those that have had their first launch.
 
     std::mutex mutex_;  // Guards what follows, and all notes. It is never held while waiting or logging.
     Ordering ordering_;

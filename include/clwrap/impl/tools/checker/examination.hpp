@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "clwrap/impl/tools/checker/rehearsal.hpp"
 
@@ -13,13 +14,14 @@ public:
     using Variation = Rehearsal::Variation;
 
     /// What the runs have shown, beyond the bytes that were written.
-    struct Finding {
+    struct Fault {
         enum class Kind { none, stray_write, stray_read, reads_varied, race };
 
         Kind kind = Kind::none;
         std::size_t region = 0;
         bool is_before = false;  // Of a stray access: the side.
         std::size_t byte = 0;    // Of a stray write, its distance; of a race, the first that differs.
+        Variation variation{};   // One in which a stray access or a read shows.
 
         explicit operator bool() const noexcept { return kind != Kind::none; }
     };
@@ -27,19 +29,19 @@ public:
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
     /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
-    Finding find_fault() {
-        Finding mild;
+    Fault find_fault() {
+        Fault mild;
         unsigned parts = Variation::everything;
-        for (std::size_t filling = 1;; ++filling) {
-            if (const Finding stray = stray_write()) return stray;
-            if (filling == filling_count) break;
+        if (const Fault stray = stray_write({})) return stray;
+        for (std::size_t filling = 1; filling < filling_count; ++filling) {
             const auto order = filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards;
             const ByteSet differing = rehearsal_.run({filling, parts, npos, order}).without(unsteady_);
-            if (differing.empty() || stray_write()) continue;
-            const Finding finding = explain(filling, parts, race_in(differing));
-            if (finding.kind == Finding::Kind::stray_read) return finding;
-            if (finding) parts = Variation::before | Variation::after;
-            if (!mild) mild = finding;
+            if (const Fault stray = stray_write({filling, parts})) return stray;
+            if (differing.empty()) continue;
+            const Fault fault = explain(filling, parts, race_in(differing));
+            if (fault.kind == Fault::Kind::stray_read) return fault;
+            if (fault) parts = Variation::before | Variation::after;
+            if (!mild) mild = fault;
         }
         if (mild || !rehearsal_.has_parts()) return mild;
         const ByteSet differing = rehearsal_.run({0, 0, npos, Rehearsal::Order::first_part_only});
@@ -54,41 +56,55 @@ public:
         return false;
     }
 
+    /// A byte of the results that `variation` changes, and that does not vary by itself.
+    Rehearsal::Spot changed_result(const Variation& variation) {
+        const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
+        if (differing.empty()) return {0, 0, 1};
+        const Fault first = race_in(differing);
+        return {first.region, static_cast<std::int64_t>(first.byte), 1};
+    }
+
 private:
-    Finding stray_write() const {
+    Fault stray_write(const Variation& variation) const {
         for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
             const WorkingCopy& copy = *rehearsal_.copies[i];
-            if (copy.stray_before != npos) return {Finding::Kind::stray_write, i, true, copy.stray_before};
-            if (copy.stray_after != npos) return {Finding::Kind::stray_write, i, false, copy.stray_after};
+            if (copy.stray_before != npos) return {Fault::Kind::stray_write, i, true, copy.stray_before, variation};
+            if (copy.stray_after != npos) return {Fault::Kind::stray_write, i, false, copy.stray_after, variation};
         }
         return {};
     }
 
-    Finding race_in(const ByteSet& differing) const {
+    Fault race_in(const ByteSet& differing) const {
         const std::size_t region = differing.runs().front().first;
-        return {Finding::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
+        return {Fault::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
     }
 
     /// Finds the one of `parts` whose `filling` has changed the results. If there is none, it is `race`.
-    Finding explain(std::size_t filling, unsigned parts, const Finding& race) {
-        if (const Finding alone = find_part(parts, [&](unsigned part, std::size_t region) {
-                return changes_results({filling, part, region});
-            }))
-            return alone;
+    Fault explain(std::size_t filling, unsigned parts, const Fault& race) {
+        Fault fault = find_part(parts, [&](unsigned part, std::size_t region) {
+            return changes_results({filling, part, region});
+        });
+        fault.variation.filling = filling;
+        if (fault) return fault;
         if (!unsteady_.empty() || !changes_results({filling, parts & Variation::all_memory})) return race;
         // Fillings may matter only together, as in `a[n] * b[n]`. Then the results come back without one of them.
-        return find_part(parts, [&](unsigned part, std::size_t region) {
+        fault = find_part(parts, [&](unsigned part, std::size_t region) {
             return rehearsal_.run({filling, part, region, Rehearsal::Order::forwards, true}).empty();
         });
+        fault.variation = {filling, Variation::everything};
+        return fault;
     }
 
-    Finding find_part(unsigned parts, FunctionRef<bool(unsigned part, std::size_t region)> matters) {
+    Fault find_part(unsigned parts, FunctionRef<bool(unsigned part, std::size_t region)> matters) {
         for (const unsigned part : {Variation::after, Variation::before, Variation::varied}) {
             const bool is_stray = part != Variation::varied;
             for (std::size_t i = 0; i < rehearsal_.copies.size() && (parts & part) != 0; ++i) {
                 if ((is_stray || rehearsal_.copies[i]->has_varied()) && matters(part, i))
-                    return {is_stray ? Finding::Kind::stray_read : Finding::Kind::reads_varied, i,
-                            part == Variation::before};
+                    return {is_stray ? Fault::Kind::stray_read : Fault::Kind::reads_varied,
+                            i,
+                            part == Variation::before,
+                            0,
+                            {0, part, i}};
             }
         }
         return {};

@@ -94,6 +94,31 @@ kernel void list_edges(global const V* input, global const V* reference, global 
     }
 }
 
+// `numbers` holds the offset and the size of each floating-point number in an element. `found` gets the lowest offset
+// of a NaN, as a count of elements (0), and in a second run with that `only` element, the index in `numbers` (1).
+kernel void find_nan(global const V* work, uint start, uint elements, uint size, global const uint2* numbers, uint count,
+                     uint only, volatile global uint* found) {
+    uint element = only == ~0u ? get_global_id(0) : only;
+    for (uint i = 0; i < count && element < elements; ++i) {
+        global const uchar* bytes = (global const uchar*)(work + start) + (size_t)element * size + numbers[i].x;
+        uint width = numbers[i].y, top = 0, rest = 0;
+        for (uint k = 0; k < width; ++k) {
+            rest |= top & 255u;
+            top = top >> 8 | (uint)bytes[k] << 24;
+        }
+        uint infinity = width == 2 ? 0x7C000000u : width == 4 ? 0x7F800000u : 0x7FF00000u;
+        if (((top & 0x7FFFFFFFu) | (rest != 0)) <= infinity) continue;
+        if (only == ~0u) { LOWER(0, element); } else { LOWER(1, i); }
+    }
+}
+
+kernel void find_address(global ulong* buffer) { if (get_global_id(0) == 0) *buffer = (size_t)buffer; }
+
+kernel void find_group(global uint* sizes) {
+    if ((get_global_id(0) | get_global_id(1) | get_global_id(2)) != 0) return;
+    for (uint d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
+}
+
 kernel void fill_local(volatile local uint* memory, uint count, uint value) {
     for (uint i = get_local_id(0); i < count; i += get_local_size(0)) memory[i] = value;
 }

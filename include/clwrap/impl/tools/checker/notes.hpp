@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "clwrap/impl/kernel/kernel_state.hpp"
+#include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/tools/checker/byte_set.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -25,7 +25,11 @@ struct MemoryNotes final : ObserverNotes {
 /// What the checker knows of one kernel.
 struct KernelNotes final : ObserverNotes {
     std::string identity;  // The same for all objects of this kernel.
-    Handle<cl_kernel> silent_kernel;
+    bool has_assertions = false;
+    // See KernelVariants.
+    Handle<cl_kernel> rehearsed;
+    std::string prefix;         // What the text of its program starts with.
+    std::string record_prefix;  // That of the AssertionRecord which it was made for.
 };
 
 /// The commands that have ended when an event has, by their numbers in Ordering.
@@ -33,19 +37,53 @@ struct EventNotes final : ObserverNotes {
     ByteSet commands;
 };
 
-/// Something that may be intended. It is told once for each `key`.
-struct Warning {
+/// Something that the checker has to say about a command.
+struct Finding {
+    enum class Kind {
+        error,    // It stops the command.
+        warning,  // It is told once for each `key`, or under check_strict() it stops the command.
+        limit,    // What the checker cannot do. It is told once for each `key`.
+        note,     // For the debug log.
+    };
+
+    Kind kind;
     std::string key, message;
+    std::string details{};  // Further lines.
+    cl_int code = CL_INVALID_OPERATION;
 };
-using Warnings = List<Warning>;
+using Findings = List<Finding>;
+
+/// The first finding of a kind, or null.
+inline const Finding* first_of(const Findings& findings, Finding::Kind kind) noexcept {
+    for (const Finding& finding : findings) {
+        if (finding.kind == kind) return &finding;
+    }
+    return nullptr;
+}
+
+inline bool has_error(const Findings& findings) noexcept { return first_of(findings, Finding::Kind::error) != nullptr; }
 
 inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
 
+/// " ('halo')" for memory that the user has named; else empty.
+inline std::string name_suffix(const MemoryObject* memory) {
+    return memory == nullptr || memory->name.empty() ? "" : join({" ('", memory->name, "')"});
+}
+
+/// How a message about parameter `index` starts, or with npos one about the whole launch.
+inline std::string subject_of(const KernelLaunch& launch, std::size_t index) {
+    if (index == npos) return join({launch.kernel.signature.to_string(), ":"});
+    return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]).memory)});
+}
+
+inline std::string key_of(const KernelState& kernel, std::size_t index, const char* kind) {
+    return join({notes_of(kernel).identity, " ", index, " ", kind});
+}
+
 /// Adds a warning of some `kind` about parameter `index`, or with npos about the whole launch.
-inline void warn(Warnings& warnings, const KernelState& kernel, std::size_t index, const char* kind, Pieces message) {
-    warnings.push_back({join({notes_of(kernel).identity, " ", index, " ", kind}),
-                        join({index == npos ? join({kernel.signature.to_string(), ":"}) : kernel.subject(index), " ",
-                              join(message)})});
+inline void warn(Findings& findings, const KernelLaunch& launch, std::size_t index, const char* kind, Pieces message) {
+    findings.push_back({Finding::Kind::warning, key_of(launch.kernel, index, kind),
+                        join({subject_of(launch, index), " ", join(message)})});
 }
 
 }  // namespace detail

@@ -23,25 +23,28 @@ struct Footprint {
 /// A command that the host does not know to have ended.
 struct PendingCommand final : Counted {
     std::size_t number = 0;
-    std::uint64_t queue_number = 0;
+    std::string queue;            // For messages.
+    std::uint64_t order_key = 0;  // See Ordering::order_key().
     List<Footprint> footprints;
     Ref<RecordedLaunch> launch;  // Null for a transfer, and for a launch that is not among the newest.
 };
 
 /// Which commands are ordered after which, by their queues, their events and the user's waits. The checker's own waits
 /// are not told to it, so they hide nothing. Commands are numbered from 1, and a ByteSet holds their numbers.
+///
+/// Only a queue with manual order can lack an event. All others count as one in-order queue.
 class Ordering {
 public:
     /// The commands that have ended before `operation` starts.
     ByteSet predecessors(const Operation& operation) {
-        const QueueOrder& queue = order_of(operation.queue->number);
+        const QueueOrder& queue = order_of(*operation.queue);
         const bool waits_for_all =
-            !operation.queue->out_of_order ||
+            !is_loose(*operation.queue) ||
             ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
              operation.waits.empty());
         ByteSet before = waits_for_all ? queue.all : queue.before_barrier;
-        for (const Event& event : operation.waits) {
-            const EventState& state = Internals::state(event);
+        for (std::size_t i = operation.added_waits; i < operation.waits.size(); ++i) {
+            const EventState& state = Internals::state(operation.waits[i]);
             // Whoever ends a user event or a wrapped one may have waited for anything.
             if (!state.notes || state.context.get() != operation.context) return {0, last_number_ + 1};
             before = before.with(static_cast<const EventNotes&>(*state.notes).commands);
@@ -53,7 +56,7 @@ public:
     List<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
         List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
-            if (!contains(before, *command) && (queue.out_of_order || command->queue_number != queue.number))
+            if (!contains(before, *command) && (is_loose(queue) || command->order_key != order_key(queue)))
                 found.push_back(command);
         }
         return found;
@@ -65,7 +68,7 @@ public:
         // What has ended counts as a predecessor of everything, which keeps the sets short.
         const ByteSet done =
             before.with({0, pending_.empty() ? number : pending_.front()->number}).with({number, number + 1});
-        QueueOrder& queue = order_of(operation.queue->number);
+        QueueOrder& queue = order_of(*operation.queue);
         queue.all = queue.all.with(done);
         if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
         if (event != nullptr) {
@@ -81,7 +84,7 @@ public:
         if (operation.mode == Operation::Mode::blocking) return forget(done);
         if (!command) return;
         command->number = number;
-        command->queue_number = operation.queue->number;
+        command->order_key = order_key(*operation.queue);
         pending_.push_back(command);
         if (pending_.size() > most_pending) pending_.erase(pending_.begin());
         // A recorded launch keeps its buffers alive.
@@ -94,15 +97,18 @@ public:
         if (pending_.empty()) queues_.clear();
     }
 
-    void forget(const QueueState& queue) { forget(ByteSet(order_of(queue.number).all)); }
+    void forget(const QueueState& queue) { forget(ByteSet(order_of(queue).all)); }
 
 private:
     static constexpr std::size_t most_pending = 256, most_launches = 16;
 
     struct QueueOrder {
-        std::uint64_t queue_number;
+        std::uint64_t order_key;
         ByteSet all, before_barrier;
     };
+
+    static std::uint64_t order_key(const QueueState& queue) noexcept { return queue.manual_order ? queue.number : 0; }
+    static bool is_loose(const QueueState& queue) noexcept { return queue.manual_order && queue.out_of_order; }
 
     static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
         const auto holds_it = [&](const ByteSet::Run& run) {
@@ -122,11 +128,11 @@ private:
         return false;
     }
 
-    QueueOrder& order_of(std::uint64_t queue_number) {
-        for (QueueOrder& queue : queues_) {
-            if (queue.queue_number == queue_number) return queue;
+    QueueOrder& order_of(const QueueState& queue) {
+        for (QueueOrder& order : queues_) {
+            if (order.order_key == order_key(queue)) return order;
         }
-        queues_.push_back({queue_number, {}, {}});
+        queues_.push_back({order_key(queue), {}, {}});
         return queues_.back();
     }
 

@@ -22,6 +22,7 @@ struct Region final : Counted {
     std::size_t reach = 0;         // From its start, the bytes that an index as large as the launch can touch.
     Element element;               // As the kernel sees it.
     std::string meaningful{'\1'};  // For each byte of an element, whether it is data and not padding.
+    List<cl_uint> real_numbers;    // In an element, if NaNs are looked for.
     ByteSet varied;                // From its start, the bytes that get fillings in place of their contents.
     ByteSet unread;                // In its MemoryObject, the bytes that the results are known not to depend on.
     bool is_write_only = false;
@@ -41,12 +42,14 @@ struct RecordedLaunch final : Counted {
         std::size_t size = 0;  // Of the value, of the local memory, or of its part of the region.
         std::size_t region = npos, offset = 0;
         Handle<cl_sampler> sampler;
+        List<cl_uint> real_numbers;  // In `value`, if NaNs are looked for.
     };
 
     Handle<cl_kernel> kernel;
-    std::size_t device_index = 0, largest_group = 1;
+    std::size_t device_index = 0, largest_group = 1;  // See KernelLimits::most_chosen.
     Range range{};
     bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
+    bool has_run = false;               // It has been rehearsed to the end.
     bool uses_reusable_memory = false;  // The user or a pool may put it to another use once its buffer has gone.
     List<Passed> arguments;
     List<Ref<Region>> regions;
@@ -67,21 +70,42 @@ inline std::string meaningful_bytes(const Element& element, const List<StructMem
     return mask;
 }
 
-/// Makes a RecordedLaunch, but for the ids and the varied bytes of its regions.
+/// The offset and the size of each floating-point number in `element`, one after the other.
+inline List<cl_uint> real_numbers(const Element& element, const List<StructMember>& members) {
+    List<cl_uint> numbers;
+    const auto add = [&](std::size_t offset, const Element& part) {
+        if (!part.is_built_in() || is_integer(part.scalar)) return;
+        const std::size_t size = size_of(part.scalar), count = part.width == 3 ? 3 : part.size / size;
+        for (std::size_t i = 0; i < count; ++i) {
+            numbers.push_back(static_cast<cl_uint>(offset + i * size));
+            numbers.push_back(static_cast<cl_uint>(size));
+        }
+    };
+    add(0, element);
+    for (const StructMember& member : members) {
+        for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
+    }
+    return numbers;
+}
+
+/// Whether parts of a launch may run one after the other, if they get the ids and sizes of the whole. With atomics,
+/// work-items may wait for those that usually run earlier.
+inline bool has_separate_parts(const KernelLaunch& launch) {
+    return !launch.kernel.facts.uses_atomics &&
+           (launch.may_choose_groups() || (launch.range.has_local && !is_uneven(launch.range)));
+}
+
+/// Makes a RecordedLaunch, but for its kernel, and for the ids and the varied bytes of its regions.
 class LaunchRecorder {
 public:
     LaunchRecorder(const KernelLaunch& launch, const QueueState& queue)
         : launch_(launch), kernel_(launch.kernel), uses_(launch.arguments.size()) {
         RecordedLaunch& made = *recorded;
-        made.kernel = retained(notes_of(kernel_).silent_kernel.get());
         made.device_index = queue.device_index;
-        made.largest_group = kernel_.limits[queue.device_index].max_group;
+        made.largest_group = kernel_.limits[queue.device_index].most_chosen;
         made.range = launch.range;
         made.may_choose_groups = launch.may_choose_groups();
-        // With atomics, work-items may wait for those that usually run earlier.
-        made.may_run_in_parts = !kernel_.facts.uses_atomics &&
-                                (launch.may_split() ||
-                                 (launch.range.has_local && !kernel_.facts.notices_range && !is_uneven(launch.range)));
+        made.may_run_in_parts = has_separate_parts(launch) && (launch.may_split() || !kernel_.facts.notices_range);
         made.may_use_local_memory = !kernel_.facts.notices_groups.empty();
         made.arguments = List<RecordedLaunch::Passed>(uses_.size());
         for (std::size_t i = 0; i < uses_.size(); ++i) take(i);
@@ -112,6 +136,10 @@ private:
             passed.size = native.size;
             if (native.value != nullptr) passed.value.assign(static_cast<const char*>(native.value), native.size);
             if (const SamplerState* sampler = sampler_in(argument)) passed.sampler = retained(sampler->handle.get());
+            if (kernel_.context->settings.check_nan &&
+                kernel_.signature.parameters[index].space == AddressSpace::none &&
+                element_of_argument(index).size == passed.value.size())
+                passed.real_numbers = real_numbers(element_of_argument(index), members_of_argument(index));
         }
     }
 
@@ -163,6 +191,11 @@ private:
         return wanted.scalar != Scalar::untyped ? wanted : launch_.arguments[index].type.element();
     }
 
+    List<StructMember> members_of_argument(std::size_t index) const {
+        if (kernel_.parameters[index].rule.element.scalar != Scalar::structure) return {};
+        return kernel_.program->members_of(*kernel_.context, base_type(kernel_.signature.parameters[index]));
+    }
+
     std::size_t reach_of(const Element& element) const noexcept {
         Triple ids = launch_.range.global;
         for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] += launch_.range.offset.at[axis];
@@ -178,12 +211,9 @@ private:
         }
         if (image == nullptr) {
             region.element = element_of_argument(index);
-            const bool is_struct = kernel_.parameters[index].rule.element.scalar == Scalar::structure;
-            const List<StructMember> none;
-            region.meaningful = meaningful_bytes(
-                region.element, is_struct ? kernel_.program->members_of(*kernel_.context,
-                                                                        base_type(kernel_.signature.parameters[index]))
-                                          : none);
+            const List<StructMember> members = members_of_argument(index);
+            region.meaningful = meaningful_bytes(region.element, members);
+            if (kernel_.context->settings.check_nan) region.real_numbers = real_numbers(region.element, members);
             return;
         }
         region.reach = 0;
@@ -193,6 +223,7 @@ private:
                                                                         : Scalar::u8,
                                   1);
         region.element.size = static_cast<std::uint32_t>(image->pixel);
+        if (kernel_.context->settings.check_nan) region.real_numbers = real_numbers(region.element, {});
         region.geometry = image->geometry;
         region.format = {image->format.order, image->format.type};
         region.image_flags = flags_for(image->access);

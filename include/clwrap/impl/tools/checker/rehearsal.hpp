@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
 #include "clwrap/impl/tools/checker/working_copy.hpp"
 
@@ -27,6 +29,19 @@ public:
         bool inverted = false;  // All other parts of all regions get the filling.
     };
 
+    /// Some bytes in or near a region.
+    struct Spot {
+        std::size_t region = 0;
+        std::int64_t offset = 0;  // From its start.
+        std::size_t size = 0;
+    };
+
+    /// Bytes of a region's copy, counted as WorkingCopy::origin() is, that get zeros whatever the variation.
+    struct Cleared {
+        std::size_t region;
+        ByteSet bytes;
+    };
+
     /// If `varied_region` is not npos, that region's varied bytes are `varied`.
     Rehearsal(Scratch& scratch, const RecordedLaunch& launch, std::size_t varied_region = npos,
               const ByteSet& varied = {})
@@ -34,17 +49,8 @@ public:
         for (const Ref<Region>& region : launch.regions)
             copies.push_back(new WorkingCopy(scratch, *region, copies.size() == varied_region ? varied : region->varied,
                                              copies.size()));
-        for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
-            const RecordedLaunch::Passed& passed = launch.arguments[i];
-            cl_mem memory =
-                passed.region != npos ? copies[passed.region]->argument(passed.offset, passed.size) : nullptr;
-            if (!scratch.ok()) return;
-            scratch.note(memory != nullptr
-                             ? driver().SetKernelArg(launch.kernel.get(), i, sizeof(cl_mem), &memory)
-                             : driver().SetKernelArg(launch.kernel.get(), i, passed.size,
-                                                     passed.value.empty() ? nullptr : passed.value.data()));
-            refused = !scratch.ok();
-        }
+        use_kernel(launch.kernel.get());
+        if (!scratch.ok()) return;
         cut_range();
         run({});
         for (const Ref<WorkingCopy>& copy : copies) copy->keep_as_reference();
@@ -60,25 +66,66 @@ public:
     cl_int status() const noexcept { return scratch_.status(); }
     bool has_parts() const noexcept { return parts_.size() > 1; }
 
+    /// Later runs are of `kernel`, which has the same parameters and outlives them.
+    void use_kernel(cl_kernel kernel) {
+        kernel_ = kernel;
+        for (cl_uint i = 0; i < launch_.arguments.size(); ++i) {
+            const RecordedLaunch::Passed& passed = launch_.arguments[i];
+            cl_mem memory =
+                passed.region != npos ? copies[passed.region]->argument(passed.offset, passed.size) : nullptr;
+            if (!scratch_.ok()) return;
+            scratch_.note(memory != nullptr
+                              ? driver().SetKernelArg(kernel, i, sizeof(cl_mem), &memory)
+                              : driver().SetKernelArg(kernel, i, passed.size,
+                                                      passed.value.empty() ? nullptr : passed.value.data()));
+            refused = !scratch_.ok();
+        }
+    }
+
+    /// What `spot` holds after only `parts` of the launch have run.
+    std::string sample(const Spot& spot, const Variation& variation, const List<Range>& parts,
+                       const Cleared& cleared = {npos, {}}) {
+        prepare(variation, cleared);
+        for (const Range& part : parts) {
+            const bool is_whole = part.global == launch_.range.global;
+            enqueue(is_whole ? launch_.range : part, variation, !is_whole && !part.has_local);
+        }
+        return copies[spot.region]->read(spot.offset, spot.size);
+    }
+
+    /// The first NaN that the last run has left in memory that it may have written; of size 0 if there is none.
+    Spot first_nan() {
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            const ByteSet::Run found = copies[i]->region.is_const ? ByteSet::Run{} : copies[i]->first_nan();
+            if (found.end != 0) return {i, static_cast<std::int64_t>(found.first), found.end - found.first};
+        }
+        return {};
+    }
+
+    /// Whether any argument holds a NaN before the launch.
+    bool had_nan() {
+        prepare({}, {npos, {}});
+        bool found = false;
+        for (const Ref<WorkingCopy>& copy : copies) found = found || copy->first_nan().end != 0;
+        for (const RecordedLaunch::Passed& passed : launch_.arguments)
+            found = found || scratch_.has_nan(passed.value, passed.real_numbers);
+        return found;
+    }
+
+    /// Whether the bytes of one floating-point number are a NaN.
+    bool is_nan(const std::string& number) {
+        return scratch_.has_nan(number, {0, static_cast<cl_uint>(number.size())});
+    }
+
     /// Returns the regions whose results differ from those of the first run.
     ByteSet run(const Variation& variation) {
-        const auto filling_of = [&](unsigned part, std::size_t region) {
-            const bool is_named =
-                (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
-            return is_named != variation.inverted ? variation.filling : 0;
-        };
-        for (std::size_t i = 0; i < copies.size(); ++i)
-            copies[i]->prepare(
-                {filling_of(Variation::before, i), filling_of(Variation::after, i), filling_of(Variation::varied, i)});
+        prepare(variation, {npos, {}});
         // So that a lack of memory, which may show only now, is not taken for a crash of the kernel.
         if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
         const std::size_t count = variation.order == Order::first_part_only ? 1 : parts_.size();
-        for (std::size_t i = 0; i < count && scratch_.ok(); ++i) {
-            if (launch_.may_use_local_memory)
-                scratch_.fill_local_memory(static_cast<cl_uint>(
-                    filling_bits(Scalar::structure, filling_of(Variation::local_memory, npos), 0)));
-            enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i]);
-        }
+        for (std::size_t i = 0; i < count; ++i)
+            enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i], variation,
+                    has_parts() && launch_.may_choose_groups);
         ByteSet differing;
         for (std::size_t i = 0; i < copies.size(); ++i) {
             copies[i]->inspect(variation.order == Order::first_part_only);
@@ -88,6 +135,19 @@ public:
     }
 
 private:
+    static std::size_t filling_of(const Variation& variation, unsigned part, std::size_t region) noexcept {
+        const bool is_named = (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
+        return is_named != variation.inverted ? variation.filling : 0;
+    }
+
+    void prepare(const Variation& variation, const Cleared& cleared) {
+        const ByteSet none;
+        for (std::size_t i = 0; i < copies.size(); ++i)
+            copies[i]->prepare({filling_of(variation, Variation::before, i), filling_of(variation, Variation::after, i),
+                                filling_of(variation, Variation::varied, i)},
+                               cleared.region == i ? cleared.bytes : none);
+    }
+
     /// An odd cut also parts neighbours that share an element, as in `t[i / 2]`.
     void cut_range() {
         parts_.assign(1, launch_.range);
@@ -104,17 +164,19 @@ private:
     }
 
     /// Every run has the same groups, so that a driver's vector and scalar code cannot round differently in them.
-    void enqueue(const Range& part) {
+    void enqueue(const Range& part, const Variation& variation, bool chooses_groups) {
+        if (launch_.may_use_local_memory)
+            scratch_.fill_local_memory(static_cast<cl_uint>(
+                filling_bits(Scalar::structure, filling_of(variation, Variation::local_memory, npos), 0)));
         const DeviceState& device = scratch_.device;
         const std::size_t width =
-            (std::min<std::size_t>)(launch_.largest_group, device.type == DeviceType::cpu ? 64 : 256);
+            std::clamp<std::size_t>(launch_.largest_group, 1, device.type == DeviceType::cpu ? 64 : 256);
         Shape shape;
-        if (has_parts() && launch_.may_choose_groups &&
-            (part.global.at[0] >= width || device.quirks.compiles_each_local_size))
+        if (chooses_groups && (part.global.at[0] >= width || device.quirks.compiles_each_local_size))
             shape = {Shape::Kind::groups_and_tails, {{part.global.at[0] >= width ? width : 1, 1, 1}}};
         const Parts launches(part, shape, device);
         for (std::size_t i = 0; i < launches.count && scratch_.ok(); ++i) {
-            const cl_int code = launches.list[i].enqueue(scratch_.queue(), launch_.kernel.get(), 0, nullptr, nullptr);
+            const cl_int code = launches.list[i].enqueue(scratch_.queue(), kernel_, 0, nullptr, nullptr);
             refused = !has_run && code <= CL_INVALID_VALUE;
             has_run = has_run || code == CL_SUCCESS;
             scratch_.note(code);
@@ -123,6 +185,7 @@ private:
 
     Scratch& scratch_;
     const RecordedLaunch& launch_;
+    cl_kernel kernel_ = nullptr;
     List<Range> parts_;
 };
 

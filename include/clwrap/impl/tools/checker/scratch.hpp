@@ -7,7 +7,9 @@
 #include <optional>
 #include <string>
 
+#include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
+#include "clwrap/impl/tools/checker/byte_set.hpp"
 #include "clwrap/impl/tools/checker/kernels.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -17,9 +19,9 @@ namespace detail {
 ///
 /// It keeps the first failure of the driver, and does nothing after that until reset(), so that its user needs to check
 /// only once.
-class Scratch final : public Counted {
+class Scratch {
 public:
-    enum KernelName { prepare, inspect, list_edges, fill_local, kernel_count };
+    enum KernelName { prepare, inspect, list_edges, find_nan, find_address, find_group, fill_local, kernel_count };
 
     /// One argument of those kernels: a buffer, a number, or the bytes of a vector.
     struct Value {
@@ -42,7 +44,8 @@ public:
         if (ok())
             *program_.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &status_);
         if (ok()) note(driver().BuildProgram(program_.get(), 1, &device.id, "-w", nullptr, nullptr));
-        const char* const names[] = {"prepare", "inspect", "list_edges", "fill_local"};
+        const char* const names[] = {"prepare",      "inspect",    "list_edges", "find_nan",
+                                     "find_address", "find_group", "fill_local"};
         for (std::size_t i = 0; i < kernel_count && ok(); ++i) {
             *kernels_[i].receiver() = driver().CreateKernel(program_.get(), names[i], &status_);
             if (ok())
@@ -132,10 +135,8 @@ public:
             note(driver().EnqueueWriteBuffer(queue(), memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
                                              nullptr));
     }
-    void read(cl_mem memory, cl_uint* numbers, std::size_t count) {
-        if (ok())
-            note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, 0, count * sizeof(cl_uint), numbers, 0, nullptr,
-                                            nullptr));
+    void read(cl_mem memory, std::size_t offset, void* to, std::size_t bytes) {
+        if (ok()) note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, offset, bytes, to, 0, nullptr, nullptr));
     }
 
     /// Sets arguments of one of the kernels, from `first` on. A Value without any contents is local memory of its size.
@@ -154,6 +155,47 @@ public:
         if (ok())
             note(driver().EnqueueNDRangeKernel(queue(), kernels_[name].get(), 1, nullptr, &global, &group_, 0, nullptr,
                                                nullptr));
+    }
+
+    /// The local size that the driver picks for a launch without one; zeros on failure.
+    Triple drivers_group(const Range& range) {
+        cl_mem found = buffer(16);
+        set(find_group, 0, {found});
+        if (ok())
+            note(Range{range.dimensions, range.global, {}, {}, false}.enqueue(queue(), kernels_[find_group].get(), 0,
+                                                                              nullptr, nullptr));
+        cl_uint sizes[3] = {};
+        read(found, 0, sizes, sizeof sizes);
+        return {{sizes[0], sizes[1], sizes[2]}};
+    }
+
+    /// The first NaN in `bytes` of `memory` from vector `start` on, where each element of `size` bytes has `numbers`;
+    /// see real_numbers(). It is empty if there is none.
+    ByteSet::Run first_nan(cl_mem memory, std::size_t start, std::size_t bytes, std::size_t size,
+                           const List<cl_uint>& numbers) {
+        if (numbers.empty() || bytes < size) return {};
+        cl_mem table = buffer(numbers.size() * sizeof(cl_uint)), found = buffer(16);
+        write(table, {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(cl_uint)});
+        fill(found, 0, 16, 0xFF);
+        cl_uint first[2] = {UINT32_MAX, UINT32_MAX};
+        for (const std::size_t items : {bytes / size, std::size_t{1}}) {
+            set(find_nan, 0,
+                {memory, start, bytes / size, size, table, numbers.size() / 2, std::size_t{first[0]}, found});
+            run(find_nan, items);
+            read(found, 0, first, sizeof first);
+            if (first[0] == UINT32_MAX) return {};
+        }
+        if (first[1] >= numbers.size() / 2) return {};
+        const std::size_t offset = first[0] * size + numbers[std::size_t{2} * first[1]];
+        return {offset, offset + numbers[std::size_t{2} * first[1] + 1]};
+    }
+
+    /// The same for bytes of the host.
+    bool has_nan(const std::string& bytes, const List<cl_uint>& numbers) {
+        if (numbers.empty()) return false;
+        cl_mem copy = buffer(bytes.size());
+        write(copy, bytes);
+        return first_nan(copy, 0, bytes.size(), bytes.size(), numbers).end != 0;
     }
 
     /// Leaves `value` in local memory, where on most devices the next kernel finds it unless it writes there first.

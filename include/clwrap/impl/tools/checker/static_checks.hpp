@@ -12,21 +12,23 @@ namespace detail {
 
 // The checks of a launch that need no rehearsal.
 
-inline void check_dimensions(const KernelLaunch& launch, Warnings& warnings) {
+inline void check_dimensions(const KernelLaunch& launch, Findings& findings) {
     const KernelFacts& facts = launch.kernel.facts;
     const Range& range = launch.range;
     for (cl_uint axis = 0; axis < 3 && range.global.product() > 1; ++axis) {
         if (range.global.at[axis] > 1 && facts.dimensions_maybe_asked != 0 &&
             (facts.dimensions_maybe_asked >> axis & 1) == 0) {
             warn(
-                warnings, launch.kernel, npos, "dimension",
+                findings, launch, npos, "dimension",
                 {"the launch has ", range.global.text(range.dimensions),
                  " work-items, but the kernel never asks for an id in dimension ", axis, ", so ", range.global.at[axis],
                  " of them do the same work; give the launch only the dimensions that the kernel uses"});
         }
-        // A kernel that asks for the range's sizes too may be meant for any number of dimensions.
-        if (axis >= range.dimensions && !facts.notices_range && (facts.dimensions_surely_asked >> axis & 1) != 0) {
-            warn(warnings, launch.kernel, npos, "dimension",
+        // A kernel that asks for the range's sizes too, or for all three ids, may be meant for any number of
+        // dimensions: it makes one index of them.
+        const bool suits_any = facts.notices_range || facts.dimensions_maybe_asked == 7;
+        if (axis >= range.dimensions && !suits_any && (facts.dimensions_surely_asked >> axis & 1) != 0) {
+            warn(findings, launch, npos, "dimension",
                  {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
                   range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
                   "give the launch that dimension, with a size of 1 if that is meant"});
@@ -34,7 +36,7 @@ inline void check_dimensions(const KernelLaunch& launch, Warnings& warnings) {
     }
 }
 
-inline void check_constant_memory(const KernelLaunch& launch, const DeviceState& device, Warnings& warnings) {
+inline void check_constant_memory(const KernelLaunch& launch, const DeviceState& device, Findings& findings) {
     std::uint64_t total = 0;
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const MemoryView* const view = buffer_in(launch.arguments[i]);
@@ -42,7 +44,7 @@ inline void check_constant_memory(const KernelLaunch& launch, const DeviceState&
         const auto limit = InfoReader(device.id).value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
         total += view->bytes;
         if (limit == 0 || total <= limit) continue;
-        return warn(warnings, launch.kernel, i, "constant",
+        return warn(findings, launch, i, "constant",
                     {"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
                      "; declare it as global const"});
     }
@@ -54,7 +56,7 @@ inline std::string_view suffix_for(const ImageFormat& format) noexcept {
     return format.type >= CL_UNSIGNED_INT8 && format.type <= CL_UNSIGNED_INT32 ? "ui" : "f";
 }
 
-inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings& warnings) {
+inline void check_image(const KernelLaunch& launch, std::size_t index, Findings& findings) {
     const KernelState& kernel = launch.kernel;
     const ImageState& image = *image_in(launch.arguments[index]);
     const Parameter& parameter = kernel.signature.parameters[index];
@@ -62,7 +64,7 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings&
         const ImageState* const earlier = image_in(launch.arguments[other]);
         if (earlier != nullptr && earlier->handle.get() == image.handle.get() &&
             parameter.access != kernel.signature.parameters[other].access)
-            warn(warnings, kernel, index, "same image",
+            warn(findings, launch, index, "same image",
                  {"is the same image as ", kernel.argument_name(other),
                   ", so the kernel both reads and writes it, which is undefined; use two images"});
     }
@@ -88,7 +90,7 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Warnings&
         : ends_with(wrong, "i")
             ? "a format of signed integers, ImageFormat::of<Pixel>()"
             : "ImageFormat::normalized<Pixel>(), which is CL_UNORM_INT8 for bytes, or a format of floats";
-    warn(warnings, kernel, index, "format",
+    warn(findings, launch, index, "format",
          {"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
           format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
 }
@@ -118,8 +120,9 @@ inline List<PlacedNumber> host_numbers(SampleMaker make_sample) {
 
 /// Warns of a kernel's member that lies on a number of another type on the host, or on the host's padding while a
 /// number of the host's lies elsewhere.
-inline void compare_members(const KernelState& kernel, std::size_t index, const List<PlacedNumber>& host,
-                            Warnings& warnings) {
+inline void compare_members(const KernelLaunch& launch, std::size_t index, const List<PlacedNumber>& host,
+                            Findings& findings) {
+    const KernelState& kernel = launch.kernel;
     const List<StructMember>& members =
         kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
     const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
@@ -159,7 +162,7 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
                     earlier.find_if(is_taken) == nullptr)
                     counterpart = &number;
             }
-            return warn(warnings, kernel, index, "members",
+            return warn(findings, launch, index, "members",
                         {"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
                          " in the kernel, but the host's struct has ",
                          there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
@@ -171,18 +174,18 @@ inline void compare_members(const KernelState& kernel, std::size_t index, const 
     }
 }
 
-inline void check_statically(const KernelLaunch& launch, const DeviceState& device, Warnings& warnings) {
+inline void check_statically(const KernelLaunch& launch, const DeviceState& device, Findings& findings) {
     const KernelState& kernel = launch.kernel;
-    check_dimensions(launch, warnings);
-    check_constant_memory(launch, device, warnings);
+    check_dimensions(launch, findings);
+    check_constant_memory(launch, device, findings);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const Argument& argument = launch.arguments[i];
-        if (image_in(argument) != nullptr) check_image(launch, i, warnings);
+        if (image_in(argument) != nullptr) check_image(launch, i, findings);
         if (argument.sample == nullptr || !kernel.program ||
             kernel.parameters[i].rule.element.scalar != Scalar::structure)
             continue;
         const List<PlacedNumber> host = host_numbers(argument.sample);
-        if (!host.empty()) compare_members(kernel, i, host, warnings);
+        if (!host.empty()) compare_members(launch, i, host, findings);
     }
 }
 

@@ -69,28 +69,34 @@ public:
 
     bool has_varied() const noexcept { return varied_ != input_; }
 
+    /// Where the data starts, and where the padding after it ends, counted from the start of the padding before it.
+    std::size_t origin() const noexcept { return front_ * size_; }
+    std::size_t extent() const noexcept { return total_ * size_; }
+
     /// What the kernel gets for a part of the region.
     cl_mem argument(std::size_t offset, std::size_t bytes) {
         return image_ ? image_.get() : scratch_.sub_buffer(work_, {data_offset() + offset, bytes});
     }
 
-    void prepare(const Fillings& fillings) {
+    /// Before a run. The `cleared` bytes, counted as origin() is, get zeros in place of their filling.
+    void prepare(const Fillings& fillings, const ByteSet& cleared) {
         fillings_ = fillings;
         const std::size_t skipped = holds_input_ ? count_ - 1 : 0;
         set_common_arguments(Scratch::prepare, skipped);
         scratch_.run(Scratch::prepare, total_ - skipped);
-        const std::size_t origin[3] = {};
+        for (const ByteSet::Run& run : cleared.runs())
+            scratch_.fill(work_, start_ * size_ + run.first, run.end - run.first, 0);
+        const std::size_t corner[3] = {};
         if (image_buffer_ != nullptr) return scratch_.copy(work_, data_offset(), image_buffer_, region.bytes);
         if (image_ && scratch_.ok())
             scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), data_offset(),
-                                                            origin, region.geometry.size.at, 0, nullptr, nullptr));
+                                                            corner, region.geometry.size.at, 0, nullptr, nullptr));
     }
 
     /// After the kernel has run. With `only_changed`, as after a part of the launch, bytes that it left alone are not
     /// compared.
     void inspect(bool only_changed) {
-        if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
-        if (image_buffer_ == nullptr && image_) copy_image_to(image_.get(), work_, data_offset());
+        fetch_image();
         scratch_.fill(found_, 0, 16, 0xFF);
         const std::size_t skipped = region.is_const ? count_ - 1 : 0;
         set_common_arguments(Scratch::inspect, skipped);
@@ -98,11 +104,25 @@ public:
                      {reference_, touched_, std::size_t{only_changed}, meaningful_, region.meaningful.size(), found_});
         scratch_.run(Scratch::inspect, total_ - skipped);
         cl_uint found[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
-        scratch_.read(found_, found, 3);
+        scratch_.read(found_, 0, found, sizeof found);
         stray_before = found[0] == UINT32_MAX ? npos : found[0];
         stray_after = found[1] == UINT32_MAX ? npos : found[1] + (count_ - 1) * size_ - region.bytes;
         first_difference = found[2] == UINT32_MAX ? npos : found[2];
         holds_input_ = reference_ == input_ && first_difference == npos && !has_varied();
+    }
+
+    /// After a run, in place of inspect(): `bytes` at `offset` from the data's start.
+    std::string read(std::int64_t offset, std::size_t bytes) {
+        fetch_image();
+        holds_input_ = false;
+        std::string found(bytes, '\0');
+        scratch_.read(work_, data_offset() + static_cast<std::size_t>(offset), found.data(), bytes);
+        return found;
+    }
+
+    /// After prepare() or inspect().
+    ByteSet::Run first_nan() {
+        return scratch_.first_nan(work_, start_ + front_, region.bytes, region.element.size, region.real_numbers);
     }
 
     /// Makes the last run the one that later ones are compared with.
@@ -126,7 +146,7 @@ public:
                       most_edges, found_});
         scratch_.run(Scratch::list_edges, count_ + 1);
         List<cl_uint> found(4);
-        scratch_.read(found_, found.data(), 4);
+        scratch_.read(found_, 0, found.data(), 4 * sizeof(cl_uint));
         const auto add = [&](ByteSet& set, std::size_t first, std::size_t end) {
             set.add(first / whole * whole, (std::min)((end + whole - 1) / whole * whole, region.bytes));
         };
@@ -138,7 +158,7 @@ public:
             return result;
         }
         found.resize(4 + found[3]);
-        scratch_.read(found_, found.data(), found.size());
+        scratch_.read(found_, 0, found.data(), found.size() * sizeof(cl_uint));
         std::sort(found.begin() + 4, found.end());
         for (std::size_t i = 4; i + 1 < found.size(); i += 2) add(result.surely, found[i], found[i + 1]);
         result.possibly = result.surely;
@@ -152,6 +172,11 @@ private:
     static constexpr cl_uint common_arguments = 13;
 
     std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
+
+    void fetch_image() {
+        if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
+        if (image_buffer_ == nullptr && image_) copy_image_to(image_.get(), work_, data_offset());
+    }
 
     void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
         const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
@@ -186,9 +211,9 @@ private:
     }
 
     void copy_image_to(cl_mem image, cl_mem buffer, std::size_t offset) {
-        const std::size_t origin[3] = {};
+        const std::size_t corner[3] = {};
         if (scratch_.ok())
-            scratch_.note(driver().EnqueueCopyImageToBuffer(scratch_.queue(), image, buffer, origin,
+            scratch_.note(driver().EnqueueCopyImageToBuffer(scratch_.queue(), image, buffer, corner,
                                                             region.geometry.size.at, offset, 0, nullptr, nullptr));
     }
 

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "clwrap/impl/program/recipe.hpp"
+#include "clwrap/impl/tools/checker/place.hpp"
+#include "clwrap/impl/tools/checker/scratch.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+inline bool has_assertions(const Recipe& recipe) {
+    const auto includes_header = [](const Recipe::Unit& unit) { return contains(unit.text, "CLWRAP_KERNEL_ASSERT"); };
+    return recipe.units.find_if(includes_header) != nullptr;
+}
+
+/// Text that makes assert() report a failure and go on.
+inline constexpr const char* continuing_assert =
+    "#define CLWRAP_KERNEL_ASSERT(holds, text) (holds ? (void)0 : clwrap_fail(__LINE__, __FILE__ \"\\n\" text))\n";
+
+/// Text with which a failure in the body of `kernel` also ends the work-item, before it does what the assertion guards
+/// against. Other functions may have to return a value, so in them the `return` is compiled but never reached.
+inline std::string stopping_assert(const std::string& kernel) {
+    std::string is_kernel = join({"sizeof(__func__) == ", kernel.size() + 1});
+    for (std::size_t i = 0; i < kernel.size(); ++i) append(is_kernel, {" && __func__[", i, "] == ", int{kernel[i]}});
+    return join({"#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
+                 "#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
+                 "#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
+                 "({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (",
+                 is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
+}
+
+/// The buffer in which the first work-item whose assert() fails says so. It is no argument of the kernel, since helper
+/// functions could not reach that: its address is part of the program's text.
+class AssertionRecord {
+public:
+    /// Text for the start of a program, which defines `clwrap_fail`; empty on failure.
+    const std::string& prefix(Scratch& scratch) {
+        if (!prefix_.empty() || !scratch.ok()) return prefix_;
+        cl_int code = CL_SUCCESS;
+        *buffer_.receiver() =
+            driver().CreateBuffer(scratch.context.handle.get(), CL_MEM_READ_WRITE, sizeof(Contents), nullptr, &code);
+        scratch.note(code);
+        cl_ulong address = 0;
+        scratch.set(Scratch::find_address, 0, {buffer_.get()});
+        scratch.run(Scratch::find_address, 1);
+        scratch.read(buffer_.get(), 0, &address, sizeof address);
+        scratch.fill(buffer_.get(), 0, sizeof(Contents), 0);
+        if (scratch.ok())
+            prefix_ = join({"#define CLWRAP_RECORD ((size_t)", address, "UL)\n#define CLWRAP_TEXT_SIZE ",
+                            sizeof Contents::text, R"(
+static void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
+    if (atomic_xchg((volatile global uint*)CLWRAP_RECORD, 1u) != 0) return;
+    ((volatile global uint*)CLWRAP_RECORD)[1] = clwrap_line;
+    for (uint d = 0; d < 3; ++d) ((volatile global ulong*)CLWRAP_RECORD)[1 + d] = get_global_id(d);
+    for (uint i = 0; i + 1 < CLWRAP_TEXT_SIZE && clwrap_text[i]; ++i)
+        ((volatile global char*)CLWRAP_RECORD)[32 + i] = clwrap_text[i];
+}
+)"});
+        scratch.reset();
+        return prefix_;
+    }
+
+    void clear(Scratch& scratch) const { scratch.fill(buffer_.get(), 0, sizeof(Contents), 0); }
+
+    struct Failed {
+        std::string condition, line;  // Both empty if none has failed.
+        Triple ids{};
+    };
+
+    /// What has failed since clear().
+    Failed read(Scratch& scratch) const {
+        Contents contents{};
+        scratch.read(buffer_.get(), 0, &contents, sizeof contents);
+        if (contents.has_failed == 0) return {};
+        std::string_view text(contents.text, sizeof contents.text);
+        text = take_until(text, '\0');
+        Failed failed;
+        failed.line = join({take_until(text, '\n'), ":", contents.line});
+        failed.condition = text;
+        for (std::size_t axis = 0; axis < 3; ++axis) failed.ids.at[axis] = static_cast<std::size_t>(contents.ids[axis]);
+        return failed;
+    }
+
+private:
+    struct Contents {
+        cl_uint has_failed, line;
+        cl_ulong ids[3];
+        char text[992];  // The file, a newline and the condition.
+    };
+
+    Handle<cl_mem> buffer_;
+    std::string prefix_;
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END

@@ -1,0 +1,255 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "clwrap/impl/tools/checker/oclgrind/child_process.hpp"
+#include "clwrap/impl/tools/checker/oclgrind/reports.hpp"
+#include "clwrap/impl/tools/checker/place.hpp"
+#include "clwrap/impl/tools/checker/recorded_launch.hpp"
+#include "clwrap/impl/tools/checker/scratch.hpp"
+#include "clwrap/impl/tools/checker/whole_range.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// Some groups of a launch, as the input of oclgrind-kernel.
+///
+/// That tool reads buffers as text, and its search for races takes 48 bytes for each of theirs. So it gets only a
+/// window on each region. A kernel that is added to the user's text calls the user's one, with pointers that lie as far
+/// before each window as the region's start does.
+class Simulation {
+public:
+    struct Window {
+        std::size_t first = 0, end = 0;  // From the region's start. `first` is a multiple of `alignment`.
+        bool is_blank = false;           // It holds zeros in place of the data.
+    };
+    static constexpr std::size_t alignment = 128;
+    static constexpr std::uint64_t assert_address = 0xA55E27;  // A failed assert() writes there.
+
+    Simulation(const KernelState& kernel, const RecordedLaunch& launch, Scratch& scratch)
+        : kernel_(kernel), launch_(launch), scratch_(scratch) {}
+
+    List<Range> groups;    // All of one size.
+    List<Window> windows;  // For each region.
+    bool finds_races = false, finds_unwritten = false;
+
+    /// Why the launch cannot be written down; empty if it can.
+    std::string obstacle() const {
+        for (const Parameter& parameter : kernel_.signature.parameters) {
+            if (parameter.access) return "oclgrind-kernel takes no images";
+        }
+        for (const RecordedLaunch::Passed& passed : launch_.arguments) {
+            if (passed.sampler) return "oclgrind-kernel takes no samplers";
+        }
+        return kernel_.signature.known ? "" : "the driver does not give the kernel's parameters";
+    }
+
+    struct Outcome {
+        OclgrindOutput output;
+        bool has_started = false;  // The kernel was built, and has begun to run.
+        List<OclgrindReport> reports;
+    };
+
+    Outcome run(const std::string& program, int seconds) {
+        List<std::string> command = options();
+        command.insert(command.begin(), program);
+        source_ = source(true);
+        const std::string launch = launch_file(oclgrind_source_path);
+        Outcome outcome;
+        if (scratch_.ok()) outcome.output = run_or_recall(command, without_line_directives(source_), launch, seconds);
+        const List<OclgrindReport> all = read_reports(outcome.output.log);
+        const List<std::size_t> locals = local_arguments();
+        const std::size_t markers = windows.size() + locals.size() + 1;
+        outcome.has_started = all.size() >= markers;
+        for (std::size_t i = markers; i < all.size(); ++i) {
+            OclgrindReport& report = outcome.reports.push_back(all[i]);
+            for (std::size_t k = 0; k + 1 < markers; ++k) {
+                const auto distance = static_cast<std::int64_t>(report.address - all[k].address - 1);
+                if (report.space != all[k].space || distance >= reach || distance <= -reach) continue;
+                const bool is_region = k < windows.size();
+                (is_region ? report.region : report.argument) = is_region ? k : locals[k - windows.size()];
+                report.offset = distance + static_cast<std::int64_t>(is_region ? windows[k].first : 0);
+            }
+        }
+        return outcome;
+    }
+
+    /// The user's line and ids for an actor of the last run.
+    Place place_of(const OclgrindReport::Actor& actor, bool as_group = false) const {
+        Place place = place_of_line(source_, actor.line);
+        const Range& group = groups[(std::min)(actor.group, groups.size() - 1)];
+        Triple ids = group.offset;
+        for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] += actor.local_id.at[axis];
+        place.who = actor.is_item && !as_group ? name_by_ids("work-item", ids, group.dimensions)
+                                               : name_of_group(group, launch_.range);
+        return place;
+    }
+
+    /// For oclgrind-kernel. Without optimisation every access stays, and keeps its line. The automatic variables get
+    /// values, so that only local memory can be unwritten.
+    List<std::string> options() const {
+        const std::string flags = without_flags(kernel_.program->recipe.units[0].flags, "-Werror -g");
+        List<std::string> words{
+            "--build-options",
+            join({flags, " -w -cl-opt-disable", finds_unwritten ? " -ftrivial-auto-var-init=pattern" : ""}),
+            "--num-threads",
+            "1",
+            "--max-errors",
+            "100000"};
+        if (finds_races) words.push_back("--data-races");
+        if (finds_unwritten) words.push_back("--uninitialized");
+        return words;
+    }
+
+    /// With `markers`, the first work-item starts by reading the byte before each window and local argument, and then
+    /// address 1. So the first reports tell where those lie, and that the kernel runs.
+    std::string source(bool markers) const {
+        const Range& whole = launch_.range;
+        std::string first = "0";
+        for (std::size_t i = groups.size(); i-- > 0;)
+            first = join({"get_group_id(0) == ", i, " ? ", pick_by_dimension(groups[i].offset, 0), " : ", first});
+        // Oclgrind gives a kernel the local arrays whose names begin with its own.
+        std::string text =
+            join({replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
+                  whole_range_prefix(kernel_.program->recipe, whole), "#undef get_work_dim\n#define get_work_dim() ",
+                  whole.dimensions, "u\n#define ", kernel_.signature.name, " clwrap_launch_", kernel_.signature.name,
+                  "\n#define CLWRAP_KERNEL_ASSERT(holds, text) (holds ? (void)0 : (void)(*(volatile global char*)",
+                  assert_address, " = 0))\n"});
+        for (const Recipe::Unit& unit : kernel_.program->recipe.units)
+            append(text, {"#line 1 \"<source>\"\n", unit.text, "\n"});
+
+        std::string parameters, arguments, reads;
+        for (std::size_t i = 0; i < windows.size(); ++i) {
+            append_item(parameters, ", ", {"__global char* clwrap_window", i});
+            append(reads, {"        (void)((volatile __global char*)clwrap_window", i, ")[-1];\n"});
+        }
+        for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
+            const Parameter& parameter = kernel_.signature.parameters[i];
+            const RecordedLaunch::Passed& passed = launch_.arguments[i];
+            const bool is_local = parameter.space == AddressSpace::local;
+            if (passed.region != npos) {
+                append_item(arguments, ",\n        ",
+                            {parameter.space == AddressSpace::constant ? "(__constant" : "(__global",
+                             " void*)((size_t)clwrap_window", passed.region, " + ", passed.offset, "UL - ",
+                             windows[passed.region].first, "UL)"});
+            } else if (is_local || parameter.space == AddressSpace::none) {
+                append_item(parameters, ", ",
+                            {is_local ? "__local void*" : parameter.type.c_str(), " clwrap_argument", i});
+                append_item(arguments, ",\n        ", {"clwrap_argument", i});
+            } else {
+                append_item(arguments, ",\n        ", {"0"});
+            }
+            if (is_local) append(reads, {"        (void)((volatile __local char*)clwrap_argument", i, ")[-1];\n"});
+        }
+        append(text, {"#line 1 \"<clwrap>\"\n__kernel void clwrap_launch(", parameters, ") {\n"});
+        if (markers)
+            append(text, {"    if (get_global_id(0) == ", groups[0].offset.at[0], "UL && get_global_id(1) == ",
+                          groups[0].offset.at[1], "UL && get_global_id(2) == ", groups[0].offset.at[2], "UL) {\n",
+                          reads, "        (void)*(volatile __global char*)1;\n    }\n"});
+        return join({text, "    ", kernel_.signature.name, "(", arguments, ");\n}\n"});
+    }
+
+    /// Oclgrind shows the wrong text for a line after a `#line`, so they become comments.
+    static std::string without_line_directives(std::string text) {
+        for (std::size_t at = text.find("\n#line "); at != npos; at = text.find("\n#line ", at + 1))
+            text.replace(at + 1, 5, "// at");
+        return text;
+    }
+
+    std::string launch_file(const char* source_path) const {
+        const Triple& size = groups[0].global;
+        std::string text = join({source_path, "\nclwrap_launch\n", size.at[0] * groups.size(), " ", size.at[1], " ",
+                                 size.at[2], "\n", size.at[0], " ", size.at[1], " ", size.at[2], "\n"});
+        for (std::size_t i = 0; i < windows.size(); ++i) {
+            const std::size_t bytes = windows[i].end - windows[i].first;
+            if (windows[i].is_blank) append(text, {"<size=", bytes, bytes % 4 == 0 ? " uint" : " uchar", " fill=0>\n"});
+            if (!windows[i].is_blank) add_data(text, contents(*launch_.regions[i], windows[i]));
+        }
+        for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
+            const AddressSpace space = kernel_.signature.parameters[i].space;
+            if (space == AddressSpace::local) append(text, {"<size=", launch_.arguments[i].size, " uchar>\n"});
+            if (space == AddressSpace::none) add_data(text, launch_.arguments[i].value);
+        }
+        return text;
+    }
+
+private:
+    static constexpr std::int64_t reach = std::int64_t{1} << 46;  // Oclgrind's buffers lie 2^48 bytes apart.
+
+    List<std::size_t> local_arguments() const {
+        List<std::size_t> found;
+        for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
+            if (kernel_.signature.parameters[i].space == AddressSpace::local) found.push_back(i);
+        }
+        return found;
+    }
+
+    /// What the first run of a rehearsal finds there. The user's buffer may forbid reads by the host, so it is copied.
+    std::string contents(const Region& region, const Window& window) const {
+        std::string bytes(window.end - window.first, '\0');
+        cl_mem copy = scratch_.buffer(bytes.size());
+        scratch_.copy(region.source.get(), region.offset + window.first, copy, bytes.size());
+        scratch_.read(copy, 0, bytes.data(), bytes.size());
+        const ByteSet varied = region.varied.within({window.first, window.end}).moved(window.first, 0);
+        for (const ByteSet::Run& run : varied.runs()) std::memset(&bytes[run.first], 0, run.end - run.first);
+        return bytes;
+    }
+
+    /// The time to read a file goes by its count of numbers, so they are as wide as the size allows.
+    static void add_data(std::string& text, const std::string& bytes) {
+        const std::size_t width = bytes.size() % 8 == 0 ? 8 : bytes.size() % 4 == 0 ? 4 : 1;
+        append(text, {"<size=", bytes.size(), width == 8 ? " ulong" : width == 4 ? " uint" : " uchar", " hex>\n"});
+        std::size_t at = text.size();
+        text.resize(at + bytes.size() / width * (2 * width + 1), '\n');
+        char* const out = text.data();
+        const auto* const in = reinterpret_cast<const unsigned char*>(bytes.data());
+        for (std::size_t number = 0, end = bytes.size(); number < end; number += width, ++at) {
+            for (std::size_t byte = number + width; byte-- > number;) {
+                out[at++] = "0123456789abcdef"[in[byte] >> 4];
+                out[at++] = "0123456789abcdef"[in[byte] & 15];
+            }
+        }
+    }
+
+    /// The same input gives the same output, so a process remembers the short ones. A test suite makes many contexts.
+    static OclgrindOutput run_or_recall(const List<std::string>& command, const std::string& source,
+                                        const std::string& launch, int seconds) {
+        struct Remembered {
+            std::string key;
+            OclgrindOutput output;
+        };
+        struct Memory {
+            std::mutex mutex;
+            List<Remembered> runs;
+        };
+        static auto* const memory = new Memory;
+        if (launch.size() > std::size_t{4} << 20) return run_oclgrind(command, source, launch, seconds);
+        std::string key = join({checksum(source), " ", checksum(launch), " ", seconds});
+        for (const std::string& word : command) append(key, {" ", word});
+        std::unique_lock<std::mutex> lock(memory->mutex);
+        for (const Remembered& run : memory->runs) {
+            if (run.key == key) return run.output;
+        }
+        lock.unlock();
+        OclgrindOutput output = run_oclgrind(command, source, launch, seconds);
+        lock.lock();
+        if (memory->runs.size() == 256) memory->runs.erase(memory->runs.begin());
+        if (output.nanoseconds != 0 && output.log.size() + output.printed.size() < 16384)
+            memory->runs.push_back({key, output});
+        return output;
+    }
+
+    const KernelState& kernel_;
+    const RecordedLaunch& launch_;
+    Scratch& scratch_;
+    std::string source_;  // Of the last run, with its `#line`s.
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END

@@ -1,0 +1,107 @@
+// assert(), and the words of CLWRAP_CHECK beside `all`.
+#include <cmath>
+
+#include "checked.hpp"
+
+TEST_CASE_METHOD(Checked, "checker: a failed assert() throws with its file, line, condition and work-item") {
+    SKIP_ON_SLOW_DRIVERS();
+    const std::string code = R"(#include <assert.h>
+        int halved(int value) { assert(value % 2 == 0); return value / 2; }
+        kernel void place(global const int* x, global int* y, long at) {
+            size_t i = get_global_id(1) * 16 + get_global_id(0);
+            assert(at >= 0 && at < 256);
+            y[i + at] = halved(x[i]);
+        }
+        kernel void grouped(global int* y) {
+            assert(y[get_global_id(0)] != 70);
+            barrier(CLK_LOCAL_MEM_FENCE);
+        })";
+    const Program program(context, Source::text(code, "faults.cl"));
+    const Kernel place = program.kernel("place");
+    const Buffer<int> x(context, n, 8), y = numbers();
+    CHECK_NAMES(MESSAGE_OF(Error, place({16, 16}, x, y, cl_long{1} << 44)), "assert(at >= 0 && at < 256) has failed",
+                line_of(code, "assert(at") + "work-item (");
+    x.fill(7, 35, 1);
+    CHECK_NAMES(MESSAGE_OF(Error, place({16, 16}, x, y, 0)), "assert(value % 2 == 0)", "faults.cl:2: work-item (3, 2)");
+    CHECK_NAMES(MESSAGE_OF(Error, program.kernel("grouped")(Launch(n).local(32), y)), "faults.cl:9: work-item (69)");
+    CHECK(y.to_vector() == counting(n, 1));
+    x.fill(8);
+    place({16, 16}, x, y, 0);
+    CHECK(y.get(35) == 4);
+    Program(context, code, BuildOptions().define("NDEBUG")).kernel("grouped")(Launch(n).local(32), numbers());
+}
+
+TEST_CASE("checker: the first launch that makes a NaN throws, and one that passes it on does not") {
+    SKIP_ON_SLOW_DRIVERS();
+    const char* const code = R"(
+        typedef struct { int id; float3 at; } Point;
+        kernel void root(global const float* x, global float* y, float a) {
+            y[get_global_id(0)] = a * sqrt(x[get_global_id(0)]);
+        }
+        kernel void move(global Point* points, float by) {
+            global Point* own = points + get_global_id(0);
+            own->id = -1;
+            own->at.y = get_global_id(0) == 5 ? by / by : by;
+        })";
+    Checked checked(ContextOptions().check_nan());
+    const Program program(checked.context, code);
+    const Kernel root = program.kernel("root");
+    const Buffer<float> x = checked.numbers<float>(), y(checked.context, Checked::n);
+    root(Checked::n, x, y, INFINITY);
+    x.fill(-1, 41, 2);
+    CHECK_NAMES(MESSAGE_OF(Error, root(Checked::n, x, y, 1)), "argument 1 'y' gets a NaN at element 41",
+                "work-item (41)");
+    CHECK(std::isinf(y.get(41)));
+    root(Checked::n, x, y, NAN);
+    root(Checked::n, y, x, 1);
+    CHECK(std::isnan(x.get(0)));
+
+    struct Point {
+        cl_int id;
+        cl_float3 at;
+    };
+    std::vector<Point> points(8, Point{0, {{0, 0, 0, NAN}}});
+    program.kernel("move")(8, inout(points), 1);
+    CHECK_NAMES(MESSAGE_OF(Error, program.kernel("move")(8, inout(points), 0)), "NaN at element 5", "work-item (5)");
+
+    Checked plain;
+    std::vector<float> result(1);
+    Program(plain.context, code).kernel("root")(1, in(std::vector<float>{-1}), out(result), 1);
+    CHECK(std::isnan(result[0]));
+}
+
+TEST_CASE("checker: under strict a warning throws each time, but not that of a launch without a rehearsal") {
+    SKIP_ON_SLOW_DRIVERS();
+    Checked checked(ContextOptions().check_strict());
+    const Kernel ints = checked.kernel("ints");
+    const Buffer<int> x(checked.context, Checked::n), y = checked.numbers();
+    for (int again = 0; again < 2; ++again) {
+        CHECK_NAMES(MESSAGE_OF(Error, ints(Checked::n, x, y, how::copy, 0, 0)), "nothing has written", "has not run",
+                    "work-item (0)");
+    }
+    CHECK_NAMES(MESSAGE_OF(Error, checked.kernel("put")({16, 16}, y, 1, 1, 0)), "dimension");
+    CHECK(y.to_vector() == counting(Checked::n, 1));
+    x.fill(3, on(checked.context.make_queue(QueueOptions().manual_order())));
+    CHECK_NAMES(MESSAGE_OF(Error, x.to_vector()), "nothing orders", "the read has not run");
+    checked.context.finish();
+    CHECK(checked.warnings().empty());
+    ints(Checked::n, x, raw(y.native()), how::copy, 0, 0);
+    CHECK_NAMES(checked.warning(), "cannot be rehearsed");
+    CHECK(y.get(0) == 3);
+}
+
+#ifdef __linux__
+TEST_CASE_METHOD(Checked, "checker: a crash on a CPU device first names the kernel") {
+    SKIP_ON_SLOW_DRIVERS();
+    SKIP_UNLESS(context.device().type() == DeviceType::cpu && sizeof(void*) == 8, "not a 64-bit CPU device");
+    // The test runs itself again in a process of its own, which crashes here.
+    if (std::getenv("CLWRAP_TEST_CRASH") != nullptr)
+        return kernel_from("kernel void wild(global int* y, long at) { y[at] = 1; }", {}, context)(1, numbers(),
+                                                                                                   1LL << 58);
+    const TemporaryFolder folder;
+    const std::string command = "exec >'" + (folder / "log").string() + "' 2>&1; ulimit -c 0; CLWRAP_TEST_CRASH=1 '" +
+                                fs::read_symlink("/proc/self/exe").string() + "' 'checker: a crash on a CPU*'";
+    CHECK(std::system(command.c_str()) != 0);
+    CHECK_NAMES(read_file(folder / "log"), "clwrap: the process has crashed during a launch of wild(global int* y");
+}
+#endif
