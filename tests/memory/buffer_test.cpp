@@ -47,7 +47,6 @@ TEST_CASE("hundreds of short-lived, overlapping slices go to a kernel") {
         std::vector<float> model(ones.size());
         const Buffer<float> whole(context, model);
         for (int round = 0; round < 200; ++round) {
-            // Fewer than the 64 different ones that are safe on PoCL 7.
             const std::size_t first = random() % 8 * unit, count = (1 + random() % 7) * unit;
             saxpy()(Launch(8).local(8), round, ones.slice(first, count), whole.slice(first, count));
             for (std::size_t i = 0; i < 8; ++i) model[first + i] += static_cast<float>(round);

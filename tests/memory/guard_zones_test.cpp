@@ -62,7 +62,7 @@ TEST_CASE("guard zones change no correct result") {
 
 TEST_CASE("guard zones work with images on buffers") {
     const Context context(ContextOptions().guard_zones());
-    SKIP_UNLESS(context.device().supports_images() && !running_on("rusticl"), "no images on sub-buffers");
+    SKIP_UNLESS(context.device().supports_images(), "no images");
     const Buffer<cl_uint> buffer(context, counting<cl_uint>(64)), result(context, 1);
     const auto image = Image<cl_uint>::on_buffer(buffer, ImageFormat::of<cl_uchar4>());
     buffer.fill(9, 5, 1);

@@ -41,6 +41,7 @@ cl_int get_memory_info(cl_mem memory, cl_mem_info name, std::size_t room, void* 
         case CL_MEM_TYPE: return answer(cl_mem_object_type{CL_MEM_OBJECT_BUFFER});
         case CL_MEM_FLAGS: return answer(memory->flags);
         case CL_MEM_SIZE: return answer(memory->size);
+        case CL_MEM_REFERENCE_COUNT: return answer(static_cast<cl_uint>(memory->references));
         case CL_MEM_CONTEXT: return answer(memory->context);
         case CL_MEM_ASSOCIATED_MEMOBJECT: return answer(memory->parent);
         case CL_MEM_OFFSET: return answer(memory->parent != nullptr ? memory->bytes - memory->parent->bytes : 0);

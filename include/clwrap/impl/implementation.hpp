@@ -14,7 +14,6 @@
 #include "clwrap/impl/device/platform.hpp"
 #include "clwrap/impl/device/selector.hpp"
 #include "clwrap/impl/runtime/event.hpp"
-#include "clwrap/impl/runtime/options.hpp"
 #include "clwrap/impl/runtime/queue.hpp"
 #include "clwrap/impl/runtime/user_event.hpp"
 #include "clwrap/impl/memory/block.hpp"
@@ -37,6 +36,7 @@
 #include "clwrap/impl/program/program.hpp"
 #include "clwrap/impl/tools/profile.hpp"
 #include "clwrap/impl/context/context.hpp"
+#include "clwrap/impl/context/options.hpp"
 #include "clwrap/impl/context/references.hpp"
 // clang-format on
 

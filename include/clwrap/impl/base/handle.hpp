@@ -6,6 +6,7 @@
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/impl/base/driver.hpp"
 #include "clwrap/impl/base/error.hpp"
+#include "clwrap/impl/base/process_state.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -18,12 +19,6 @@ inline cl_int retain_native(cl_kernel native) { return driver().RetainKernel(nat
 inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(native); }
 inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
 inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
-
-/// Set at exit for a driver with Quirks::unusable_at_exit. From then on nothing is waited for or released.
-inline std::atomic<bool>& driver_has_ended() noexcept {
-    static std::atomic<bool> flag{false};
-    return flag;
-}
 
 inline void release_native(cl_context native) noexcept { driver().ReleaseContext(native); }
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }

@@ -5,6 +5,7 @@
 
 #include "clwrap/impl/context/wrapping.hpp"
 #include "clwrap/impl/device/selection.hpp"
+#include "clwrap/impl/runtime/user_event.hpp"
 
 CLWRAP_IMPL_BEGIN
 
@@ -68,16 +69,7 @@ CLWRAP_API Queue Context::make_queue(const Device& owner, const QueueOptions& op
 }
 
 CLWRAP_API UserEvent Context::make_user_event() const {
-    const detail::Ref<detail::EventState> event = new detail::EventState;
-    state().start_user_events();
-    event->context = state_;
-    event->first = event->last = new detail::NativeEvent;
-    cl_int code = CL_SUCCESS;
-    *event->last->handle.receiver() = detail::driver().CreateUserEvent(native(), &code);
-    detail::check(code, "making a user event");
-    event->blocker = detail::UserEvents::add(event->last);
-    event->is_user_event = true;
-    return detail::Internals::make<UserEvent>(event, true);
+    return detail::Internals::make<UserEvent>(detail::make_user_event(state()), true);
 }
 
 CLWRAP_API void Context::finish() const {
@@ -107,18 +99,14 @@ CLWRAP_API bool Context::finish_for(std::chrono::duration<double> limit) const {
 }
 
 CLWRAP_API Profile Context::profile() const {
-    detail::Observer* recorder = nullptr;
-    Profile result;
-    for (const detail::Ref<detail::Observer>& observer : state().observers) {
-        if (observer->read_profile(result)) recorder = observer.get();
-    }
-    if (recorder == nullptr) {
+    if (!detail::has_recorder(state().settings)) {
         detail::throw_error(
             CL_PROFILING_INFO_NOT_AVAILABLE,
             {"profile() needs a context made with ContextOptions().collect_profile(), or CLWRAP_PROFILE=1"});
     }
     finish();
-    recorder->read_profile(result);
+    Profile result;
+    static_cast<detail::Recorder&>(*state().observers.back()).read_profile(result);
     return result;
 }
 

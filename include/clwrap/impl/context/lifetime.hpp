@@ -3,8 +3,6 @@
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
 #include "clwrap/impl/ordering/submit_in_order.hpp"
-#include "clwrap/impl/tools/self_tuner.hpp"
-#include "clwrap/impl/tools/struct_layout.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -76,9 +74,6 @@ inline ContextCode own_code() noexcept {
     code.destroy_allocation = destroy_allocation;
     code.destroy_kernel = destroy_kernel;
     code.destroy_context = destroy_context;
-    code.make_planner = [](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); };
-    code.describe_struct = describe_struct;
-    code.inside_driver_callback = inside_driver_callback;
     code.finish_work_at_exit = finish_work_at_exit;
     return code;
 }

@@ -8,18 +8,27 @@
 #include <vector>
 
 #include "clwrap/impl/context/lifetime.hpp"
+#include "clwrap/impl/context/makers.hpp"
 #include "clwrap/impl/context/variables.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
 #include "clwrap/impl/tools/checker/checker.hpp"
 #include "clwrap/impl/tools/guard_zones.hpp"
 #include "clwrap/impl/tools/recorder.hpp"
+#include "clwrap/impl/tools/self_tuner.hpp"
+#include "clwrap/impl/tools/struct_layout.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+inline bool has_recorder(const ContextSettings& settings) noexcept {
+    return !settings.trace.empty() || settings.collect_profile || settings.print_profile;
+}
+
 /// A state with `settings` and what the environment adds to them, its log and its observers.
 inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& context) {
+    if (Failure refused = refusal_in_forked_child()) return refused;
     keep_library_loaded(reinterpret_cast<AnyFunction>(&destroy_context));
+    announce_context_maker();
     context = new ContextState(own_code());
     ContextSettings& settings = context->settings = asked;
     const std::string refusal = apply_variables(settings);
@@ -31,9 +40,13 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
             CL_INVALID_VALUE,
             {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
 
+    static constexpr KernelTools tools{[](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); },
+                                       describe_struct};
+    keep_library_loaded(reinterpret_cast<AnyFunction>(tools.make_planner));
+    context->kernel_tools = &tools;
     if (settings.check_all) context->observers.push_back(new Checker(*context));
-    if (settings.guard_zones) context->observers.push_back(new GuardZones);
-    if (timeline != nullptr || settings.collect_profile || settings.print_profile) {
+    if (settings.guard_zones) context->observers.push_back(new GuardZones(*context));
+    if (has_recorder(settings)) {  // The last, where Context::profile() finds it.
         context->observers.push_back(new Recorder(*context, timeline, settings.print_profile));
         settings.profiling = true;
     }
@@ -43,6 +56,8 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
 
 /// The rest of a context that has its handle and its devices.
 inline Failure complete_context(ContextState& context) {
+    context.callbacks->quirks = context.device().quirks;
+    context.user_events = new UserEvents(context.handle.get(), context.device().quirks);
     context.data_order = new DataOrder(context);
     context.memory = new ContextMemory(context);
     context.built_programs = new BuiltPrograms;
@@ -115,8 +130,9 @@ inline Failure make_context(span<const Device> devices, const ContextSettings& s
     }
     Ref<ContextState> context;
     Failure failed = start_context(settings, context);
+    if (failed) return failed;
     for (const Device& device : distinct) context->devices.push_back(device);
-    if (!failed) failed = create_native_context(*context);
+    failed = create_native_context(*context);
     if (!failed) failed = complete_context(*context);
     if (!failed) made = context;
     return failed;

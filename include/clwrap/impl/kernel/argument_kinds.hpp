@@ -107,7 +107,7 @@ inline void translate(const KernelState& kernel, std::size_t index, const Argume
         if (argument.data == nullptr)
             kernel.refuse_argument(index, CL_INVALID_ARG_VALUE,
                                    {"is an empty ", kind, ": it was moved from, or never given a value"});
-        require_context(context_in(argument)->handle.get() == kernel.context->handle.get());
+        require_context(context_in(argument) == kernel.context.get());
     };
     native.size = argument.type.element().size;
     native.value = argument.data;

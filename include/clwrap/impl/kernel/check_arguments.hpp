@@ -40,7 +40,7 @@ inline void check_type(const KernelState& kernel, std::size_t index, ArgumentTyp
     const bool wrong_size =
         kernel.parameters[index].rule.element.scalar == Scalar::structure && !contains(objection, ";");
     const std::string_view name = base_type(kernel.signature.parameters[index]);
-    const std::string members = wrong_size ? kernel.context->code.describe_struct(kernel, name) : "";
+    const std::string members = wrong_size ? kernel.context->kernel_tools->describe_struct(kernel, name) : "";
     kernel.refuse_argument(index, CL_INVALID_ARG_VALUE,
                            {objection, members.empty() ? "" : join({"; the kernel's ", name, " has ", members}),
                             wrong_size ? "; give the host's struct the same members, in cl_ types" : ""});

@@ -32,6 +32,9 @@ public:
     Ref<EventState> run(bool tracked) {
         const bool idle = launch_.range.global.has_zero();
         check_before_moving_data();
+        for (const Argument& argument : given_) {
+            if (argument.type.is_host_range()) require_waiting_possible(context_);
+        }
         for (const Argument& argument : given_) reads_back_ = reads_back_ || (!idle && comes_back(argument));
         DrainOnFailure drain(context_);
         for (std::size_t i = 0; i < given_.size(); ++i) {
@@ -119,7 +122,7 @@ private:
     bool can_share(std::size_t index) const noexcept {
         const DeviceState& device = *queue_.device;
         const ParameterRule& rule = kernel_.parameters[index].rule;
-        if (!device.shares_memory || context_.settings.guard_zones) return false;
+        if (!device.shares_memory || wanted_margin(context_) != 0) return false;
         if (given_[index].type.kind() == Kind::in && (!rule.read_only || kernel_.facts.may_drop_const)) return false;
 
         // No type is aligned beyond the largest power of two in its size.
@@ -210,8 +213,6 @@ inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked,
     bool uses_host_memory = false;
     for (const Argument& argument : arguments) {
         uses_host_memory = uses_host_memory || argument.type.uses_host_memory();
-        // An object of another native context is refused later, by name.
-        if (ContextState* const owner = context_in(argument)) join_contexts(*kernel.context, *owner);
     }
     const Placement& placement = Internals::state(asked.order);
     const Ref<QueueState> queue = queue_for(*kernel.context, placement);

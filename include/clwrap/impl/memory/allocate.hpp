@@ -2,49 +2,33 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <string>
-#include <thread>
 #include <utility>
 
-#include "clwrap/impl/memory/allocation.hpp"
-#include "clwrap/impl/memory/context_memory.hpp"
+#include "clwrap/detail/host_memory.hpp"
+#include "clwrap/impl/memory/borrowed_memory.hpp"
+#include "clwrap/impl/memory/native_buffers.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// The byte that guard zones hold.
-constexpr unsigned char guard_pattern = 0xA5;
-
-inline std::size_t guard_size(const ContextState& context) {
-    std::size_t size = 4096;
-    for (std::size_t i = 0; i < context.devices.size(); ++i) {
-        if (context.device(i).alignment > size) size = context.device(i).alignment;
-    }
-    return size;
-}
-
-inline Failure fill_guard_zones(const Allocation& allocation) {
-    cl_int code = CL_SUCCESS;
-    cl_command_queue queue = allocation.context->service_queue(code);
-    const std::string pattern(allocation.guard, static_cast<char>(guard_pattern));
-    for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.guard}) {
-        if (code == CL_SUCCESS)
-            code = driver().EnqueueWriteBuffer(queue, allocation.root.get(), CL_TRUE, offset, pattern.size(),
-                                               pattern.data(), 0, nullptr, nullptr);
-    }
-    if (code == CL_SUCCESS) code = driver().Finish(queue);
-    return code == CL_SUCCESS ? Failure() : make_driver_error(code, {"writing the guard zones of a buffer"});
-}
-
 struct AllocationRequest {
     std::size_t count;
     std::size_t element;
     cl_mem_flags flags = CL_MEM_READ_WRITE;
-    const void* host = nullptr;  // For CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, which take no guard zones.
+    const void* host = nullptr;  // For CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, which take no margins.
     IdleBuffers* pool = nullptr;
 };
+
+/// The bytes that the context's observers want before and after each buffer.
+inline std::size_t wanted_margin(const ContextState& context) {
+    std::size_t margin = 0;
+    for (const Ref<Observer>& observer : context.observers) {
+        if (observer->margin() > margin) margin = observer->margin();
+    }
+    return margin;
+}
 
 inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request, cl_int code) {
     const DeviceState& device = context.device();
@@ -58,8 +42,44 @@ inline Failure allocation_failure(const ContextState& context, const AllocationR
     return code == CL_INVALID_BUFFER_SIZE ? make_error(ArgumentError(code, message)) : make_error(Error(code, message));
 }
 
-inline Failure allocate(ContextState& context, const AllocationRequest& request, Ref<MemoryView>& view) {
-    // No device has half the address space, and the margin keeps guard zones and rounding from overflowing.
+/// Whether a buffer that the user has not asked a pool for goes through the context's own all the same.
+inline bool counts_as_temporary(ContextState& context, const AllocationRequest& request, const Allocation& allocation) {
+    // Below this size a CPU's allocator reuses memory by itself, and copies sooner than a queue starts.
+    constexpr std::size_t smallest_copy_on_shared_memory = 32 << 20;
+    const bool can_fill = request.host == nullptr ||
+                          ((request.flags & CL_MEM_COPY_HOST_PTR) != 0 &&
+                           (!context.device().shares_memory || allocation.bytes >= smallest_copy_on_shared_memory));
+    // With several devices, the driver would move the old contents to the one that uses the buffer next.
+    return can_fill && allocation.margin == 0 && context.devices.size() == 1 &&
+           context.memory->dropped_sizes.contains(allocation.bytes);
+}
+
+/// Chooses the pool of `allocation` and its capacity, and takes an idle buffer from there if it can.
+inline void take_from_pool(ContextState& context, const AllocationRequest& request, Allocation& allocation) {
+    ContextMemory& memory = *context.memory;
+    allocation.is_temporary = request.pool == nullptr && counts_as_temporary(context, request, allocation);
+    IdleBuffers* const pool = allocation.is_temporary ? memory.own_pool.get() : request.pool;
+    // A temporary is not rounded up, so that its native() is no sub-buffer.
+    const std::size_t capacity =
+        allocation.is_temporary ? allocation.bytes : IdleBuffers::capacity_for(allocation.bytes);
+    if (pool == nullptr || !pool->would_keep(capacity) || capacity > context.device().max_allocation) return;
+    allocation.pool = pool;
+    allocation.capacity = capacity;
+    allocation.root = pool->take(context, memory.dropped, capacity, allocation.access);
+    if (!allocation.root || request.host == nullptr) return;
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = context.service_queue(code);
+    if (code == CL_SUCCESS)
+        code = driver().EnqueueWriteBuffer(queue, allocation.root.get(), CL_TRUE, 0, allocation.bytes, request.host, 0,
+                                           nullptr, nullptr);
+    if (code != CL_SUCCESS || driver().Finish(queue) != CL_SUCCESS) allocation.root = {};
+}
+
+/// `within_command` is for the steps of an operation, which may hold locks and so must not wait.
+inline Failure allocate(ContextState& context, const AllocationRequest& request, Ref<MemoryView>& view,
+                        bool within_command = false) {
+    if (Failure refused = refusal_in_forked_child()) return refused;
+    // No device has half the address space, and the rest keeps margins and rounding from overflowing.
     if (request.count > SIZE_MAX / 2 / request.element)
         return allocation_failure(context, request, CL_INVALID_BUFFER_SIZE);
     const std::size_t bytes = request.count * request.element;
@@ -73,15 +93,12 @@ inline Failure allocate(ContextState& context, const AllocationRequest& request,
     allocation->access = access_in(request.flags);
     allocation->starts_unwritten = request.host == nullptr;
     if (bytes != 0) {
-        if (context.settings.guard_zones && request.host == nullptr) allocation->guard = guard_size(context);
-        allocation->capacity = allocation->bytes = bytes + 2 * allocation->guard;
-        const std::size_t rounded = IdleBuffers::capacity_for(allocation->bytes);
-        if (request.pool != nullptr && request.pool->would_keep(rounded) &&
-            rounded <= context.device().max_allocation) {
-            allocation->pool = request.pool;
-            allocation->capacity = rounded;
-            allocation->root = request.pool->take(rounded);
-        }
+        if (request.host == nullptr && !within_command) allocation->margin = wanted_margin(context);
+        allocation->capacity = allocation->bytes = bytes + 2 * allocation->margin;
+        if (!within_command) context.memory->dropped.wait_until_within_limit();
+        // In a callback a copy could not be waited for.
+        if (!within_command && (request.host == nullptr || !context.must_not_wait()))
+            take_from_pool(context, request, *allocation);
         const cl_int code = allocation->root ? CL_SUCCESS : retry_after_freeing_pools(context, [&] {
             cl_int created = CL_SUCCESS;
             *allocation->root.receiver() = driver().CreateBuffer(
@@ -92,11 +109,11 @@ inline Failure allocate(ContextState& context, const AllocationRequest& request,
         if ((request.flags & CL_MEM_USE_HOST_PTR) != 0)
             allocation->host_address = allocation->host = static_cast<const char*>(request.host);
         allocation->identity = allocation->root.get();
-        if (allocation->guard != 0) {
-            if (Failure failed = fill_guard_zones(*allocation)) return failed;
+        for (const Ref<Observer>& observer : context.observers) {
+            if (Failure failed = observer->allocated(*allocation)) return failed;
         }
     }
-    view = new MemoryView(allocation.get(), allocation->guard, bytes);
+    view = new MemoryView(allocation.get(), allocation->margin, bytes);
     return {};
 }
 
@@ -106,72 +123,24 @@ inline Ref<MemoryView> allocate(ContextState& context, const AllocationRequest& 
     return view;
 }
 
-/// The view of a native buffer. A sub-buffer is traced to its parent, because sub-buffers cannot nest.
-inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
-    if (query<cl_mem_object_type>(handle.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
-        throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
-    const auto bytes = query<std::size_t>(handle.get(), CL_MEM_SIZE);
-    if (bytes % element != 0)
-        throw_argument_error(CL_INVALID_VALUE,
-                             {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
-    auto* const parent = query<cl_mem>(handle.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
-    const Ref<ContextState> context = context_of(handle.get(), CL_MEM_CONTEXT);
-    const Ref<Allocation> allocation = new Allocation;
-    allocation->context = context;
-    allocation->access = access_in(query<cl_mem_flags>(handle.get(), CL_MEM_FLAGS));
-    allocation->root = retained(parent != nullptr ? parent : handle.get());
-    allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
-    allocation->host_address = allocation->host =
-        static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
-    allocation->identity = allocation->root.get();
-    allocation->exposed = true;
-    Ref<MemoryView> view = new MemoryView(allocation.get(), query<std::size_t>(handle.get(), CL_MEM_OFFSET), bytes);
-    view->handle = handle.get();
-    view->sub_buffer = std::move(handle);
+/// A buffer that only the steps of one operation use. Its owner may drop it as soon as they are enqueued.
+inline Ref<MemoryView> allocate_for_steps(Steps& steps, const AllocationRequest& request) {
+    Ref<MemoryView> view;
+    throw_if(allocate(steps.context(), request, view, true));
+    view->allocation->note_use(steps.queue().bit());
     return view;
 }
 
-/// Waits for the user events that hold up a command on borrowed memory. Returns false if it has given up.
-///
-/// One that this thread made may be this thread's to end, later, so that the wait could only deadlock. Nothing tells
-/// that from an event that another thread is about to end, except time.
-inline bool wait_until_unblocked(const EventState& use) {
-    constexpr std::int64_t patience_nanoseconds = 3'000'000'000;
-    UserEvents& user_events = *use.context->user_events();
-    if (std::uncaught_exceptions() > 0) user_events.abandon(use.blocker, true);
-    const std::int64_t start = host_time();
-    for (Pauses pauses; use.is_blocked(); pauses.sleep()) {
-        if (host_time() - start < patience_nanoseconds) continue;
-        for (const Ref<Blocker>& open : user_events.open_events(use.blocker)) {
-            if (open->maker == std::this_thread::get_id()) return false;
-        }
-    }
-    return true;
-}
-
-/// Makes borrowed memory the user's again: free of commands, and up to date.
-inline void return_borrowed_memory(const Allocation& allocation) {
-    ContextState& context = *allocation.context;
-    if (context.must_not_wait()) return;
-    for (const Ref<EventState>& use : allocation.blocked_uses) {
-        if (wait_until_unblocked(*use)) {
-            use->wait();
-            continue;
-        }
-        context.log.alert({"a borrowed buffer has gone while a command on it still waits for a user event of this "
-                           "thread, and will use the host's memory later; end the event first, or keep the buffer"});
-        break;
-    }
-    drain(context);
-    for (const Ref<QueueState>& queue : context.queues()) {
-        for (const Ref<Observer>& observer : context.observers) observer->queue_finished(*queue);
-    }
-    cl_int code = CL_SUCCESS;
-    cl_command_queue queue = allocation.access == Access::read_only ? nullptr : context.service_queue(code);
-    // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
-    if (queue != nullptr)
-        driver().EnqueueReadBuffer(queue, allocation.root.get(), CL_TRUE, 0, allocation.bytes,
-                                   const_cast<char*>(allocation.host), 0, nullptr, nullptr);
+/// Buffer::borrow().
+inline Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std::size_t element, Access access) {
+    // A driver may take a copy at once.
+    await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host.first), host.size}, false});
+    Ref<MemoryView> view =
+        allocate(context, {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
+    view->allocation->borrowed = !host.container;
+    if (view->allocation->borrowed) ++context.callbacks->borrowed_buffers;
+    view->allocation->container = with_code_kept(std::move(host.container));
+    return view;
 }
 
 /// Frees the container of a buffer whose handle the user may still have, once the driver frees the buffer.
@@ -186,21 +155,50 @@ inline void free_container_with_buffer(Allocation& allocation) {
                                             new OwnedContainer(std::move(allocation.container)));
 }
 
-inline void destroy_allocation(Allocation* allocation) noexcept {
-    ContextState& context = *allocation->context;
-    allocation->kept.clear();
-    ignore_exceptions([&] {
-        if (!allocation->root) return;
-        if (allocation->borrowed) return_borrowed_memory(*allocation);
-        if (allocation->pool && !allocation->exposed.load())
-            allocation->pool->give(std::move(allocation->root), allocation->capacity, Fence(context));
-        if (!allocation->container) return;
-        if (allocation->exposed.load()) return free_container_with_buffer(*allocation);
+/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any: then nothing
+/// may be enqueued on the root while they end. Where the user can do that, they are kept until then.
+inline bool release_sub_buffers(Allocation& allocation) {
+    bool all_freed = true;
+    for (SpareSubBuffers::Spare& spare : allocation.spare_sub_buffers.take_all()) {
+        if (is_last_reference(spare.handle.get())) continue;
+        all_freed = false;
+        if (!allocation.exposed.load()) continue;
+        const Ref<Retired> entry = new Retired(Fence());
+        entry->sub_buffer = std::move(spare.handle);
+        allocation.context->memory->retired.add(entry);
+    }
+    return all_freed;
+}
+
+/// Hands the memory of an allocation that is going to whoever has it next.
+inline void pass_on_memory(Allocation& allocation) {
+    ContextState& context = *allocation.context;
+    ContextMemory& memory = *context.memory;
+    if (allocation.borrowed) return return_borrowed_memory(allocation);
+    const bool can_be_reused =
+        release_sub_buffers(allocation) && !allocation.exposed.load() && !allocation.was_queried.load();
+    // Neither a wrapped buffer nor one on a marked range takes memory that dropping it would free.
+    if (allocation.capacity == 0 || (allocation.host != nullptr && !allocation.container)) return;
+    List<LastUse> last_uses = memory.dropped.add(allocation.capacity, allocation.uses.load());
+    if (allocation.container) {
+        if (allocation.exposed.load()) return free_container_with_buffer(allocation);
         const Ref<Retired> entry = new Retired(Fence(context));
-        entry->container = std::move(allocation->container);
-        allocation->root = {};
-        context.memory->retired.add(entry);
-    });
+        entry->container = std::move(allocation.container);
+        allocation.root = {};
+        memory.retired.add(entry);
+    } else if (can_be_reused && allocation.pool) {
+        // Who has asked for a pool will ask it again, so the marker is not put off.
+        if (!allocation.is_temporary && !last_uses.empty()) memory.dropped.mark(context.queues());
+        allocation.pool->give(std::move(allocation.root), allocation.capacity, allocation.access, std::move(last_uses));
+    } else if (can_be_reused) {
+        memory.dropped_sizes.add(allocation.bytes);
+    }
+}
+
+inline void destroy_allocation(Allocation* allocation) noexcept {
+    CLWRAP_ASSERT(allocation->views.empty() && allocation->images.load() == 0);
+    if (allocation->root && !driver_has_ended().load()) ignore_exceptions([&] { pass_on_memory(*allocation); });
+    if (allocation->borrowed) --allocation->context->callbacks->borrowed_buffers;
     delete allocation;
 }
 

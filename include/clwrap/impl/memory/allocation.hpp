@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <mutex>
 #include <string_view>
+#include <utility>
 
-#include "clwrap/impl/memory/idle_buffers.hpp"
-#include "clwrap/impl/runtime/operation.hpp"
+#include "clwrap/impl/memory/context_memory.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -24,49 +24,54 @@ constexpr Access access_in(cl_mem_flags flags) noexcept {
                                               : Access::read_write;
 }
 
+struct MemoryView;
+
 /// One buffer of the driver's, which views share.
 struct Allocation final : Counted, MemoryObject {
-    Handle<cl_mem> root;    // Null if there are no bytes.
-    std::size_t guard = 0;  // The size of the guard zone at each end, which `bytes` includes.
-    std::size_t capacity = 0;
-    Ref<IdleBuffers> pool;
-    const char* host = nullptr;  // The user's memory that it lives on.
-    OwnedContainer container;    // Of `host`, if the user has handed it over.
-    std::atomic<int> mappings{0};
+    Handle<cl_mem> root;              // Null if there are no bytes.
+    std::size_t margin = 0;           // What an observer has asked for at each end, and `bytes` includes.
+    std::size_t capacity = 0;         // Of `root`, if clwrap has made it.
+    Ref<IdleBuffers> pool;            // Where `root` goes afterwards.
+    bool is_temporary = false;        // The user has not asked for the pool.
+    const char* host = nullptr;       // The user's memory that it lives on.
+    OwnedContainer container;         // Of `host`, if the user has handed it over.
+    bool root_is_sub_buffer = false;  // Its parent is out of reach; see Quirks::forgets_released_parent.
+    std::atomic<int> mappings{0}, images{0};
+    std::atomic<bool> was_queried{false};  // The answer to a query can be its handle, so it is not reused.
 
-    /// Sub-buffers that outlive their slices; see Quirks::crashes_freeing_sub_buffer.
-    struct KeptSubBuffer {
-        cl_buffer_region region;
-        Handle<cl_mem> handle;
-    };
-    List<KeptSubBuffer> kept;
+    // The mutex guards these.
+    List<MemoryView*> views;  // Only those that were made while it had margins.
+    SpareSubBuffers spare_sub_buffers;
     bool made_resident = false;
 
     /// See Quirks::sub_buffers_need_resident_parent. The caller holds the mutex.
     void make_resident() {
         cl_int code = CL_SUCCESS;
         cl_command_queue queue = context->service_queue(code);
-        cl_mem whole = root.get();
-        if (queue != nullptr) code = driver().EnqueueMigrateMemObjects(queue, 1, &whole, 0, 0, nullptr, nullptr);
-        if (code == CL_SUCCESS) code = driver().Finish(queue);
+        const auto migrate = [&] {
+            cl_mem whole = root.get();
+            code = driver().EnqueueMigrateMemObjects(queue, 1, &whole, 0, 0, nullptr, nullptr);
+            if (code == CL_SUCCESS) code = driver().Finish(queue);
+        };
+        if (queue != nullptr) migrate();
+        // Not free_pools(), whose waits need locks that come before the caller's.
+        if (queue != nullptr && code != CL_SUCCESS && context->memory->clear_pools()) migrate();
         check(code, "moving a buffer to the device, to slice it");
         made_resident = true;
     }
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
-        constexpr std::size_t most_kept = 64;  // Each command on the root visits all of them.
-        for (const KeptSubBuffer& earlier : kept) {
-            if (earlier.region.origin == region.origin && earlier.region.size == region.size)
-                return retained(earlier.handle.get());
+        if (Handle<cl_mem> spare = spare_sub_buffers.take(region)) return spare;
+        if (root_is_sub_buffer) {
+            throw_argument_error(CL_INVALID_MEM_OBJECT,
+                                 {"this slice can have no handle: it is part of a wrapped sub-buffer, whose parent '",
+                                  context->device().name, "' has forgotten; wrap it before the parent is released"});
         }
         if (context->device().quirks.sub_buffers_need_resident_parent && !made_resident) make_resident();
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (!context->device().quirks.crashes_freeing_sub_buffer) return made;
-        if (kept.size() == most_kept) kept.erase(kept.begin());
-        kept.push_back({region, retained(made.get())});
         return made;
     }
 };
@@ -83,18 +88,43 @@ struct BufferPosition {
 struct MemoryView final : Counted {
     static constexpr const char* kind = "Buffer";
 
-    MemoryView(Allocation* whole, std::size_t first, std::size_t size) noexcept
+    MemoryView(Allocation* whole, std::size_t first, std::size_t size)
         : allocation(whole), context(whole->context.get()), offset(first), bytes(size) {
+        CLWRAP_ASSERT(first <= whole->bytes && size <= whole->bytes - first);
         if (first == 0 && size == whole->bytes && size != 0) handle = whole->root.get();
+        if (!is_listed) return;
+        const std::lock_guard<std::mutex> lock(whole->mutex);
+        whole->views.push_back(this);
+        index_in_views = whole->views.size() - 1;
+    }
+
+    MemoryView(const MemoryView&) = delete;
+    MemoryView& operator=(const MemoryView&) = delete;
+    ~MemoryView() {
+        if (is_listed) {
+            const std::lock_guard<std::mutex> lock(allocation->mutex);
+            List<MemoryView*>& views = allocation->views;
+            views[index_in_views] = views.back();
+            views.back()->index_in_views = index_in_views;
+            views.pop_back();
+        }
+        if (sub_buffer && context->device().quirks.crashes_freeing_sub_buffer && !driver_has_ended().load())
+            ignore_exceptions([&] {
+                allocation->spare_sub_buffers.keep(*allocation, {{offset, bytes}, std::move(sub_buffer)});
+            });
     }
 
     Ref<Allocation> allocation;
     ContextState* context;
-    const std::uint64_t serial = context->next_serial();
-    std::size_t offset;  // In the root buffer, so past a guard zone.
+    std::uint64_t serial = context->next_serial();
+    std::size_t offset;  // In the root buffer, so past a margin.
     std::size_t bytes;
-    std::atomic<cl_mem> handle{nullptr};  // What a kernel gets, once it is known.
-    Handle<cl_mem> sub_buffer;
+    std::atomic<cl_mem> handle{nullptr};             // What a kernel gets, once it is known.
+    Handle<cl_mem> sub_buffer;                       // That clwrap has made for it.
+    Handle<cl_mem> wrapped;                          // What the user has given instead.
+    bool keeps_parent = false;                       // See expose_buffer().
+    const bool is_listed = allocation->margin != 0;  // In Allocation::views.
+    std::size_t index_in_views = 0;
 
     cl_mem root() const noexcept { return allocation->root.get(); }
 
@@ -111,7 +141,9 @@ struct MemoryView final : Counted {
     BufferPosition start() {
         if (cl_mem known = handle.load()) return {known, 0};
         const Quirks& quirks = context->device().quirks;
-        if (quirks.crashes_freeing_sub_buffer || quirks.sub_buffers_need_resident_parent) return {root(), offset};
+        if (quirks.crashes_freeing_sub_buffer || quirks.sub_buffers_need_resident_parent ||
+            allocation->root_is_sub_buffer)
+            return {root(), offset};
         if (missing_alignment() == 0) return {exact_handle(""), 0};
         const std::size_t before = offset % missing_alignment();
         const std::lock_guard<std::mutex> lock(allocation->mutex);
@@ -152,7 +184,7 @@ struct MemoryView final : Counted {
         if (const std::size_t alignment = missing_alignment()) {
             throw_argument_error(
                 CL_MISALIGNED_SUB_BUFFER_OFFSET,
-                {subject, " is a slice that starts at byte ", offset - allocation->guard,
+                {subject, " is a slice that starts at byte ", offset - allocation->margin,
                  ", but the device needs an alignment of ", alignment, " bytes; pass the whole buffer and an offset"});
         }
         const std::lock_guard<std::mutex> lock(allocation->mutex);

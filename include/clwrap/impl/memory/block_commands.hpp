@@ -97,7 +97,7 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
             if (from.root() != to.root()) return add(from, from_block, to, to_block);
             // Within one buffer a driver demands equal pitches and no overlap; a stop in between lifts both limits.
             const BlockLayout packed{from_block.axes, 3, from_block.extent, {{0, 0, 0}}, from_block.extent};
-            const Ref<MemoryView> between = allocate(*from.context, {source.region.product(), 1});
+            const Ref<MemoryView> between = allocate_for_steps(steps, {source.region.product(), 1});
             const cl_int code = add(from, from_block, *between, packed);
             return code == CL_SUCCESS ? add(*between, packed, to, to_block) : code;
         });

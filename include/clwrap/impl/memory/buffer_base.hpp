@@ -37,27 +37,21 @@ CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_on_host(const Context& context, HostBytes host, std::size_t element,
                                                     Access access) {
-    // A driver may take a copy at once.
-    await_host_memory(Internals::state(context), {{reinterpret_cast<std::uintptr_t>(host.first), host.size}, false});
-    Ref<MemoryView> view = allocate(
-        Internals::state(context), {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
-    view->allocation->borrowed = !host.container;
-    view->allocation->container = with_code_kept(std::move(host.container));
-    return view;
+    return borrow_buffer(Internals::state(context), std::move(host), element, access);
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::wrap(cl_mem native, bool adopt, std::size_t element) {
     return wrap_buffer(adopt ? adopted(native) : retained(native), element);
 }
 
-CLWRAP_API cl_mem BufferBase::expose() const {
-    state().allocation->exposed = true;
-    return state().users_handle();
-}
+CLWRAP_API cl_mem BufferBase::expose() const { return expose_buffer(state()); }
 
 CLWRAP_API void BufferBase::set_name(std::string_view text) const { state().allocation->name = text; }
 
-CLWRAP_API InfoSource BufferBase::info_source() const { return state().users_handle(); }
+CLWRAP_API InfoSource BufferBase::info_source() const {
+    state().allocation->was_queried = true;
+    return state().users_handle();
+}
 
 CLWRAP_API std::size_t BufferBase::byte_count() const { return state().bytes; }
 

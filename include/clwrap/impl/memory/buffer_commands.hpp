@@ -32,8 +32,8 @@ inline Ref<EventState> copy(MemoryView& from, MemoryView& to, std::size_t offset
     if (from.bytes != 0 && from.root() == to.root() && from.offset < start + from.bytes &&
         start < from.offset + from.bytes) {
         throw_argument_error(CL_MEM_COPY_OVERLAP,
-                             {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->guard,
-                              " to byte ", start - from.allocation->guard, " of ",
+                             {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->margin,
+                              " to byte ", start - from.allocation->margin, " of ",
                               described(*from.allocation, "the same buffer"), " overlaps itself"});
     }
     const MemoryUse uses[] = {from.use(0, from.bytes, true, false), to.use(offset, from.bytes, false, true)};
@@ -68,7 +68,7 @@ inline cl_int fill_steps(Steps& steps, const BufferPosition& start, std::size_t 
     std::string seed;
     while (seed.size() < bytes && seed.size() < seed_size) seed.append(first, size);
     const Ref<MemoryView> source =
-        allocate(steps.context(), {seed.size(), 1, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, seed.data()});
+        allocate_for_steps(steps, {seed.size(), 1, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, seed.data()});
     cl_int code = copy_step(steps, source->start(), start, seed.size());
     for (std::size_t done = seed.size(); done < bytes && code == CL_SUCCESS; done *= 2)
         code = copy_step(steps, start, start + done, (std::min)(bytes - done, done));
@@ -103,7 +103,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
     const bool worth_staging =
         stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
     await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
-    if (!worth_staging && context.observers.empty())
+    if ((!worth_staging && context.observers.empty()) || context.must_not_wait())
         return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
     Ref<MemoryView> view = allocate(context, {count, element, flags});
     transfer_range(*view, Direction::to_device, host, 0, view->bytes, unblocked_placement(context));

@@ -32,7 +32,7 @@ inline std::string described(const MemoryObject& memory, const char* unnamed) {
 inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }
 
 inline void require_same_context(ContextState& from, ContextState& to) {
-    if (!join_contexts(from, to))
+    if (&from != &to)
         throw_argument_error(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
 }
 

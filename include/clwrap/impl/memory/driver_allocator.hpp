@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "clwrap/impl/memory/context_memory.hpp"
+#include "clwrap/impl/runtime/submit.hpp"
 #include "clwrap/svm.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -26,6 +27,7 @@ CLWRAP_API DriverAllocator::DriverAllocator(const Context& context, Svm kind)
     : context_(&Internals::state(context)),
       flags_(CL_MEM_READ_WRITE | (kind != Svm::coarse ? newer::memory_svm_fine : 0) |
              (kind == Svm::fine_atomics ? newer::memory_svm_atomics : 0)) {
+    if (kind == Svm::fine_atomics) context_->may_wait_unseen = true;
     for (const Device& device : context_->devices) {
         if (supports_svm(device, kind)) continue;
         throw_or_abort(unsupported(Internals::state(device),
@@ -36,12 +38,17 @@ CLWRAP_API DriverAllocator::DriverAllocator(const Context& context, Svm kind)
 
 CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t element) const {
     if (count == 0) return nullptr;
+    throw_if(refusal_in_forked_child());
     ContextMemory& memory = *context_->memory;
     memory.retired.sweep();
-    const Ref<HostAllocation> allocation = new HostAllocation(*context_);
-    const cl_int code = count > SIZE_MAX / 2 / element ? CL_INVALID_BUFFER_SIZE
-                        : flags_ == 0                  ? allocation->open_pinned(count * element)
-                                                       : allocation->open_shared(memory.calls, count * element, flags_);
+    Ref<HostAllocation> allocation;
+    const auto open = [&] {
+        allocation = new HostAllocation(*context_);
+        return flags_ == 0 ? allocation->open_pinned(count * element)
+                           : allocation->open_shared(memory.calls, count * element, flags_);
+    };
+    const cl_int code =
+        count > SIZE_MAX / 2 / element ? CL_INVALID_BUFFER_SIZE : retry_after_freeing_pools(*context_, open);
     if (code != CL_SUCCESS) {
         throw_driver_error(code, {"allocating ", count, " elements of ", element, " bytes of ",
                                   flags_ == 0 ? "pinned" : "shared virtual", " memory for '", context_->device().name,

@@ -2,17 +2,18 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <utility>
 
-#include "clwrap/impl/runtime/fence.hpp"
+#include "clwrap/impl/memory/dropped_memory.hpp"
 #include "clwrap/pool.hpp"
 
 CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
-/// Idle buffers, each behind the fence of the commands that might still use it. It does not own its context.
+/// Buffers that have lost their owner, for reuse once their commands have ended. It does not own its context.
 class IdleBuffers final : public Counted {
 public:
     explicit IdleBuffers(std::size_t limit) noexcept : limit_(limit) {}
@@ -28,21 +29,38 @@ public:
     bool would_keep(std::size_t capacity) const noexcept { return capacity <= limit_; }
 
     /// An idle buffer that no command needs; null if there is none.
-    Handle<cl_mem> take(std::size_t capacity) {
-        const std::lock_guard<std::mutex> lock(mutex_);
+    Handle<cl_mem> take(ContextState& context, DroppedMemory& dropped, std::size_t capacity, Access access) {
+        Handle<cl_mem> found;
+        DroppedMemory::Queues queues;
+        bool wants_marker = false;
+        std::unique_lock<std::mutex> lock(mutex_);
+        List<std::uint64_t> busy_queues;  // What was dropped later on one of these is not free either.
+        const auto is_pending = [&](const LastUse& use) {
+            if (queues.empty()) queues = context.queues();
+            if (busy_queues.contains(use.batch->queue_number)) return true;
+            if (DroppedMemory::has_ended(use, queues)) return false;
+            busy_queues.push_back(use.batch->queue_number);
+            return true;
+        };
         for (std::size_t i = 0; i < idle_.size(); ++i) {
-            if (idle_[i].capacity != capacity || !idle_[i].fence.passed()) continue;
-            ++statistics_.hits;
-            return remove(i);
+            const Idle& idle = idle_[i];
+            if (idle.capacity != capacity || idle.access != access) continue;
+            const bool is_free = !found && idle.last_uses.find_if(is_pending) == nullptr;
+            if (is_free) found = remove(i--);
+            wants_marker = wants_marker || (!is_free && !idle.last_uses.empty());
+            if (found && wants_marker) break;
         }
-        ++statistics_.misses;
-        return {};
+        ++(found ? statistics_.hits : statistics_.misses);
+        lock.unlock();
+        // For the next round of the caller's loop.
+        if (wants_marker) dropped.mark(context.queues());
+        return found;
     }
 
-    void give(Handle<cl_mem> memory, std::size_t capacity, Fence fence) {
+    void give(Handle<cl_mem> memory, std::size_t capacity, Access access, List<LastUse> last_uses) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        if (fence.broken() || !would_keep(capacity)) return;
-        idle_.push_back({std::move(memory), capacity, std::move(fence)});
+        if (!would_keep(capacity)) return;
+        idle_.push_back({std::move(memory), capacity, access, std::move(last_uses)});
         statistics_.idle_bytes += capacity;
         while (statistics_.idle_bytes > limit_ || idle_.size() > most_buffers) remove(0);
     }
@@ -74,11 +92,13 @@ private:
     struct Idle {
         Handle<cl_mem> memory;
         std::size_t capacity;
-        Fence fence;
+        Access access;
+        List<LastUse> last_uses;
     };
 
     Handle<cl_mem> remove(std::size_t index) noexcept {
         Handle<cl_mem> memory = std::move(idle_[index].memory);
+        CLWRAP_ASSERT(idle_[index].capacity <= statistics_.idle_bytes);
         statistics_.idle_bytes -= idle_[index].capacity;
         idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(index));
         return memory;

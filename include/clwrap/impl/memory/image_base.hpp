@@ -30,13 +30,16 @@ CLWRAP_API Ref<ImageState> ImageBase::wrap(cl_mem native, bool adopt, std::size_
 }
 
 CLWRAP_API cl_mem ImageBase::expose() const {
-    memory_of(state()).exposed = true;
+    memory_of(state()).expose();
     return state().handle.get();
 }
 
 CLWRAP_API void ImageBase::set_name(std::string_view text) const { memory_of(state()).name = text; }
 
-CLWRAP_API InfoSource ImageBase::info_source() const { return state().handle.get(); }
+CLWRAP_API InfoSource ImageBase::info_source() const {
+    if (state().buffer) state().buffer->allocation->was_queried = true;
+    return state().handle.get();
+}
 
 CLWRAP_API const ImageGeometry& ImageBase::geometry() const { return state().geometry; }
 

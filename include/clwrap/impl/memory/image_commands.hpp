@@ -56,7 +56,7 @@ inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, c
                    {&use, 1},
                    block.extent.product() * image.pixel},
                   [&](Steps& steps) {
-                      const Ref<MemoryView> pixels = allocate(*image.context, {block.extent.product(), image.pixel});
+                      const Ref<MemoryView> pixels = allocate_for_steps(steps, {block.extent.product(), image.pixel});
                       const cl_int code = fill_steps(steps, pixels->start(), pixels->bytes, pixel, image.pixel);
                       return code == CL_SUCCESS ? buffer_to_image_step(steps, *pixels, image, block) : code;
                   });

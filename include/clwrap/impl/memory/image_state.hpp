@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/impl/memory/allocate.hpp"
 #include "clwrap/impl/memory/block_commands.hpp"
 #include "clwrap/impl/memory/image_format.hpp"
 
@@ -27,10 +28,16 @@ struct ImageState final : Counted {
     ImageFormat format{};
     Access access = Access::read_write;
     std::size_t pixel = 0;  // Bytes.
+    bool is_own = false;    // clwrap has made it.
 
-    // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
     ~ImageState() {
-        if (alias) ignore_exceptions([&] { drain(*context); });
+        ignore_exceptions([&] {
+            // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
+            if (alias) drain(*context);
+            if (is_own && !driver_has_ended().load())
+                context->memory->dropped.add(own_memory.bytes, own_memory.uses.load());
+        });
+        if (buffer) --buffer->allocation->images;
     }
 
     /// The pixels of `block`, as an operation uses them.
@@ -176,6 +183,10 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     image = new ImageState(&context);
     image->own_memory.bytes = geometry.size.product() * pixel;
     image->own_memory.starts_unwritten = true;
+    image->is_own = true;
+    if (buffer == nullptr) context.memory->dropped.wait_until_within_limit();
+    if (buffer != nullptr && context.device().quirks.misplaces_image_on_sub_buffer) remove_margins(*buffer->allocation);
+    if (buffer != nullptr) ++buffer->allocation->images;
     image->buffer = buffer;
     image->geometry = geometry;
     image->format = format;
@@ -186,7 +197,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
     if (buffer != nullptr) description.buffer = buffer->exact_handle("the buffer of an image");
     const bool on_sub_buffer = buffer != nullptr && description.buffer != buffer->root();
     if (on_sub_buffer && context.device().quirks.misplaces_image_on_sub_buffer)
-        return make_error(unsupported(context.device(), {"images on a slice, or on a buffer between guard zones"}));
+        return make_error(unsupported(context.device(), {"images on a slice"}));
     if (on_sub_buffer && context.device().quirks.refuses_image_on_sub_buffer && context.device().shares_memory) {
         image->alias = alias_of(*buffer);
         description.buffer = image->alias.get();
@@ -236,7 +247,7 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
     image->access = access_in(query<cl_mem_flags>(memory, CL_MEM_FLAGS));
     image->own_memory.bytes = geometry.size.product() * pixel;
     image->own_memory.identity = memory;
-    image->own_memory.exposed = true;
+    image->own_memory.expose();
     throw_if(check_pixel_size(*image));
     return image;
 }

@@ -93,13 +93,13 @@ private:
     void end() {
         ContextState& context = *event->context;
         // A blocked transfer may wait for a user event that is this thread's to end, later.
-        if (owns_elements && (event_taken || event->is_blocked()) && event->status() > CL_COMPLETE) {
+        if (owns_elements && (event_taken || event->is_blocked() || context.must_not_wait()) &&
+            event->status() > CL_COMPLETE) {
             const Ref<Retired> entry = new Retired(Fence(event->last));
             entry->container = std::move(container);
             return context.memory->retired.add(entry);
         }
-        if (event->blocker && std::uncaught_exceptions() > exceptions_at_start)
-            context.user_events()->abandon(event->blocker, false);
+        if (event->blocker && std::uncaught_exceptions() > exceptions_at_start) event->fail_user_events(false);
         // A failed wait proves nothing, so then all queues are drained.
         if (event->wait() != CL_SUCCESS) drain(context);
         event->note_seen();

@@ -34,6 +34,7 @@ inline Ref<EventState> submit_in_order(const Operation& operation) {
 
 /// What ContextCode::submit does.
 inline Ref<EventState> submit_operation(const Operation& operation) {
+    throw_if(refusal_in_forked_child());
     const bool blocking = operation.mode == Operation::Mode::blocking;
     if (blocking) wait_on_host(*operation.context, *operation.queue, operation.waits);
     Ref<EventState> event = submit_in_order(operation);

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "clwrap/impl/runtime/completion.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -14,7 +10,6 @@ struct Arguments;
 struct HostUse;
 struct LaunchState;
 struct Operation;
-class Planner;
 struct TransferRequest;
 
 /// The functions of the executable or shared library that made a context, through which all others work on it.
@@ -38,11 +33,6 @@ struct ContextCode {
     void (*destroy_kernel)(KernelState*) noexcept;
     void (*destroy_context)(ContextState*) noexcept;
 
-    /// The self-tuner of a kernel.
-    Planner* (*make_planner)(KernelState&);
-    /// The members of a kernel's struct with their offsets, for a message; empty if they are not known.
-    std::string (*describe_struct)(const KernelState&, std::string_view type);
-    bool& (*inside_driver_callback)() noexcept;
     void (*finish_work_at_exit)();
 };
 

@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/base/process.hpp"
+#include "clwrap/impl/base/process_state.hpp"
 #include "clwrap/impl/runtime/context_code.hpp"
 #include "clwrap/impl/runtime/launch_history.hpp"
 #include "clwrap/impl/runtime/log.hpp"
@@ -21,6 +23,7 @@ namespace detail {
 struct BuiltPrograms;
 struct ContextMemory;
 class DataOrder;
+struct KernelTools;
 
 /// Everything that the objects of one context share. They own it, and nothing in here owns it in turn.
 class ContextState final : public Counted {
@@ -30,15 +33,15 @@ public:
     explicit ContextState(const ContextCode& makers_code) : code(makers_code) {}
 
     const ContextCode code;
-    const long process = process_id();
     Handle<cl_context> handle;
-    bool wrapped = false;  // It was made elsewhere, so another shared library may have a state for it too.
     std::vector<Device> devices;
     ContextSettings settings;
     const Ref<Log> shared_log = new Log;
     Log& log = *shared_log;
     List<Ref<Observer>> observers;  // The first sees an operation first.
     LaunchHistory launch_history;
+    const Ref<CallbackState> callbacks = new CallbackState;
+    const KernelTools* kernel_tools = nullptr;
 
     List<Ref<QueueState>> device_queues;  // One for each device.
     std::atomic<QueueState*> default_queue{nullptr};
@@ -52,6 +55,7 @@ public:
     std::mutex exposed_kernel_mutex;
 
     std::atomic<std::uint64_t> ordered_queues{0};  // How many it has ever had without manual order.
+    Ref<UserEvents> user_events;
     Ref<DataOrder> data_order;
     Ref<ContextMemory> memory;
     Ref<BuiltPrograms> built_programs;
@@ -62,30 +66,14 @@ public:
     std::uint64_t next_serial() noexcept { return last_serial_.fetch_add(1, std::memory_order_relaxed) + 1; }
 
     /// Whether this is the child of a `fork`, which has none of the driver's threads.
-    bool is_in_forked_child() const noexcept { return process != process_id(); }
+    static bool is_in_forked_child() noexcept { return process_state().is_forked_child.load(); }
 
     /// Whether a wait for the device could never end here.
-    bool must_not_wait() const noexcept {
-        return code.inside_driver_callback() || driver_has_ended().load() || is_in_forked_child();
-    }
+    bool must_not_wait() const noexcept { return callbacks->is_inside() || driver_has_ended().load(); }
 
     void note_build(std::string_view title, std::int64_t start) const {
         for (const Ref<Observer>& observer : observers) observer->built(title, start);
         code.finish_work_at_exit();  // The context may have been made on another thread than the main one.
-    }
-
-    /// Null until the context has a user event.
-    UserEvents* user_events() const noexcept { return user_events_.load(); }
-
-    UserEvents& start_user_events() {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        if (!owned_user_events_) {
-            owned_user_events_ = new UserEvents(handle.get(), device().quirks);
-            // Another thread's launch can slip in behind a blocked command, and must then have an event.
-            if (device().quirks.failing_needs_held_event) launches_need_events = true;
-            user_events_ = owned_user_events_.get();
-        }
-        return *owned_user_events_;
     }
 
     /// An in-order queue on the first device, for clwrap's own commands that must never wait behind the user's.
@@ -147,15 +135,32 @@ private:
     }
 
     std::atomic<std::uint64_t> last_serial_{0};
-    std::atomic<UserEvents*> user_events_{nullptr};
     std::mutex mutex_;  // Guards what follows.
-    Ref<UserEvents> owned_user_events_;
     Handle<cl_command_queue> service_queue_;
     List<Ref<QueueState>> queues_, default_queues_;
     std::uint64_t queues_made_ = 0;
 };
 
 inline void destroy(ContextState* context) noexcept { context->code.destroy_context(context); }
+
+/// Null, unless this is the child of a `fork`. There a driver hangs or crashes.
+inline Failure refusal_in_forked_child() {
+    if (!ContextState::is_in_forked_child()) return {};
+    return make_error(Error(CL_INVALID_CONTEXT,
+                            "the child of a fork() cannot use OpenCL, since the driver's threads stayed "
+                            "with its parent; fork before the first Context is made, or exec"));
+}
+
+/// Throws where a call that waits for the device would hang.
+inline void require_waiting_possible(ContextState& context) {
+    throw_if(refusal_in_forked_child());
+    if (!context.callbacks->is_inside()) return;
+    const char* const message = "a callback cannot wait for the device, since it runs on a thread that the driver "
+                                "needs; use a command that does not block, or leave the wait to another thread";
+    // Nobody sees what a callback throws.
+    if (!context.callbacks->has_refused_wait.exchange(true)) context.log.alert({message});
+    throw_error(CL_INVALID_OPERATION, {message});
+}
 
 /// The context of a native object, which `name` asks it for. It is defined where contexts are made.
 inline Ref<ContextState> context_of(InfoSource object, cl_uint name);

@@ -16,16 +16,23 @@ CLWRAP_API Event Event::adopt(cl_event native) { return Event(detail::wrap_event
 
 CLWRAP_API cl_event Event::native() const {
     const detail::EventState& event = state();
-    if (event.is_user_event) event.context->user_events()->poll(event.blocker);
+    if (event.is_user_event) event.context->user_events->poll(event.blocker);
     event.note_seen();
     return event.native();
 }
 
-CLWRAP_API void Event::wait() const { state().context->code.wait_for_event(state()); }
+CLWRAP_API void Event::wait() const {
+    detail::ContextState& context = *state().context;
+    if (context.callbacks->is_inside() && state().status() > CL_COMPLETE) detail::require_waiting_possible(context);
+    context.code.wait_for_event(state());
+}
 
 CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
     state().flush();
-    if (!detail::Deadline(limit).poll([&] { return state().status() <= CL_COMPLETE; })) return false;
+    // Such a driver cannot be flushed while a user event holds up any command of the queue. Then wait() runs this one.
+    const bool needs_wait = state().queue && state().queue->device->quirks.flush_runs_commands;
+    const auto can_end = [&] { return state().status() <= CL_COMPLETE || (needs_wait && !state().is_blocked()); };
+    if (!detail::Deadline(limit).poll(can_end)) return false;
     wait();
     return true;
 }
@@ -67,14 +74,17 @@ CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (
     const detail::EventState& event = state();
     const detail::Ref<detail::Completion> completion = new detail::Completion;
     completion->callback = std::move(callback);
-    completion->inside_callback = event.context->code.inside_driver_callback;
+    completion->state = event.context->callbacks;
     detail::keep_library_loaded(callers_code);
     detail::keep_library_loaded(reinterpret_cast<detail::AnyFunction>(&detail::Completion::from_driver));
     event.note_seen();
-    cl_int so_far =
-        event.blocker ? event.context->user_events()->call_back_on_failure(*event.blocker, completion) : CL_COMPLETE;
+    cl_int so_far = event.context->user_events->call_back_on_failure(event.blocker, completion);
     if (so_far >= 0) so_far = detail::status_of(event.native());
-    if (so_far < 0) return completion->run(so_far);
+    // Not every driver calls back for a command that has ended already.
+    if (so_far <= CL_COMPLETE) {
+        if (!completion->done.exchange(true)) completion->call(so_far);
+        return;
+    }
     completion->add_owner();
     const cl_int code = detail::driver().SetEventCallback(event.native(), CL_COMPLETE, detail::Completion::from_driver,
                                                           completion.get());

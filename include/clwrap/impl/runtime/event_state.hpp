@@ -30,17 +30,28 @@ struct EventState final : Counted {
     }
 
     /// Whether it waits for a user event that is still open.
-    bool is_blocked() const { return blocker_status(*context, blocker) > CL_COMPLETE; }
+    bool is_blocked() const { return context->user_events->status(blocker) > CL_COMPLETE; }
+
+    /// See UserEvents::abandon().
+    void fail_user_events(bool only_this_threads) const { context->user_events->abandon(blocker, only_this_threads); }
+
+    /// Makes this the state of a user event, which clwrap has made or been given.
+    void take_as_user_event(bool is_own) {
+        // Another thread's launch can slip in behind a blocked command, and must then have an event.
+        if (context->device().quirks.failing_needs_held_event) context->launches_need_events = true;
+        blocker = context->user_events->add(last, is_own);
+        is_user_event = true;
+    }
 
     /// Behind a failed user event some drivers report success, and others stay queued, so the blocker is asked first.
     cl_int status() const {
-        const cl_int blocked = blocker_status(*context, blocker);
+        const cl_int blocked = context->user_events->status(blocker);
         return blocked < 0 ? blocked : status_of(native());
     }
 
     /// Returns CL_SUCCESS, or why the command failed.
     cl_int wait() const {
-        const cl_int blocked = blocker ? context->user_events()->wait(*blocker) : CL_COMPLETE;
+        const cl_int blocked = context->user_events->wait(blocker);
         if (blocked < 0) return blocked;
         const bool sleeping =
             context->settings.sleeping_waits && queue && driver().Flush(queue->handle.get()) == CL_SUCCESS;
@@ -57,12 +68,13 @@ struct EventState final : Counted {
 
 /// Event::wait().
 inline void wait_for_event(const EventState& event) {
+    throw_if(refusal_in_forked_child());
     ContextState& context = *event.context;
     const cl_int code = event.wait();
     if (code != CL_SUCCESS && event.blocker && event.status() < 0) {
         // The user is told here, so the queue need not tell again. Until it has drained, NVIDIA fails new commands too.
-        if (event.queue && context.user_events()->take_failure(*event.queue) != CL_SUCCESS &&
-            !is_blocked(context, *event.queue) && !context.must_not_wait())
+        if (event.queue && context.user_events->take_failure(*event.queue) != CL_SUCCESS &&
+            !context.user_events->blocks(*event.queue) && !context.must_not_wait())
             event.queue->finish();
         throw_driver_error(code, {"the command behind an event"});
     }
@@ -76,9 +88,8 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
     state->first = state->last = new NativeEvent;
     state->last->handle = std::move(handle);
     state->context = context_of(state->native(), CL_EVENT_CONTEXT);
-    state->is_user_event = query<cl_command_type>(state->native(), CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER;
-    if (state->is_user_event) {
-        state->blocker = state->context->start_user_events().wrap(state->last);
+    if (query<cl_command_type>(state->native(), CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER) {
+        state->take_as_user_event(false);
     } else if (status_of(state->native()) > CL_COMPLETE) {
         state->context->may_wait_unseen = true;
         // Flushed now, while the pending command is sure to keep its queue alive.

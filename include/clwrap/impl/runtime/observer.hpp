@@ -1,15 +1,17 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 #include "clwrap/detail/function_ref.hpp"
+#include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
-#include "clwrap/profile.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+struct Allocation;
 struct Operation;
 
 /// What an observer keeps with a buffer, a kernel or an event. Only the code of the context's maker creates one.
@@ -20,7 +22,7 @@ struct ObserverNotes : Counted {
 /// Hands an operation to the next observer, and in the end to the driver.
 using Proceed = FunctionRef<Ref<EventState>(const Operation&)>;
 
-/// A tool that sees all of a context's work: the profile, the guard zones, or the checker. Threads call it at once.
+/// A tool that sees all of a context's work. Threads call it at once.
 class Observer : public Counted {
 public:
     virtual ~Observer() = default;
@@ -28,6 +30,11 @@ public:
     /// Must call `proceed` once for `operation` or a copy, unless it throws, and return that event. It may pass on
     /// operations of its own too. Under an observer every operation that is not empty has an event.
     virtual Ref<EventState> observe(const Operation& operation, Proceed proceed) = 0;
+
+    /// The bytes that it wants before and after each new buffer, a multiple of every device's alignment.
+    virtual std::size_t margin() const { return 0; }
+    /// A buffer has been made, or taken from a pool. A failure is that of the allocation.
+    virtual Failure allocated(Allocation& /*allocation*/) { return {}; }
 
     /// The user may now know that `event` has ended.
     virtual void event_seen(const EventState& /*event*/) {}
@@ -41,8 +48,6 @@ public:
     virtual void ending(bool /*idle*/) {}
     /// The device is out of memory. Returns whether anything was freed.
     virtual bool free_memory() { return false; }
-    /// Fills in `profile`, if this observer keeps one.
-    virtual bool read_profile(Profile& /*profile*/) { return false; }
 };
 
 }  // namespace detail

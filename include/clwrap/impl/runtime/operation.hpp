@@ -30,10 +30,12 @@ struct MemoryObject {
     std::atomic<bool> exposed{false};  // The user has a handle, so commands that clwrap cannot see may use it.
     bool borrowed = false;             // It lies in the user's memory, which must be free when the object goes.
 
-    std::mutex mutex;                    // Guards `blocked_uses`, and an Allocation's sub-buffers.
-    List<Ref<EventState>> blocked_uses;  // Of borrowed memory: the operations that had to wait for a user event.
+    std::mutex mutex;  // Guards `blocked_uses`, and an Allocation's sub-buffers.
+    List<Ref<EventState>>
+        blocked_uses;  // If it is borrowed or observed: the operations that had to wait for a user event.
     Ref<ObserverNotes> notes;
-    // Under guard zones: the operations on it that have begun, counted under the mutex, and those that have returned.
+    // The operations on it that have begun, under the mutex, and returned. An observer that asks for margins counts
+    // them.
     std::atomic<std::uint64_t> operations_begun{0}, operations_returned{0};
 
     /// The QueueState::bit() of each queue that has had a command on it, and the two bits below for what launches may
@@ -42,6 +44,12 @@ struct MemoryObject {
     static constexpr std::uint64_t read_untracked = 1, written_untracked = 2;
     CLWRAP_DETAIL_INLINE void note_use(std::uint64_t bits) noexcept {
         if ((bits & ~uses.load(std::memory_order_relaxed)) != 0) uses |= bits;
+    }
+
+    /// The user has its handle, and so may wrap it as a second object, whose launches leave no mark here.
+    void expose() noexcept {
+        exposed = true;
+        note_use(written_untracked);
     }
 };
 
@@ -107,17 +115,16 @@ struct Operation {
 /// The queue of `context` that a placement means.
 inline Ref<QueueState> queue_for(ContextState& context, const Placement& placement) {
     if (!placement.on.queue) return context.default_queue.load();
-    if (placement.on.context.get() == &context) return placement.on.queue;
-    if (!join_contexts(context, *placement.on.context))
+    if (placement.on.context.get() != &context)
         throw_argument_error(CL_INVALID_CONTEXT, {"the queue given to on() belongs to another context"});
-    return share_queue(context, *placement.on.queue);
+    return placement.on.queue;
 }
 
 /// Refuses events after which no command of `context` could run.
 inline void check_waits(ContextState& context, span<const Event> waits) {
     for (const Event& event : waits) {
         const EventState& state = Internals::state(event);
-        if (!join_contexts(context, *state.context))
+        if (state.context.get() != &context)
             throw_argument_error(CL_INVALID_CONTEXT, {"an event given to after() belongs to another context"});
         const cl_int status = state.status();
         if (status < 0) throw_after_failed_event(status);
@@ -126,18 +133,14 @@ inline void check_waits(ContextState& context, span<const Event> waits) {
 
 /// Waits for the events and user events that a blocking command on `queue` would wait for.
 inline void wait_on_host(ContextState& context, QueueState& queue, span<const Event> waits) {
+    require_waiting_possible(context);
     check_waits(context, waits);
     for (const Event& event : waits) {
         const cl_int code = Internals::state(event).wait();
         if (code != CL_SUCCESS) throw_after_failed_event(code);
         Internals::state(event).note_seen();
     }
-    if (queue.blocked.load() && !queue.out_of_order) context.user_events()->wait_until_unblocked(queue);
-    if (queue.blocked.load() && queue.out_of_order) {
-        const Ref<Blocker> barriers = context.user_events()->blocker_of(queue, true);
-        const cl_int code = barriers ? context.user_events()->wait(*barriers) : CL_SUCCESS;
-        if (code != CL_SUCCESS) throw_after_failed_event(code);
-    }
+    context.user_events->wait_until_command_can_run(queue);
     if (!queue.out_of_order) sleep_until_idle(context, queue);
 }
 

@@ -105,35 +105,13 @@ inline Ref<QueueState> wrap_queue(ContextState& context, cl_command_queue native
     return queue;
 }
 
-/// The state in `context` of a queue that another state of the same native context has.
-inline Ref<QueueState> share_queue(ContextState& context, QueueState& theirs) {
-    theirs.exposed = true;
-    return wrap_queue(context, theirs.handle.get());
-}
-
 /// Makes `queue` the default one, whose commands then follow those of the previous one.
 inline void switch_default_queue(ContextState& context, const Ref<QueueState>& queue) {
     QueueState& previous = *context.default_queue.load();
     if (&previous == queue.get()) return;
-    if (const EventRef marker = previous.may_be_busy() ? mark_queue(context, previous) : EventRef())
+    if (const EventRef marker = previous.may_be_busy() ? context.user_events->mark(previous) : EventRef())
         mark_after(queue->handle.get(), marker->handle.get());
     context.set_default_queue(queue);
-}
-
-/// Whether objects of `a` and `b` may meet in one command: both stand for the same native context.
-///
-/// They are two states if a shared library has wrapped a handle that another made. The wrapping one then takes over the
-/// other's default queue, so that commands which name no queue stay in order.
-inline bool join_contexts(ContextState& a, ContextState& b) {
-    if (&a == &b) return true;
-    if (a.handle.get() != b.handle.get()) return false;
-    const auto may_switch = [](const ContextState& context) {
-        return context.wrapped && context.default_queue.load() == context.device_queues.front().get();
-    };
-    ContextState& guest = may_switch(a) ? a : b;
-    ContextState& host = &guest == &a ? b : a;
-    if (may_switch(guest)) switch_default_queue(guest, share_queue(guest, *host.default_queue.load()));
-    return true;
 }
 
 }  // namespace detail

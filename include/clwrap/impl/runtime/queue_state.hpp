@@ -26,7 +26,7 @@ struct QueueState final : Counted {
     bool manual_order = false;
     bool profiling = false;  // The user has asked for times, so every command has them.
 
-    // How self-tuning times a launch on a queue that is not profiling.
+    // How a single launch is timed on a queue that is not profiling.
     bool may_be_timed = false;
     SetQueueProperty* set_property = nullptr;  // Switches timestamps on for that launch. Where that is null,
     Handle<cl_command_queue> timing_queue;     // it runs on this profiling queue instead, which is made at first need.
@@ -59,6 +59,7 @@ struct QueueState final : Counted {
     std::uint64_t note_submitted() noexcept { return submitted.fetch_add(1, std::memory_order_relaxed) + 1; }
     /// Notes that the first `count` commands have ended.
     void note_completed(std::uint64_t count) noexcept {
+        CLWRAP_ASSERT(count <= submitted.load());
         std::uint64_t seen = completed.load();
         while (seen < count && !completed.compare_exchange_weak(seen, count)) {
         }

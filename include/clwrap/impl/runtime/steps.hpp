@@ -46,8 +46,8 @@ public:
 
     // Not in add(), which may run under a kernel's mutex.
     ~Steps() {
-        if (!unblocked_steps_.empty() && queue_.blocked.load())
-            ignore_exceptions([&] { context_.user_events()->note_steps_beside_blocked(queue_, unblocked_steps_); });
+        if (!unblocked_steps_.empty())
+            ignore_exceptions([&] { context_.user_events->note_steps_beside_blocked(queue_, unblocked_steps_); });
     }
 
     ContextState& context() const noexcept { return context_; }
@@ -71,8 +71,7 @@ public:
         if (queue_.out_of_order) waits_.push_back(event->handle.get());
         if (blocked_) {
             blocked_->add_step(event, waits_);
-        } else if (context_.user_events() != nullptr &&
-                   (queue_.device->quirks.failing_needs_held_event || queue_.out_of_order)) {
+        } else if (context_.user_events->wants_steps_of(queue_)) {
             unblocked_steps_.push_back(event);
             if (status_of(event->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         }
@@ -154,27 +153,17 @@ private:
             const EventState& state = Internals::state(event);
             if (state.queue.get() != &queue_) state.flush();
             waits_.push_back(state.native());
-            blockers.push_back(state.blocker && state.context.get() != &context_ ? import_blocker(state)
-                                                                                 : state.blocker);
+            blockers.push_back(state.blocker);
             may_be_blocked = may_be_blocked || blockers.back();
         }
         if (!may_be_blocked) return;
-        blocked_.emplace(*context_.user_events(), queue_);
+        blocked_.emplace(*context_.user_events, queue_);
         for (std::size_t i = 0; i < waits_.size(); ++i) blocked_->wait_for(waits_[i], blockers[i]);
         using Kind = BlockedCommand::Kind;
         const Kind kind = operation.kind == Operation::Kind::barrier                        ? Kind::barrier
                           : operation.kind == Operation::Kind::marker || operation.is_empty ? Kind::marker
                                                                                             : Kind::work;
         if (!blocked_->begin(kind, waits_)) blocked_.reset();
-    }
-
-    /// The blocker, in this context, of an event of another state of the same native context.
-    Ref<Blocker> import_blocker(const EventState& event) {
-        UserEvents& ours = context_.start_user_events();
-        Blockers parts;
-        for (const Ref<Blocker>& theirs : event.context->user_events()->open_events(event.blocker))
-            parts.push_back(ours.wrap(theirs->user_event));
-        return ours.combine(parts);
     }
 
     ContextState& context_;

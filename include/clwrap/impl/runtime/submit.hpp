@@ -20,10 +20,6 @@ inline cl_int retry_after_freeing_pools(ContextState& context, FunctionRef<cl_in
 inline void note_uses(const Operation& operation, const Ref<EventState>& event) {
     for (const MemoryUse& use : operation.uses) {
         MemoryObject& memory = *use.memory;
-        if (memory.context.get() != operation.context) {
-            memory.exposed = true;
-            share_queue(*memory.context, *operation.queue);
-        }
         if ((!memory.borrowed && operation.context->observers.empty()) || !event || !event->blocker) continue;
         const std::lock_guard<std::mutex> lock(memory.mutex);
         List<Ref<EventState>>& uses = memory.blocked_uses;
@@ -38,6 +34,8 @@ inline void note_uses(const Operation& operation, const Ref<EventState>& event) 
 
 inline Ref<EventState> hand_to_driver(const Operation& operation) {
     ContextState& context = *operation.context;
+    CLWRAP_ASSERT(operation.added_waits <= operation.waits.size());
+    CLWRAP_ASSERT((operation.launch != nullptr) == (operation.kind == Operation::Kind::launch));
     for (const MemoryUse& use : operation.uses) use.memory->note_use(operation.queue->bit());
     Ref<EventState> event;
     {
@@ -56,6 +54,7 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
         }
         event = steps.finish(operation);
     }
+    CLWRAP_ASSERT(event || operation.mode != Operation::Mode::tracked || operation.kind == Operation::Kind::internal);
     note_uses(operation, event);
     return event;
 }

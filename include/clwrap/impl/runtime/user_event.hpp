@@ -7,12 +7,23 @@ CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
+inline Ref<EventState> make_user_event(ContextState& context) {
+    Ref<EventState> event = new EventState;
+    event->context = &context;
+    event->first = event->last = new NativeEvent;
+    cl_int code = CL_SUCCESS;
+    *event->last->handle.receiver() = driver().CreateUserEvent(context.handle.get(), &code);
+    check(code, "making a user event");
+    event->take_as_user_event(true);
+    return event;
+}
+
 /// The duty to end a user event. If it is dropped undone the event fails, so that nothing waits for ever.
 struct UserEventOwner final : Counted {
     explicit UserEventOwner(EventState& owned) noexcept : event(&owned) {}
     ~UserEventOwner() {
         if (!event->context->is_in_forked_child())
-            ignore_exceptions([&] { event->context->user_events()->end(event->blocker, CL_INVALID_EVENT); });
+            ignore_exceptions([&] { event->context->user_events->end(event->blocker, CL_INVALID_EVENT); });
     }
 
     Ref<EventState> event;
@@ -42,7 +53,7 @@ CLWRAP_API UserEvent::UserEvent(const detail::Ref<detail::EventState>& event, bo
 }
 
 CLWRAP_API void UserEvent::settle(cl_int outcome) const {
-    const cl_int code = state().context->user_events()->end(state().blocker, outcome);
+    const cl_int code = state().context->user_events->end(state().blocker, outcome);
     if (code == CL_INVALID_OPERATION)
         detail::throw_error(code, {"this user event has already been completed or failed"});
     detail::check(code, "ending a user event");

@@ -5,30 +5,19 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A marker after all commands of `queue` so far. Null on failure.
-inline EventRef mark_queue(const ContextState& context, QueueState& queue) {
-    UserEvents* const user_events = context.user_events();
-    return user_events != nullptr ? user_events->mark(queue) : queue.mark();
+inline EventRef mark_queue(const ContextState& context, QueueState& queue) { return context.user_events->mark(queue); }
+inline cl_int blocker_status(const ContextState& context, const Ref<Blocker>& blocker) {
+    return context.user_events->status(blocker);
+}
+inline bool is_blocked(const ContextState& context, const QueueState& queue) {
+    return context.user_events->blocks(queue);
 }
 
-/// Gives the events after which all commands of `queue` so far have ended, except those that a user event holds up.
-/// Returns whether there are none of those; `events` is then one marker.
+/// UserEvents::mark_unblocked(), which throws on failure.
 inline bool mark_unblocked_commands(ContextState& context, QueueState& queue, List<EventRef>& events) {
-    if (context.user_events() == nullptr) events = {queue.mark()};
-    // Asked again, since another thread may have made the first user event and put it in front of that marker.
-    if (context.user_events() != nullptr && !context.user_events()->mark_unblocked(queue, events)) return false;
+    if (!context.user_events->mark_unblocked(queue, events)) return false;
     if (!events.front()) throw_queue_error(context, &queue, CL_OUT_OF_RESOURCES, {"enqueueing a marker"});
     return true;
-}
-
-/// CL_SUBMITTED while a user event of `blocker` is open, the code of one that has failed, and else CL_COMPLETE.
-inline cl_int blocker_status(const ContextState& context, const Ref<Blocker>& blocker) {
-    return blocker ? context.user_events()->status(*blocker) : CL_COMPLETE;
-}
-
-/// Whether a command of `queue` waits for a user event that is still open.
-inline bool is_blocked(const ContextState& context, const QueueState& queue) {
-    return queue.blocked.load() && context.user_events()->blocker_of(queue);
 }
 
 /// With sleeping waits, sleeps until `queue` is idle, so that the driver's wait has nothing to spin on.
@@ -45,7 +34,8 @@ inline void after_wait(ContextState& context) {
 
 /// Queue::finish().
 inline void finish_queue(ContextState& context, QueueState& queue) {
-    if (queue.blocked.load()) context.user_events()->wait_until_unblocked(queue);
+    require_waiting_possible(context);
+    context.user_events->wait_until_unblocked(queue);
     sleep_until_idle(context, queue);
     const cl_int code = queue.finish();
     if (code != CL_SUCCESS) throw_queue_error(context, &queue, code, {"waiting for a queue to finish"});
@@ -73,10 +63,13 @@ private:
 
 /// Queue::finish_for(). It waits for a marker, since clFinish would also wait for what other threads add meanwhile.
 inline bool finish_before(ContextState& context, QueueState& queue, const Deadline& deadline) {
+    require_waiting_possible(context);
     queue.flush();
-    if (!deadline.poll([&] { return !is_blocked(context, queue); })) return false;
+    if (!deadline.poll([&] { return !context.user_events->blocks(queue); })) return false;
     const std::uint64_t count = queue.submitted.load();
-    const EventRef marker = queue.may_be_busy() ? mark_queue(context, queue) : EventRef();
+    // Where only a wait runs the commands, polling a marker would never end.
+    const bool can_poll = queue.may_be_busy() && !queue.device->quirks.flush_runs_commands;
+    const EventRef marker = can_poll ? context.user_events->mark(queue) : EventRef();
     if (marker && !deadline.poll([&] { return status_of(marker->handle.get()) <= CL_COMPLETE; })) return false;
     const bool ended_well = marker ? wait_for(marker->handle.get(), false) == CL_SUCCESS : !queue.may_be_busy();
     if (!ended_well || queue.blocked.load() || queue.submitted.load() == count) {
@@ -94,7 +87,7 @@ inline bool drain(ContextState& context) {
     for (const Ref<QueueState>& queue : context.queues()) {
         if (!queue->may_be_busy()) continue;
         List<EventRef> unblocked;
-        if (queue->blocked.load() && context.user_events()->blocks(*queue, unblocked)) {
+        if (context.user_events->blocks(*queue, unblocked)) {
             queue->flush();
             for (const EventRef& event : unblocked) wait_for(event->handle.get(), context.settings.sleeping_waits);
             ended = false;

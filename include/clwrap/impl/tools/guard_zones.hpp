@@ -11,6 +11,17 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// The byte that guard zones hold.
+constexpr unsigned char guard_pattern = 0xA5;
+
+inline std::size_t guard_size(const ContextState& context) {
+    std::size_t size = 4096;
+    for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        if (context.device(i).alignment > size) size = context.device(i).alignment;
+    }
+    return size;
+}
+
 /// The bytes just before or after one argument of a launch.
 struct GuardZone {
     std::string subject;
@@ -33,15 +44,15 @@ public:
         const Allocation& whole = *view.allocation;
         const std::size_t reach = guard_size(*view.context);
         const std::size_t end = view.offset + view.bytes;
-        const std::size_t data_end = whole.bytes - whole.guard;
+        const std::size_t data_end = whole.bytes - whole.margin;
         const auto add = [&](std::size_t first, std::size_t last, bool has_pattern) {
             const std::string pattern(last - first, static_cast<char>(guard_pattern));
             zones_.push_back({subject, &view, first, view.offset, view.bytes, element, has_pattern, pattern, pattern});
         };
         // Even an empty zone stays in the list, where it stands for its view.
-        add(view.offset - whole.guard < reach ? whole.guard : view.offset - reach, view.offset, false);
+        add(view.offset - whole.margin < reach ? whole.margin : view.offset - reach, view.offset, false);
         add(end, data_end - end < reach ? data_end : end + reach, false);
-        if (view.offset - whole.guard < reach) add(0, whole.guard, true);
+        if (view.offset - whole.margin < reach) add(0, whole.margin, true);
         if (data_end - end < reach) add(data_end, whole.bytes, true);
     }
 
@@ -137,9 +148,29 @@ private:
 /// reported by a later wait.
 class GuardZones final : public Observer {
 public:
+    explicit GuardZones(const ContextState& context) noexcept : context_(context) {}
+
+    std::size_t margin() const override { return guard_size(context_); }
+
+    Failure allocated(Allocation& allocation) override {
+        if (allocation.margin == 0) return {};
+        cl_int code = CL_SUCCESS;
+        cl_command_queue queue = allocation.context->service_queue(code);
+        const std::string pattern(allocation.margin, static_cast<char>(guard_pattern));
+        for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.margin}) {
+            if (code != CL_SUCCESS) break;
+            code = retry_after_freeing_pools(*allocation.context, [&] {
+                return driver().EnqueueWriteBuffer(queue, allocation.root.get(), CL_TRUE, offset, pattern.size(),
+                                                   pattern.data(), 0, nullptr, nullptr);
+            });
+        }
+        if (code == CL_SUCCESS) code = driver().Finish(queue);
+        return code == CL_SUCCESS ? Failure() : make_driver_error(code, {"writing the guard zones of a buffer"});
+    }
+
     Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
         const std::uint64_t ended_before = ended_.load();
-        const Running running(*this);
+        const Running running(*this, operation.uses);
         if (operation.launch == nullptr || operation.is_empty || operation.launch->rehearsed) return proceed(operation);
 
         ContextState& context = *operation.context;
@@ -193,13 +224,24 @@ public:
     }
 
 private:
-    /// Counts the operations that have begun and ended, which tells a launch whether it ran alone.
+    /// Counts the operations that have begun and ended. That tells a launch whether it ran alone, and remove_margins()
+    /// whether a buffer is in use.
     struct Running {
-        explicit Running(GuardZones& zones) noexcept : ended(zones.ended_) { ++zones.begun_; }
+        Running(GuardZones& zones, span<const MemoryUse> used) : ended(zones.ended_), uses(used) {
+            ++zones.begun_;
+            for (const MemoryUse& use : uses) {
+                const std::lock_guard<std::mutex> lock(use.memory->mutex);
+                ++use.memory->operations_begun;
+            }
+        }
         Running(const Running&) = delete;
         Running& operator=(const Running&) = delete;
-        ~Running() { ++ended; }
+        ~Running() {
+            for (const MemoryUse& use : uses) ++use.memory->operations_returned;
+            ++ended;
+        }
         std::atomic<std::uint64_t>& ended;
+        span<const MemoryUse> uses;
     };
 
     static Ref<GuardCheck> zones_of(const KernelLaunch& launch) {
@@ -227,6 +269,7 @@ private:
         return {};
     }
 
+    const ContextState& context_;
     std::atomic<std::uint64_t> begun_{0}, ended_{0};
     std::mutex mutex_;
     List<Ref<GuardCheck>> deferred_;

@@ -61,12 +61,11 @@ public:
         write(batch, lock);
     }
 
-    bool read_profile(Profile& profile) override {
+    void read_profile(Profile& profile) {
         std::unique_lock<std::mutex> lock(mutex_);
         const std::string batch = collect_finished();
         profile.rows = in_profile_order(profile_);
         write(batch, lock);
-        return true;
     }
 
     void ending(bool /*idle*/) override {

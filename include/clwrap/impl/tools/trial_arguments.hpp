@@ -53,11 +53,10 @@ private:
         }
         cl_mem foreign = foreign_buffer_in(argument);
         const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(retained(foreign), 1) : buffer_in(argument);
-        if (view && join_contexts(context_, *view->context))
-            return with_buffer(argument, *views_.push_back(copy_of(*view)));
+        if (view && view->context == &context_) return with_buffer(argument, *views_.push_back(copy_of(*view)));
         ImageState* const image = image_in(argument);
         // What is empty, or of another context, is left for the launch to refuse.
-        if (image == nullptr || !join_contexts(context_, *image->context)) return argument;
+        if (image == nullptr || image->context.get() != &context_) return argument;
         const Ref<MemoryView> buffer = image->buffer ? copy_of(*image->buffer) : Ref<MemoryView>();
         ImageState& copy = *images_.push_back(
             make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get()));
@@ -70,10 +69,10 @@ private:
         std::size_t i = 0;
         while (i < copies_.size() && copies_[i].original->root.get() != original.root.get()) ++i;
         if (i == copies_.size())
-            copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.guard, 1})});
+            copies_.push_back({&original, allocate(context_, {original.bytes - 2 * original.margin, 1})});
         const MemoryView& whole = *copies_[i].view;
-        Ref<MemoryView> twin =
-            new MemoryView(whole.allocation.get(), whole.offset + view.offset - copies_[i].original->guard, view.bytes);
+        Ref<MemoryView> twin = new MemoryView(whole.allocation.get(),
+                                              whole.offset + view.offset - copies_[i].original->margin, view.bytes);
         copy(view, *twin, 0, placement_);
         return twin;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <thread>
@@ -16,32 +17,26 @@ namespace detail {
 }
 
 /// Knows which commands of a context wait for which user events. After one fails, drivers abort, hang or report
-/// success, so clwrap keeps track itself, and waits on the host before it lets a driver block. A context gets this
-/// with its first user event.
+/// success, so clwrap keeps track itself, and waits on the host before it lets a driver block. The rest of clwrap
+/// asks this class alone, and holds a Blocker without looking inside. Until the first user event it takes no lock.
 class UserEvents final : public Counted {
 public:
     using Lock = std::unique_lock<std::recursive_mutex>;
 
     UserEvents(cl_context context, const Quirks& quirks) noexcept : context_(context), quirks_(quirks) {}
 
-    /// The blocker of a new user event, which only end() can end until poll() is called.
-    static Ref<Blocker> add(const EventRef& user_event) {
-        Ref<Blocker> blocker = new Blocker;
-        blocker->open = 1;
-        blocker->user_event = user_event;
-        blocker->maker = std::this_thread::get_id();
-        return blocker;
-    }
-
-    /// The blocker of a user event from elsewhere.
-    Ref<Blocker> wrap(const EventRef& user_event) {
+    /// The blocker of a user event. If clwrap has made that, only end() can end it until poll() is called.
+    Ref<Blocker> add(const EventRef& user_event, bool is_own) {
+        in_use_ = true;
         const Lock held = lock();
         for (const Ref<Blocker>& known : polled_) {
             if (known->user_event->handle.get() == user_event->handle.get()) return known;
         }
-        Ref<Blocker> blocker = add(user_event);
-        blocker->maker = {};
-        poll(blocker);
+        Ref<Blocker> blocker = new Blocker;
+        blocker->open = 1;
+        blocker->user_event = user_event;
+        if (is_own) blocker->maker = std::this_thread::get_id();
+        if (!is_own) poll(blocker);
         return blocker;
     }
 
@@ -76,62 +71,56 @@ public:
         return code;
     }
 
-    /// See Blocker::status().
-    cl_int status(const Blocker& blocker) {
+    /// CL_SUBMITTED while a user event of `blocker` is open, the code of one that has failed, and else CL_COMPLETE.
+    cl_int status(const Ref<Blocker>& blocker) {
+        if (!blocker) return CL_COMPLETE;
         Lock held = lock();
-        const cl_int now = blocker.status();
+        const cl_int now = blocker->status();
         unlock_and_call_back(held);
         return now;
     }
 
-    /// Waits until `blocker` has ended, and returns how.
-    cl_int wait(const Blocker& blocker) {
+    /// Waits until `blocker`, which may be null, has ended, and returns how.
+    cl_int wait(const Ref<Blocker>& blocker) {
         for (Pauses pauses;; pauses.sleep()) {
             const cl_int now = status(blocker);
             if (now <= CL_COMPLETE) return now;
         }
     }
 
-    /// all_of(), under the mutex.
-    Ref<Blocker> combine(const Blockers& parts) {
-        const Lock held = lock();
-        return all_of(parts);
-    }
-
-    /// The open user events that `blocker` stands for.
-    Blockers open_events(const Ref<Blocker>& blocker) {
-        const Lock held = lock();
-        return open_user_events(blocker);
-    }
-
-    /// Fails the user events of `blocker` that clwrap made, for when an exception has skipped the code that would end
-    /// them.
+    /// Fails the user events of `blocker` that clwrap made, for when the code that would end them cannot be reached.
     void abandon(const Ref<Blocker>& blocker, bool only_this_threads) {
-        for (const Ref<Blocker>& each : open_events(blocker)) {
+        Lock held = lock();
+        const Blockers open = open_user_events(blocker);
+        held.unlock();
+        for (const Ref<Blocker>& each : open) {
             if (only_this_threads ? each->maker == std::this_thread::get_id() : each->maker != std::thread::id())
                 end(each, CL_INVALID_EVENT);
         }
     }
 
     /// Runs `completion` if `blocker` fails, since some drivers then never call back. Returns the blocker's status.
-    cl_int call_back_on_failure(Blocker& blocker, const Ref<Completion>& completion) {
+    cl_int call_back_on_failure(const Ref<Blocker>& blocker, const Ref<Completion>& completion) {
+        if (!blocker) return CL_COMPLETE;
         const Lock held = lock();
-        if (blocker.open != 0) blocker.callbacks.push_back(completion);
-        return blocker.status();
+        if (is_open(blocker)) blocker->callbacks.push_back(completion);
+        return blocker->status();
     }
 
-    /// What holds up any command of `queue`, or only its barriers; null if nothing does.
-    Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
-        const Lock held = lock();
-        const BlockedQueue* const blocked = find(queue);
-        if (blocked == nullptr) return {};
-        const Ref<Blocker>& blocker = only_barriers ? blocked->of_barriers : blocked->of_any_command;
-        return is_open(blocker) ? blocker : Ref<Blocker>();
+    /// Whether a command of `queue` waits for a user event that is still open.
+    bool blocks(const QueueState& queue) { return static_cast<bool>(blocker_of(queue)); }
+
+    /// Waits for the user events that would hold up a new command of `queue`. Throws if one has failed.
+    void wait_until_command_can_run(QueueState& queue) {
+        if (!queue.out_of_order) return wait_until_unblocked(queue);
+        const cl_int code = wait(blocker_of(queue, true));
+        if (code != CL_SUCCESS) throw_after_failed_event(code);
     }
 
     /// Waits for all user events that hold `queue` up. Throws, once, if one has failed.
     void wait_until_unblocked(QueueState& queue) {
-        while (const Ref<Blocker> blocker = blocker_of(queue)) wait(*blocker);
+        if (!queue.blocked.load()) return;
+        while (const Ref<Blocker> blocker = blocker_of(queue)) wait(blocker);
         const cl_int failure = take_failure(queue);
         if (failure == CL_SUCCESS) return;
         queue.finish();
@@ -147,39 +136,61 @@ public:
         return failure;
     }
 
-    /// Whether a user event holds `queue` up. If so, `events` become those of the commands that can end all the same.
+    /// As blocks(). If so, `events` become those of the commands that can end all the same.
     bool blocks(const QueueState& queue, List<EventRef>& events) {
+        if (!queue.blocked.load()) return false;
         const Lock held = lock();
-        if (!blocker_of(queue)) return false;
+        if (!blocks(queue)) return false;
         events = find(queue)->unblocked_commands();
         return true;
     }
 
-    /// See mark_unblocked_commands().
+    /// Gives the events after which all commands of `queue` so far have ended, except those that a user event holds up.
+    /// Returns whether there are none of those; `events` is then one marker, which is null on failure.
     bool mark_unblocked(const QueueState& queue, List<EventRef>& events) {
+        if (!in_use_.load()) events = {queue.mark()};
+        // Asked again, since another thread may have made the first user event and put it in front of that marker.
+        if (!in_use_.load()) return true;
         const Lock held = lock();
         if (blocks(queue, events)) return false;
         events = {queue.mark()};
         return true;
     }
 
-    /// QueueState::mark(), for a queue that may be blocked.
+    /// A marker after all commands of `queue` so far, also blocked ones. Null on failure.
     EventRef mark(QueueState& queue) {
+        if (!in_use_.load()) return queue.mark();
         const Lock held = lock();
-        return blocker_of(queue) ? find(queue)->mark() : queue.mark();
+        return blocks(queue) ? find(queue)->mark() : queue.mark();
+    }
+
+    /// Whether note_steps_beside_blocked() may come to want the steps that are enqueued on `queue` now.
+    bool wants_steps_of(const QueueState& queue) const noexcept {
+        return in_use_.load() && (quirks_.failing_needs_held_event || queue.out_of_order);
     }
 
     /// For steps that saw no user event, on a queue that is blocked. An out-of-order queue runs them beside the blocked
     /// commands. On an in-order queue they may have come just after another thread's blocked command, and then wait for
     /// it.
     void note_steps_beside_blocked(const QueueState& queue, const List<EventRef>& steps) {
+        if (!queue.blocked.load()) return;
         const Lock held = lock();
-        if (!blocker_of(queue)) return;
+        if (!blocks(queue)) return;
         for (const EventRef& step : steps) find(queue)->add(step, blocker_of(queue, queue.out_of_order));
     }
 
 private:
     friend class BlockedCommand;
+
+    /// What holds up any command of `queue`, or only its barriers; null if nothing does.
+    Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
+        if (!queue.blocked.load()) return {};
+        const Lock held = lock();
+        const BlockedQueue* const blocked = find(queue);
+        if (blocked == nullptr) return {};
+        const Ref<Blocker>& blocker = only_barriers ? blocked->of_barriers : blocked->of_any_command;
+        return is_open(blocker) ? blocker : Ref<Blocker>();
+    }
 
     /// Takes the mutex, and catches up with user events that were ended unseen.
     Lock lock() {
@@ -225,6 +236,7 @@ private:
     /// Draws the consequences of a user event that has ended in the driver.
     void settle(const Ref<Blocker>& user_event, cl_int status) {
         if (!is_open(user_event)) return;
+        CLWRAP_ASSERT(user_event->polled && status <= CL_COMPLETE);
         polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
         List<Blockers> others;
@@ -271,6 +283,7 @@ private:
 
     cl_context context_;
     const Quirks quirks_;
+    std::atomic<bool> in_use_{false};
     std::recursive_mutex mutex_;  // Recursive because ending a user event runs callbacks, which may enqueue.
     Blockers polled_;
     List<Ref<BlockedQueue>> queues_;

@@ -109,7 +109,7 @@ public:
     cl_mem sub_buffer(cl_mem parent, const cl_buffer_region& region) {
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
-            for (const Allocation::KeptSubBuffer& part : spare->parts) {
+            for (const SpareSubBuffers::Spare& part : spare->parts) {
                 if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
             }
             if (spare->parts.size() == 256) spare->parts.erase(spare->parts.begin());
@@ -209,7 +209,7 @@ public:
 private:
     struct Spare final : Counted {
         Handle<cl_mem> memory;
-        List<Allocation::KeptSubBuffer> parts;
+        List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
     };

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+
+#include "clwrap/impl/memory/allocation.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// Waits for the user events that hold up a command on borrowed memory.
+///
+/// One that this thread made may be this thread's to end, later, so that the wait could only deadlock. Nothing but time
+/// tells that from an event that another thread is about to end. So after a while it fails, and the command never runs.
+inline void wait_until_unblocked(const EventState& use) {
+    if (std::uncaught_exceptions() > 0) use.fail_user_events(true);
+    if (Deadline(std::chrono::seconds(3)).poll([&] { return !use.is_blocked(); })) return;
+    use.fail_user_events(true);
+    if (use.status() >= 0) return;
+    use.context->log.alert(
+        {"a user event was made to fail: for 3 s it held up a command on a borrowed buffer that had gone, "
+         "which would have used the host's memory later; end the event first, or keep the buffer"});
+}
+
+/// Makes borrowed memory the user's again: free of commands, and up to date.
+inline void return_borrowed_memory(const Allocation& allocation) {
+    ContextState& context = *allocation.context;
+    if (context.must_not_wait()) {
+        if (allocation.uses.load() == 0) return;
+        return context.log.alert({"a borrowed buffer has gone inside a call from the driver, where it cannot wait for "
+                                  "its commands; borrow it before the callback starts"});
+    }
+    for (const Ref<EventState>& use : allocation.blocked_uses) {
+        wait_until_unblocked(*use);
+        use->wait();
+    }
+    drain(context);
+    for (const Ref<QueueState>& queue : context.queues()) {
+        for (const Ref<Observer>& observer : context.observers) observer->queue_finished(*queue);
+    }
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = allocation.access == Access::read_only ? nullptr : context.service_queue(code);
+    // A device may keep its own copy. Reading a buffer into the memory that it lives on brings that back.
+    if (queue != nullptr)
+        driver().EnqueueReadBuffer(queue, allocation.root.get(), CL_TRUE, 0, allocation.bytes,
+                                   const_cast<char*>(allocation.host), 0, nullptr, nullptr);
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+#include "clwrap/impl/memory/allocation.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+// Buffers whose handles come from other code, or go to it.
+
+/// The view of a native buffer. A sub-buffer is traced to its parent, because sub-buffers cannot nest.
+inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
+    if (query<cl_mem_object_type>(handle.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+        throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
+    const auto bytes = query<std::size_t>(handle.get(), CL_MEM_SIZE);
+    if (bytes % element != 0)
+        throw_argument_error(CL_INVALID_VALUE,
+                             {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
+    auto* parent = query<cl_mem>(handle.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
+    const Ref<ContextState> context = context_of(handle.get(), CL_MEM_CONTEXT);
+    const Ref<Allocation> allocation = new Allocation;
+    allocation->context = context;
+    allocation->access = access_in(query<cl_mem_flags>(handle.get(), CL_MEM_FLAGS));
+    if (parent != nullptr && context->device().quirks.forgets_released_parent &&
+        InfoReader(parent).value<std::size_t>(CL_MEM_SIZE) == 0) {
+        allocation->root_is_sub_buffer = true;
+        parent = nullptr;
+    }
+    allocation->root = retained(parent != nullptr ? parent : handle.get());
+    allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
+    allocation->host_address = allocation->host =
+        static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
+    allocation->identity = allocation->root.get();
+    allocation->expose();
+    const std::size_t offset = parent != nullptr ? query<std::size_t>(handle.get(), CL_MEM_OFFSET) : 0;
+    Ref<MemoryView> view = new MemoryView(allocation.get(), offset, bytes);
+    view->handle = handle.get();
+    view->wrapped = std::move(handle);
+    return view;
+}
+
+/// Moves the data of `allocation` to a buffer without margins, which unlike a sub-buffer can be sliced by other code.
+/// It changes nothing if something else has the present address: a handle that was given out, a mapping, an image, a
+/// command that cannot be waited for, or one that another thread is enqueueing.
+inline void remove_margins(Allocation& allocation) {
+    ContextState& context = *allocation.context;
+    std::unique_lock<std::mutex> lock(allocation.mutex);
+    if (allocation.margin == 0 || allocation.exposed.load() || context.must_not_wait()) return;
+    const std::uint64_t operations = allocation.operations_returned.load();
+    const List<Ref<EventState>> blocked_uses = allocation.blocked_uses;
+    lock.unlock();
+    for (const Ref<EventState>& use : blocked_uses) {
+        if (use->is_blocked()) return;
+    }
+    if (!wait_for_unblocked_commands(context, allocation.uses.load())) return;
+
+    lock.lock();
+    if (allocation.margin == 0 || allocation.exposed.load() || allocation.mappings.load() != 0 ||
+        allocation.images.load() != 0 || allocation.operations_begun.load() != operations)
+        return;
+    const std::size_t bytes = allocation.bytes - 2 * allocation.margin;
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = context.service_queue(code);
+    Handle<cl_mem> plain;
+    if (code == CL_SUCCESS)
+        *plain.receiver() =
+            driver().CreateBuffer(context.handle.get(), flags_for(allocation.access), bytes, nullptr, &code);
+    if (code == CL_SUCCESS)
+        code = driver().EnqueueCopyBuffer(queue, allocation.root.get(), plain.get(), allocation.margin, 0, bytes, 0,
+                                          nullptr, nullptr);
+    if (code == CL_SUCCESS) code = driver().Finish(queue);
+    if (code != CL_SUCCESS) return;  // The sub-buffer serves all but those who slice it.
+
+    allocation.spare_sub_buffers.take_all();
+    for (MemoryView* view : allocation.views) {
+        view->offset -= allocation.margin;
+        view->handle = view->bytes == bytes ? plain.get() : nullptr;
+        view->sub_buffer = {};
+        view->serial = context.next_serial();
+    }
+    allocation.identity = plain.get();
+    allocation.root = std::move(plain);
+    allocation.capacity = allocation.bytes = bytes;
+    allocation.margin = 0;
+    allocation.made_resident = false;
+    allocation.exposed = true;  // What observers have noted of its bytes no longer holds.
+}
+
+/// Buffer::native().
+inline cl_mem expose_buffer(MemoryView& view) {
+    Allocation& allocation = *view.allocation;
+    remove_margins(allocation);
+    allocation.expose();
+    cl_mem handle = view.users_handle();
+    if (handle == nullptr || handle == view.root() || !view.context->device().quirks.forgets_released_parent)
+        return handle;
+    const std::lock_guard<std::mutex> lock(allocation.mutex);
+    if (view.keeps_parent) return handle;
+    Handle<cl_mem> parent = retained(view.root());
+    check(driver().SetMemObjectDestructorCallback(handle, view.context->memory->release_parent, parent.get()),
+          "keeping the parent of a sub-buffer");
+    view.keeps_parent = parent.release() != nullptr;
+    return handle;
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
