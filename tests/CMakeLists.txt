@@ -42,6 +42,11 @@ endfunction()
 add_compiled_suite(suite ${suite_sources})
 add_suite_tests(suite ${suite_sources})
 
+# A device that shares the host's memory stages no transfer unless it is made to.
+file_tags(tags "memory|ordering" ${suite_sources})
+add_catch_test(suite/staged suite 25 ${tags})
+set_tests_properties(suite/staged PROPERTIES ENVIRONMENT CLWRAP_STAGING=force DEPENDS "suite/memory;suite/ordering")
+
 file(GLOB driver_calls CONFIGURE_DEPENDS test_driver/*_calls.cpp)
 add_library(test_driver SHARED ${driver_calls})
 target_include_directories(test_driver PRIVATE ${OpenCL_INCLUDE_DIR})

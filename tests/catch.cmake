@@ -80,27 +80,39 @@ function(add_header_only_suite name)
     target_include_directories(${name} BEFORE PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/single")
 endfunction()
 
+# Sets `result` to the tags of the files that follow and lie in a folder that matches `folder`. With the option -#, Catch2
+# tags each test with its file's name.
+function(file_tags result folder)
+    list(FILTER ARGN INCLUDE REGEX "/(${folder})/[^/]*$")
+    list(TRANSFORM ARGN REPLACE "^.*/([^/]*)\\.cpp$" "[#\\1]")
+    set(${result} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+# The test `name` runs those tests of `program` that match one of the filters that follow. `cost` is roughly its seconds.
+function(add_catch_test name program cost)
+    # Naming a file would bring in its hidden tests.
+    list(TRANSFORM ARGN APPEND "~[.]")
+    list(JOIN ARGN "," selection)
+    add_test(NAME ${name} COMMAND ${program} "-#" "${selection}")
+    set_tests_properties(${name} PROPERTIES COST ${cost} FAIL_REGULAR_EXPRESSION "No tests ran")
+endfunction()
+
 # Runs `program`, which was made of the files that follow, as a few processes: one for each of the larger folders, named
 # PROGRAM/FOLDER, and one for all other tests. Each process must load the driver's compiler anew.
 function(add_suite_tests program)
     set(taken "")
     set(cost 100)
-    foreach(folder checker program memory kernel runtime ordering everyday rest)
-        # With -#, Catch2 tags each test with its file's name. Two folders may have files of one name.
-        set(tags ${ARGN})
-        list(FILTER tags INCLUDE REGEX "/${folder}/[^/]*$")
-        list(TRANSFORM tags REPLACE "^.*/([^/]*)\\.cpp$" "[#\\1]")
-        list(REMOVE_ITEM tags "" ${taken})
-        list(APPEND taken ${tags})
-        # Naming a file would bring in its hidden tests.
-        list(TRANSFORM tags APPEND "~[.]")
-        list(JOIN tags "," selection)
+    foreach(folder checker program kernel memory runtime ordering everyday rest)
         if(folder STREQUAL "rest")
-            list(JOIN taken "~" selection)
-            string(PREPEND selection "~[.]~")
+            list(TRANSFORM taken PREPEND "~")
+            string(JOIN "" tags ${taken})
+        else()
+            file_tags(tags ${folder} ${ARGN})
+            # Two folders may have files of one name.
+            list(REMOVE_ITEM tags "" ${taken})
+            list(APPEND taken ${tags})
         endif()
-        add_test(NAME ${program}/${folder} COMMAND ${program} "-#" "${selection}")
-        set_tests_properties(${program}/${folder} PROPERTIES COST ${cost} FAIL_REGULAR_EXPRESSION "No tests ran")
+        add_catch_test(${program}/${folder} ${program} ${cost} ${tags})
         math(EXPR cost "${cost} - 10")
         if(NOT program STREQUAL "suite")
             # It finds the kernels of the first in the driver's cache.

@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "clwrap/detail/argument.hpp"
+#include "clwrap/image.hpp"
+#include "clwrap/sampler.hpp"
+#include "clwrap/svm.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

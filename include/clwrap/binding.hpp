@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "clwrap/detail/argument.hpp"
+#include "clwrap/arguments.hpp"
 #include "clwrap/launch.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

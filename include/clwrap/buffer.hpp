@@ -8,8 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "clwrap/access.hpp"
+#include "clwrap/block.hpp"
+#include "clwrap/context.hpp"
 #include "clwrap/detail/buffer_base.hpp"
 #include "clwrap/detail/element.hpp"
+#include "clwrap/mapping.hpp"
+#include "clwrap/transfer.hpp"
+#include "clwrap/values.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

@@ -39,5 +39,4 @@
 
 #if !defined(CLWRAP_COMPILED) || defined(CLWRAP_IMPLEMENTATION)
 #include "clwrap/impl/implementation.hpp"
-#include "clwrap/impl/tools/tuner.hpp"
 #endif

@@ -9,6 +9,7 @@
 
 #include "clwrap/buffer.hpp"
 #include "clwrap/detail/image_base.hpp"
+#include "clwrap/image_format.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

@@ -5,6 +5,7 @@
 #include "clwrap/detail/element.hpp"
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/detail/sizes.hpp"
+#include "clwrap/values.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

@@ -9,6 +9,7 @@
 
 #include "clwrap/detail/context_settings.hpp"
 #include "clwrap/detail/ref.hpp"
+#include "clwrap/log.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

@@ -7,6 +7,7 @@
 
 #include "clwrap/detail/placement.hpp"
 #include "clwrap/device.hpp"
+#include "clwrap/event.hpp"
 #include "clwrap/span.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -5,16 +5,11 @@
 
 #include "clwrap/detail/function_ref.hpp"
 #include "clwrap/detail/ref.hpp"
+#include "clwrap/detail/states.hpp"
 #include "clwrap/error.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
-
-struct HeldError;
-
-/// An error as a value; empty on success. What applications recover from travels this way, so that the `try_`
-/// functions work without exceptions.
-using Failure = Ref<HeldError>;
 
 /// Throws the error, if there is one.
 void throw_if(const Failure& failed);

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "clwrap/context.hpp"
 #include "clwrap/detail/driver_allocator.hpp"
 
 CLWRAP_NAMESPACE_BEGIN

@@ -6,20 +6,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "clwrap/detail/config.hpp"
+#include "clwrap/detail/element.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-namespace detail {
-
-template <class T, class = void>
-inline constexpr bool is_fixed_eigen_matrix = false;
-template <class T>
-inline constexpr bool is_fixed_eigen_matrix<
-    T, std::enable_if_t<std::is_same_v<T, typename T::PlainObject> && (T::SizeAtCompileTime > 0)>> =
-    std::is_arithmetic_v<typename T::Scalar> &&
-    sizeof(T) == static_cast<std::size_t>(T::SizeAtCompileTime) * sizeof(typename T::Scalar);
-
-}  // namespace detail
 
 /// Whether the bytes of a `T` may travel to a device and back. It holds for trivially copyable types and for Eigen's
 /// vectors and matrices of fixed size. Specialise it as `std::true_type` for a type of your own that has a copy

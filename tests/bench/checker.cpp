@@ -1,4 +1,6 @@
 // What ContextOptions::check_all() costs.
+#include <filesystem>
+
 #include "launch_runs.hpp"
 
 namespace {
@@ -80,5 +82,111 @@ void small_stencil(benchmark::State& state, bool checked) {
 }
 BENCHMARK_CAPTURE(small_stencil, checked, true)->Iterations(21);
 BENCHMARK_CAPTURE(small_stencil, plain, false)->Iterations(3);
+
+/// Each kernel is correct if `fault` is 0, and else has a fault on the line with that word.
+const char* const faults_code = R"(
+kernel void shift(global const float* x, global float* y, int fault) {
+    y[get_global_id(0) + fault] = x[get_global_id(0)];
+}
+kernel void smooth(global const float* x, global float* y, int fault) {
+    size_t i = get_global_id(0);
+    y[i] = x[i] + x[min(i + 1, get_global_size(0) - 1) + fault];
+}
+kernel void gather(global const float* x, global float* y, int fault) {
+    uint i = get_global_id(0), n = get_global_size(0);
+    y[i] = x[fault && i == n / 3 ? n : i * 7919 % n];
+}
+kernel void reduce(global const float* x, global float* y, int fault) {
+    local float part[256];
+    int l = get_local_id(0), i = get_group_id(0) * 256 + l;
+    part[l] = x[i + fault];
+    for (int s = 128; s != 0; s /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l < s) part[l] += part[l + s];
+    }
+    if (l == 0) y[get_group_id(0)] = part[0];
+})";
+
+constexpr std::size_t full_size = 1 << 24, oclgrind_share = 256;
+
+/// One of those kernels on a context of its own, which has seen no launch yet.
+struct Faulty {
+    Faulty(const ContextOptions& options, const char* name, std::size_t items)
+        : context(options),
+          kernel(Program(context, Source::text(faults_code, "faults.cl")).kernel(name)),
+          x(context, input_of(items)),
+          y(context, input_of(items)),
+          launch(kernel.name() == "reduce" ? Launch(items).local(256) : Launch(items)) {}
+
+    double seconds(int fault) const {
+        return seconds_of([&] {
+            kernel(launch, x, y, fault);
+            context.finish();
+        });
+    }
+
+    const Context context;
+    const Kernel kernel;
+    const Buffer<float> x, y;
+    const Launch launch;
+};
+
+/// The time from a faulty first launch of 16 million work-items to its message.
+void line_of_a_fault(benchmark::State& state, const char* name) {
+    for (auto _ : state) {
+        const Faulty job(ContextOptions().check_all(), name, full_size);
+        std::string message;
+        const double time = seconds_of([&] {
+            try {
+                job.seconds(1);
+            } catch (const Error& error) {
+                message = error.what();
+            }
+        });
+        require(message.find("work-") != std::string::npos, name);
+        state.SetLabel(decimals(time, 2) + " s to" + message.substr(message.find('\n') + 2));
+    }
+}
+
+/// What a correct kernel pays. The launch of another size has the driver compile it, and the checker's own kernels.
+void first_of_a_size(benchmark::State& state, const char* name) {
+    for (auto _ : state) {
+        const Faulty job(ContextOptions().check_all(), name, full_size);
+        job.kernel(job.kernel.name() == "reduce" ? Launch(full_size / 2).local(256) : Launch(full_size / 2), job.x,
+                   job.y, 0);
+        const double first = job.seconds(0), later = median({job.seconds(0), job.seconds(0), job.seconds(0)});
+        state.SetLabel("first " + decimals(first, 2) + " s; later " + decimals(later, 2) + " s");
+    }
+}
+
+/// All of a smaller faulty launch in Oclgrind, which runs this program again.
+void oclgrind_alone(benchmark::State& state, const char* name) {
+    for (auto _ : state) {
+        if (bench_context().device().platform_name() == "Oclgrind") {
+            const double time = Faulty({}, name, full_size / oclgrind_share).seconds(1);
+            state.SetLabel(decimals(time, 2) + " s for 1/" + std::to_string(oclgrind_share) +
+                           " of the work-items, so " + decimals(time * oclgrind_share, 0) + " s for all");
+            continue;
+        }
+        const std::string command =
+            "env -u CLWRAP_DEVICE oclgrind '" + std::filesystem::read_symlink("/proc/self/exe").string() +
+            "' --benchmark_filter=oclgrind_alone/" + name + " 2>/dev/null | sed -n 's/^oclgrind_alone[^:]*: //p'";
+        char line[200] = "not measured, since oclgrind is not installed\n";
+        std::FILE* const output = popen(command.c_str(), "r");
+        require(output != nullptr && (std::fgets(line, sizeof line, output) != nullptr || std::feof(output) != 0),
+                "oclgrind");
+        pclose(output);
+        state.SetLabel(std::string(line, std::strcspn(line, "\n")));
+    }
+}
+
+#define FAULT_BENCHMARKS(name)                                      \
+    BENCHMARK_CAPTURE(line_of_a_fault, name, #name)->Iterations(1); \
+    BENCHMARK_CAPTURE(first_of_a_size, name, #name)->Iterations(1); \
+    BENCHMARK_CAPTURE(oclgrind_alone, name, #name)->Iterations(1)
+FAULT_BENCHMARKS(shift);
+FAULT_BENCHMARKS(smooth);
+FAULT_BENCHMARKS(gather);
+FAULT_BENCHMARKS(reduce);
 
 }  // namespace

@@ -4,11 +4,11 @@
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 
-compiles() { silently "$@" "${strict[@]}" -fsyntax-only "$root/tests/compile/everything.cpp"; }
+compiles() { silently "$1" "${strict[@]}" "${@:2}" -fsyntax-only "$root/tests/compile/everything.cpp"; }
 
 for compiler in "$CXX" clang++; do
-    compiles "$compiler" -std=c++20 -fno-exceptions -fno-rtti -DCLWRAP_DYNAMIC_LOAD
-    compiles "$compiler" -std=c++20 -DCLWRAP_IMPLEMENTATION -DCLWRAP_ASSERTIONS
+    compiles "$compiler" -std=c++20 -fno-exceptions -fno-rtti -DCLWRAP_DYNAMIC_LOAD -UCLWRAP_ASSERTIONS
+    compiles "$compiler" -std=c++20 -DCLWRAP_IMPLEMENTATION
 done
 for target in 120 200 210 220; do
     compiles clang++ -std=c++17 -DCL_TARGET_OPENCL_VERSION=$target

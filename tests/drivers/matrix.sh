@@ -56,10 +56,12 @@ skipped_elsewhere_run_on_pocl() {
 
 names=(pocl-7 intel oclgrind rusticl wine)
 windows &
-start_job checked bounded env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$suite" "${chosen[@]}"
+silent_suite=(env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$suite" "${chosen[@]}")
+start_job checked-with-oclgrind bounded "${silent_suite[@]}"
 for name in pocl-7 intel oclgrind rusticl; do
     start_job $name on_driver $name "$suite" "${chosen[@]}"
 done
+start_job checked-without-oclgrind bounded "$clwrap_root/tests/support/without_oclgrind.sh" "${silent_suite[@]}"
 start_job toolchains env CLWRAP_JOBS=1 "$scripts/toolchains.sh"
 start_job machines "$scripts/machines.sh"
 start_job intel-gpu-simulator "$scripts/simulator.sh"

@@ -19,12 +19,4 @@ if ! command -v oclgrind-kernel >/dev/null; then
     echo "SKIPPED [examples under the checker with Oclgrind] it is not installed"
     exit 0
 fi
-
-# Drivers need other programs of the same folders, such as the linker.
-others=$(mktemp -d)
-trap 'rm -rf "$others"' EXIT
-IFS=: read -ra folders <<<"$PATH"
-for folder in "${folders[@]}"; do
-    [[ $folder != /* ]] || ln -s "$folder"/* "$others" 2>/dev/null  # It fails for names that an earlier folder has.
-done
-rm "$others/oclgrind-kernel" && run_checked PATH="$others" "$@"
+run_checked "$(dirname "$0")/../support/without_oclgrind.sh" "$@"

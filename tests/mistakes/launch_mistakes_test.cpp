@@ -191,7 +191,7 @@ TEST_CASE_METHOD(Operands, "A moved-from object") {
     CHECK_NAMES(MESSAGE_OF(Error, moved_from(shared_context()).finish()), "Context", "moved from");
     CHECK_NAMES(MESSAGE_OF(Error, moved_from(shared_context().queue()).finish()), "Queue", "moved from");
     CHECK_NAMES(MESSAGE_OF(Error, moved_from(shared_context().device()).name()), "Device", "moved from");
-    CHECK_NAMES(MESSAGE_OF(Error, after(moved_from(x.fill(1)))), "Event", "moved from");
+    CHECK_NAMES(MESSAGE_OF(Error, moved_from(x.fill(1)).wait()), "Event", "moved from");
     CHECK_NAMES(MESSAGE_OF(Error, moved_from(mistaken_program()).kernel()), "Program", "moved from");
     CHECK_NAMES(MESSAGE_OF(Error, moved_from(saxpy())(8, 3, x, y)), "Kernel", "moved from");
     CHECK_NAMES(MESSAGE_OF(Error, moved_from(saxpy().bind())(8)), "Binding", "moved from");

@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 CXX=${CXX:-c++}
 # shellcheck disable=SC2034
-strict=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "-I$root/include")
+strict=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -DCLWRAP_ASSERTIONS "-I$root/include")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit

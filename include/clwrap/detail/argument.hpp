@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "clwrap/detail/host_layout.hpp"
-#include "clwrap/image.hpp"
-#include "clwrap/sampler.hpp"
-#include "clwrap/svm.hpp"
+#include "clwrap/detail/image_base.hpp"
+#include "clwrap/values.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

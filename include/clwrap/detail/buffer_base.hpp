@@ -4,11 +4,11 @@
 #include <string_view>
 #include <utility>
 
-#include "clwrap/access.hpp"
-#include "clwrap/block.hpp"
-#include "clwrap/context.hpp"
-#include "clwrap/mapping.hpp"
-#include "clwrap/transfer.hpp"
+#include "clwrap/detail/host_memory.hpp"
+#include "clwrap/detail/query.hpp"
+#include "clwrap/detail/ref.hpp"
+#include "clwrap/detail/states.hpp"
+#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 

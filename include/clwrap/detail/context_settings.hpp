@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "clwrap/log.hpp"
+#include "clwrap/detail/config.hpp"
+#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -15,7 +16,7 @@ using LogSink = std::function<void(LogLevel, const std::string&)>;
 /// What ContextOptions has collected.
 struct ContextSettings {
     LogSink log;
-    LogLevel log_level = LogLevel::info;
+    LogLevel log_level{};       // Set with the sink.
     int stderr_log_level = -1;  // A LogLevel as a number, or -1 for none.
     bool profiling = false;
     bool collect_profile = false;

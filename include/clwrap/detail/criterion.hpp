@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "clwrap/detail/config.hpp"
+#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-class Device;
-
 namespace detail {
 
 /// One demand of a Selector on a device.

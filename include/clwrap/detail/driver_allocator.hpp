@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
-#include "clwrap/context.hpp"
+#include "clwrap/detail/ref.hpp"
+#include "clwrap/detail/states.hpp"
+#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-
-enum class Svm;
 
 namespace detail {
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "clwrap/values.hpp"
+#include "clwrap/detail/config.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -70,6 +70,14 @@ inline constexpr bool is_float16 = std::is_same_v<T, Float16>;
 template <class T>
 inline constexpr bool is_float16 = false;
 #endif
+
+template <class T, class = void>
+inline constexpr bool is_fixed_eigen_matrix = false;
+template <class T>
+inline constexpr bool is_fixed_eigen_matrix<
+    T, std::enable_if_t<std::is_same_v<T, typename T::PlainObject> && (T::SizeAtCompileTime > 0)>> =
+    std::is_arithmetic_v<typename T::Scalar> &&
+    sizeof(T) == static_cast<std::size_t>(T::SizeAtCompileTime) * sizeof(typename T::Scalar);
 
 /// The type of which a composite is a plain run; void for any other type.
 template <class T, class = void>

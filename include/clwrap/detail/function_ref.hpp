@@ -1,10 +1,8 @@
 #pragma once
 
-#include <utility>
-
 #include "clwrap/detail/config.hpp"
 
-CLWRAP_NAMESPACE_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 template <class Signature>
@@ -16,16 +14,18 @@ template <class Return, class... Parameters>
 class FunctionRef<Return(Parameters...)> {
 public:
     template <class Function>
-    CLWRAP_DETAIL_INLINE FunctionRef(const Function& function) noexcept
-        : function_(&function), call_([](const void* target, Parameters... given) -> Return {
-              return (*static_cast<const Function*>(target))(std::forward<Parameters>(given)...);
-          }) {}
+    CLWRAP_DETAIL_INLINE FunctionRef(const Function& function) noexcept : function_(&function), call_(call<Function>) {}
 
     CLWRAP_DETAIL_INLINE Return operator()(Parameters... given) const {
-        return call_(function_, std::forward<Parameters>(given)...);
+        return call_(function_, static_cast<Parameters&&>(given)...);
     }
 
 private:
+    template <class Function>
+    static Return call(const void* function, Parameters... given) {
+        return (*static_cast<const Function*>(function))(static_cast<Parameters&&>(given)...);
+    }
+
     const void* function_;
     Return (*call_)(const void*, Parameters...);
 };
@@ -35,4 +35,4 @@ template <class T>
 void code_beside() {}
 
 }  // namespace detail
-CLWRAP_NAMESPACE_END
+CLWRAP_IMPL_END

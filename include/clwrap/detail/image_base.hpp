@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "clwrap/detail/buffer_base.hpp"
-#include "clwrap/image_format.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
 namespace detail {
+
+struct ImageGeometry;
 
 /// An Image without its pixel type. `pixel` is the size of one.
 class ImageBase : public Shared<ImageState> {

@@ -2,7 +2,9 @@
 
 #include <vector>
 
-#include "clwrap/event.hpp"
+#include "clwrap/detail/ref.hpp"
+#include "clwrap/detail/states.hpp"
+#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {

@@ -26,9 +26,9 @@ public:
     Ref(T* object) noexcept : object_(object) {
         if (object_ != nullptr) detail::acquire(object_);
     }
-    Ref(const Ref& other) noexcept : Ref(other.object_) {}
+    CLWRAP_DETAIL_INLINE Ref(const Ref& other) noexcept : Ref(other.object_) {}
     CLWRAP_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
-    Ref& operator=(Ref other) noexcept {
+    CLWRAP_DETAIL_INLINE Ref& operator=(Ref other) noexcept {
         T* const previous = object_;
         object_ = other.object_;
         other.object_ = previous;

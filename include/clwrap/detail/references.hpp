@@ -1,10 +1,9 @@
 #pragma once
 
 #include "clwrap/detail/config.hpp"
+#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
-
-class Device;
 
 namespace detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clwrap/detail/config.hpp"
+#include "clwrap/detail/ref.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -19,6 +19,12 @@ struct QueueState;
 struct SamplerState;
 struct TransferState;
 struct UserEventOwner;
+
+struct HeldError;
+
+/// An error as a value; empty on success. What applications recover from travels this way, so that the `try_`
+/// functions work without exceptions.
+using Failure = Ref<HeldError>;
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END

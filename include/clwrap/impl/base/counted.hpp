@@ -49,7 +49,7 @@ namespace detail {
 
 /// Destroys an object that has lost its last owner. A type that needs more than `delete` has an overload.
 template <class T>
-void destroy(T* object) noexcept {
+CLWRAP_DETAIL_INLINE inline void destroy(T* object) noexcept {
     delete object;
 }
 

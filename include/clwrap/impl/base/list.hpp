@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include "clwrap/detail/config.hpp"
@@ -12,52 +14,112 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// Raw memory for `count` elements of `size` bytes. A request that overflows becomes one that cannot be met.
-inline void* allocate_elements(std::size_t count, std::size_t size) {
-    return ::operator new(count > PTRDIFF_MAX / size ? PTRDIFF_MAX : count * size);
+/// Destroys `count` elements, the last first. Unless `to` is null, it first moves them to that raw memory.
+template <class T>
+void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+    static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
+    while (count-- != 0) {
+        T* const source = static_cast<T*>(from) + count;
+        if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + count)) T(static_cast<T&&>(*source));
+        source->~T();
+    }
 }
+
+using Relocate = void (*)(void*, void*, std::size_t) noexcept;
+
+/// Null where a copy of the bytes moves an element, and nothing is left to destroy.
+template <class T, bool = std::is_trivially_copyable_v<T>>
+inline constexpr Relocate relocation = nullptr;
+template <class T>
+inline constexpr Relocate relocation<T, false> = relocate_elements<T>;
+
+/// The part of a List that does not depend on the type of its elements, and so is compiled only once.
+class ListMemory {
+public:
+    ListMemory(const ListMemory&) = delete;
+    ListMemory& operator=(const ListMemory&) = delete;
+
+    CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
+    CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
+    CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
+
+protected:
+    CLWRAP_DETAIL_INLINE ListMemory() noexcept = default;
+    ~ListMemory() = default;
+
+    void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
+        const std::size_t dropped = size_ - count;
+        size_ = count;
+        if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
+    }
+    void free_elements(Relocate relocate) noexcept {
+        if (relocate != nullptr) relocate(nullptr, first_, size_);
+        ::operator delete(first_);
+    }
+    void reserve_elements(std::size_t count, std::size_t element, Relocate relocate) {
+        if (count <= capacity_) return;
+        // A request that overflows becomes one that cannot be met.
+        void* const larger = ::operator new(count > PTRDIFF_MAX / element ? PTRDIFF_MAX : count * element);
+        if (relocate != nullptr) {
+            relocate(larger, first_, size_);
+        } else if (size_ != 0) {
+            std::memcpy(larger, first_, size_ * element);
+        }
+        ::operator delete(first_);
+        first_ = larger;
+        capacity_ = count;
+    }
+    /// Raw memory for one more element, which counts from now on.
+    void* add_element(std::size_t element, Relocate relocate) {
+        if (size_ == capacity_) reserve_elements(2 * size_ + 2, element, relocate);
+        return static_cast<char*>(first_) + element * size_++;
+    }
+    void swap_memory(ListMemory& other) noexcept {
+        std::swap(first_, other.first_);
+        std::swap(size_, other.size_);
+        std::swap(capacity_, other.capacity_);
+    }
+
+    void* first_ = nullptr;
+    std::size_t size_ = 0, capacity_ = 0;
+};
+
+// NOLINTBEGIN(bugprone-sizeof-expression): T may be a handle
 
 /// The implementation's growable array, with the members of `std::vector` that it needs, and a few searches.
 ///
-/// Every file of a header-only program compiles the implementation, which has some ninety element types. For each,
+/// Every file of a header-only program compiles the implementation, which has over a hundred element types. For each,
 /// `std::vector` would bring about seventy functions, which together are more work for the compiler than all the rest.
 template <class T>
-class List {
+class List : public ListMemory {
 public:
     CLWRAP_DETAIL_INLINE List() noexcept = default;
     explicit List(std::size_t count) : List() { resize(count); }
-    List(std::size_t count, const T& value) : List() { assign(count, value); }
-    List(const T* first, const T* last) : List() { append(first, last); }
-    List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
-    List(const List& other) : List(other.begin(), other.end()) {}
-    List(List&& other) noexcept : first_(other.first_), size_(other.size_), capacity_(other.capacity_) {
-        other.first_ = nullptr;
-        other.size_ = other.capacity_ = 0;
+    List(std::size_t count, const T& value) : List() { resize(count, value); }
+    List(const T* first, const T* last) : List() {
+        for (; first != last; ++first) push_back(*first);
     }
-    List& operator=(List other) noexcept {
-        swap(other);
+    CLWRAP_DETAIL_INLINE List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
+    CLWRAP_DETAIL_INLINE List(const List& other) : List(other.begin(), other.end()) {}
+    CLWRAP_DETAIL_INLINE List(List&& other) noexcept : ListMemory() { swap_memory(other); }
+    CLWRAP_DETAIL_INLINE List& operator=(List other) noexcept {
+        swap_memory(other);
         return *this;
     }
-    ~List() {
-        for (std::size_t i = size_; i != 0; --i) first_[i - 1].~T();
-        ::operator delete(first_);
-    }
+    CLWRAP_DETAIL_INLINE ~List() { free_elements(relocation<T>); }
 
-    CLWRAP_DETAIL_INLINE T* data() noexcept { return first_; }
-    CLWRAP_DETAIL_INLINE const T* data() const noexcept { return first_; }
-    CLWRAP_DETAIL_INLINE T* begin() noexcept { return first_; }
-    CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return first_; }
-    CLWRAP_DETAIL_INLINE T* end() noexcept { return first_ + size_; }
-    CLWRAP_DETAIL_INLINE const T* end() const noexcept { return first_ + size_; }
+    CLWRAP_DETAIL_INLINE T* data() noexcept { return static_cast<T*>(first_); }
+    CLWRAP_DETAIL_INLINE const T* data() const noexcept { return static_cast<T*>(first_); }
+    CLWRAP_DETAIL_INLINE T* begin() noexcept { return static_cast<T*>(first_); }
+    CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return static_cast<T*>(first_); }
+    CLWRAP_DETAIL_INLINE T* end() noexcept { return static_cast<T*>(first_) + size_; }
+    CLWRAP_DETAIL_INLINE const T* end() const noexcept { return static_cast<T*>(first_) + size_; }
     CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return *at(index); }
     CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return *at(index); }
     CLWRAP_DETAIL_INLINE T& front() noexcept { return *at(0); }
     CLWRAP_DETAIL_INLINE const T& front() const noexcept { return *at(0); }
     CLWRAP_DETAIL_INLINE T& back() noexcept { return *at(size_ - 1); }
     CLWRAP_DETAIL_INLINE const T& back() const noexcept { return *at(size_ - 1); }
-    CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
-    CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
-    CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
 
     /// The first element that `wanted` accepts; null if there is none.
     template <class Predicate>
@@ -75,34 +137,33 @@ public:
     }
 
     /// `value` is taken by value, so it may be a copy of an element.
-    CLWRAP_DETAIL_NOINLINE T& push_back(T value) {
-        if (size_ == capacity_) reserve(2 * size_ + 2);
-        ::new (static_cast<void*>(first_ + size_)) T(static_cast<T&&>(value));
-        return first_[size_++];
+    CLWRAP_DETAIL_INLINE T& push_back(T value) {
+        return *::new (add_element(sizeof(T), relocation<T>)) T(static_cast<T&&>(value));
     }
-    T& emplace_back() { return push_back(T()); }
+    CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
     /// The elements must be those of another list.
     void append(const T* first, const T* last) {
         CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
         for (; first != last; ++first) push_back(*first);
     }
     void insert(const T* position, T value) {
-        const auto index = static_cast<std::size_t>(position - first_);
+        const auto index = static_cast<std::size_t>(position - begin());
         CLWRAP_ASSERT(index <= size_);
         push_back(static_cast<T&&>(value));
-        for (std::size_t i = size_ - 1; i > index; --i) std::swap(first_[i], first_[i - 1]);
+        for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
     }
     void assign(std::size_t count, T value) {
         clear();
         resize(count, value);
     }
 
-    void pop_back() noexcept {
+    CLWRAP_DETAIL_INLINE void pop_back() noexcept {
         CLWRAP_ASSERT(size_ != 0);
-        first_[--size_].~T();
+        keep_elements(size_ - 1, sizeof(T), relocation<T>);
     }
+    CLWRAP_DETAIL_INLINE void clear() noexcept { keep_elements(0, sizeof(T), relocation<T>); }
     void erase(const T* position) noexcept {
-        for (T* to = at(static_cast<std::size_t>(position - first_)); to + 1 != end(); ++to)
+        for (T* to = at(static_cast<std::size_t>(position - begin())); to + 1 != end(); ++to)
             *to = static_cast<T&&>(to[1]);
         pop_back();
     }
@@ -111,54 +172,32 @@ public:
     void erase_if(const Predicate& unwanted) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < size_; ++i) {
-            if (unwanted(first_[i])) continue;
-            if (kept != i) first_[kept] = static_cast<T&&>(first_[i]);
+            if (unwanted(*at(i))) continue;
+            if (kept != i) *at(kept) = static_cast<T&&>(*at(i));
             ++kept;
         }
-        while (size_ > kept) pop_back();
-    }
-    void clear() noexcept {
-        while (size_ != 0) pop_back();
+        keep_elements(kept, sizeof(T), relocation<T>);
     }
 
     void resize(std::size_t count, T value) {
-        while (size_ > count) pop_back();
+        if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) push_back(value);
     }
     void resize(std::size_t count) {
-        while (size_ > count) pop_back();
+        if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) emplace_back();
     }
-    void reserve(std::size_t count) {
-        if (count <= capacity_) return;
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
-        T* const larger = static_cast<T*>(allocate_elements(count, sizeof(T)));
-        for (T *from = first_, *to = larger; from != first_ + size_; ++from, ++to) {
-            static_assert(noexcept(T(static_cast<T&&>(*from))), "a failed move would lose elements");
-            ::new (static_cast<void*>(to)) T(static_cast<T&&>(*from));
-            from->~T();
-        }
-        ::operator delete(first_);
-        first_ = larger;
-        capacity_ = count;
-    }
-    void swap(List& other) noexcept {
-        T* const first = first_;
-        first_ = other.first_;
-        other.first_ = first;
-        std::swap(size_, other.size_);
-        std::swap(capacity_, other.capacity_);
-    }
+    void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
+    CLWRAP_DETAIL_INLINE void swap(List& other) noexcept { swap_memory(other); }
 
 private:
     CLWRAP_DETAIL_INLINE T* at(std::size_t index) const noexcept {
         CLWRAP_ASSERT(index < size_);
-        return first_ + index;
+        return static_cast<T*>(first_) + index;
     }
-
-    T* first_ = nullptr;
-    std::size_t size_ = 0, capacity_ = 0;
 };
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -14,19 +14,19 @@ namespace detail {
 
 /// The devices that could be listed, and a line for each thing that could not.
 struct Survey {
-    std::vector<Device> devices;
+    List<Device> devices;
     std::string problems;
     std::size_t platforms = 0;
 };
 
-inline std::vector<cl_platform_id> list_platforms(std::string& problems) {
+inline List<cl_platform_id> list_platforms(std::string& problems) {
     if (!driver_problem().empty()) {
         append(problems, {"\n  no OpenCL library could be opened; tried ", driver_problem()});
         return {};
     }
     cl_uint count = 0;
     cl_int code = driver().GetPlatformIDs(0, nullptr, &count);
-    std::vector<cl_platform_id> ids(code == CL_SUCCESS ? count : 0);
+    List<cl_platform_id> ids(code == CL_SUCCESS ? count : 0);
     if (!ids.empty()) code = driver().GetPlatformIDs(count, ids.data(), nullptr);
     if (code == CL_SUCCESS) return ids;
     if (code != newer::platform_not_found)
@@ -41,7 +41,7 @@ inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& su
     for (const cl_device_type bits : {cl_device_type{CL_DEVICE_TYPE_ALL}, cl_device_type{CL_DEVICE_TYPE_CUSTOM}}) {
         cl_uint count = 0;
         cl_int code = driver().GetDeviceIDs(platform, bits, 0, nullptr, &count);
-        std::vector<cl_device_id> ids(code == CL_SUCCESS ? count : 0);
+        List<cl_device_id> ids(code == CL_SUCCESS ? count : 0);
         if (!ids.empty()) code = driver().GetDeviceIDs(platform, bits, count, ids.data(), nullptr);
         if (code != CL_SUCCESS) {
             if (bits == CL_DEVICE_TYPE_ALL && code != CL_DEVICE_NOT_FOUND) problem = code;
@@ -98,7 +98,7 @@ CLWRAP_API bool Platform::has_extension(std::string_view extension) const {
 CLWRAP_API std::vector<Device> Platform::devices(DeviceType type) const {
     detail::Survey survey;
     detail::survey_platform(id_, type, survey);
-    return std::move(survey.devices);
+    return {survey.devices.begin(), survey.devices.end()};
 }
 
 CLWRAP_API void* Platform::extension_address(const std::string& function) const {
@@ -117,6 +117,9 @@ CLWRAP_API std::vector<Platform> platforms() {
     return all;
 }
 
-CLWRAP_API std::vector<Device> devices(DeviceType type) { return detail::survey_devices(type).devices; }
+CLWRAP_API std::vector<Device> devices(DeviceType type) {
+    const detail::Survey survey = detail::survey_devices(type);
+    return {survey.devices.begin(), survey.devices.end()};
+}
 
 CLWRAP_IMPL_END

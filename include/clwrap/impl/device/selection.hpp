@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/criteria.hpp"
@@ -30,7 +29,7 @@ inline Failure read_local_rank(std::size_t& rank) {
 class Selection {
 public:
     Selection() : survey_(survey_devices(DeviceType::any)) {
-        std::vector<Device> ranked;
+        List<Device> ranked;
         for (int wanted = 0; wanted <= worst_rank; ++wanted) {
             for (const Device& device : survey_.devices) {
                 if (rank(Internals::state(device)) == wanted) ranked.push_back(device);
@@ -53,7 +52,7 @@ public:
         return matches_.empty() && required ? nothing_found() : Failure();
     }
 
-    const std::vector<Device>& matches() const noexcept { return matches_; }
+    const List<Device>& matches() const noexcept { return matches_; }
     std::string report() const { return join({report_, survey_.problems}); }
 
 private:
@@ -165,7 +164,7 @@ private:
 
     Survey survey_;
     List<std::string> objections_;
-    std::vector<Device> matches_;
+    List<Device> matches_;
     std::string report_;
 };
 

@@ -84,7 +84,7 @@ CLWRAP_API Result<Device> Selector::try_pick() const {
 CLWRAP_API std::vector<Device> Selector::all() const {
     detail::Selection selection;
     detail::throw_if(selection.run(criteria_, false));
-    return selection.matches();
+    return {selection.matches().begin(), selection.matches().end()};
 }
 
 CLWRAP_API std::string Selector::explain() const {

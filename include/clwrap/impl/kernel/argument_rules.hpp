@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "clwrap/detail/argument.hpp"
+#include "clwrap/arguments.hpp"
 #include "clwrap/impl/device/criteria.hpp"
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/memory/image_state.hpp"

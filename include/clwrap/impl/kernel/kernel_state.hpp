@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "clwrap/detail/argument.hpp"
+#include "clwrap/arguments.hpp"
 #include "clwrap/impl/kernel/kernel_facts.hpp"
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/kernel/shape.hpp"

@@ -9,6 +9,7 @@
 
 #include "clwrap/detail/element.hpp"
 #include "clwrap/impl/base/text.hpp"
+#include "clwrap/values.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "clwrap/detail/image_base.hpp"
+#include "clwrap/image.hpp"
 #include "clwrap/impl/memory/image_commands.hpp"
 
 CLWRAP_IMPL_BEGIN

@@ -8,6 +8,7 @@
 #include "clwrap/detail/context_settings.hpp"
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/base/environment.hpp"
+#include "clwrap/log.hpp"
 
 CLWRAP_IMPL_BEGIN
 

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "clwrap/access.hpp"
-#include "clwrap/detail/placement.hpp"
 #include "clwrap/impl/runtime/event_state.hpp"
 #include "clwrap/impl/runtime/queue_setup.hpp"
+#include "clwrap/queue.hpp"
 #include "clwrap/span.hpp"
 
 CLWRAP_IMPL_BEGIN
