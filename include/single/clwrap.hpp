@@ -8186,14 +8186,6 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline EventRef mark_queue(const ContextState& context, QueueState& queue) { return context.user_events->mark(queue); }
-inline cl_int blocker_status(const ContextState& context, const Ref<Blocker>& blocker) {
-    return context.user_events->status(blocker);
-}
-inline bool is_blocked(const ContextState& context, const QueueState& queue) {
-    return context.user_events->blocks(queue);
-}
-
 /// UserEvents::mark_unblocked(), which throws on failure.
 inline bool mark_unblocked_commands(ContextState& context, QueueState& queue, List<EventRef>& events) {
     if (!context.user_events->mark_unblocked(queue, events)) return false;
@@ -21825,7 +21817,7 @@ private:
     /// Asks the driver whether `command` has ended.
     void poll(RecordedCommand& command) {
         if (!command.has_returned() || command.has_ended()) return;
-        const cl_int blocked = blocker_status(context_, command.blocker);
+        const cl_int blocked = context_.user_events->status(command.blocker);
         if (blocked < 0) command.seen_ended = true;
         if (blocked != CL_COMPLETE || (!command.event && command.queue->blocked.load())) return;
         for (const EventRef& event : events_of(command)) {
@@ -21871,10 +21863,10 @@ inline DataAccess access_of(const MemoryUse& use) noexcept {
 inline bool can_wait_for(ContextState& context, const RecordedCommand& earlier) {
     for (Pauses pauses; !earlier.has_returned(); pauses.sleep()) {
         if (earlier.caller == std::this_thread::get_id() || context.must_not_wait() ||
-            (earlier.blocking && is_blocked(context, *earlier.queue)))
+            (earlier.blocking && context.user_events->blocks(*earlier.queue)))
             return false;
     }
-    return !earlier.has_ended() && blocker_status(context, earlier.blocker) == CL_COMPLETE;
+    return !earlier.has_ended() && context.user_events->status(earlier.blocker) == CL_COMPLETE;
 }
 
 /// Submits one operation after the earlier commands that touch the same bytes, and records it for later ones.
@@ -25965,7 +25957,7 @@ private:
 
     bool waits_for_user_event(const Operation& operation) {
         if (operation.mode == Operation::Mode::blocking) return false;
-        bool blocked = is_blocked(context_, *operation.queue);
+        bool blocked = context_.user_events->blocks(*operation.queue);
         for (const Event& event : operation.waits) {
             const EventState& state = Internals::state(event);
             blocked = blocked || state.is_blocked();
@@ -26081,7 +26073,8 @@ private:
         for (const Ref<QueueState>& queue : queues) {
             if (!queue->may_be_busy()) continue;
             const std::uint64_t submitted = queue->submitted.load();
-            const EventRef marker = is_blocked(context_, *queue) ? EventRef() : mark_queue(context_, *queue);
+            const EventRef marker =
+                context_.user_events->blocks(*queue) ? EventRef() : context_.user_events->mark(*queue);
             const bool ended = marker && await(marker, queue.get());
             if (ended && status_of(marker->handle.get()) == CL_COMPLETE) queue->note_completed(submitted);
             if (!ended && queue.get() == operation.queue) return false;
@@ -26104,7 +26097,7 @@ private:
         const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
         const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
         for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-            if (queue != nullptr && is_blocked(context_, *queue)) return false;
+            if (queue != nullptr && context_.user_events->blocks(*queue)) return false;
             const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
             if (must_end || host_time() < deadline) continue;
             lock.lock();
@@ -26784,7 +26777,7 @@ public:
                 range.has_local ? range.local.text(range.dimensions) : launch->shape.text(range.dimensions);
         }
         const Ref<Record> backlog = add(record);
-        if (backlog && !context_.must_not_wait() && !is_blocked(context_, *backlog->queue))
+        if (backlog && !context_.must_not_wait() && !context_.user_events->blocks(*backlog->queue))
             wait_for(backlog->last->handle.get(), false);
         return event;
     }

@@ -290,8 +290,7 @@ void temporary_of_one_mib(benchmark::State& state) {
             queue.finish();
         };
     };
-    const auto pooled = [&] {
-        const Buffer<int> buffer = pool.allocate<int>(bytes / 4);
+    const auto use = [&](const Buffer<int>& buffer) {
         buffer.fill(1);
         own.queue().finish();
     };
@@ -304,7 +303,8 @@ void temporary_of_one_mib(benchmark::State& state) {
     compare_ways(state,
                  {{"C", run_of(in_c(empty, empty_queue))},
                   {"C, beside a living buffer", run_of(in_c(crowded, crowded_queue))},
-                  {"clwrap", run_of(pooled)}},
+                  {"BufferPool", run_of([&] { use(pool.allocate<int>(bytes / 4)); })},
+                  {"Buffer", run_of([&] { use(Buffer<int>(own, bytes / 4)); })}},
                  100);
     require(pool.allocate<int>(bytes / 4).to_vector().back() == 1 && pool.statistics().misses == 1, "pool");
 }

@@ -37,15 +37,15 @@ TEST_CASE_METHOD(OnTestDriver, "commands that run at once are on separate tracks
     check_tracks_have_no_overlap(folder / "trace.json", 8);
 }
 
-TEST_CASE_METHOD(OnTestDriver, "a borrowed buffer stops waiting for its own thread's user event, and warns") {
+TEST_CASE_METHOD(OnTestDriver,
+                 "a command that its own thread's user event holds up never uses a borrowed buffer that has gone") {
     std::vector<int> host{21};
     const LoggedContext logged;
     const Kernel scale = kernel_from(scale_code, {}, logged.context);
     const UserEvent gate = logged.context.make_user_event();
     scale(Launch(1).after(gate), Buffer<int>::borrow(logged.context, host), 2);
-    CHECK(logged.count("clwrap warning") == 1);
-    CHECK_NAMES(logged.log.str(), "borrowed");
-    gate.complete();
+    CHECK_NAMES(logged.log.str(), "a user event was made to fail", "borrowed");
+    CHECK_THROWS_AS(gate.complete(), Error);
     logged.context.finish();
-    CHECK(host[0] == 42);
+    CHECK(host[0] == 21);
 }

@@ -190,7 +190,7 @@ private:
     /// Asks the driver whether `command` has ended.
     void poll(RecordedCommand& command) {
         if (!command.has_returned() || command.has_ended()) return;
-        const cl_int blocked = blocker_status(context_, command.blocker);
+        const cl_int blocked = context_.user_events->status(command.blocker);
         if (blocked < 0) command.seen_ended = true;
         if (blocked != CL_COMPLETE || (!command.event && command.queue->blocked.load())) return;
         for (const EventRef& event : events_of(command)) {

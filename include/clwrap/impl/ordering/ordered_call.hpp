@@ -25,10 +25,10 @@ inline DataAccess access_of(const MemoryUse& use) noexcept {
 inline bool can_wait_for(ContextState& context, const RecordedCommand& earlier) {
     for (Pauses pauses; !earlier.has_returned(); pauses.sleep()) {
         if (earlier.caller == std::this_thread::get_id() || context.must_not_wait() ||
-            (earlier.blocking && is_blocked(context, *earlier.queue)))
+            (earlier.blocking && context.user_events->blocks(*earlier.queue)))
             return false;
     }
-    return !earlier.has_ended() && blocker_status(context, earlier.blocker) == CL_COMPLETE;
+    return !earlier.has_ended() && context.user_events->status(earlier.blocker) == CL_COMPLETE;
 }
 
 /// Submits one operation after the earlier commands that touch the same bytes, and records it for later ones.

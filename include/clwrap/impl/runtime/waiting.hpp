@@ -5,14 +5,6 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline EventRef mark_queue(const ContextState& context, QueueState& queue) { return context.user_events->mark(queue); }
-inline cl_int blocker_status(const ContextState& context, const Ref<Blocker>& blocker) {
-    return context.user_events->status(blocker);
-}
-inline bool is_blocked(const ContextState& context, const QueueState& queue) {
-    return context.user_events->blocks(queue);
-}
-
 /// UserEvents::mark_unblocked(), which throws on failure.
 inline bool mark_unblocked_commands(ContextState& context, QueueState& queue, List<EventRef>& events) {
     if (!context.user_events->mark_unblocked(queue, events)) return false;

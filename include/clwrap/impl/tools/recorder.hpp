@@ -45,7 +45,7 @@ public:
                 range.has_local ? range.local.text(range.dimensions) : launch->shape.text(range.dimensions);
         }
         const Ref<Record> backlog = add(record);
-        if (backlog && !context_.must_not_wait() && !is_blocked(context_, *backlog->queue))
+        if (backlog && !context_.must_not_wait() && !context_.user_events->blocks(*backlog->queue))
             wait_for(backlog->last->handle.get(), false);
         return event;
     }

@@ -146,7 +146,7 @@ private:
 
     bool waits_for_user_event(const Operation& operation) {
         if (operation.mode == Operation::Mode::blocking) return false;
-        bool blocked = is_blocked(context_, *operation.queue);
+        bool blocked = context_.user_events->blocks(*operation.queue);
         for (const Event& event : operation.waits) {
             const EventState& state = Internals::state(event);
             blocked = blocked || state.is_blocked();
@@ -262,7 +262,8 @@ private:
         for (const Ref<QueueState>& queue : queues) {
             if (!queue->may_be_busy()) continue;
             const std::uint64_t submitted = queue->submitted.load();
-            const EventRef marker = is_blocked(context_, *queue) ? EventRef() : mark_queue(context_, *queue);
+            const EventRef marker =
+                context_.user_events->blocks(*queue) ? EventRef() : context_.user_events->mark(*queue);
             const bool ended = marker && await(marker, queue.get());
             if (ended && status_of(marker->handle.get()) == CL_COMPLETE) queue->note_completed(submitted);
             if (!ended && queue.get() == operation.queue) return false;
@@ -285,7 +286,7 @@ private:
         const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
         const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
         for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-            if (queue != nullptr && is_blocked(context_, *queue)) return false;
+            if (queue != nullptr && context_.user_events->blocks(*queue)) return false;
             const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
             if (must_end || host_time() < deadline) continue;
             lock.lock();
