@@ -7038,7 +7038,8 @@ struct QueueState final : Counted {
     EventRef retirement_marker;           // After the last command, once no user holds the queue.
 
     // For order by data; see DataOrder.
-    std::atomic<bool> untracked{false};  // Its launches need no record: it has manual order, or all the work.
+    std::atomic<bool> untracked{false};         // Its launches need no record: it has manual order, or all the work.
+    std::atomic<std::uint64_t> open_series{0};  // The number of the series that its launches may join; 0 for none.
     std::atomic<std::uint32_t> untracked_calls{0};                          // See UntrackedCall.
     std::atomic<std::uint64_t> takes_events_until{256}, last_needed_at{0};  // Values of `submitted`.
     EventRef last_marker;
@@ -7094,7 +7095,8 @@ struct QueueState final : Counted {
     }
 };
 
-/// Lives while an untracked launch is being enqueued, so that the thread that ends them can wait for it.
+/// Lives while a launch without a record of its own is being enqueued, so that the thread that ends such launches can
+/// wait for it.
 class UntrackedCall {
 public:
     CLWRAP_DETAIL_INLINE explicit UntrackedCall(QueueState& queue) noexcept : queue_(queue) {
@@ -7104,8 +7106,10 @@ public:
     UntrackedCall& operator=(const UntrackedCall&) = delete;
     CLWRAP_DETAIL_INLINE ~UntrackedCall() { --queue_.untracked_calls; }
 
-    /// False if they have ended already.
+    /// False if the untracked launches have ended already.
     CLWRAP_DETAIL_INLINE bool is_allowed() const noexcept { return queue_.untracked.load(); }
+    /// False if that series has ended already.
+    bool is_in_series(std::uint64_t number) const noexcept { return queue_.open_series.load() == number; }
 
 private:
     QueueState& queue_;
@@ -8728,6 +8732,7 @@ struct Operation {
     // Set by order by data.
     std::size_t added_waits = 0;  // The first of `waits`, which the user did not ask for.
     bool is_untracked = false;    // A launch that has left no record, so that its repeats need none either.
+    std::uint64_t series = 0;     // The series that a launch has joined, as its repeats on the same memory may; or 0.
 };
 
 /// The queue of `context` that a placement means.
@@ -8857,7 +8862,8 @@ public:
         : context_(*operation.context),
           queue_(*operation.queue),
           blocking_(operation.mode == Operation::Mode::blocking),
-          is_untracked_(operation.is_untracked) {
+          is_untracked_(operation.is_untracked),
+          series_(operation.series) {
         const Quirks& quirks = queue_.device->quirks;
         if (blocking_) {
             const bool writes =
@@ -8938,6 +8944,8 @@ public:
     bool is_blocked() const noexcept { return blocked_.has_value(); }
     /// See Operation::is_untracked.
     bool is_untracked() const noexcept { return is_untracked_ || queue_.manual_order; }
+    /// See Operation::series.
+    std::uint64_t series() const noexcept { return series_; }
 
     /// Has the steps from here on make events.
     void want_events() noexcept { wants_events_ = true; }
@@ -8999,6 +9007,7 @@ private:
     ContextState& context_;
     QueueState& queue_;
     const bool blocking_, is_untracked_;
+    const std::uint64_t series_;
     cl_command_queue other_queue_ = nullptr;  // During add_on().
     bool awaits_steps_ = false;               // The driver's own blocking is not to be trusted.
 
@@ -13819,6 +13828,9 @@ struct ParameterState {
     std::uint64_t use_bits = 0;  // For MemoryObject::note_use(), in a repeated launch.
     bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
+    // The identities of its last two arguments that RepeatableLaunch::series has on record, and whether as written.
+    std::uint64_t recorded[2] = {};
+    bool recorded_as_written = false;
     // What the driver was last given, if `is_set`. Local memory has only a size.
     std::size_t native_size = 0;
     std::uint64_t native_value = 0;
@@ -13833,6 +13845,7 @@ struct RepeatableLaunch {
     const std::size_t *offset = nullptr, *local = nullptr;  // As the driver takes them: null, or in `range`.
     // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
     std::size_t any_size_below = 0;
+    std::uint64_t series = 0;  // See Operation::series.
 };
 
 struct KernelState final : Counted {
@@ -14552,10 +14565,21 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_arguments(KernelState& kernel, const A
     return true;
 }
 
+/// Whether the series of the last launch has on record all the memory that the arguments now name. Only a buffer can
+/// differ from that launch's.
+CLWRAP_DETAIL_NOINLINE inline bool is_on_record(const KernelState& kernel) noexcept {
+    for (const ParameterState& parameter : kernel.parameters) {
+        if (parameter.type.kind() == ArgumentKind::buffer && parameter.identity != parameter.recorded[0] &&
+            parameter.identity != parameter.recorded[1])
+            return false;
+    }
+    return true;
+}
+
 CLWRAP_DETAIL_INLINE inline bool repeat_enqueue(KernelState& kernel, QueueState& queue) {
     RepeatableLaunch& last = kernel.repeatable;
     const UntrackedCall call(queue);
-    if (!call.is_allowed() ||
+    if (!(last.series == 0 ? call.is_allowed() : call.is_in_series(last.series) && is_on_record(kernel)) ||
         driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, last.range.dimensions, last.offset,
                                       last.range.global.at, last.local, 0, nullptr, nullptr) != CL_SUCCESS)
         return false;
@@ -21119,9 +21143,10 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 }
 
 /// Lets the next `count` launches that are like this one go through repeat_launch().
-inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, const Range& range,
-                          std::uint32_t count) {
+inline void allow_repeats(const KernelLaunch& launch, const Steps& steps, const Range& range, std::uint32_t count) {
+    const QueueState& queue = steps.queue();
     RepeatableLaunch& last = launch.kernel.repeatable;
+    const bool is_same_series = last.series == steps.series();
     last = {count,
             count,
             queue.number,
@@ -21129,15 +21154,22 @@ inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, c
             range,
             launch.geometry.offset_dimensions != 0 ? last.range.offset.at : nullptr,
             range.has_local ? last.range.local.at : nullptr,
-            any_size_below(launch)};
+            any_size_below(launch),
+            steps.series()};
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         ParameterState& parameter = launch.kernel.parameters[i];
         // A buffer without an identity must not be taken for the next one.
         if (!parameter.is_set && parameter.type.kind() == ArgumentKind::buffer) last.granted = last.remaining = 0;
         parameter.use_bits = queue.bit();
-        if (!queue.manual_order)
-            parameter.use_bits |= is_only_read(parameter, launch.arguments[i]) ? MemoryObject::read_untracked
-                                                                               : MemoryObject::written_untracked;
+        const bool writes = !is_only_read(parameter, launch.arguments[i]);
+        if (last.series != 0) {
+            const bool keeps_previous = is_same_series && parameter.recorded_as_written == writes;
+            parameter.recorded[1] = keeps_previous ? parameter.recorded[0] : parameter.identity;
+            parameter.recorded[0] = parameter.identity;
+            parameter.recorded_as_written = writes;
+        } else if (!queue.manual_order) {
+            parameter.use_bits |= writes ? MemoryObject::written_untracked : MemoryObject::read_untracked;
+        }
     }
 }
 
@@ -21171,8 +21203,9 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
         return plain_code;
     }
 
-    if (code == CL_SUCCESS && parts.count == 1 && steps.is_untracked() && !kernel.has_reached_svm)
-        allow_repeats(launch, queue, parts.list[0], plan.repeats);
+    if (code == CL_SUCCESS && parts.count == 1 && (steps.is_untracked() || steps.series() != 0) &&
+        !kernel.has_reached_svm)
+        allow_repeats(launch, steps, parts.list[0], plan.repeats);
     return code;
 }
 
@@ -21650,6 +21683,10 @@ struct Conflict {
 /// While one in-order queue has all the work, its launches need no order and are *untracked*: they only set a flag on
 /// their memory. When another queue gets a command, one RecordedCommand comes to stand for them all.
 ///
+/// While several queues are busy, the launches of one that no other has needed for long form a *series*: one
+/// RecordedCommand with the accesses of them all, whose call does not return until another queue touches those bytes.
+/// Until then a launch on the same memory has nothing to look up or to record.
+///
 /// Nothing is asked of the driver or of UserEvents under the mutex, since both run callbacks that may submit commands.
 class DataOrder final : public Counted {
 public:
@@ -21663,17 +21700,49 @@ public:
                          Ref<RecordedCommand>& untracked) {
         QueueState& queue = *command->queue;
         Lock lock(mutex_);
-        const Ref<RecordedCommand> closed = queue.untracked.load() ? nullptr : start_tracking();
+        List<Ref<RecordedCommand>> closed;
+        if (sole_queue_ && !queue.untracked.load()) closed.push_back(start_tracking());
         if (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) untracked = untracked_;
-        streak_ = queue.number == last_queue_ ? streak_ + 1 : 1;
-        last_queue_ = queue.number;
+        count_streak(queue);
         command->called = ++clock_;
         List<Conflict> conflicts = sole_queue_ ? List<Conflict>() : find_conflicts(accesses, &queue);
         for (const DataAccess& access : accesses) table_.add(access, command);
         has_accesses_ = true;
+        for (const Conflict& conflict : conflicts) close_series(conflict.earlier, closed);
         lock.unlock();
-        if (closed) finish_untracked(*closed);
+        for (const Ref<RecordedCommand>& launches : closed) finish_untracked(*launches);
         return conflicts;
+    }
+
+    /// Records the accesses of a launch in the series of its queue, and returns the number of that. Returns 0, having
+    /// recorded nothing, if the launch may have to wait for another queue.
+    std::uint64_t join_series(QueueState& queue, const List<DataAccess>& accesses) {
+        const Lock lock(mutex_);
+        ++clock_;
+        if (sole_queue_ || (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) ||
+            !find_conflicts(accesses, &queue).empty())
+            return 0;
+        series_.erase_if([](const Ref<RecordedCommand>& each) { return each->has_returned(); });
+        const auto* found =
+            series_.find_if([&](const Ref<RecordedCommand>& each) { return each->queue.get() == &queue; });
+        if (found == nullptr) {
+            series_.push_back(stand_in_for_launches(queue));
+            found = &series_.back();
+            queue.open_series = (*found)->called = clock_;
+        }
+        const Ref<RecordedCommand>& series = *found;
+        // Another thread is closing it, and waits for a moment without launches.
+        if (queue.open_series.load() != series->called) return 0;
+        count_streak(queue);
+        for (const DataAccess& access : accesses) {
+            bool is_recorded = false;
+            table_.visit_overlapping(access, access.writes, [&](const AccessTable::Entry& entry) {
+                is_recorded |= entry.command.get() == series.get() && region_covers(entry.access.region, access.region);
+                return true;
+            });
+            if (!is_recorded) table_.add(access, series);
+        }
+        return series->called;
     }
 
     /// The pending commands that conflict with what the host is about to do.
@@ -21737,15 +21806,18 @@ public:
         // A new queue may replace one that only the table still holds.
         if (std::exchange(queues_at_sweep_, queues) == queues && table_.size() < next_sweep_ && !may_be_sole) return;
 
-        List<Ref<RecordedCommand>> pending;
+        List<Ref<RecordedCommand>> closed, pending;
+        for (const Ref<RecordedCommand>& series : series_) close_series(series, closed);
         table_.visit_all([&](const AccessTable::Entry& entry) { pending.push_back(entry.command); });
         const bool is_full = table_.size() >= next_sweep_;
         if (untracked_) pending.push_back(untracked_);
         lock.unlock();
+        for (const Ref<RecordedCommand>& series : closed) finish_untracked(*series);
         for (const Ref<RecordedCommand>& command : pending) {
             if (is_full || command->queue.get() != &queue) poll(*command);
         }
         lock.lock();
+        series_.erase_if([](const Ref<RecordedCommand>& each) { return each->has_returned(); });
         if (untracked_ && untracked_->has_ended()) untracked_ = {};
         bool others_are_idle = !untracked_ || untracked_->queue.get() == &queue;
         table_.visit_all([&](const AccessTable::Entry& entry) {
@@ -21788,18 +21860,36 @@ private:
         return conflicts;
     }
 
-    /// Ends the untracked launches, if there are any, and returns the command that stands for them.
+    void count_streak(const QueueState& queue) noexcept {
+        streak_ = queue.number == last_queue_ ? streak_ + 1 : 1;
+        last_queue_ = queue.number;
+    }
+
+    static Ref<RecordedCommand> stand_in_for_launches(QueueState& queue) {
+        Ref<RecordedCommand> launches = new RecordedCommand;
+        launches->queue = &queue;
+        launches->name = "earlier launches";
+        launches->caller = std::this_thread::get_id();
+        return launches;
+    }
+
+    /// Ends the untracked launches, and returns the command that stands for them.
     Ref<RecordedCommand> start_tracking() {
-        if (!sole_queue_) return {};
-        untracked_ = new RecordedCommand;
-        untracked_->queue = std::exchange(sole_queue_, {});
+        untracked_ = stand_in_for_launches(*sole_queue_);
+        sole_queue_ = {};
         untracked_->queue->untracked = false;
-        untracked_->name = "earlier launches";
-        untracked_->caller = std::this_thread::get_id();
         return untracked_;
     }
 
-    /// Waits for the threads that are still enqueueing an untracked launch, and marks the end of them all.
+    /// If `command` is an open series, lets no more launches join it, and adds it to `closed`.
+    static void close_series(const Ref<RecordedCommand>& command, List<Ref<RecordedCommand>>& closed) {
+        if (command->called == 0 || command->queue->open_series.load() != command->called) return;
+        closed.push_back(command);
+        command->queue->open_series = 0;
+        command->caller = std::this_thread::get_id();
+    }
+
+    /// Waits for the threads that are still enqueueing one of `launches`, and marks the end of them all.
     void finish_untracked(RecordedCommand& launches) noexcept {
         QueueState& queue = *launches.queue;
         for (Pauses pauses; queue.untracked_calls.load() != 0 && !queue.untracked.load() && !context_.must_not_wait();)
@@ -21835,12 +21925,47 @@ private:
     std::mutex mutex_;  // Guards what follows, and each queue's last marker.
     AccessTable table_;
     std::uint64_t clock_ = 0;
-    Ref<QueueState> sole_queue_;                 // The one whose launches are untracked now.
-    Ref<RecordedCommand> untracked_;             // Stands for the last run of untracked launches.
+    Ref<QueueState> sole_queue_;         // The one whose launches are untracked now.
+    Ref<RecordedCommand> untracked_;     // Stands for the last run of untracked launches.
+    List<Ref<RecordedCommand>> series_;  // At most one for each queue has not returned. Its `called` is its number.
     std::uint64_t last_queue_ = 0, streak_ = 0;  // How many commands in a row went to one queue.
     std::uint64_t queues_at_sweep_ = 0;
     std::size_t next_sweep_ = smallest_sweep;
 };
+
+}  // namespace detail
+CLWRAP_IMPL_END
+// clwrap/impl/ordering/launch_events.hpp
+
+#include <cstdint>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+// An event adds a third to a short launch. A marker that is made when another queue needs one costs nothing until then,
+// but also waits for whatever was enqueued meanwhile. So launches take events for a while after their queue was needed
+// often, or for a command that was not its last, and otherwise go without.
+
+constexpr std::uint64_t commands_in_a_while = 256;
+
+/// Notes that another queue has to wait for the command at `position` of `queue`.
+inline void note_needed(QueueState& queue, std::uint64_t position) noexcept {
+    constexpr std::uint64_t often = 4;
+    const std::uint64_t now = queue.submitted.load(), later_commands = now - position;
+    if (now - queue.last_needed_at.exchange(now) <= often || later_commands != 0)
+        queue.takes_events_until = now + commands_in_a_while + 2 * later_commands;
+}
+
+inline bool launches_take_events(const QueueState& queue) noexcept {
+    // A marker could not stand in on an out-of-order queue, nor behind commands that clwrap cannot see.
+    return !queue.untracked.load() &&
+           (queue.out_of_order || queue.exposed.load() || queue.submitted.load() < queue.takes_events_until.load());
+}
+
+/// Whether other queues need `queue` so rarely that it does not matter which of its launches they wait for.
+inline bool is_rarely_needed(const QueueState& queue) noexcept {
+    return !launches_take_events(queue) && queue.submitted.load() >= queue.last_needed_at.load() + commands_in_a_while;
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END
@@ -21905,7 +22030,8 @@ public:
             waits_.append(operation_.waits.begin(), operation_.waits.end());
             ordered.waits = {waits_.data(), waits_.size()};
         }
-        if (ordered.mode == Operation::Mode::silent && takes_event()) ordered.mode = Operation::Mode::tracked;
+        if (ordered.mode == Operation::Mode::silent && launches_take_events(*operation_.queue))
+            ordered.mode = Operation::Mode::tracked;
 
         Ref<EventState> event = show_to_observers(ordered, 0);
         if (event && !command_->blocking) {
@@ -21966,7 +22092,7 @@ private:
                 (state.queue.get() == earlier.queue.get() && state.position >= earlier.position))
                 return true;
         }
-        note_needed(earlier);
+        note_needed(*earlier.queue, earlier.position);
         for (const EventRef& event : order_.events_of(earlier)) {
             // Some drivers fail every marker of a queue on which a user event has failed.
             if (earlier.queue->has_failed.load() && status_of(event->handle.get()) < 0) continue;
@@ -21989,25 +22115,6 @@ private:
                                              conflict.earlier->name, " on ", conflict.earlier->queue->description(),
                                              ", because it ", accesses_[conflict.access].writes ? "writes " : "reads ",
                                              bytes, " after a ", conflict.earlier_writes ? "write" : "read", " there"});
-    }
-
-    // An event adds a third to a short launch. A marker that is made when another queue needs one costs nothing until
-    // then, but also waits for whatever was enqueued meanwhile. So launches take events for a while after their queue
-    // was needed often, or for a command that was not its last, and otherwise go without.
-
-    static void note_needed(const RecordedCommand& earlier) noexcept {
-        constexpr std::uint64_t often = 4, usual_run = 256;
-        QueueState& queue = *earlier.queue;
-        const std::uint64_t now = queue.submitted.load(), later_commands = now - earlier.position;
-        if (now - queue.last_needed_at.exchange(now) <= often || later_commands != 0)
-            queue.takes_events_until = now + usual_run + 2 * later_commands;
-    }
-
-    bool takes_event() const noexcept {
-        // A marker could not stand in on an out-of-order queue, nor behind commands that clwrap cannot see.
-        const QueueState& queue = *operation_.queue;
-        return !queue.untracked.load() &&
-               (queue.out_of_order || queue.exposed.load() || queue.submitted.load() < queue.takes_events_until.load());
     }
 
     const Operation& operation_;
@@ -22038,6 +22145,27 @@ inline bool submit_untracked(const Operation& operation, Ref<EventState>& event)
     return true;
 }
 
+/// Submits a launch as one of its queue's series. Returns false, having enqueued nothing, if it needs a record of its
+/// own.
+inline bool submit_in_series(const Operation& operation, Ref<EventState>& event) {
+    QueueState& queue = *operation.queue;
+    if (operation.mode != Operation::Mode::silent || !operation.waits.empty() || queue.blocked.load() ||
+        !operation.context->observers.empty() || !is_rarely_needed(queue))
+        return false;
+    List<DataAccess> accesses;
+    for (const MemoryUse& use : operation.uses) {
+        // The host waits for single commands, and closes no series.
+        if (use.memory->host_address != nullptr) return false;
+        if (use.region.bytes != 0) accesses.push_back(access_of(use));
+    }
+    Operation joined = operation;
+    joined.series = operation.context->data_order->join_series(queue, accesses);
+    const UntrackedCall call(queue);
+    if (joined.series == 0 || !call.is_in_series(joined.series)) return false;
+    event = hand_to_driver(joined);
+    return true;
+}
+
 inline Ref<EventState> submit_in_order(const Operation& operation) {
     ContextState& context = *operation.context;
     QueueState& queue = *operation.queue;
@@ -22048,7 +22176,8 @@ inline Ref<EventState> submit_in_order(const Operation& operation) {
     const bool may_go_untracked = operation.launch != nullptr && operation.shared_memory.empty();
     if (!may_go_untracked || !queue.untracked.load()) context.data_order->tidy(queue);
     Ref<EventState> event;
-    if (may_go_untracked && queue.untracked.load() && submit_untracked(operation, event)) return event;
+    if (may_go_untracked && (queue.untracked.load() ? submit_untracked : submit_in_series)(operation, event))
+        return event;
     return OrderedCall(operation).run();
 }
 

@@ -78,6 +78,25 @@ TEST_CASE("threads that update one buffer on queues of their own lose no update"
     CHECK(data.to_vector() == std::vector<cl_uint>(4096, expected));
 }
 
+TEST_CASE("busy threads that seldom update each other's buffer lose no update") {
+    SKIP_UNLESS(!running_on("Oclgrind") && !under_checker(), "it needs threads, and launches that nothing observes");
+    constexpr int rounds = 3000;
+    const Context context;
+    const Program program(context, ordered_code);
+    const Buffer<cl_uint> data[] = {{context, 256, 1U}, {context, 256, 1U}};
+    const auto work = [&](int own) {
+        const Kernel scale = program.kernel("scale");
+        const Launch launch = Launch(256).local(8).on(context.make_queue());
+        for (int round = 1; round <= rounds; ++round) scale(launch, data[round % 700 == 0 ? 1 - own : own], 3);
+    };
+    std::thread second(work, 1);
+    work(0);
+    second.join();
+    cl_uint expected = 1;
+    for (int i = 0; i < rounds; ++i) expected *= 3;
+    for (const Buffer<cl_uint>& each : data) CHECK(each.to_vector() == std::vector<cl_uint>(256, expected));
+}
+
 TEST_CASE("a queue that is made later follows a slow launch") {
     const Context context;
     const Buffer<int> data(context, {0, 0}), copy(context, {0, 0});

@@ -46,6 +46,6 @@ TEST_CASE_METHOD(OnTestDriver,
     scale(Launch(1).after(gate), Buffer<int>::borrow(logged.context, host), 2);
     CHECK_NAMES(logged.log.str(), "a user event was made to fail", "borrowed");
     CHECK_THROWS_AS(gate.complete(), Error);
-    logged.context.finish();
+    CHECK_THROWS_AS(logged.context.finish(), Error);
     CHECK(host[0] == 21);
 }

@@ -119,6 +119,48 @@ TEST_CASE_METHOD(OnTwoQueues, "two busy queues that share nothing stop taking ev
     CHECK(a.get(0, on(other)) == 9);
 }
 
+TEST_CASE_METHOD(OnTwoQueues, "two busy queues that share nothing launch without allocations, and stay in order") {
+    const Kernel second = kernel_from(scale_code, {}, context);
+    const Buffer<int> c(context, 64, 1), d(context, 64, 1);
+    const auto run_both = [&](int rounds) {
+        for (int i = 0; i < rounds; ++i) {
+            scale(64, i % 2 == 0 ? a : c, -1);
+            second(Launch(64).on(other), i % 2 == 0 ? b : d, -1);
+        }
+    };
+    driver.works_only_when_awaited = false;
+    run_both(400);
+    context.finish();
+    run_both(400);
+    const long allocated = allocation_count();
+    CHECK(waits_in([&] { run_both(100); }) == 0);
+    CHECK(allocation_count() == allocated);
+
+    context.finish();
+    driver.works_only_when_awaited = true;
+    SECTION("another queue follows a repeated launch") {
+        scale(64, a, 7);
+        CHECK(a.get(0, on(other)) == 7);
+    }
+    SECTION("a repeated launch follows another queue") {
+        a.fill(3, on(other));
+        scale(64, a, 7);
+        CHECK(a.get(0) == 21);
+    }
+    SECTION("a launch on the other queue's buffer is no repeat") {
+        second(Launch(64).on(other), b, 3);
+        scale(64, b, 7);
+        CHECK(b.get(0) == 21);
+    }
+    SECTION("a buffer that was only read is not taken for written") {
+        const Buffer<int> table(context, std::vector<int>(64, 1));
+        scale(64, in(table), 1);
+        scale(64, a, 1);
+        scale(64, table, 7);
+        CHECK(table.get(0, on(other)) == 7);
+    }
+}
+
 TEST_CASE_METHOD(OnTwoQueues, "what order by data keeps does not grow with the commands or the slices") {
     constexpr std::size_t slices = 10'000;
     driver.works_only_when_awaited = false;

@@ -54,6 +54,9 @@ struct ParameterState {
     std::uint64_t use_bits = 0;  // For MemoryObject::note_use(), in a repeated launch.
     bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
+    // The identities of its last two arguments that RepeatableLaunch::series has on record, and whether as written.
+    std::uint64_t recorded[2] = {};
+    bool recorded_as_written = false;
     // What the driver was last given, if `is_set`. Local memory has only a size.
     std::size_t native_size = 0;
     std::uint64_t native_value = 0;
@@ -68,6 +71,7 @@ struct RepeatableLaunch {
     const std::size_t *offset = nullptr, *local = nullptr;  // As the driver takes them: null, or in `range`.
     // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
     std::size_t any_size_below = 0;
+    std::uint64_t series = 0;  // See Operation::series.
 };
 
 struct KernelState final : Counted {

@@ -61,10 +61,21 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_arguments(KernelState& kernel, const A
     return true;
 }
 
+/// Whether the series of the last launch has on record all the memory that the arguments now name. Only a buffer can
+/// differ from that launch's.
+CLWRAP_DETAIL_NOINLINE inline bool is_on_record(const KernelState& kernel) noexcept {
+    for (const ParameterState& parameter : kernel.parameters) {
+        if (parameter.type.kind() == ArgumentKind::buffer && parameter.identity != parameter.recorded[0] &&
+            parameter.identity != parameter.recorded[1])
+            return false;
+    }
+    return true;
+}
+
 CLWRAP_DETAIL_INLINE inline bool repeat_enqueue(KernelState& kernel, QueueState& queue) {
     RepeatableLaunch& last = kernel.repeatable;
     const UntrackedCall call(queue);
-    if (!call.is_allowed() ||
+    if (!(last.series == 0 ? call.is_allowed() : call.is_in_series(last.series) && is_on_record(kernel)) ||
         driver().EnqueueNDRangeKernel(queue.handle.get(), kernel.launched, last.range.dimensions, last.offset,
                                       last.range.global.at, last.local, 0, nullptr, nullptr) != CL_SUCCESS)
         return false;

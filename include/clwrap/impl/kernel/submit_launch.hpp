@@ -79,9 +79,10 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 }
 
 /// Lets the next `count` launches that are like this one go through repeat_launch().
-inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, const Range& range,
-                          std::uint32_t count) {
+inline void allow_repeats(const KernelLaunch& launch, const Steps& steps, const Range& range, std::uint32_t count) {
+    const QueueState& queue = steps.queue();
     RepeatableLaunch& last = launch.kernel.repeatable;
+    const bool is_same_series = last.series == steps.series();
     last = {count,
             count,
             queue.number,
@@ -89,15 +90,22 @@ inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, c
             range,
             launch.geometry.offset_dimensions != 0 ? last.range.offset.at : nullptr,
             range.has_local ? last.range.local.at : nullptr,
-            any_size_below(launch)};
+            any_size_below(launch),
+            steps.series()};
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         ParameterState& parameter = launch.kernel.parameters[i];
         // A buffer without an identity must not be taken for the next one.
         if (!parameter.is_set && parameter.type.kind() == ArgumentKind::buffer) last.granted = last.remaining = 0;
         parameter.use_bits = queue.bit();
-        if (!queue.manual_order)
-            parameter.use_bits |= is_only_read(parameter, launch.arguments[i]) ? MemoryObject::read_untracked
-                                                                               : MemoryObject::written_untracked;
+        const bool writes = !is_only_read(parameter, launch.arguments[i]);
+        if (last.series != 0) {
+            const bool keeps_previous = is_same_series && parameter.recorded_as_written == writes;
+            parameter.recorded[1] = keeps_previous ? parameter.recorded[0] : parameter.identity;
+            parameter.recorded[0] = parameter.identity;
+            parameter.recorded_as_written = writes;
+        } else if (!queue.manual_order) {
+            parameter.use_bits |= writes ? MemoryObject::written_untracked : MemoryObject::read_untracked;
+        }
     }
 }
 
@@ -131,8 +139,9 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
         return plain_code;
     }
 
-    if (code == CL_SUCCESS && parts.count == 1 && steps.is_untracked() && !kernel.has_reached_svm)
-        allow_repeats(launch, queue, parts.list[0], plan.repeats);
+    if (code == CL_SUCCESS && parts.count == 1 && (steps.is_untracked() || steps.series() != 0) &&
+        !kernel.has_reached_svm)
+        allow_repeats(launch, steps, parts.list[0], plan.repeats);
     return code;
 }
 

@@ -23,6 +23,10 @@ struct Conflict {
 /// While one in-order queue has all the work, its launches need no order and are *untracked*: they only set a flag on
 /// their memory. When another queue gets a command, one RecordedCommand comes to stand for them all.
 ///
+/// While several queues are busy, the launches of one that no other has needed for long form a *series*: one
+/// RecordedCommand with the accesses of them all, whose call does not return until another queue touches those bytes.
+/// Until then a launch on the same memory has nothing to look up or to record.
+///
 /// Nothing is asked of the driver or of UserEvents under the mutex, since both run callbacks that may submit commands.
 class DataOrder final : public Counted {
 public:
@@ -36,17 +40,49 @@ public:
                          Ref<RecordedCommand>& untracked) {
         QueueState& queue = *command->queue;
         Lock lock(mutex_);
-        const Ref<RecordedCommand> closed = queue.untracked.load() ? nullptr : start_tracking();
+        List<Ref<RecordedCommand>> closed;
+        if (sole_queue_ && !queue.untracked.load()) closed.push_back(start_tracking());
         if (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) untracked = untracked_;
-        streak_ = queue.number == last_queue_ ? streak_ + 1 : 1;
-        last_queue_ = queue.number;
+        count_streak(queue);
         command->called = ++clock_;
         List<Conflict> conflicts = sole_queue_ ? List<Conflict>() : find_conflicts(accesses, &queue);
         for (const DataAccess& access : accesses) table_.add(access, command);
         has_accesses_ = true;
+        for (const Conflict& conflict : conflicts) close_series(conflict.earlier, closed);
         lock.unlock();
-        if (closed) finish_untracked(*closed);
+        for (const Ref<RecordedCommand>& launches : closed) finish_untracked(*launches);
         return conflicts;
+    }
+
+    /// Records the accesses of a launch in the series of its queue, and returns the number of that. Returns 0, having
+    /// recorded nothing, if the launch may have to wait for another queue.
+    std::uint64_t join_series(QueueState& queue, const List<DataAccess>& accesses) {
+        const Lock lock(mutex_);
+        ++clock_;
+        if (sole_queue_ || (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) ||
+            !find_conflicts(accesses, &queue).empty())
+            return 0;
+        series_.erase_if([](const Ref<RecordedCommand>& each) { return each->has_returned(); });
+        const auto* found =
+            series_.find_if([&](const Ref<RecordedCommand>& each) { return each->queue.get() == &queue; });
+        if (found == nullptr) {
+            series_.push_back(stand_in_for_launches(queue));
+            found = &series_.back();
+            queue.open_series = (*found)->called = clock_;
+        }
+        const Ref<RecordedCommand>& series = *found;
+        // Another thread is closing it, and waits for a moment without launches.
+        if (queue.open_series.load() != series->called) return 0;
+        count_streak(queue);
+        for (const DataAccess& access : accesses) {
+            bool is_recorded = false;
+            table_.visit_overlapping(access, access.writes, [&](const AccessTable::Entry& entry) {
+                is_recorded |= entry.command.get() == series.get() && region_covers(entry.access.region, access.region);
+                return true;
+            });
+            if (!is_recorded) table_.add(access, series);
+        }
+        return series->called;
     }
 
     /// The pending commands that conflict with what the host is about to do.
@@ -110,15 +146,18 @@ public:
         // A new queue may replace one that only the table still holds.
         if (std::exchange(queues_at_sweep_, queues) == queues && table_.size() < next_sweep_ && !may_be_sole) return;
 
-        List<Ref<RecordedCommand>> pending;
+        List<Ref<RecordedCommand>> closed, pending;
+        for (const Ref<RecordedCommand>& series : series_) close_series(series, closed);
         table_.visit_all([&](const AccessTable::Entry& entry) { pending.push_back(entry.command); });
         const bool is_full = table_.size() >= next_sweep_;
         if (untracked_) pending.push_back(untracked_);
         lock.unlock();
+        for (const Ref<RecordedCommand>& series : closed) finish_untracked(*series);
         for (const Ref<RecordedCommand>& command : pending) {
             if (is_full || command->queue.get() != &queue) poll(*command);
         }
         lock.lock();
+        series_.erase_if([](const Ref<RecordedCommand>& each) { return each->has_returned(); });
         if (untracked_ && untracked_->has_ended()) untracked_ = {};
         bool others_are_idle = !untracked_ || untracked_->queue.get() == &queue;
         table_.visit_all([&](const AccessTable::Entry& entry) {
@@ -161,18 +200,36 @@ private:
         return conflicts;
     }
 
-    /// Ends the untracked launches, if there are any, and returns the command that stands for them.
+    void count_streak(const QueueState& queue) noexcept {
+        streak_ = queue.number == last_queue_ ? streak_ + 1 : 1;
+        last_queue_ = queue.number;
+    }
+
+    static Ref<RecordedCommand> stand_in_for_launches(QueueState& queue) {
+        Ref<RecordedCommand> launches = new RecordedCommand;
+        launches->queue = &queue;
+        launches->name = "earlier launches";
+        launches->caller = std::this_thread::get_id();
+        return launches;
+    }
+
+    /// Ends the untracked launches, and returns the command that stands for them.
     Ref<RecordedCommand> start_tracking() {
-        if (!sole_queue_) return {};
-        untracked_ = new RecordedCommand;
-        untracked_->queue = std::exchange(sole_queue_, {});
+        untracked_ = stand_in_for_launches(*sole_queue_);
+        sole_queue_ = {};
         untracked_->queue->untracked = false;
-        untracked_->name = "earlier launches";
-        untracked_->caller = std::this_thread::get_id();
         return untracked_;
     }
 
-    /// Waits for the threads that are still enqueueing an untracked launch, and marks the end of them all.
+    /// If `command` is an open series, lets no more launches join it, and adds it to `closed`.
+    static void close_series(const Ref<RecordedCommand>& command, List<Ref<RecordedCommand>>& closed) {
+        if (command->called == 0 || command->queue->open_series.load() != command->called) return;
+        closed.push_back(command);
+        command->queue->open_series = 0;
+        command->caller = std::this_thread::get_id();
+    }
+
+    /// Waits for the threads that are still enqueueing one of `launches`, and marks the end of them all.
     void finish_untracked(RecordedCommand& launches) noexcept {
         QueueState& queue = *launches.queue;
         for (Pauses pauses; queue.untracked_calls.load() != 0 && !queue.untracked.load() && !context_.must_not_wait();)
@@ -208,8 +265,9 @@ private:
     std::mutex mutex_;  // Guards what follows, and each queue's last marker.
     AccessTable table_;
     std::uint64_t clock_ = 0;
-    Ref<QueueState> sole_queue_;                 // The one whose launches are untracked now.
-    Ref<RecordedCommand> untracked_;             // Stands for the last run of untracked launches.
+    Ref<QueueState> sole_queue_;         // The one whose launches are untracked now.
+    Ref<RecordedCommand> untracked_;     // Stands for the last run of untracked launches.
+    List<Ref<RecordedCommand>> series_;  // At most one for each queue has not returned. Its `called` is its number.
     std::uint64_t last_queue_ = 0, streak_ = 0;  // How many commands in a row went to one queue.
     std::uint64_t queues_at_sweep_ = 0;
     std::size_t next_sweep_ = smallest_sweep;

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "clwrap/impl/ordering/data_order.hpp"
+#include "clwrap/impl/ordering/launch_events.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -67,7 +68,8 @@ public:
             waits_.append(operation_.waits.begin(), operation_.waits.end());
             ordered.waits = {waits_.data(), waits_.size()};
         }
-        if (ordered.mode == Operation::Mode::silent && takes_event()) ordered.mode = Operation::Mode::tracked;
+        if (ordered.mode == Operation::Mode::silent && launches_take_events(*operation_.queue))
+            ordered.mode = Operation::Mode::tracked;
 
         Ref<EventState> event = show_to_observers(ordered, 0);
         if (event && !command_->blocking) {
@@ -128,7 +130,7 @@ private:
                 (state.queue.get() == earlier.queue.get() && state.position >= earlier.position))
                 return true;
         }
-        note_needed(earlier);
+        note_needed(*earlier.queue, earlier.position);
         for (const EventRef& event : order_.events_of(earlier)) {
             // Some drivers fail every marker of a queue on which a user event has failed.
             if (earlier.queue->has_failed.load() && status_of(event->handle.get()) < 0) continue;
@@ -151,25 +153,6 @@ private:
                                              conflict.earlier->name, " on ", conflict.earlier->queue->description(),
                                              ", because it ", accesses_[conflict.access].writes ? "writes " : "reads ",
                                              bytes, " after a ", conflict.earlier_writes ? "write" : "read", " there"});
-    }
-
-    // An event adds a third to a short launch. A marker that is made when another queue needs one costs nothing until
-    // then, but also waits for whatever was enqueued meanwhile. So launches take events for a while after their queue
-    // was needed often, or for a command that was not its last, and otherwise go without.
-
-    static void note_needed(const RecordedCommand& earlier) noexcept {
-        constexpr std::uint64_t often = 4, usual_run = 256;
-        QueueState& queue = *earlier.queue;
-        const std::uint64_t now = queue.submitted.load(), later_commands = now - earlier.position;
-        if (now - queue.last_needed_at.exchange(now) <= often || later_commands != 0)
-            queue.takes_events_until = now + usual_run + 2 * later_commands;
-    }
-
-    bool takes_event() const noexcept {
-        // A marker could not stand in on an out-of-order queue, nor behind commands that clwrap cannot see.
-        const QueueState& queue = *operation_.queue;
-        return !queue.untracked.load() &&
-               (queue.out_of_order || queue.exposed.load() || queue.submitted.load() < queue.takes_events_until.load());
     }
 
     const Operation& operation_;

@@ -18,6 +18,27 @@ inline bool submit_untracked(const Operation& operation, Ref<EventState>& event)
     return true;
 }
 
+/// Submits a launch as one of its queue's series. Returns false, having enqueued nothing, if it needs a record of its
+/// own.
+inline bool submit_in_series(const Operation& operation, Ref<EventState>& event) {
+    QueueState& queue = *operation.queue;
+    if (operation.mode != Operation::Mode::silent || !operation.waits.empty() || queue.blocked.load() ||
+        !operation.context->observers.empty() || !is_rarely_needed(queue))
+        return false;
+    List<DataAccess> accesses;
+    for (const MemoryUse& use : operation.uses) {
+        // The host waits for single commands, and closes no series.
+        if (use.memory->host_address != nullptr) return false;
+        if (use.region.bytes != 0) accesses.push_back(access_of(use));
+    }
+    Operation joined = operation;
+    joined.series = operation.context->data_order->join_series(queue, accesses);
+    const UntrackedCall call(queue);
+    if (joined.series == 0 || !call.is_in_series(joined.series)) return false;
+    event = hand_to_driver(joined);
+    return true;
+}
+
 inline Ref<EventState> submit_in_order(const Operation& operation) {
     ContextState& context = *operation.context;
     QueueState& queue = *operation.queue;
@@ -28,7 +49,8 @@ inline Ref<EventState> submit_in_order(const Operation& operation) {
     const bool may_go_untracked = operation.launch != nullptr && operation.shared_memory.empty();
     if (!may_go_untracked || !queue.untracked.load()) context.data_order->tidy(queue);
     Ref<EventState> event;
-    if (may_go_untracked && queue.untracked.load() && submit_untracked(operation, event)) return event;
+    if (may_go_untracked && (queue.untracked.load() ? submit_untracked : submit_in_series)(operation, event))
+        return event;
     return OrderedCall(operation).run();
 }
 

@@ -110,6 +110,7 @@ struct Operation {
     // Set by order by data.
     std::size_t added_waits = 0;  // The first of `waits`, which the user did not ask for.
     bool is_untracked = false;    // A launch that has left no record, so that its repeats need none either.
+    std::uint64_t series = 0;     // The series that a launch has joined, as its repeats on the same memory may; or 0.
 };
 
 /// The queue of `context` that a placement means.

@@ -42,7 +42,8 @@ struct QueueState final : Counted {
     EventRef retirement_marker;           // After the last command, once no user holds the queue.
 
     // For order by data; see DataOrder.
-    std::atomic<bool> untracked{false};  // Its launches need no record: it has manual order, or all the work.
+    std::atomic<bool> untracked{false};         // Its launches need no record: it has manual order, or all the work.
+    std::atomic<std::uint64_t> open_series{0};  // The number of the series that its launches may join; 0 for none.
     std::atomic<std::uint32_t> untracked_calls{0};                          // See UntrackedCall.
     std::atomic<std::uint64_t> takes_events_until{256}, last_needed_at{0};  // Values of `submitted`.
     EventRef last_marker;
@@ -98,7 +99,8 @@ struct QueueState final : Counted {
     }
 };
 
-/// Lives while an untracked launch is being enqueued, so that the thread that ends them can wait for it.
+/// Lives while a launch without a record of its own is being enqueued, so that the thread that ends such launches can
+/// wait for it.
 class UntrackedCall {
 public:
     CLWRAP_DETAIL_INLINE explicit UntrackedCall(QueueState& queue) noexcept : queue_(queue) {
@@ -108,8 +110,10 @@ public:
     UntrackedCall& operator=(const UntrackedCall&) = delete;
     CLWRAP_DETAIL_INLINE ~UntrackedCall() { --queue_.untracked_calls; }
 
-    /// False if they have ended already.
+    /// False if the untracked launches have ended already.
     CLWRAP_DETAIL_INLINE bool is_allowed() const noexcept { return queue_.untracked.load(); }
+    /// False if that series has ended already.
+    bool is_in_series(std::uint64_t number) const noexcept { return queue_.open_series.load() == number; }
 
 private:
     QueueState& queue_;

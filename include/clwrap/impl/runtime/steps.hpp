@@ -27,7 +27,8 @@ public:
         : context_(*operation.context),
           queue_(*operation.queue),
           blocking_(operation.mode == Operation::Mode::blocking),
-          is_untracked_(operation.is_untracked) {
+          is_untracked_(operation.is_untracked),
+          series_(operation.series) {
         const Quirks& quirks = queue_.device->quirks;
         if (blocking_) {
             const bool writes =
@@ -108,6 +109,8 @@ public:
     bool is_blocked() const noexcept { return blocked_.has_value(); }
     /// See Operation::is_untracked.
     bool is_untracked() const noexcept { return is_untracked_ || queue_.manual_order; }
+    /// See Operation::series.
+    std::uint64_t series() const noexcept { return series_; }
 
     /// Has the steps from here on make events.
     void want_events() noexcept { wants_events_ = true; }
@@ -169,6 +172,7 @@ private:
     ContextState& context_;
     QueueState& queue_;
     const bool blocking_, is_untracked_;
+    const std::uint64_t series_;
     cl_command_queue other_queue_ = nullptr;  // During add_on().
     bool awaits_steps_ = false;               // The driver's own blocking is not to be trusted.
 
