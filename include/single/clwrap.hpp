@@ -10041,6 +10041,24 @@ inline std::string valid_utf8(std::string_view text) {
 }  // namespace detail
 CLWRAP_IMPL_END
 
+// Not between CLWRAP_IMPL_BEGIN and its end: unless GCC optimises it, glibc's fortified fread draws a false warning.
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Appends the rest of `stream` to `bytes`, or stops once there are more than `limit`. False on failure.
+inline bool read_stream(std::FILE* stream, std::string& bytes, std::size_t limit) {
+    char chunk[16384];
+    std::size_t got = sizeof chunk;
+    while (got == sizeof chunk && bytes.size() <= limit) {
+        got = std::fread(chunk, 1, sizeof chunk, stream);
+        bytes.append(chunk, got);
+    }
+    return std::ferror(stream) == 0;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
@@ -10096,14 +10114,7 @@ public:
 
     /// Reads to the end, or until there are more than `limit` bytes. False on failure, as for a folder.
     bool read(std::string& bytes, std::size_t limit) {
-        if (stream_ == nullptr) return false;
-        char chunk[16384];
-        std::size_t got = sizeof chunk;
-        while (got == sizeof chunk && bytes.size() <= limit) {
-            got = std::fread(chunk, 1, sizeof chunk, stream_);
-            bytes.append(chunk, got);
-        }
-        return std::ferror(stream_) == 0;
+        return stream_ != nullptr && read_stream(stream_, bytes, limit);
     }
     bool write(std::string_view bytes) noexcept {
         return stream_ != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size() &&
@@ -10630,11 +10641,14 @@ public:
     /// Once staging has lost half a transfer's time on balance, it pauses, and for twice as long with each repeat.
     void note_staged(double time) noexcept {
         if (plain_ <= 0) return;
-        // One stall must not outweigh a long run of gains.
-        constexpr double worst = -3;
+        // One stall must not end a run of gains, and nor may old gains hide that the machine has become busy.
+        constexpr double worst_gain = -1.25, best_balance = 1;
         const double gain = 1 - time / plain_;
-        balance_ = 0.9 * balance_ + (gain < worst ? worst : gain);
-        if (balance_ > 2) next_pause_ = first_pause;
+        balance_ = 0.9 * balance_ + (gain < worst_gain ? worst_gain : gain);
+        if (balance_ >= best_balance) {
+            balance_ = best_balance;
+            next_pause_ = first_pause;
+        }
         if (balance_ > -0.5) return;
         paused_ = next_pause_;
         if (next_pause_ < longest_pause) next_pause_ *= 2;
@@ -22132,11 +22146,15 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+inline void note_untracked_uses(const Operation& operation) noexcept {
+    for (const MemoryUse& use : operation.uses)
+        use.memory->note_use(use.writes ? MemoryObject::written_untracked : MemoryObject::read_untracked);
+}
+
 /// Submits a launch of a queue that has all the work, without a record. Returns false, having done nothing, if the
 /// queue has just lost that role.
 inline bool submit_untracked(const Operation& operation, Ref<EventState>& event) {
-    for (const MemoryUse& use : operation.uses)
-        use.memory->note_use(use.writes ? MemoryObject::written_untracked : MemoryObject::read_untracked);
+    note_untracked_uses(operation);
     const UntrackedCall call(*operation.queue);
     if (!call.is_allowed()) return false;
     Operation untracked = operation;
@@ -22169,9 +22187,12 @@ inline bool submit_in_series(const Operation& operation, Ref<EventState>& event)
 inline Ref<EventState> submit_in_order(const Operation& operation) {
     ContextState& context = *operation.context;
     QueueState& queue = *operation.queue;
-    // With one queue, a blocking command has nothing to wait for, and leaves nothing pending.
-    const bool is_alone = operation.mode == Operation::Mode::blocking && context.ordered_queues.load() == 1;
-    if (queue.manual_order || operation.is_empty || is_alone) return show_to_observers(operation, 0);
+    if (queue.manual_order || operation.is_empty) return show_to_observers(operation, 0);
+    // On a queue that has all the work, a blocking command has nothing to wait for, and leaves nothing pending.
+    if (operation.mode == Operation::Mode::blocking && (context.ordered_queues.load() == 1 || queue.untracked.load())) {
+        note_untracked_uses(operation);
+        return show_to_observers(operation, 0);
+    }
 
     const bool may_go_untracked = operation.launch != nullptr && operation.shared_memory.empty();
     if (!may_go_untracked || !queue.untracked.load()) context.data_order->tidy(queue);
@@ -23083,11 +23104,12 @@ inline constexpr const char* continuing_assert =
 inline std::string stopping_assert(const std::string& kernel) {
     std::string is_kernel = join({"sizeof(__func__) == ", kernel.size() + 1});
     for (std::size_t i = 0; i < kernel.size(); ++i) append(is_kernel, {" && __func__[", i, "] == ", int{kernel[i]}});
-    return join({"#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
-                 "#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
-                 "#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
-                 "({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (",
-                 is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
+    const char* const start =
+        "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
+        "#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
+        "#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
+        "({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (";
+    return join({start, is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
 }
 
 /// The buffer in which the first work-item whose assert() fails says so. It is no argument of the kernel, since helper
@@ -24268,9 +24290,7 @@ public:
 
     std::string contents() const {
         std::string bytes;
-        char chunk[4096];
-        for (ssize_t got = 0; (got = pread(descriptor(), chunk, sizeof chunk, static_cast<off_t>(bytes.size()))) > 0;)
-            bytes.append(chunk, static_cast<std::size_t>(got));
+        if (is_good_ && std::fseek(stream_, 0, SEEK_SET) == 0) read_stream(stream_, bytes, SIZE_MAX);
         return bytes;
     }
 

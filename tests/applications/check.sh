@@ -9,8 +9,8 @@ source "$(dirname "$0")/../support/checks.sh"
 status=0
 quiet() { (silently timeout 100 "$@"); }
 
-gives_up_with_a_warning() {
-    expect 0 timeout 100 "$host" borrow-gives-up "$1"
+fails_event_with_a_warning() {
+    expect 0 timeout 100 "$host" borrow-fails-event "$1"
     names "clwrap warning" borrowed
 }
 
@@ -23,7 +23,7 @@ forks_with_a_profile() {
 # These two sleep for seconds, beside the rest.
 quiet "$host" borrow-waits "$1" &
 sleepers=($!)
-gives_up_with_a_warning "$1" &
+fails_event_with_a_warning "$1" &
 sleepers+=($!)
 
 for plugin in "$@"; do

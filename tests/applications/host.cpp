@@ -207,14 +207,12 @@ void borrowing_waits_long_for_another_threads_event(const std::string& /*path*/)
     EXPECT(host[0] == 2);
 }
 
-void borrowing_gives_up_on_its_own_threads_event(const std::string& /*path*/) {
+void borrowing_fails_its_own_threads_event(const std::string& /*path*/) {
     static std::vector<int> host{1};
     const Context context;
     const UserEvent gate = context.make_user_event();
     kernel_in(context, "add")(Launch(1).after(gate), Buffer<int>::borrow(context, host), 1);
-    EXPECT(gate.status() > CL_COMPLETE);
-    gate.complete();
-    context.finish();
+    EXPECT(gate.status() < 0 && host[0] == 1);
 }
 
 #ifndef _WIN32
@@ -261,7 +259,7 @@ int main(int argc, char** argv) {
         {"close-with-transfer", a_transfer_outlives_its_plugin},
         {"wrapped", wrapped_handles_mix_with_their_originals},
         {"borrow-waits", borrowing_waits_long_for_another_threads_event},
-        {"borrow-gives-up", borrowing_gives_up_on_its_own_threads_event},
+        {"borrow-fails-event", borrowing_fails_its_own_threads_event},
 #ifndef _WIN32
         {"fork", a_forked_child_exits_while_work_is_pending},
 #endif

@@ -3,19 +3,35 @@
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 
-compile=(clang++ -std=c++17 "${strict[@]}" -Wno-undefined-inline -Wno-undefined-func-template -fsyntax-only)
-status=0
 while read -r header; do
-    "${compile[@]}" -DCLWRAP_COMPILED -include "$header" -xc++ /dev/null || status=1
+    silently clang++ -std=c++17 "${strict[@]}" -Wno-undefined-inline -Wno-undefined-func-template -fsyntax-only \
+        -DCLWRAP_COMPILED -include "$header" -xc++ /dev/null
 done < <(find "$root/include" -name '*.hpp' -not -path '*/impl/*')
 
-# The implementation's files are many, so the standard headers and the interface are compiled beforehand.
-grep -rhE '^#include <[a-z_]+>' "$root/include/clwrap" | sort -u >standard.hpp
-silently clang++ -std=c++17 "${strict[@]}" -fpch-instantiate-templates -x c++-header standard.hpp -o standard.pch
-while read -r header; do
-    # A file may hold a Ref to a state that a later file defines. Any other error is a missing include.
-    missing=$("${compile[@]}" -w -ferror-limit=0 -include-pch standard.pch -include "$header" -xc++ /dev/null 2>&1 |
-        grep 'error: ' | grep -v 'counted.hpp:.*incomplete type' || true)
-    [[ -z $missing ]] || { echo "${header#"$root/"} lacks an include: $missing" && status=1; }
-done < <(find "$root/include/clwrap/impl" -name '*.hpp')
-exit $status
+# check FOLDER: of the headers under FOLDER/clwrap. That way the implementation's would take minutes. So each becomes a
+# submodule for Clang, which reads it once, and lets it see only those of clwrap's headers that it includes.
+check() {
+    local library
+    library=$(dirname "$(clang++ -M -xc++ - <<<'#include <vector>' | grep -oE '/[^ ]*/vector( |$)' | head -n 1)")
+    {
+        echo 'module standard [system] {'
+        grep -rhoP '^#include <\K[a-z_]+(?=>)' "$1/clwrap" | sort -u |
+            awk -v folder="$library" '{ print "header \"" folder "/" $0 "\"" }'
+        echo 'export * } module clwrap {'
+        find "$1/clwrap" -name '*.hpp' -not -name clhpp.hpp | sort | awk '{ print "module h" NR " { header \"" $0 "\" export * }" }'
+        echo '}'
+    } >module.modulemap
+    clang++ -std=c++17 "-I$1" -w -DCLWRAP_ASSERTIONS -fsyntax-only -fmodules -fno-implicit-module-maps "-fmodules-cache-path=$scratch/cache" \
+        "-fmodule-map-file=$scratch/module.modulemap" -Xclang -fmodules-local-submodule-visibility -xc++ - <<<'#include <clwrap/clwrap.hpp>'
+}
+
+silently check "$root/include"
+
+# The check can fail: here a header uses what another has included before it.
+mkdir -p faulty/clwrap
+printf '#include <vector>\nstruct First {};\n' >faulty/clwrap/a.hpp
+echo 'inline First second;' >faulty/clwrap/b.hpp
+printf '#include "a.hpp"\n#include "b.hpp"\n' >faulty/clwrap/clwrap.hpp
+rm -rf cache
+expect 1 check "$scratch/faulty"
+names "b.hpp" First

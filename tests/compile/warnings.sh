@@ -19,9 +19,12 @@ printf '#define CAME_FROM_FRAMEWORK\n#undef __APPLE__\n#include <CL/cl.h>\n' >ap
 printf '#include <clwrap/detail/config.hpp>\n#ifndef CAME_FROM_FRAMEWORK\n#error\n#endif\n' >apple.cpp
 silently "$CXX" -std=c++17 "${strict[@]}" -fsyntax-only -D__APPLE__ -Iapple apple.cpp
 
-# Every macro that the headers define has the prefix, apart from OpenCL's target.
+# Every macro that the headers define has the prefix, apart from OpenCL's target and those in kernels' text.
 defined=$("$CXX" -std=c++17 "-I$root/include" -dD -E -xc++ - <<<'#include <clwrap/clwrap.hpp>' |
-    awk '/^# [0-9]+ "/ { ours = /include\/clwrap\// } ours && $1 == "#define" { sub(/\(.*/, "", $2); print $2 }')
+    awk '/^# [0-9]+ "/ { ours = /include\/clwrap\// }
+        /R"\(/ { in_text = 1 }
+        /\)"[;,)}]/ { in_text = 0 }
+        ours && !in_text && $1 == "#define" { sub(/\(.*/, "", $2); print $2 }')
 [[ $defined == *CLWRAP_VERSION* ]] || fail "the list of macros is wrong: $defined"
-unprefixed=$(grep -vE '^(CLWRAP_|CL_TARGET_OPENCL_VERSION$)' <<<"$defined" || true)
+unprefixed=$(grep -vE '^(CLWRAP_|CL_TARGET_OPENCL_VERSION$|CL_VERSION_3_1$)' <<<"$defined" || true)
 [[ -z $unprefixed ]] || fail "macros without the prefix: $unprefixed"

@@ -200,7 +200,7 @@ TEST_CASE("a staged transfer keeps its place among commands that clwrap cannot s
 
     // The calls return though the queue is held. There are more than lanes, and they keep no other transfer waiting.
     std::vector<Transfer> writes;
-    for (int i = 0; i < 8; ++i) writes.push_back(buffer.write_async(values, on(queue)));
+    while (writes.size() < 8) writes.push_back(buffer.write_async(values, on(queue)));
     REQUIRE(clEnqueueReadBuffer(queue.native(), buffer.native(), CL_FALSE, 0, buffer.size_bytes(), found.data(), 0,
                                 nullptr, nullptr) == CL_SUCCESS);
     const Transfer beside = apart.write_async(std::vector<int>(values.size(), 5), on(other));

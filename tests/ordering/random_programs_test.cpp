@@ -66,7 +66,7 @@ TEST_CASE("threads that update one buffer on queues of their own lose no update"
     const Buffer<cl_uint> data(context, 4096, 1U);
     const int rounds = repetitions(400);
     std::vector<std::thread> threads;
-    for (int i = 0; i < 3; ++i) {
+    while (threads.size() < 3) {
         threads.emplace_back([&] {
             const Launch launch = Launch(4096).local(8).on(context.make_queue());
             for (int round = 0; round < rounds; ++round) scale(launch, data, 3);

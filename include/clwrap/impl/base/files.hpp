@@ -13,6 +13,24 @@
 
 #include "clwrap/impl/base/unicode.hpp"
 
+// Not between CLWRAP_IMPL_BEGIN and its end: unless GCC optimises it, glibc's fortified fread draws a false warning.
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+/// Appends the rest of `stream` to `bytes`, or stops once there are more than `limit`. False on failure.
+inline bool read_stream(std::FILE* stream, std::string& bytes, std::size_t limit) {
+    char chunk[16384];
+    std::size_t got = sizeof chunk;
+    while (got == sizeof chunk && bytes.size() <= limit) {
+        got = std::fread(chunk, 1, sizeof chunk, stream);
+        bytes.append(chunk, got);
+    }
+    return std::ferror(stream) == 0;
+}
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
@@ -68,14 +86,7 @@ public:
 
     /// Reads to the end, or until there are more than `limit` bytes. False on failure, as for a folder.
     bool read(std::string& bytes, std::size_t limit) {
-        if (stream_ == nullptr) return false;
-        char chunk[16384];
-        std::size_t got = sizeof chunk;
-        while (got == sizeof chunk && bytes.size() <= limit) {
-            got = std::fread(chunk, 1, sizeof chunk, stream_);
-            bytes.append(chunk, got);
-        }
-        return std::ferror(stream_) == 0;
+        return stream_ != nullptr && read_stream(stream_, bytes, limit);
     }
     bool write(std::string_view bytes) noexcept {
         return stream_ != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size() &&

@@ -5,11 +5,15 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+inline void note_untracked_uses(const Operation& operation) noexcept {
+    for (const MemoryUse& use : operation.uses)
+        use.memory->note_use(use.writes ? MemoryObject::written_untracked : MemoryObject::read_untracked);
+}
+
 /// Submits a launch of a queue that has all the work, without a record. Returns false, having done nothing, if the
 /// queue has just lost that role.
 inline bool submit_untracked(const Operation& operation, Ref<EventState>& event) {
-    for (const MemoryUse& use : operation.uses)
-        use.memory->note_use(use.writes ? MemoryObject::written_untracked : MemoryObject::read_untracked);
+    note_untracked_uses(operation);
     const UntrackedCall call(*operation.queue);
     if (!call.is_allowed()) return false;
     Operation untracked = operation;
@@ -42,9 +46,12 @@ inline bool submit_in_series(const Operation& operation, Ref<EventState>& event)
 inline Ref<EventState> submit_in_order(const Operation& operation) {
     ContextState& context = *operation.context;
     QueueState& queue = *operation.queue;
-    // With one queue, a blocking command has nothing to wait for, and leaves nothing pending.
-    const bool is_alone = operation.mode == Operation::Mode::blocking && context.ordered_queues.load() == 1;
-    if (queue.manual_order || operation.is_empty || is_alone) return show_to_observers(operation, 0);
+    if (queue.manual_order || operation.is_empty) return show_to_observers(operation, 0);
+    // On a queue that has all the work, a blocking command has nothing to wait for, and leaves nothing pending.
+    if (operation.mode == Operation::Mode::blocking && (context.ordered_queues.load() == 1 || queue.untracked.load())) {
+        note_untracked_uses(operation);
+        return show_to_observers(operation, 0);
+    }
 
     const bool may_go_untracked = operation.launch != nullptr && operation.shared_memory.empty();
     if (!may_go_untracked || !queue.untracked.load()) context.data_order->tidy(queue);

@@ -28,11 +28,14 @@ public:
     /// Once staging has lost half a transfer's time on balance, it pauses, and for twice as long with each repeat.
     void note_staged(double time) noexcept {
         if (plain_ <= 0) return;
-        // One stall must not outweigh a long run of gains.
-        constexpr double worst = -3;
+        // One stall must not end a run of gains, and nor may old gains hide that the machine has become busy.
+        constexpr double worst_gain = -1.25, best_balance = 1;
         const double gain = 1 - time / plain_;
-        balance_ = 0.9 * balance_ + (gain < worst ? worst : gain);
-        if (balance_ > 2) next_pause_ = first_pause;
+        balance_ = 0.9 * balance_ + (gain < worst_gain ? worst_gain : gain);
+        if (balance_ >= best_balance) {
+            balance_ = best_balance;
+            next_pause_ = first_pause;
+        }
         if (balance_ > -0.5) return;
         paused_ = next_pause_;
         if (next_pause_ < longest_pause) next_pause_ *= 2;

@@ -25,11 +25,12 @@ inline constexpr const char* continuing_assert =
 inline std::string stopping_assert(const std::string& kernel) {
     std::string is_kernel = join({"sizeof(__func__) == ", kernel.size() + 1});
     for (std::size_t i = 0; i < kernel.size(); ++i) append(is_kernel, {" && __func__[", i, "] == ", int{kernel[i]}});
-    return join({"#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
-                 "#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
-                 "#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
-                 "({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (",
-                 is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
+    const char* const start =
+        "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
+        "#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
+        "#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
+        "({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (";
+    return join({start, is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
 }
 
 /// The buffer in which the first work-item whose assert() fails says so. It is no argument of the kernel, since helper

@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "clwrap/impl/base/environment.hpp"
+#include "clwrap/impl/base/files.hpp"
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/runtime/native_event.hpp"
 
 #if !defined(_WIN32) && !defined(__ANDROID__)
@@ -78,9 +80,7 @@ public:
 
     std::string contents() const {
         std::string bytes;
-        char chunk[4096];
-        for (ssize_t got = 0; (got = pread(descriptor(), chunk, sizeof chunk, static_cast<off_t>(bytes.size()))) > 0;)
-            bytes.append(chunk, static_cast<std::size_t>(got));
+        if (is_good_ && std::fseek(stream_, 0, SEEK_SET) == 0) read_stream(stream_, bytes, SIZE_MAX);
         return bytes;
     }
 
