@@ -5666,7 +5666,7 @@ struct Quirks {
 
     /// Once the user has released a buffer, its handle is refused, though its sub-buffers live on.
     bool forgets_released_parent = false;
-    /// Mapping part of an image on a buffer, or of a 1D array, gives the wrong pixels.
+    /// Mapping an image on a buffer, or part of a 1D array, gives the wrong pixels.
     bool maps_wrong_pixels = false;
 
     // Launches.
@@ -12567,7 +12567,8 @@ struct MappingState final : Counted, MappedMemory {
     MemoryUse use{};
     cl_mem memory = nullptr;
     std::size_t bytes = 0;
-    bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
+    std::size_t skipped = 0;  // The bytes that the driver has mapped before `address`.
+    bool has_gaps = false;    // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() {
         if (address == nullptr || placement.on.context->is_in_forked_child()) return;
@@ -12597,14 +12598,14 @@ struct MappingState final : Counted, MappedMemory {
     void unmap() {
         if (address == nullptr) return;
         ContextState& context = *placement.on.context;
-        const Ref<EventState> done =
-            submit(context, placement, {"unmap", Operation::Kind::unmap, Operation::Mode::tracked, {&use, 1}, bytes},
-                   [&](Steps& steps) {
-                       return steps.add([&](const Step& step) {
-                           return driver().EnqueueUnmapMemObject(step.queue, memory, address, step.wait_count,
-                                                                 step.waits, step.event);
-                       });
-                   });
+        const Ref<EventState> done = submit(
+            context, placement, {"unmap", Operation::Kind::unmap, Operation::Mode::tracked, {&use, 1}, bytes},
+            [&](Steps& steps) {
+                return steps.add([&](const Step& step) {
+                    return driver().EnqueueUnmapMemObject(step.queue, memory, static_cast<char*>(address) - skipped,
+                                                          step.wait_count, step.waits, step.event);
+                });
+            });
         address = nullptr;
         bytes = 0;
         if (view) --view->allocation->mappings;
@@ -12996,17 +12997,32 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     require_block_of(image, block);
     Ref<MappingState> mapping = new MappingState;
     mapping->image = &image;
-    mapping->use = image.use(block, true);
     mapping->memory = image.handle.get();
     mapping->bytes = block.extent.product() * image.pixel;
+    const bool is_misplaced = image.context->device().quirks.maps_wrong_pixels;
+    const bool maps_buffer = is_misplaced && image.buffer && image.whole().extent.at[1] == 1;
+    const bool maps_whole = is_misplaced && image.geometry.type == ImageType::image1d_array;
+    const BlockLayout mapped = maps_whole ? image.whole() : block;
+    mapping->use = image.use(mapped, true);
+    if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
     mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
-        return driver().EnqueueMapImage(step.queue, mapping->memory, CL_TRUE, flags_for(mode), block.origin.at,
-                                        block.extent.at, &mapping->row_pitch, &mapping->slice_pitch, 0, nullptr,
-                                        step.event, &code);
+        if (!maps_buffer) {
+            return driver().EnqueueMapImage(step.queue, mapping->memory, CL_TRUE, flags_for(mode), mapped.origin.at,
+                                            mapped.extent.at, &mapping->row_pitch, &mapping->slice_pitch, 0, nullptr,
+                                            step.event, &code);
+        }
+        const BufferPosition start = image.buffer->start();
+        mapping->memory = start.buffer;
+        mapping->row_pitch = mapping->bytes;
+        return driver().EnqueueMapBuffer(step.queue, start.buffer, CL_TRUE, flags_for(mode),
+                                         start.offset + block.origin.at[0] * image.pixel, mapping->bytes, 0, nullptr,
+                                         step.event, &code);
     });
     if (mapping->bytes == 0) return mapping;
     if (image.geometry.type == ImageType::image1d_array && mapping->slice_pitch != 0)
         mapping->row_pitch = mapping->slice_pitch;
+    if (maps_whole) mapping->skipped = block.origin.at[1] * mapping->row_pitch + block.origin.at[0] * image.pixel;
+    mapping->address = static_cast<char*>(mapping->address) + mapping->skipped;
     const std::size_t* const extent = block.extent.at;
     mapping->bytes =
         (extent[2] - 1) * mapping->slice_pitch + (extent[1] - 1) * mapping->row_pitch + extent[0] * image.pixel;
@@ -21100,9 +21116,9 @@ struct KernelLaunch {
 
     span<const HostUse> shared_memory{};  // The allocations of shared virtual memory that the arguments name.
     Shape shape{};                        // Once it is enqueued: how clwrap has divided it.
-    // What the checker tells the guard zones.
-    bool rehearsed = false;
-    bool may_wait = true;
+    // What one observer tells the later ones.
+    bool is_in_bounds = false;  // It is known to write nothing outside its arguments.
+    bool may_wait = true;       // The host may wait for it.
 
     bool may_choose_groups() const noexcept {
         return !range.has_local && (geometry.independent || kernel.facts.notices_groups.empty());
@@ -26355,7 +26371,7 @@ private:
         List<WorkingCopy::Written> written;
         std::string obstacle = examine(launch, *recorder.recorded, written, findings);
         if (!obstacle.empty() || !recorder.recorded->has_run) return obstacle;
-        launch.rehearsed = true;
+        launch.is_in_bounds = true;
         command.launch = recorder.recorded;
         if (has_error(findings)) return {};
         filled.assign(filled.size(), {});
@@ -26629,7 +26645,8 @@ public:
     Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
         const std::uint64_t ended_before = ended_.load();
         const Running running(*this, operation.uses);
-        if (operation.launch == nullptr || operation.is_empty || operation.launch->rehearsed) return proceed(operation);
+        if (operation.launch == nullptr || operation.is_empty || operation.launch->is_in_bounds)
+            return proceed(operation);
 
         ContextState& context = *operation.context;
         const Ref<GuardCheck> zones = zones_of(*operation.launch);
@@ -27499,7 +27516,7 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// See ContextCode::describe_struct.
+/// See KernelTools::describe_struct.
 inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
     constexpr std::size_t most_shown = 24;
     if (!kernel.program) return {};

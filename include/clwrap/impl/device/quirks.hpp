@@ -65,7 +65,7 @@ struct Quirks {
 
     /// Once the user has released a buffer, its handle is refused, though its sub-buffers live on.
     bool forgets_released_parent = false;
-    /// Mapping part of an image on a buffer, or of a 1D array, gives the wrong pixels.
+    /// Mapping an image on a buffer, or part of a 1D array, gives the wrong pixels.
     bool maps_wrong_pixels = false;
 
     // Launches.

@@ -22,9 +22,9 @@ struct KernelLaunch {
 
     span<const HostUse> shared_memory{};  // The allocations of shared virtual memory that the arguments name.
     Shape shape{};                        // Once it is enqueued: how clwrap has divided it.
-    // What the checker tells the guard zones.
-    bool rehearsed = false;
-    bool may_wait = true;
+    // What one observer tells the later ones.
+    bool is_in_bounds = false;  // It is known to write nothing outside its arguments.
+    bool may_wait = true;       // The host may wait for it.
 
     bool may_choose_groups() const noexcept {
         return !range.has_local && (geometry.independent || kernel.facts.notices_groups.empty());

@@ -113,17 +113,32 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     require_block_of(image, block);
     Ref<MappingState> mapping = new MappingState;
     mapping->image = &image;
-    mapping->use = image.use(block, true);
     mapping->memory = image.handle.get();
     mapping->bytes = block.extent.product() * image.pixel;
+    const bool is_misplaced = image.context->device().quirks.maps_wrong_pixels;
+    const bool maps_buffer = is_misplaced && image.buffer && image.whole().extent.at[1] == 1;
+    const bool maps_whole = is_misplaced && image.geometry.type == ImageType::image1d_array;
+    const BlockLayout mapped = maps_whole ? image.whole() : block;
+    mapping->use = image.use(mapped, true);
+    if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
     mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
-        return driver().EnqueueMapImage(step.queue, mapping->memory, CL_TRUE, flags_for(mode), block.origin.at,
-                                        block.extent.at, &mapping->row_pitch, &mapping->slice_pitch, 0, nullptr,
-                                        step.event, &code);
+        if (!maps_buffer) {
+            return driver().EnqueueMapImage(step.queue, mapping->memory, CL_TRUE, flags_for(mode), mapped.origin.at,
+                                            mapped.extent.at, &mapping->row_pitch, &mapping->slice_pitch, 0, nullptr,
+                                            step.event, &code);
+        }
+        const BufferPosition start = image.buffer->start();
+        mapping->memory = start.buffer;
+        mapping->row_pitch = mapping->bytes;
+        return driver().EnqueueMapBuffer(step.queue, start.buffer, CL_TRUE, flags_for(mode),
+                                         start.offset + block.origin.at[0] * image.pixel, mapping->bytes, 0, nullptr,
+                                         step.event, &code);
     });
     if (mapping->bytes == 0) return mapping;
     if (image.geometry.type == ImageType::image1d_array && mapping->slice_pitch != 0)
         mapping->row_pitch = mapping->slice_pitch;
+    if (maps_whole) mapping->skipped = block.origin.at[1] * mapping->row_pitch + block.origin.at[0] * image.pixel;
+    mapping->address = static_cast<char*>(mapping->address) + mapping->skipped;
     const std::size_t* const extent = block.extent.at;
     mapping->bytes =
         (extent[2] - 1) * mapping->slice_pitch + (extent[1] - 1) * mapping->row_pitch + extent[0] * image.pixel;

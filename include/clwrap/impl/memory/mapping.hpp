@@ -23,7 +23,8 @@ struct MappingState final : Counted, MappedMemory {
     MemoryUse use{};
     cl_mem memory = nullptr;
     std::size_t bytes = 0;
-    bool has_gaps = false;  // Between an image's rows or slices: padding, or pixels that were not mapped.
+    std::size_t skipped = 0;  // The bytes that the driver has mapped before `address`.
+    bool has_gaps = false;    // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() {
         if (address == nullptr || placement.on.context->is_in_forked_child()) return;
@@ -53,14 +54,14 @@ struct MappingState final : Counted, MappedMemory {
     void unmap() {
         if (address == nullptr) return;
         ContextState& context = *placement.on.context;
-        const Ref<EventState> done =
-            submit(context, placement, {"unmap", Operation::Kind::unmap, Operation::Mode::tracked, {&use, 1}, bytes},
-                   [&](Steps& steps) {
-                       return steps.add([&](const Step& step) {
-                           return driver().EnqueueUnmapMemObject(step.queue, memory, address, step.wait_count,
-                                                                 step.waits, step.event);
-                       });
-                   });
+        const Ref<EventState> done = submit(
+            context, placement, {"unmap", Operation::Kind::unmap, Operation::Mode::tracked, {&use, 1}, bytes},
+            [&](Steps& steps) {
+                return steps.add([&](const Step& step) {
+                    return driver().EnqueueUnmapMemObject(step.queue, memory, static_cast<char*>(address) - skipped,
+                                                          step.wait_count, step.waits, step.event);
+                });
+            });
         address = nullptr;
         bytes = 0;
         if (view) --view->allocation->mappings;

@@ -171,7 +171,8 @@ public:
     Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
         const std::uint64_t ended_before = ended_.load();
         const Running running(*this, operation.uses);
-        if (operation.launch == nullptr || operation.is_empty || operation.launch->rehearsed) return proceed(operation);
+        if (operation.launch == nullptr || operation.is_empty || operation.launch->is_in_bounds)
+            return proceed(operation);
 
         ContextState& context = *operation.context;
         const Ref<GuardCheck> zones = zones_of(*operation.launch);

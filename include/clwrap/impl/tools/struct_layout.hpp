@@ -9,7 +9,7 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// See ContextCode::describe_struct.
+/// See KernelTools::describe_struct.
 inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
     constexpr std::size_t most_shown = 24;
     if (!kernel.program) return {};

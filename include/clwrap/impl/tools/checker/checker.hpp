@@ -395,7 +395,7 @@ private:
         List<WorkingCopy::Written> written;
         std::string obstacle = examine(launch, *recorder.recorded, written, findings);
         if (!obstacle.empty() || !recorder.recorded->has_run) return obstacle;
-        launch.rehearsed = true;
+        launch.is_in_bounds = true;
         command.launch = recorder.recorded;
         if (has_error(findings)) return {};
         filled.assign(filled.size(), {});
