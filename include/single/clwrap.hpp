@@ -17099,13 +17099,6 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, Lis
     return source.get(CL_PROGRAM_BINARIES, count * sizeof(void*), starts.data(), nullptr);
 }
 
-/// False unless there is a binary for every device.
-inline bool read_whole_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
-    bool whole = read_binaries(context, program, binaries) == CL_SUCCESS;
-    for (const std::string& binary : binaries) whole = whole && !binary.empty();
-    return whole;
-}
-
 /// Where a build's text came from, to explain its log with. Both are null for a binary.
 struct BuildOrigin {
     const SourceFiles* files = nullptr;
@@ -19142,7 +19135,7 @@ public:
     /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
     Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
         List<std::string> binaries;
-        if (!read_whole_binaries(context, handle.get(), binaries)) return {};
+        if (!recipe.whole_binaries_of(context, handle.get(), binaries)) return {};
         List<std::string_view> views(binaries.size());
         for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
         DriverBuild build = build_binaries(context, views, recipe.units.front().flags);
@@ -22866,8 +22859,8 @@ kernel void find_nan(global const V* work, uint start, uint elements, uint size,
         global const uchar* bytes = (global const uchar*)(work + start) + (size_t)element * size + numbers[i].x;
         uint width = numbers[i].y, top = 0, rest = 0;
         for (uint k = 0; k < width; ++k) {
-            rest |= top & 255u;
-            top = top >> 8 | (uint)bytes[k] << 24;
+            if (k + 4 < width) rest |= bytes[k];
+            else top |= (uint)bytes[k] << 8 * (k + 4 - width);
         }
         uint infinity = width == 2 ? 0x7C000000u : width == 4 ? 0x7F800000u : 0x7FF00000u;
         if (((top & 0x7FFFFFFFu) | (rest != 0)) <= infinity) continue;

@@ -7,7 +7,7 @@ set -euo pipefail
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT
 status=0
-CLWRAP_CHECK=all "$@" '~[unchecked]' '~checker:*' >"$output" 2>&1 || status=$?
+CLWRAP_CHECK=all "$@" '~[unchecked]' '~checker:*' '~[.]' >"$output" 2>&1 || status=$?
 if ((status != 0)); then
     cat "$output"
     echo "FAILED: under the checker the suite ended with $status" >&2

@@ -148,7 +148,7 @@ public:
     /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
     Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
         List<std::string> binaries;
-        if (!read_whole_binaries(context, handle.get(), binaries)) return {};
+        if (!recipe.whole_binaries_of(context, handle.get(), binaries)) return {};
         List<std::string_view> views(binaries.size());
         for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
         DriverBuild build = build_binaries(context, views, recipe.units.front().flags);

@@ -108,13 +108,6 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, Lis
     return source.get(CL_PROGRAM_BINARIES, count * sizeof(void*), starts.data(), nullptr);
 }
 
-/// False unless there is a binary for every device.
-inline bool read_whole_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
-    bool whole = read_binaries(context, program, binaries) == CL_SUCCESS;
-    for (const std::string& binary : binaries) whole = whole && !binary.empty();
-    return whole;
-}
-
 /// Where a build's text came from, to explain its log with. Both are null for a binary.
 struct BuildOrigin {
     const SourceFiles* files = nullptr;

@@ -103,8 +103,8 @@ kernel void find_nan(global const V* work, uint start, uint elements, uint size,
         global const uchar* bytes = (global const uchar*)(work + start) + (size_t)element * size + numbers[i].x;
         uint width = numbers[i].y, top = 0, rest = 0;
         for (uint k = 0; k < width; ++k) {
-            rest |= top & 255u;
-            top = top >> 8 | (uint)bytes[k] << 24;
+            if (k + 4 < width) rest |= bytes[k];
+            else top |= (uint)bytes[k] << 8 * (k + 4 - width);
         }
         uint infinity = width == 2 ? 0x7C000000u : width == 4 ? 0x7F800000u : 0x7FF00000u;
         if (((top & 0x7FFFFFFFu) | (rest != 0)) <= infinity) continue;
