@@ -7567,15 +7567,8 @@ public:
     void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
-        if (!quirks.may_run_failing_command) return;
-        // A marker that waits for the user event alone fails with it. With two failing events on a command's list, one
-        // is always still there while the driver handles the other. Only the nearest get one, to keep lists short.
-        constexpr std::size_t nearest = 8;
-        for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
-            if (!each->extra_wait_event)
-                each->extra_wait_event = mark_after(make_queue().get(), each->user_event->handle.get());
-            waits.push_back(each->extra_wait_event.get());
-        }
+        // It is still on the list while the driver handles the failure of any other, so the list cannot run empty.
+        if (quirks.may_run_failing_command && blocker_) waits.push_back(own_event());
     }
 
 private:
@@ -7609,9 +7602,11 @@ private:
         return waits;
     }
 
-    /// One user event that ends as the blocker does. For several user events it is clwrap's own, which UserEvents ends.
-    cl_event single_event() {
-        if (blocker_->user_event) return blocker_->user_event->handle.get();
+    /// One user event that ends as the blocker does.
+    cl_event single_event() { return blocker_->user_event ? blocker_->user_event->handle.get() : own_event(); }
+
+    /// A user event of clwrap's, which UserEvents ends just after the blocker has ended, and in the same way.
+    cl_event own_event() {
         cl_int code = CL_SUCCESS;
         if (!blocker_->extra_wait_event)
             *blocker_->extra_wait_event.receiver() = driver().CreateUserEvent(context_, &code);
@@ -7769,7 +7764,9 @@ public:
         const Lock held = lock();
         if (!is_open(blocker) || std::exchange(blocker->polled, true)) return;
         polled_.push_back(blocker);
-        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;
+        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters &&
+            !quirks_.may_run_failing_command)
+            return;
         // Commands there wait for events that only this class ends, so it must hear of the end without being called.
         keep_library_loaded(reinterpret_cast<AnyFunction>(&on_user_event));
         add_owner();
@@ -7972,6 +7969,11 @@ private:
             }
         }
         const Blockers ended = end_blocker(user_event, status);
+        // Before the queues recover, since this may fail more of their commands.
+        for (const Ref<Blocker>& each : ended) {
+            const Handle<cl_event> extra = std::move(each->extra_wait_event);
+            if (extra) driver().SetUserEventStatus(extra.get(), status);
+        }
         for (std::size_t i = 0; status < 0 && i < queues_.size(); ++i) {
             const Ref<Blocker>& blocker = queues_[i]->of_any_command;
             if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
@@ -7980,8 +7982,6 @@ private:
             for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
                 if (status < 0) due_callbacks_.push_back(completion);
             }
-            const Handle<cl_event> extra = std::move(each->extra_wait_event);
-            if (extra && !each->user_event) driver().SetUserEventStatus(extra.get(), status);
         }
         drop_unblocked_queues();
     }

@@ -57,15 +57,8 @@ public:
     void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
-        if (!quirks.may_run_failing_command) return;
-        // A marker that waits for the user event alone fails with it. With two failing events on a command's list, one
-        // is always still there while the driver handles the other. Only the nearest get one, to keep lists short.
-        constexpr std::size_t nearest = 8;
-        for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
-            if (!each->extra_wait_event)
-                each->extra_wait_event = mark_after(make_queue().get(), each->user_event->handle.get());
-            waits.push_back(each->extra_wait_event.get());
-        }
+        // It is still on the list while the driver handles the failure of any other, so the list cannot run empty.
+        if (quirks.may_run_failing_command && blocker_) waits.push_back(own_event());
     }
 
 private:
@@ -99,9 +92,11 @@ private:
         return waits;
     }
 
-    /// One user event that ends as the blocker does. For several user events it is clwrap's own, which UserEvents ends.
-    cl_event single_event() {
-        if (blocker_->user_event) return blocker_->user_event->handle.get();
+    /// One user event that ends as the blocker does.
+    cl_event single_event() { return blocker_->user_event ? blocker_->user_event->handle.get() : own_event(); }
+
+    /// A user event of clwrap's, which UserEvents ends just after the blocker has ended, and in the same way.
+    cl_event own_event() {
         cl_int code = CL_SUCCESS;
         if (!blocker_->extra_wait_event)
             *blocker_->extra_wait_event.receiver() = driver().CreateUserEvent(context_, &code);

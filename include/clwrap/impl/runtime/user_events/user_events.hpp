@@ -45,7 +45,9 @@ public:
         const Lock held = lock();
         if (!is_open(blocker) || std::exchange(blocker->polled, true)) return;
         polled_.push_back(blocker);
-        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;
+        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters &&
+            !quirks_.may_run_failing_command)
+            return;
         // Commands there wait for events that only this class ends, so it must hear of the end without being called.
         keep_library_loaded(reinterpret_cast<AnyFunction>(&on_user_event));
         add_owner();
@@ -248,6 +250,11 @@ private:
             }
         }
         const Blockers ended = end_blocker(user_event, status);
+        // Before the queues recover, since this may fail more of their commands.
+        for (const Ref<Blocker>& each : ended) {
+            const Handle<cl_event> extra = std::move(each->extra_wait_event);
+            if (extra) driver().SetUserEventStatus(extra.get(), status);
+        }
         for (std::size_t i = 0; status < 0 && i < queues_.size(); ++i) {
             const Ref<Blocker>& blocker = queues_[i]->of_any_command;
             if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
@@ -256,8 +263,6 @@ private:
             for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
                 if (status < 0) due_callbacks_.push_back(completion);
             }
-            const Handle<cl_event> extra = std::move(each->extra_wait_event);
-            if (extra && !each->user_event) driver().SetUserEventStatus(extra.get(), status);
         }
         drop_unblocked_queues();
     }
