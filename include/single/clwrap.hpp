@@ -11713,14 +11713,13 @@ inline void free_container_with_buffer(Allocation& allocation) {
                                             new OwnedContainer(std::move(allocation.container)));
 }
 
-/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any: then nothing
-/// may be enqueued on the root while they end. Where the user can do that, they are kept until then.
+/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any. Those are
+/// kept until then, and keep the root: PoCL 7 uses freed memory if a command's end frees a buffer that has sub-buffers.
 inline bool release_sub_buffers(Allocation& allocation) {
     bool all_freed = true;
     for (SpareSubBuffers::Spare& spare : allocation.spare_sub_buffers.take_all()) {
         if (is_last_reference(spare.handle.get())) continue;
         all_freed = false;
-        if (!allocation.exposed.load()) continue;
         const Ref<Retired> entry = new Retired(Fence());
         entry->sub_buffer = std::move(spare.handle);
         allocation.context->memory->retired.add(entry);

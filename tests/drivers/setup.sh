@@ -76,7 +76,8 @@ require_other_drivers() {
 # on_driver NAME COMMAND...: runs the command where that driver is the only one.
 on_driver() {
     case $1 in
-    pocl-7) bounded env OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "${@:2}" ;;
+    # Freed memory is overwritten, or its use by this driver goes unnoticed.
+    pocl-7) bounded env MALLOC_PERTURB_=165 OCL_ICD_VENDORS="$drivers/pocl7/etc/OpenCL/vendors/" "${@:2}" ;;
     intel) bounded env OCL_ICD_VENDORS="$drivers/intel/etc/OpenCL/vendors/" LD_LIBRARY_PATH="$drivers/intel/lib" "${@:2}" ;;
     oclgrind) bounded oclgrind "${@:2}" ;;
     rusticl) bounded env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe "${@:2}" ;;
