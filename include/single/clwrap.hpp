@@ -10370,8 +10370,8 @@ struct StagingLimits {
     static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
     static constexpr std::int64_t microsecond = 1000;
 
-    static constexpr std::size_t lanes = 4;  // Transfers at a time.
-    static constexpr std::size_t slots = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t lanes = 4;       // Transfers at a time.
+    static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
     static constexpr std::size_t most_threads = 8;
     static constexpr std::size_t fewest_cpus = 4;
     static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
@@ -10505,12 +10505,12 @@ public:
     bool is_open() const noexcept { return pinned_ != nullptr; }
     cl_command_queue queue() const noexcept { return queue_.get(); }
     /// Pinned memory for one pixel that nobody reads.
-    char* spare() const noexcept { return pinned_ + StagingLimits::slots * limits_.largest_piece; }
+    char* spare() const noexcept { return pinned_ + StagingLimits::slot_count * limits_.largest_piece; }
 
     /// OpenCL has no call for pinned memory, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
     cl_int open(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
         limits_ = limits;
-        const std::size_t size = StagingLimits::slots * limits.largest_piece + 128;
+        const std::size_t size = StagingLimits::slot_count * limits.largest_piece + 128;
         cl_int code = CL_SUCCESS;
         *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
         if (code == CL_SUCCESS)
@@ -10535,7 +10535,7 @@ public:
         } else {
             run.read();
         }
-        for (std::size_t i = 0; i < StagingLimits::slots; ++i) run.await(i);
+        for (std::size_t i = 0; i < StagingLimits::slot_count; ++i) run.await(i);
         return run.code;
     }
 
@@ -10549,8 +10549,8 @@ private:
         FunctionRef<void()> call_helpers;
         std::size_t next_byte, piece_size;
         cl_int code = CL_SUCCESS;
-        HostCopy pieces[StagingLimits::slots]{};
-        Handle<cl_event> events[StagingLimits::slots]{};
+        HostCopy pieces[StagingLimits::slot_count]{};
+        Handle<cl_event> events[StagingLimits::slot_count]{};
 
         void write() noexcept {
             std::size_t i = 0;
@@ -10564,7 +10564,7 @@ private:
 
         void read() noexcept {
             std::size_t sent = 0;
-            while (sent < StagingLimits::slots && cut(sent)) send(sent++);
+            while (sent < StagingLimits::slot_count && cut(sent)) send(sent++);
             for (std::size_t i = 0; i < sent && await(i); ++i) {
                 start_copy(i);
                 if (i != 0 && cut(sent)) send(sent++);
@@ -10575,28 +10575,28 @@ private:
         /// Makes the next bytes piece `i`. Returns false if there are none, or after a failure.
         bool cut(std::size_t i) noexcept {
             if (next_byte == copy.bytes() || code != CL_SUCCESS) return false;
-            next_byte += (pieces[i % StagingLimits::slots] = copy.part(next_byte, piece_size)).bytes();
+            next_byte += (pieces[i % StagingLimits::slot_count] = copy.part(next_byte, piece_size)).bytes();
             return true;
         }
 
         char* slot(std::size_t i) const noexcept {
-            return lane.pinned_ + i % StagingLimits::slots * lane.limits_.largest_piece;
+            return lane.pinned_ + i % StagingLimits::slot_count * lane.limits_.largest_piece;
         }
 
         void start_copy(std::size_t i) noexcept {
-            lane.shared.start(pieces[i % StagingLimits::slots], slot(i), lane.limits_.smallest_share);
+            lane.shared.start(pieces[i % StagingLimits::slot_count], slot(i), lane.limits_.smallest_share);
             call_helpers();
         }
 
         void send(std::size_t i) noexcept {
-            code = route.enqueue(pieces[i % StagingLimits::slots].packed_at(slot(i)), events[i % StagingLimits::slots],
-                                 CL_FALSE);
+            code = route.enqueue(pieces[i % StagingLimits::slot_count].packed_at(slot(i)),
+                                 events[i % StagingLimits::slot_count], CL_FALSE);
             if (code == CL_SUCCESS) code = driver().Flush(route.queue);
         }
 
         /// Waits until the bus has done with the slot of piece `i`. Returns false after any failure.
         bool await(std::size_t i) noexcept {
-            const Handle<cl_event> event(events[i % StagingLimits::slots].release());
+            const Handle<cl_event> event(events[i % StagingLimits::slot_count].release());
             const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
             // A failed wait proves nothing, and the slot is about to be used again.
             if (waited != CL_SUCCESS) driver().Finish(route.queue);
@@ -22521,7 +22521,7 @@ public:
         }
         if (slot_ == nullptr) return;
         ++all.notices;
-        for (Handled& handled : all.signals) {
+        for (Handled& handled : all.fatal_signals) {
             struct sigaction ours {};
             ours.sa_sigaction = on_signal;
             ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -22537,7 +22537,7 @@ public:
         const std::string* own = &text_;
         slot_->compare_exchange_strong(own, nullptr);
         if (--all.notices != 0) return;
-        for (Handled& handled : all.signals) {
+        for (Handled& handled : all.fatal_signals) {
             // A handler that was installed meanwhile, as by the driver's compiler, passes signals on to this one.
             struct sigaction now {};
             sigaction(handled.number, nullptr, &now);
@@ -22560,7 +22560,7 @@ private:
         std::mutex mutex;
         std::size_t notices = 0;
         std::atomic<const std::string*> texts[most_notices] = {};
-        Handled signals[3] = {{SIGSEGV}, {SIGBUS}, {SIGILL}};
+        Handled fatal_signals[3] = {{SIGSEGV}, {SIGBUS}, {SIGILL}};
     };
 
     static Shared& shared() {
@@ -22575,7 +22575,7 @@ private:
             if (text != nullptr && last_printed.load() != text && write(STDERR_FILENO, text->data(), text->size()) > 0)
                 last_printed = text;
         }
-        for (const Handled& handled : shared().signals) {
+        for (const Handled& handled : shared().fatal_signals) {
             const struct sigaction& previous = handled.previous;
             if (handled.number != number) continue;
             if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {

@@ -14,8 +14,8 @@ struct StagingLimits {
     static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
     static constexpr std::int64_t microsecond = 1000;
 
-    static constexpr std::size_t lanes = 4;  // Transfers at a time.
-    static constexpr std::size_t slots = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t lanes = 4;       // Transfers at a time.
+    static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
     static constexpr std::size_t most_threads = 8;
     static constexpr std::size_t fewest_cpus = 4;
     static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.

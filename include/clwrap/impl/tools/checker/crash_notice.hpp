@@ -39,7 +39,7 @@ public:
         }
         if (slot_ == nullptr) return;
         ++all.notices;
-        for (Handled& handled : all.signals) {
+        for (Handled& handled : all.fatal_signals) {
             struct sigaction ours {};
             ours.sa_sigaction = on_signal;
             ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -55,7 +55,7 @@ public:
         const std::string* own = &text_;
         slot_->compare_exchange_strong(own, nullptr);
         if (--all.notices != 0) return;
-        for (Handled& handled : all.signals) {
+        for (Handled& handled : all.fatal_signals) {
             // A handler that was installed meanwhile, as by the driver's compiler, passes signals on to this one.
             struct sigaction now {};
             sigaction(handled.number, nullptr, &now);
@@ -78,7 +78,7 @@ private:
         std::mutex mutex;
         std::size_t notices = 0;
         std::atomic<const std::string*> texts[most_notices] = {};
-        Handled signals[3] = {{SIGSEGV}, {SIGBUS}, {SIGILL}};
+        Handled fatal_signals[3] = {{SIGSEGV}, {SIGBUS}, {SIGILL}};
     };
 
     static Shared& shared() {
@@ -93,7 +93,7 @@ private:
             if (text != nullptr && last_printed.load() != text && write(STDERR_FILENO, text->data(), text->size()) > 0)
                 last_printed = text;
         }
-        for (const Handled& handled : shared().signals) {
+        for (const Handled& handled : shared().fatal_signals) {
             const struct sigaction& previous = handled.previous;
             if (handled.number != number) continue;
             if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {
