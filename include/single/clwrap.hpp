@@ -7432,13 +7432,14 @@ struct Blocker final : Counted {
     cl_int failure = CL_SUCCESS;
     List<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
     List<Ref<Completion>> callbacks;         // To run if it fails.
-    Handle<cl_event> extra_wait_event;       // See SafeWaits.
-    bool visited = false;                    // During one walk.
+    Handle<cl_event> own_event;  // A user event of clwrap's that ends just after the blocker; see SafeWaits.
+    bool polled = false;         // Someone else has the handle of one of its user events, and may end that unseen.
+    bool visited = false;        // During one walk.
 
     // Of a user event.
     EventRef user_event;
-    std::thread::id maker;  // Of no thread if clwrap did not make it.
-    bool polled = false;    // Someone else has the handle, and may end it unseen.
+    std::thread::id maker;    // Of no thread if clwrap did not make it.
+    Handle<cl_event> marker;  // Waits for it alone; see SafeWaits.
 
     /// CL_SUBMITTED while it is open, then CL_COMPLETE or the code of its failure.
     cl_int status() const noexcept { return open != 0 ? CL_SUBMITTED : failure; }
@@ -7466,6 +7467,7 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
     for (const Ref<Blocker>& part : distinct) {
         while (!part->dependents.empty() && !is_open(part->dependents.back())) part->dependents.pop_back();
         part->dependents.push_back(combined);
+        combined->polled = combined->polled || part->polled;
     }
     combined->open = distinct.size();
     combined->parents = std::move(distinct);
@@ -7567,8 +7569,17 @@ public:
     void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
-        // It is still on the list while the driver handles the failure of any other, so the list cannot run empty.
-        if (quirks.may_run_failing_command && blocker_) waits.push_back(own_event());
+        if (!quirks.may_run_failing_command) return;
+        // The list must not run empty while the driver handles a failure. An event that UserEvents ends afterwards sees
+        // to that. But such a driver reports no failure by callback, so UserEvents must be the one that ends the rest.
+        if (blocker_ && !blocker_->polled) waits.push_back(own_event());
+        // For user events whose handle is taken, now or later: a marker that waits for one alone fails with it, and of
+        // two failing events one is always still there. Only the nearest get a marker, to keep lists short.
+        constexpr std::size_t nearest = 8;
+        for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
+            if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());
+            waits.push_back(each->marker.get());
+        }
     }
 
 private:
@@ -7605,13 +7616,11 @@ private:
     /// One user event that ends as the blocker does.
     cl_event single_event() { return blocker_->user_event ? blocker_->user_event->handle.get() : own_event(); }
 
-    /// A user event of clwrap's, which UserEvents ends just after the blocker has ended, and in the same way.
     cl_event own_event() {
         cl_int code = CL_SUCCESS;
-        if (!blocker_->extra_wait_event)
-            *blocker_->extra_wait_event.receiver() = driver().CreateUserEvent(context_, &code);
+        if (!blocker_->own_event) *blocker_->own_event.receiver() = driver().CreateUserEvent(context_, &code);
         check(code, "waiting for a user event");
-        return blocker_->extra_wait_event.get();
+        return blocker_->own_event.get();
     }
 
     Handle<cl_command_queue> make_queue() const {
@@ -7764,9 +7773,12 @@ public:
         const Lock held = lock();
         if (!is_open(blocker) || std::exchange(blocker->polled, true)) return;
         polled_.push_back(blocker);
-        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters &&
-            !quirks_.may_run_failing_command)
-            return;
+        for (const Ref<Blocker>& each : walk(blocker, &Blocker::dependents)) {
+            each->polled = true;
+            // There it only guards against a failure, and nothing would end it in time.
+            if (quirks_.may_run_failing_command) end_own_event(*each, CL_COMPLETE);
+        }
+        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;
         // Commands there wait for events that only this class ends, so it must hear of the end without being called.
         keep_library_loaded(reinterpret_cast<AnyFunction>(&on_user_event));
         add_owner();
@@ -7948,6 +7960,11 @@ private:
         ignore_exceptions([&] { std::thread(catch_up_and_release, events).detach(); });
     }
 
+    static void end_own_event(Blocker& blocker, cl_int status) noexcept {
+        const Handle<cl_event> event = std::move(blocker.own_event);
+        if (event) driver().SetUserEventStatus(event.get(), status);
+    }
+
     static void tell_callbacks(const Ref<Blocker>& user_event, cl_int failure) {
         for (const Ref<Blocker>& each : walk(user_event, &Blocker::dependents)) {
             for (const Ref<Completion>& completion : each->callbacks) completion->failure = failure;
@@ -7970,10 +7987,7 @@ private:
         }
         const Blockers ended = end_blocker(user_event, status);
         // Before the queues recover, since this may fail more of their commands.
-        for (const Ref<Blocker>& each : ended) {
-            const Handle<cl_event> extra = std::move(each->extra_wait_event);
-            if (extra) driver().SetUserEventStatus(extra.get(), status);
-        }
+        for (const Ref<Blocker>& each : ended) end_own_event(*each, status);
         for (std::size_t i = 0; status < 0 && i < queues_.size(); ++i) {
             const Ref<Blocker>& blocker = queues_[i]->of_any_command;
             if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
@@ -7982,6 +7996,7 @@ private:
             for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
                 if (status < 0) due_callbacks_.push_back(completion);
             }
+            each->marker = {};
         }
         drop_unblocked_queues();
     }

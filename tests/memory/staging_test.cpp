@@ -179,6 +179,7 @@ TEST_CASE("every way to wait for a staged transfer means that the data is there"
         REQUIRE(clWaitForEvents(1, &native) == CL_SUCCESS);
     }
     SECTION("a callback") {
+        SKIP_UNLESS(!under_wine(), "no callbacks");
         std::atomic<int> seen{0};
         read.event().on_complete([&](cl_int) { seen = found == expected ? 1 : 2; });
         read.wait();

@@ -13,7 +13,7 @@ template <class Action>
 std::string output_to(int stream, Action action) {
     const TemporaryFolder folder;
     std::fflush(nullptr);
-    const int saved = dup(stream), file = open(folder.write("output", "").c_str(), O_WRONLY);
+    const int saved = dup(stream), file = creat(folder.write("output", "").c_str(), 0600);
     dup2(file, stream);
     close(file);
     const auto restore = [&](void*) {

@@ -9,6 +9,11 @@ thread_local long count = 0;
 
 long allocation_count() noexcept { return count; }
 
+#ifdef CLWRAP_TEST_THREAD_SANITIZER
+// Its operator new cannot be replaced, but calls this.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) { ++count; }
+#else
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
     ++count;
     return std::malloc(size == 0 ? 1 : size);
@@ -22,3 +27,4 @@ void* operator new(std::size_t size) {
 
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+#endif

@@ -19,13 +19,14 @@ struct Blocker final : Counted {
     cl_int failure = CL_SUCCESS;
     List<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
     List<Ref<Completion>> callbacks;         // To run if it fails.
-    Handle<cl_event> extra_wait_event;       // See SafeWaits.
-    bool visited = false;                    // During one walk.
+    Handle<cl_event> own_event;  // A user event of clwrap's that ends just after the blocker; see SafeWaits.
+    bool polled = false;         // Someone else has the handle of one of its user events, and may end that unseen.
+    bool visited = false;        // During one walk.
 
     // Of a user event.
     EventRef user_event;
-    std::thread::id maker;  // Of no thread if clwrap did not make it.
-    bool polled = false;    // Someone else has the handle, and may end it unseen.
+    std::thread::id maker;    // Of no thread if clwrap did not make it.
+    Handle<cl_event> marker;  // Waits for it alone; see SafeWaits.
 
     /// CL_SUBMITTED while it is open, then CL_COMPLETE or the code of its failure.
     cl_int status() const noexcept { return open != 0 ? CL_SUBMITTED : failure; }
@@ -53,6 +54,7 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
     for (const Ref<Blocker>& part : distinct) {
         while (!part->dependents.empty() && !is_open(part->dependents.back())) part->dependents.pop_back();
         part->dependents.push_back(combined);
+        combined->polled = combined->polled || part->polled;
     }
     combined->open = distinct.size();
     combined->parents = std::move(distinct);

@@ -57,8 +57,17 @@ public:
     void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
-        // It is still on the list while the driver handles the failure of any other, so the list cannot run empty.
-        if (quirks.may_run_failing_command && blocker_) waits.push_back(own_event());
+        if (!quirks.may_run_failing_command) return;
+        // The list must not run empty while the driver handles a failure. An event that UserEvents ends afterwards sees
+        // to that. But such a driver reports no failure by callback, so UserEvents must be the one that ends the rest.
+        if (blocker_ && !blocker_->polled) waits.push_back(own_event());
+        // For user events whose handle is taken, now or later: a marker that waits for one alone fails with it, and of
+        // two failing events one is always still there. Only the nearest get a marker, to keep lists short.
+        constexpr std::size_t nearest = 8;
+        for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
+            if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());
+            waits.push_back(each->marker.get());
+        }
     }
 
 private:
@@ -95,13 +104,11 @@ private:
     /// One user event that ends as the blocker does.
     cl_event single_event() { return blocker_->user_event ? blocker_->user_event->handle.get() : own_event(); }
 
-    /// A user event of clwrap's, which UserEvents ends just after the blocker has ended, and in the same way.
     cl_event own_event() {
         cl_int code = CL_SUCCESS;
-        if (!blocker_->extra_wait_event)
-            *blocker_->extra_wait_event.receiver() = driver().CreateUserEvent(context_, &code);
+        if (!blocker_->own_event) *blocker_->own_event.receiver() = driver().CreateUserEvent(context_, &code);
         check(code, "waiting for a user event");
-        return blocker_->extra_wait_event.get();
+        return blocker_->own_event.get();
     }
 
     Handle<cl_command_queue> make_queue() const {

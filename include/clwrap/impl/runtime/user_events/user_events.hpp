@@ -45,9 +45,12 @@ public:
         const Lock held = lock();
         if (!is_open(blocker) || std::exchange(blocker->polled, true)) return;
         polled_.push_back(blocker);
-        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters &&
-            !quirks_.may_run_failing_command)
-            return;
+        for (const Ref<Blocker>& each : walk(blocker, &Blocker::dependents)) {
+            each->polled = true;
+            // There it only guards against a failure, and nothing would end it in time.
+            if (quirks_.may_run_failing_command) end_own_event(*each, CL_COMPLETE);
+        }
+        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;
         // Commands there wait for events that only this class ends, so it must hear of the end without being called.
         keep_library_loaded(reinterpret_cast<AnyFunction>(&on_user_event));
         add_owner();
@@ -229,6 +232,11 @@ private:
         ignore_exceptions([&] { std::thread(catch_up_and_release, events).detach(); });
     }
 
+    static void end_own_event(Blocker& blocker, cl_int status) noexcept {
+        const Handle<cl_event> event = std::move(blocker.own_event);
+        if (event) driver().SetUserEventStatus(event.get(), status);
+    }
+
     static void tell_callbacks(const Ref<Blocker>& user_event, cl_int failure) {
         for (const Ref<Blocker>& each : walk(user_event, &Blocker::dependents)) {
             for (const Ref<Completion>& completion : each->callbacks) completion->failure = failure;
@@ -251,10 +259,7 @@ private:
         }
         const Blockers ended = end_blocker(user_event, status);
         // Before the queues recover, since this may fail more of their commands.
-        for (const Ref<Blocker>& each : ended) {
-            const Handle<cl_event> extra = std::move(each->extra_wait_event);
-            if (extra) driver().SetUserEventStatus(extra.get(), status);
-        }
+        for (const Ref<Blocker>& each : ended) end_own_event(*each, status);
         for (std::size_t i = 0; status < 0 && i < queues_.size(); ++i) {
             const Ref<Blocker>& blocker = queues_[i]->of_any_command;
             if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
@@ -263,6 +268,7 @@ private:
             for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
                 if (status < 0) due_callbacks_.push_back(completion);
             }
+            each->marker = {};
         }
         drop_unblocked_queues();
     }
