@@ -5655,6 +5655,11 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
+    /// It crashes on freeing a sub-buffer while a newer one that overlaps it exists.
+    bool frees_sub_buffers_newest_first = false;
+    /// A transfer's side in the host's memory keeps no order: a write can take that memory's bytes before an earlier
+    /// read has put them there, also on one in-order queue.
+    bool misorders_host_memory = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
     /// It crashes on a rectangular copy from or to a sub-buffer.
@@ -5684,6 +5689,8 @@ struct Quirks {
     // Programs.
     /// Without `-cl-std`, PoCL 7 compiles OpenCL C 3.0 and not 1.2, so any program may have program-scope variables.
     bool newest_language_by_default = false;
+    /// It takes program-scope variables in any language, and only the PTX text of the binary shows them.
+    bool shows_variables_in_ptx = false;
 
     /// The options of the last step count, so linking needs -cl-kernel-arg-info again. Other linkers refuse it.
     bool linker_needs_argument_info_flag = false;
@@ -5730,6 +5737,8 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
+    quirks.frees_sub_buffers_newest_first = nvidia;
+    quirks.misorders_host_memory = nvidia;
     quirks.sub_buffers_need_resident_parent = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
@@ -5742,6 +5751,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.keeps_group_on_stack = pocl && driver.type == DeviceType::cpu;
     quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.newest_language_by_default = pocl;
+    quirks.shows_variables_in_ptx = nvidia;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
     quirks.gives_no_warnings = rusticl;
@@ -10399,7 +10409,7 @@ struct StagingLimits {
     std::size_t setup_bytes = 32 * MiB;
     std::size_t smallest_in_loop = 512 * KiB;
     std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
-    std::size_t smallest_piece = 512 * KiB, largest_piece = 1 * MiB;
+    std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
     std::size_t smallest_share = 32 * KiB;  // What a thread copies at a time.
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.
@@ -11075,6 +11085,58 @@ private:
     std::size_t most_ = usual_most;
 };
 
+/// All sub-buffers of one buffer, under Quirks::frees_sub_buffers_newest_first. One whose slice has gone stays, and may
+/// serve another, until no newer one overlaps it. The buffer's mutex guards it.
+class SubBufferOrder {
+public:
+    /// Null if there is no idle one for `region`.
+    Handle<cl_mem> take(const cl_buffer_region& region) {
+        for (Entry& entry : entries_) {
+            if (!entry.is_idle || entry.region.origin != region.origin || entry.region.size != region.size) continue;
+            Handle<cl_mem> handle = retained(entry.handle.get());
+            entry.is_idle = false;
+            return handle;
+        }
+        return {};
+    }
+
+    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, retained(made), false}); }
+
+    /// Empties `handle`, which may be one that add() was told of, and frees all that can go then.
+    void give_back(Handle<cl_mem>& handle) noexcept {
+        const Entry* const found =
+            entries_.find_if([&](const Entry& entry) { return entry.handle.get() == handle.get(); });
+        handle = {};
+        if (found == nullptr) return;
+        const auto index = static_cast<std::size_t>(found - entries_.begin());
+        entries_[index].is_idle = true;
+        if (has_newer_overlap(index)) return;
+        for (std::size_t i = index + 1; i-- > 0;) {
+            if (entries_[i].is_idle && !has_newer_overlap(i)) entries_[i].handle = {};
+        }
+        entries_.erase_if([](const Entry& entry) { return !entry.handle; });
+    }
+
+private:
+    struct Entry {
+        cl_buffer_region region;
+        Handle<cl_mem> handle;
+        bool is_idle;
+    };
+
+    bool has_newer_overlap(std::size_t index) const noexcept {
+        const cl_buffer_region& own = entries_[index].region;
+        for (std::size_t i = index + 1; i < entries_.size(); ++i) {
+            const cl_buffer_region& other = entries_[i].region;
+            if (entries_[i].handle && other.origin < own.origin + own.size && own.origin < other.origin + other.size)
+                return true;
+        }
+        return false;
+    }
+
+    List<Entry> entries_;  // The oldest first.
+};
+
 }  // namespace detail
 CLWRAP_IMPL_END
 
@@ -11267,6 +11329,7 @@ struct Allocation final : Counted, MemoryObject {
     // The mutex guards these.
     List<MemoryView*> views;  // Only those that were made while it had margins.
     SpareSubBuffers spare_sub_buffers;
+    SubBufferOrder sub_buffer_order;
     bool made_resident = false;
 
     /// See Quirks::sub_buffers_need_resident_parent. The caller holds the mutex.
@@ -11288,6 +11351,7 @@ struct Allocation final : Counted, MemoryObject {
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
         if (Handle<cl_mem> spare = spare_sub_buffers.take(region)) return spare;
+        if (Handle<cl_mem> idle = sub_buffer_order.take(region)) return idle;
         if (root_is_sub_buffer) {
             throw_argument_error(CL_INVALID_MEM_OBJECT,
                                  {"this slice can have no handle: it is part of a wrapped sub-buffer, whose parent '",
@@ -11297,6 +11361,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
+        if (context->device().quirks.frees_sub_buffers_newest_first) sub_buffer_order.add(region, made.get());
         return made;
     }
 };
@@ -11332,6 +11397,10 @@ struct MemoryView final : Counted {
             views[index_in_views] = views.back();
             views.back()->index_in_views = index_in_views;
             views.pop_back();
+        }
+        if (sub_buffer && context->device().quirks.frees_sub_buffers_newest_first) {
+            const std::lock_guard<std::mutex> lock(allocation->mutex);
+            allocation->sub_buffer_order.give_back(sub_buffer);
         }
         if (sub_buffer && context->device().quirks.crashes_freeing_sub_buffer && !driver_has_ended().load())
             ignore_exceptions([&] {
@@ -11552,7 +11621,7 @@ inline void remove_margins(Allocation& allocation) {
     for (MemoryView* view : allocation.views) {
         view->offset -= allocation.margin;
         view->handle = view->bytes == bytes ? plain.get() : nullptr;
-        view->sub_buffer = {};
+        allocation.sub_buffer_order.give_back(view->sub_buffer);
         view->serial = context.next_serial();
     }
     allocation.identity = plain.get();
@@ -11955,6 +12024,9 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
     const Ref<QueueState> queue = queue_for(context, asked.placement);
     const bool blocking = asked.mode != Operation::Mode::tracked;
     Stager* const stager = stager_for(asked.copy, *asked.use.memory, *queue, blocking);
+    // A staged transfer touches the host's memory only when its turn has come.
+    if (queue->device->quirks.misorders_host_memory && (stager == nullptr || queue->blocked.load()))
+        await_host_memory(context, {asked.copy.host_use().region, false});
     const auto enqueue = [&](Steps& steps) {
         HostCopy copy = asked.copy;
         if (asked.view != nullptr) {
@@ -18308,6 +18380,17 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// Whether PTX text declares global memory, other than the compiler's own for strings and for its library's tables.
+inline bool ptx_has_variables(std::string_view text) noexcept {
+    while (!text.empty()) {
+        const std::string_view line = take_until(text, '\n');
+        if (contains(line, ".global .align") && !contains(line, ".ptr") && !contains(line, "$_str") &&
+            !contains(line, " __cudart_"))
+            return true;
+    }
+    return false;
+}
+
 /// All that went to the driver to make a program, kept to build variants of it that answer questions.
 struct Recipe {
     /// One text and its options.
@@ -18329,9 +18412,12 @@ struct Recipe {
     bool has_variables = false;  // At program scope, as the driver has said, whatever language the options ask for.
     List<std::string> given_binaries;  // What a program with such variables was made from, if not from source.
 
-    /// Asks a driver with Quirks::newest_language_by_default whether it has made variables for `program`. Others count
+    /// Asks a driver that takes variables in any language whether it has made some for `program`. Others count
     /// constants too, so their answer says nothing.
     void ask_for_variables(const ContextState& context, cl_program program) {
+        List<std::string> binaries;
+        if (context.device().quirks.shows_variables_in_ptx) read_binaries(context, program, binaries);
+        for (const std::string& binary : binaries) has_variables = has_variables || ptx_has_variables(binary);
         for (std::size_t i = 0; i < context.devices.size(); ++i) {
             const DeviceState& device = context.device(i);
             has_variables =
@@ -22955,7 +23041,9 @@ public:
     /// Ends a rehearsal: forgets its failure, and keeps its buffers for the next, since new ones are slow at first use.
     void reset() noexcept {
         if (queue_) driver().Finish(queue());
-        const auto is_stale = [](const Ref<Spare>& spare) { return ++spare->idle_rounds > 8; };
+        const auto is_stale = [](const Ref<Spare>& spare) {
+            return ++spare->idle_rounds > 8 || spare->parts.size() > 256;
+        };
         buffers_.erase_if(is_stale);
         if (!ok()) buffers_.clear();
         status_ = setup_status_;
@@ -22997,7 +23085,6 @@ public:
             for (const SpareSubBuffers::Spare& part : spare->parts) {
                 if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
             }
-            if (spare->parts.size() == 256) spare->parts.erase(spare->parts.begin());
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
                                                 parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status_))});
             return spare->parts.back().handle.get();
@@ -23093,6 +23180,11 @@ public:
 
 private:
     struct Spare final : Counted {
+        // See Quirks::frees_sub_buffers_newest_first.
+        ~Spare() {
+            while (!parts.empty()) parts.pop_back();
+        }
+
         Handle<cl_mem> memory;
         List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;

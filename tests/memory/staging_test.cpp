@@ -108,8 +108,8 @@ void check_staged_parts(const Memory& memory, const Block& all, const std::array
 }
 
 #ifdef __linux__
-std::size_t threads_of_process() {
-    return static_cast<std::size_t>(std::distance(fs::directory_iterator("/proc/self/task"), fs::directory_iterator()));
+std::vector<fs::path> threads_of_process() {
+    return {fs::directory_iterator("/proc/self/task"), fs::directory_iterator()};
 }
 #endif
 
@@ -326,13 +326,13 @@ TEST_CASE("CLWRAP_STAGING takes on, off and force, and the option can turn it of
 TEST_CASE("copying threads start at first need, sleep when idle, and end with their context", "[threads]") {
     SKIP_UNLESS(running_on("Portable"), "other drivers start and end threads of their own");
     Buffer<int>(shared_context(), 1).set(0, 1);
-    const std::size_t before = threads_of_process();
-    const auto sleepers = [] {
-        std::size_t count = 0;
-        for (const auto& task : fs::directory_iterator("/proc/self/task")) {
-            std::string channel;
-            std::ifstream(task.path() / "syscall") >> channel;
-            if (channel == std::to_string(SYS_futex)) ++count;
+    const std::vector<fs::path> before = threads_of_process();
+    const auto new_sleepers = [&] {
+        int count = 0;
+        for (const fs::path& thread : threads_of_process()) {
+            std::string call;
+            std::ifstream(thread / "syscall") >> call;
+            if (call == std::to_string(SYS_futex) && std::count(before.begin(), before.end(), thread) == 0) ++count;
         }
         return count;
     };
@@ -344,8 +344,8 @@ TEST_CASE("copying threads start at first need, sleep when idle, and end with th
         const Buffer<int> buffer(staging_context(), 10000);
         CHECK(threads_of_process() == before);
         buffer.write_async(counting(buffer.size())).wait();
-        CHECK(threads_of_process() == before + 3);
-        CHECK(comes_true([&] { return sleepers() >= before - 1 + 3; }));
+        CHECK(threads_of_process().size() == before.size() + 3);
+        CHECK(comes_true([&] { return new_sleepers() == 3; }));
         CHECK(buffer.get(9999) == 9999);
     }
     CHECK(comes_true([&] { return threads_of_process() == before; }));

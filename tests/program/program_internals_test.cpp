@@ -210,3 +210,14 @@ TEST_CASE("kernels are judged from the text that the driver got, also in a wrapp
     REQUIRE(detail::driver().BuildProgram(native, 0, nullptr, "-D ID=get_local_id", nullptr, nullptr) == CL_SUCCESS);
     check(Program::adopt(native));
 }
+
+// The declarations are as NVIDIA's driver 580 writes them.
+TEST_CASE("variables are told from the other global memory of PTX") {
+    const std::string others = ".global .align 1 .b8 _$_str[6] = {37, 100, 32, 37, 115};\n"
+                               ".global .align 4 .b8 __cudart_i2opi_f[24] = {65, 144};\n"
+                               ".const .align 4 .b8 t[16] = {1, 0, 0, 0, 5};\n"
+                               "\t.param .u64 .ptr .global .align 4 f_param_0\n";
+    CHECK_FALSE(detail::ptx_has_variables(others));
+    CHECK(detail::ptx_has_variables(others + ".global .align 4 .u32 n;\n"));
+    CHECK(detail::ptx_has_variables(".global .align 4 .u32 f_$_n;\n" + others));
+}

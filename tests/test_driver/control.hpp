@@ -69,6 +69,8 @@ struct Control {
     bool binaries_have_opaque_types = false;
     /// As NVIDIA: the sub-buffers of a buffer that has not been on the device get memory of their own.
     bool sub_buffers_need_resident_parent = false;
+    /// As NVIDIA: a write takes the host's bytes within the call, whatever it waits for.
+    bool writes_read_host_at_once = false;
     /// As NVIDIA: a kernel that has been given shared virtual memory no longer launches with a buffer.
     bool svm_parameter_takes_no_buffer = false;
     /// Programs also hold `kernel void idle(void)`. As on NVIDIA, that fails a build with `-cl-kernel-arg-info`, unless
@@ -99,6 +101,8 @@ struct Control {
     /// Transfers, fills, copies, maps and unmaps, once for each buffer that they name.
     long uses_of_whole_buffers = 0;
     long uses_of_sub_buffers = 0;
+    /// Sub-buffers that were freed while a newer one overlapped them, which crashes NVIDIA's driver.
+    long sub_buffers_freed_early = 0;
     /// Freed addresses in a kernel's list of shared memory when it was launched. As on AMD, an empty list is refused.
     long stale_svm_pointers = 0;
     std::vector<std::intptr_t> context_properties;

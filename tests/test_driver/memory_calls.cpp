@@ -25,6 +25,8 @@ cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags /*flags*/, cl_buffer_create
     const auto& region = *static_cast<const cl_buffer_region*>(description);
     auto* const memory = make_in<_cl_mem>(parent->context);
     memory->parent = share(parent);
+    parent->children.push_back(memory);
+    memory->origin = region.origin;
     memory->flags = parent->flags;
     memory->bytes = parent->bytes + region.origin;
     memory->size = region.size;
@@ -72,9 +74,10 @@ cl_int read_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std:
 
 cl_int write_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std::size_t offset, std::size_t size,
                     const void* host, cl_uint count, const cl_event* waits, cl_event* event) {
-    if (blocking == CL_TRUE && control().blocking_writes_return_early) {
+    const bool returns_early = blocking == CL_TRUE && control().blocking_writes_return_early;
+    if (returns_early || control().writes_read_host_at_once) {
         const std::string aside(static_cast<const char*>(host), size);
-        return run_on({queue, count, waits, event}, memory, offset, size,
+        return run_on({queue, count, waits, event, returns_early ? CL_FALSE : blocking}, memory, offset, size,
                       [aside](char* bytes) { aside.copy(bytes, aside.size()); });
     }
     return run_on({queue, count, waits, event, blocking}, memory, offset, size,

@@ -1,5 +1,6 @@
 // The faults of NVIDIA's driver that clwrap works round, acted out.
 #include "fixture.hpp"
+#include "support/random_program.hpp"
 #include "vendors.hpp"
 
 TEST_CASE_METHOD(OnTestDriver, "overlapping slices of a buffer that has never been on the device share their data") {
@@ -12,6 +13,57 @@ TEST_CASE_METHOD(OnTestDriver, "overlapping slices of a buffer that has never be
     scale(2, whole.slice(0, 2), 2);
     scale(4, whole.slice(0, 4), 3);
     CHECK(whole.to_vector() == std::vector<int>{6, 6, 3, 3, 1, 1, 1, 1});
+}
+
+TEST_CASE_METHOD(OnTestDriver, "overlapping slices go in any order, and their sub-buffers newest first") {
+    test_driver::pose_as(test_driver::nvidia);
+    const Context context(GENERATE(ContextOptions(), ContextOptions().guard_zones()));
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const std::size_t unit = context.device().slice_alignment() / sizeof(int), alive = GENERATE(1U, 2U, 8U, 200U);
+    std::vector<int> model = counting(24 * unit);
+    const Buffer<int> whole(context, model);
+    const auto use = [&](std::size_t first, std::size_t units) {
+        Buffer<int> slice = whole.slice(first * unit, units * unit);
+        scale(slice.size(), slice, -1);
+        for (std::size_t i = 0; i < slice.size(); ++i) model[first * unit + i] *= -1;
+        return slice;
+    };
+    use(0, 24);
+    const long objects = driver.live_objects;
+    std::vector<Buffer<int>> slices(alive);
+    std::mt19937 random(1);
+    for (int step = 0; step < 600; ++step) slices[random() % alive] = use(random() % 16, 1 + random() % 8);
+    slices.clear();
+    CHECK(driver.sub_buffers_freed_early == 0);
+    CHECK(driver.live_objects <= objects);
+    CHECK(whole.to_vector() == model);
+}
+
+TEST_CASE_METHOD(OnTestDriver,
+                 "a write from a vector follows a read into it, though the driver takes the bytes at once") {
+    test_driver::pose_as(test_driver::nvidia);
+    driver.writes_read_host_at_once = driver.works_only_when_awaited = true;
+    const Context context;
+    const Buffer<int> from(context, {1, 2}), to(context, {0, 0});
+    const Queue queue = GENERATE(false, true) ? context.make_queue() : context.queue();
+    std::vector<int> host(2);
+    const Transfer down = from.read_async(host);
+    SECTION("asynchronous") { to.write_async(host, on(queue)).wait(); }
+    SECTION("blocking") { to.write(host, on(queue)); }
+    CHECK(to.to_vector() == std::vector<int>{1, 2});
+}
+
+TEST_CASE_METHOD(OnTestDriver, "random programs keep their order on a driver with NVIDIA's faults") {
+    test_driver::pose_as(test_driver::nvidia);
+    driver.writes_read_host_at_once = driver.works_only_when_awaited = driver.has_out_of_order_queues = true;
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        CAPTURE(seed);
+        const std::vector<Queue> queues{context.queue(), context.make_queue(),
+                                        context.make_queue(QueueOptions().out_of_order())};
+        REQUIRE(RandomProgram(scale, {}, queues, seed).run(400));
+    }
 }
 
 TEST_CASE_METHOD(OnTestDriver, "a parameter takes a buffer after shared virtual memory") {

@@ -167,6 +167,13 @@ struct _cl_event : test_driver::ContextObject {
 struct _cl_mem : test_driver::ContextObject {
     ~_cl_mem() {
         if (resident) context->used_memory -= size;
+        if (parent == nullptr) return;
+        const auto own = std::find(parent->children.begin(), parent->children.end(), this);
+        const auto overlaps = [&](cl_mem other) {
+            return other->origin < origin + size && origin < other->origin + other->size;
+        };
+        if (std::any_of(own + 1, parent->children.end(), overlaps)) ++test_driver::control().sub_buffers_freed_early;
+        parent->children.erase(own);
         test_driver::release(parent);
     }
     /// Takes the device's memory, if that has not happened yet.
@@ -184,6 +191,8 @@ struct _cl_mem : test_driver::ContextObject {
     std::size_t size = 0;
     cl_mem_flags flags = 0;
     cl_mem parent = nullptr;
+    std::size_t origin = 0;
+    std::vector<cl_mem> children;  // The oldest first.
     bool resident = false;
 };
 

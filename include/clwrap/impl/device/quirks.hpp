@@ -54,6 +54,11 @@ struct Quirks {
     bool reads_released_sub_device = false;
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
+    /// It crashes on freeing a sub-buffer while a newer one that overlaps it exists.
+    bool frees_sub_buffers_newest_first = false;
+    /// A transfer's side in the host's memory keeps no order: a write can take that memory's bytes before an earlier
+    /// read has put them there, also on one in-order queue.
+    bool misorders_host_memory = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
     /// It crashes on a rectangular copy from or to a sub-buffer.
@@ -83,6 +88,8 @@ struct Quirks {
     // Programs.
     /// Without `-cl-std`, PoCL 7 compiles OpenCL C 3.0 and not 1.2, so any program may have program-scope variables.
     bool newest_language_by_default = false;
+    /// It takes program-scope variables in any language, and only the PTX text of the binary shows them.
+    bool shows_variables_in_ptx = false;
 
     /// The options of the last step count, so linking needs -cl-kernel-arg-info again. Other linkers refuse it.
     bool linker_needs_argument_info_flag = false;
@@ -129,6 +136,8 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
+    quirks.frees_sub_buffers_newest_first = nvidia;
+    quirks.misorders_host_memory = nvidia;
     quirks.sub_buffers_need_resident_parent = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
@@ -141,6 +150,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.keeps_group_on_stack = pocl && driver.type == DeviceType::cpu;
     quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.newest_language_by_default = pocl;
+    quirks.shows_variables_in_ptx = nvidia;
     quirks.linker_needs_argument_info_flag = pocl;
     quirks.argument_info_breaks_parameterless_kernels = nvidia;
     quirks.gives_no_warnings = rusticl;

@@ -79,7 +79,7 @@ inline void remove_margins(Allocation& allocation) {
     for (MemoryView* view : allocation.views) {
         view->offset -= allocation.margin;
         view->handle = view->bytes == bytes ? plain.get() : nullptr;
-        view->sub_buffer = {};
+        allocation.sub_buffer_order.give_back(view->sub_buffer);
         view->serial = context.next_serial();
     }
     allocation.identity = plain.get();

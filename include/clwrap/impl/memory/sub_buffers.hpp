@@ -65,5 +65,57 @@ private:
     std::size_t most_ = usual_most;
 };
 
+/// All sub-buffers of one buffer, under Quirks::frees_sub_buffers_newest_first. One whose slice has gone stays, and may
+/// serve another, until no newer one overlaps it. The buffer's mutex guards it.
+class SubBufferOrder {
+public:
+    /// Null if there is no idle one for `region`.
+    Handle<cl_mem> take(const cl_buffer_region& region) {
+        for (Entry& entry : entries_) {
+            if (!entry.is_idle || entry.region.origin != region.origin || entry.region.size != region.size) continue;
+            Handle<cl_mem> handle = retained(entry.handle.get());
+            entry.is_idle = false;
+            return handle;
+        }
+        return {};
+    }
+
+    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, retained(made), false}); }
+
+    /// Empties `handle`, which may be one that add() was told of, and frees all that can go then.
+    void give_back(Handle<cl_mem>& handle) noexcept {
+        const Entry* const found =
+            entries_.find_if([&](const Entry& entry) { return entry.handle.get() == handle.get(); });
+        handle = {};
+        if (found == nullptr) return;
+        const auto index = static_cast<std::size_t>(found - entries_.begin());
+        entries_[index].is_idle = true;
+        if (has_newer_overlap(index)) return;
+        for (std::size_t i = index + 1; i-- > 0;) {
+            if (entries_[i].is_idle && !has_newer_overlap(i)) entries_[i].handle = {};
+        }
+        entries_.erase_if([](const Entry& entry) { return !entry.handle; });
+    }
+
+private:
+    struct Entry {
+        cl_buffer_region region;
+        Handle<cl_mem> handle;
+        bool is_idle;
+    };
+
+    bool has_newer_overlap(std::size_t index) const noexcept {
+        const cl_buffer_region& own = entries_[index].region;
+        for (std::size_t i = index + 1; i < entries_.size(); ++i) {
+            const cl_buffer_region& other = entries_[i].region;
+            if (entries_[i].handle && other.origin < own.origin + own.size && own.origin < other.origin + other.size)
+                return true;
+        }
+        return false;
+    }
+
+    List<Entry> entries_;  // The oldest first.
+};
+
 }  // namespace detail
 CLWRAP_IMPL_END

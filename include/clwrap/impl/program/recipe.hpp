@@ -9,6 +9,17 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// Whether PTX text declares global memory, other than the compiler's own for strings and for its library's tables.
+inline bool ptx_has_variables(std::string_view text) noexcept {
+    while (!text.empty()) {
+        const std::string_view line = take_until(text, '\n');
+        if (contains(line, ".global .align") && !contains(line, ".ptr") && !contains(line, "$_str") &&
+            !contains(line, " __cudart_"))
+            return true;
+    }
+    return false;
+}
+
 /// All that went to the driver to make a program, kept to build variants of it that answer questions.
 struct Recipe {
     /// One text and its options.
@@ -30,9 +41,12 @@ struct Recipe {
     bool has_variables = false;  // At program scope, as the driver has said, whatever language the options ask for.
     List<std::string> given_binaries;  // What a program with such variables was made from, if not from source.
 
-    /// Asks a driver with Quirks::newest_language_by_default whether it has made variables for `program`. Others count
+    /// Asks a driver that takes variables in any language whether it has made some for `program`. Others count
     /// constants too, so their answer says nothing.
     void ask_for_variables(const ContextState& context, cl_program program) {
+        List<std::string> binaries;
+        if (context.device().quirks.shows_variables_in_ptx) read_binaries(context, program, binaries);
+        for (const std::string& binary : binaries) has_variables = has_variables || ptx_has_variables(binary);
         for (std::size_t i = 0; i < context.devices.size(); ++i) {
             const DeviceState& device = context.device(i);
             has_variables =

@@ -28,7 +28,7 @@ struct StagingLimits {
     std::size_t setup_bytes = 32 * MiB;
     std::size_t smallest_in_loop = 512 * KiB;
     std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
-    std::size_t smallest_piece = 512 * KiB, largest_piece = 1 * MiB;
+    std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
     std::size_t smallest_share = 32 * KiB;  // What a thread copies at a time.
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.

@@ -70,7 +70,9 @@ public:
     /// Ends a rehearsal: forgets its failure, and keeps its buffers for the next, since new ones are slow at first use.
     void reset() noexcept {
         if (queue_) driver().Finish(queue());
-        const auto is_stale = [](const Ref<Spare>& spare) { return ++spare->idle_rounds > 8; };
+        const auto is_stale = [](const Ref<Spare>& spare) {
+            return ++spare->idle_rounds > 8 || spare->parts.size() > 256;
+        };
         buffers_.erase_if(is_stale);
         if (!ok()) buffers_.clear();
         status_ = setup_status_;
@@ -112,7 +114,6 @@ public:
             for (const SpareSubBuffers::Spare& part : spare->parts) {
                 if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
             }
-            if (spare->parts.size() == 256) spare->parts.erase(spare->parts.begin());
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
                                                 parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status_))});
             return spare->parts.back().handle.get();
@@ -208,6 +209,11 @@ public:
 
 private:
     struct Spare final : Counted {
+        // See Quirks::frees_sub_buffers_newest_first.
+        ~Spare() {
+            while (!parts.empty()) parts.pop_back();
+        }
+
         Handle<cl_mem> memory;
         List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;
