@@ -12023,10 +12023,8 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
     ContextState& context = *asked.use.memory->context;
     const Ref<QueueState> queue = queue_for(context, asked.placement);
     const bool blocking = asked.mode != Operation::Mode::tracked;
+    if (queue->device->quirks.misorders_host_memory) await_host_memory(context, {asked.copy.host_use().region, false});
     Stager* const stager = stager_for(asked.copy, *asked.use.memory, *queue, blocking);
-    // A staged transfer touches the host's memory only when its turn has come.
-    if (queue->device->quirks.misorders_host_memory && (stager == nullptr || queue->blocked.load()))
-        await_host_memory(context, {asked.copy.host_use().region, false});
     const auto enqueue = [&](Steps& steps) {
         HostCopy copy = asked.copy;
         if (asked.view != nullptr) {

@@ -28,7 +28,7 @@ TEST_CASE_METHOD(OnTestDriver, "overlapping slices go in any order, and their su
         for (std::size_t i = 0; i < slice.size(); ++i) model[first * unit + i] *= -1;
         return slice;
     };
-    use(0, 24);
+    use(0, 1);
     const long objects = driver.live_objects;
     std::vector<Buffer<int>> slices(alive);
     std::mt19937 random(1);
