@@ -26,6 +26,15 @@ span<char> host_range(std::size_t bytes, bool same = false) {
     return {&host_memory()[std::exchange(next, next + bytes)], bytes};
 }
 
+/// On a CPU, memory that was never written is one shared page of zeros, which is faster to read than any data.
+cl::Buffer written_buffer(std::size_t bytes) {
+    cl::Buffer buffer = plain_buffer(bytes);
+    const cl_int one = 1;
+    ok(clEnqueueFillBuffer(plain_queue(), buffer(), &one, sizeof one, 0, bytes, 0, nullptr, nullptr));
+    ok(clFinish(plain_queue()));
+    return buffer;
+}
+
 /// Checks that `there` and `back`, which move `bytes` bytes of a range, bring back what was sent.
 void require_round_trip(std::size_t bytes, const std::function<void(span<char>)>& there,
                         const std::function<void(span<char>)>& back) {
@@ -43,7 +52,7 @@ void compare_ranges(benchmark::State& state, bool writing, bool same_range, int 
     const auto bytes = static_cast<std::size_t>(state.range(0));
     const std::size_t repeats = pause_ms != 0 ? 1 : std::clamp<std::size_t>(32 * MiB / bytes, 1, 16);
     const Buffer<char> buffer(bench_context(), bytes, 0);
-    const cl::Buffer theirs = plain_buffer(bytes);
+    const cl::Buffer theirs = written_buffer(bytes);
     const auto in_c = [&](span<char> host, cl_bool blocking) {
         cl::Event event;
         cl_event* const wanted = blocking != CL_FALSE ? nullptr : &event();
@@ -154,7 +163,7 @@ void pitched_image_4k(benchmark::State& state, bool writing) { compare_images(st
 void large_block(benchmark::State& state, bool writing) {
     constexpr std::size_t side = 6000, part = 4096, first = (side - part) / 2;
     const Buffer<float> buffer(bench_context(), side * side, 0.0F);
-    const cl::Buffer theirs = plain_buffer(side * side * 4);
+    const cl::Buffer theirs = written_buffer(side * side * 4);
     const std::size_t corner[3] = {}, origin[3] = {first * 4, first, 0}, size[3] = {part * 4, part, 1};
     const auto in_c = [&](auto function, char* host) {
         return function(plain_queue(), theirs(), CL_TRUE, origin, corner, size, side * 4, 0, side * 4, 0, host, 0,
