@@ -1787,7 +1787,7 @@ public:
     ContextOptions& tune_launches(bool enable) noexcept;
     /// For Context::retain() and adopt(): commands that name no queue go to this in-order queue of the application's.
     ContextOptions& default_queue(cl_command_queue native);
-    /// Whether large blocking transfers to a discrete GPU go through pinned memory on a few threads. On by default.
+    /// Whether large transfers to and from a discrete GPU go through pinned memory on a few threads. On by default.
     ContextOptions& staging(bool enable) noexcept;
     /// Makes waits sleep, where a driver would keep a core busy. They end a fraction of a millisecond later.
     ContextOptions& sleeping_waits(bool enable = true) noexcept;
