@@ -6831,40 +6831,6 @@ CLWRAP_IMPL_END
 #include <string_view>
 #include <vector>
 
-// clwrap/impl/base/process.hpp
-
-#ifndef _WIN32
-#include <pthread.h>
-#include <unistd.h>
-#endif
-#ifdef __linux__
-#include <sys/syscall.h>
-#endif
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-/// A number that changes in the child of a `fork`.
-inline long process_id() noexcept {
-#ifdef _WIN32
-    return 0;
-#else
-    return getpid();
-#endif
-}
-
-inline bool on_main_thread() noexcept {
-#if defined(__linux__)
-    return syscall(SYS_gettid) == getpid();
-#elif defined(__APPLE__)
-    return pthread_main_np() != 0;
-#else
-    return false;
-#endif
-}
-
-}  // namespace detail
-CLWRAP_IMPL_END
 // clwrap/impl/runtime/context_code.hpp
 
 // clwrap/impl/runtime/queue_state.hpp
@@ -10987,7 +10953,7 @@ public:
     StagingState& operator=(const StagingState&) = delete;
     ~StagingState() {
         // The child of a fork has none of the threads. Their references are never given up, so it touches nothing.
-        if (owned_ && process_ == process_id()) owned_->stop();
+        if (owned_ && !ContextState::is_in_forked_child()) owned_->stop();
     }
 
     /// The Stager, for a transfer of `bytes` on `device`; null if there is none, or none yet.
@@ -11012,7 +10978,6 @@ public:
     }
 
 private:
-    const long process_ = process_id();
     std::atomic<std::uint64_t> moved_{0};
     std::atomic<bool> tried_{false};
     std::atomic<Stager*> ready_{nullptr};
@@ -11029,6 +10994,10 @@ CLWRAP_IMPL_END
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
+
+inline bool is_same_region(const cl_buffer_region& a, const cl_buffer_region& b) noexcept {
+    return a.origin == b.origin && a.size == b.size;
+}
 
 /// Whether releasing `sub_buffer` now would free it within that call, and not later on a thread of the driver's.
 inline bool is_last_reference(cl_mem sub_buffer) noexcept {
@@ -11047,7 +11016,7 @@ public:
     /// Null if there is none for `region`. The caller holds the buffer's mutex.
     Handle<cl_mem> take(const cl_buffer_region& region) noexcept {
         for (Spare& spare : spares_) {
-            if (spare.region.origin != region.origin || spare.region.size != region.size) continue;
+            if (!is_same_region(spare.region, region)) continue;
             Handle<cl_mem> handle = std::move(spare.handle);
             spares_.erase(&spare);
             return handle;
@@ -11092,7 +11061,7 @@ public:
     /// Null if there is no idle one for `region`.
     Handle<cl_mem> take(const cl_buffer_region& region) {
         for (Entry& entry : entries_) {
-            if (!entry.is_idle || entry.region.origin != region.origin || entry.region.size != region.size) continue;
+            if (!entry.is_idle || !is_same_region(entry.region, region)) continue;
             Handle<cl_mem> handle = retained(entry.handle.get());
             entry.is_idle = false;
             return handle;
@@ -11629,7 +11598,7 @@ inline void remove_margins(Allocation& allocation) {
     allocation.capacity = allocation.bytes = bytes;
     allocation.margin = 0;
     allocation.made_resident = false;
-    allocation.exposed = true;  // What observers have noted of its bytes no longer holds.
+    allocation.expose();  // What observers have noted of its bytes no longer holds.
 }
 
 /// Buffer::native().
@@ -12023,7 +11992,10 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
     ContextState& context = *asked.use.memory->context;
     const Ref<QueueState> queue = queue_for(context, asked.placement);
     const bool blocking = asked.mode != Operation::Mode::tracked;
-    if (queue->device->quirks.misorders_host_memory) await_host_memory(context, {asked.copy.host_use().region, false});
+    const std::size_t bytes = asked.copy.bytes();
+    const HostUse host = bytes == 0 ? HostUse() : asked.copy.host_use();
+    // As a reader of the range, this waits only for the earlier reads from the device that fill it.
+    if (queue->device->quirks.misorders_host_memory) await_host_memory(context, {host.region, false});
     Stager* const stager = stager_for(asked.copy, *asked.use.memory, *queue, blocking);
     const auto enqueue = [&](Steps& steps) {
         HostCopy copy = asked.copy;
@@ -12036,7 +12008,6 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
         if (stager == nullptr || steps.queue().blocked.load()) return plain_steps(steps, copy);
         return blocking ? blocking_staged_steps(steps, copy, *stager) : asynchronous_staged_steps(steps, copy, *stager);
     };
-    const std::size_t bytes = asked.copy.bytes();
     return submit({asked.name,
                    Operation::Kind::transfer,
                    blocking && stager != nullptr ? Operation::Mode::blocking : asked.mode,
@@ -12048,7 +12019,7 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
                    enqueue,
                    bytes == 0,
                    nullptr,
-                   bytes == 0 ? HostUse() : asked.copy.host_use()});
+                   host});
 }
 
 inline Ref<EventState> transfer(const TransferRequest& asked) {
@@ -21005,6 +20976,31 @@ CLWRAP_IMPL_END
 
 // clwrap/impl/context/lifetime.hpp
 
+// clwrap/impl/base/process.hpp
+
+#ifndef _WIN32
+#include <pthread.h>
+#include <unistd.h>
+#endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+inline bool on_main_thread() noexcept {
+#if defined(__linux__)
+    return syscall(SYS_gettid) == getpid();
+#elif defined(__APPLE__)
+    return pthread_main_np() != 0;
+#else
+    return false;
+#endif
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/host_launch.hpp
 
 #include <cstddef>
@@ -21823,7 +21819,7 @@ public:
         Lock lock(mutex_);
         List<Ref<RecordedCommand>> closed;
         if (sole_queue_ && !queue.untracked.load()) closed.push_back(start_tracking());
-        if (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) untracked = untracked_;
+        if (may_overtake_untracked(queue)) untracked = untracked_;
         count_streak(queue);
         command->called = ++clock_;
         List<Conflict> conflicts = sole_queue_ ? List<Conflict>() : find_conflicts(accesses, &queue);
@@ -21840,9 +21836,7 @@ public:
     std::uint64_t join_series(QueueState& queue, const List<DataAccess>& accesses) {
         const Lock lock(mutex_);
         ++clock_;
-        if (sole_queue_ || (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) ||
-            !find_conflicts(accesses, &queue).empty())
-            return 0;
+        if (sole_queue_ || may_overtake_untracked(queue) || !find_conflicts(accesses, &queue).empty()) return 0;
         series_.erase_if([](const Ref<RecordedCommand>& each) { return each->has_returned(); });
         const auto* found =
             series_.find_if([&](const Ref<RecordedCommand>& each) { return each->queue.get() == &queue; });
@@ -21959,6 +21953,11 @@ private:
     static bool is_behind(const QueueState& queue, const RecordedCommand& earlier) {
         return (earlier.queue.get() == &queue && !queue.out_of_order) ||
                earlier.following_queues.contains(queue.number);
+    }
+
+    /// Whether a new command of `queue` could run before the last untracked launches have ended.
+    bool may_overtake_untracked(const QueueState& queue) const {
+        return untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_);
     }
 
     /// `queue` is null for the host. The clock has just ticked for this search.
@@ -22175,8 +22174,7 @@ private:
     void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
         for (std::size_t i = 0; i < accesses_.size(); ++i) {
             if (memories_[i] == nullptr) continue;
-            // Behind a native handle there may be a second object for the same bytes, with flags of its own.
-            const std::uint64_t uses = memories_[i]->exposed.load() ? UINT64_MAX : memories_[i]->uses.load();
+            const std::uint64_t uses = memories_[i]->uses.load();
             const bool written =
                 (uses & MemoryObject::written_untracked) != 0 && memories_[i]->access != Access::read_only;
             const bool read = (uses & (MemoryObject::read_untracked | MemoryObject::written_untracked)) != 0;
@@ -23081,7 +23079,7 @@ public:
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
             for (const SpareSubBuffers::Spare& part : spare->parts) {
-                if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
+                if (is_same_region(part.region, region)) return part.handle.get();
             }
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
                                                 parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status_))});
@@ -23178,12 +23176,8 @@ public:
 
 private:
     struct Spare final : Counted {
-        // See Quirks::frees_sub_buffers_newest_first.
-        ~Spare() {
-            while (!parts.empty()) parts.pop_back();
-        }
-
         Handle<cl_mem> memory;
+        // A List destroys its last element first, as Quirks::frees_sub_buffers_newest_first demands.
         List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
@@ -23441,6 +23435,12 @@ inline void warn(Findings& findings, const KernelLaunch& launch, std::size_t ind
                         join({subject_of(launch, index), " ", join(message)})});
 }
 
+/// Adds a finding that says what the checker cannot do for a launch.
+inline void note_limit(Findings& findings, const KernelLaunch& launch, const char* kind, Pieces message) {
+    warn(findings, launch, npos, kind, message);
+    findings.back().kind = Finding::Kind::limit;
+}
+
 }  // namespace detail
 CLWRAP_IMPL_END
 
@@ -23489,6 +23489,13 @@ struct RecordedLaunch final : Counted {
     List<Ref<Region>> regions;
 };
 
+/// Calls `visit(offset, element)` for each member of a struct, and for each element of those that are arrays.
+inline void visit_members(const List<StructMember>& members, FunctionRef<void(std::size_t, const Element&)> visit) {
+    for (const StructMember& member : members) {
+        for (std::size_t i = 0; i < member.count; ++i) visit(member.offset + i * member.element.size, member.element);
+    }
+}
+
 /// The bytes of `element` that are data. `members` are those of a struct, if they are known.
 inline std::string meaningful_bytes(const Element& element, const List<StructMember>& members) {
     if (element.width != 3 && members.empty()) return {'\1'};
@@ -23498,9 +23505,7 @@ inline std::string meaningful_bytes(const Element& element, const List<StructMem
         if (offset + size <= mask.size()) mask.replace(offset, size, size, '\1');
     };
     if (members.empty()) add(0, element);
-    for (const StructMember& member : members) {
-        for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
-    }
+    visit_members(members, add);
     return mask;
 }
 
@@ -23516,9 +23521,7 @@ inline List<cl_uint> real_numbers(const Element& element, const List<StructMembe
         }
     };
     add(0, element);
-    for (const StructMember& member : members) {
-        for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
-    }
+    visit_members(members, add);
     return numbers;
 }
 
@@ -25515,11 +25518,9 @@ public:
                                      : join({"only ", report.size, " work-items of a group reach a barrier"}),
                     ", but all must reach the same one; look for a return or a condition that depends on an id"});
         } else if (simulated_.kind == Simulated::overrun && report.argument != npos) {
-            const auto element = static_cast<std::int64_t>(element_size(report.argument));
             refuse(report.argument, CL_OUT_OF_RESOURCES, simulated_.places,
-                   {"is local memory of ", recorded_.arguments[report.argument].size / element_size(report.argument),
-                    " elements, but the kernel ", verb, report.offset < 0 ? " before its start" : " past its end",
-                    ", at offset ", (report.offset - (report.offset < 0 ? element - 1 : 0)) / element});
+                   {"is local memory of ", element_count(report.argument), " elements, but the kernel ", verb, " ",
+                    side(report.offset < 0), ", at offset ", element_at(report.argument, report.offset)});
         } else if (simulated_.kind == Simulated::overrun) {
             refuse(npos, CL_OUT_OF_RESOURCES, simulated_.places,
                    {"the kernel ", verb, " outside a ",
@@ -25595,6 +25596,12 @@ private:
         return image != nullptr ? image->pixel : launch_.arguments[index].type.element().size;
     }
 
+    std::size_t element_count(std::size_t index) const noexcept {
+        return recorded_.arguments[index].size / element_size(index);
+    }
+
+    static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
+
     /// Adds an error about parameter `index`, or with npos about the whole launch.
     void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message) {
         save(findings_.push_back(
@@ -25613,7 +25620,8 @@ private:
 
     void save(Finding& finding) { finding.details += locator_.save(finding.message + finding.details); }
 
-    /// The element of argument `index` that holds the byte at `offset` from the start of its region.
+    /// The element of argument `index` that holds the byte at `offset` from the start of its region, or for local
+    /// memory, from its own start.
     std::int64_t element_at(std::size_t index, std::int64_t offset) const noexcept {
         const auto size = static_cast<std::int64_t>(element_size(index));
         offset -= static_cast<std::int64_t>(recorded_.arguments[index].offset);
@@ -25627,8 +25635,8 @@ private:
         const Spot spot{fault.region, fault.is_before ? -distance : static_cast<std::int64_t>(region.bytes) + distance,
                         1};
         refuse(index, CL_OUT_OF_RESOURCES, locator_.writer_of(rehearsal, spot, fault.variation),
-               {"has ", recorded_.arguments[index].size / element_size(index), " elements, but the kernel wrote ",
-                fault.is_before ? "before its start" : "past its end", ", at offset ", element_at(index, spot.offset)});
+               {"has ", element_count(index), " elements, but the kernel wrote ", side(fault.is_before), ", at offset ",
+                element_at(index, spot.offset)});
     }
 
     void report_read(Rehearsal& rehearsal, Examination& examination, const Examination::Fault& fault) {
@@ -25659,9 +25667,8 @@ private:
         const std::string found = places();
         if (is_stray)
             return refuse(index, CL_OUT_OF_RESOURCES, found,
-                          {"has ", recorded_.arguments[index].size / element_size(index),
-                           " elements, but the result depends on a read ",
-                           fault.is_before ? "before its start" : "past its end", element(", at offset ")});
+                          {"has ", element_count(index), " elements, but the result depends on a read ",
+                           side(fault.is_before), element(", at offset ")});
         refuse(index, CL_INVALID_ARG_VALUE, found,
                {"was made with Access::write_only, but the kernel reads it", element(", as at element "),
                 "; check the order of the arguments, or make it with Access::read_write"});
@@ -25731,7 +25738,7 @@ private:
         remark(
             index, "partly written", [] { return std::string(); },
             [&] {
-                return join({"is marked out() and has ", passed.size / element_size(index),
+                return join({"is marked out() and has ", element_count(index),
                              " elements, but the kernel leaves out element ", bytes.first_gap / element_size(index),
                              ", which then has no defined value; launch more work-items, or mark it inout()"});
             });
@@ -26295,10 +26302,9 @@ private:
         if (is_blocked_now) launch.may_wait = false;
         if (obstacle.empty()) obstacle = rehearse(operation, command, filled, findings);
         if (obstacle.empty()) return;
-        warn(
-            findings, launch, npos, "rehearsal",
+        note_limit(
+            findings, launch, "rehearsal",
             {"the launch cannot be rehearsed, because ", obstacle, "; it gets only the checks that need no rehearsal"});
-        findings.back().kind = Finding::Kind::limit;
     }
 
     void start_notes(KernelState& kernel) {
@@ -26413,9 +26419,8 @@ private:
         KernelVariants variants(launch, tools.scratch, tools.assertions);
         if (variants.silent() == nullptr) return "it could not be built without its printf";
         if (notes_of(launch.kernel).has_assertions && !variants.checks_assertions()) {
-            warn(findings, launch, npos, "assertions",
-                 {"its assertions are not checked, because the driver cannot build them"});
-            findings.back().kind = Finding::Kind::limit;
+            note_limit(findings, launch, "assertions",
+                       {"its assertions are not checked, because the driver cannot build them"});
         }
 
         const KernelSize size = size_of_launch(launch, recorded);

@@ -99,3 +99,12 @@ TEST_CASE("a List loses and leaks nothing when a copy fails") {
     CHECK(std::count(list.begin(), list.end(), ListElement(1)) == 3);
     CHECK(ListElement::alive == 5);
 }
+
+TEST_CASE("a List destroys its last element first") {
+    std::vector<int> destroyed;
+    {
+        detail::List<std::shared_ptr<void>> list;
+        for (int i = 0; i < 5; ++i) list.push_back({nullptr, [&destroyed, i](void*) { destroyed.push_back(i); }});
+    }
+    CHECK(destroyed == std::vector<int>{4, 3, 2, 1, 0});
+}

@@ -46,7 +46,7 @@ cl_int get_memory_info(cl_mem memory, cl_mem_info name, std::size_t room, void* 
         case CL_MEM_REFERENCE_COUNT: return answer(static_cast<cl_uint>(memory->references));
         case CL_MEM_CONTEXT: return answer(memory->context);
         case CL_MEM_ASSOCIATED_MEMOBJECT: return answer(memory->parent);
-        case CL_MEM_OFFSET: return answer(memory->parent != nullptr ? memory->bytes - memory->parent->bytes : 0);
+        case CL_MEM_OFFSET: return answer(memory->origin);
         case CL_MEM_HOST_PTR: return answer((memory->flags & CL_MEM_USE_HOST_PTR) != 0 ? memory->bytes : nullptr);
         default: return CL_INVALID_VALUE;
     }

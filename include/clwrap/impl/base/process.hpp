@@ -13,15 +13,6 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A number that changes in the child of a `fork`.
-inline long process_id() noexcept {
-#ifdef _WIN32
-    return 0;
-#else
-    return getpid();
-#endif
-}
-
 inline bool on_main_thread() noexcept {
 #if defined(__linux__)
     return syscall(SYS_gettid) == getpid();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clwrap/impl/base/process.hpp"
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
 #include "clwrap/impl/ordering/submit_in_order.hpp"

@@ -87,7 +87,7 @@ inline void remove_margins(Allocation& allocation) {
     allocation.capacity = allocation.bytes = bytes;
     allocation.margin = 0;
     allocation.made_resident = false;
-    allocation.exposed = true;  // What observers have noted of its bytes no longer holds.
+    allocation.expose();  // What observers have noted of its bytes no longer holds.
 }
 
 /// Buffer::native().

@@ -18,7 +18,7 @@ public:
     StagingState& operator=(const StagingState&) = delete;
     ~StagingState() {
         // The child of a fork has none of the threads. Their references are never given up, so it touches nothing.
-        if (owned_ && process_ == process_id()) owned_->stop();
+        if (owned_ && !ContextState::is_in_forked_child()) owned_->stop();
     }
 
     /// The Stager, for a transfer of `bytes` on `device`; null if there is none, or none yet.
@@ -43,7 +43,6 @@ public:
     }
 
 private:
-    const long process_ = process_id();
     std::atomic<std::uint64_t> moved_{0};
     std::atomic<bool> tried_{false};
     std::atomic<Stager*> ready_{nullptr};

@@ -10,6 +10,10 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+inline bool is_same_region(const cl_buffer_region& a, const cl_buffer_region& b) noexcept {
+    return a.origin == b.origin && a.size == b.size;
+}
+
 /// Whether releasing `sub_buffer` now would free it within that call, and not later on a thread of the driver's.
 inline bool is_last_reference(cl_mem sub_buffer) noexcept {
     return InfoReader(sub_buffer).value<cl_uint>(CL_MEM_REFERENCE_COUNT) <= 1;
@@ -27,7 +31,7 @@ public:
     /// Null if there is none for `region`. The caller holds the buffer's mutex.
     Handle<cl_mem> take(const cl_buffer_region& region) noexcept {
         for (Spare& spare : spares_) {
-            if (spare.region.origin != region.origin || spare.region.size != region.size) continue;
+            if (!is_same_region(spare.region, region)) continue;
             Handle<cl_mem> handle = std::move(spare.handle);
             spares_.erase(&spare);
             return handle;
@@ -72,7 +76,7 @@ public:
     /// Null if there is no idle one for `region`.
     Handle<cl_mem> take(const cl_buffer_region& region) {
         for (Entry& entry : entries_) {
-            if (!entry.is_idle || entry.region.origin != region.origin || entry.region.size != region.size) continue;
+            if (!entry.is_idle || !is_same_region(entry.region, region)) continue;
             Handle<cl_mem> handle = retained(entry.handle.get());
             entry.is_idle = false;
             return handle;

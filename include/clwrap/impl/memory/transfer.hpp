@@ -28,7 +28,10 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
     ContextState& context = *asked.use.memory->context;
     const Ref<QueueState> queue = queue_for(context, asked.placement);
     const bool blocking = asked.mode != Operation::Mode::tracked;
-    if (queue->device->quirks.misorders_host_memory) await_host_memory(context, {asked.copy.host_use().region, false});
+    const std::size_t bytes = asked.copy.bytes();
+    const HostUse host = bytes == 0 ? HostUse() : asked.copy.host_use();
+    // As a reader of the range, this waits only for the earlier reads from the device that fill it.
+    if (queue->device->quirks.misorders_host_memory) await_host_memory(context, {host.region, false});
     Stager* const stager = stager_for(asked.copy, *asked.use.memory, *queue, blocking);
     const auto enqueue = [&](Steps& steps) {
         HostCopy copy = asked.copy;
@@ -41,7 +44,6 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
         if (stager == nullptr || steps.queue().blocked.load()) return plain_steps(steps, copy);
         return blocking ? blocking_staged_steps(steps, copy, *stager) : asynchronous_staged_steps(steps, copy, *stager);
     };
-    const std::size_t bytes = asked.copy.bytes();
     return submit({asked.name,
                    Operation::Kind::transfer,
                    blocking && stager != nullptr ? Operation::Mode::blocking : asked.mode,
@@ -53,7 +55,7 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
                    enqueue,
                    bytes == 0,
                    nullptr,
-                   bytes == 0 ? HostUse() : asked.copy.host_use()});
+                   host});
 }
 
 inline Ref<EventState> transfer(const TransferRequest& asked) {

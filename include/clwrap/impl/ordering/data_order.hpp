@@ -42,7 +42,7 @@ public:
         Lock lock(mutex_);
         List<Ref<RecordedCommand>> closed;
         if (sole_queue_ && !queue.untracked.load()) closed.push_back(start_tracking());
-        if (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) untracked = untracked_;
+        if (may_overtake_untracked(queue)) untracked = untracked_;
         count_streak(queue);
         command->called = ++clock_;
         List<Conflict> conflicts = sole_queue_ ? List<Conflict>() : find_conflicts(accesses, &queue);
@@ -59,9 +59,7 @@ public:
     std::uint64_t join_series(QueueState& queue, const List<DataAccess>& accesses) {
         const Lock lock(mutex_);
         ++clock_;
-        if (sole_queue_ || (untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_)) ||
-            !find_conflicts(accesses, &queue).empty())
-            return 0;
+        if (sole_queue_ || may_overtake_untracked(queue) || !find_conflicts(accesses, &queue).empty()) return 0;
         series_.erase_if([](const Ref<RecordedCommand>& each) { return each->has_returned(); });
         const auto* found =
             series_.find_if([&](const Ref<RecordedCommand>& each) { return each->queue.get() == &queue; });
@@ -178,6 +176,11 @@ private:
     static bool is_behind(const QueueState& queue, const RecordedCommand& earlier) {
         return (earlier.queue.get() == &queue && !queue.out_of_order) ||
                earlier.following_queues.contains(queue.number);
+    }
+
+    /// Whether a new command of `queue` could run before the last untracked launches have ended.
+    bool may_overtake_untracked(const QueueState& queue) const {
+        return untracked_ && !untracked_->has_ended() && !is_behind(queue, *untracked_);
     }
 
     /// `queue` is null for the host. The clock has just ticked for this search.

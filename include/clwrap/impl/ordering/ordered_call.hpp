@@ -92,8 +92,7 @@ private:
     void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
         for (std::size_t i = 0; i < accesses_.size(); ++i) {
             if (memories_[i] == nullptr) continue;
-            // Behind a native handle there may be a second object for the same bytes, with flags of its own.
-            const std::uint64_t uses = memories_[i]->exposed.load() ? UINT64_MAX : memories_[i]->uses.load();
+            const std::uint64_t uses = memories_[i]->uses.load();
             const bool written =
                 (uses & MemoryObject::written_untracked) != 0 && memories_[i]->access != Access::read_only;
             const bool read = (uses & (MemoryObject::read_untracked | MemoryObject::written_untracked)) != 0;

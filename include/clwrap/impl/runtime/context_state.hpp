@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "clwrap/impl/base/failure.hpp"
-#include "clwrap/impl/base/process.hpp"
 #include "clwrap/impl/base/process_state.hpp"
 #include "clwrap/impl/runtime/context_code.hpp"
 #include "clwrap/impl/runtime/launch_history.hpp"

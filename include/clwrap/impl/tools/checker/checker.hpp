@@ -222,10 +222,9 @@ private:
         if (is_blocked_now) launch.may_wait = false;
         if (obstacle.empty()) obstacle = rehearse(operation, command, filled, findings);
         if (obstacle.empty()) return;
-        warn(
-            findings, launch, npos, "rehearsal",
+        note_limit(
+            findings, launch, "rehearsal",
             {"the launch cannot be rehearsed, because ", obstacle, "; it gets only the checks that need no rehearsal"});
-        findings.back().kind = Finding::Kind::limit;
     }
 
     void start_notes(KernelState& kernel) {
@@ -340,9 +339,8 @@ private:
         KernelVariants variants(launch, tools.scratch, tools.assertions);
         if (variants.silent() == nullptr) return "it could not be built without its printf";
         if (notes_of(launch.kernel).has_assertions && !variants.checks_assertions()) {
-            warn(findings, launch, npos, "assertions",
-                 {"its assertions are not checked, because the driver cannot build them"});
-            findings.back().kind = Finding::Kind::limit;
+            note_limit(findings, launch, "assertions",
+                       {"its assertions are not checked, because the driver cannot build them"});
         }
 
         const KernelSize size = size_of_launch(launch, recorded);

@@ -52,11 +52,9 @@ public:
                                      : join({"only ", report.size, " work-items of a group reach a barrier"}),
                     ", but all must reach the same one; look for a return or a condition that depends on an id"});
         } else if (simulated_.kind == Simulated::overrun && report.argument != npos) {
-            const auto element = static_cast<std::int64_t>(element_size(report.argument));
             refuse(report.argument, CL_OUT_OF_RESOURCES, simulated_.places,
-                   {"is local memory of ", recorded_.arguments[report.argument].size / element_size(report.argument),
-                    " elements, but the kernel ", verb, report.offset < 0 ? " before its start" : " past its end",
-                    ", at offset ", (report.offset - (report.offset < 0 ? element - 1 : 0)) / element});
+                   {"is local memory of ", element_count(report.argument), " elements, but the kernel ", verb, " ",
+                    side(report.offset < 0), ", at offset ", element_at(report.argument, report.offset)});
         } else if (simulated_.kind == Simulated::overrun) {
             refuse(npos, CL_OUT_OF_RESOURCES, simulated_.places,
                    {"the kernel ", verb, " outside a ",
@@ -132,6 +130,12 @@ private:
         return image != nullptr ? image->pixel : launch_.arguments[index].type.element().size;
     }
 
+    std::size_t element_count(std::size_t index) const noexcept {
+        return recorded_.arguments[index].size / element_size(index);
+    }
+
+    static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
+
     /// Adds an error about parameter `index`, or with npos about the whole launch.
     void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message) {
         save(findings_.push_back(
@@ -150,7 +154,8 @@ private:
 
     void save(Finding& finding) { finding.details += locator_.save(finding.message + finding.details); }
 
-    /// The element of argument `index` that holds the byte at `offset` from the start of its region.
+    /// The element of argument `index` that holds the byte at `offset` from the start of its region, or for local
+    /// memory, from its own start.
     std::int64_t element_at(std::size_t index, std::int64_t offset) const noexcept {
         const auto size = static_cast<std::int64_t>(element_size(index));
         offset -= static_cast<std::int64_t>(recorded_.arguments[index].offset);
@@ -164,8 +169,8 @@ private:
         const Spot spot{fault.region, fault.is_before ? -distance : static_cast<std::int64_t>(region.bytes) + distance,
                         1};
         refuse(index, CL_OUT_OF_RESOURCES, locator_.writer_of(rehearsal, spot, fault.variation),
-               {"has ", recorded_.arguments[index].size / element_size(index), " elements, but the kernel wrote ",
-                fault.is_before ? "before its start" : "past its end", ", at offset ", element_at(index, spot.offset)});
+               {"has ", element_count(index), " elements, but the kernel wrote ", side(fault.is_before), ", at offset ",
+                element_at(index, spot.offset)});
     }
 
     void report_read(Rehearsal& rehearsal, Examination& examination, const Examination::Fault& fault) {
@@ -196,9 +201,8 @@ private:
         const std::string found = places();
         if (is_stray)
             return refuse(index, CL_OUT_OF_RESOURCES, found,
-                          {"has ", recorded_.arguments[index].size / element_size(index),
-                           " elements, but the result depends on a read ",
-                           fault.is_before ? "before its start" : "past its end", element(", at offset ")});
+                          {"has ", element_count(index), " elements, but the result depends on a read ",
+                           side(fault.is_before), element(", at offset ")});
         refuse(index, CL_INVALID_ARG_VALUE, found,
                {"was made with Access::write_only, but the kernel reads it", element(", as at element "),
                 "; check the order of the arguments, or make it with Access::read_write"});
@@ -268,7 +272,7 @@ private:
         remark(
             index, "partly written", [] { return std::string(); },
             [&] {
-                return join({"is marked out() and has ", passed.size / element_size(index),
+                return join({"is marked out() and has ", element_count(index),
                              " elements, but the kernel leaves out element ", bytes.first_gap / element_size(index),
                              ", which then has no defined value; launch more work-items, or mark it inout()"});
             });

@@ -86,5 +86,11 @@ inline void warn(Findings& findings, const KernelLaunch& launch, std::size_t ind
                         join({subject_of(launch, index), " ", join(message)})});
 }
 
+/// Adds a finding that says what the checker cannot do for a launch.
+inline void note_limit(Findings& findings, const KernelLaunch& launch, const char* kind, Pieces message) {
+    warn(findings, launch, npos, kind, message);
+    findings.back().kind = Finding::Kind::limit;
+}
+
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -55,6 +55,13 @@ struct RecordedLaunch final : Counted {
     List<Ref<Region>> regions;
 };
 
+/// Calls `visit(offset, element)` for each member of a struct, and for each element of those that are arrays.
+inline void visit_members(const List<StructMember>& members, FunctionRef<void(std::size_t, const Element&)> visit) {
+    for (const StructMember& member : members) {
+        for (std::size_t i = 0; i < member.count; ++i) visit(member.offset + i * member.element.size, member.element);
+    }
+}
+
 /// The bytes of `element` that are data. `members` are those of a struct, if they are known.
 inline std::string meaningful_bytes(const Element& element, const List<StructMember>& members) {
     if (element.width != 3 && members.empty()) return {'\1'};
@@ -64,9 +71,7 @@ inline std::string meaningful_bytes(const Element& element, const List<StructMem
         if (offset + size <= mask.size()) mask.replace(offset, size, size, '\1');
     };
     if (members.empty()) add(0, element);
-    for (const StructMember& member : members) {
-        for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
-    }
+    visit_members(members, add);
     return mask;
 }
 
@@ -82,9 +87,7 @@ inline List<cl_uint> real_numbers(const Element& element, const List<StructMembe
         }
     };
     add(0, element);
-    for (const StructMember& member : members) {
-        for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
-    }
+    visit_members(members, add);
     return numbers;
 }
 

@@ -112,7 +112,7 @@ public:
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
             for (const SpareSubBuffers::Spare& part : spare->parts) {
-                if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
+                if (is_same_region(part.region, region)) return part.handle.get();
             }
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
                                                 parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status_))});
@@ -209,12 +209,8 @@ public:
 
 private:
     struct Spare final : Counted {
-        // See Quirks::frees_sub_buffers_newest_first.
-        ~Spare() {
-            while (!parts.empty()) parts.pop_back();
-        }
-
         Handle<cl_mem> memory;
+        // A List destroys its last element first, as Quirks::frees_sub_buffers_newest_first demands.
         List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
