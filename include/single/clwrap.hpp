@@ -5656,9 +5656,9 @@ struct Quirks {
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
     /// It crashes on freeing a sub-buffer while a newer one that overlaps it exists.
-    bool frees_sub_buffers_newest_first = false;
-    /// A transfer's side in the host's memory keeps no order: a write can take that memory's bytes before an earlier
-    /// read has put them there, also on one in-order queue.
+    bool crashes_freeing_older_sub_buffer = false;
+    /// A write can take its bytes from the host before an earlier read has put them there, whatever it waits for, and
+    /// also on one in-order queue.
     bool misorders_host_memory = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
@@ -5737,7 +5737,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
-    quirks.frees_sub_buffers_newest_first = nvidia;
+    quirks.crashes_freeing_older_sub_buffer = nvidia;
     quirks.misorders_host_memory = nvidia;
     quirks.sub_buffers_need_resident_parent = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
@@ -7361,7 +7361,7 @@ struct Completion final : Counted {
     void run(cl_int status) noexcept {
         if (done.exchange(true)) return;
         if (state->borrowed_buffers.load() != 0 || state->quirks.locks_event_during_callback) {
-            // Such a driver has no threads, so a wait runs the commands itself.
+            // A driver whose flush runs the commands has no thread that a wait in the callback could hold up.
             if (state->quirks.flush_runs_commands) return call(status);
             if (ignore_exceptions([&] { start_thread_(this, status); })) return;
         }
@@ -7546,11 +7546,14 @@ public:
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
         if (!quirks.may_run_failing_command) return;
-        // The list must not run empty while the driver handles a failure. An event that UserEvents ends afterwards sees
-        // to that. But such a driver reports no failure by callback, so UserEvents must be the one that ends the rest.
+        // The driver runs a failing command if its wait list becomes empty before it has been failed. An event of
+        // clwrap's own prevents that, since UserEvents ends it only after the driver has passed the failure on. It
+        // cannot be used once other code may end a user event: this driver calls no callback on failure, to tell
+        // UserEvents.
         if (blocker_ && !blocker_->polled) waits.push_back(own_event());
-        // For user events whose handle is taken, now or later: a marker that waits for one alone fails with it, and of
-        // two failing events one is always still there. Only the nearest get a marker, to keep lists short.
+        // The user may take a handle at any time, so markers guard the list too. One that waits for a user event alone
+        // fails with it, and while the driver handles one of the two, the other is still on the list. Only the nearest
+        // user events get a marker, to keep lists short.
         constexpr std::size_t nearest = 8;
         for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
             if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());
@@ -7751,7 +7754,8 @@ public:
         polled_.push_back(blocker);
         for (const Ref<Blocker>& each : walk(blocker, &Blocker::dependents)) {
             each->polled = true;
-            // There it only guards against a failure, and nothing would end it in time.
+            // Under this quirk no callback tells of the user event's end, so the command must stop waiting for the
+            // event that this class ends. It still waits for the user event itself; see SafeWaits::add_extra_waits().
             if (quirks_.may_run_failing_command) end_own_event(*each, CL_COMPLETE);
         }
         if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;
@@ -8408,7 +8412,8 @@ CLWRAP_API void Event::wait() const {
 
 CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
     state().flush();
-    // Such a driver cannot be flushed while a user event holds up any command of the queue. Then wait() runs this one.
+    // A driver whose flush runs the commands is not flushed while a user event holds up any command of the queue. This
+    // command would then never end by itself, so wait() has to run it.
     const bool needs_wait = state().queue && state().queue->device->quirks.flush_runs_commands;
     const auto can_end = [&] { return state().status() <= CL_COMPLETE || (needs_wait && !state().is_blocked()); };
     if (!detail::Deadline(limit).poll(can_end)) return false;
@@ -11054,8 +11059,8 @@ private:
     std::size_t most_ = usual_most;
 };
 
-/// All sub-buffers of one buffer, under Quirks::frees_sub_buffers_newest_first. One whose slice has gone stays, and may
-/// serve another, until no newer one overlaps it. The buffer's mutex guards it.
+/// All sub-buffers of one buffer, under Quirks::crashes_freeing_older_sub_buffer. One whose slice has gone stays, and
+/// may serve another, until no newer one overlaps it. The buffer's mutex guards it.
 class SubBufferOrder {
 public:
     /// Null if there is no idle one for `region`.
@@ -11330,7 +11335,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (context->device().quirks.frees_sub_buffers_newest_first) sub_buffer_order.add(region, made.get());
+        if (context->device().quirks.crashes_freeing_older_sub_buffer) sub_buffer_order.add(region, made.get());
         return made;
     }
 };
@@ -11367,7 +11372,7 @@ struct MemoryView final : Counted {
             views.back()->index_in_views = index_in_views;
             views.pop_back();
         }
-        if (sub_buffer && context->device().quirks.frees_sub_buffers_newest_first) {
+        if (sub_buffer && context->device().quirks.crashes_freeing_older_sub_buffer) {
             const std::lock_guard<std::mutex> lock(allocation->mutex);
             allocation->sub_buffer_order.give_back(sub_buffer);
         }
@@ -11797,7 +11802,7 @@ inline void pass_on_memory(Allocation& allocation) {
         allocation.root = {};
         memory.retired.add(entry);
     } else if (can_be_reused && allocation.pool) {
-        // Who has asked for a pool will ask it again, so the marker is not put off.
+        // A BufferPool is likely to be asked again soon, and can hand this out only once a marker shows it to be free.
         if (!allocation.is_temporary && !last_uses.empty()) memory.dropped.mark(context.queues());
         allocation.pool->give(std::move(allocation.root), allocation.capacity, allocation.access, std::move(last_uses));
     } else if (can_be_reused) {
@@ -13054,9 +13059,10 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     mapping->image = &image;
     mapping->memory = image.handle.get();
     mapping->bytes = block.extent.product() * image.pixel;
-    const bool is_misplaced = image.context->device().quirks.maps_wrong_pixels;
-    const bool maps_buffer = is_misplaced && image.buffer && image.whole().extent.at[1] == 1;
-    const bool maps_whole = is_misplaced && image.geometry.type == ImageType::image1d_array;
+    // Where the driver maps the wrong pixels, the buffer under the image is mapped instead, or all of a 1D array.
+    const bool maps_wrong_pixels = image.context->device().quirks.maps_wrong_pixels;
+    const bool maps_buffer = maps_wrong_pixels && image.buffer && image.whole().extent.at[1] == 1;
+    const bool maps_whole = maps_wrong_pixels && image.geometry.type == ImageType::image1d_array;
     const BlockLayout mapped = maps_whole ? image.whole() : block;
     mapping->use = image.use(mapped, true);
     if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
@@ -23177,7 +23183,7 @@ public:
 private:
     struct Spare final : Counted {
         Handle<cl_mem> memory;
-        // A List destroys its last element first, as Quirks::frees_sub_buffers_newest_first demands.
+        // A List destroys its last element first, as Quirks::crashes_freeing_older_sub_buffer demands.
         List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
@@ -25404,13 +25410,15 @@ private:
         const std::optional<Range> whole = whole_with_groups();
         if (!whole) return {};
         const Triple size = has_groups_ ? whole->local : preferred_local_size(whole->global, 64, scratch_.device);
+        enum class Position { last, first, middle };
         List<Range> groups;
-        for (const std::size_t halves : {2U, 0U, 1U}) {
+        for (const Position position : {Position::last, Position::first, Position::middle}) {
             Range group = *whole;
             group.global = size;
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 const std::size_t last = whole->global.at[axis] - size.at[axis];
-                group.offset.at[axis] += halves == 2 ? last : halves * (last / size.at[axis] / 2) * size.at[axis];
+                if (position == Position::last) group.offset.at[axis] += last;
+                if (position == Position::middle) group.offset.at[axis] += last / size.at[axis] / 2 * size.at[axis];
             }
             if (groups.find_if([&](const Range& other) { return other.offset == group.offset; }) == nullptr)
                 groups.push_back(group);
@@ -25795,7 +25803,7 @@ public:
     ByteSet predecessors(const Operation& operation) {
         const QueueOrder& queue = order_of(*operation.queue);
         const bool waits_for_all =
-            !is_loose(*operation.queue) ||
+            !lets_commands_overtake(*operation.queue) ||
             ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
              operation.waits.empty());
         ByteSet before = waits_for_all ? queue.all : queue.before_barrier;
@@ -25812,7 +25820,8 @@ public:
     List<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
         List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
-            if (!contains(before, *command) && (is_loose(queue) || command->order_key != order_key(queue)))
+            if (!contains(before, *command) &&
+                (lets_commands_overtake(queue) || command->order_key != order_key(queue)))
                 found.push_back(command);
         }
         return found;
@@ -25864,7 +25873,9 @@ private:
     };
 
     static std::uint64_t order_key(const QueueState& queue) noexcept { return queue.manual_order ? queue.number : 0; }
-    static bool is_loose(const QueueState& queue) noexcept { return queue.manual_order && queue.out_of_order; }
+    static bool lets_commands_overtake(const QueueState& queue) noexcept {
+        return queue.manual_order && queue.out_of_order;
+    }
 
     static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
         const auto holds_it = [&](const ByteSet::Run& run) {

@@ -55,9 +55,9 @@ struct Quirks {
     /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
     bool crashes_freeing_sub_buffer = false;
     /// It crashes on freeing a sub-buffer while a newer one that overlaps it exists.
-    bool frees_sub_buffers_newest_first = false;
-    /// A transfer's side in the host's memory keeps no order: a write can take that memory's bytes before an earlier
-    /// read has put them there, also on one in-order queue.
+    bool crashes_freeing_older_sub_buffer = false;
+    /// A write can take its bytes from the host before an earlier read has put them there, whatever it waits for, and
+    /// also on one in-order queue.
     bool misorders_host_memory = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
@@ -136,7 +136,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
     quirks.crashes_freeing_sub_buffer = pocl;
-    quirks.frees_sub_buffers_newest_first = nvidia;
+    quirks.crashes_freeing_older_sub_buffer = nvidia;
     quirks.misorders_host_memory = nvidia;
     quirks.sub_buffers_need_resident_parent = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;

@@ -186,7 +186,7 @@ inline void pass_on_memory(Allocation& allocation) {
         allocation.root = {};
         memory.retired.add(entry);
     } else if (can_be_reused && allocation.pool) {
-        // Who has asked for a pool will ask it again, so the marker is not put off.
+        // A BufferPool is likely to be asked again soon, and can hand this out only once a marker shows it to be free.
         if (!allocation.is_temporary && !last_uses.empty()) memory.dropped.mark(context.queues());
         allocation.pool->give(std::move(allocation.root), allocation.capacity, allocation.access, std::move(last_uses));
     } else if (can_be_reused) {

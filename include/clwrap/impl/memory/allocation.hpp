@@ -74,7 +74,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (context->device().quirks.frees_sub_buffers_newest_first) sub_buffer_order.add(region, made.get());
+        if (context->device().quirks.crashes_freeing_older_sub_buffer) sub_buffer_order.add(region, made.get());
         return made;
     }
 };
@@ -111,7 +111,7 @@ struct MemoryView final : Counted {
             views.back()->index_in_views = index_in_views;
             views.pop_back();
         }
-        if (sub_buffer && context->device().quirks.frees_sub_buffers_newest_first) {
+        if (sub_buffer && context->device().quirks.crashes_freeing_older_sub_buffer) {
             const std::lock_guard<std::mutex> lock(allocation->mutex);
             allocation->sub_buffer_order.give_back(sub_buffer);
         }

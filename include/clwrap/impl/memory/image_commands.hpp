@@ -115,9 +115,10 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     mapping->image = &image;
     mapping->memory = image.handle.get();
     mapping->bytes = block.extent.product() * image.pixel;
-    const bool is_misplaced = image.context->device().quirks.maps_wrong_pixels;
-    const bool maps_buffer = is_misplaced && image.buffer && image.whole().extent.at[1] == 1;
-    const bool maps_whole = is_misplaced && image.geometry.type == ImageType::image1d_array;
+    // Where the driver maps the wrong pixels, the buffer under the image is mapped instead, or all of a 1D array.
+    const bool maps_wrong_pixels = image.context->device().quirks.maps_wrong_pixels;
+    const bool maps_buffer = maps_wrong_pixels && image.buffer && image.whole().extent.at[1] == 1;
+    const bool maps_whole = maps_wrong_pixels && image.geometry.type == ImageType::image1d_array;
     const BlockLayout mapped = maps_whole ? image.whole() : block;
     mapping->use = image.use(mapped, true);
     if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;

@@ -69,8 +69,8 @@ private:
     std::size_t most_ = usual_most;
 };
 
-/// All sub-buffers of one buffer, under Quirks::frees_sub_buffers_newest_first. One whose slice has gone stays, and may
-/// serve another, until no newer one overlaps it. The buffer's mutex guards it.
+/// All sub-buffers of one buffer, under Quirks::crashes_freeing_older_sub_buffer. One whose slice has gone stays, and
+/// may serve another, until no newer one overlaps it. The buffer's mutex guards it.
 class SubBufferOrder {
 public:
     /// Null if there is no idle one for `region`.

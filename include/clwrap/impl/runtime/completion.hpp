@@ -40,7 +40,7 @@ struct Completion final : Counted {
     void run(cl_int status) noexcept {
         if (done.exchange(true)) return;
         if (state->borrowed_buffers.load() != 0 || state->quirks.locks_event_during_callback) {
-            // Such a driver has no threads, so a wait runs the commands itself.
+            // A driver whose flush runs the commands has no thread that a wait in the callback could hold up.
             if (state->quirks.flush_runs_commands) return call(status);
             if (ignore_exceptions([&] { start_thread_(this, status); })) return;
         }

@@ -29,7 +29,8 @@ CLWRAP_API void Event::wait() const {
 
 CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
     state().flush();
-    // Such a driver cannot be flushed while a user event holds up any command of the queue. Then wait() runs this one.
+    // A driver whose flush runs the commands is not flushed while a user event holds up any command of the queue. This
+    // command would then never end by itself, so wait() has to run it.
     const bool needs_wait = state().queue && state().queue->device->quirks.flush_runs_commands;
     const auto can_end = [&] { return state().status() <= CL_COMPLETE || (needs_wait && !state().is_blocked()); };
     if (!detail::Deadline(limit).poll(can_end)) return false;

@@ -58,11 +58,14 @@ public:
         const Quirks& quirks = queue_.device->quirks;
         if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
         if (!quirks.may_run_failing_command) return;
-        // The list must not run empty while the driver handles a failure. An event that UserEvents ends afterwards sees
-        // to that. But such a driver reports no failure by callback, so UserEvents must be the one that ends the rest.
+        // The driver runs a failing command if its wait list becomes empty before it has been failed. An event of
+        // clwrap's own prevents that, since UserEvents ends it only after the driver has passed the failure on. It
+        // cannot be used once other code may end a user event: this driver calls no callback on failure, to tell
+        // UserEvents.
         if (blocker_ && !blocker_->polled) waits.push_back(own_event());
-        // For user events whose handle is taken, now or later: a marker that waits for one alone fails with it, and of
-        // two failing events one is always still there. Only the nearest get a marker, to keep lists short.
+        // The user may take a handle at any time, so markers guard the list too. One that waits for a user event alone
+        // fails with it, and while the driver handles one of the two, the other is still on the list. Only the nearest
+        // user events get a marker, to keep lists short.
         constexpr std::size_t nearest = 8;
         for (const Ref<Blocker>& each : open_user_events(blocker_, nearest)) {
             if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());

@@ -47,7 +47,8 @@ public:
         polled_.push_back(blocker);
         for (const Ref<Blocker>& each : walk(blocker, &Blocker::dependents)) {
             each->polled = true;
-            // There it only guards against a failure, and nothing would end it in time.
+            // Under this quirk no callback tells of the user event's end, so the command must stop waiting for the
+            // event that this class ends. It still waits for the user event itself; see SafeWaits::add_extra_waits().
             if (quirks_.may_run_failing_command) end_own_event(*each, CL_COMPLETE);
         }
         if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;

@@ -130,13 +130,15 @@ private:
         const std::optional<Range> whole = whole_with_groups();
         if (!whole) return {};
         const Triple size = has_groups_ ? whole->local : preferred_local_size(whole->global, 64, scratch_.device);
+        enum class Position { last, first, middle };
         List<Range> groups;
-        for (const std::size_t halves : {2U, 0U, 1U}) {
+        for (const Position position : {Position::last, Position::first, Position::middle}) {
             Range group = *whole;
             group.global = size;
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 const std::size_t last = whole->global.at[axis] - size.at[axis];
-                group.offset.at[axis] += halves == 2 ? last : halves * (last / size.at[axis] / 2) * size.at[axis];
+                if (position == Position::last) group.offset.at[axis] += last;
+                if (position == Position::middle) group.offset.at[axis] += last / size.at[axis] / 2 * size.at[axis];
             }
             if (groups.find_if([&](const Range& other) { return other.offset == group.offset; }) == nullptr)
                 groups.push_back(group);

@@ -39,7 +39,7 @@ public:
     ByteSet predecessors(const Operation& operation) {
         const QueueOrder& queue = order_of(*operation.queue);
         const bool waits_for_all =
-            !is_loose(*operation.queue) ||
+            !lets_commands_overtake(*operation.queue) ||
             ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
              operation.waits.empty());
         ByteSet before = waits_for_all ? queue.all : queue.before_barrier;
@@ -56,7 +56,8 @@ public:
     List<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
         List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
-            if (!contains(before, *command) && (is_loose(queue) || command->order_key != order_key(queue)))
+            if (!contains(before, *command) &&
+                (lets_commands_overtake(queue) || command->order_key != order_key(queue)))
                 found.push_back(command);
         }
         return found;
@@ -108,7 +109,9 @@ private:
     };
 
     static std::uint64_t order_key(const QueueState& queue) noexcept { return queue.manual_order ? queue.number : 0; }
-    static bool is_loose(const QueueState& queue) noexcept { return queue.manual_order && queue.out_of_order; }
+    static bool lets_commands_overtake(const QueueState& queue) noexcept {
+        return queue.manual_order && queue.out_of_order;
+    }
 
     static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
         const auto holds_it = [&](const ByteSet::Run& run) {

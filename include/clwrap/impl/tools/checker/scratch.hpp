@@ -210,7 +210,7 @@ public:
 private:
     struct Spare final : Counted {
         Handle<cl_mem> memory;
-        // A List destroys its last element first, as Quirks::frees_sub_buffers_newest_first demands.
+        // A List destroys its last element first, as Quirks::crashes_freeing_older_sub_buffer demands.
         List<SpareSubBuffers::Spare> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
