@@ -7348,6 +7348,9 @@ struct CallbackState final : Counted {
     /// thread that wait would hold up those very commands.
     std::atomic<std::size_t> borrowed_buffers{0};
     std::atomic<bool> has_refused_wait{false};
+    /// Set before complete() and fail(), and read before each callback. A race detector cannot see that the driver
+    /// orders the two, and would take what the program did before such a call for a race with the callback.
+    std::atomic<bool> has_ended_user_event{false};
 };
 
 /// A user's callback. It runs once: when the driver reports its command, or when a user event before that fails.
@@ -7371,6 +7374,7 @@ struct Completion final : Counted {
     }
 
     void call(cl_int status) noexcept {
+        static_cast<void>(state->has_ended_user_event.load());
         ignore_exceptions([&] { callback(failure != CL_SUCCESS ? failure.load() : status); });
         callback = nullptr;
     }
@@ -9229,6 +9233,7 @@ CLWRAP_API UserEvent::UserEvent(const detail::Ref<detail::EventState>& event, bo
 }
 
 CLWRAP_API void UserEvent::settle(cl_int outcome) const {
+    state().context->callbacks->has_ended_user_event.exchange(true);
     const cl_int code = state().context->user_events->end(state().blocker, outcome);
     if (code == CL_INVALID_OPERATION)
         detail::throw_error(code, {"this user event has already been completed or failed"});

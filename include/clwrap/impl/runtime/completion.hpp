@@ -27,6 +27,9 @@ struct CallbackState final : Counted {
     /// thread that wait would hold up those very commands.
     std::atomic<std::size_t> borrowed_buffers{0};
     std::atomic<bool> has_refused_wait{false};
+    /// Set before complete() and fail(), and read before each callback. A race detector cannot see that the driver
+    /// orders the two, and would take what the program did before such a call for a race with the callback.
+    std::atomic<bool> has_ended_user_event{false};
 };
 
 /// A user's callback. It runs once: when the driver reports its command, or when a user event before that fails.
@@ -50,6 +53,7 @@ struct Completion final : Counted {
     }
 
     void call(cl_int status) noexcept {
+        static_cast<void>(state->has_ended_user_event.load());
         ignore_exceptions([&] { callback(failure != CL_SUCCESS ? failure.load() : status); });
         callback = nullptr;
     }

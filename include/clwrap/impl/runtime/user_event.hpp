@@ -53,6 +53,7 @@ CLWRAP_API UserEvent::UserEvent(const detail::Ref<detail::EventState>& event, bo
 }
 
 CLWRAP_API void UserEvent::settle(cl_int outcome) const {
+    state().context->callbacks->has_ended_user_event.exchange(true);
     const cl_int code = state().context->user_events->end(state().blocker, outcome);
     if (code == CL_INVALID_OPERATION)
         detail::throw_error(code, {"this user event has already been completed or failed"});
