@@ -29,10 +29,12 @@ start_job() {
     logged "$@" &
 }
 
-# Waits for all jobs, and fails if one of them did.
+# Waits for all jobs, and fails if one of them did. It repeats their last lines, for those who see only the end.
 finish_jobs() {
     wait
     [[ -e $failed_jobs ]] || return 0
+    local name
+    while read -r name; do tail -n 10 "$logs/$name.log" | sed "s|^|$name: |"; done <"$failed_jobs"
     echo "FAILED: $(paste -sd ' ' "$failed_jobs")"
     rm "$failed_jobs"
     return 1
