@@ -9586,11 +9586,11 @@ public:
     /// Covers nothing.
     Fence() noexcept = default;
 
-    /// Covers every command of `context` so far.
-    explicit Fence(ContextState& context) {
+    /// Covers every command so far of `context`, or of its queues in the set `queues`.
+    explicit Fence(ContextState& context, std::uint64_t queues = UINT64_MAX) {
         broken_ = context.is_in_forked_child();
         for (const Ref<QueueState>& queue : context.queues()) {
-            if (broken_ || !queue->may_be_busy()) continue;
+            if (broken_ || (queue->bit() & queues) == 0 || !queue->may_be_busy()) continue;
             markers_.push_back(context.user_events->mark(*queue));
             broken_ = !markers_.back();
         }
@@ -9632,6 +9632,14 @@ inline bool wait_unless_stalled(const ContextState& context, const QueueState& q
     const auto has_ended = [&] { return status_of(event->handle.get()) <= CL_COMPLETE; };
     if (may_wait_unseen(context, queue) && !Deadline(std::chrono::seconds(2)).poll(has_ended)) return false;
     return wait_for(event->handle.get(), context.settings.sleeping_waits) == CL_SUCCESS;
+}
+
+/// Whether a user event holds up a command of a queue in the set `queues`.
+inline bool has_blocked_commands(ContextState& context, std::uint64_t queues) {
+    for (const Ref<QueueState>& queue : context.queues()) {
+        if ((queue->bit() & queues) != 0 && context.user_events->blocks(*queue)) return true;
+    }
+    return false;
 }
 
 /// Waits for the commands that no user event holds up, of the queues in the set `queues`. Returns false if it cannot.
@@ -10999,6 +11007,7 @@ CLWRAP_IMPL_END
 // clwrap/impl/memory/sub_buffers.hpp
 
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <utility>
 
@@ -11014,106 +11023,113 @@ inline bool is_last_reference(cl_mem sub_buffer) noexcept {
     return InfoReader(sub_buffer).value<cl_uint>(CL_MEM_REFERENCE_COUNT) <= 1;
 }
 
-/// The sub-buffers of one buffer whose slices have gone, until no command holds them; see
-/// Quirks::crashes_freeing_sub_buffer. Such a driver visits them all for each command on the buffer, so there are few.
-class SpareSubBuffers {
-public:
-    struct Spare {
-        cl_buffer_region region;
-        Handle<cl_mem> handle;
-    };
+/// Whether the driver crashes if a sub-buffer is freed at the wrong time, so that SubBuffers has to choose the time.
+inline bool is_strict_about_sub_buffers(const Quirks& quirks) noexcept {
+    return quirks.crashes_freeing_sub_buffer || quirks.crashes_freeing_older_sub_buffer;
+}
 
-    /// Null if there is none for `region`. The caller holds the buffer's mutex.
+/// The sub-buffers of one buffer, on a driver that is strict about them. One whose slice has gone is idle, and may
+/// serve another slice. It is freed only once no command holds it, since the driver would else choose the thread and
+/// the order. PoCL visits them all for each command on the buffer, so few stay idle.
+class SubBuffers {
+public:
+    /// An idle one for `region`; null if there is none. The caller holds the buffer's mutex.
     Handle<cl_mem> take(const cl_buffer_region& region) noexcept {
-        for (Spare& spare : spares_) {
-            if (!is_same_region(spare.region, region)) continue;
-            Handle<cl_mem> handle = std::move(spare.handle);
-            spares_.erase(&spare);
-            return handle;
-        }
-        return {};
-    }
-
-    /// When there are too many, this frees the older ones, and may wait for the commands on `buffer` to do so.
-    void keep(MemoryObject& buffer, Spare spare) {
-        std::unique_lock<std::mutex> lock(buffer.mutex);
-        spares_.push_back(std::move(spare));
-        if (spares_.size() <= most_) return;
-        free_older();
-        if (spares_.size() > usual_most * 3 / 4) {
-            lock.unlock();
-            wait_for_unblocked_commands(*buffer.context, buffer.uses.load());
-            lock.lock();
-            free_older();
-        }
-        most_ = spares_.size() < usual_most / 2 ? usual_most : 2 * spares_.size();
-    }
-
-    /// For a buffer that is going.
-    List<Spare> take_all() noexcept { return std::move(spares_); }
-
-private:
-    static constexpr std::size_t usual_most = 64;
-
-    void free_older() {
-        const Spare* const newer = spares_.size() > usual_most / 2 ? spares_.end() - usual_most / 2 : spares_.begin();
-        spares_.erase_if([&](const Spare& spare) { return &spare < newer && is_last_reference(spare.handle.get()); });
-    }
-
-    List<Spare> spares_;  // The oldest first.
-    std::size_t most_ = usual_most;
-};
-
-/// All sub-buffers of one buffer, under Quirks::crashes_freeing_older_sub_buffer. One whose slice has gone stays, and
-/// may serve another, until no newer one overlaps it. The buffer's mutex guards it.
-class SubBufferOrder {
-public:
-    /// Null if there is no idle one for `region`.
-    Handle<cl_mem> take(const cl_buffer_region& region) {
+        if (idle_count_ == 0) return {};
         for (Entry& entry : entries_) {
-            if (!entry.is_idle || !is_same_region(entry.region, region)) continue;
-            Handle<cl_mem> handle = retained(entry.handle.get());
-            entry.is_idle = false;
-            return handle;
+            if (!entry.idle || !is_same_region(entry.region, region)) continue;
+            --idle_count_;
+            return std::move(entry.idle);
         }
         return {};
     }
 
-    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, retained(made), false}); }
+    /// Takes note of a new one, which must later be made idle. The caller holds the buffer's mutex.
+    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, made, {}, 0}); }
 
-    /// Empties `handle`, which may be one that add() was told of, and frees all that can go then.
-    void give_back(Handle<cl_mem>& handle) noexcept {
-        const Entry* const found =
-            entries_.find_if([&](const Entry& entry) { return entry.handle.get() == handle.get(); });
-        handle = {};
-        if (found == nullptr) return;
-        const auto index = static_cast<std::size_t>(found - entries_.begin());
-        entries_[index].is_idle = true;
-        if (has_newer_overlap(index)) return;
-        for (std::size_t i = index + 1; i-- > 0;) {
-            if (entries_[i].is_idle && !has_newer_overlap(i)) entries_[i].handle = {};
+    /// Keeps `handle` as an idle one, or releases it if add() was not told of it. The caller holds the buffer's mutex.
+    void make_idle(Handle<cl_mem> handle) noexcept {
+        for (std::size_t i = entries_.size(); handle && i-- > 0;) {
+            if (entries_[i].handle != handle.get()) continue;
+            entries_[i].idle = std::move(handle);
+            entries_[i].idle_since = ++made_idle_;
+            ++idle_count_;
+            return;
         }
-        entries_.erase_if([](const Entry& entry) { return !entry.handle; });
+    }
+
+    /// As make_idle(). When too many are idle, this frees some, and may wait for the commands on `buffer` to do so.
+    void give_back(MemoryObject& buffer, Handle<cl_mem> handle) {
+        std::unique_lock<std::mutex> lock(buffer.mutex);
+        make_idle(std::move(handle));
+        if (idle_count_ <= most_idle_) return;
+
+        const std::uint64_t now = made_idle_;
+        ContextState& context = *buffer.context;
+        const bool newest_first = context.device().quirks.crashes_freeing_older_sub_buffer;
+        // NVIDIA's count of references is not known to include commands, so there only a wait shows that they have
+        // ended.
+        if (!newest_first) free_idle(now, false);
+        if (idle_count_ > usual_most_idle / 2) {
+            lock.unlock();
+            const std::uint64_t queues = buffer.uses.load();
+            const bool is_all = !has_blocked_commands(context, queues);
+            const bool have_ended = wait_for_unblocked_commands(context, queues) && is_all;
+            lock.lock();
+            if (have_ended || !newest_first) free_idle(now, newest_first);
+        }
+        most_idle_ = idle_count_ < usual_most_idle / 2 ? usual_most_idle : 2 * idle_count_;
+    }
+
+    /// For a buffer of the driver's that is going: the idle ones, the oldest first, so that the List frees the newest
+    /// first. It forgets the others.
+    List<Handle<cl_mem>> take_all() {
+        List<Handle<cl_mem>> all;
+        for (Entry& entry : entries_) {
+            if (entry.idle) all.push_back(std::move(entry.idle));
+        }
+        entries_.clear();
+        idle_count_ = 0;
+        return all;
     }
 
 private:
+    static constexpr std::size_t usual_most_idle = 64;
+
     struct Entry {
         cl_buffer_region region;
-        Handle<cl_mem> handle;
-        bool is_idle;
+        cl_mem handle;             // Null once it is freed.
+        Handle<cl_mem> idle;       // The same, while no slice owns it.
+        std::uint64_t idle_since;  // A value of `made_idle_`.
     };
+
+    /// Frees those that were idle at `time` and that nothing else holds.
+    void free_idle(std::uint64_t time, bool newest_first) noexcept {
+        for (std::size_t i = entries_.size(); i-- > 0;) {
+            Entry& entry = entries_[i];
+            if (!entry.idle || entry.idle_since > time || (newest_first && has_newer_overlap(i)) ||
+                !is_last_reference(entry.handle))
+                continue;
+            entry = {};
+            --idle_count_;
+        }
+        entries_.erase_if([](const Entry& entry) { return entry.handle == nullptr; });
+    }
 
     bool has_newer_overlap(std::size_t index) const noexcept {
         const cl_buffer_region& own = entries_[index].region;
         for (std::size_t i = index + 1; i < entries_.size(); ++i) {
             const cl_buffer_region& other = entries_[i].region;
-            if (entries_[i].handle && other.origin < own.origin + own.size && own.origin < other.origin + other.size)
+            if (entries_[i].handle != nullptr && other.origin < own.origin + own.size &&
+                own.origin < other.origin + other.size)
                 return true;
         }
         return false;
     }
 
     List<Entry> entries_;  // The oldest first.
+    std::size_t idle_count_ = 0, most_idle_ = usual_most_idle;
+    std::uint64_t made_idle_ = 0;
 };
 
 }  // namespace detail
@@ -11130,9 +11146,12 @@ struct Retired final : Counted {
     Ref<HostAllocation> allocation;
     OwnedContainer container;
     Handle<cl_sampler> sampler;
-    Handle<cl_mem> sub_buffer;
+    List<Handle<cl_mem>> sub_buffers;
 
-    bool can_go() noexcept { return fence.passed() && (!sub_buffer || is_last_reference(sub_buffer.get())); }
+    bool can_go() noexcept {
+        const auto is_held = [](const Handle<cl_mem>& each) { return !is_last_reference(each.get()); };
+        return fence.passed() && sub_buffers.find_if(is_held) == nullptr;
+    }
 };
 
 /// Keeps what is retired until its fence has passed.
@@ -11307,8 +11326,7 @@ struct Allocation final : Counted, MemoryObject {
 
     // The mutex guards these.
     List<MemoryView*> views;  // Only those that were made while it had margins.
-    SpareSubBuffers spare_sub_buffers;
-    SubBufferOrder sub_buffer_order;
+    SubBuffers sub_buffers;
     bool made_resident = false;
 
     /// See Quirks::sub_buffers_need_resident_parent. The caller holds the mutex.
@@ -11329,8 +11347,7 @@ struct Allocation final : Counted, MemoryObject {
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
-        if (Handle<cl_mem> spare = spare_sub_buffers.take(region)) return spare;
-        if (Handle<cl_mem> idle = sub_buffer_order.take(region)) return idle;
+        if (Handle<cl_mem> idle = sub_buffers.take(region)) return idle;
         if (root_is_sub_buffer) {
             throw_argument_error(CL_INVALID_MEM_OBJECT,
                                  {"this slice can have no handle: it is part of a wrapped sub-buffer, whose parent '",
@@ -11340,7 +11357,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (context->device().quirks.crashes_freeing_older_sub_buffer) sub_buffer_order.add(region, made.get());
+        if (is_strict_about_sub_buffers(context->device().quirks)) sub_buffers.add(region, made.get());
         return made;
     }
 };
@@ -11377,14 +11394,8 @@ struct MemoryView final : Counted {
             views.back()->index_in_views = index_in_views;
             views.pop_back();
         }
-        if (sub_buffer && context->device().quirks.crashes_freeing_older_sub_buffer) {
-            const std::lock_guard<std::mutex> lock(allocation->mutex);
-            allocation->sub_buffer_order.give_back(sub_buffer);
-        }
-        if (sub_buffer && context->device().quirks.crashes_freeing_sub_buffer && !driver_has_ended().load())
-            ignore_exceptions([&] {
-                allocation->spare_sub_buffers.keep(*allocation, {{offset, bytes}, std::move(sub_buffer)});
-            });
+        if (sub_buffer && is_strict_about_sub_buffers(context->device().quirks) && !driver_has_ended().load())
+            ignore_exceptions([&] { allocation->sub_buffers.give_back(*allocation, std::move(sub_buffer)); });
     }
 
     Ref<Allocation> allocation;
@@ -11596,13 +11607,13 @@ inline void remove_margins(Allocation& allocation) {
     if (code == CL_SUCCESS) code = driver().Finish(queue);
     if (code != CL_SUCCESS) return;  // The sub-buffer serves all but those who slice it.
 
-    allocation.spare_sub_buffers.take_all();
     for (MemoryView* view : allocation.views) {
         view->offset -= allocation.margin;
         view->handle = view->bytes == bytes ? plain.get() : nullptr;
-        allocation.sub_buffer_order.give_back(view->sub_buffer);
+        allocation.sub_buffers.make_idle(std::move(view->sub_buffer));
         view->serial = context.next_serial();
     }
+    allocation.sub_buffers.take_all();
     allocation.identity = plain.get();
     allocation.root = std::move(plain);
     allocation.capacity = allocation.bytes = bytes;
@@ -11776,18 +11787,19 @@ inline void free_container_with_buffer(Allocation& allocation) {
                                             new OwnedContainer(std::move(allocation.container)));
 }
 
-/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any. Those are
-/// kept until then, and keep the root: PoCL 7 uses freed memory if a command's end frees a buffer that has sub-buffers.
+/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any. All are then
+/// kept until those end, and keep the root: PoCL 7 uses freed memory if a command's end frees a buffer that has
+/// sub-buffers.
 inline bool release_sub_buffers(Allocation& allocation) {
-    bool all_freed = true;
-    for (SpareSubBuffers::Spare& spare : allocation.spare_sub_buffers.take_all()) {
-        if (is_last_reference(spare.handle.get())) continue;
-        all_freed = false;
-        const Ref<Retired> entry = new Retired(Fence());
-        entry->sub_buffer = std::move(spare.handle);
-        allocation.context->memory->retired.add(entry);
-    }
-    return all_freed;
+    List<Handle<cl_mem>> sub_buffers = allocation.sub_buffers.take_all();
+    if (sub_buffers.empty()) return true;
+    ContextState& context = *allocation.context;
+    const bool needs_fence = context.device().quirks.crashes_freeing_older_sub_buffer;  // See SubBuffers::give_back().
+    const Ref<Retired> entry = new Retired(needs_fence ? Fence(context, allocation.uses.load()) : Fence());
+    entry->sub_buffers = std::move(sub_buffers);
+    if (entry->can_go()) return true;
+    context.memory->retired.add(entry);
+    return false;
 }
 
 /// Hands the memory of an allocation that is going to whoever has it next.
@@ -23089,7 +23101,7 @@ public:
     cl_mem sub_buffer(cl_mem parent, const cl_buffer_region& region) {
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
-            for (const SpareSubBuffers::Spare& part : spare->parts) {
+            for (const Part& part : spare->parts) {
                 if (is_same_region(part.region, region)) return part.handle.get();
             }
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
@@ -23186,10 +23198,14 @@ public:
     }
 
 private:
+    struct Part {
+        cl_buffer_region region;
+        Handle<cl_mem> handle;
+    };
     struct Spare final : Counted {
         Handle<cl_mem> memory;
         // A List destroys its last element first, as Quirks::crashes_freeing_older_sub_buffer demands.
-        List<SpareSubBuffers::Spare> parts;
+        List<Part> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
     };

@@ -17,11 +17,12 @@ TEST_CASE_METHOD(OnTestDriver, "overlapping slices of a buffer that has never be
 
 TEST_CASE_METHOD(OnTestDriver, "overlapping slices go in any order, and their sub-buffers newest first") {
     test_driver::pose_as(test_driver::nvidia);
+    driver.works_only_when_awaited = GENERATE(false, true);  // A pending command keeps its sub-buffer.
     const Context context(GENERATE(ContextOptions(), ContextOptions().guard_zones()));
     const Kernel scale = kernel_from(scale_code, {}, context);
     const std::size_t unit = context.device().slice_alignment() / sizeof(int), alive = GENERATE(1U, 2U, 8U, 200U);
     std::vector<int> model = counting(24 * unit);
-    const Buffer<int> whole(context, model);
+    Buffer<int> whole(context, model);
     const auto use = [&](std::size_t first, std::size_t units) {
         Buffer<int> slice = whole.slice(first * unit, units * unit);
         scale(slice.size(), slice, -1);
@@ -34,9 +35,48 @@ TEST_CASE_METHOD(OnTestDriver, "overlapping slices go in any order, and their su
     std::mt19937 random(1);
     for (int step = 0; step < 600; ++step) slices[random() % alive] = use(random() % 16, 1 + random() % 8);
     slices.clear();
-    CHECK(driver.sub_buffers_freed_early == 0);
-    CHECK(driver.live_objects <= objects);
     CHECK(whole.to_vector() == model);
+    whole = {};
+    CHECK(driver.sub_buffers_freed_early == 0);
+    CHECK(driver.live_objects < objects);
+}
+
+TEST_CASE_METHOD(OnTestDriver, "a sliding window leaves few sub-buffers behind") {
+    test_driver::pose_as(test_driver::nvidia);
+    driver.works_only_when_awaited = true;
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const std::size_t unit = context.device().slice_alignment() / sizeof(int), steps = 2000;
+    const Buffer<int> whole(context, (steps + 1) * unit, 1);
+    const long objects = driver.live_objects;
+    for (std::size_t step = 0; step < steps; ++step) {
+        scale(unit, whole.slice(step * unit, 2 * unit), 2);
+        REQUIRE(driver.live_objects < objects + 200);
+    }
+    CHECK(whole.slice(0, steps * unit).to_vector() == std::vector<int>(steps * unit, 2));
+    CHECK(driver.sub_buffers_freed_early == 0);
+}
+
+TEST_CASE_METHOD(OnTestDriver, "sub-buffers go newest first also where a user event holds their commands up") {
+    test_driver::pose_as(test_driver::nvidia);
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const std::size_t unit = context.device().slice_alignment() / sizeof(int), steps = GENERATE(3U, 200U);
+    const Buffer<int> result(context, steps * unit);
+    // From the second round on the buffer is a temporary, whose memory may serve the next.
+    for (int round = 0; round < 4; ++round) {
+        const UserEvent gate = context.make_user_event();
+        Buffer<int> whole(context, (steps + 1) * unit);
+        whole.fill(round, after(gate));
+        for (std::size_t step = 0; step < steps; ++step) scale(unit, whole.slice(step * unit, 2 * unit), 2);
+        whole.slice(0, steps * unit).copy_to(result);
+        whole = {};
+        const long objects = driver.live_objects;
+        gate.complete();
+        CHECK(result.to_vector() == std::vector<int>(steps * unit, 2 * round));
+        CHECK(driver.live_objects < objects - static_cast<long>(steps));
+    }
+    CHECK(driver.sub_buffers_freed_early == 0);
 }
 
 TEST_CASE_METHOD(OnTestDriver,

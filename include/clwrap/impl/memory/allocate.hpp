@@ -155,18 +155,19 @@ inline void free_container_with_buffer(Allocation& allocation) {
                                             new OwnedContainer(std::move(allocation.container)));
 }
 
-/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any. Those are
-/// kept until then, and keep the root: PoCL 7 uses freed memory if a command's end frees a buffer that has sub-buffers.
+/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any. All are then
+/// kept until those end, and keep the root: PoCL 7 uses freed memory if a command's end frees a buffer that has
+/// sub-buffers.
 inline bool release_sub_buffers(Allocation& allocation) {
-    bool all_freed = true;
-    for (SpareSubBuffers::Spare& spare : allocation.spare_sub_buffers.take_all()) {
-        if (is_last_reference(spare.handle.get())) continue;
-        all_freed = false;
-        const Ref<Retired> entry = new Retired(Fence());
-        entry->sub_buffer = std::move(spare.handle);
-        allocation.context->memory->retired.add(entry);
-    }
-    return all_freed;
+    List<Handle<cl_mem>> sub_buffers = allocation.sub_buffers.take_all();
+    if (sub_buffers.empty()) return true;
+    ContextState& context = *allocation.context;
+    const bool needs_fence = context.device().quirks.crashes_freeing_older_sub_buffer;  // See SubBuffers::give_back().
+    const Ref<Retired> entry = new Retired(needs_fence ? Fence(context, allocation.uses.load()) : Fence());
+    entry->sub_buffers = std::move(sub_buffers);
+    if (entry->can_go()) return true;
+    context.memory->retired.add(entry);
+    return false;
 }
 
 /// Hands the memory of an allocation that is going to whoever has it next.

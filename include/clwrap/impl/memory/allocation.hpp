@@ -41,8 +41,7 @@ struct Allocation final : Counted, MemoryObject {
 
     // The mutex guards these.
     List<MemoryView*> views;  // Only those that were made while it had margins.
-    SpareSubBuffers spare_sub_buffers;
-    SubBufferOrder sub_buffer_order;
+    SubBuffers sub_buffers;
     bool made_resident = false;
 
     /// See Quirks::sub_buffers_need_resident_parent. The caller holds the mutex.
@@ -63,8 +62,7 @@ struct Allocation final : Counted, MemoryObject {
 
     /// A sub-buffer for `region` of the root. The caller holds the mutex.
     Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
-        if (Handle<cl_mem> spare = spare_sub_buffers.take(region)) return spare;
-        if (Handle<cl_mem> idle = sub_buffer_order.take(region)) return idle;
+        if (Handle<cl_mem> idle = sub_buffers.take(region)) return idle;
         if (root_is_sub_buffer) {
             throw_argument_error(CL_INVALID_MEM_OBJECT,
                                  {"this slice can have no handle: it is part of a wrapped sub-buffer, whose parent '",
@@ -74,7 +72,7 @@ struct Allocation final : Counted, MemoryObject {
         cl_int code = CL_SUCCESS;
         Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
         check(code, "making a sub-buffer for a slice");
-        if (context->device().quirks.crashes_freeing_older_sub_buffer) sub_buffer_order.add(region, made.get());
+        if (is_strict_about_sub_buffers(context->device().quirks)) sub_buffers.add(region, made.get());
         return made;
     }
 };
@@ -111,14 +109,8 @@ struct MemoryView final : Counted {
             views.back()->index_in_views = index_in_views;
             views.pop_back();
         }
-        if (sub_buffer && context->device().quirks.crashes_freeing_older_sub_buffer) {
-            const std::lock_guard<std::mutex> lock(allocation->mutex);
-            allocation->sub_buffer_order.give_back(sub_buffer);
-        }
-        if (sub_buffer && context->device().quirks.crashes_freeing_sub_buffer && !driver_has_ended().load())
-            ignore_exceptions([&] {
-                allocation->spare_sub_buffers.keep(*allocation, {{offset, bytes}, std::move(sub_buffer)});
-            });
+        if (sub_buffer && is_strict_about_sub_buffers(context->device().quirks) && !driver_has_ended().load())
+            ignore_exceptions([&] { allocation->sub_buffers.give_back(*allocation, std::move(sub_buffer)); });
     }
 
     Ref<Allocation> allocation;

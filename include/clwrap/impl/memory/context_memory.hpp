@@ -23,9 +23,12 @@ struct Retired final : Counted {
     Ref<HostAllocation> allocation;
     OwnedContainer container;
     Handle<cl_sampler> sampler;
-    Handle<cl_mem> sub_buffer;
+    List<Handle<cl_mem>> sub_buffers;
 
-    bool can_go() noexcept { return fence.passed() && (!sub_buffer || is_last_reference(sub_buffer.get())); }
+    bool can_go() noexcept {
+        const auto is_held = [](const Handle<cl_mem>& each) { return !is_last_reference(each.get()); };
+        return fence.passed() && sub_buffers.find_if(is_held) == nullptr;
+    }
 };
 
 /// Keeps what is retired until its fence has passed.

@@ -75,13 +75,13 @@ inline void remove_margins(Allocation& allocation) {
     if (code == CL_SUCCESS) code = driver().Finish(queue);
     if (code != CL_SUCCESS) return;  // The sub-buffer serves all but those who slice it.
 
-    allocation.spare_sub_buffers.take_all();
     for (MemoryView* view : allocation.views) {
         view->offset -= allocation.margin;
         view->handle = view->bytes == bytes ? plain.get() : nullptr;
-        allocation.sub_buffer_order.give_back(view->sub_buffer);
+        allocation.sub_buffers.make_idle(std::move(view->sub_buffer));
         view->serial = context.next_serial();
     }
+    allocation.sub_buffers.take_all();
     allocation.identity = plain.get();
     allocation.root = std::move(plain);
     allocation.capacity = allocation.bytes = bytes;

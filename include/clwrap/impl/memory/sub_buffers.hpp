@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <utility>
 
@@ -19,106 +20,113 @@ inline bool is_last_reference(cl_mem sub_buffer) noexcept {
     return InfoReader(sub_buffer).value<cl_uint>(CL_MEM_REFERENCE_COUNT) <= 1;
 }
 
-/// The sub-buffers of one buffer whose slices have gone, until no command holds them; see
-/// Quirks::crashes_freeing_sub_buffer. Such a driver visits them all for each command on the buffer, so there are few.
-class SpareSubBuffers {
-public:
-    struct Spare {
-        cl_buffer_region region;
-        Handle<cl_mem> handle;
-    };
+/// Whether the driver crashes if a sub-buffer is freed at the wrong time, so that SubBuffers has to choose the time.
+inline bool is_strict_about_sub_buffers(const Quirks& quirks) noexcept {
+    return quirks.crashes_freeing_sub_buffer || quirks.crashes_freeing_older_sub_buffer;
+}
 
-    /// Null if there is none for `region`. The caller holds the buffer's mutex.
+/// The sub-buffers of one buffer, on a driver that is strict about them. One whose slice has gone is idle, and may
+/// serve another slice. It is freed only once no command holds it, since the driver would else choose the thread and
+/// the order. PoCL visits them all for each command on the buffer, so few stay idle.
+class SubBuffers {
+public:
+    /// An idle one for `region`; null if there is none. The caller holds the buffer's mutex.
     Handle<cl_mem> take(const cl_buffer_region& region) noexcept {
-        for (Spare& spare : spares_) {
-            if (!is_same_region(spare.region, region)) continue;
-            Handle<cl_mem> handle = std::move(spare.handle);
-            spares_.erase(&spare);
-            return handle;
-        }
-        return {};
-    }
-
-    /// When there are too many, this frees the older ones, and may wait for the commands on `buffer` to do so.
-    void keep(MemoryObject& buffer, Spare spare) {
-        std::unique_lock<std::mutex> lock(buffer.mutex);
-        spares_.push_back(std::move(spare));
-        if (spares_.size() <= most_) return;
-        free_older();
-        if (spares_.size() > usual_most * 3 / 4) {
-            lock.unlock();
-            wait_for_unblocked_commands(*buffer.context, buffer.uses.load());
-            lock.lock();
-            free_older();
-        }
-        most_ = spares_.size() < usual_most / 2 ? usual_most : 2 * spares_.size();
-    }
-
-    /// For a buffer that is going.
-    List<Spare> take_all() noexcept { return std::move(spares_); }
-
-private:
-    static constexpr std::size_t usual_most = 64;
-
-    void free_older() {
-        const Spare* const newer = spares_.size() > usual_most / 2 ? spares_.end() - usual_most / 2 : spares_.begin();
-        spares_.erase_if([&](const Spare& spare) { return &spare < newer && is_last_reference(spare.handle.get()); });
-    }
-
-    List<Spare> spares_;  // The oldest first.
-    std::size_t most_ = usual_most;
-};
-
-/// All sub-buffers of one buffer, under Quirks::crashes_freeing_older_sub_buffer. One whose slice has gone stays, and
-/// may serve another, until no newer one overlaps it. The buffer's mutex guards it.
-class SubBufferOrder {
-public:
-    /// Null if there is no idle one for `region`.
-    Handle<cl_mem> take(const cl_buffer_region& region) {
+        if (idle_count_ == 0) return {};
         for (Entry& entry : entries_) {
-            if (!entry.is_idle || !is_same_region(entry.region, region)) continue;
-            Handle<cl_mem> handle = retained(entry.handle.get());
-            entry.is_idle = false;
-            return handle;
+            if (!entry.idle || !is_same_region(entry.region, region)) continue;
+            --idle_count_;
+            return std::move(entry.idle);
         }
         return {};
     }
 
-    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, retained(made), false}); }
+    /// Takes note of a new one, which must later be made idle. The caller holds the buffer's mutex.
+    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, made, {}, 0}); }
 
-    /// Empties `handle`, which may be one that add() was told of, and frees all that can go then.
-    void give_back(Handle<cl_mem>& handle) noexcept {
-        const Entry* const found =
-            entries_.find_if([&](const Entry& entry) { return entry.handle.get() == handle.get(); });
-        handle = {};
-        if (found == nullptr) return;
-        const auto index = static_cast<std::size_t>(found - entries_.begin());
-        entries_[index].is_idle = true;
-        if (has_newer_overlap(index)) return;
-        for (std::size_t i = index + 1; i-- > 0;) {
-            if (entries_[i].is_idle && !has_newer_overlap(i)) entries_[i].handle = {};
+    /// Keeps `handle` as an idle one, or releases it if add() was not told of it. The caller holds the buffer's mutex.
+    void make_idle(Handle<cl_mem> handle) noexcept {
+        for (std::size_t i = entries_.size(); handle && i-- > 0;) {
+            if (entries_[i].handle != handle.get()) continue;
+            entries_[i].idle = std::move(handle);
+            entries_[i].idle_since = ++made_idle_;
+            ++idle_count_;
+            return;
         }
-        entries_.erase_if([](const Entry& entry) { return !entry.handle; });
+    }
+
+    /// As make_idle(). When too many are idle, this frees some, and may wait for the commands on `buffer` to do so.
+    void give_back(MemoryObject& buffer, Handle<cl_mem> handle) {
+        std::unique_lock<std::mutex> lock(buffer.mutex);
+        make_idle(std::move(handle));
+        if (idle_count_ <= most_idle_) return;
+
+        const std::uint64_t now = made_idle_;
+        ContextState& context = *buffer.context;
+        const bool newest_first = context.device().quirks.crashes_freeing_older_sub_buffer;
+        // NVIDIA's count of references is not known to include commands, so there only a wait shows that they have
+        // ended.
+        if (!newest_first) free_idle(now, false);
+        if (idle_count_ > usual_most_idle / 2) {
+            lock.unlock();
+            const std::uint64_t queues = buffer.uses.load();
+            const bool is_all = !has_blocked_commands(context, queues);
+            const bool have_ended = wait_for_unblocked_commands(context, queues) && is_all;
+            lock.lock();
+            if (have_ended || !newest_first) free_idle(now, newest_first);
+        }
+        most_idle_ = idle_count_ < usual_most_idle / 2 ? usual_most_idle : 2 * idle_count_;
+    }
+
+    /// For a buffer of the driver's that is going: the idle ones, the oldest first, so that the List frees the newest
+    /// first. It forgets the others.
+    List<Handle<cl_mem>> take_all() {
+        List<Handle<cl_mem>> all;
+        for (Entry& entry : entries_) {
+            if (entry.idle) all.push_back(std::move(entry.idle));
+        }
+        entries_.clear();
+        idle_count_ = 0;
+        return all;
     }
 
 private:
+    static constexpr std::size_t usual_most_idle = 64;
+
     struct Entry {
         cl_buffer_region region;
-        Handle<cl_mem> handle;
-        bool is_idle;
+        cl_mem handle;             // Null once it is freed.
+        Handle<cl_mem> idle;       // The same, while no slice owns it.
+        std::uint64_t idle_since;  // A value of `made_idle_`.
     };
+
+    /// Frees those that were idle at `time` and that nothing else holds.
+    void free_idle(std::uint64_t time, bool newest_first) noexcept {
+        for (std::size_t i = entries_.size(); i-- > 0;) {
+            Entry& entry = entries_[i];
+            if (!entry.idle || entry.idle_since > time || (newest_first && has_newer_overlap(i)) ||
+                !is_last_reference(entry.handle))
+                continue;
+            entry = {};
+            --idle_count_;
+        }
+        entries_.erase_if([](const Entry& entry) { return entry.handle == nullptr; });
+    }
 
     bool has_newer_overlap(std::size_t index) const noexcept {
         const cl_buffer_region& own = entries_[index].region;
         for (std::size_t i = index + 1; i < entries_.size(); ++i) {
             const cl_buffer_region& other = entries_[i].region;
-            if (entries_[i].handle && other.origin < own.origin + own.size && own.origin < other.origin + other.size)
+            if (entries_[i].handle != nullptr && other.origin < own.origin + own.size &&
+                own.origin < other.origin + other.size)
                 return true;
         }
         return false;
     }
 
     List<Entry> entries_;  // The oldest first.
+    std::size_t idle_count_ = 0, most_idle_ = usual_most_idle;
+    std::uint64_t made_idle_ = 0;
 };
 
 }  // namespace detail

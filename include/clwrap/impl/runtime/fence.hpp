@@ -14,11 +14,11 @@ public:
     /// Covers nothing.
     Fence() noexcept = default;
 
-    /// Covers every command of `context` so far.
-    explicit Fence(ContextState& context) {
+    /// Covers every command so far of `context`, or of its queues in the set `queues`.
+    explicit Fence(ContextState& context, std::uint64_t queues = UINT64_MAX) {
         broken_ = context.is_in_forked_child();
         for (const Ref<QueueState>& queue : context.queues()) {
-            if (broken_ || !queue->may_be_busy()) continue;
+            if (broken_ || (queue->bit() & queues) == 0 || !queue->may_be_busy()) continue;
             markers_.push_back(context.user_events->mark(*queue));
             broken_ = !markers_.back();
         }
@@ -60,6 +60,14 @@ inline bool wait_unless_stalled(const ContextState& context, const QueueState& q
     const auto has_ended = [&] { return status_of(event->handle.get()) <= CL_COMPLETE; };
     if (may_wait_unseen(context, queue) && !Deadline(std::chrono::seconds(2)).poll(has_ended)) return false;
     return wait_for(event->handle.get(), context.settings.sleeping_waits) == CL_SUCCESS;
+}
+
+/// Whether a user event holds up a command of a queue in the set `queues`.
+inline bool has_blocked_commands(ContextState& context, std::uint64_t queues) {
+    for (const Ref<QueueState>& queue : context.queues()) {
+        if ((queue->bit() & queues) != 0 && context.user_events->blocks(*queue)) return true;
+    }
+    return false;
 }
 
 /// Waits for the commands that no user event holds up, of the queues in the set `queues`. Returns false if it cannot.

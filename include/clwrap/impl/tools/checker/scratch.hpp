@@ -111,7 +111,7 @@ public:
     cl_mem sub_buffer(cl_mem parent, const cl_buffer_region& region) {
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
-            for (const SpareSubBuffers::Spare& part : spare->parts) {
+            for (const Part& part : spare->parts) {
                 if (is_same_region(part.region, region)) return part.handle.get();
             }
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
@@ -208,10 +208,14 @@ public:
     }
 
 private:
+    struct Part {
+        cl_buffer_region region;
+        Handle<cl_mem> handle;
+    };
     struct Spare final : Counted {
         Handle<cl_mem> memory;
         // A List destroys its last element first, as Quirks::crashes_freeing_older_sub_buffer demands.
-        List<SpareSubBuffers::Spare> parts;
+        List<Part> parts;
         std::size_t capacity = 0;
         int idle_rounds = 0;  // 0 while it is in use.
     };
