@@ -23340,8 +23340,20 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// How many fillings there are. The first is all zeros.
+/// How many fillings every launch gets. The first is all zeros.
 constexpr std::size_t filling_count = 4;
+
+/// Further fillings, which show a read whose value is only tested for equality. `edge_filling` is for the padding, and
+/// repeats the nearest element of the data.
+constexpr std::size_t one_filling = 4, minus_one_filling = 5, edge_filling = 6;
+
+/// The bits of 1 or -1. An unsigned integer gets 2 for the latter, since all ones would be an index far outside.
+inline std::uint64_t bits_of_one(Scalar scalar, bool is_negative) noexcept {
+    if (scalar > Scalar::f64 || is_signed_integer(scalar)) return is_negative ? ~std::uint64_t{0} : 1;
+    if (is_integer(scalar)) return is_negative ? 2 : 1;
+    const std::uint64_t one = scalar == Scalar::f16 ? 0x3C00 : scalar == Scalar::f32 ? 0x3F800000 : 0x3FF0000000000000;
+    return is_negative ? one | std::uint64_t{1} << (8 * size_of(scalar) - 1) : one;
+}
 
 /// The bits of filling `variant` for one number of a type. `salt` makes it differ from that of another buffer, so that
 /// copying from one padding to another shows.
@@ -23353,6 +23365,7 @@ inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint6
     constexpr std::uint64_t reals[] = {0, ~std::uint64_t{0}, 0x7A7A7A7A7A7A7A7A,
                                        0xFAFAFAFAFAFAFAFA};  // NaN, huge, -huge.
     if (variant == 0) return 0;
+    if (variant >= filling_count) return bits_of_one(scalar, variant == minus_one_filling);
     if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1];
     if (!is_integer(scalar)) return variant == 1 ? reals[1] : reals[variant] ^ salt % 64;
     const std::uint64_t large = (size_of(scalar) == 1 ? 127 : 16383) - salt % 64;
@@ -23872,10 +23885,23 @@ private:
     }
 
     void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
-        const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
-        scratch_.set(kernel, 0,
-                     {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
-                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied), skipped});
+        const auto bytes = [&](std::size_t variant, bool is_before) {
+            return variant == edge_filling ? repeated_edge(is_before)
+                                           : filling(region.element.scalar, variant, salt_, size_);
+        };
+        scratch_.set(
+            kernel, 0,
+            {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
+             bytes(fillings_.before, true), bytes(fillings_.after, false), bytes(fillings_.varied, false), skipped});
+    }
+
+    /// One vector of the first or the last element of the data, or of as much of that as divides a vector.
+    std::string repeated_edge(bool is_first) {
+        const std::size_t sizes = region.element.size | region.bytes | size_, each = sizes & (0 - sizes);
+        std::string bytes(size_, '\0');
+        scratch_.read(input_, is_first ? 0 : region.bytes - each, bytes.data(), each);
+        for (std::size_t i = each; i < size_; ++i) bytes[i] = bytes[i - each];
+        return bytes;
     }
 
     void make_mask(const ByteSet& varied) {
@@ -24135,18 +24161,18 @@ public:
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
     /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
-    Fault find_fault() {
+    /// A thorough one takes about twice as many runs.
+    Fault find_fault(bool is_thorough) {
         Fault mild;
-        unsigned parts = Variation::everything;
         if (const Fault stray = stray_write({})) return stray;
-        for (std::size_t filling = 1; filling < filling_count; ++filling) {
-            const auto order = filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards;
-            const ByteSet differing = rehearsal_.run({filling, parts, npos, order}).without(unsteady_);
-            if (const Fault stray = stray_write({filling, parts})) return stray;
+        for (Variation variation : variations(is_thorough)) {
+            if (mild) variation.parts &= padding;
+            if (variation.parts == 0) continue;
+            const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
+            if (const Fault stray = stray_write({variation.filling, variation.parts, variation.region})) return stray;
             if (differing.empty()) continue;
-            const Fault fault = explain(filling, parts, race_in(differing));
+            const Fault fault = explain(variation.filling, variation.parts, race_in(differing));
             if (fault.kind == Fault::Kind::stray_read) return fault;
-            if (fault) parts = Variation::before | Variation::after;
             if (!mild) mild = fault;
         }
         if (mild || !rehearsal_.has_parts()) return mild;
@@ -24171,6 +24197,26 @@ public:
     }
 
 private:
+    static constexpr unsigned padding = Variation::before | Variation::after;
+
+    List<Variation> variations(bool is_thorough) const {
+        List<Variation> all;
+        for (std::size_t filling = 1; filling < filling_count; ++filling) {
+            all.push_back({filling, Variation::everything, npos,
+                           filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards});
+        }
+        if (!is_thorough) return all;
+        // One part at a time: a comparison that gives 1 does not show in an output that is filled with ones too.
+        for (const std::size_t filling : {one_filling, minus_one_filling}) {
+            all.push_back({filling, padding});
+            for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
+                if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
+            }
+        }
+        all.push_back({edge_filling, padding});
+        return all;
+    }
+
     Fault stray_write(const Variation& variation) const {
         for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
             const WorkingCopy& copy = *rehearsal_.copies[i];
@@ -24281,8 +24327,13 @@ public:
 
     /// One whose result at `spot` depends on the fillings that `variation` puts in `suspects`.
     std::optional<Range> reader_of(const Rehearsal::Cleared& suspects, const Spot& spot, const Variation& variation) {
+        // The spot may be among the suspects, and then differs even where no work-item touches it.
+        const std::string filled = rehearsal_.sample(spot, variation, {});
+        const std::string cleared = rehearsal_.sample(spot, variation, {}, suspects);
         return narrow([&] {
-            return rehearsal_.sample(spot, variation, parts_) != rehearsal_.sample(spot, variation, parts_, suspects);
+            const std::string with = rehearsal_.sample(spot, variation, parts_);
+            const std::string without = rehearsal_.sample(spot, variation, parts_, suspects);
+            return with != without && (with != filled || without != cleared);
         });
     }
 
@@ -24687,6 +24738,7 @@ public:
     List<Range> groups;    // All of one size.
     List<Window> windows;  // For each region.
     bool finds_races = false, finds_unwritten = false;
+    bool finds_unset_variables = false;  // `finds_unwritten` covers private memory too, with some false alarms.
 
     /// Why the launch cannot be written down; empty if it can.
     std::string obstacle() const {
@@ -24740,13 +24792,14 @@ public:
         return place;
     }
 
-    /// For oclgrind-kernel. Without optimisation every access stays, and keeps its line. The automatic variables get
-    /// values, so that only local memory can be unwritten.
+    /// For oclgrind-kernel. Without optimisation every access stays, and keeps its line. As a rule the automatic
+    /// variables get values, so that only local memory can be unwritten.
     List<std::string> options() const {
         const std::string flags = without_flags(kernel_.program->recipe.units[0].flags, "-Werror -g");
         List<std::string> words{
             "--build-options",
-            join({flags, " -w -cl-opt-disable", finds_unwritten ? " -ftrivial-auto-var-init=pattern" : ""}),
+            join({flags, " -w -cl-opt-disable",
+                  finds_unwritten && !finds_unset_variables ? " -ftrivial-auto-var-init=pattern" : ""}),
             "--num-threads",
             "1",
             "--max-errors",
@@ -25062,6 +25115,27 @@ public:
         return places;
     }
 
+    /// Where `group` stores a value that nothing has set in `region`, or lets one decide a branch or an address; empty
+    /// if nowhere. Oclgrind also says so of some correct kernels, so this can only explain a fault that is known.
+    std::string find_unset_variable(const Range& group, std::size_t region) {
+        if (launch_.regions[region]->meaningful.size() > 1) return {};  // Padding is never set.
+        simulation.groups.assign(1, group);
+        simulation.finds_races = false;
+        simulation.finds_unwritten = simulation.finds_unset_variables = true;
+        std::string places;
+        search(true, [&](const Simulation::Outcome& outcome) {
+            for (const OclgrindReport& report : outcome.reports) {
+                if (report.kind == Kind::read && report.space == Space::global_memory) break;
+                if (report.kind == Kind::unwritten && places.empty() &&
+                    (report.region == region || report.region == npos))
+                    places = places_of(report);
+            }
+            return !places.empty() || !simulation.finds_unwritten;
+        });
+        simulation.finds_unset_variables = !places.empty();
+        return places;
+    }
+
     /// Gives the simulation all the data, unless it then could not look for the races that it is meant to.
     void widen_windows() {
         if (simulation.finds_races && !simulation.windows.empty() && total_bytes() > most_for_races) return;
@@ -25373,12 +25447,25 @@ public:
         return describe(guilty, read, false);
     }
 
-    /// For a result at `spot` that varies: both sides of a race near its writer, or else that one.
-    std::string race_at(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
+    /// Why a result varies, as far as the simulator can tell.
+    enum class Cause { unknown, race, unset_variable };
+
+    /// For a result at `spot` that varies: both sides of a race near its writer, the use of a variable that has no
+    /// value, or else that writer.
+    std::string cause_at(Rehearsal& rehearsal, const Spot& spot, const Variation& variation, Cause& cause) {
         std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
         const std::optional<Range> guilty = narrowing ? narrowing->writer_of(spot, variation) : std::nullopt;
-        const std::string both = guilty ? simulator().find_race(neighbours_of(*guilty), spot.region) : "";
-        return both.empty() ? describe(guilty, spot, true) : both;
+        // Alone, the writer may store the value that was there. Most races then show in any group.
+        const List<Range> typical = guilty ? List<Range>() : typical_groups();
+        std::string places = guilty ? simulator().find_race(neighbours_of(*guilty), spot.region) : "";
+        for (std::size_t i = 0; i < typical.size() && places.empty(); ++i)
+            places = simulator().find_race({typical[i]}, spot.region);
+        cause = Cause::race;
+        if (!places.empty()) return places;
+        if (guilty || !typical.empty())
+            places = simulator().find_unset_variable(guilty ? *guilty : typical.front(), spot.region);
+        cause = places.empty() ? Cause::unknown : Cause::unset_variable;
+        return places.empty() ? describe(guilty, spot, true) : places;
     }
 
     /// Has save() keep the work-item with these ids, or its group.
@@ -25564,8 +25651,8 @@ public:
     }
 
     /// `assertions` is null if the kernel has none. Returns why the launch could not be rehearsed, if the user is to be
-    /// told.
-    std::string rehearse(const AssertionRecord* assertions) {
+    /// told. See Examination::find_fault() for `is_thorough`.
+    std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
         if (assertions != nullptr) assertions->clear(scratch_);
         Rehearsal rehearsal(scratch_, recorded_);
         // Later runs have false values in the padding, which may break an assertion or make a NaN.
@@ -25573,7 +25660,8 @@ public:
             assertions != nullptr ? assertions->read(scratch_) : AssertionRecord::Failed();
         const Spot nan = kernel_.context->settings.check_nan ? rehearsal.first_nan() : Spot();
         Examination examination(rehearsal);
-        const Examination::Fault fault = failed.line.empty() ? examination.find_fault() : Examination::Fault();
+        const Examination::Fault fault =
+            failed.line.empty() ? examination.find_fault(is_thorough) : Examination::Fault();
         for (const Ref<WorkingCopy>& copy : rehearsal.copies) written.push_back(copy->written());
         if (rehearsal.status() != CL_SUCCESS) return explain_failure(rehearsal);
         has_run = true;
@@ -25590,7 +25678,8 @@ public:
             report_read(rehearsal, examination, fault);
         report_race(rehearsal, fault);
         for (std::size_t i = 0; i < recorded_.arguments.size() && !has_error(findings_); ++i) {
-            if (recorded_.arguments[i].region != npos) check_writes(rehearsal, i);
+            const std::size_t region = recorded_.arguments[i].region;
+            if (region != npos) check_writes(rehearsal, i, fault.kind == Kind::reads_varied && fault.region == region);
         }
         if (nan.size != 0 && !has_error(findings_) && !rehearsal.had_nan()) {
             const std::size_t index = recorded_.regions[nan.region]->first_argument;
@@ -25631,10 +25720,20 @@ private:
 
     static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
 
+    /// As subject_of(). Of arguments that share memory, a rehearsal cannot tell through which the kernel went.
+    std::string subject(std::size_t index) const {
+        std::string others;
+        for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
+            const std::size_t region = recorded_.arguments[i].region;
+            if (i != index && region != npos && region == recorded_.arguments[index].region)
+                append_item(others, " and ", {kernel_.argument_name(i)});
+        }
+        return join({subject_of(launch_, index), others.empty() ? "" : join({" (sharing memory with ", others, ")"})});
+    }
+
     /// Adds an error about parameter `index`, or with npos about the whole launch.
     void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message) {
-        save(findings_.push_back(
-            {Finding::Kind::error, {}, join({subject_of(launch_, index), " ", join(message)}), places, code}));
+        save(findings_.push_back({Finding::Kind::error, {}, join({subject(index), " ", join(message)}), places, code}));
     }
 
     /// Adds a warning, unless it has been told. Only then is `places` called.
@@ -25643,8 +25742,7 @@ private:
         const std::string key = key_of(kernel_, index, kind);
         if (!is_new_(key)) return;
         const std::string found = places();
-        save(findings_.push_back(
-            {Finding::Kind::warning, key, join({subject_of(launch_, index), " ", message()}), found}));
+        save(findings_.push_back({Finding::Kind::warning, key, join({subject(index), " ", message()}), found}));
     }
 
     void save(Finding& finding) { finding.details += locator_.save(finding.message + finding.details); }
@@ -25713,7 +25811,7 @@ private:
         if (simulated_.kind != Simulated::none && is_new_(local_key)) {
             findings_.push_back(
                 {Finding::Kind::warning, local_key,
-                 join({subject_of(launch_, index), varies ? " gets other results from the same input, because " : " ",
+                 join({subject(index), varies ? " gets other results from the same input, because " : " ",
                        simulated_.kind == Simulated::race
                            ? "work-items race for local memory; a barrier is missing between these accesses"
                            : "local memory that nothing has written reaches a result or decides a branch; give all "
@@ -25724,12 +25822,18 @@ private:
         if (!varies || !is_new_(local_key)) return;
         const std::size_t size = element_size(index);
         const Spot spot{fault.region, static_cast<std::int64_t>(fault.byte / size * size), size};
+        Locator::Cause cause = Locator::Cause::unknown;
         remark(
-            index, "race", [&] { return locator_.race_at(rehearsal, spot, visible_writes(rehearsal, fault.region)); },
+            index, "race",
+            [&] { return locator_.cause_at(rehearsal, spot, visible_writes(rehearsal, fault.region), cause); },
             [&] {
                 return join({"gets other results from the same input, as at element ", fault.byte / size,
-                             ", so work-items race; look for a missing barrier, a sum without atomics, or a read of "
-                             "what another work-item writes"});
+                             cause == Locator::Cause::unset_variable
+                                 ? ", because it depends on a variable that has no value yet; give each variable and "
+                                   "array a first value"
+                                 : ", so work-items race; look for a missing barrier, a sum without atomics, or a read "
+                                   "of what another work-item writes",
+                             cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
             });
     }
 
@@ -25738,7 +25842,9 @@ private:
         return {rehearsal.copies[region]->has_varied() ? 2U : 0U, Variation::varied, region};
     }
 
-    void check_writes(Rehearsal& rehearsal, std::size_t index) {
+    /// `is_read` says that the results depend on the argument's unwritten bytes. What looks left out may then have been
+    /// read and written back.
+    void check_writes(Rehearsal& rehearsal, std::size_t index, bool is_read) {
         const RecordedLaunch::Passed& passed = recorded_.arguments[index];
         const WorkingCopy::Written& bytes = written[passed.region];
         const ArgumentKind kind = launch_.given[index].type.kind();
@@ -25763,7 +25869,7 @@ private:
                                             : "pass it without in()"});
         }
         // With atomics, a kernel may be appending to a list that need not fill up.
-        if (kind != ArgumentKind::out || bytes.first_gap == npos || kernel_.facts.uses_atomics) return;
+        if (kind != ArgumentKind::out || bytes.first_gap == npos || is_read || kernel_.facts.uses_atomics) return;
         remark(
             index, "partly written", [] { return std::string(); },
             [&] {
@@ -26251,9 +26357,15 @@ private:
 
     static std::string crash_text(const KernelLaunch& launch, const DeviceState& device) {
         if (device.type != DeviceType::cpu) return {};
+        std::string empty;
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const MemoryView* const view = buffer_in(launch.arguments[i]);
+            if (view != nullptr && view->bytes == 0)
+                append(empty, {", or to ", launch.kernel.argument_name(i), ", which is empty"});
+        }
         return join({"clwrap: the process has crashed during a launch of ", launch.kernel.signature.to_string(), " on ",
                      launch.range.global.text(launch.range.dimensions),
-                     " work-items; look for an access far outside its arguments\n"});
+                     " work-items; look for an access far outside its arguments", empty, "\n"});
     }
 
     bool waits_for_user_event(const Operation& operation) {
@@ -26442,8 +26554,8 @@ private:
         return {checksum(notes_of(launch.kernel).identity), checksum(size)};
     }
 
-    /// Rehearses a launch. The first of each size gets the checks that take longer: a simulation, and for a kernel that
-    /// could notice it, a variant whose halves run apart.
+    /// Rehearses a launch. The first of each size gets the checks that take longer: a simulation, more fillings, and
+    /// for a kernel that could notice it, a variant whose halves run apart.
     std::string examine(const KernelLaunch& launch, RecordedLaunch& recorded, List<WorkingCopy::Written>& written,
                         Findings& findings) {
         constexpr std::size_t most_variants = 4;  // Each takes a build.
@@ -26472,7 +26584,7 @@ private:
         const auto would_tell = [this](const std::string& key) { return is_new(key); };
         LaunchCheck check(launch, recorded, tools.scratch, variants, findings, would_tell);
         if (is_first && !check.simulate()) return {};
-        std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr);
+        std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr, is_first);
         written.swap(check.written);
         recorded.has_run = check.has_run;
         if (is_first && stopping(findings) == nullptr) {

@@ -153,3 +153,40 @@ TEST_CASE_METHOD(Checked, "checker: one slice may be mapped while a kernel write
     CHECK(whole.get(n - 1) == 7);
     CHECK(view[0] == 2 * n + 1);
 }
+
+TEST_CASE_METHOD(Checked, "checker: a value that is only tested for equality shows too") {
+    SKIP_ON_SLOW_DRIVERS();
+    const Program program(context, R"(
+        #define EQUALS(name, T) kernel void name(global const T* x, global int* y, int from, int with_own, T key) { \
+            int i = get_global_id(0); \
+            y[i] = x[i + from] == (with_own ? x[i] : key); \
+        }
+        EQUALS(ints, int)
+        EQUALS(floats, float))");
+    const auto check = [&](const char* name, auto zero) {
+        using T = decltype(zero);
+        const Buffer<T> x(context, counting<T>(n, 5));
+        const Kernel equals = program.kernel(name);
+        std::vector<int> y(n);
+        CHECK_NAMES(MESSAGE_OF(Error, equals(n, x, out(y), 1, 1, zero)), "'x'", "offset 256", "work-item (255)");
+        CHECK_NAMES(MESSAGE_OF(Error, equals(n, x, out(y), -1, 1, zero)), "'x'", "offset -1", "work-item (0)");
+        for (const T key : {zero - 1, zero, zero + 1})
+            CHECK_NAMES(MESSAGE_OF(Error, equals(n, x, out(y), 1, 0, key)), "'x'", "a read past its end");
+        equals(n, x, out(y), 0, 1, zero);
+        CHECK(y == std::vector<int>(n, 1));
+    };
+    check("ints", 0);
+    check("floats", 0.0F);
+
+    std::vector<int> y(n / 2);
+    SECTION("-1 in unwritten memory") { program.kernel("ints")(n / 2, Buffer<int>(context, n), out(y), 0, 0, -1); }
+    SECTION("1 in unwritten memory") { program.kernel("ints")(n / 2, Buffer<int>(context, n), out(y), 0, 0, 1); }
+    CHECK_NAMES(warning(), "'x'", "nothing has written");
+}
+
+TEST_CASE_METHOD(Checked, "checker: a finding names all arguments that share the memory") {
+    SKIP_ON_SLOW_DRIVERS();
+    const Buffer<int> both = numbers();
+    CHECK_NAMES(MESSAGE_OF(Error, kernel("product")(1, both, both, numbers(1), n)),
+                "argument 0 'a' (sharing memory with argument 1 'b') has 256 elements");
+}

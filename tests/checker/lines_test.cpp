@@ -157,6 +157,31 @@ TEST_CASE_METHOD(Simulated, "checker: a missing barrier and unwritten local memo
     CHECK_NAMES(warning(), "local memory that nothing has written", line_of(faults, "y[I] = sum"));
 }
 
+TEST_CASE_METHOD(Simulated, "checker: a result that varies is traced to a race or to a variable", "[simulated]") {
+    SKIP_WITHOUT_OCLGRIND();
+    // What an unset variable holds is up to the driver. So in `unset` it is a race between distant work-items that
+    // makes the result vary for sure, and the simulation of a few neighbours sees only the variable.
+    const std::string code = R"(
+        kernel void unset(global int* y, int zero) {
+            int i = get_global_id(0), counts[4];
+            counts[zero] = 1;
+            y[i] = y[(i + 128) % 256] + counts[zero + 1] * zero;
+        }
+        kernel void in_place(global int* y) {
+            int k = get_global_id(0) + 1;
+            y[k] = max(y[k], y[k - 1]);
+        })";
+    const Program program = build(code);
+    program.kernel("unset")(n, numbers(), 0);
+    CHECK_NAMES(warning(), "a variable that has no value yet", line_of(code, "y[i] ="));
+
+    // The 1 crosses the middle only if the first half runs first, so its writer changes nothing when it runs alone.
+    std::vector<int> values(n + 1);
+    values[n / 2] = 1;
+    program.kernel("in_place")(n, inout(values));
+    CHECK_NAMES(warning(), "work-items race", line_of(code, "y[k] ="));
+}
+
 TEST_CASE("checker: correct kernels are simulated once for each size, and draw nothing", "[simulated]") {
     SKIP_WITHOUT_OCLGRIND();
     const ScopedVariable oclgrind("CLWRAP_OCLGRIND", "on"), check("CLWRAP_CHECK", "strict");

@@ -17,6 +17,21 @@ TEST_CASE_METHOD(Checked, "checker: a result that depends on unwritten memory na
     CHECK_NAMES(warning(), "argument 1 'y'", "nothing has written");
 }
 
+TEST_CASE_METHOD(Checked, "checker: adding to unwritten memory draws one warning, with a work-item that does it") {
+    SKIP_ON_SLOW_DRIVERS();
+    SECTION("the first work-item adds nothing") {
+        std::vector<int> y(n);
+        kernel("ints")(n, Buffer<int>(context, counting(n)), out(y), how::accumulate, 0, 0);
+        CHECK_NAMES(warning(), "'y'", "nothing has written", "work-item (1)");
+    }
+    SECTION("the last work-item has the first element") {
+        std::vector<int> places = counting(n);
+        std::reverse(places.begin(), places.end());
+        kernel("scatter")(n, in(places), Buffer<int>(context, n));
+        CHECK_NAMES(warning(), "'y'", "element 0", "work-item (255)");
+    }
+}
+
 TEST_CASE_METHOD(Checked, "checker: what is unwritten is known by the element, through kernels, copies and pools") {
     SKIP_ON_SLOW_DRIVERS();
     const Kernel ints = kernel("ints");

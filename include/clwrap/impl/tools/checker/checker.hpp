@@ -139,9 +139,15 @@ private:
 
     static std::string crash_text(const KernelLaunch& launch, const DeviceState& device) {
         if (device.type != DeviceType::cpu) return {};
+        std::string empty;
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const MemoryView* const view = buffer_in(launch.arguments[i]);
+            if (view != nullptr && view->bytes == 0)
+                append(empty, {", or to ", launch.kernel.argument_name(i), ", which is empty"});
+        }
         return join({"clwrap: the process has crashed during a launch of ", launch.kernel.signature.to_string(), " on ",
                      launch.range.global.text(launch.range.dimensions),
-                     " work-items; look for an access far outside its arguments\n"});
+                     " work-items; look for an access far outside its arguments", empty, "\n"});
     }
 
     bool waits_for_user_event(const Operation& operation) {
@@ -330,8 +336,8 @@ private:
         return {checksum(notes_of(launch.kernel).identity), checksum(size)};
     }
 
-    /// Rehearses a launch. The first of each size gets the checks that take longer: a simulation, and for a kernel that
-    /// could notice it, a variant whose halves run apart.
+    /// Rehearses a launch. The first of each size gets the checks that take longer: a simulation, more fillings, and
+    /// for a kernel that could notice it, a variant whose halves run apart.
     std::string examine(const KernelLaunch& launch, RecordedLaunch& recorded, List<WorkingCopy::Written>& written,
                         Findings& findings) {
         constexpr std::size_t most_variants = 4;  // Each takes a build.
@@ -360,7 +366,7 @@ private:
         const auto would_tell = [this](const std::string& key) { return is_new(key); };
         LaunchCheck check(launch, recorded, tools.scratch, variants, findings, would_tell);
         if (is_first && !check.simulate()) return {};
-        std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr);
+        std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr, is_first);
         written.swap(check.written);
         recorded.has_run = check.has_run;
         if (is_first && stopping(findings) == nullptr) {

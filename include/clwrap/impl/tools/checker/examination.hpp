@@ -29,18 +29,18 @@ public:
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
     /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
-    Fault find_fault() {
+    /// A thorough one takes about twice as many runs.
+    Fault find_fault(bool is_thorough) {
         Fault mild;
-        unsigned parts = Variation::everything;
         if (const Fault stray = stray_write({})) return stray;
-        for (std::size_t filling = 1; filling < filling_count; ++filling) {
-            const auto order = filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards;
-            const ByteSet differing = rehearsal_.run({filling, parts, npos, order}).without(unsteady_);
-            if (const Fault stray = stray_write({filling, parts})) return stray;
+        for (Variation variation : variations(is_thorough)) {
+            if (mild) variation.parts &= padding;
+            if (variation.parts == 0) continue;
+            const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
+            if (const Fault stray = stray_write({variation.filling, variation.parts, variation.region})) return stray;
             if (differing.empty()) continue;
-            const Fault fault = explain(filling, parts, race_in(differing));
+            const Fault fault = explain(variation.filling, variation.parts, race_in(differing));
             if (fault.kind == Fault::Kind::stray_read) return fault;
-            if (fault) parts = Variation::before | Variation::after;
             if (!mild) mild = fault;
         }
         if (mild || !rehearsal_.has_parts()) return mild;
@@ -65,6 +65,26 @@ public:
     }
 
 private:
+    static constexpr unsigned padding = Variation::before | Variation::after;
+
+    List<Variation> variations(bool is_thorough) const {
+        List<Variation> all;
+        for (std::size_t filling = 1; filling < filling_count; ++filling) {
+            all.push_back({filling, Variation::everything, npos,
+                           filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards});
+        }
+        if (!is_thorough) return all;
+        // One part at a time: a comparison that gives 1 does not show in an output that is filled with ones too.
+        for (const std::size_t filling : {one_filling, minus_one_filling}) {
+            all.push_back({filling, padding});
+            for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
+                if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
+            }
+        }
+        all.push_back({edge_filling, padding});
+        return all;
+    }
+
     Fault stray_write(const Variation& variation) const {
         for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
             const WorkingCopy& copy = *rehearsal_.copies[i];

@@ -9,8 +9,20 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// How many fillings there are. The first is all zeros.
+/// How many fillings every launch gets. The first is all zeros.
 constexpr std::size_t filling_count = 4;
+
+/// Further fillings, which show a read whose value is only tested for equality. `edge_filling` is for the padding, and
+/// repeats the nearest element of the data.
+constexpr std::size_t one_filling = 4, minus_one_filling = 5, edge_filling = 6;
+
+/// The bits of 1 or -1. An unsigned integer gets 2 for the latter, since all ones would be an index far outside.
+inline std::uint64_t bits_of_one(Scalar scalar, bool is_negative) noexcept {
+    if (scalar > Scalar::f64 || is_signed_integer(scalar)) return is_negative ? ~std::uint64_t{0} : 1;
+    if (is_integer(scalar)) return is_negative ? 2 : 1;
+    const std::uint64_t one = scalar == Scalar::f16 ? 0x3C00 : scalar == Scalar::f32 ? 0x3F800000 : 0x3FF0000000000000;
+    return is_negative ? one | std::uint64_t{1} << (8 * size_of(scalar) - 1) : one;
+}
 
 /// The bits of filling `variant` for one number of a type. `salt` makes it differ from that of another buffer, so that
 /// copying from one padding to another shows.
@@ -22,6 +34,7 @@ inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint6
     constexpr std::uint64_t reals[] = {0, ~std::uint64_t{0}, 0x7A7A7A7A7A7A7A7A,
                                        0xFAFAFAFAFAFAFAFA};  // NaN, huge, -huge.
     if (variant == 0) return 0;
+    if (variant >= filling_count) return bits_of_one(scalar, variant == minus_one_filling);
     if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1];
     if (!is_integer(scalar)) return variant == 1 ? reals[1] : reals[variant] ^ salt % 64;
     const std::uint64_t large = (size_of(scalar) == 1 ? 127 : 16383) - salt % 64;

@@ -69,8 +69,8 @@ public:
     }
 
     /// `assertions` is null if the kernel has none. Returns why the launch could not be rehearsed, if the user is to be
-    /// told.
-    std::string rehearse(const AssertionRecord* assertions) {
+    /// told. See Examination::find_fault() for `is_thorough`.
+    std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
         if (assertions != nullptr) assertions->clear(scratch_);
         Rehearsal rehearsal(scratch_, recorded_);
         // Later runs have false values in the padding, which may break an assertion or make a NaN.
@@ -78,7 +78,8 @@ public:
             assertions != nullptr ? assertions->read(scratch_) : AssertionRecord::Failed();
         const Spot nan = kernel_.context->settings.check_nan ? rehearsal.first_nan() : Spot();
         Examination examination(rehearsal);
-        const Examination::Fault fault = failed.line.empty() ? examination.find_fault() : Examination::Fault();
+        const Examination::Fault fault =
+            failed.line.empty() ? examination.find_fault(is_thorough) : Examination::Fault();
         for (const Ref<WorkingCopy>& copy : rehearsal.copies) written.push_back(copy->written());
         if (rehearsal.status() != CL_SUCCESS) return explain_failure(rehearsal);
         has_run = true;
@@ -95,7 +96,8 @@ public:
             report_read(rehearsal, examination, fault);
         report_race(rehearsal, fault);
         for (std::size_t i = 0; i < recorded_.arguments.size() && !has_error(findings_); ++i) {
-            if (recorded_.arguments[i].region != npos) check_writes(rehearsal, i);
+            const std::size_t region = recorded_.arguments[i].region;
+            if (region != npos) check_writes(rehearsal, i, fault.kind == Kind::reads_varied && fault.region == region);
         }
         if (nan.size != 0 && !has_error(findings_) && !rehearsal.had_nan()) {
             const std::size_t index = recorded_.regions[nan.region]->first_argument;
@@ -136,10 +138,20 @@ private:
 
     static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
 
+    /// As subject_of(). Of arguments that share memory, a rehearsal cannot tell through which the kernel went.
+    std::string subject(std::size_t index) const {
+        std::string others;
+        for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
+            const std::size_t region = recorded_.arguments[i].region;
+            if (i != index && region != npos && region == recorded_.arguments[index].region)
+                append_item(others, " and ", {kernel_.argument_name(i)});
+        }
+        return join({subject_of(launch_, index), others.empty() ? "" : join({" (sharing memory with ", others, ")"})});
+    }
+
     /// Adds an error about parameter `index`, or with npos about the whole launch.
     void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message) {
-        save(findings_.push_back(
-            {Finding::Kind::error, {}, join({subject_of(launch_, index), " ", join(message)}), places, code}));
+        save(findings_.push_back({Finding::Kind::error, {}, join({subject(index), " ", join(message)}), places, code}));
     }
 
     /// Adds a warning, unless it has been told. Only then is `places` called.
@@ -148,8 +160,7 @@ private:
         const std::string key = key_of(kernel_, index, kind);
         if (!is_new_(key)) return;
         const std::string found = places();
-        save(findings_.push_back(
-            {Finding::Kind::warning, key, join({subject_of(launch_, index), " ", message()}), found}));
+        save(findings_.push_back({Finding::Kind::warning, key, join({subject(index), " ", message()}), found}));
     }
 
     void save(Finding& finding) { finding.details += locator_.save(finding.message + finding.details); }
@@ -218,7 +229,7 @@ private:
         if (simulated_.kind != Simulated::none && is_new_(local_key)) {
             findings_.push_back(
                 {Finding::Kind::warning, local_key,
-                 join({subject_of(launch_, index), varies ? " gets other results from the same input, because " : " ",
+                 join({subject(index), varies ? " gets other results from the same input, because " : " ",
                        simulated_.kind == Simulated::race
                            ? "work-items race for local memory; a barrier is missing between these accesses"
                            : "local memory that nothing has written reaches a result or decides a branch; give all "
@@ -229,12 +240,18 @@ private:
         if (!varies || !is_new_(local_key)) return;
         const std::size_t size = element_size(index);
         const Spot spot{fault.region, static_cast<std::int64_t>(fault.byte / size * size), size};
+        Locator::Cause cause = Locator::Cause::unknown;
         remark(
-            index, "race", [&] { return locator_.race_at(rehearsal, spot, visible_writes(rehearsal, fault.region)); },
+            index, "race",
+            [&] { return locator_.cause_at(rehearsal, spot, visible_writes(rehearsal, fault.region), cause); },
             [&] {
                 return join({"gets other results from the same input, as at element ", fault.byte / size,
-                             ", so work-items race; look for a missing barrier, a sum without atomics, or a read of "
-                             "what another work-item writes"});
+                             cause == Locator::Cause::unset_variable
+                                 ? ", because it depends on a variable that has no value yet; give each variable and "
+                                   "array a first value"
+                                 : ", so work-items race; look for a missing barrier, a sum without atomics, or a read "
+                                   "of what another work-item writes",
+                             cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
             });
     }
 
@@ -243,7 +260,9 @@ private:
         return {rehearsal.copies[region]->has_varied() ? 2U : 0U, Variation::varied, region};
     }
 
-    void check_writes(Rehearsal& rehearsal, std::size_t index) {
+    /// `is_read` says that the results depend on the argument's unwritten bytes. What looks left out may then have been
+    /// read and written back.
+    void check_writes(Rehearsal& rehearsal, std::size_t index, bool is_read) {
         const RecordedLaunch::Passed& passed = recorded_.arguments[index];
         const WorkingCopy::Written& bytes = written[passed.region];
         const ArgumentKind kind = launch_.given[index].type.kind();
@@ -268,7 +287,7 @@ private:
                                             : "pass it without in()"});
         }
         // With atomics, a kernel may be appending to a list that need not fill up.
-        if (kind != ArgumentKind::out || bytes.first_gap == npos || kernel_.facts.uses_atomics) return;
+        if (kind != ArgumentKind::out || bytes.first_gap == npos || is_read || kernel_.facts.uses_atomics) return;
         remark(
             index, "partly written", [] { return std::string(); },
             [&] {

@@ -72,12 +72,25 @@ public:
         return describe(guilty, read, false);
     }
 
-    /// For a result at `spot` that varies: both sides of a race near its writer, or else that one.
-    std::string race_at(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
+    /// Why a result varies, as far as the simulator can tell.
+    enum class Cause { unknown, race, unset_variable };
+
+    /// For a result at `spot` that varies: both sides of a race near its writer, the use of a variable that has no
+    /// value, or else that writer.
+    std::string cause_at(Rehearsal& rehearsal, const Spot& spot, const Variation& variation, Cause& cause) {
         std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
         const std::optional<Range> guilty = narrowing ? narrowing->writer_of(spot, variation) : std::nullopt;
-        const std::string both = guilty ? simulator().find_race(neighbours_of(*guilty), spot.region) : "";
-        return both.empty() ? describe(guilty, spot, true) : both;
+        // Alone, the writer may store the value that was there. Most races then show in any group.
+        const List<Range> typical = guilty ? List<Range>() : typical_groups();
+        std::string places = guilty ? simulator().find_race(neighbours_of(*guilty), spot.region) : "";
+        for (std::size_t i = 0; i < typical.size() && places.empty(); ++i)
+            places = simulator().find_race({typical[i]}, spot.region);
+        cause = Cause::race;
+        if (!places.empty()) return places;
+        if (guilty || !typical.empty())
+            places = simulator().find_unset_variable(guilty ? *guilty : typical.front(), spot.region);
+        cause = places.empty() ? Cause::unknown : Cause::unset_variable;
+        return places.empty() ? describe(guilty, spot, true) : places;
     }
 
     /// Has save() keep the work-item with these ids, or its group.

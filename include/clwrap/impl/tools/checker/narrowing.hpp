@@ -38,8 +38,13 @@ public:
 
     /// One whose result at `spot` depends on the fillings that `variation` puts in `suspects`.
     std::optional<Range> reader_of(const Rehearsal::Cleared& suspects, const Spot& spot, const Variation& variation) {
+        // The spot may be among the suspects, and then differs even where no work-item touches it.
+        const std::string filled = rehearsal_.sample(spot, variation, {});
+        const std::string cleared = rehearsal_.sample(spot, variation, {}, suspects);
         return narrow([&] {
-            return rehearsal_.sample(spot, variation, parts_) != rehearsal_.sample(spot, variation, parts_, suspects);
+            const std::string with = rehearsal_.sample(spot, variation, parts_);
+            const std::string without = rehearsal_.sample(spot, variation, parts_, suspects);
+            return with != without && (with != filled || without != cleared);
         });
     }
 

@@ -179,10 +179,23 @@ private:
     }
 
     void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
-        const auto bytes = [&](std::size_t variant) { return filling(region.element.scalar, variant, salt_, size_); };
-        scratch_.set(kernel, 0,
-                     {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
-                      bytes(fillings_.before), bytes(fillings_.after), bytes(fillings_.varied), skipped});
+        const auto bytes = [&](std::size_t variant, bool is_before) {
+            return variant == edge_filling ? repeated_edge(is_before)
+                                           : filling(region.element.scalar, variant, salt_, size_);
+        };
+        scratch_.set(
+            kernel, 0,
+            {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
+             bytes(fillings_.before, true), bytes(fillings_.after, false), bytes(fillings_.varied, false), skipped});
+    }
+
+    /// One vector of the first or the last element of the data, or of as much of that as divides a vector.
+    std::string repeated_edge(bool is_first) {
+        const std::size_t sizes = region.element.size | region.bytes | size_, each = sizes & (0 - sizes);
+        std::string bytes(size_, '\0');
+        scratch_.read(input_, is_first ? 0 : region.bytes - each, bytes.data(), each);
+        for (std::size_t i = each; i < size_; ++i) bytes[i] = bytes[i - each];
+        return bytes;
     }
 
     void make_mask(const ByteSet& varied) {

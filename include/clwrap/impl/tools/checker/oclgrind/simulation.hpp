@@ -38,6 +38,7 @@ public:
     List<Range> groups;    // All of one size.
     List<Window> windows;  // For each region.
     bool finds_races = false, finds_unwritten = false;
+    bool finds_unset_variables = false;  // `finds_unwritten` covers private memory too, with some false alarms.
 
     /// Why the launch cannot be written down; empty if it can.
     std::string obstacle() const {
@@ -91,13 +92,14 @@ public:
         return place;
     }
 
-    /// For oclgrind-kernel. Without optimisation every access stays, and keeps its line. The automatic variables get
-    /// values, so that only local memory can be unwritten.
+    /// For oclgrind-kernel. Without optimisation every access stays, and keeps its line. As a rule the automatic
+    /// variables get values, so that only local memory can be unwritten.
     List<std::string> options() const {
         const std::string flags = without_flags(kernel_.program->recipe.units[0].flags, "-Werror -g");
         List<std::string> words{
             "--build-options",
-            join({flags, " -w -cl-opt-disable", finds_unwritten ? " -ftrivial-auto-var-init=pattern" : ""}),
+            join({flags, " -w -cl-opt-disable",
+                  finds_unwritten && !finds_unset_variables ? " -ftrivial-auto-var-init=pattern" : ""}),
             "--num-threads",
             "1",
             "--max-errors",

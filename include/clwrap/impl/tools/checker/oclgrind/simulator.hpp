@@ -118,6 +118,27 @@ public:
         return places;
     }
 
+    /// Where `group` stores a value that nothing has set in `region`, or lets one decide a branch or an address; empty
+    /// if nowhere. Oclgrind also says so of some correct kernels, so this can only explain a fault that is known.
+    std::string find_unset_variable(const Range& group, std::size_t region) {
+        if (launch_.regions[region]->meaningful.size() > 1) return {};  // Padding is never set.
+        simulation.groups.assign(1, group);
+        simulation.finds_races = false;
+        simulation.finds_unwritten = simulation.finds_unset_variables = true;
+        std::string places;
+        search(true, [&](const Simulation::Outcome& outcome) {
+            for (const OclgrindReport& report : outcome.reports) {
+                if (report.kind == Kind::read && report.space == Space::global_memory) break;
+                if (report.kind == Kind::unwritten && places.empty() &&
+                    (report.region == region || report.region == npos))
+                    places = places_of(report);
+            }
+            return !places.empty() || !simulation.finds_unwritten;
+        });
+        simulation.finds_unset_variables = !places.empty();
+        return places;
+    }
+
     /// Gives the simulation all the data, unless it then could not look for the races that it is meant to.
     void widen_windows() {
         if (simulation.finds_races && !simulation.windows.empty() && total_bytes() > most_for_races) return;
