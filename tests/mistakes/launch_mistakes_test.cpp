@@ -127,6 +127,7 @@ TEST_CASE_METHOD(Operands, "A range past the end") {
 TEST_CASE("An allocation that is too large") {
     const std::string limit = std::to_string(shared_context().device().max_allocation());
     CHECK_NAMES(MESSAGE_OF(Error, Buffer<double>(shared_context(), SIZE_MAX / 4)), "more bytes than a size_t", limit);
+    CHECK_NAMES(MESSAGE_OF(Error, Buffer<float>(shared_context(), static_cast<std::size_t>(-5))), "was that -5?");
     const std::string message = MESSAGE_OF(Error, Buffer<float>(shared_context(), std::size_t{1} << 50));
     CHECK_NAMES(message, limit);
     check_against_manual(message);

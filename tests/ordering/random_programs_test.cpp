@@ -169,6 +169,24 @@ TEST_CASE("the log names each added wait, and the timeline draws it") {
     CHECK_NAMES(read_file(folder / "trace.json"), R"("ph":"s")", R"("ph":"f")", R"(queue 'up\"load' on)");
 }
 
+TEST_CASE("the log names a conflict that gets no wait, since a user event holds the earlier command up") {
+    SKIP_UNLESS(!running_on("Oclgrind"), "its one thread cannot run a queue while another is held up");
+    LoggedContext logged;
+    const Queue other = logged.context.make_queue();
+    const Buffer<int> data(logged.context, {2});
+    const UserEvent gate = logged.context.make_user_event();
+    const Event filled = data.fill(7, after(gate));
+    CHECK(data.to_vector(on(other)) == std::vector<int>{2});
+    const char* const words = "does not wait for the fill on queue 1, which an open user event holds up";
+    CHECK(logged.count(words) == 1);
+    std::vector<int> host(1);
+    const Transfer read = data.read_async(host, on(other).after(filled));
+    gate.complete();
+    read.wait();
+    CHECK(host[0] == 7);
+    CHECK(logged.count(words) == 1);
+}
+
 TEST_CASE("blocks whose rows interleave conflict only where they share a column") {
     SKIP_UNLESS(!under_checker(), "the checker waits for commands itself");
     LoggedContext logged;

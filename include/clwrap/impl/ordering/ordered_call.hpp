@@ -56,7 +56,13 @@ public:
         Ref<RecordedCommand> untracked;
         List<Conflict> conflicts = order_.begin(command_, accesses_, untracked);
         if (untracked) add_untracked_conflict(untracked, conflicts);
-        conflicts.erase_if([&](const Conflict& conflict) { return !can_wait_for(context_, *conflict.earlier); });
+        conflicts.erase_if([&](const Conflict& conflict) {
+            if (can_wait_for(context_, *conflict.earlier)) return false;
+            if (context_.log.wants(LogLevel::debug) && conflict.earlier->has_returned() &&
+                context_.user_events->status(conflict.earlier->blocker) > CL_COMPLETE && !is_given(*conflict.earlier))
+                log_conflict(conflict, false);
+            return true;
+        });
 
         Operation ordered = operation_;
         bool follows_all = true;
@@ -118,17 +124,23 @@ private:
         return latest;
     }
 
-    /// Adds the events of an earlier command to the waits. Returns false if they may stand for only a part of it, as
-    /// for untracked launches of which a user event holds up the last.
-    bool wait_for_command(const Conflict& conflict) {
-        const RecordedCommand& earlier = *conflict.earlier;
-        const bool is_whole = earlier.event || !earlier.queue->blocked.load();
+    /// Whether the user has passed the event of `earlier`, or that of a later command of its queue.
+    bool is_given(const RecordedCommand& earlier) const {
         for (const Event& given : operation_.waits) {
             const EventState& state = Internals::state(given);
             if (state.last.get() == earlier.event.get() ||
                 (state.queue.get() == earlier.queue.get() && state.position >= earlier.position))
                 return true;
         }
+        return false;
+    }
+
+    /// Adds the events of an earlier command to the waits. Returns false if they may stand for only a part of it, as
+    /// for untracked launches of which a user event holds up the last.
+    bool wait_for_command(const Conflict& conflict) {
+        const RecordedCommand& earlier = *conflict.earlier;
+        const bool is_whole = earlier.event || !earlier.queue->blocked.load();
+        if (is_given(earlier)) return true;
         note_needed(*earlier.queue, earlier.position);
         for (const EventRef& event : order_.events_of(earlier)) {
             // Some drivers fail every marker of a queue on which a user event has failed.
@@ -139,19 +151,22 @@ private:
             state->first = state->last = event;
             waits_.push_back(Internals::make<Event>(state));
         }
-        if (context_.log.wants(LogLevel::debug)) log_wait(conflict);
+        if (context_.log.wants(LogLevel::debug)) log_conflict(conflict, true);
         return is_whole && (earlier.event || !earlier.queue->blocked.load());
     }
 
-    void log_wait(const Conflict& conflict) const {
+    void log_conflict(const Conflict& conflict, bool waits) const {
         const MemoryObject* const memory = memories_[conflict.access];
         const std::string bytes = memory == nullptr      ? "the same host memory"
                                   : memory->name.empty() ? "the same bytes"
                                                          : join({"'", memory->name, "'"});
-        context_.log.write(LogLevel::debug, {command_->name, " on ", operation_.queue->description(), " waits for ",
-                                             conflict.earlier->name, " on ", conflict.earlier->queue->description(),
-                                             ", because it ", accesses_[conflict.access].writes ? "writes " : "reads ",
-                                             bytes, " after a ", conflict.earlier_writes ? "write" : "read", " there"});
+        context_.log.write(
+            LogLevel::debug,
+            {command_->name, " on ", operation_.queue->description(), waits ? " waits for " : " does not wait for ",
+             conflict.earlier->name, " on ", conflict.earlier->queue->description(),
+             waits ? ", because it " : ", which an open user event holds up, though it ",
+             accesses_[conflict.access].writes ? "writes " : "reads ", bytes, " after a ",
+             conflict.earlier_writes ? "write" : "read", " there"});
     }
 
     const Operation& operation_;
