@@ -24545,12 +24545,13 @@ inline OclgrindOutput run_oclgrind(const List<std::string>& command, const std::
     int status = 0;
     rusage usage{};
     for (Pauses pauses; wait4(child, &status, WNOHANG, &usage) == 0; pauses.sleep()) {
-        if (host_time() > deadline) output.is_out_of_time = kill(child, SIGKILL) == 0;
+        if (host_time() > deadline) kill(child, SIGKILL);
     }
     for (const timeval& time : {usage.ru_utime, usage.ru_stime})
         output.nanoseconds += time.tv_sec * second + std::int64_t{time.tv_usec} * 1000;
     output.has_finished = status == 0;
-    output.is_out_of_time = output.is_out_of_time || (status != 0 && output.nanoseconds > seconds * second / 10 * 9);
+    // The time that it has used does not tell: on a busy machine the limit, which counts clock ticks, can strike early.
+    output.is_out_of_time = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU);
     output.printed = files[1].contents();
     output.log = files[2].contents();
     return output;
