@@ -78,8 +78,7 @@ public:
             assertions != nullptr ? assertions->read(scratch_) : AssertionRecord::Failed();
         const Spot nan = kernel_.context->settings.check_nan ? rehearsal.first_nan() : Spot();
         Examination examination(rehearsal);
-        const Examination::Fault fault =
-            failed.line.empty() ? examination.find_fault(is_thorough) : Examination::Fault();
+        Examination::Fault fault = failed.line.empty() ? examination.find_fault(is_thorough) : Examination::Fault();
         for (const Ref<WorkingCopy>& copy : rehearsal.copies) written.push_back(copy->written());
         if (rehearsal.status() != CL_SUCCESS) return explain_failure(rehearsal);
         has_run = true;
@@ -184,18 +183,19 @@ private:
                 element_at(index, spot.offset)});
     }
 
-    void report_read(Rehearsal& rehearsal, Examination& examination, const Examination::Fault& fault) {
+    /// Makes `fault` a race if it turns out to be no stray read.
+    void report_read(Rehearsal& rehearsal, Examination& examination, Examination::Fault& fault) {
         const Region& region = *recorded_.regions[fault.region];
         const WorkingCopy& copy = *rehearsal.copies[fault.region];
         const bool is_stray = fault.kind == Kind::stray_read;
         const std::size_t index = is_stray && !fault.is_before ? region.last_argument : region.first_argument;
-        Spot read{fault.region, 0, element_size(index)};
+        Spot read{fault.region, 0, element_size(index)}, result;
         const auto places = [&] {
             const ByteSet suspects = !is_stray         ? region.varied.moved(0, copy.origin())
                                      : fault.is_before ? ByteSet(0, copy.origin())
                                                        : ByteSet(copy.origin() + region.bytes, copy.extent());
-            return locator_.reader_of(rehearsal, suspects, fault.is_before, examination.changed_result(fault.variation),
-                                      fault.variation, read);
+            result = examination.changed_result(fault.variation);
+            return locator_.reader_of(rehearsal, suspects, fault.is_before, result, fault.variation, read);
         };
         const auto element = [&](const char* words) {
             return read.size == 0 ? "" : join({words, element_at(index, read.offset)});
@@ -210,6 +210,12 @@ private:
             });
         }
         const std::string found = places();
+        // If no element of the padding matters, the filling has reached the result another way, as it does through
+        // unwritten local memory on Intel's CPU runtime. With atomics the result may just have moved.
+        if (is_stray && read.size == 0 && !kernel_.facts.uses_atomics) {
+            fault = {Kind::race, result.region, false, static_cast<std::size_t>(result.offset)};
+            return;
+        }
         if (is_stray)
             return refuse(index, CL_OUT_OF_RESOURCES, found,
                           {"has ", element_count(index), " elements, but the result depends on a read ",
