@@ -7348,8 +7348,9 @@ struct CallbackState final : Counted {
     /// thread that wait would hold up those very commands.
     std::atomic<std::size_t> borrowed_buffers{0};
     std::atomic<bool> has_refused_wait{false};
-    /// Set before complete() and fail(), and read before each callback. A race detector cannot see that the driver
-    /// orders the two, and would take what the program did before such a call for a race with the callback.
+    /// Only for race detectors; nothing depends on its value. They cannot see that the driver runs a callback after the
+    /// complete() or fail() that lets its command end. They can see that those calls set this, and that it is read
+    /// before each callback, and so report no race with what the program did before the call.
     std::atomic<bool> has_ended_user_event{false};
 };
 
@@ -11011,6 +11012,48 @@ CLWRAP_IMPL_END
 #include <mutex>
 #include <utility>
 
+// clwrap/impl/ordering/regions.hpp
+
+#include <cstddef>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// The byte after the last one of a region that is not empty.
+inline std::size_t end_of(const MemoryRegion& region) noexcept {
+    return region.offset + (region.slices - 1) * region.slice_pitch + (region.rows - 1) * region.row_pitch +
+           region.bytes;
+}
+
+inline bool has_gaps(const MemoryRegion& region) noexcept {
+    return end_of(region) - region.offset != region.bytes * region.rows * region.slices;
+}
+
+/// Whether two regions have a byte in common.
+inline bool regions_overlap(const MemoryRegion& a, const MemoryRegion& b) noexcept {
+    if (a.offset >= end_of(b) || b.offset >= end_of(a)) return false;
+    if (!has_gaps(a) && !has_gaps(b)) return true;
+    const auto start_of_row = [](const MemoryRegion& region, std::size_t row) {
+        return region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
+    };
+    for (std::size_t i = 0, k = 0; i < a.rows * a.slices && k < b.rows * b.slices;) {
+        const std::size_t in_a = start_of_row(a, i), in_b = start_of_row(b, k);
+        if (in_a < in_b + b.bytes && in_b < in_a + a.bytes) return true;
+        ++(in_a < in_b ? i : k);
+    }
+    return false;
+}
+
+/// Whether `outer` surely holds every byte of `inner`. One with gaps is only known to hold its equal.
+inline bool region_covers(const MemoryRegion& outer, const MemoryRegion& inner) noexcept {
+    if (!has_gaps(outer)) return outer.offset <= inner.offset && end_of(inner) <= end_of(outer);
+    return outer.offset == inner.offset && outer.bytes == inner.bytes && outer.rows == inner.rows &&
+           outer.row_pitch == inner.row_pitch && outer.slices == inner.slices && outer.slice_pitch == inner.slice_pitch;
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
@@ -11029,8 +11072,9 @@ inline bool is_strict_about_sub_buffers(const Quirks& quirks) noexcept {
 }
 
 /// The sub-buffers of one buffer, on a driver that is strict about them. One whose slice has gone is idle, and may
-/// serve another slice. It is freed only once no command holds it, since the driver would else choose the thread and
-/// the order. PoCL visits them all for each command on the buffer, so few stay idle.
+/// serve another slice. It is released only once no command holds it. Otherwise the driver would free it when that
+/// command ends, on its own thread and in the order of the commands. The number of idle ones is kept small, because
+/// PoCL visits all sub-buffers for each command on the buffer.
 class SubBuffers {
 public:
     /// An idle one for `region`; null if there is none. The caller holds the buffer's mutex.
@@ -11052,7 +11096,7 @@ public:
         for (std::size_t i = entries_.size(); handle && i-- > 0;) {
             if (entries_[i].handle != handle.get()) continue;
             entries_[i].idle = std::move(handle);
-            entries_[i].idle_since = ++made_idle_;
+            entries_[i].idle_number = ++last_number_;
             ++idle_count_;
             return;
         }
@@ -11064,19 +11108,25 @@ public:
         make_idle(std::move(handle));
         if (idle_count_ <= most_idle_) return;
 
-        const std::uint64_t now = made_idle_;
+        // Other threads may make more idle during a wait, which says nothing about the commands of those.
+        const std::uint64_t newest = last_number_;
         ContextState& context = *buffer.context;
-        const bool newest_first = context.device().quirks.crashes_freeing_older_sub_buffer;
-        // NVIDIA's count of references is not known to include commands, so there only a wait shows that they have
-        // ended.
-        if (!newest_first) free_idle(now, false);
-        if (idle_count_ > usual_most_idle / 2) {
+        const std::uint64_t queues = buffer.uses.load();
+        if (context.device().quirks.crashes_freeing_older_sub_buffer) {
+            // NVIDIA's count of references is not known to include commands, so only a wait shows that they have ended.
             lock.unlock();
-            const std::uint64_t queues = buffer.uses.load();
-            const bool is_all = !has_blocked_commands(context, queues);
-            const bool have_ended = wait_for_unblocked_commands(context, queues) && is_all;
+            const bool any_is_blocked = has_blocked_commands(context, queues);
+            const bool has_waited = wait_for_unblocked_commands(context, queues);
             lock.lock();
-            if (have_ended || !newest_first) free_idle(now, newest_first);
+            if (has_waited && !any_is_blocked) free_idle(newest, Overlapped::keep);
+        } else {
+            free_idle(newest, Overlapped::free);
+            if (idle_count_ > usual_most_idle / 2) {
+                lock.unlock();
+                wait_for_unblocked_commands(context, queues);
+                lock.lock();
+                free_idle(newest, Overlapped::free);
+            }
         }
         most_idle_ = idle_count_ < usual_most_idle / 2 ? usual_most_idle : 2 * idle_count_;
     }
@@ -11098,16 +11148,19 @@ private:
 
     struct Entry {
         cl_buffer_region region;
-        cl_mem handle;             // Null once it is freed.
-        Handle<cl_mem> idle;       // The same, while no slice owns it.
-        std::uint64_t idle_since;  // A value of `made_idle_`.
+        cl_mem handle;              // Null once it is freed.
+        Handle<cl_mem> idle;        // The same, while no slice owns it.
+        std::uint64_t idle_number;  // They are numbered in the order in which they become idle.
     };
 
-    /// Frees those that were idle at `time` and that nothing else holds.
-    void free_idle(std::uint64_t time, bool newest_first) noexcept {
+    /// What becomes of an idle one that a newer one overlaps.
+    enum class Overlapped { keep, free };
+
+    /// Frees the idle ones with a number up to `newest` that nothing else holds, the last made first.
+    void free_idle(std::uint64_t newest, Overlapped overlapped) noexcept {
         for (std::size_t i = entries_.size(); i-- > 0;) {
             Entry& entry = entries_[i];
-            if (!entry.idle || entry.idle_since > time || (newest_first && has_newer_overlap(i)) ||
+            if (!entry.idle || entry.idle_number > newest || (overlapped == Overlapped::keep && has_newer_overlap(i)) ||
                 !is_last_reference(entry.handle))
                 continue;
             entry = {};
@@ -11120,8 +11173,7 @@ private:
         const cl_buffer_region& own = entries_[index].region;
         for (std::size_t i = index + 1; i < entries_.size(); ++i) {
             const cl_buffer_region& other = entries_[i].region;
-            if (entries_[i].handle != nullptr && other.origin < own.origin + own.size &&
-                own.origin < other.origin + other.size)
+            if (entries_[i].handle != nullptr && regions_overlap({own.origin, own.size}, {other.origin, other.size}))
                 return true;
         }
         return false;
@@ -11129,7 +11181,7 @@ private:
 
     List<Entry> entries_;  // The oldest first.
     std::size_t idle_count_ = 0, most_idle_ = usual_most_idle;
-    std::uint64_t made_idle_ = 0;
+    std::uint64_t last_number_ = 0;
 };
 
 }  // namespace detail
@@ -11613,7 +11665,7 @@ inline void remove_margins(Allocation& allocation) {
         allocation.sub_buffers.make_idle(std::move(view->sub_buffer));
         view->serial = context.next_serial();
     }
-    allocation.sub_buffers.take_all();
+    allocation.sub_buffers.take_all();  // Frees them, since they lie in the old root.
     allocation.identity = plain.get();
     allocation.root = std::move(plain);
     allocation.capacity = allocation.bytes = bytes;
@@ -11664,6 +11716,7 @@ inline std::size_t wanted_margin(const ContextState& context) {
 
 inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request, cl_int code) {
     const DeviceState& device = context.device();
+    // A count in the upper half of size_t is most likely a negative number that was converted.
     const std::string size = request.count > SIZE_MAX / 2 ? join({"was that -", 0 - request.count, "?"})
                              : request.count > SIZE_MAX / request.element
                                  ? "more bytes than a size_t can count"
@@ -21653,48 +21706,6 @@ CLWRAP_IMPL_END
 #include <string>
 #include <thread>
 
-// clwrap/impl/ordering/regions.hpp
-
-#include <cstddef>
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-/// The byte after the last one of a region that is not empty.
-inline std::size_t end_of(const MemoryRegion& region) noexcept {
-    return region.offset + (region.slices - 1) * region.slice_pitch + (region.rows - 1) * region.row_pitch +
-           region.bytes;
-}
-
-inline bool has_gaps(const MemoryRegion& region) noexcept {
-    return end_of(region) - region.offset != region.bytes * region.rows * region.slices;
-}
-
-/// Whether two regions have a byte in common.
-inline bool regions_overlap(const MemoryRegion& a, const MemoryRegion& b) noexcept {
-    if (a.offset >= end_of(b) || b.offset >= end_of(a)) return false;
-    if (!has_gaps(a) && !has_gaps(b)) return true;
-    const auto start_of_row = [](const MemoryRegion& region, std::size_t row) {
-        return region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
-    };
-    for (std::size_t i = 0, k = 0; i < a.rows * a.slices && k < b.rows * b.slices;) {
-        const std::size_t in_a = start_of_row(a, i), in_b = start_of_row(b, k);
-        if (in_a < in_b + b.bytes && in_b < in_a + a.bytes) return true;
-        ++(in_a < in_b ? i : k);
-    }
-    return false;
-}
-
-/// Whether `outer` surely holds every byte of `inner`. One with gaps is only known to hold its equal.
-inline bool region_covers(const MemoryRegion& outer, const MemoryRegion& inner) noexcept {
-    if (!has_gaps(outer)) return outer.offset <= inner.offset && end_of(inner) <= end_of(outer);
-    return outer.offset == inner.offset && outer.bytes == inner.bytes && outer.rows == inner.rows &&
-           outer.row_pitch == inner.row_pitch && outer.slices == inner.slices && outer.slice_pitch == inner.slice_pitch;
-}
-
-}  // namespace detail
-CLWRAP_IMPL_END
-
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
@@ -22164,8 +22175,7 @@ public:
         if (untracked) add_untracked_conflict(untracked, conflicts);
         conflicts.erase_if([&](const Conflict& conflict) {
             if (can_wait_for(context_, *conflict.earlier)) return false;
-            if (context_.log.wants(LogLevel::debug) && conflict.earlier->has_returned() &&
-                context_.user_events->status(conflict.earlier->blocker) > CL_COMPLETE && !is_given(*conflict.earlier))
+            if (context_.log.wants(LogLevel::debug) && is_unordered_behind_user_event(*conflict.earlier))
                 log_conflict(conflict, false);
             return true;
         });
@@ -22239,6 +22249,12 @@ private:
                 return true;
         }
         return false;
+    }
+
+    /// Whether an open user event holds `earlier` up, and the user has not asked to wait for it either.
+    bool is_unordered_behind_user_event(const RecordedCommand& earlier) const {
+        return earlier.has_returned() && context_.user_events->status(earlier.blocker) > CL_COMPLETE &&
+               !is_given(earlier);
     }
 
     /// Adds the events of an earlier command to the waits. Returns false if they may stand for only a part of it, as
@@ -23913,6 +23929,7 @@ private:
 
     /// One vector of the first or the last element of the data, or of as much of that as divides a vector.
     std::string repeated_edge(bool is_first) {
+        // The lowest bit that is set in any of the three sizes is the largest power of two that divides them all.
         const std::size_t sizes = region.element.size | region.bytes | size_, each = sizes & (0 - sizes);
         std::string bytes(size_, '\0');
         scratch_.read(input_, is_first ? 0 : region.bytes - each, bytes.data(), each);
@@ -23981,7 +23998,7 @@ public:
 
     /// What differs from the first run.
     struct Variation {
-        enum Part { before = 1, after = 2, varied = 4, local_memory = 8, all_memory = 7, everything = 15 };
+        enum Part { before = 1, after = 2, varied = 4, local_memory = 8, padding = 3, all_memory = 7, everything = 15 };
 
         std::size_t filling = 0;
         unsigned parts = 0;
@@ -24177,12 +24194,12 @@ public:
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
     /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
-    /// A thorough one takes about twice as many runs.
+    /// With `is_thorough` it also tries the fillings that show tests for equality, which about doubles its runs.
     Fault find_fault(bool is_thorough) {
         Fault mild;
         if (const Fault stray = stray_write({})) return stray;
         for (Variation variation : variations(is_thorough)) {
-            if (mild) variation.parts &= padding;
+            if (mild) variation.parts &= Variation::padding;
             if (variation.parts == 0) continue;
             const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
             if (const Fault stray = stray_write({variation.filling, variation.parts, variation.region})) return stray;
@@ -24213,8 +24230,6 @@ public:
     }
 
 private:
-    static constexpr unsigned padding = Variation::before | Variation::after;
-
     List<Variation> variations(bool is_thorough) const {
         List<Variation> all;
         for (std::size_t filling = 1; filling < filling_count; ++filling) {
@@ -24224,12 +24239,12 @@ private:
         if (!is_thorough) return all;
         // One part at a time: a comparison that gives 1 does not show in an output that is filled with ones too.
         for (const std::size_t filling : {one_filling, minus_one_filling}) {
-            all.push_back({filling, padding});
+            all.push_back({filling, Variation::padding});
             for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
                 if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
             }
         }
-        all.push_back({edge_filling, padding});
+        all.push_back({edge_filling, Variation::padding});
         return all;
     }
 
@@ -24304,6 +24319,7 @@ CLWRAP_IMPL_END
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 // clwrap/impl/tools/checker/narrowing.hpp
 
@@ -25142,6 +25158,7 @@ public:
         std::string places;
         search(true, [&](const Simulation::Outcome& outcome) {
             for (const OclgrindReport& report : outcome.reports) {
+                // After a read that has missed the data, the work-items go on with a false value.
                 if (report.kind == Kind::read && report.space == Space::global_memory) break;
                 if (report.kind == Kind::unwritten && places.empty() &&
                     (report.region == region || report.region == npos))
@@ -25149,7 +25166,7 @@ public:
             }
             return !places.empty() || !simulation.finds_unwritten;
         });
-        simulation.finds_unset_variables = !places.empty();
+        simulation.finds_unset_variables = !places.empty();  // So that a saved launch shows the same.
         return places;
     }
 
@@ -25466,23 +25483,26 @@ public:
 
     /// Why a result varies, as far as the simulator can tell.
     enum class Cause { unknown, race, unset_variable };
+    struct Explanation {
+        Cause cause = Cause::unknown;
+        std::string places;
+    };
 
     /// For a result at `spot` that varies: both sides of a race near its writer, the use of a variable that has no
     /// value, or else that writer.
-    std::string cause_at(Rehearsal& rehearsal, const Spot& spot, const Variation& variation, Cause& cause) {
+    Explanation explain_varying(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
         std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
         const std::optional<Range> guilty = narrowing ? narrowing->writer_of(spot, variation) : std::nullopt;
-        // Alone, the writer may store the value that was there. Most races then show in any group.
-        const List<Range> typical = guilty ? List<Range>() : typical_groups();
-        std::string places = guilty ? simulator().find_race(neighbours_of(*guilty), spot.region) : "";
-        for (std::size_t i = 0; i < typical.size() && places.empty(); ++i)
-            places = simulator().find_race({typical[i]}, spot.region);
-        cause = Cause::race;
-        if (!places.empty()) return places;
-        if (guilty || !typical.empty())
-            places = simulator().find_unset_variable(guilty ? *guilty : typical.front(), spot.region);
-        cause = places.empty() ? Cause::unknown : Cause::unset_variable;
-        return places.empty() ? describe(guilty, spot, true) : places;
+        // No writer is found if, run alone, it stores the value that was there. Most races show in any group, though.
+        const List<Range> suspects = guilty ? List<Range>{*guilty} : typical_groups();
+        for (const Range& suspect : suspects) {
+            std::string places =
+                simulator().find_race(guilty ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
+            if (!places.empty()) return {Cause::race, std::move(places)};
+        }
+        std::string places = suspects.empty() ? "" : simulator().find_unset_variable(suspects.front(), spot.region);
+        if (!places.empty()) return {Cause::unset_variable, std::move(places)};
+        return {Cause::unknown, describe(guilty, spot, true)};
     }
 
     /// Has save() keep the work-item with these ids, or its group.
@@ -25668,7 +25688,7 @@ public:
     }
 
     /// `assertions` is null if the kernel has none. Returns why the launch could not be rehearsed, if the user is to be
-    /// told. See Examination::find_fault() for `is_thorough`.
+    /// told. `is_thorough` is passed to Examination::find_fault().
     std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
         if (assertions != nullptr) assertions->clear(scratch_);
         Rehearsal rehearsal(scratch_, recorded_);
@@ -25736,7 +25756,8 @@ private:
 
     static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
 
-    /// As subject_of(). Of arguments that share memory, a rehearsal cannot tell through which the kernel went.
+    /// As subject_of(), and also names the arguments that share memory with this one. A rehearsal sees only which bytes
+    /// are touched, so the kernel may have used any of them.
     std::string subject(std::size_t index) const {
         std::string others;
         for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
@@ -25845,18 +25866,21 @@ private:
         if (!varies || !is_new_(local_key)) return;
         const std::size_t size = element_size(index);
         const Spot spot{fault.region, static_cast<std::int64_t>(fault.byte / size * size), size};
-        Locator::Cause cause = Locator::Cause::unknown;
+        Locator::Explanation found;
         remark(
             index, "race",
-            [&] { return locator_.cause_at(rehearsal, spot, visible_writes(rehearsal, fault.region), cause); },
+            [&] {
+                found = locator_.explain_varying(rehearsal, spot, visible_writes(rehearsal, fault.region));
+                return found.places;
+            },
             [&] {
                 return join({"gets other results from the same input, as at element ", fault.byte / size,
-                             cause == Locator::Cause::unset_variable
+                             found.cause == Locator::Cause::unset_variable
                                  ? ", because it depends on a variable that has no value yet; give each variable and "
                                    "array a first value"
                                  : ", so work-items race; look for a missing barrier, a sum without atomics, or a read "
                                    "of what another work-item writes",
-                             cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
+                             found.cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
             });
     }
 

@@ -175,13 +175,15 @@ TEST_CASE_METHOD(Checked, "checker: a value that is only tested for equality sho
         equals(n, x, out(y), 0, 1, zero);
         CHECK(y == std::vector<int>(n, 1));
     };
-    check("ints", 0);
-    check("floats", 0.0F);
-
-    std::vector<int> y(n / 2);
-    SECTION("-1 in unwritten memory") { program.kernel("ints")(n / 2, Buffer<int>(context, n), out(y), 0, 0, -1); }
-    SECTION("1 in unwritten memory") { program.kernel("ints")(n / 2, Buffer<int>(context, n), out(y), 0, 0, 1); }
-    CHECK_NAMES(warning(), "'x'", "nothing has written");
+    SECTION("outside") {
+        check("ints", 0);
+        check("floats", 0.0F);
+    }
+    SECTION("in unwritten memory") {
+        std::vector<int> y(n / 2);
+        program.kernel("ints")(n / 2, Buffer<int>(context, n), out(y), 0, 0, GENERATE(-1, 1));
+        CHECK_NAMES(warning(), "'x'", "nothing has written");
+    }
 }
 
 TEST_CASE_METHOD(Checked, "checker: a finding names all arguments that share the memory") {

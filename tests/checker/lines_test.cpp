@@ -153,6 +153,7 @@ TEST_CASE_METHOD(Simulated, "checker: a missing barrier and unwritten local memo
     const Buffer<float> x = numbers<float>(), y = numbers<float>();
     for (int again = 0; again < 2; ++again) program.kernel("mirror")(Launch(n).local(64), x, y);
     CHECK_NAMES(warning(), "barrier is missing", line_of(faults, "t[L] = x[I];"), line_of(faults, "t[63 - L]"));
+    // Often, since on Intel's CPU runtime only some launches have results that follow the padding, like a stray read.
     for (int again = 0; again < 20; ++again) program.kernel("total")(Launch(n).local(64), x, y, 48);
     CHECK_NAMES(warning(), "local memory that nothing has written", line_of(faults, "y[I] = sum"));
 }

@@ -32,6 +32,7 @@ inline std::size_t wanted_margin(const ContextState& context) {
 
 inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request, cl_int code) {
     const DeviceState& device = context.device();
+    // A count in the upper half of size_t is most likely a negative number that was converted.
     const std::string size = request.count > SIZE_MAX / 2 ? join({"was that -", 0 - request.count, "?"})
                              : request.count > SIZE_MAX / request.element
                                  ? "more bytes than a size_t can count"

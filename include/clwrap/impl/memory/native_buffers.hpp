@@ -81,7 +81,7 @@ inline void remove_margins(Allocation& allocation) {
         allocation.sub_buffers.make_idle(std::move(view->sub_buffer));
         view->serial = context.next_serial();
     }
-    allocation.sub_buffers.take_all();
+    allocation.sub_buffers.take_all();  // Frees them, since they lie in the old root.
     allocation.identity = plain.get();
     allocation.root = std::move(plain);
     allocation.capacity = allocation.bytes = bytes;

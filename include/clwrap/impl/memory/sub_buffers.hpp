@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "clwrap/impl/ordering/regions.hpp"
 #include "clwrap/impl/runtime/fence.hpp"
 #include "clwrap/impl/runtime/operation.hpp"
 
@@ -26,8 +27,9 @@ inline bool is_strict_about_sub_buffers(const Quirks& quirks) noexcept {
 }
 
 /// The sub-buffers of one buffer, on a driver that is strict about them. One whose slice has gone is idle, and may
-/// serve another slice. It is freed only once no command holds it, since the driver would else choose the thread and
-/// the order. PoCL visits them all for each command on the buffer, so few stay idle.
+/// serve another slice. It is released only once no command holds it. Otherwise the driver would free it when that
+/// command ends, on its own thread and in the order of the commands. The number of idle ones is kept small, because
+/// PoCL visits all sub-buffers for each command on the buffer.
 class SubBuffers {
 public:
     /// An idle one for `region`; null if there is none. The caller holds the buffer's mutex.
@@ -49,7 +51,7 @@ public:
         for (std::size_t i = entries_.size(); handle && i-- > 0;) {
             if (entries_[i].handle != handle.get()) continue;
             entries_[i].idle = std::move(handle);
-            entries_[i].idle_since = ++made_idle_;
+            entries_[i].idle_number = ++last_number_;
             ++idle_count_;
             return;
         }
@@ -61,19 +63,25 @@ public:
         make_idle(std::move(handle));
         if (idle_count_ <= most_idle_) return;
 
-        const std::uint64_t now = made_idle_;
+        // Other threads may make more idle during a wait, which says nothing about the commands of those.
+        const std::uint64_t newest = last_number_;
         ContextState& context = *buffer.context;
-        const bool newest_first = context.device().quirks.crashes_freeing_older_sub_buffer;
-        // NVIDIA's count of references is not known to include commands, so there only a wait shows that they have
-        // ended.
-        if (!newest_first) free_idle(now, false);
-        if (idle_count_ > usual_most_idle / 2) {
+        const std::uint64_t queues = buffer.uses.load();
+        if (context.device().quirks.crashes_freeing_older_sub_buffer) {
+            // NVIDIA's count of references is not known to include commands, so only a wait shows that they have ended.
             lock.unlock();
-            const std::uint64_t queues = buffer.uses.load();
-            const bool is_all = !has_blocked_commands(context, queues);
-            const bool have_ended = wait_for_unblocked_commands(context, queues) && is_all;
+            const bool any_is_blocked = has_blocked_commands(context, queues);
+            const bool has_waited = wait_for_unblocked_commands(context, queues);
             lock.lock();
-            if (have_ended || !newest_first) free_idle(now, newest_first);
+            if (has_waited && !any_is_blocked) free_idle(newest, Overlapped::keep);
+        } else {
+            free_idle(newest, Overlapped::free);
+            if (idle_count_ > usual_most_idle / 2) {
+                lock.unlock();
+                wait_for_unblocked_commands(context, queues);
+                lock.lock();
+                free_idle(newest, Overlapped::free);
+            }
         }
         most_idle_ = idle_count_ < usual_most_idle / 2 ? usual_most_idle : 2 * idle_count_;
     }
@@ -95,16 +103,19 @@ private:
 
     struct Entry {
         cl_buffer_region region;
-        cl_mem handle;             // Null once it is freed.
-        Handle<cl_mem> idle;       // The same, while no slice owns it.
-        std::uint64_t idle_since;  // A value of `made_idle_`.
+        cl_mem handle;              // Null once it is freed.
+        Handle<cl_mem> idle;        // The same, while no slice owns it.
+        std::uint64_t idle_number;  // They are numbered in the order in which they become idle.
     };
 
-    /// Frees those that were idle at `time` and that nothing else holds.
-    void free_idle(std::uint64_t time, bool newest_first) noexcept {
+    /// What becomes of an idle one that a newer one overlaps.
+    enum class Overlapped { keep, free };
+
+    /// Frees the idle ones with a number up to `newest` that nothing else holds, the last made first.
+    void free_idle(std::uint64_t newest, Overlapped overlapped) noexcept {
         for (std::size_t i = entries_.size(); i-- > 0;) {
             Entry& entry = entries_[i];
-            if (!entry.idle || entry.idle_since > time || (newest_first && has_newer_overlap(i)) ||
+            if (!entry.idle || entry.idle_number > newest || (overlapped == Overlapped::keep && has_newer_overlap(i)) ||
                 !is_last_reference(entry.handle))
                 continue;
             entry = {};
@@ -117,8 +128,7 @@ private:
         const cl_buffer_region& own = entries_[index].region;
         for (std::size_t i = index + 1; i < entries_.size(); ++i) {
             const cl_buffer_region& other = entries_[i].region;
-            if (entries_[i].handle != nullptr && other.origin < own.origin + own.size &&
-                own.origin < other.origin + other.size)
+            if (entries_[i].handle != nullptr && regions_overlap({own.origin, own.size}, {other.origin, other.size}))
                 return true;
         }
         return false;
@@ -126,7 +136,7 @@ private:
 
     List<Entry> entries_;  // The oldest first.
     std::size_t idle_count_ = 0, most_idle_ = usual_most_idle;
-    std::uint64_t made_idle_ = 0;
+    std::uint64_t last_number_ = 0;
 };
 
 }  // namespace detail

@@ -58,8 +58,7 @@ public:
         if (untracked) add_untracked_conflict(untracked, conflicts);
         conflicts.erase_if([&](const Conflict& conflict) {
             if (can_wait_for(context_, *conflict.earlier)) return false;
-            if (context_.log.wants(LogLevel::debug) && conflict.earlier->has_returned() &&
-                context_.user_events->status(conflict.earlier->blocker) > CL_COMPLETE && !is_given(*conflict.earlier))
+            if (context_.log.wants(LogLevel::debug) && is_unordered_behind_user_event(*conflict.earlier))
                 log_conflict(conflict, false);
             return true;
         });
@@ -133,6 +132,12 @@ private:
                 return true;
         }
         return false;
+    }
+
+    /// Whether an open user event holds `earlier` up, and the user has not asked to wait for it either.
+    bool is_unordered_behind_user_event(const RecordedCommand& earlier) const {
+        return earlier.has_returned() && context_.user_events->status(earlier.blocker) > CL_COMPLETE &&
+               !is_given(earlier);
     }
 
     /// Adds the events of an earlier command to the waits. Returns false if they may stand for only a part of it, as

@@ -27,8 +27,9 @@ struct CallbackState final : Counted {
     /// thread that wait would hold up those very commands.
     std::atomic<std::size_t> borrowed_buffers{0};
     std::atomic<bool> has_refused_wait{false};
-    /// Set before complete() and fail(), and read before each callback. A race detector cannot see that the driver
-    /// orders the two, and would take what the program did before such a call for a race with the callback.
+    /// Only for race detectors; nothing depends on its value. They cannot see that the driver runs a callback after the
+    /// complete() or fail() that lets its command end. They can see that those calls set this, and that it is read
+    /// before each callback, and so report no race with what the program did before the call.
     std::atomic<bool> has_ended_user_event{false};
 };
 

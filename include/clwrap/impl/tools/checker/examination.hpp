@@ -29,12 +29,12 @@ public:
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
     /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
-    /// A thorough one takes about twice as many runs.
+    /// With `is_thorough` it also tries the fillings that show tests for equality, which about doubles its runs.
     Fault find_fault(bool is_thorough) {
         Fault mild;
         if (const Fault stray = stray_write({})) return stray;
         for (Variation variation : variations(is_thorough)) {
-            if (mild) variation.parts &= padding;
+            if (mild) variation.parts &= Variation::padding;
             if (variation.parts == 0) continue;
             const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
             if (const Fault stray = stray_write({variation.filling, variation.parts, variation.region})) return stray;
@@ -65,8 +65,6 @@ public:
     }
 
 private:
-    static constexpr unsigned padding = Variation::before | Variation::after;
-
     List<Variation> variations(bool is_thorough) const {
         List<Variation> all;
         for (std::size_t filling = 1; filling < filling_count; ++filling) {
@@ -76,12 +74,12 @@ private:
         if (!is_thorough) return all;
         // One part at a time: a comparison that gives 1 does not show in an output that is filled with ones too.
         for (const std::size_t filling : {one_filling, minus_one_filling}) {
-            all.push_back({filling, padding});
+            all.push_back({filling, Variation::padding});
             for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
                 if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
             }
         }
-        all.push_back({edge_filling, padding});
+        all.push_back({edge_filling, Variation::padding});
         return all;
     }
 

@@ -69,7 +69,7 @@ public:
     }
 
     /// `assertions` is null if the kernel has none. Returns why the launch could not be rehearsed, if the user is to be
-    /// told. See Examination::find_fault() for `is_thorough`.
+    /// told. `is_thorough` is passed to Examination::find_fault().
     std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
         if (assertions != nullptr) assertions->clear(scratch_);
         Rehearsal rehearsal(scratch_, recorded_);
@@ -137,7 +137,8 @@ private:
 
     static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
 
-    /// As subject_of(). Of arguments that share memory, a rehearsal cannot tell through which the kernel went.
+    /// As subject_of(), and also names the arguments that share memory with this one. A rehearsal sees only which bytes
+    /// are touched, so the kernel may have used any of them.
     std::string subject(std::size_t index) const {
         std::string others;
         for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
@@ -246,18 +247,21 @@ private:
         if (!varies || !is_new_(local_key)) return;
         const std::size_t size = element_size(index);
         const Spot spot{fault.region, static_cast<std::int64_t>(fault.byte / size * size), size};
-        Locator::Cause cause = Locator::Cause::unknown;
+        Locator::Explanation found;
         remark(
             index, "race",
-            [&] { return locator_.cause_at(rehearsal, spot, visible_writes(rehearsal, fault.region), cause); },
+            [&] {
+                found = locator_.explain_varying(rehearsal, spot, visible_writes(rehearsal, fault.region));
+                return found.places;
+            },
             [&] {
                 return join({"gets other results from the same input, as at element ", fault.byte / size,
-                             cause == Locator::Cause::unset_variable
+                             found.cause == Locator::Cause::unset_variable
                                  ? ", because it depends on a variable that has no value yet; give each variable and "
                                    "array a first value"
                                  : ", so work-items race; look for a missing barrier, a sum without atomics, or a read "
                                    "of what another work-item writes",
-                             cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
+                             found.cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
             });
     }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "clwrap/impl/tools/checker/narrowing.hpp"
 #include "clwrap/impl/tools/checker/oclgrind/saved_launch.hpp"
@@ -74,23 +75,26 @@ public:
 
     /// Why a result varies, as far as the simulator can tell.
     enum class Cause { unknown, race, unset_variable };
+    struct Explanation {
+        Cause cause = Cause::unknown;
+        std::string places;
+    };
 
     /// For a result at `spot` that varies: both sides of a race near its writer, the use of a variable that has no
     /// value, or else that writer.
-    std::string cause_at(Rehearsal& rehearsal, const Spot& spot, const Variation& variation, Cause& cause) {
+    Explanation explain_varying(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
         std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
         const std::optional<Range> guilty = narrowing ? narrowing->writer_of(spot, variation) : std::nullopt;
-        // Alone, the writer may store the value that was there. Most races then show in any group.
-        const List<Range> typical = guilty ? List<Range>() : typical_groups();
-        std::string places = guilty ? simulator().find_race(neighbours_of(*guilty), spot.region) : "";
-        for (std::size_t i = 0; i < typical.size() && places.empty(); ++i)
-            places = simulator().find_race({typical[i]}, spot.region);
-        cause = Cause::race;
-        if (!places.empty()) return places;
-        if (guilty || !typical.empty())
-            places = simulator().find_unset_variable(guilty ? *guilty : typical.front(), spot.region);
-        cause = places.empty() ? Cause::unknown : Cause::unset_variable;
-        return places.empty() ? describe(guilty, spot, true) : places;
+        // No writer is found if, run alone, it stores the value that was there. Most races show in any group, though.
+        const List<Range> suspects = guilty ? List<Range>{*guilty} : typical_groups();
+        for (const Range& suspect : suspects) {
+            std::string places =
+                simulator().find_race(guilty ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
+            if (!places.empty()) return {Cause::race, std::move(places)};
+        }
+        std::string places = suspects.empty() ? "" : simulator().find_unset_variable(suspects.front(), spot.region);
+        if (!places.empty()) return {Cause::unset_variable, std::move(places)};
+        return {Cause::unknown, describe(guilty, spot, true)};
     }
 
     /// Has save() keep the work-item with these ids, or its group.

@@ -20,7 +20,7 @@ public:
 
     /// What differs from the first run.
     struct Variation {
-        enum Part { before = 1, after = 2, varied = 4, local_memory = 8, all_memory = 7, everything = 15 };
+        enum Part { before = 1, after = 2, varied = 4, local_memory = 8, padding = 3, all_memory = 7, everything = 15 };
 
         std::size_t filling = 0;
         unsigned parts = 0;

@@ -191,6 +191,7 @@ private:
 
     /// One vector of the first or the last element of the data, or of as much of that as divides a vector.
     std::string repeated_edge(bool is_first) {
+        // The lowest bit that is set in any of the three sizes is the largest power of two that divides them all.
         const std::size_t sizes = region.element.size | region.bytes | size_, each = sizes & (0 - sizes);
         std::string bytes(size_, '\0');
         scratch_.read(input_, is_first ? 0 : region.bytes - each, bytes.data(), each);

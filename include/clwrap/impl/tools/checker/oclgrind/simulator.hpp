@@ -128,6 +128,7 @@ public:
         std::string places;
         search(true, [&](const Simulation::Outcome& outcome) {
             for (const OclgrindReport& report : outcome.reports) {
+                // After a read that has missed the data, the work-items go on with a false value.
                 if (report.kind == Kind::read && report.space == Space::global_memory) break;
                 if (report.kind == Kind::unwritten && places.empty() &&
                     (report.region == region || report.region == npos))
@@ -135,7 +136,7 @@ public:
             }
             return !places.empty() || !simulation.finds_unwritten;
         });
-        simulation.finds_unset_variables = !places.empty();
+        simulation.finds_unset_variables = !places.empty();  // So that a saved launch shows the same.
         return places;
     }
 
