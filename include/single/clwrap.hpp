@@ -11019,6 +11019,8 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+inline bool is_empty(const MemoryRegion& region) noexcept { return region.bytes * region.rows * region.slices == 0; }
+
 /// The byte after the last one of a region that is not empty.
 inline std::size_t end_of(const MemoryRegion& region) noexcept {
     return region.offset + (region.slices - 1) * region.slice_pitch + (region.rows - 1) * region.row_pitch +
@@ -21757,27 +21759,25 @@ public:
     };
     /// Returns whether the entry is to stay.
     using Visitor = FunctionRef<bool(const Entry&)>;
+    enum class Kinds { writes, reads, writes_then_reads };
 
     std::size_t size() const noexcept { return entries_.size(); }
 
     void add(const DataAccess& access, const Ref<RecordedCommand>& command) {
         unsigned bits = 0;
         for (std::size_t rest = end_of(access.region) - access.region.offset; rest > 1; rest /= 2) ++bits;
-        entries_.insert({{access.space, access.writes ? bits + first_writing_group : bits, access.region.offset},
+        entries_.insert({{access.space, access.writes ? bits : bits + first_reading_group, access.region.offset},
                          {access, command}});
     }
 
-    /// Visits the writes, or with `writes` false the reads, that overlap `access`. Those that have ended are dropped.
-    void visit_overlapping(const DataAccess& access, bool writes, Visitor visit) {
+    /// Visits the entries of those kinds that overlap `access`. Those that have ended are dropped.
+    void visit_overlapping(const DataAccess& access, Kinds kinds, Visitor visit) {
         const std::size_t first = access.region.offset, end = end_of(access.region);
-        const unsigned first_group = writes ? first_writing_group : 0;
-        for (Key key{access.space, first_group, 0};; key = {access.space, key.group + 1, 0}) {
-            auto at = entries_.lower_bound(key);
-            if (at == entries_.end() || at->first.space != key.space ||
-                at->first.group >= first_group + first_writing_group)
-                return;
+        const Key beyond{access.space, kinds == Kinds::writes ? first_reading_group : 2 * first_reading_group, 0};
+        Key key{access.space, kinds == Kinds::reads ? first_reading_group : 0, 0};
+        for (auto at = entries_.lower_bound(key); at != entries_.end() && at->first < beyond;) {
             key.group = at->first.group;
-            const std::size_t longest = (std::size_t{2} << (key.group - first_group)) - 1;
+            const std::size_t longest = (std::size_t{2} << key.group % first_reading_group) - 1;
             key.start = first > longest ? first - longest : 0;
             if (at->first.start < key.start) at = entries_.lower_bound(key);
             while (at != entries_.end() && at->first < Key{key.space, key.group, end}) {
@@ -21786,6 +21786,8 @@ public:
                                    (!regions_overlap(entry.access.region, access.region) || visit(entry));
                 at = stays ? std::next(at) : entries_.erase(at);
             }
+            const Key next_group{key.space, key.group + 1, 0};
+            if (at != entries_.end() && at->first < next_group) at = entries_.lower_bound(next_group);
         }
     }
 
@@ -21801,7 +21803,7 @@ public:
 private:
     // A group holds either the reads or the writes of one space whose lengths have the same number of bits. So a search
     // knows how far before its own start an entry of the group can begin and still reach it.
-    static constexpr unsigned first_writing_group = 64;
+    static constexpr unsigned first_reading_group = 64;
     struct Key {
         std::uintptr_t space;
         unsigned group;
@@ -21886,10 +21888,12 @@ public:
         count_streak(queue);
         for (const DataAccess& access : accesses) {
             bool is_recorded = false;
-            table_.visit_overlapping(access, access.writes, [&](const AccessTable::Entry& entry) {
-                is_recorded |= entry.command.get() == series.get() && region_covers(entry.access.region, access.region);
-                return true;
-            });
+            table_.visit_overlapping(
+                access, access.writes ? Kinds::writes : Kinds::reads, [&](const AccessTable::Entry& entry) {
+                    is_recorded |=
+                        entry.command.get() == series.get() && region_covers(entry.access.region, access.region);
+                    return true;
+                });
             if (!is_recorded) table_.add(access, series);
         }
         return series->called;
@@ -21921,8 +21925,9 @@ public:
                 const bool is_before = earlier.precedes(command) || earlier.last_followed_by == command.called;
                 return !is_before || !region_covers(access.region, entry.access.region);
             };
-            if (access.writes) table_.visit_overlapping(access, true, is_still_needed);
-            if (access.writes || !queue.out_of_order) table_.visit_overlapping(access, false, is_still_needed);
+            if (access.writes || !queue.out_of_order)
+                table_.visit_overlapping(access, access.writes ? Kinds::writes_then_reads : Kinds::reads,
+                                         is_still_needed);
         }
     }
 
@@ -21982,6 +21987,7 @@ public:
 
 private:
     using Lock = std::unique_lock<std::mutex>;
+    using Kinds = AccessTable::Kinds;
     static constexpr std::size_t smallest_sweep = 64;
 
     /// Whether every new command of `queue` runs after `earlier` anyway.
@@ -22009,8 +22015,7 @@ private:
                 }
                 return true;
             };
-            table_.visit_overlapping(accesses[i], true, note);
-            if (accesses[i].writes) table_.visit_overlapping(accesses[i], false, note);
+            table_.visit_overlapping(accesses[i], accesses[i].writes ? Kinds::writes_then_reads : Kinds::writes, note);
         }
         return conflicts;
     }
@@ -22154,9 +22159,10 @@ class OrderedCall {
 public:
     explicit OrderedCall(const Operation& operation)
         : operation_(operation), context_(*operation.context), order_(*context_.data_order) {
-        for (const MemoryUse& use : operation.uses) add_access(access_of(use), use.memory);
-        for (const HostUse& use : operation.shared_memory) add_access(access_of(use), nullptr);
-        add_access(access_of(operation.host), nullptr);
+        accesses_.reserve(operation.uses.size() + operation.shared_memory.size() + 1);
+        for (const MemoryUse& use : operation.uses) add_access(access_of(use));
+        for (const HostUse& use : operation.shared_memory) add_access(access_of(use));
+        add_access(access_of(operation.host));
         command_->queue = operation.queue;
         command_->name = operation.launch != nullptr ? operation.name : join({"the ", operation.name});
         command_->caller = std::this_thread::get_id();
@@ -22205,18 +22211,22 @@ public:
     }
 
 private:
-    void add_access(const DataAccess& access, const MemoryObject* memory) {
-        if (access.region.bytes * access.region.rows * access.region.slices == 0) return;
-        accesses_.push_back(access);
-        memories_.push_back(memory);
+    void add_access(const DataAccess& access) {
+        if (!is_empty(access.region)) accesses_.push_back(access);
+    }
+
+    /// The buffer or image of the access with that index; null for the host's memory.
+    const MemoryObject* memory_of(std::size_t access) const noexcept {
+        for (const MemoryUse& use : operation_.uses) {
+            if (!is_empty(use.region) && access-- == 0) return use.memory;
+        }
+        return nullptr;
     }
 
     void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
-        for (std::size_t i = 0; i < accesses_.size(); ++i) {
-            if (memories_[i] == nullptr) continue;
-            const std::uint64_t uses = memories_[i]->uses.load();
-            const bool written =
-                (uses & MemoryObject::written_untracked) != 0 && memories_[i]->access != Access::read_only;
+        for (std::size_t i = 0; const MemoryObject* const memory = memory_of(i); ++i) {
+            const std::uint64_t uses = memory->uses.load();
+            const bool written = (uses & MemoryObject::written_untracked) != 0 && memory->access != Access::read_only;
             const bool read = (uses & (MemoryObject::read_untracked | MemoryObject::written_untracked)) != 0;
             if (!written && !(read && accesses_[i].writes)) continue;
             conflicts.push_back({launches, written, i});
@@ -22278,7 +22288,7 @@ private:
     }
 
     void log_conflict(const Conflict& conflict, bool waits) const {
-        const MemoryObject* const memory = memories_[conflict.access];
+        const MemoryObject* const memory = memory_of(conflict.access);
         const std::string bytes = memory == nullptr      ? "the same host memory"
                                   : memory->name.empty() ? "the same bytes"
                                                          : join({"'", memory->name, "'"});
@@ -22296,7 +22306,6 @@ private:
     DataOrder& order_;
     const Ref<RecordedCommand> command_ = new RecordedCommand;
     List<DataAccess> accesses_;
-    List<const MemoryObject*> memories_;  // For each access; null for the host's memory.
     List<Event> waits_;
 };
 

@@ -60,27 +60,25 @@ public:
     };
     /// Returns whether the entry is to stay.
     using Visitor = FunctionRef<bool(const Entry&)>;
+    enum class Kinds { writes, reads, writes_then_reads };
 
     std::size_t size() const noexcept { return entries_.size(); }
 
     void add(const DataAccess& access, const Ref<RecordedCommand>& command) {
         unsigned bits = 0;
         for (std::size_t rest = end_of(access.region) - access.region.offset; rest > 1; rest /= 2) ++bits;
-        entries_.insert({{access.space, access.writes ? bits + first_writing_group : bits, access.region.offset},
+        entries_.insert({{access.space, access.writes ? bits : bits + first_reading_group, access.region.offset},
                          {access, command}});
     }
 
-    /// Visits the writes, or with `writes` false the reads, that overlap `access`. Those that have ended are dropped.
-    void visit_overlapping(const DataAccess& access, bool writes, Visitor visit) {
+    /// Visits the entries of those kinds that overlap `access`. Those that have ended are dropped.
+    void visit_overlapping(const DataAccess& access, Kinds kinds, Visitor visit) {
         const std::size_t first = access.region.offset, end = end_of(access.region);
-        const unsigned first_group = writes ? first_writing_group : 0;
-        for (Key key{access.space, first_group, 0};; key = {access.space, key.group + 1, 0}) {
-            auto at = entries_.lower_bound(key);
-            if (at == entries_.end() || at->first.space != key.space ||
-                at->first.group >= first_group + first_writing_group)
-                return;
+        const Key beyond{access.space, kinds == Kinds::writes ? first_reading_group : 2 * first_reading_group, 0};
+        Key key{access.space, kinds == Kinds::reads ? first_reading_group : 0, 0};
+        for (auto at = entries_.lower_bound(key); at != entries_.end() && at->first < beyond;) {
             key.group = at->first.group;
-            const std::size_t longest = (std::size_t{2} << (key.group - first_group)) - 1;
+            const std::size_t longest = (std::size_t{2} << key.group % first_reading_group) - 1;
             key.start = first > longest ? first - longest : 0;
             if (at->first.start < key.start) at = entries_.lower_bound(key);
             while (at != entries_.end() && at->first < Key{key.space, key.group, end}) {
@@ -89,6 +87,8 @@ public:
                                    (!regions_overlap(entry.access.region, access.region) || visit(entry));
                 at = stays ? std::next(at) : entries_.erase(at);
             }
+            const Key next_group{key.space, key.group + 1, 0};
+            if (at != entries_.end() && at->first < next_group) at = entries_.lower_bound(next_group);
         }
     }
 
@@ -104,7 +104,7 @@ public:
 private:
     // A group holds either the reads or the writes of one space whose lengths have the same number of bits. So a search
     // knows how far before its own start an entry of the group can begin and still reach it.
-    static constexpr unsigned first_writing_group = 64;
+    static constexpr unsigned first_reading_group = 64;
     struct Key {
         std::uintptr_t space;
         unsigned group;

@@ -74,10 +74,12 @@ public:
         count_streak(queue);
         for (const DataAccess& access : accesses) {
             bool is_recorded = false;
-            table_.visit_overlapping(access, access.writes, [&](const AccessTable::Entry& entry) {
-                is_recorded |= entry.command.get() == series.get() && region_covers(entry.access.region, access.region);
-                return true;
-            });
+            table_.visit_overlapping(
+                access, access.writes ? Kinds::writes : Kinds::reads, [&](const AccessTable::Entry& entry) {
+                    is_recorded |=
+                        entry.command.get() == series.get() && region_covers(entry.access.region, access.region);
+                    return true;
+                });
             if (!is_recorded) table_.add(access, series);
         }
         return series->called;
@@ -109,8 +111,9 @@ public:
                 const bool is_before = earlier.precedes(command) || earlier.last_followed_by == command.called;
                 return !is_before || !region_covers(access.region, entry.access.region);
             };
-            if (access.writes) table_.visit_overlapping(access, true, is_still_needed);
-            if (access.writes || !queue.out_of_order) table_.visit_overlapping(access, false, is_still_needed);
+            if (access.writes || !queue.out_of_order)
+                table_.visit_overlapping(access, access.writes ? Kinds::writes_then_reads : Kinds::reads,
+                                         is_still_needed);
         }
     }
 
@@ -170,6 +173,7 @@ public:
 
 private:
     using Lock = std::unique_lock<std::mutex>;
+    using Kinds = AccessTable::Kinds;
     static constexpr std::size_t smallest_sweep = 64;
 
     /// Whether every new command of `queue` runs after `earlier` anyway.
@@ -197,8 +201,7 @@ private:
                 }
                 return true;
             };
-            table_.visit_overlapping(accesses[i], true, note);
-            if (accesses[i].writes) table_.visit_overlapping(accesses[i], false, note);
+            table_.visit_overlapping(accesses[i], accesses[i].writes ? Kinds::writes_then_reads : Kinds::writes, note);
         }
         return conflicts;
     }

@@ -37,9 +37,10 @@ class OrderedCall {
 public:
     explicit OrderedCall(const Operation& operation)
         : operation_(operation), context_(*operation.context), order_(*context_.data_order) {
-        for (const MemoryUse& use : operation.uses) add_access(access_of(use), use.memory);
-        for (const HostUse& use : operation.shared_memory) add_access(access_of(use), nullptr);
-        add_access(access_of(operation.host), nullptr);
+        accesses_.reserve(operation.uses.size() + operation.shared_memory.size() + 1);
+        for (const MemoryUse& use : operation.uses) add_access(access_of(use));
+        for (const HostUse& use : operation.shared_memory) add_access(access_of(use));
+        add_access(access_of(operation.host));
         command_->queue = operation.queue;
         command_->name = operation.launch != nullptr ? operation.name : join({"the ", operation.name});
         command_->caller = std::this_thread::get_id();
@@ -88,18 +89,22 @@ public:
     }
 
 private:
-    void add_access(const DataAccess& access, const MemoryObject* memory) {
-        if (access.region.bytes * access.region.rows * access.region.slices == 0) return;
-        accesses_.push_back(access);
-        memories_.push_back(memory);
+    void add_access(const DataAccess& access) {
+        if (!is_empty(access.region)) accesses_.push_back(access);
+    }
+
+    /// The buffer or image of the access with that index; null for the host's memory.
+    const MemoryObject* memory_of(std::size_t access) const noexcept {
+        for (const MemoryUse& use : operation_.uses) {
+            if (!is_empty(use.region) && access-- == 0) return use.memory;
+        }
+        return nullptr;
     }
 
     void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
-        for (std::size_t i = 0; i < accesses_.size(); ++i) {
-            if (memories_[i] == nullptr) continue;
-            const std::uint64_t uses = memories_[i]->uses.load();
-            const bool written =
-                (uses & MemoryObject::written_untracked) != 0 && memories_[i]->access != Access::read_only;
+        for (std::size_t i = 0; const MemoryObject* const memory = memory_of(i); ++i) {
+            const std::uint64_t uses = memory->uses.load();
+            const bool written = (uses & MemoryObject::written_untracked) != 0 && memory->access != Access::read_only;
             const bool read = (uses & (MemoryObject::read_untracked | MemoryObject::written_untracked)) != 0;
             if (!written && !(read && accesses_[i].writes)) continue;
             conflicts.push_back({launches, written, i});
@@ -161,7 +166,7 @@ private:
     }
 
     void log_conflict(const Conflict& conflict, bool waits) const {
-        const MemoryObject* const memory = memories_[conflict.access];
+        const MemoryObject* const memory = memory_of(conflict.access);
         const std::string bytes = memory == nullptr      ? "the same host memory"
                                   : memory->name.empty() ? "the same bytes"
                                                          : join({"'", memory->name, "'"});
@@ -179,7 +184,6 @@ private:
     DataOrder& order_;
     const Ref<RecordedCommand> command_ = new RecordedCommand;
     List<DataAccess> accesses_;
-    List<const MemoryObject*> memories_;  // For each access; null for the host's memory.
     List<Event> waits_;
 };
 

@@ -7,6 +7,8 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+inline bool is_empty(const MemoryRegion& region) noexcept { return region.bytes * region.rows * region.slices == 0; }
+
 /// The byte after the last one of a region that is not empty.
 inline std::size_t end_of(const MemoryRegion& region) noexcept {
     return region.offset + (region.slices - 1) * region.slice_pitch + (region.rows - 1) * region.row_pitch +
