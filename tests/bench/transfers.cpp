@@ -46,11 +46,17 @@ void require_round_trip(std::size_t bytes, const std::function<void(span<char>)>
     require(sent == received, "transfer");
 }
 
-/// Blocking and asynchronous transfers of a range, against C's blocking call. With `pause`, each is made once after
-/// that much rest. Otherwise they come in runs.
-void compare_ranges(benchmark::State& state, bool writing, bool same_range, int pause_ms = 0) {
+/// How one way's turn goes.
+struct Turn {
+    double seconds = 0.006;  // It has as many transfers as C makes in that time, and at least one.
+    int rest_ms = 0;         // Before it.
+    bool same_range = false;
+    bool noisy = false;  // C's blocking call is timed twice, to show how far chance alone moves a ratio.
+};
+
+/// Blocking and asynchronous transfers of a range, against C's blocking call.
+void compare_ranges(benchmark::State& state, bool writing, const Turn& turn) {
     const auto bytes = static_cast<std::size_t>(state.range(0));
-    const std::size_t repeats = pause_ms != 0 ? 1 : std::clamp<std::size_t>(32 * MiB / bytes, 1, 16);
     const Buffer<char> buffer(bench_context(), bytes, 0);
     const cl::Buffer theirs = written_buffer(bytes);
     const auto in_c = [&](span<char> host, cl_bool blocking) {
@@ -60,7 +66,10 @@ void compare_ranges(benchmark::State& state, bool writing, bool same_range, int 
                    : clEnqueueReadBuffer(plain_queue(), theirs(), blocking, 0, bytes, host.data(), 0, nullptr, wanted));
         if (wanted != nullptr) event.wait();
     };
-    std::vector<double> calls;
+    const auto blocking_in_c = [&](span<char> host) { in_c(host, CL_TRUE); };
+    std::vector<double> plain_times(bytes < 64 * MiB ? 9 : 1), calls;
+    for (double& time : plain_times) time = seconds_of([&] { blocking_in_c(host_range(bytes, turn.same_range)); });
+    const auto repeats = static_cast<std::size_t>(turn.seconds / median(plain_times)) + 1;
     const auto asynchronous = [&](span<char> host) {
         Transfer transfer;
         calls.push_back(seconds_of([&] { transfer = writing ? buffer.write_async(host) : buffer.read_async(host); }));
@@ -68,15 +77,16 @@ void compare_ranges(benchmark::State& state, bool writing, bool same_range, int 
     };
     const auto way = [&](const char* name, const std::function<void(span<char>)>& move) {
         const auto run = [=] {
-            for (std::size_t i = 0; i < repeats; ++i) move(host_range(bytes, same_range));
+            for (std::size_t i = 0; i < repeats; ++i) move(host_range(bytes, turn.same_range));
         };
-        return Way{name, run, [=] { std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms)); }};
+        return Way{name, run, [=] { std::this_thread::sleep_for(std::chrono::milliseconds(turn.rest_ms)); }};
     };
     const std::string label = compare_ways(
         state,
-        {way("C", [&](span<char> host) { in_c(host, CL_TRUE); }),
+        {way("C", blocking_in_c),
          way("clwrap", [&](span<char> host) { writing ? buffer.write(host) : buffer.read(host); }),
-         way("C async", [&](span<char> host) { in_c(host, CL_FALSE); }), way("clwrap async", asynchronous)},
+         turn.noisy ? way("C again", blocking_in_c) : way("C async", [&](span<char> host) { in_c(host, CL_FALSE); }),
+         way("clwrap async", asynchronous)},
         static_cast<double>(repeats));
     state.SetLabel(label + "whose call returns in " + decimals(median(calls) * 1e6, 0) + " us");
     require_round_trip(
@@ -85,10 +95,11 @@ void compare_ranges(benchmark::State& state, bool writing, bool same_range, int 
         bytes, [&](span<char> host) { buffer.write_async(host).wait(); }, [&](span<char> host) { buffer.read(host); });
 }
 
-void in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, false); }
-void same_range_in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, true); }
-void once_after_rest(benchmark::State& state, bool writing) { compare_ranges(state, writing, false, 50); }
+void in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, {}); }
+void same_range_in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, {0.006, 0, true}); }
+void once_after_rest(benchmark::State& state, bool writing) { compare_ranges(state, writing, {0, 50, false, true}); }
 
+/// A turn lasts for many of the system's time slices. A shorter one only shows whether it was interrupted.
 void with_all_cores_busy(benchmark::State& state, bool writing) {
     struct Load {
         std::atomic<bool> done{false};
@@ -104,7 +115,7 @@ void with_all_cores_busy(benchmark::State& state, bool writing) {
             }
         });
     }
-    compare_ranges(state, writing, false);
+    compare_ranges(state, writing, {0.03, 0, false, true});
 }
 
 #ifdef __linux__
@@ -121,7 +132,7 @@ void on_two_cores(benchmark::State& state, bool writing) {
             sched_setaffinity(std::stoi(task.path().filename()), sizeof set, &set);
     };
     confine(two);
-    compare_ranges(state, writing, false);
+    compare_ranges(state, writing, {0.006, 0, false, true});
     confine(all);
 }
 #endif
@@ -243,20 +254,20 @@ void in_both_directions(const std::string& name, void (*function)(benchmark::Sta
 }
 
 const bool registered = [] {
-    const std::vector<std::size_t> any_size{4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 4 * MiB, 16 * MiB};
+    const std::vector<std::size_t> any_size{4, 256 * KiB, 512 * KiB, MiB, 4 * MiB, 16 * MiB};
     in_both_directions("in_a_loop", in_a_loop,
-                       {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 21);
+                       {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 15);
     in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
-    in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 21);
+    in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 11);
     in_both_directions("image_4k", image_4k, {}, 21);
     in_both_directions("pitched_image_4k", pitched_image_4k, {}, 21);
     in_both_directions("large_block", large_block, {}, 11);
     benchmark::RegisterBenchmark("stream_of_chunks", stream_of_chunks)->Iterations(15);
-    in_both_directions("once_after_rest", once_after_rest, {4, 256 * KiB, MiB, 4 * MiB, 16 * MiB}, 9);
+    in_both_directions("once_after_rest", once_after_rest, {4, MiB, 4 * MiB, 16 * MiB}, 15);
 #ifdef __linux__
-    in_both_directions("on_two_cores", on_two_cores, any_size, 15);
+    in_both_directions("on_two_cores", on_two_cores, any_size, 11);
 #endif
-    in_both_directions("with_all_cores_busy", with_all_cores_busy, any_size, 15);
+    in_both_directions("with_all_cores_busy", with_all_cores_busy, any_size, 9);
     return true;
 }();
 
