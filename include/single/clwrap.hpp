@@ -10236,6 +10236,84 @@ CLWRAP_IMPL_END
 #include <mutex>
 #include <thread>
 
+// clwrap/impl/memory/staging/interruptions.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+// clwrap/impl/memory/staging/limits.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// The sizes and times of staging. A driver copies pageable memory to pinned memory on one thread, which is what limits
+/// its transfers. A staged transfer has several threads copy one piece while others are on the bus.
+struct StagingLimits {
+    static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
+    static constexpr std::int64_t microsecond = 1000;
+
+    static constexpr std::size_t lanes = 4;       // Transfers at a time.
+    static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t shares_in_piece = 32;
+    static constexpr std::size_t most_threads = 8;
+    static constexpr std::size_t fewest_cpus = 4;
+    static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
+    /// How long a thread looks for more work before it sleeps.
+    static constexpr std::int64_t spin_time = 600 * microsecond;
+    /// A transfer that comes this soon after another is taken for part of a loop.
+    static constexpr std::int64_t loop_time = 2000 * microsecond;
+
+    /// What a context moves before it sets staging up, which takes about as long as moving that much.
+    std::size_t setup_bytes = 32 * MiB;
+    std::size_t smallest_in_loop = 512 * KiB;
+    std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
+    std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
+    std::size_t smallest_share = 16 * KiB;  // What a thread copies at a time.
+    std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
+    bool forced = false;                    // Whatever the device, the processors and the measured speed.
+
+    /// For tests: small transfers take all the paths that large ones do.
+    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 16 * KiB, 1000, 100, true}; }
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// Whether other work keeps the processors busy, as the copying threads see it. A staged transfer then loses whole time
+/// slices, some of them after its data has moved, where SpeedRecord does not count them. Times are those of
+/// host_time().
+class Interruptions {
+public:
+    /// A thread that is kept from running for this long has lost its processor to other work.
+    static constexpr std::int64_t shortest = 1000 * StagingLimits::microsecond;
+
+    /// Notes that thread `index` of `threads` has missed part of a transfer, and runs again. That may be chance for
+    /// one, so it takes most of them, within a few time slices, to pause staging.
+    void note(std::size_t index, std::size_t threads, std::int64_t now) noexcept {
+        counts_until_[index] = now + window;
+        std::size_t interrupted = 0;
+        for (const std::int64_t until : counts_until_) interrupted += until > now ? 1 : 0;
+        if (2 * interrupted > threads) paused_until_ = now + pause;
+    }
+
+    bool allows_staging(std::int64_t now) const noexcept { return now >= paused_until_; }
+
+private:
+    // To find the processors still busy after a pause costs about two time slices, which is a fiftieth of it.
+    static constexpr std::int64_t window = 20 * shortest, pause = 400 * shortest;
+
+    std::int64_t counts_until_[StagingLimits::most_threads] = {};
+    std::int64_t paused_until_ = 0;
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
 // clwrap/impl/memory/staging/lane.hpp
 
 #include <cstddef>
@@ -10366,45 +10444,43 @@ struct HostCopy {
 
 }  // namespace detail
 CLWRAP_IMPL_END
-// clwrap/impl/memory/staging/limits.hpp
+// clwrap/impl/memory/staging/uncached_copy.hpp
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
-CLWRAP_IMPL_BEGIN
+#if defined(__SSE2__) && defined(__OPTIMIZE__)
+#include <emmintrin.h>
+#endif
+
+CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// The sizes and times of staging. A driver copies pageable memory to pinned memory on one thread, which is what limits
-/// its transfers. A staged transfer has several threads copy one piece while others are on the bus.
-struct StagingLimits {
-    static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
-    static constexpr std::int64_t microsecond = 1000;
-
-    static constexpr std::size_t lanes = 4;       // Transfers at a time.
-    static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
-    static constexpr std::size_t most_threads = 8;
-    static constexpr std::size_t fewest_cpus = 4;
-    static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
-    /// How long a thread looks for more work before it sleeps.
-    static constexpr std::int64_t spin_time = 600 * microsecond;
-    /// A transfer that comes this soon after another is taken for part of a loop.
-    static constexpr std::int64_t loop_time = 2000 * microsecond;
-
-    /// What a context moves before it sets staging up, which takes about as long as moving that much.
-    std::size_t setup_bytes = 32 * MiB;
-    std::size_t smallest_in_loop = 512 * KiB;
-    std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
-    std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
-    std::size_t smallest_share = 32 * KiB;  // What a thread copies at a time.
-    std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
-    bool forced = false;                    // Whatever the device, the processors and the measured speed.
-
-    /// For tests: small transfers take all the paths that large ones do.
-    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 16 * KiB, 1000, 100, true}; }
-};
+/// memcpy, for bytes that only a device will read. On x86 they bypass the processor's caches, from which the bus would
+/// fetch them more slowly than from memory. Without optimisation, the loop for that would lose to memcpy.
+CLWRAP_DETAIL_NOINLINE inline void copy_uncached(char* to, const char* from, std::size_t bytes) noexcept {
+    std::size_t done = 0;
+#if defined(__SSE2__) && defined(__OPTIMIZE__)
+    // The fence at the end is only worth its time for many lines.
+    constexpr std::size_t line = 64, fewest_bytes = 4096;
+    if (bytes >= fewest_bytes) {
+        done = (line - reinterpret_cast<std::uintptr_t>(to) % line) % line;
+        std::memcpy(to, from, done);
+        for (; bytes - done >= line; done += line) {
+            auto* const target = static_cast<__m128i*>(static_cast<void*>(to + done));
+            const auto* const source = static_cast<const __m128i*>(static_cast<const void*>(from + done));
+            for (std::size_t i = 0; i < line / sizeof(__m128i); ++i)
+                _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
+        }
+        _mm_sfence();
+    }
+#endif
+    std::memcpy(to + done, from + done, bytes - done);
+}
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_NAMESPACE_END
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -10413,12 +10489,13 @@ namespace detail {
 /// with. It never waits for a helper that has not begun.
 class SharedCopy {
 public:
-    /// Offers the host's side of `piece` in shares of `share` bytes. In `pinned` it has no gaps.
-    void start(const HostCopy& piece, char* pinned, std::size_t share) noexcept {
+    /// Offers the host's side of `piece` in shares of at least `smallest_share` bytes. In `pinned` it has no gaps.
+    void start(const HostCopy& piece, char* pinned, std::size_t smallest_share) noexcept {
+        const std::size_t even = piece.bytes() / StagingLimits::shares_in_piece / 4096 * 4096;
         piece_ = piece;
         pinned_ = pinned;
-        share_ = share;
-        shares_ = (piece.bytes() + share - 1) / share;
+        share_ = even > smallest_share ? even : smallest_share;
+        shares_ = (piece.bytes() + share_ - 1) / share_;
         unfinished_ = shares_;
         unclaimed_ = shares_;
     }
@@ -10437,7 +10514,11 @@ public:
         for (std::size_t at = first; at != end; x = 0) {
             char* const user = piece_.host + x + y * piece_.row_pitch + z * piece_.slice_pitch;
             const std::size_t count = row - x < end - at ? row - x : end - at;
-            std::memcpy(to_device ? pinned_ + at : user, to_device ? user : pinned_ + at, count);
+            if (to_device) {
+                copy_uncached(pinned_ + at, user, count);
+            } else {
+                std::memcpy(user, pinned_ + at, count);
+            }
             at += count;
             if (++y != rows) continue;
             y = 0;
@@ -10646,7 +10727,11 @@ public:
         return number == 2 || number % 64 == 0;
     }
 
-    void note_plain(double time) noexcept { plain_ = time; }
+    /// The shorter of the last two times counts, since one that was interrupted would make any staging look good.
+    void note_plain(double time) noexcept {
+        plain_ = last_plain_ > 0 && last_plain_ < time ? last_plain_ : time;
+        last_plain_ = time;
+    }
 
     /// Once staging has lost half a transfer's time on balance, it pauses, and for twice as long with each repeat.
     void note_staged(double time) noexcept {
@@ -10669,7 +10754,7 @@ public:
 private:
     static constexpr unsigned first_pause = 16, longest_pause = 1024;  // In transfers.
 
-    double plain_ = 0;
+    double plain_ = 0, last_plain_ = 0;
     double balance_ = 0;  // The time saved lately, in plain transfers.
     unsigned staged_ = 0, paused_ = 0, next_pause_ = first_pause;
 };
@@ -10714,9 +10799,10 @@ public:
 
     /// Opens the first lane, and starts up to `threads` threads. The caller is an owner.
     cl_int start(std::size_t threads) {
+        thread_count_ = threads;
         const cl_int code = lanes_[0].open(context_.get(), device_, limits_);
         for (std::size_t i = 0; i < threads && code == CL_SUCCESS; ++i)
-            ignore_exceptions([&] { threads_[i] = std::thread([self = Ref<Stager>(this)] { self->serve(); }); });
+            ignore_exceptions([&] { threads_[i] = std::thread([self = Ref<Stager>(this), i] { self->serve(i); }); });
         return code == CL_SUCCESS && !threads_[0].joinable() ? CL_OUT_OF_HOST_MEMORY : code;
     }
 
@@ -10740,7 +10826,7 @@ public:
         if (!in_loop && copy.bytes() < limits_.smallest_alone) return false;
         const Lock held = lock();
         return (blocking || pending_.size() < StagingLimits::most_pending) &&
-               (record_of(copy, blocking).allows_next() || limits_.forced);
+               ((interruptions_.allows_staging(now) && record_of(copy, blocking).allows_next()) || limits_.forced);
     }
 
     /// Leads a blocking transfer. Returns false, having done nothing, if no lane is free.
@@ -10901,15 +10987,25 @@ private:
         awoken_.notify_one();
     }
 
-    /// The life of a thread.
-    void serve() noexcept {
+    /// Lets other work have the processor of thread `index`, from `now` on, and notes if that has kept it from a
+    /// transfer.
+    void yield(std::size_t index, std::int64_t now) noexcept {
+        std::this_thread::yield();
+        const std::int64_t back = host_time();
+        if (back - now < Interruptions::shortest) return;
+        const Lock held = lock();
+        if (leaders_ != 0 || last_use_.load() > now) interruptions_.note(index, thread_count_, back);
+    }
+
+    /// The life of thread `index`.
+    void serve(std::size_t index) noexcept {
         for (std::int64_t last_work = host_time();;) {
             bool worked = lead_pending();
             for (Lane& lane : lanes_) worked = lane.shared.help() || worked;
             const std::int64_t now = host_time();
             if (worked) last_work = now;
             if (now - last_work < StagingLimits::spin_time && !stopping_.load()) {
-                if (!worked) std::this_thread::yield();
+                if (!worked) yield(index, now);
                 continue;
             }
             Lock held = lock();
@@ -10943,6 +11039,7 @@ private:
     cl_device_id device_;
     Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
+    std::size_t thread_count_ = 0;
     std::atomic<std::int64_t> last_use_{0}, next_poll_{0};
     std::atomic<std::size_t> waiting_{0};  // Pending transfers that have no lane yet.
     std::atomic<bool> has_sleepers_{false}, stopping_{false};
@@ -10953,6 +11050,7 @@ private:
     bool taken_[StagingLimits::lanes] = {};
     std::size_t leaders_ = 0;
     SpeedRecord records_[2][2][2][3];
+    Interruptions interruptions_;
     std::int64_t last_miss_ = 0;  // When no pending transfer could last be started.
     std::uint64_t wakings_ = 0;
     bool has_watcher_ = false;

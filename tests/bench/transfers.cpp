@@ -81,13 +81,12 @@ void compare_ranges(benchmark::State& state, bool writing, const Turn& turn) {
         };
         return Way{name, run, [=] { std::this_thread::sleep_for(std::chrono::milliseconds(turn.rest_ms)); }};
     };
-    const std::string label = compare_ways(
-        state,
-        {way("C", blocking_in_c),
-         way("clwrap", [&](span<char> host) { writing ? buffer.write(host) : buffer.read(host); }),
-         turn.noisy ? way("C again", blocking_in_c) : way("C async", [&](span<char> host) { in_c(host, CL_FALSE); }),
-         way("clwrap async", asynchronous)},
-        static_cast<double>(repeats));
+    std::vector<Way> ways{way("C", blocking_in_c)};
+    if (turn.noisy) ways.push_back(way("C again", blocking_in_c));
+    ways.push_back(way("clwrap", [&](span<char> host) { writing ? buffer.write(host) : buffer.read(host); }));
+    ways.push_back(way("C async", [&](span<char> host) { in_c(host, CL_FALSE); }));
+    ways.push_back(way("clwrap async", asynchronous));
+    const std::string label = compare_ways(state, ways, static_cast<double>(repeats));
     state.SetLabel(label + "whose call returns in " + decimals(median(calls) * 1e6, 0) + " us");
     require_round_trip(
         bytes, [&](span<char> host) { buffer.write(host); }, [&](span<char> host) { buffer.read_async(host).wait(); });
@@ -263,7 +262,7 @@ const bool registered = [] {
     in_both_directions("pitched_image_4k", pitched_image_4k, {}, 21);
     in_both_directions("large_block", large_block, {}, 11);
     benchmark::RegisterBenchmark("stream_of_chunks", stream_of_chunks)->Iterations(15);
-    in_both_directions("once_after_rest", once_after_rest, {4, MiB, 4 * MiB, 16 * MiB}, 15);
+    in_both_directions("once_after_rest", once_after_rest, {4, MiB, 4 * MiB, 16 * MiB}, 11);
 #ifdef __linux__
     in_both_directions("on_two_cores", on_two_cores, any_size, 11);
 #endif

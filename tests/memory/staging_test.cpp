@@ -26,11 +26,12 @@ const Context& shared_staging_context() {
     return context;
 }
 
-/// A transfer that the copying threads make ends with a marker.
+/// A transfer that the copying threads make ends with a marker. NVIDIA does not call that CL_COMMAND_MARKER.
 bool is_left_to_threads(const Transfer& transfer) {
     cl_command_type type = 0;
-    clGetEventInfo(transfer.native(), CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
-    return type == CL_COMMAND_MARKER;
+    REQUIRE(clGetEventInfo(transfer.native(), CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr) == CL_SUCCESS);
+    UNSCOPED_INFO("its command has the type " << type);
+    return type != CL_COMMAND_READ_BUFFER && type != CL_COMMAND_WRITE_BUFFER;
 }
 
 // Oclgrind runs commands on the thread that flushes, so only blocking transfers are staged there.

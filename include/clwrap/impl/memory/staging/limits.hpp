@@ -16,6 +16,7 @@ struct StagingLimits {
 
     static constexpr std::size_t lanes = 4;       // Transfers at a time.
     static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t shares_in_piece = 32;
     static constexpr std::size_t most_threads = 8;
     static constexpr std::size_t fewest_cpus = 4;
     static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
@@ -29,7 +30,7 @@ struct StagingLimits {
     std::size_t smallest_in_loop = 512 * KiB;
     std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
     std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
-    std::size_t smallest_share = 32 * KiB;  // What a thread copies at a time.
+    std::size_t smallest_share = 16 * KiB;  // What a thread copies at a time.
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.
 

@@ -8,6 +8,7 @@
 
 #include "clwrap/impl/memory/host_copy.hpp"
 #include "clwrap/impl/memory/staging/limits.hpp"
+#include "clwrap/impl/memory/staging/uncached_copy.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16,12 +17,13 @@ namespace detail {
 /// with. It never waits for a helper that has not begun.
 class SharedCopy {
 public:
-    /// Offers the host's side of `piece` in shares of `share` bytes. In `pinned` it has no gaps.
-    void start(const HostCopy& piece, char* pinned, std::size_t share) noexcept {
+    /// Offers the host's side of `piece` in shares of at least `smallest_share` bytes. In `pinned` it has no gaps.
+    void start(const HostCopy& piece, char* pinned, std::size_t smallest_share) noexcept {
+        const std::size_t even = piece.bytes() / StagingLimits::shares_in_piece / 4096 * 4096;
         piece_ = piece;
         pinned_ = pinned;
-        share_ = share;
-        shares_ = (piece.bytes() + share - 1) / share;
+        share_ = even > smallest_share ? even : smallest_share;
+        shares_ = (piece.bytes() + share_ - 1) / share_;
         unfinished_ = shares_;
         unclaimed_ = shares_;
     }
@@ -40,7 +42,11 @@ public:
         for (std::size_t at = first; at != end; x = 0) {
             char* const user = piece_.host + x + y * piece_.row_pitch + z * piece_.slice_pitch;
             const std::size_t count = row - x < end - at ? row - x : end - at;
-            std::memcpy(to_device ? pinned_ + at : user, to_device ? user : pinned_ + at, count);
+            if (to_device) {
+                copy_uncached(pinned_ + at, user, count);
+            } else {
+                std::memcpy(user, pinned_ + at, count);
+            }
             at += count;
             if (++y != rows) continue;
             y = 0;

@@ -23,7 +23,11 @@ public:
         return number == 2 || number % 64 == 0;
     }
 
-    void note_plain(double time) noexcept { plain_ = time; }
+    /// The shorter of the last two times counts, since one that was interrupted would make any staging look good.
+    void note_plain(double time) noexcept {
+        plain_ = last_plain_ > 0 && last_plain_ < time ? last_plain_ : time;
+        last_plain_ = time;
+    }
 
     /// Once staging has lost half a transfer's time on balance, it pauses, and for twice as long with each repeat.
     void note_staged(double time) noexcept {
@@ -46,7 +50,7 @@ public:
 private:
     static constexpr unsigned first_pause = 16, longest_pause = 1024;  // In transfers.
 
-    double plain_ = 0;
+    double plain_ = 0, last_plain_ = 0;
     double balance_ = 0;  // The time saved lately, in plain transfers.
     unsigned staged_ = 0, paused_ = 0, next_pause_ = first_pause;
 };

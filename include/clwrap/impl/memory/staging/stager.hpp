@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "clwrap/impl/memory/staging/interruptions.hpp"
 #include "clwrap/impl/memory/staging/lane.hpp"
 #include "clwrap/impl/memory/staging/speed_record.hpp"
 
@@ -48,9 +49,10 @@ public:
 
     /// Opens the first lane, and starts up to `threads` threads. The caller is an owner.
     cl_int start(std::size_t threads) {
+        thread_count_ = threads;
         const cl_int code = lanes_[0].open(context_.get(), device_, limits_);
         for (std::size_t i = 0; i < threads && code == CL_SUCCESS; ++i)
-            ignore_exceptions([&] { threads_[i] = std::thread([self = Ref<Stager>(this)] { self->serve(); }); });
+            ignore_exceptions([&] { threads_[i] = std::thread([self = Ref<Stager>(this), i] { self->serve(i); }); });
         return code == CL_SUCCESS && !threads_[0].joinable() ? CL_OUT_OF_HOST_MEMORY : code;
     }
 
@@ -74,7 +76,7 @@ public:
         if (!in_loop && copy.bytes() < limits_.smallest_alone) return false;
         const Lock held = lock();
         return (blocking || pending_.size() < StagingLimits::most_pending) &&
-               (record_of(copy, blocking).allows_next() || limits_.forced);
+               ((interruptions_.allows_staging(now) && record_of(copy, blocking).allows_next()) || limits_.forced);
     }
 
     /// Leads a blocking transfer. Returns false, having done nothing, if no lane is free.
@@ -235,15 +237,25 @@ private:
         awoken_.notify_one();
     }
 
-    /// The life of a thread.
-    void serve() noexcept {
+    /// Lets other work have the processor of thread `index`, from `now` on, and notes if that has kept it from a
+    /// transfer.
+    void yield(std::size_t index, std::int64_t now) noexcept {
+        std::this_thread::yield();
+        const std::int64_t back = host_time();
+        if (back - now < Interruptions::shortest) return;
+        const Lock held = lock();
+        if (leaders_ != 0 || last_use_.load() > now) interruptions_.note(index, thread_count_, back);
+    }
+
+    /// The life of thread `index`.
+    void serve(std::size_t index) noexcept {
         for (std::int64_t last_work = host_time();;) {
             bool worked = lead_pending();
             for (Lane& lane : lanes_) worked = lane.shared.help() || worked;
             const std::int64_t now = host_time();
             if (worked) last_work = now;
             if (now - last_work < StagingLimits::spin_time && !stopping_.load()) {
-                if (!worked) std::this_thread::yield();
+                if (!worked) yield(index, now);
                 continue;
             }
             Lock held = lock();
@@ -277,6 +289,7 @@ private:
     cl_device_id device_;
     Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
+    std::size_t thread_count_ = 0;
     std::atomic<std::int64_t> last_use_{0}, next_poll_{0};
     std::atomic<std::size_t> waiting_{0};  // Pending transfers that have no lane yet.
     std::atomic<bool> has_sleepers_{false}, stopping_{false};
@@ -287,6 +300,7 @@ private:
     bool taken_[StagingLimits::lanes] = {};
     std::size_t leaders_ = 0;
     SpeedRecord records_[2][2][2][3];
+    Interruptions interruptions_;
     std::int64_t last_miss_ = 0;  // When no pending transfer could last be started.
     std::uint64_t wakings_ = 0;
     bool has_watcher_ = false;
