@@ -10256,9 +10256,9 @@ struct StagingLimits {
     static constexpr std::int64_t microsecond = 1000;
 
     static constexpr std::size_t lanes = 4;       // Transfers at a time.
-    static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t slot_count = 4;  // Pieces that one transfer has in hand at a time.
     static constexpr std::size_t shares_in_piece = 32;
-    static constexpr std::size_t most_threads = 8;
+    static constexpr std::size_t most_threads = 11;
     static constexpr std::size_t fewest_cpus = 4;
     static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
     /// How long a thread looks for more work before it sleeps.
@@ -10266,17 +10266,31 @@ struct StagingLimits {
     /// A transfer that comes this soon after another is taken for part of a loop.
     static constexpr std::int64_t loop_time = 2000 * microsecond;
 
-    /// What a context moves before it sets staging up, which takes about as long as moving that much.
-    std::size_t setup_bytes = 32 * MiB;
+    /// What a context moves before it sets staging up, which takes a tenth as long as moving that much.
+    std::size_t setup_bytes = 256 * MiB;
     std::size_t smallest_in_loop = 512 * KiB;
-    std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
-    std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
+    std::size_t smallest_alone = 4 * MiB;    // It has to pay for waking the threads.
+    std::size_t smallest_piece = 512 * KiB;  // Where the ring has room for it.
+    std::size_t first_ring = 2 * MiB, last_ring = 32 * MiB;
     std::size_t smallest_share = 16 * KiB;  // What a thread copies at a time.
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.
 
+    /// Whether to set staging up for a transfer of `bytes`, after `earlier` ones. What it gains itself counts too.
+    bool is_worth_setup(std::uint64_t earlier, std::uint64_t bytes) const noexcept {
+        return earlier + 4 * bytes >= setup_bytes;
+    }
+
+    /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
+    /// fifteen, so the ring grows only as fast as its savings pay for it.
+    std::size_t ring_after(std::uint64_t moved) const noexcept {
+        std::size_t ring = first_ring;
+        while (ring < last_ring && moved / 32 >= 4 * ring) ring *= 4;
+        return ring;
+    }
+
     /// For tests: small transfers take all the paths that large ones do.
-    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 16 * KiB, 1000, 100, true}; }
+    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 8 * KiB, 128 * KiB, 1000, 100, true}; }
 };
 
 }  // namespace detail
@@ -10319,6 +10333,72 @@ CLWRAP_IMPL_END
 #include <cstddef>
 #include <cstdint>
 
+// clwrap/impl/memory/staging/pinned_ring.hpp
+
+#include <cstddef>
+#include <utility>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// A lane's pinned memory. Pieces go round in it, so that each lies where the processors' caches no longer hold an
+/// earlier one: a device is slow to overwrite what they do.
+class PinnedRing {
+public:
+    /// Its bytes; 0 until it has grown.
+    std::size_t size() const noexcept { return size_; }
+    std::size_t largest_piece() const noexcept { return size_ / (2 * StagingLimits::slot_count); }
+
+    /// Room for one pixel, beside the ring. It stays valid when that grows.
+    char* spare() const noexcept { return parts_.front().first; }
+
+    /// A place for a piece of at most largest_piece() bytes. It overlaps none of the last `slot_count`.
+    char* next_place(std::size_t bytes) noexcept {
+        const std::size_t aligned = (bytes + alignment - 1) / alignment * alignment;
+        if (used_ + aligned > size_) used_ = 0;
+        return parts_.back().first + spare_bytes + std::exchange(used_, used_ + aligned);
+    }
+
+    /// Goes over to new memory of `size` bytes, or on failure stays as it is. The old memory is kept, since commands
+    /// may be pending on the spare. OpenCL has no call for pinned memory, but drivers lock a mapped
+    /// CL_MEM_ALLOC_HOST_PTR buffer.
+    cl_int grow(cl_context context, cl_command_queue queue, std::size_t size) {
+        parts_.reserve(parts_.size() + 1);
+        Part part;
+        cl_int code = CL_SUCCESS;
+        *part.buffer.receiver() =
+            driver().CreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, spare_bytes + size, nullptr, &code);
+        if (code != CL_SUCCESS) return code;
+        part.first =
+            static_cast<char*>(driver().EnqueueMapBuffer(queue, part.buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                                         0, spare_bytes + size, 0, nullptr, nullptr, &code));
+        if (code != CL_SUCCESS) return code;
+        parts_.push_back(std::move(part));
+        size_ = size;
+        used_ = 0;
+        return code;
+    }
+
+    /// Enqueues the unmapping of all its memory, which must precede its end.
+    void unmap(cl_command_queue queue) const noexcept {
+        for (const Part& part : parts_)
+            driver().EnqueueUnmapMemObject(queue, part.buffer.get(), part.first, 0, nullptr, nullptr);
+    }
+
+private:
+    static constexpr std::size_t alignment = 256, spare_bytes = 4096;
+
+    struct Part {
+        Handle<cl_mem> buffer;
+        char* first = nullptr;
+    };
+
+    List<Part> parts_;  // The last is in use.
+    std::size_t size_ = 0, used_ = 0;
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
 // clwrap/impl/memory/staging/shared_copy.hpp
 
 #include <atomic>
@@ -10579,37 +10659,38 @@ inline cl_int move_unstaged(const HostCopy& copy, std::size_t& first, std::size_
     return wait_for(event.get(), false);
 }
 
-/// What one staged transfer needs while it runs: a ring of pinned slots, and a queue of its own.
+/// What one staged transfer needs while it runs: a ring of pinned memory, and a queue of its own.
 class Lane {
 public:
     Lane() = default;
     Lane(const Lane&) = delete;
     Lane& operator=(const Lane&) = delete;
     ~Lane() {
-        if (pinned_ == nullptr || driver_has_ended().load()) return;
-        driver().EnqueueUnmapMemObject(queue(), buffer_.get(), pinned_, 0, nullptr, nullptr);
+        if (!is_open() || driver_has_ended().load()) return;
+        ring_.unmap(queue());
         if (!inside_driver_callback()) driver().Finish(queue());
     }
 
     SharedCopy shared;
 
-    bool is_open() const noexcept { return pinned_ != nullptr; }
+    bool is_open() const noexcept { return ring_.size() != 0; }
     cl_command_queue queue() const noexcept { return queue_.get(); }
-    /// Pinned memory for one pixel that nobody reads.
-    char* spare() const noexcept { return pinned_ + StagingLimits::slot_count * limits_.largest_piece; }
+    char* spare() const noexcept { return ring_.spare(); }
 
-    /// OpenCL has no call for pinned memory, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
-    cl_int open(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
+    /// Counts a transfer of `bytes` that the lane is given, and returns whether prepare() should come first.
+    bool wants_preparing(std::size_t bytes, const StagingLimits& limits) noexcept {
+        return limits.ring_after(moved_ += bytes) != ring_asked_for_;
+    }
+
+    /// Opens the lane, or gives it a larger ring. After a failure it is as before.
+    cl_int prepare(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
         limits_ = limits;
-        const std::size_t size = StagingLimits::slot_count * limits.largest_piece + 128;
+        ring_asked_for_ = limits.ring_after(moved_);
         cl_int code = CL_SUCCESS;
-        *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
-        if (code == CL_SUCCESS)
-            *buffer_.receiver() = driver().CreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, nullptr, &code);
+        if (!queue_) *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
         if (code != CL_SUCCESS) return code;
-        void* const mapped = driver().EnqueueMapBuffer(queue(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                       size, 0, nullptr, nullptr, &code);
-        if (code == CL_SUCCESS) pinned_ = static_cast<char*>(mapped);
+        code = CL_OUT_OF_HOST_MEMORY;
+        ignore_exceptions([&] { code = ring_.grow(context, queue(), ring_asked_for_); });
         return code;
     }
 
@@ -10617,9 +10698,8 @@ public:
     cl_int move(const HostCopy& copy, std::size_t first, const StagingRoute& route,
                 FunctionRef<void()> call_helpers) noexcept {
         const std::size_t quarter = (copy.bytes() - first) / 4;
-        const std::size_t piece = quarter < limits_.smallest_piece  ? limits_.smallest_piece
-                                  : quarter > limits_.largest_piece ? limits_.largest_piece
-                                                                    : quarter;
+        const std::size_t wanted = quarter < limits_.smallest_piece ? limits_.smallest_piece : quarter;
+        const std::size_t piece = wanted < ring_.largest_piece() ? wanted : ring_.largest_piece();
         Run run{*this, copy, route, call_helpers, first, piece};
         if (copy.to_device()) {
             run.write();
@@ -10641,6 +10721,7 @@ private:
         std::size_t next_byte, piece_size;
         cl_int code = CL_SUCCESS;
         HostCopy pieces[StagingLimits::slot_count]{};
+        char* places[StagingLimits::slot_count]{};
         Handle<cl_event> events[StagingLimits::slot_count]{};
 
         void write() noexcept {
@@ -10666,30 +10747,30 @@ private:
         /// Makes the next bytes piece `i`. Returns false if there are none, or after a failure.
         bool cut(std::size_t i) noexcept {
             if (next_byte == copy.bytes() || code != CL_SUCCESS) return false;
-            next_byte += (pieces[i % StagingLimits::slot_count] = copy.part(next_byte, piece_size)).bytes();
+            const HostCopy& piece = pieces[i % StagingLimits::slot_count] = copy.part(next_byte, piece_size);
+            places[i % StagingLimits::slot_count] = lane.ring_.next_place(piece.bytes());
+            next_byte += piece.bytes();
             return true;
         }
 
-        char* slot(std::size_t i) const noexcept {
-            return lane.pinned_ + i % StagingLimits::slot_count * lane.limits_.largest_piece;
-        }
+        char* place(std::size_t i) const noexcept { return places[i % StagingLimits::slot_count]; }
 
         void start_copy(std::size_t i) noexcept {
-            lane.shared.start(pieces[i % StagingLimits::slot_count], slot(i), lane.limits_.smallest_share);
+            lane.shared.start(pieces[i % StagingLimits::slot_count], place(i), lane.limits_.smallest_share);
             call_helpers();
         }
 
         void send(std::size_t i) noexcept {
-            code = route.enqueue(pieces[i % StagingLimits::slot_count].packed_at(slot(i)),
+            code = route.enqueue(pieces[i % StagingLimits::slot_count].packed_at(place(i)),
                                  events[i % StagingLimits::slot_count], CL_FALSE);
             if (code == CL_SUCCESS) code = driver().Flush(route.queue);
         }
 
-        /// Waits until the bus has done with the slot of piece `i`. Returns false after any failure.
+        /// Waits until the bus has done with piece `i`. Returns false after any failure.
         bool await(std::size_t i) noexcept {
             const Handle<cl_event> event(events[i % StagingLimits::slot_count].release());
             const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
-            // A failed wait proves nothing, and the slot is about to be used again.
+            // A failed wait proves nothing, and its place is about to be used again.
             if (waited != CL_SUCCESS) driver().Finish(route.queue);
             if (code == CL_SUCCESS) code = waited;
             return code == CL_SUCCESS;
@@ -10698,8 +10779,9 @@ private:
 
     StagingLimits limits_;
     Handle<cl_command_queue> queue_;
-    Handle<cl_mem> buffer_;
-    char* pinned_ = nullptr;
+    PinnedRing ring_;
+    std::size_t ring_asked_for_ = 0;  // Its size, unless it could not grow.
+    std::uint64_t moved_ = 0;
 };
 
 }  // namespace detail
@@ -10800,7 +10882,8 @@ public:
     /// Opens the first lane, and starts up to `threads` threads. The caller is an owner.
     cl_int start(std::size_t threads) {
         thread_count_ = threads;
-        const cl_int code = lanes_[0].open(context_.get(), device_, limits_);
+        const cl_int code = lanes_[0].prepare(context_.get(), device_, limits_);
+        if (code == CL_SUCCESS) spare_ = lanes_[0].spare();
         for (std::size_t i = 0; i < threads && code == CL_SUCCESS; ++i)
             ignore_exceptions([&] { threads_[i] = std::thread([self = Ref<Stager>(this), i] { self->serve(i); }); });
         return code == CL_SUCCESS && !threads_[0].joinable() ? CL_OUT_OF_HOST_MEMORY : code;
@@ -10832,7 +10915,7 @@ public:
     /// Leads a blocking transfer. Returns false, having done nothing, if no lane is free.
     bool move(const HostCopy& copy, const StagingRoute& route, cl_int& code) {
         Lock held = lock();
-        const std::size_t lane = take_lane(held);
+        const std::size_t lane = take_lane(held, copy.bytes());
         if (lane == no_lane) return false;
         code = lead(held, lane, copy, true, host_time(), route);
         return true;
@@ -10858,7 +10941,8 @@ public:
         wake();
     }
 
-    char* spare() const noexcept { return lanes_[0].spare(); }
+    /// Pinned memory for one pixel that nobody reads.
+    char* spare() const noexcept { return spare_; }
 
 private:
     using Lock = std::unique_lock<std::mutex>;
@@ -10879,14 +10963,14 @@ private:
                                                                                                         : 2];
     }
 
-    /// Reserves a lane that is open, or can be opened. `held` is given up meanwhile.
-    std::size_t take_lane(Lock& held) noexcept {
+    /// Reserves a lane for a transfer of `bytes`, and prepares it. `held` is given up meanwhile.
+    std::size_t take_lane(Lock& held, std::size_t bytes) noexcept {
         for (std::size_t i = 0; i < StagingLimits::lanes; ++i) {
             if (taken_[i]) continue;
             taken_[i] = true;  // For good, if it cannot be opened.
-            if (!lanes_[i].is_open()) {
+            if (lanes_[i].wants_preparing(bytes, limits_)) {
                 held.unlock();
-                lanes_[i].open(context_.get(), device_, limits_);
+                lanes_[i].prepare(context_.get(), device_, limits_);
                 held = lock();
                 last_miss_ = host_time();
             }
@@ -10946,7 +11030,7 @@ private:
         const Ref<PendingCopy> pending = found != nullptr ? *found : Ref<PendingCopy>();
         if (pending) pending->started = true;
         next_poll_ = pending ? now : host_time() + 2 * StagingLimits::microsecond;
-        const std::size_t lane = pending ? take_lane(held) : no_lane;
+        const std::size_t lane = pending ? take_lane(held, pending->copy.bytes()) : no_lane;
         if (lane == no_lane) {
             if (pending) pending->started = false;
             last_miss_ = now;
@@ -11040,6 +11124,7 @@ private:
     Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
     std::size_t thread_count_ = 0;
+    char* spare_ = nullptr;
     std::atomic<std::int64_t> last_use_{0}, next_poll_{0};
     std::atomic<std::size_t> waiting_{0};  // Pending transfers that have no lane yet.
     std::atomic<bool> has_sleepers_{false}, stopping_{false};
@@ -11076,7 +11161,7 @@ public:
     /// The Stager, for a transfer of `bytes` on `device`; null if there is none, or none yet.
     Stager* stager(ContextState& context, const DeviceState& device, const StagingLimits& limits, std::size_t bytes) {
         if (Stager* const ready = ready_.load()) return ready;
-        if ((moved_ += bytes) < limits.setup_bytes || tried_.exchange(true)) return nullptr;
+        if (!limits.is_worth_setup(moved_.fetch_add(bytes), bytes) || tried_.exchange(true)) return nullptr;
         const std::size_t cpus = limits.forced ? StagingLimits::fewest_cpus : usable_processors();
         if (cpus < StagingLimits::fewest_cpus) return nullptr;
         const std::size_t threads = cpus - 1 < StagingLimits::most_threads ? cpus - 1 : StagingLimits::most_threads;

@@ -1,6 +1,7 @@
 #include <atomic>
 #include <filesystem>
 #include <list>
+#include <optional>
 #include <thread>
 
 #include "comparison.hpp"
@@ -136,6 +137,38 @@ void on_two_cores(benchmark::State& state, bool writing) {
 }
 #endif
 
+/// A new context moves so many bytes, in transfers of `each`. That includes what staging takes to set up.
+void compare_first_transfers(benchmark::State& state, bool writing, std::size_t each) {
+    std::optional<Buffer<char>> buffer;
+    const auto renew = [&] {
+        buffer.reset();
+        buffer.emplace(Context(bench_context().device()), each, 0);
+        buffer->set(0, 0);
+    };
+    const auto way = [&](const char* name, const std::function<void(span<char>)>& move) {
+        const auto run = [&, move] {
+            for (auto left = static_cast<std::size_t>(state.range(0)); left != 0; left -= each) move(host_range(each));
+        };
+        return Way{name, run, renew};
+    };
+    const auto in_c = [&](span<char> host) {
+        cl_command_queue queue = buffer->context().queue().native();
+        ok(writing ? clEnqueueWriteBuffer(queue, buffer->native(), CL_TRUE, 0, each, host.data(), 0, nullptr, nullptr)
+                   : clEnqueueReadBuffer(queue, buffer->native(), CL_TRUE, 0, each, host.data(), 0, nullptr, nullptr));
+    };
+    compare_ways(state, {way("C", in_c),
+                         way("clwrap", [&](span<char> host) { writing ? buffer->write(host) : buffer->read(host); })});
+    require_round_trip(
+        each, [&](span<char> host) { buffer->write(host); }, [&](span<char> host) { buffer->read(host); });
+}
+
+void first_transfers_of_16_mib(benchmark::State& state, bool writing) {
+    compare_first_transfers(state, writing, 16 * MiB);
+}
+void first_transfer(benchmark::State& state, bool writing) {
+    compare_first_transfers(state, writing, static_cast<std::size_t>(state.range(0)));
+}
+
 /// A block of a buffer or an image, from and to host rows that have `padding` bytes between them.
 template <class Memory>
 void compare_frames(benchmark::State& state, bool writing, const Memory& memory, const Block& block,
@@ -258,6 +291,9 @@ const bool registered = [] {
                        {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 15);
     in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
     in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 11);
+    // The first size of each is the least that sets staging up, and the others are where its pinned memory grows.
+    in_both_directions("first_transfer", first_transfer, {64 * MiB, 256 * MiB}, 3);
+    in_both_directions("first_transfers_of_16_mib", first_transfers_of_16_mib, {208 * MiB, 464 * MiB, 1232 * MiB}, 3);
     in_both_directions("image_4k", image_4k, {}, 21);
     in_both_directions("pitched_image_4k", pitched_image_4k, {}, 21);
     in_both_directions("large_block", large_block, {}, 11);

@@ -1,4 +1,6 @@
-// The parts of staging that decide by time, which forced staging goes round, and the copy to pinned memory.
+// The decisions that forced staging goes round, and its use of pinned memory.
+#include <random>
+
 #include "support/support.hpp"
 
 namespace {
@@ -61,4 +63,39 @@ TEST_CASE("a copy to pinned memory is exact at any length and alignment") {
             REQUIRE((found == expected));
         }
     }
+}
+
+TEST_CASE("staging pins little memory at first, and more as it is used") {
+    constexpr std::uint64_t mib = 1 << 20;
+    const detail::StagingLimits limits;
+    CHECK_FALSE(limits.is_worth_setup(0, 63 * mib));
+    CHECK(limits.is_worth_setup(0, 64 * mib));
+    CHECK_FALSE(limits.is_worth_setup(251 * mib, mib));
+    CHECK(limits.is_worth_setup(252 * mib, mib));
+    CHECK(limits.ring_after(255 * mib) == 2 * mib);
+    CHECK(limits.ring_after(256 * mib) == 8 * mib);
+    CHECK(limits.ring_after(1024 * mib) == 32 * mib);
+    CHECK(limits.ring_after(UINT64_MAX) == 32 * mib);
+}
+
+TEST_CASE("the pieces that a transfer has in hand never share pinned memory") {
+    const Context& context = shared_context();
+    const Queue queue = context.make_queue();
+    detail::PinnedRing ring;
+    std::mt19937 random(3);
+    for (const std::size_t size : {8192U, 32768U}) {
+        REQUIRE(ring.grow(context.native(), queue.native(), size) == CL_SUCCESS);
+        std::vector<span<char>> pieces;
+        for (std::size_t i = 0; i < 500; ++i) {
+            const std::size_t bytes = random() % 2 == 0 ? ring.largest_piece() : 1 + random() % ring.largest_piece();
+            pieces.emplace_back(ring.next_place(bytes), bytes);
+            std::memset(pieces[i].data(), static_cast<int>(i % 100), bytes);
+            const std::size_t oldest = i - std::min(i, detail::StagingLimits::slot_count - 1);
+            const span<char> held = pieces[oldest];
+            REQUIRE(std::vector<char>(held.begin(), held.end()) ==
+                    std::vector<char>(held.size(), static_cast<char>(oldest % 100)));
+        }
+    }
+    ring.unmap(queue.native());
+    queue.finish();
 }

@@ -26,11 +26,10 @@ const Context& shared_staging_context() {
     return context;
 }
 
-/// A transfer that the copying threads make ends with a marker. NVIDIA does not call that CL_COMMAND_MARKER.
+/// A transfer that the copying threads make ends with a marker. NVIDIA gives that a type of its own, 0x4003.
 bool is_left_to_threads(const Transfer& transfer) {
     cl_command_type type = 0;
     REQUIRE(clGetEventInfo(transfer.native(), CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr) == CL_SUCCESS);
-    UNSCOPED_INFO("its command has the type " << type);
     return type != CL_COMMAND_READ_BUFFER && type != CL_COMMAND_WRITE_BUFFER;
 }
 
@@ -121,7 +120,7 @@ TEST_CASE("staged ranges of any size and offset hold the right bytes", "[threads
     std::vector<unsigned char> model = random_bytes(random, 200000);
     const Buffer<unsigned char> whole(shared_staging_context(), model);
     const Buffer<unsigned char> buffer = whole.slice(3, model.size() - 3);
-    // Around one share, the smallest piece, the largest, and the whole ring.
+    // Around one share, the smallest piece, the largest, all slots, and the whole ring.
     for (const std::size_t size : {1U, 2U, 100U, 101U, 256U, 257U, 1000U, 4099U, 16384U, 65536U, 65537U, 150001U}) {
         for (const bool blocking : {true, false}) {
             INFO(size << " bytes, blocking: " << blocking);
@@ -312,6 +311,25 @@ TEST_CASE("the profile times a staged transfer as one command", "[threads]") {
     for (const ProfileRow& row : context.profile().rows)
         rows += std::to_string(row.count) + " " + row.name + " of " + std::to_string(row.bytes) + ";";
     CHECK_NAMES(rows, "1 write of 200000;", "1 read of 200000;");
+}
+
+TEST_CASE("large transfers stay right while a GPU's staging sets itself up and grows", "[threads]") {
+    SKIP_UNLESS(!shared_context().device().shares_host_memory() &&
+                    shared_context().device().type() == DeviceType::gpu && !under_checker(),
+                "it needs a discrete GPU, without the checker");
+    const ScopedVariable usual("CLWRAP_STAGING", "on");
+    const Context context(shared_context().device());
+    const std::vector<int> values = counting(6 << 20);
+    const Buffer<int> buffer(context, values.size());
+    std::vector<int> found(values.size());
+    for (std::size_t round = 0; round < 48; ++round) {
+        CAPTURE(round);
+        const span<const int> sent(&values[round], values.size() - 101 * round);
+        const span<int> back(&found[3 * round], sent.size());
+        round % 2 == 0 ? buffer.write(sent) : buffer.write_async(sent).wait();
+        round % 4 < 2 ? buffer.read(back) : buffer.read_async(back).wait();
+        REQUIRE(std::equal(sent.begin(), sent.end(), back.begin()));
+    }
 }
 
 TEST_CASE("CLWRAP_STAGING takes on, off and force, and the option can turn it off") {

@@ -24,7 +24,7 @@ public:
     /// The Stager, for a transfer of `bytes` on `device`; null if there is none, or none yet.
     Stager* stager(ContextState& context, const DeviceState& device, const StagingLimits& limits, std::size_t bytes) {
         if (Stager* const ready = ready_.load()) return ready;
-        if ((moved_ += bytes) < limits.setup_bytes || tried_.exchange(true)) return nullptr;
+        if (!limits.is_worth_setup(moved_.fetch_add(bytes), bytes) || tried_.exchange(true)) return nullptr;
         const std::size_t cpus = limits.forced ? StagingLimits::fewest_cpus : usable_processors();
         if (cpus < StagingLimits::fewest_cpus) return nullptr;
         const std::size_t threads = cpus - 1 < StagingLimits::most_threads ? cpus - 1 : StagingLimits::most_threads;

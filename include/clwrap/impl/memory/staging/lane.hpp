@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "clwrap/impl/memory/staging/pinned_ring.hpp"
 #include "clwrap/impl/memory/staging/shared_copy.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -35,37 +36,38 @@ inline cl_int move_unstaged(const HostCopy& copy, std::size_t& first, std::size_
     return wait_for(event.get(), false);
 }
 
-/// What one staged transfer needs while it runs: a ring of pinned slots, and a queue of its own.
+/// What one staged transfer needs while it runs: a ring of pinned memory, and a queue of its own.
 class Lane {
 public:
     Lane() = default;
     Lane(const Lane&) = delete;
     Lane& operator=(const Lane&) = delete;
     ~Lane() {
-        if (pinned_ == nullptr || driver_has_ended().load()) return;
-        driver().EnqueueUnmapMemObject(queue(), buffer_.get(), pinned_, 0, nullptr, nullptr);
+        if (!is_open() || driver_has_ended().load()) return;
+        ring_.unmap(queue());
         if (!inside_driver_callback()) driver().Finish(queue());
     }
 
     SharedCopy shared;
 
-    bool is_open() const noexcept { return pinned_ != nullptr; }
+    bool is_open() const noexcept { return ring_.size() != 0; }
     cl_command_queue queue() const noexcept { return queue_.get(); }
-    /// Pinned memory for one pixel that nobody reads.
-    char* spare() const noexcept { return pinned_ + StagingLimits::slot_count * limits_.largest_piece; }
+    char* spare() const noexcept { return ring_.spare(); }
 
-    /// OpenCL has no call for pinned memory, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
-    cl_int open(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
+    /// Counts a transfer of `bytes` that the lane is given, and returns whether prepare() should come first.
+    bool wants_preparing(std::size_t bytes, const StagingLimits& limits) noexcept {
+        return limits.ring_after(moved_ += bytes) != ring_asked_for_;
+    }
+
+    /// Opens the lane, or gives it a larger ring. After a failure it is as before.
+    cl_int prepare(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
         limits_ = limits;
-        const std::size_t size = StagingLimits::slot_count * limits.largest_piece + 128;
+        ring_asked_for_ = limits.ring_after(moved_);
         cl_int code = CL_SUCCESS;
-        *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
-        if (code == CL_SUCCESS)
-            *buffer_.receiver() = driver().CreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, nullptr, &code);
+        if (!queue_) *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
         if (code != CL_SUCCESS) return code;
-        void* const mapped = driver().EnqueueMapBuffer(queue(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                       size, 0, nullptr, nullptr, &code);
-        if (code == CL_SUCCESS) pinned_ = static_cast<char*>(mapped);
+        code = CL_OUT_OF_HOST_MEMORY;
+        ignore_exceptions([&] { code = ring_.grow(context, queue(), ring_asked_for_); });
         return code;
     }
 
@@ -73,9 +75,8 @@ public:
     cl_int move(const HostCopy& copy, std::size_t first, const StagingRoute& route,
                 FunctionRef<void()> call_helpers) noexcept {
         const std::size_t quarter = (copy.bytes() - first) / 4;
-        const std::size_t piece = quarter < limits_.smallest_piece  ? limits_.smallest_piece
-                                  : quarter > limits_.largest_piece ? limits_.largest_piece
-                                                                    : quarter;
+        const std::size_t wanted = quarter < limits_.smallest_piece ? limits_.smallest_piece : quarter;
+        const std::size_t piece = wanted < ring_.largest_piece() ? wanted : ring_.largest_piece();
         Run run{*this, copy, route, call_helpers, first, piece};
         if (copy.to_device()) {
             run.write();
@@ -97,6 +98,7 @@ private:
         std::size_t next_byte, piece_size;
         cl_int code = CL_SUCCESS;
         HostCopy pieces[StagingLimits::slot_count]{};
+        char* places[StagingLimits::slot_count]{};
         Handle<cl_event> events[StagingLimits::slot_count]{};
 
         void write() noexcept {
@@ -122,30 +124,30 @@ private:
         /// Makes the next bytes piece `i`. Returns false if there are none, or after a failure.
         bool cut(std::size_t i) noexcept {
             if (next_byte == copy.bytes() || code != CL_SUCCESS) return false;
-            next_byte += (pieces[i % StagingLimits::slot_count] = copy.part(next_byte, piece_size)).bytes();
+            const HostCopy& piece = pieces[i % StagingLimits::slot_count] = copy.part(next_byte, piece_size);
+            places[i % StagingLimits::slot_count] = lane.ring_.next_place(piece.bytes());
+            next_byte += piece.bytes();
             return true;
         }
 
-        char* slot(std::size_t i) const noexcept {
-            return lane.pinned_ + i % StagingLimits::slot_count * lane.limits_.largest_piece;
-        }
+        char* place(std::size_t i) const noexcept { return places[i % StagingLimits::slot_count]; }
 
         void start_copy(std::size_t i) noexcept {
-            lane.shared.start(pieces[i % StagingLimits::slot_count], slot(i), lane.limits_.smallest_share);
+            lane.shared.start(pieces[i % StagingLimits::slot_count], place(i), lane.limits_.smallest_share);
             call_helpers();
         }
 
         void send(std::size_t i) noexcept {
-            code = route.enqueue(pieces[i % StagingLimits::slot_count].packed_at(slot(i)),
+            code = route.enqueue(pieces[i % StagingLimits::slot_count].packed_at(place(i)),
                                  events[i % StagingLimits::slot_count], CL_FALSE);
             if (code == CL_SUCCESS) code = driver().Flush(route.queue);
         }
 
-        /// Waits until the bus has done with the slot of piece `i`. Returns false after any failure.
+        /// Waits until the bus has done with piece `i`. Returns false after any failure.
         bool await(std::size_t i) noexcept {
             const Handle<cl_event> event(events[i % StagingLimits::slot_count].release());
             const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
-            // A failed wait proves nothing, and the slot is about to be used again.
+            // A failed wait proves nothing, and its place is about to be used again.
             if (waited != CL_SUCCESS) driver().Finish(route.queue);
             if (code == CL_SUCCESS) code = waited;
             return code == CL_SUCCESS;
@@ -154,8 +156,9 @@ private:
 
     StagingLimits limits_;
     Handle<cl_command_queue> queue_;
-    Handle<cl_mem> buffer_;
-    char* pinned_ = nullptr;
+    PinnedRing ring_;
+    std::size_t ring_asked_for_ = 0;  // Its size, unless it could not grow.
+    std::uint64_t moved_ = 0;
 };
 
 }  // namespace detail

@@ -15,9 +15,9 @@ struct StagingLimits {
     static constexpr std::int64_t microsecond = 1000;
 
     static constexpr std::size_t lanes = 4;       // Transfers at a time.
-    static constexpr std::size_t slot_count = 4;  // Pieces of pinned memory in each lane.
+    static constexpr std::size_t slot_count = 4;  // Pieces that one transfer has in hand at a time.
     static constexpr std::size_t shares_in_piece = 32;
-    static constexpr std::size_t most_threads = 8;
+    static constexpr std::size_t most_threads = 11;
     static constexpr std::size_t fewest_cpus = 4;
     static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
     /// How long a thread looks for more work before it sleeps.
@@ -25,17 +25,31 @@ struct StagingLimits {
     /// A transfer that comes this soon after another is taken for part of a loop.
     static constexpr std::int64_t loop_time = 2000 * microsecond;
 
-    /// What a context moves before it sets staging up, which takes about as long as moving that much.
-    std::size_t setup_bytes = 32 * MiB;
+    /// What a context moves before it sets staging up, which takes a tenth as long as moving that much.
+    std::size_t setup_bytes = 256 * MiB;
     std::size_t smallest_in_loop = 512 * KiB;
-    std::size_t smallest_alone = 4 * MiB;  // It has to pay for waking the threads.
-    std::size_t smallest_piece = 512 * KiB, largest_piece = 4 * MiB;
+    std::size_t smallest_alone = 4 * MiB;    // It has to pay for waking the threads.
+    std::size_t smallest_piece = 512 * KiB;  // Where the ring has room for it.
+    std::size_t first_ring = 2 * MiB, last_ring = 32 * MiB;
     std::size_t smallest_share = 16 * KiB;  // What a thread copies at a time.
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.
 
+    /// Whether to set staging up for a transfer of `bytes`, after `earlier` ones. What it gains itself counts too.
+    bool is_worth_setup(std::uint64_t earlier, std::uint64_t bytes) const noexcept {
+        return earlier + 4 * bytes >= setup_bytes;
+    }
+
+    /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
+    /// fifteen, so the ring grows only as fast as its savings pay for it.
+    std::size_t ring_after(std::uint64_t moved) const noexcept {
+        std::size_t ring = first_ring;
+        while (ring < last_ring && moved / 32 >= 4 * ring) ring *= 4;
+        return ring;
+    }
+
     /// For tests: small transfers take all the paths that large ones do.
-    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 16 * KiB, 1000, 100, true}; }
+    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 8 * KiB, 128 * KiB, 1000, 100, true}; }
 };
 
 }  // namespace detail

@@ -50,7 +50,8 @@ public:
     /// Opens the first lane, and starts up to `threads` threads. The caller is an owner.
     cl_int start(std::size_t threads) {
         thread_count_ = threads;
-        const cl_int code = lanes_[0].open(context_.get(), device_, limits_);
+        const cl_int code = lanes_[0].prepare(context_.get(), device_, limits_);
+        if (code == CL_SUCCESS) spare_ = lanes_[0].spare();
         for (std::size_t i = 0; i < threads && code == CL_SUCCESS; ++i)
             ignore_exceptions([&] { threads_[i] = std::thread([self = Ref<Stager>(this), i] { self->serve(i); }); });
         return code == CL_SUCCESS && !threads_[0].joinable() ? CL_OUT_OF_HOST_MEMORY : code;
@@ -82,7 +83,7 @@ public:
     /// Leads a blocking transfer. Returns false, having done nothing, if no lane is free.
     bool move(const HostCopy& copy, const StagingRoute& route, cl_int& code) {
         Lock held = lock();
-        const std::size_t lane = take_lane(held);
+        const std::size_t lane = take_lane(held, copy.bytes());
         if (lane == no_lane) return false;
         code = lead(held, lane, copy, true, host_time(), route);
         return true;
@@ -108,7 +109,8 @@ public:
         wake();
     }
 
-    char* spare() const noexcept { return lanes_[0].spare(); }
+    /// Pinned memory for one pixel that nobody reads.
+    char* spare() const noexcept { return spare_; }
 
 private:
     using Lock = std::unique_lock<std::mutex>;
@@ -129,14 +131,14 @@ private:
                                                                                                         : 2];
     }
 
-    /// Reserves a lane that is open, or can be opened. `held` is given up meanwhile.
-    std::size_t take_lane(Lock& held) noexcept {
+    /// Reserves a lane for a transfer of `bytes`, and prepares it. `held` is given up meanwhile.
+    std::size_t take_lane(Lock& held, std::size_t bytes) noexcept {
         for (std::size_t i = 0; i < StagingLimits::lanes; ++i) {
             if (taken_[i]) continue;
             taken_[i] = true;  // For good, if it cannot be opened.
-            if (!lanes_[i].is_open()) {
+            if (lanes_[i].wants_preparing(bytes, limits_)) {
                 held.unlock();
-                lanes_[i].open(context_.get(), device_, limits_);
+                lanes_[i].prepare(context_.get(), device_, limits_);
                 held = lock();
                 last_miss_ = host_time();
             }
@@ -196,7 +198,7 @@ private:
         const Ref<PendingCopy> pending = found != nullptr ? *found : Ref<PendingCopy>();
         if (pending) pending->started = true;
         next_poll_ = pending ? now : host_time() + 2 * StagingLimits::microsecond;
-        const std::size_t lane = pending ? take_lane(held) : no_lane;
+        const std::size_t lane = pending ? take_lane(held, pending->copy.bytes()) : no_lane;
         if (lane == no_lane) {
             if (pending) pending->started = false;
             last_miss_ = now;
@@ -290,6 +292,7 @@ private:
     Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
     std::size_t thread_count_ = 0;
+    char* spare_ = nullptr;
     std::atomic<std::int64_t> last_use_{0}, next_poll_{0};
     std::atomic<std::size_t> waiting_{0};  // Pending transfers that have no lane yet.
     std::atomic<bool> has_sleepers_{false}, stopping_{false};
