@@ -292,8 +292,8 @@ const bool registered = [] {
     in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
     in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 11);
     // The first size of each is the least that sets staging up, and the others are where its pinned memory grows.
-    in_both_directions("first_transfer", first_transfer, {64 * MiB, 256 * MiB}, 3);
-    in_both_directions("first_transfers_of_16_mib", first_transfers_of_16_mib, {208 * MiB, 464 * MiB, 1232 * MiB}, 3);
+    in_both_directions("first_transfer", first_transfer, {86 * MiB, 256 * MiB}, 3);
+    in_both_directions("first_transfers_of_16_mib", first_transfers_of_16_mib, {224 * MiB, 464 * MiB, 1232 * MiB}, 3);
     in_both_directions("image_4k", image_4k, {}, 21);
     in_both_directions("pitched_image_4k", pitched_image_4k, {}, 21);
     in_both_directions("large_block", large_block, {}, 11);

@@ -68,10 +68,10 @@ TEST_CASE("a copy to pinned memory is exact at any length and alignment") {
 TEST_CASE("staging pins little memory at first, and more as it is used") {
     constexpr std::uint64_t mib = 1 << 20;
     const detail::StagingLimits limits;
-    CHECK_FALSE(limits.is_worth_setup(0, 63 * mib));
-    CHECK(limits.is_worth_setup(0, 64 * mib));
-    CHECK_FALSE(limits.is_worth_setup(251 * mib, mib));
-    CHECK(limits.is_worth_setup(252 * mib, mib));
+    CHECK_FALSE(limits.is_worth_setup(0, 85 * mib));
+    CHECK(limits.is_worth_setup(0, 86 * mib));
+    CHECK_FALSE(limits.is_worth_setup(252 * mib, mib));
+    CHECK(limits.is_worth_setup(253 * mib, mib));
     CHECK(limits.ring_after(255 * mib) == 2 * mib);
     CHECK(limits.ring_after(256 * mib) == 8 * mib);
     CHECK(limits.ring_after(1024 * mib) == 32 * mib);

@@ -37,7 +37,7 @@ struct StagingLimits {
 
     /// Whether to set staging up for a transfer of `bytes`, after `earlier` ones. What it gains itself counts too.
     bool is_worth_setup(std::uint64_t earlier, std::uint64_t bytes) const noexcept {
-        return earlier + 4 * bytes >= setup_bytes;
+        return earlier + 3 * bytes >= setup_bytes;
     }
 
     /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
