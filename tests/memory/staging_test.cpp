@@ -313,10 +313,9 @@ TEST_CASE("the profile times a staged transfer as one command", "[threads]") {
     CHECK_NAMES(rows, "1 write of 200000;", "1 read of 200000;");
 }
 
-TEST_CASE("large transfers stay right while a GPU's staging sets itself up and grows", "[threads]") {
-    SKIP_UNLESS(!shared_context().device().shares_host_memory() &&
-                    shared_context().device().type() == DeviceType::gpu && !under_checker(),
-                "it needs a discrete GPU, without the checker");
+// On a discrete GPU that is enough for staging to set itself up, and for its pinned memory to reach its full size.
+TEST_CASE("two GiB of transfers under the usual settings hold the right bytes") {
+    SKIP_UNLESS(!running_on("Oclgrind") && !under_checker(), "too slow where every byte is followed");
     const ScopedVariable usual("CLWRAP_STAGING", "on");
     const Context context(shared_context().device());
     const std::vector<int> values = counting(6 << 20);
