@@ -5638,6 +5638,8 @@ struct Quirks {
     /// It takes a failed event off a command's wait list before it fails the command. If the rest of the list ends at
     /// that moment, the command is run as well, and the process aborts.
     bool may_run_failing_command = false;
+    /// While it fails a command it locks the others on the wait list, which may end and be freed at that moment.
+    bool failing_reads_ended_waits = false;
     /// Each command of an in-order queue waits for the previous one only, so those after a failed one no longer wait
     /// for earlier work. That work still points to the failed event, and touches it when it ends.
     bool loses_order_after_failure = false;
@@ -5731,6 +5733,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.can_switch_timestamps = nvidia;
     quirks.failing_needs_held_event = pocl;
     quirks.may_run_failing_command = pocl;
+    quirks.failing_reads_ended_waits = pocl;
     quirks.loses_order_after_failure = pocl;
     quirks.marker_waits_for_all = pocl;
     quirks.fails_only_direct_waiters = oclgrind || rusticl || amd_gpu;
@@ -7413,9 +7416,10 @@ struct Blocker final : Counted {
     cl_int failure = CL_SUCCESS;
     List<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
     List<Ref<Completion>> callbacks;         // To run if it fails.
-    Handle<cl_event> own_event;  // A user event of clwrap's that ends just after the blocker; see SafeWaits.
-    bool polled = false;         // Someone else has the handle of one of its user events, and may end that unseen.
-    bool visited = false;        // During one walk.
+    Handle<cl_event> own_event;         // A user event of clwrap's that ends just after the blocker; see SafeWaits.
+    List<Handle<cl_event>> held_waits;  // What its commands wait for, until it ends; see SafeWaits.
+    bool polled = false;   // Someone else has the handle of one of its user events, and may end that unseen.
+    bool visited = false;  // During one walk.
 
     // Of a user event.
     EventRef user_event;
@@ -7564,6 +7568,8 @@ public:
             if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());
             waits.push_back(each->marker.get());
         }
+        if (!quirks.failing_reads_ended_waits || !blocker_) return;
+        for (cl_event event : waits) blocker_->held_waits.push_back(retained(event));
     }
 
 private:
@@ -7982,6 +7988,7 @@ private:
                 if (status < 0) due_callbacks_.push_back(completion);
             }
             each->marker = {};
+            each->held_waits = {};
         }
         drop_unblocked_queues();
     }

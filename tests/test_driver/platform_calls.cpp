@@ -200,6 +200,7 @@ cl_int get_event_info(cl_event event, cl_event_info name, std::size_t room, void
     switch (name) {
         case CL_EVENT_CONTEXT: return answer(event->context);
         case CL_EVENT_COMMAND_QUEUE: return answer(event->queue);
+        case CL_EVENT_REFERENCE_COUNT: return answer(static_cast<cl_uint>(event->references));
         case CL_EVENT_COMMAND_TYPE: return answer(event->type);
         case CL_EVENT_COMMAND_EXECUTION_STATUS:
             if (!event->wanted && ++event->polls == polls_that_count_as_a_wait) wait_for(event);

@@ -83,6 +83,30 @@ TEST_CASE_METHOD(OnTestDriver,
     CHECK(driver.stale_svm_pointers == 0);
 }
 
+TEST_CASE_METHOD(OnTestDriver, "on PoCL, what a command waits for stays alive for as long as the command can fail") {
+    test_driver::pose_as(test_driver::pocl);
+    const Context context;
+    const Buffer<int> earlier(context, 1), later(context, 1);
+    const UserEvent gate = context.make_user_event();
+    cl_event native = nullptr;
+    {
+        const Event filled = earlier.fill(1, on(context.make_queue(QueueOptions().manual_order())));
+        filled.wait();
+        native = filled.native();
+        REQUIRE(clRetainEvent(native) == CL_SUCCESS);
+        later.fill(2, after(gate, filled));
+    }
+    const auto other_references = [&] {
+        cl_uint count = 0;
+        REQUIRE(clGetEventInfo(native, CL_EVENT_REFERENCE_COUNT, sizeof count, &count, nullptr) == CL_SUCCESS);
+        return count - 1;
+    };
+    CHECK(other_references() == 1);
+    gate.complete();
+    CHECK(other_references() == 0);
+    clReleaseEvent(native);
+}
+
 TEST_CASE_METHOD(OnTestDriver, "a queue that a failed user event has ended says how to go on") {
     test_driver::pose_as(GENERATE(test_driver::unknown_vendor, test_driver::rusticl));
     driver.failure_ends_queue = true;

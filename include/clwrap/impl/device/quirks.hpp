@@ -37,6 +37,8 @@ struct Quirks {
     /// It takes a failed event off a command's wait list before it fails the command. If the rest of the list ends at
     /// that moment, the command is run as well, and the process aborts.
     bool may_run_failing_command = false;
+    /// While it fails a command it locks the others on the wait list, which may end and be freed at that moment.
+    bool failing_reads_ended_waits = false;
     /// Each command of an in-order queue waits for the previous one only, so those after a failed one no longer wait
     /// for earlier work. That work still points to the failed event, and touches it when it ends.
     bool loses_order_after_failure = false;
@@ -130,6 +132,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.can_switch_timestamps = nvidia;
     quirks.failing_needs_held_event = pocl;
     quirks.may_run_failing_command = pocl;
+    quirks.failing_reads_ended_waits = pocl;
     quirks.loses_order_after_failure = pocl;
     quirks.marker_waits_for_all = pocl;
     quirks.fails_only_direct_waiters = oclgrind || rusticl || amd_gpu;

@@ -19,9 +19,10 @@ struct Blocker final : Counted {
     cl_int failure = CL_SUCCESS;
     List<Ref<Blocker>> parents, dependents;  // Both are emptied when it ends, which breaks the cycle of owners.
     List<Ref<Completion>> callbacks;         // To run if it fails.
-    Handle<cl_event> own_event;  // A user event of clwrap's that ends just after the blocker; see SafeWaits.
-    bool polled = false;         // Someone else has the handle of one of its user events, and may end that unseen.
-    bool visited = false;        // During one walk.
+    Handle<cl_event> own_event;         // A user event of clwrap's that ends just after the blocker; see SafeWaits.
+    List<Handle<cl_event>> held_waits;  // What its commands wait for, until it ends; see SafeWaits.
+    bool polled = false;   // Someone else has the handle of one of its user events, and may end that unseen.
+    bool visited = false;  // During one walk.
 
     // Of a user event.
     EventRef user_event;

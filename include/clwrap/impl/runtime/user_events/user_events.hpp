@@ -270,6 +270,7 @@ private:
                 if (status < 0) due_callbacks_.push_back(completion);
             }
             each->marker = {};
+            each->held_waits = {};
         }
         drop_unblocked_queues();
     }
