@@ -7568,6 +7568,7 @@ public:
             if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());
             waits.push_back(each->marker.get());
         }
+        // Any event on the list may end while the driver fails the command, and must not be freed then.
         if (!quirks.failing_reads_ended_waits || !blocker_) return;
         for (cl_event event : waits) blocker_->held_waits.push_back(retained(event));
     }
@@ -10263,7 +10264,7 @@ struct StagingLimits {
     static constexpr std::int64_t microsecond = 1000;
 
     static constexpr std::size_t lanes = 4;       // Transfers at a time.
-    static constexpr std::size_t slot_count = 4;  // Pieces that one transfer has in hand at a time.
+    static constexpr std::size_t slot_count = 4;  // Pieces of one transfer that are being copied or on the bus.
     static constexpr std::size_t shares_in_piece = 32;
     static constexpr std::size_t most_threads = 11;
     static constexpr std::size_t fewest_cpus = 4;
@@ -10283,13 +10284,14 @@ struct StagingLimits {
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.
 
-    /// Whether to set staging up for a transfer of `bytes`, after `earlier` ones. What it gains itself counts too.
+    /// Whether to set staging up for a transfer of `bytes`, after `earlier` bytes. The transfer counts three times,
+    /// since at a third of `setup_bytes` it saves as much time as the setting up takes.
     bool is_worth_setup(std::uint64_t earlier, std::uint64_t bytes) const noexcept {
         return earlier + 3 * bytes >= setup_bytes;
     }
 
     /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
-    /// fifteen, so the ring grows only as fast as its savings pay for it.
+    /// fifteen. So the ring grows fourfold once the lane has moved 32 times the new size, and has saved twice the cost.
     std::size_t ring_after(std::uint64_t moved) const noexcept {
         std::size_t ring = first_ring;
         while (ring < last_ring && moved / 32 >= 4 * ring) ring *= 4;
@@ -10326,7 +10328,8 @@ public:
     bool allows_staging(std::int64_t now) const noexcept { return now >= paused_until_; }
 
 private:
-    // To find the processors still busy after a pause costs about two time slices, which is a fiftieth of it.
+    // An interruption counts for `window`. If the processors are still busy after `pause`, the next staged transfer
+    // loses about 8 ms before they are noticed again. The pause is fifty times that, to keep the loss at 2%.
     static constexpr std::int64_t window = 20 * shortest, pause = 400 * shortest;
 
     std::int64_t counts_until_[StagingLimits::most_threads] = {};
@@ -10348,18 +10351,19 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A lane's pinned memory. Pieces go round in it, so that each lies where the processors' caches no longer hold an
-/// earlier one: a device is slow to overwrite what they do.
+/// A lane's pinned memory. Each piece lies after the last, and at the end they start again from the beginning. A device
+/// is slow to write to memory that a processor has in its cache, so this leaves each place unused for as long as it
+/// can.
 class PinnedRing {
 public:
     /// Its bytes; 0 until it has grown.
     std::size_t size() const noexcept { return size_; }
     std::size_t largest_piece() const noexcept { return size_ / (2 * StagingLimits::slot_count); }
 
-    /// Room for one pixel, beside the ring. It stays valid when that grows.
+    /// Room for one pixel, which is no part of the ring. It stays valid when the ring grows.
     char* spare() const noexcept { return parts_.front().first; }
 
-    /// A place for a piece of at most largest_piece() bytes. It overlaps none of the last `slot_count`.
+    /// A place for a piece of at most largest_piece() bytes. It overlaps none of the last `slot_count` places.
     char* next_place(std::size_t bytes) noexcept {
         const std::size_t aligned = (bytes + alignment - 1) / alignment * alignment;
         if (used_ + aligned > size_) used_ = 0;
@@ -10386,7 +10390,7 @@ public:
         return code;
     }
 
-    /// Enqueues the unmapping of all its memory, which must precede its end.
+    /// Enqueues the unmapping of all its memory, which must be done before the ring is destroyed.
     void unmap(cl_command_queue queue) const noexcept {
         for (const Part& part : parts_)
             driver().EnqueueUnmapMemObject(queue, part.buffer.get(), part.first, 0, nullptr, nullptr);
@@ -10578,6 +10582,7 @@ class SharedCopy {
 public:
     /// Offers the host's side of `piece` in shares of at least `smallest_share` bytes. In `pinned` it has no gaps.
     void start(const HostCopy& piece, char* pinned, std::size_t smallest_share) noexcept {
+        // One of `shares_in_piece` equal shares, rounded down to whole pages.
         const std::size_t even = piece.bytes() / StagingLimits::shares_in_piece / 4096 * 4096;
         piece_ = piece;
         pinned_ = pinned;
@@ -10787,7 +10792,7 @@ private:
     StagingLimits limits_;
     Handle<cl_command_queue> queue_;
     PinnedRing ring_;
-    std::size_t ring_asked_for_ = 0;  // Its size, unless it could not grow.
+    std::size_t ring_asked_for_ = 0;  // The size last asked for, so that one that failed is not tried again.
     std::uint64_t moved_ = 0;
 };
 
@@ -11131,7 +11136,7 @@ private:
     Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
     std::size_t thread_count_ = 0;
-    char* spare_ = nullptr;
+    char* spare_ = nullptr;  // That of the first lane, which cannot be asked while another thread prepares it.
     std::atomic<std::int64_t> last_use_{0}, next_poll_{0};
     std::atomic<std::size_t> waiting_{0};  // Pending transfers that have no lane yet.
     std::atomic<bool> has_sleepers_{false}, stopping_{false};
@@ -11305,7 +11310,7 @@ public:
         ContextState& context = *buffer.context;
         const std::uint64_t queues = buffer.uses.load();
         if (context.device().quirks.crashes_freeing_older_sub_buffer) {
-            // NVIDIA's count of references is not known to include commands, so only a wait shows that they have ended.
+            // NVIDIA's count of references does not include commands, so only a wait shows that they have ended.
             lock.unlock();
             const bool any_is_blocked = has_blocked_commands(context, queues);
             const bool has_waited = wait_for_unblocked_commands(context, queues);

@@ -120,7 +120,7 @@ TEST_CASE("staged ranges of any size and offset hold the right bytes", "[threads
     std::vector<unsigned char> model = random_bytes(random, 200000);
     const Buffer<unsigned char> whole(shared_staging_context(), model);
     const Buffer<unsigned char> buffer = whole.slice(3, model.size() - 3);
-    // Around one share, the smallest piece, the largest, all slots, and the whole ring.
+    // From less than one share to more than the largest ring. How they are cut depends on how far the ring has grown.
     for (const std::size_t size : {1U, 2U, 100U, 101U, 256U, 257U, 1000U, 4099U, 16384U, 65536U, 65537U, 150001U}) {
         for (const bool blocking : {true, false}) {
             INFO(size << " bytes, blocking: " << blocking);

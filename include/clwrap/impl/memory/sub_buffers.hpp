@@ -68,7 +68,7 @@ public:
         ContextState& context = *buffer.context;
         const std::uint64_t queues = buffer.uses.load();
         if (context.device().quirks.crashes_freeing_older_sub_buffer) {
-            // NVIDIA's count of references is not known to include commands, so only a wait shows that they have ended.
+            // NVIDIA's count of references does not include commands, so only a wait shows that they have ended.
             lock.unlock();
             const bool any_is_blocked = has_blocked_commands(context, queues);
             const bool has_waited = wait_for_unblocked_commands(context, queues);

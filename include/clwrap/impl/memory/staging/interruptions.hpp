@@ -28,7 +28,8 @@ public:
     bool allows_staging(std::int64_t now) const noexcept { return now >= paused_until_; }
 
 private:
-    // To find the processors still busy after a pause costs about two time slices, which is a fiftieth of it.
+    // An interruption counts for `window`. If the processors are still busy after `pause`, the next staged transfer
+    // loses about 8 ms before they are noticed again. The pause is fifty times that, to keep the loss at 2%.
     static constexpr std::int64_t window = 20 * shortest, pause = 400 * shortest;
 
     std::int64_t counts_until_[StagingLimits::most_threads] = {};

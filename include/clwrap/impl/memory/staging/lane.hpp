@@ -157,7 +157,7 @@ private:
     StagingLimits limits_;
     Handle<cl_command_queue> queue_;
     PinnedRing ring_;
-    std::size_t ring_asked_for_ = 0;  // Its size, unless it could not grow.
+    std::size_t ring_asked_for_ = 0;  // The size last asked for, so that one that failed is not tried again.
     std::uint64_t moved_ = 0;
 };
 

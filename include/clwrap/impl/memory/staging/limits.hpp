@@ -15,7 +15,7 @@ struct StagingLimits {
     static constexpr std::int64_t microsecond = 1000;
 
     static constexpr std::size_t lanes = 4;       // Transfers at a time.
-    static constexpr std::size_t slot_count = 4;  // Pieces that one transfer has in hand at a time.
+    static constexpr std::size_t slot_count = 4;  // Pieces of one transfer that are being copied or on the bus.
     static constexpr std::size_t shares_in_piece = 32;
     static constexpr std::size_t most_threads = 11;
     static constexpr std::size_t fewest_cpus = 4;
@@ -35,13 +35,14 @@ struct StagingLimits {
     std::size_t largest_sample = 8 * MiB;   // What goes through the plain call, to time that.
     bool forced = false;                    // Whatever the device, the processors and the measured speed.
 
-    /// Whether to set staging up for a transfer of `bytes`, after `earlier` ones. What it gains itself counts too.
+    /// Whether to set staging up for a transfer of `bytes`, after `earlier` bytes. The transfer counts three times,
+    /// since at a third of `setup_bytes` it saves as much time as the setting up takes.
     bool is_worth_setup(std::uint64_t earlier, std::uint64_t bytes) const noexcept {
         return earlier + 3 * bytes >= setup_bytes;
     }
 
     /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
-    /// fifteen, so the ring grows only as fast as its savings pay for it.
+    /// fifteen. So the ring grows fourfold once the lane has moved 32 times the new size, and has saved twice the cost.
     std::size_t ring_after(std::uint64_t moved) const noexcept {
         std::size_t ring = first_ring;
         while (ring < last_ring && moved / 32 >= 4 * ring) ring *= 4;

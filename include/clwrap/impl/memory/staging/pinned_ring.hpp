@@ -10,18 +10,19 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A lane's pinned memory. Pieces go round in it, so that each lies where the processors' caches no longer hold an
-/// earlier one: a device is slow to overwrite what they do.
+/// A lane's pinned memory. Each piece lies after the last, and at the end they start again from the beginning. A device
+/// is slow to write to memory that a processor has in its cache, so this leaves each place unused for as long as it
+/// can.
 class PinnedRing {
 public:
     /// Its bytes; 0 until it has grown.
     std::size_t size() const noexcept { return size_; }
     std::size_t largest_piece() const noexcept { return size_ / (2 * StagingLimits::slot_count); }
 
-    /// Room for one pixel, beside the ring. It stays valid when that grows.
+    /// Room for one pixel, which is no part of the ring. It stays valid when the ring grows.
     char* spare() const noexcept { return parts_.front().first; }
 
-    /// A place for a piece of at most largest_piece() bytes. It overlaps none of the last `slot_count`.
+    /// A place for a piece of at most largest_piece() bytes. It overlaps none of the last `slot_count` places.
     char* next_place(std::size_t bytes) noexcept {
         const std::size_t aligned = (bytes + alignment - 1) / alignment * alignment;
         if (used_ + aligned > size_) used_ = 0;
@@ -48,7 +49,7 @@ public:
         return code;
     }
 
-    /// Enqueues the unmapping of all its memory, which must precede its end.
+    /// Enqueues the unmapping of all its memory, which must be done before the ring is destroyed.
     void unmap(cl_command_queue queue) const noexcept {
         for (const Part& part : parts_)
             driver().EnqueueUnmapMemObject(queue, part.buffer.get(), part.first, 0, nullptr, nullptr);

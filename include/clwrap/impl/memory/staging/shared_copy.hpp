@@ -19,6 +19,7 @@ class SharedCopy {
 public:
     /// Offers the host's side of `piece` in shares of at least `smallest_share` bytes. In `pinned` it has no gaps.
     void start(const HostCopy& piece, char* pinned, std::size_t smallest_share) noexcept {
+        // One of `shares_in_piece` equal shares, rounded down to whole pages.
         const std::size_t even = piece.bytes() / StagingLimits::shares_in_piece / 4096 * 4096;
         piece_ = piece;
         pinned_ = pinned;

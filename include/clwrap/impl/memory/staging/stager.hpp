@@ -292,7 +292,7 @@ private:
     Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
     std::size_t thread_count_ = 0;
-    char* spare_ = nullptr;
+    char* spare_ = nullptr;  // That of the first lane, which cannot be asked while another thread prepares it.
     std::atomic<std::int64_t> last_use_{0}, next_poll_{0};
     std::atomic<std::size_t> waiting_{0};  // Pending transfers that have no lane yet.
     std::atomic<bool> has_sleepers_{false}, stopping_{false};

@@ -71,6 +71,7 @@ public:
             if (!each->marker) each->marker = mark_after(make_queue().get(), each->user_event->handle.get());
             waits.push_back(each->marker.get());
         }
+        // Any event on the list may end while the driver fails the command, and must not be freed then.
         if (!quirks.failing_reads_ended_waits || !blocker_) return;
         for (cl_event event : waits) blocker_->held_waits.push_back(retained(event));
     }
