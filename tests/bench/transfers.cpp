@@ -1,7 +1,6 @@
 #include <atomic>
 #include <filesystem>
 #include <list>
-#include <optional>
 #include <thread>
 
 #include "comparison.hpp"
@@ -139,11 +138,11 @@ void on_two_cores(benchmark::State& state, bool writing) {
 
 /// A new context moves so many bytes, in transfers of `each`. That includes what staging takes to set up.
 void compare_first_transfers(benchmark::State& state, bool writing, std::size_t each) {
-    std::optional<Buffer<char>> buffer;
+    Buffer<char> buffer;
     const auto renew = [&] {
-        buffer.reset();
-        buffer.emplace(Context(bench_context().device()), each, 0);
-        buffer->set(0, 0);
+        buffer = {};  // The old context goes before the new one is made.
+        buffer = Buffer<char>(Context(bench_context().device()), each, 0);
+        buffer.set(0, 0);
     };
     const auto way = [&](const char* name, const std::function<void(span<char>)>& move) {
         const auto run = [&, move] {
@@ -152,14 +151,14 @@ void compare_first_transfers(benchmark::State& state, bool writing, std::size_t 
         return Way{name, run, renew};
     };
     const auto in_c = [&](span<char> host) {
-        cl_command_queue queue = buffer->context().queue().native();
-        ok(writing ? clEnqueueWriteBuffer(queue, buffer->native(), CL_TRUE, 0, each, host.data(), 0, nullptr, nullptr)
-                   : clEnqueueReadBuffer(queue, buffer->native(), CL_TRUE, 0, each, host.data(), 0, nullptr, nullptr));
+        cl_command_queue queue = buffer.context().queue().native();
+        ok(writing ? clEnqueueWriteBuffer(queue, buffer.native(), CL_TRUE, 0, each, host.data(), 0, nullptr, nullptr)
+                   : clEnqueueReadBuffer(queue, buffer.native(), CL_TRUE, 0, each, host.data(), 0, nullptr, nullptr));
     };
     compare_ways(state, {way("C", in_c),
-                         way("clwrap", [&](span<char> host) { writing ? buffer->write(host) : buffer->read(host); })});
+                         way("clwrap", [&](span<char> host) { writing ? buffer.write(host) : buffer.read(host); })});
     require_round_trip(
-        each, [&](span<char> host) { buffer->write(host); }, [&](span<char> host) { buffer->read(host); });
+        each, [&](span<char> host) { buffer.write(host); }, [&](span<char> host) { buffer.read(host); });
 }
 
 void first_transfers_of_16_mib(benchmark::State& state, bool writing) {
@@ -286,7 +285,7 @@ void in_both_directions(const std::string& name, void (*function)(benchmark::Sta
 }
 
 const bool registered = [] {
-    const std::vector<std::size_t> any_size{4, 256 * KiB, 512 * KiB, MiB, 4 * MiB, 16 * MiB};
+    const std::vector<std::size_t> any_size{4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 4 * MiB, 16 * MiB};
     in_both_directions("in_a_loop", in_a_loop,
                        {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 15);
     in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
@@ -298,7 +297,7 @@ const bool registered = [] {
     in_both_directions("pitched_image_4k", pitched_image_4k, {}, 21);
     in_both_directions("large_block", large_block, {}, 11);
     benchmark::RegisterBenchmark("stream_of_chunks", stream_of_chunks)->Iterations(15);
-    in_both_directions("once_after_rest", once_after_rest, {4, MiB, 4 * MiB, 16 * MiB}, 11);
+    in_both_directions("once_after_rest", once_after_rest, {4, 256 * KiB, MiB, 4 * MiB, 16 * MiB}, 11);
 #ifdef __linux__
     in_both_directions("on_two_cores", on_two_cores, any_size, 11);
 #endif
