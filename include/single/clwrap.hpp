@@ -20834,7 +20834,7 @@ CLWRAP_API std::string Profile::table() const {
 }
 
 CLWRAP_IMPL_END
-// clwrap/impl/tools/tuner.hpp
+// clwrap/impl/tuning/tuner.hpp
 
 #include <chrono>
 #include <cstddef>
@@ -20847,7 +20847,7 @@ CLWRAP_IMPL_END
 #include <utility>
 #include <vector>
 
-// clwrap/impl/tools/trial_arguments.hpp
+// clwrap/impl/tuning/trial_arguments.hpp
 
 #include <cstddef>
 #include <cstring>
@@ -21289,6 +21289,42 @@ CLWRAP_IMPL_END
 #include <string>
 #include <utility>
 
+// clwrap/impl/kernel/enqueue_range.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+// clwrap/impl/kernel/kernel_launch.hpp
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// What an Operation of Kind::launch runs.
+struct KernelLaunch {
+    KernelState& kernel;
+    const LaunchGeometry& geometry;
+    Range range;
+    Arguments arguments;  // With a buffer in the place of each marked host range.
+    Arguments given;      // As the user passed them.
+
+    span<const HostUse> shared_memory{};  // The allocations of shared virtual memory that the arguments name.
+    Shape shape{};                        // Once it is enqueued: how clwrap has divided it.
+    // What one observer tells the later ones.
+    bool is_in_bounds = false;  // It is known to write nothing outside its arguments.
+    bool may_wait = true;       // The host may wait for it.
+
+    bool may_choose_groups() const noexcept {
+        return !range.has_local && (geometry.independent || kernel.facts.notices_groups.empty());
+    }
+    bool may_split() const noexcept {
+        return may_choose_groups() && (geometry.independent || !kernel.facts.notices_range);
+    }
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
 // clwrap/impl/kernel/range.hpp
 
 #include <algorithm>
@@ -21467,28 +21503,6 @@ CLWRAP_IMPL_END
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// What an Operation of Kind::launch runs.
-struct KernelLaunch {
-    KernelState& kernel;
-    const LaunchGeometry& geometry;
-    Range range;
-    Arguments arguments;  // With a buffer in the place of each marked host range.
-    Arguments given;      // As the user passed them.
-
-    span<const HostUse> shared_memory{};  // The allocations of shared virtual memory that the arguments name.
-    Shape shape{};                        // Once it is enqueued: how clwrap has divided it.
-    // What one observer tells the later ones.
-    bool is_in_bounds = false;  // It is known to write nothing outside its arguments.
-    bool may_wait = true;       // The host may wait for it.
-
-    bool may_choose_groups() const noexcept {
-        return !range.has_local && (geometry.independent || kernel.facts.notices_groups.empty());
-    }
-    bool may_split() const noexcept {
-        return may_choose_groups() && (geometry.independent || !kernel.facts.notices_range);
-    }
-};
-
 constexpr std::size_t fewest_tuned_items = 1024;
 
 /// See RepeatableLaunch::any_size_below.
@@ -21532,6 +21546,38 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
         return code;
     });
 }
+
+/// What enqueue_range() has done.
+struct EnqueuedRange {
+    cl_int code;                // After a failure, nothing has run.
+    std::uint32_t repeats = 0;  // How many further launches like this one may go to the driver as `range`.
+    Range range{};
+    std::string debug_message{};  // For the debug log.
+};
+
+/// Chooses the shape of a launch whose arguments are set, and enqueues it.
+inline EnqueuedRange enqueue_range(KernelLaunch& launch, Steps& steps) {
+    const QueueState& queue = steps.queue();
+    Planner::Plan plan = plan_launch(launch, steps);
+    if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
+    launch.shape = plan.shape;
+    const Parts parts(launch.range, plan.shape, *queue.device);
+    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
+    if (code == CL_SUCCESS || plan.shape.kind == Shape::Kind::drivers_choice)
+        return {code, parts.count == 1 ? plan.repeats : 0, parts.list[0], std::move(plan.debug_message)};
+
+    // The shape was to blame only if the driver's own choice works.
+    launch.shape = {};
+    const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+    if (plain_code == CL_SUCCESS && launch.kernel.planner) launch.kernel.planner->refused();
+    return {plain_code, 0, {}, std::move(plan.debug_message)};
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
 
 /// Lets the next `count` launches that are like this one go through repeat_launch().
 inline void allow_repeats(const KernelLaunch& launch, const Steps& steps, const Range& range, std::uint32_t count) {
@@ -21579,25 +21625,11 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
     set_arguments(kernel, launch.arguments);
     announce_reached_svm(kernel, launch.arguments);
 
-    Planner::Plan plan = plan_launch(launch, steps);
-    debug_message = std::move(plan.debug_message);
-    if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
-    launch.shape = plan.shape;
-    const Parts parts(launch.range, plan.shape, *queue.device);
-
-    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
-    if (code != CL_SUCCESS && plan.shape.kind != Shape::Kind::drivers_choice) {
-        // The shape was to blame only if the driver's own choice works.
-        launch.shape = {};
-        const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
-        if (plain_code == CL_SUCCESS && kernel.planner) kernel.planner->refused();
-        return plain_code;
-    }
-
-    if (code == CL_SUCCESS && parts.count == 1 && (steps.is_untracked() || steps.series() != 0) &&
-        !kernel.has_reached_svm)
-        allow_repeats(launch, steps, parts.list[0], plan.repeats);
-    return code;
+    EnqueuedRange done = enqueue_range(launch, steps);
+    debug_message = std::move(done.debug_message);
+    if (done.code == CL_SUCCESS && (steps.is_untracked() || steps.series() != 0) && !kernel.has_reached_svm)
+        allow_repeats(launch, steps, done.range, done.repeats);
+    return done.code;
 }
 
 /// The buffers and images among a launch's arguments. An ordinary number of them needs no allocation.
@@ -22826,6 +22858,32 @@ inline std::string apply_variables(ContextSettings& settings) {
     if (settings.trace.empty()) settings.trace = path_in(Variable("CLWRAP_TRACE"), "trace.json");
     settings.save_folder = path_in(Variable("CLWRAP_SAVE"), "clwrap-launches");
     return {};
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
+// clwrap/impl/program/struct_layout.hpp
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// See KernelTools::describe_struct.
+inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
+    constexpr std::size_t most_shown = 24;
+    if (!kernel.program) return {};
+    std::string text;
+    std::size_t shown = 0;
+    for (const StructMember& member : kernel.program->members_of(*kernel.context, type)) {
+        if (++shown > most_shown) return text + ", ...";
+        append_item(text, ", ",
+                    {member.element.name(), " ", member.name, member.count == 1 ? "" : join({"[", member.count, "]"}),
+                     " at offset ", member.offset});
+    }
+    return text;
 }
 
 }  // namespace detail
@@ -27592,7 +27650,7 @@ private:
 
 }  // namespace detail
 CLWRAP_IMPL_END
-// clwrap/impl/tools/self_tuner.hpp
+// clwrap/impl/tuning/self_tuner.hpp
 
 #include <cstddef>
 #include <cstdint>
@@ -27600,7 +27658,7 @@ CLWRAP_IMPL_END
 #include <string>
 #include <utility>
 
-// clwrap/impl/tools/shape_search.hpp
+// clwrap/impl/tuning/shape_search.hpp
 
 #include <algorithm>
 #include <cstddef>
@@ -28001,32 +28059,6 @@ private:
     ShapeSearch* current_ = nullptr;   // That of the last plan.
     bool unsaved_ = false;
 };
-
-}  // namespace detail
-CLWRAP_IMPL_END
-// clwrap/impl/tools/struct_layout.hpp
-
-#include <cstddef>
-#include <string>
-#include <string_view>
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-/// See KernelTools::describe_struct.
-inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
-    constexpr std::size_t most_shown = 24;
-    if (!kernel.program) return {};
-    std::string text;
-    std::size_t shown = 0;
-    for (const StructMember& member : kernel.program->members_of(*kernel.context, type)) {
-        if (++shown > most_shown) return text + ", ...";
-        append_item(text, ", ",
-                    {member.element.name(), " ", member.name, member.count == 1 ? "" : join({"[", member.count, "]"}),
-                     " at offset ", member.offset});
-    }
-    return text;
-}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -35,7 +35,7 @@
 #include "clwrap/impl/kernel/signature.hpp"
 #include "clwrap/impl/program/program.hpp"
 #include "clwrap/impl/tools/profile.hpp"
-#include "clwrap/impl/tools/tuner.hpp"
+#include "clwrap/impl/tuning/tuner.hpp"
 #include "clwrap/impl/context/context.hpp"
 #include "clwrap/impl/context/options.hpp"
 #include "clwrap/impl/context/references.hpp"

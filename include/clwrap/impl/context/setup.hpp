@@ -11,11 +11,11 @@
 #include "clwrap/impl/context/makers.hpp"
 #include "clwrap/impl/context/variables.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
+#include "clwrap/impl/program/struct_layout.hpp"
 #include "clwrap/impl/tools/checker/checker.hpp"
 #include "clwrap/impl/tools/guard_zones.hpp"
 #include "clwrap/impl/tools/recorder.hpp"
-#include "clwrap/impl/tools/self_tuner.hpp"
-#include "clwrap/impl/tools/struct_layout.hpp"
+#include "clwrap/impl/tuning/self_tuner.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {

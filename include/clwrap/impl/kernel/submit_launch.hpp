@@ -5,78 +5,11 @@
 #include <string>
 #include <utility>
 
-#include "clwrap/impl/kernel/range.hpp"
+#include "clwrap/impl/kernel/enqueue_range.hpp"
 #include "clwrap/impl/kernel/set_arguments.hpp"
-#include "clwrap/impl/runtime/timed_steps.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
-
-/// What an Operation of Kind::launch runs.
-struct KernelLaunch {
-    KernelState& kernel;
-    const LaunchGeometry& geometry;
-    Range range;
-    Arguments arguments;  // With a buffer in the place of each marked host range.
-    Arguments given;      // As the user passed them.
-
-    span<const HostUse> shared_memory{};  // The allocations of shared virtual memory that the arguments name.
-    Shape shape{};                        // Once it is enqueued: how clwrap has divided it.
-    // What one observer tells the later ones.
-    bool is_in_bounds = false;  // It is known to write nothing outside its arguments.
-    bool may_wait = true;       // The host may wait for it.
-
-    bool may_choose_groups() const noexcept {
-        return !range.has_local && (geometry.independent || kernel.facts.notices_groups.empty());
-    }
-    bool may_split() const noexcept {
-        return may_choose_groups() && (geometry.independent || !kernel.facts.notices_range);
-    }
-};
-
-constexpr std::size_t fewest_tuned_items = 1024;
-
-/// See RepeatableLaunch::any_size_below.
-inline std::size_t any_size_below(const KernelLaunch& launch) noexcept {
-    if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
-    if (!launch.may_choose_groups()) return UINT32_MAX;
-    return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
-}
-
-inline Planner::Plan plan_launch(const KernelLaunch& launch, const Steps& steps) {
-    KernelState& kernel = launch.kernel;
-    const QueueState& queue = steps.queue();
-    const std::size_t most = kernel.limits[queue.device_index].most_chosen;
-    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items || most == 0) return {};
-    if (kernel.planner && (queue.may_be_timed || queue.profiling) && queue.device->gives_times())
-        return kernel.planner->plan(queue, launch.range, launch.may_split(), can_time(steps));
-    return {launch.may_split() ? shape_by_rule(launch.range.global, most, *queue.device) : Shape()};
-}
-
-/// If it returns a failure, nothing has run. `first`, if given, gets the event of the first part.
-inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps, EventRef* first = nullptr) {
-    KernelState& kernel = launch.kernel;
-    for (std::size_t i = 0; i < parts.count; ++i) {
-        const cl_int code = steps.add([&](const Step& step) {
-            return parts.list[i].enqueue(step.queue, kernel.launched, step.wait_count, step.waits, step.event);
-        });
-        if (code != CL_SUCCESS && i == 0) return code;
-        if (code != CL_SUCCESS) explain_refusal(kernel, steps.queue(), launch.range, code);
-        if (i == 0 && first != nullptr) *first = steps.last_event();
-    }
-    kernel.last_launch->queue_number = steps.queue().number;
-    kernel.last_launch->position = steps.position();
-    return CL_SUCCESS;
-}
-
-inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
-    return add_timed_steps(steps, [&] {
-        EventRef first;
-        const cl_int code = enqueue_parts(launch, parts, steps, &first);
-        if (code == CL_SUCCESS) launch.kernel.planner->timed(first, steps.last_event());
-        return code;
-    });
-}
 
 /// Lets the next `count` launches that are like this one go through repeat_launch().
 inline void allow_repeats(const KernelLaunch& launch, const Steps& steps, const Range& range, std::uint32_t count) {
@@ -124,25 +57,11 @@ inline cl_int enqueue_launch(KernelLaunch& launch, Steps& steps, std::string& de
     set_arguments(kernel, launch.arguments);
     announce_reached_svm(kernel, launch.arguments);
 
-    Planner::Plan plan = plan_launch(launch, steps);
-    debug_message = std::move(plan.debug_message);
-    if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
-    launch.shape = plan.shape;
-    const Parts parts(launch.range, plan.shape, *queue.device);
-
-    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
-    if (code != CL_SUCCESS && plan.shape.kind != Shape::Kind::drivers_choice) {
-        // The shape was to blame only if the driver's own choice works.
-        launch.shape = {};
-        const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
-        if (plain_code == CL_SUCCESS && kernel.planner) kernel.planner->refused();
-        return plain_code;
-    }
-
-    if (code == CL_SUCCESS && parts.count == 1 && (steps.is_untracked() || steps.series() != 0) &&
-        !kernel.has_reached_svm)
-        allow_repeats(launch, steps, parts.list[0], plan.repeats);
-    return code;
+    EnqueuedRange done = enqueue_range(launch, steps);
+    debug_message = std::move(done.debug_message);
+    if (done.code == CL_SUCCESS && (steps.is_untracked() || steps.series() != 0) && !kernel.has_reached_svm)
+        allow_repeats(launch, steps, done.range, done.repeats);
+    return done.code;
 }
 
 /// The buffers and images among a launch's arguments. An ordinary number of them needs no allocation.

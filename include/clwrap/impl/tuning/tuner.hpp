@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "clwrap/impl/program/program_state.hpp"
-#include "clwrap/impl/tools/trial_arguments.hpp"
+#include "clwrap/impl/tuning/trial_arguments.hpp"
 #include "clwrap/tuner.hpp"
 
 CLWRAP_IMPL_BEGIN

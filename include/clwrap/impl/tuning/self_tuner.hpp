@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "clwrap/impl/program/built_program.hpp"
-#include "clwrap/impl/tools/shape_search.hpp"
+#include "clwrap/impl/tuning/shape_search.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "clwrap/impl/kernel/kernel_launch.hpp"
+#include "clwrap/impl/kernel/range.hpp"
+#include "clwrap/impl/runtime/timed_steps.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+constexpr std::size_t fewest_tuned_items = 1024;
+
+/// See RepeatableLaunch::any_size_below.
+inline std::size_t any_size_below(const KernelLaunch& launch) noexcept {
+    if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
+    if (!launch.may_choose_groups()) return UINT32_MAX;
+    return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
+}
+
+inline Planner::Plan plan_launch(const KernelLaunch& launch, const Steps& steps) {
+    KernelState& kernel = launch.kernel;
+    const QueueState& queue = steps.queue();
+    const std::size_t most = kernel.limits[queue.device_index].most_chosen;
+    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items || most == 0) return {};
+    if (kernel.planner && (queue.may_be_timed || queue.profiling) && queue.device->gives_times())
+        return kernel.planner->plan(queue, launch.range, launch.may_split(), can_time(steps));
+    return {launch.may_split() ? shape_by_rule(launch.range.global, most, *queue.device) : Shape()};
+}
+
+/// If it returns a failure, nothing has run. `first`, if given, gets the event of the first part.
+inline cl_int enqueue_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps, EventRef* first = nullptr) {
+    KernelState& kernel = launch.kernel;
+    for (std::size_t i = 0; i < parts.count; ++i) {
+        const cl_int code = steps.add([&](const Step& step) {
+            return parts.list[i].enqueue(step.queue, kernel.launched, step.wait_count, step.waits, step.event);
+        });
+        if (code != CL_SUCCESS && i == 0) return code;
+        if (code != CL_SUCCESS) explain_refusal(kernel, steps.queue(), launch.range, code);
+        if (i == 0 && first != nullptr) *first = steps.last_event();
+    }
+    kernel.last_launch->queue_number = steps.queue().number;
+    kernel.last_launch->position = steps.position();
+    return CL_SUCCESS;
+}
+
+inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts, Steps& steps) {
+    return add_timed_steps(steps, [&] {
+        EventRef first;
+        const cl_int code = enqueue_parts(launch, parts, steps, &first);
+        if (code == CL_SUCCESS) launch.kernel.planner->timed(first, steps.last_event());
+        return code;
+    });
+}
+
+/// What enqueue_range() has done.
+struct EnqueuedRange {
+    cl_int code;                // After a failure, nothing has run.
+    std::uint32_t repeats = 0;  // How many further launches like this one may go to the driver as `range`.
+    Range range{};
+    std::string debug_message{};  // For the debug log.
+};
+
+/// Chooses the shape of a launch whose arguments are set, and enqueues it.
+inline EnqueuedRange enqueue_range(KernelLaunch& launch, Steps& steps) {
+    const QueueState& queue = steps.queue();
+    Planner::Plan plan = plan_launch(launch, steps);
+    if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
+    launch.shape = plan.shape;
+    const Parts parts(launch.range, plan.shape, *queue.device);
+    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
+    if (code == CL_SUCCESS || plan.shape.kind == Shape::Kind::drivers_choice)
+        return {code, parts.count == 1 ? plan.repeats : 0, parts.list[0], std::move(plan.debug_message)};
+
+    // The shape was to blame only if the driver's own choice works.
+    launch.shape = {};
+    const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+    if (plain_code == CL_SUCCESS && launch.kernel.planner) launch.kernel.planner->refused();
+    return {plain_code, 0, {}, std::move(plan.debug_message)};
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
