@@ -5,8 +5,10 @@ function(add_release release checksum)
     add_test(NAME released/${release}/unchanged
              COMMAND "${CMAKE_COMMAND}" "-Dfolder=${released}/${release}" -Dchecksum=${checksum} -P "${released}/unchanged.cmake")
     add_subdirectory("${released}/${release}/programs" released/${release})
-    add_test(NAME released/${release}/cmake COMMAND bash "${released}/${release}/cmake.sh" "${PROJECT_SOURCE_DIR}")
-    set_tests_properties(released/${release}/cmake PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+    if(EXISTS "${released}/${release}/cmake.sh")
+        add_test(NAME released/${release}/cmake COMMAND bash "${released}/${release}/cmake.sh" "${PROJECT_SOURCE_DIR}")
+        set_tests_properties(released/${release}/cmake PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+    endif()
 endfunction()
 
 function(add_released_program release program)
@@ -21,6 +23,10 @@ endforeach()
 add_release(1.1 3f3be8f93cd6c6bb37c5638e099ce28c679f5da5ebd6ecc236e059a91ac5f778)
 add_released_program(1.1 additions)
 add_test(NAME released/1.1/environment COMMAND bash "${released}/1.1/environment.sh" $<TARGET_FILE:released_additions>)
+
+add_release(1.2 2d670f776a3fcbc07de6afafe1e9ff0ef13912276bd3f9192595b20a4e3da4a9)
+add_released_program(1.2 order_and_checks)
+add_test(NAME released/1.2/environment COMMAND bash "${released}/1.2/environment.sh" $<TARGET_FILE:released_order_and_checks>)
 
 # These compile the implementation again, and so are in the second tier.
 function(add_released_header_only_tests)

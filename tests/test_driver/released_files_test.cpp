@@ -1,4 +1,4 @@
-#include "released/1.1/stored/cases.hpp"
+#include "released/1.2/stored/cases.hpp"
 #include "stored_folder.hpp"
 
 namespace {
@@ -41,7 +41,7 @@ void check_opens(const released_1_0::Case& each, const StoredFolder& stored, Con
     CHECK_THROWS_AS(scale(1, Buffer<float>(context, 1), 2), ArgumentError);
 }
 
-/// Checks that the first launches have the shapes that release 1.1 learnt.
+/// Checks that the first launches have the shapes that a release learnt.
 void check_learnt_shapes(const released_1_0::Case& each, const StoredFolder& stored, Control& driver) {
     std::vector<std::array<std::size_t, 3>> local_sizes;
     driver.launch_time = [&](const test_driver::LaunchedRange& range) {
@@ -105,6 +105,13 @@ TEST_CASE_METHOD(AmongReleasedSources, "what release 1.1 added to the files of r
     CHECK_THROWS_AS(build(each, Context(), stored.path()), Error);
     driver.more_extensions.clear();
 
+    check_opens(each, stored, driver);
+    check_learnt_shapes(each, stored, driver);
+}
+
+TEST_CASE_METHOD(AmongReleasedSources, "what release 1.2 stored opens") {
+    const released_1_0::Case each = GENERATE(from_range(released_1_2::cases()));
+    const StoredFolder stored("released/1.2/stored/files/" + each.name);
     check_opens(each, stored, driver);
     check_learnt_shapes(each, stored, driver);
 }

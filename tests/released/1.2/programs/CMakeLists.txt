@@ -1,0 +1,2 @@
+add_executable(released_order_and_checks order_and_checks.cpp)
+target_link_libraries(released_order_and_checks PRIVATE clwrap::compiled)
