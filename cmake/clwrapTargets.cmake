@@ -1,5 +1,5 @@
 # Defines clwrap::clwrap, clwrap::dynamic and clwrap::compiled for the headers in ${clwrap_include_dir}, and
-# clwrap_embed_kernels.
+# clwrap_embed_kernels. If the variable CLWRAP_NO_TOOLS is on, the targets define that macro.
 # The source tree and an install both use this file, so OpenCL is looked for on the machine that builds the program.
 
 include("${CMAKE_CURRENT_LIST_DIR}/clwrapEmbed.cmake")
@@ -23,6 +23,11 @@ function(_clwrap_add_target name)
     add_library(${name} INTERFACE IMPORTED GLOBAL)
     target_include_directories(${name} INTERFACE "${clwrap_include_dir}" "${OpenCL_INCLUDE_DIR}")
     target_compile_features(${name} INTERFACE cxx_std_17)
+    # clwrap takes over half of the sections that MSVC allows an object file by default.
+    target_compile_options(${name} INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj>")
+    if(CLWRAP_NO_TOOLS)
+        target_compile_definitions(${name} INTERFACE CLWRAP_NO_TOOLS)
+    endif()
     target_link_libraries(${name} INTERFACE ${ARGN} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 endfunction()
 

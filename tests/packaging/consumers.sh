@@ -100,7 +100,7 @@ do_not_link() {
 do_not_link included/first.o compiled/second.o
 do_not_link compiled/first.o included/second.o
 do_not_link included/first.o "$(find subdirectory -name second.cpp.o)"
-for setting in -DCLWRAP_DYNAMIC_LOAD -fno-exceptions; do
+for setting in -DCLWRAP_DYNAMIC_LOAD -DCLWRAP_NO_TOOLS -fno-exceptions; do
     silently "$CXX" -std=c++17 "${strict[@]}" -DCLWRAP_COMPILED $setting -c consumer/second.cpp
     do_not_link compiled/first.o second.o
 done

@@ -5,7 +5,7 @@
 #endif
 
 /// The release of clwrap, as major * 10000 + minor * 100 + patch.
-#define CLWRAP_VERSION 10200
+#define CLWRAP_VERSION 10300
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define CLWRAP_DETAIL_EXCEPTIONS 1
@@ -24,21 +24,30 @@
 #define CLWRAP_API inline
 #endif
 
-// The release and each setting are part of the name of the inline namespace, such as `v1_2_linked`. So two releases in
-// one process share no symbol, and files that pass objects to each other under different settings fail to link.
-#if defined(CLWRAP_DYNAMIC_LOAD) && CLWRAP_DETAIL_EXCEPTIONS
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_dynamic##mode
-#elif defined(CLWRAP_DYNAMIC_LOAD)
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_dynamic_aborting##mode
-#elif CLWRAP_DETAIL_EXCEPTIONS
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_linked##mode
+// The release and each setting are part of the name of the inline namespace, such as `v1_3_linked`. So two releases in
+// one process share no symbol, and files that pass objects to each other under different settings fail to link. Each
+// step below adds one setting to the name so far.
+#define CLWRAP_DETAIL_PASTE(name, suffix) name##suffix
+#define CLWRAP_DETAIL_APPEND(name, suffix) CLWRAP_DETAIL_PASTE(name, suffix)
+#ifdef CLWRAP_DYNAMIC_LOAD
+#define CLWRAP_DETAIL_ABI_1 v1_3_dynamic
 #else
-#define CLWRAP_DETAIL_SETTINGS(mode) v1_2_linked_aborting##mode
+#define CLWRAP_DETAIL_ABI_1 v1_3_linked
+#endif
+#if CLWRAP_DETAIL_EXCEPTIONS
+#define CLWRAP_DETAIL_ABI_2 CLWRAP_DETAIL_ABI_1
+#else
+#define CLWRAP_DETAIL_ABI_2 CLWRAP_DETAIL_APPEND(CLWRAP_DETAIL_ABI_1, _aborting)
 #endif
 #ifdef CLWRAP_COMPILED
-#define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_SETTINGS(_compiled)
+#define CLWRAP_DETAIL_ABI_3 CLWRAP_DETAIL_APPEND(CLWRAP_DETAIL_ABI_2, _compiled)
 #else
-#define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_SETTINGS()
+#define CLWRAP_DETAIL_ABI_3 CLWRAP_DETAIL_ABI_2
+#endif
+#ifdef CLWRAP_NO_TOOLS
+#define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_APPEND(CLWRAP_DETAIL_ABI_3, _no_tools)
+#else
+#define CLWRAP_DETAIL_ABI CLWRAP_DETAIL_ABI_3
 #endif
 
 /// All of clwrap. Nothing in `clwrap::detail` is public.
@@ -59,10 +68,12 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 // Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
 // between these two, which keep GCC from optimising it, and so more than halve the time to compile it. The files that a
 // repeated launch or each character of a source goes through use the plain pair above. CLWRAP_OPTIMIZE_ALL turns this
-// off.
+// off. The pragma comes last, since GCC 16 drops what follows it in a macro.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && \
     !defined(CLWRAP_COMPILED) && !defined(CLWRAP_OPTIMIZE_ALL)
-#define CLWRAP_IMPL_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")") CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_BEGIN  \
+    CLWRAP_NAMESPACE_BEGIN \
+    _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
 #define CLWRAP_IMPL_END  \
     CLWRAP_NAMESPACE_END \
     _Pragma("GCC pop_options")
