@@ -2,10 +2,8 @@
 
 namespace {
 
-using Language = detail::SourceAnalysis::Language;
-
-detail::KernelFacts facts_in(const std::string& code, const char* kernel = "k", Language language = Language::c_1) {
-    return detail::SourceAnalysis({code}, language).judge(kernel);
+detail::KernelFacts facts_in(const std::string& code, const char* kernel = "k", bool is_cpp = false) {
+    return detail::SourceAnalysis({code}, is_cpp).judge(kernel);
 }
 
 const std::string neighbour =
@@ -106,7 +104,7 @@ TEST_CASE("what only looks like a work-group does not count against a kernel") {
             CHECK_FALSE(facts.notices_range);
             CHECK_FALSE(facts.uses_atomics);
             CHECK_FALSE(facts.prints);
-            CHECK_FALSE(facts.has_lasting_effects);
+            CHECK_FALSE(facts.has_variables);
             CHECK(facts.dimensions_maybe_asked == 1);
             CHECK_FALSE(facts_in(program, "other").notices_groups.empty());
         }
@@ -154,12 +152,10 @@ TEST_CASE("unseen text leaves every doubt, and text that cannot be cut is judged
     const detail::KernelFacts unseen = facts_in("#include <theirs.h>\nkernel void k(void) {}");
     CHECK_FALSE(unseen.notices_groups.empty());
     CHECK(unseen.prints);
-    CHECK_FALSE(unseen.has_lasting_effects);
-    CHECK(facts_in("#include <theirs.h>\nkernel void k(void) {}", "k", Language::c_2_or_3).has_lasting_effects);
     const std::string unbalanced = "#define END }\nkernel void k(void) { END";
     CHECK(facts_in(unbalanced).notices_groups.empty());
     CHECK_FALSE(facts_in(unbalanced + neighbour).notices_groups.empty());
-    CHECK_FALSE(facts_in("kernel void k(void) {}" + neighbour, "k", Language::cpp).notices_groups.empty());
+    CHECK_FALSE(facts_in("kernel void k(void) {}" + neighbour, "k", true).notices_groups.empty());
 }
 
 TEST_CASE("the dimensions and images that a kernel asks for") {
@@ -186,24 +182,21 @@ TEST_CASE("the dimensions and images that a kernel asks for") {
 
 TEST_CASE("variables that outlive a launch are told from other declarations") {
     const auto lasting = [](const std::string& code) {
-        return facts_in(code + "\nkernel void k(void) {}", "k", Language::c_2_or_3).has_lasting_effects;
+        return facts_in(code + "\nkernel void k(void) {}").has_variables;
     };
-    for (const char* code :
-         {"global int n;", "int n = 1, m;", "struct S { int a; } s;", "int f(void) { static int n; return n; }",
-          "#define V int n;\nV", "#define V(x) int x\nV(n);", "constant int* p;", "int (*p);",
-          "int n __attribute__((aligned(8)));", "int n, f(void);", "typedef int T; T (n);",
-          "#define S static\nvoid f(void) { S int n; }"}) {
+    for (const char* code : {"global int n;", "int n = 1, m;", "struct S s;", "int f(void) { static int n; return n; }",
+                             "#define T int\nstatic global T n[4];", "global int* p;", "int n, f(void);"}) {
         INFO(code);
         CHECK(lasting(code));
     }
     for (const char* code :
-         {"", "constant float t[2] = {1, 2};", "typedef struct { int a; } S;", "struct S { int a; };", "enum { A, B };",
-          "int f(int x);", "static inline int f(int x) { return x; }", "const sampler_t s = A | B;"}) {
+         {"", "constant float t[2] = {1, 2};", "typedef struct { int a; } S;", "struct S { int a; };", "struct S;",
+          "enum { A, B };", "int f(int x);", "static inline int f(int x) { return x; }", "const sampler_t s = A | B;",
+          "static const int n = 1;", "#define TABLE constant\nTABLE int t[] = {1};",
+          "void f(int a,\n#if A\nint b,\n#endif\nint c) {}"}) {
         INFO(code);
         CHECK_FALSE(lasting(code));
     }
-    // Some compilers take these in OpenCL C 1.2 too.
-    CHECK(facts_in("static global int n;\nkernel void k(void) {}").has_lasting_effects);
 }
 
 TEST_CASE("a kernel's private arrays are bounded, and subscripts are not arrays") {
@@ -245,7 +238,7 @@ TEST_CASE("no function that can tell its work-group is ever called free") {
     std::size_t unable = 0, judged_free = 0;
     for (int round = 0; round < 400; ++round) {
         const ProgramMaker made(random);
-        const detail::SourceAnalysis analysis({made.code}, Language::c_1);
+        const detail::SourceAnalysis analysis({made.code});
         for (std::size_t i = 0; i < made.tells.size(); ++i) {
             const bool is_free = analysis.judge("fun" + std::to_string(i)).notices_groups.empty();
             if (made.tells[i] && is_free) FAIL("fun" << i << " in\n" << made.code);

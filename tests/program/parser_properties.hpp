@@ -63,7 +63,7 @@ inline const char* of_scanner(std::string_view bytes) {
 inline const char* of_analysis(std::string_view bytes) {
     List<std::string> texts(1);
     if (decode_source(bytes, texts[0]) != nullptr) return nullptr;
-    const KernelFacts facts = SourceAnalysis(texts, SourceAnalysis::Language::c_2_or_3).judge("k");
+    const KernelFacts facts = SourceAnalysis(texts).judge("k");
     if ((facts.dimensions_surely_asked & ~facts.dimensions_maybe_asked) != 0)
         return "a dimension is sure, but not possible";
     const List<MemberPath> paths = MemberFinder::find(TokenList(texts), "k");

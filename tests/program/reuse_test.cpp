@@ -91,6 +91,25 @@ TEST_CASE("variables are a program's own where the driver takes them without a l
         CHECK(result_of(Program(context, code, BuildOptions().cache(folder.path()))) == 1);
 }
 
+TEST_CASE("only real variables keep a kernel from being rehearsed") {
+    std::ostringstream warnings;
+    const ScopedVariable no_simulation("CLWRAP_OCLGRIND", "off");
+    const Context context(ContextOptions().check_all().log(warnings, LogLevel::warning));
+    const auto build = [&](const std::string& code) {
+        return Program::try_build(context, code,
+                                  BuildOptions().flag(running_on("PoCL 3") ? "-cl-std=CL2.0" : "-cl-std=CL3.0"));
+    };
+    const Result<Program> counter = build("#define MAKE(name) int name;\nMAKE(calls)\n" + writing("++calls"));
+    SKIP_UNLESS(counter.has_value(), "no program-scope variables");
+    const Result<Program> tables = build("#define MAKE(T) T twice(T x) { return 2 * x; }\nMAKE(int)\n"
+                                         "constant int table[] = {3, 5};\nstatic const int one = 1;\n" +
+                                         writing("twice(table[get_global_id(0)]) + one"));
+    CHECK(result_of(tables.value()) == 7);
+    CHECK(warnings.str().empty());
+    CHECK(result_of(*counter) == 1);
+    CHECK_NAMES(warnings.str(), "cannot be rehearsed", "program-scope variables");
+}
+
 TEST_CASE("variables keep their initial values when a binary is taken before the first launch") {
     const Context context;
     const std::string code = "int number = 41;\n" + writing("++number");

@@ -28,7 +28,7 @@ struct KernelFacts {
     bool prints = true;
     /// At least the bytes of one work-item's private arrays, also in structs and callees; SIZE_MAX if not known.
     std::size_t private_bytes = SIZE_MAX;
-    bool has_lasting_effects = true;  // Beyond its arguments: it has program-scope variables, or enqueues kernels.
+    bool enqueues_kernels = false;  // It names `enqueue_kernel`.
 
     // Bit d stands for dimension d, as in `get_global_id(d)`, `get_group_id(d)` or `get_local_id(d)`.
     unsigned dimensions_maybe_asked = 7;   // All three where an operand is no plain number, or for a linear id.
@@ -37,6 +37,8 @@ struct KernelFacts {
     List<ImageCall> image_calls;  // Empty unless all of them are known.
 
     // These hold for the whole program.
+    /// The driver or the source shows that it has variables which outlive a launch. In doubt this one is false.
+    bool has_variables = false;
     bool may_drop_const = true;          // And write through a pointer to const.
     std::size_t widest_type = SIZE_MAX;  // In bytes: the most alignment that a cast pointer can assume.
     bool may_have_uneven_groups = true;

@@ -138,13 +138,6 @@ public:
         return make_kernel(context, std::move(created), fresh, description_of(context, kernels[index], fresh));
     }
 
-    /// Whether two users of `handle` could see each other's data.
-    bool may_have_program_variables() {
-        const Lock lock(mutex_);
-        return analysis() != nullptr ? analysis()->may_have_program_variables()
-                                     : recipe.language() != SourceAnalysis::Language::c_1;
-    }
-
     /// The same program with variables of its own, made from the binaries. Null if the driver cannot do that.
     Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
         List<std::string> binaries;
@@ -253,7 +246,7 @@ private:
     const SourceAnalysis* analysis() {
         if (!analysed_) {
             const List<std::string> texts = recipe.visible_texts();
-            if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.language());
+            if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.any_language_starts_with("clc++"));
             analysed_ = true;
         }
         return analysis_.get();
@@ -261,15 +254,17 @@ private:
 
     KernelFacts judge(const ContextState& context, const KernelEntry& entry) {
         KernelFacts facts;
-        const bool is_c_1 = recipe.language() == SourceAnalysis::Language::c_1;
-        facts.has_lasting_effects = !is_c_1;
         if (analysis() != nullptr) facts = analysis()->judge(entry.signature.name);
+        facts.has_variables = recipe.variables == Recipe::Variables::unknown
+                                  ? facts.has_variables
+                                  : recipe.variables == Recipe::Variables::some;
         facts.may_have_uneven_groups = recipe.may_have_uneven_groups();
         // The tokens do not show an assignment between two of a kernel's parameters, so that rests on the compiler's
         // warning. From 2.0 on a pointer needs no address space, and of linked texts one may declare const what
         // another defines without it.
         const bool warns = recipe.units.size() == 1 && !has_word(recipe.units[0].flags, "-w") &&
                            !context.device().quirks.gives_no_warnings;
+        const bool is_c_1 = recipe.all_languages_start_with("cl1.") && !facts.has_variables;
         facts.may_drop_const = facts.may_drop_const || !is_c_1 || !warns || contains(report->log, "discards");
         return facts;
     }

@@ -62,7 +62,7 @@ inline Failure build_from_binaries(ContextState& context, const std::vector<Bina
     if (failed) return failed;
     program->trust = trust_without_source(context);
     program->recipe.ask_for_variables(context, program->handle.get());
-    for (std::size_t i = 0; program->recipe.has_variables && i < views.size(); ++i)
+    for (std::size_t i = 0; program->recipe.variables == Recipe::Variables::some && i < views.size(); ++i)
         program->recipe.given_binaries.push_back(std::string(views[i]));
     made = finish_build(context, program, title, "", start);
     return {};
@@ -120,6 +120,7 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
     });
     if (failed) return refused ? refused : failed;
     program->trust = KernelDescription::Trust::types_without_signs;
+    program->recipe.ask_for_variables(context, program->handle.get());
     if (guesses_types_without_source(context)) take_value_types_from(spirv, *program);
     made = finish_build(context, program, title, "", start);
     return {};

@@ -38,21 +38,35 @@ struct Recipe {
     List<Unit> units;  // Empty if they are not known.
     bool linked = false;
     std::string link_flags;
-    bool has_variables = false;  // At program scope, as the driver has said, whatever language the options ask for.
-    List<std::string> given_binaries;  // What a program with such variables was made from, if not from source.
+    List<std::string> given_binaries;  // What a program with variables was made from, if not from source.
 
-    /// Asks a driver that takes variables in any language whether it has made some for `program`. Others count
-    /// constants too, so their answer says nothing.
+    /// What the driver says of variables that outlive a launch: those at program scope, and static ones.
+    enum class Variables {
+        none,
+        some,
+        unknown,  // Its count takes in constant tables too, or it gives none.
+    };
+    Variables variables = Variables::unknown;
+
+    /// Sets `variables` for `program`, which was made from this.
     void ask_for_variables(const ContextState& context, cl_program program) {
+        variables = Variables::none;
         List<std::string> binaries;
         if (context.device().quirks.shows_variables_in_ptx) read_binaries(context, program, binaries);
-        for (const std::string& binary : binaries) has_variables = has_variables || ptx_has_variables(binary);
-        for (std::size_t i = 0; i < context.devices.size(); ++i) {
+        for (const std::string& binary : binaries) variables = ptx_has_variables(binary) ? Variables::some : variables;
+        for (std::size_t i = 0; i < context.devices.size() && binaries.empty() && variables != Variables::some; ++i) {
             const DeviceState& device = context.device(i);
-            has_variables =
-                has_variables ||
-                (device.quirks.newest_language_by_default &&
-                 InfoReader(InfoSource(program, device.id)).value<std::size_t>(newer::program_variable_bytes) != 0);
+            const bool is_exact = device.quirks.newest_language_by_default;
+            if (!is_exact && !units.empty() && all_languages_start_with("cl1.")) continue;
+            InfoReader reader(InfoSource(program, device.id));
+            const auto bytes = reader.value<std::size_t>(newer::program_variable_bytes);
+            // OpenCL C 2.0 has them whatever the device says. PoCL 3.1 then builds them, but counts none.
+            constexpr cl_uint device_largest_variable = 0x104D;
+            const bool counts = InfoReader(device.id).value<std::size_t>(device_largest_variable) != 0;
+            const bool may_have_uncounted = counts ? reader.status() != CL_SUCCESS : any_language_starts_with("cl2.");
+            // Without the source nothing can tell a table from a variable, and a variable is the safe guess.
+            if (bytes != 0 || may_have_uncounted)
+                variables = bytes != 0 && (is_exact || units.empty()) ? Variables::some : Variables::unknown;
         }
     }
 
@@ -78,7 +92,7 @@ struct Recipe {
             binaries = given_binaries;
             return CL_SUCCESS;
         }
-        if (!has_variables || units.empty()) return read_binaries(context, program, binaries);
+        if (variables != Variables::some || units.empty()) return read_binaries(context, program, binaries);
         const DriverBuild second = build_variant(context, {{}, {}, {}, true});
         return second.code == CL_SUCCESS ? read_binaries(context, second.program.get(), binaries) : second.code;
     }
@@ -88,15 +102,12 @@ struct Recipe {
         return binaries_of(context, program, binaries) == CL_SUCCESS && !binaries.contains({});
     }
 
-    /// The oldest language that covers every unit.
-    SourceAnalysis::Language language() const {
-        auto newest =
-            units.empty() || has_variables ? SourceAnalysis::Language::c_2_or_3 : SourceAnalysis::Language::c_1;
-        for (const Unit& unit : units) {
-            if (contains(language_of(unit.flags), "++")) return SourceAnalysis::Language::cpp;
-            if (!is_opencl_c_1(unit.flags)) newest = SourceAnalysis::Language::c_2_or_3;
-        }
-        return newest;
+    /// These take the start of a value of `-cl-std=`, in small letters.
+    bool any_language_starts_with(std::string_view start) const {
+        return units.find_if([&](const Unit& unit) { return starts_with(language_of(unit.flags), start); }) != nullptr;
+    }
+    bool all_languages_start_with(std::string_view start) const {
+        return units.find_if([&](const Unit& unit) { return !starts_with(language_of(unit.flags), start); }) == nullptr;
     }
 
     /// The decoded texts, with the defines of their options. Empty if the compiler may have seen more than that.

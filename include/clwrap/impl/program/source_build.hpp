@@ -149,7 +149,7 @@ private:
         if (unit.flags != flags_ || unit.text != (earlier.reached.empty() ? source_ : last_pass).pasted.text())
             return {};
         Ref<BuiltProgram> program = earlier.program;
-        const bool needs_copy = program->may_have_program_variables();
+        const bool needs_copy = program->recipe.variables != Recipe::Variables::none;
         if (needs_copy) program = program->copy_from_binaries(context_);
         if (program) reached_ = earlier.reached;
         if (program && needs_copy) record_settings(*program, cache);

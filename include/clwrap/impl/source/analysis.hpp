@@ -16,29 +16,18 @@ namespace detail {
 /// evaluates no conditional, so where it is in doubt it takes a name as reached.
 class SourceAnalysis final : public Counted {
 public:
-    enum class Language {
-        c_1,  // It has no variables outside constant memory that outlive a launch.
-        c_2_or_3,
-        cpp,  // It calls functions without naming them, so each kernel is judged by the whole program.
-    };
-
-    /// `texts` are decoded, and are all that the compiler saw, apart from what an #include in them brings in.
-    SourceAnalysis(const List<std::string>& texts, Language language)
-        : language_(language), list_(texts), graph_(list_, cut()) {
-        // A driver may accept program-scope variables without being asked for 2.0, if they are declared `global`.
-        has_variables_ = language == Language::c_1
-                             ? has_global_variable()
-                             : list_.has_unseen_text || !is_cut_ || may_have_variables(list_, declarations_);
-        may_drop_const_ = may_drop_const(list_);
-        widest_type_ = widest_type(list_);
-    }
-
-    /// Whether two users of one cl_program could see each other's data.
-    bool may_have_program_variables() const noexcept { return has_variables_; }
+    /// `texts` are decoded, and are all that the compiler saw, apart from what an #include in them brings in. C++ calls
+    /// functions without naming them, so with `is_cpp` each kernel is judged by the whole program.
+    explicit SourceAnalysis(const List<std::string>& texts, bool is_cpp = false)
+        : list_(texts),
+          graph_(list_, cut(is_cpp)),
+          has_variables_(shows_variables(list_, declarations_)),
+          may_drop_const_(may_drop_const(list_)),
+          widest_type_(widest_type(list_)) {}
 
     KernelFacts judge(std::string_view kernel) const {
         KernelFacts facts;
-        facts.has_lasting_effects = has_variables_;
+        facts.has_variables = has_variables_;
         if (list_.has_unseen_text) {
             facts.notices_groups = "its program includes text that only the compiler sees";
             return facts;
@@ -60,10 +49,10 @@ public:
                                    ? ""
                                    : join({found ? "it" : "its program, whose functions cannot be told apart,",
                                            " can reach '", telling, "'"});
-        facts.notices_range = abilities.range;
-        facts.uses_atomics = abilities.atomics;
-        facts.prints = abilities.prints;
-        facts.has_lasting_effects = has_variables_ || (abilities.lasting && language_ != Language::c_1);
+        facts.notices_range = (abilities & ability::range) != 0;
+        facts.uses_atomics = (abilities & ability::atomics) != 0;
+        facts.prints = (abilities & ability::prints) != 0;
+        facts.enqueues_kernels = reaches(reach, "enqueue_kernel");
         facts.may_drop_const = may_drop_const_;
         facts.widest_type = widest_type_;
         facts.private_bytes = private_bytes_in(reach);
@@ -75,24 +64,13 @@ public:
 
 private:
     /// The declarations, or one that holds all the code if they cannot be told apart.
-    const List<Declaration>& cut() {
-        is_cut_ = language_ != Language::cpp && DeclarationCutter::cut(list_, declarations_);
+    const List<Declaration>& cut(bool is_cpp) {
+        is_cut_ = !is_cpp && DeclarationCutter::cut(list_, declarations_);
         if (!is_cut_) {
             declarations_.clear();
             declarations_.push_back({whole(list_.code), Declaration::Shape::other});
         }
         return declarations_;
-    }
-
-    bool has_global_variable() const {
-        for (const Declaration& declaration : declarations_) {
-            const TokenRange& tokens = declaration.tokens;
-            const std::size_t first = has_word("static volatile", list_.text_of(tokens[0])) ? 1 : 0;
-            const bool is_global = has_word("global __global", list_.text_of(tokens[first]));
-            if (is_global && declaration.shape == Declaration::Shape::other && may_declare_variable(list_, declaration))
-                return true;
-        }
-        return false;
     }
 
     bool can_join(const Reach& reach, std::string_view patterns, std::string_view* match = nullptr) const {
@@ -107,10 +85,10 @@ private:
 
     /// `telling` becomes the first name that shows the work-group.
     Abilities abilities_in(const Reach& reach, std::string& telling) const {
-        Abilities all;
-        const auto add = [&](const Abilities& abilities, std::string_view name) {
-            all.add(abilities);
-            if (abilities.groups && telling.empty()) telling = name;
+        Abilities all = 0;
+        const auto add = [&](Abilities abilities, std::string_view name) {
+            all |= abilities;
+            if ((abilities & ability::groups) != 0 && telling.empty()) telling = name;
         };
         for (const std::size_t word : reach.words) {
             const std::string& name = list_.words[word].text;
@@ -121,7 +99,7 @@ private:
         for (const TellingNames& names : telling_names) {
             if (can_join(reach, names.patterns, &match)) add(names.abilities, match);
         }
-        if (can_join(reach, vendor_patterns, &match)) add(every_ability, match);
+        if (can_join(reach, vendor_patterns, &match)) add(ability::all, match);
         return all;
     }
 
@@ -142,8 +120,9 @@ private:
         return (list_.find(name) != npos && reach.reached_word(list_.find(name))) || can_join(reach, name);
     }
 
-    void add_dimensions(KernelFacts& facts, const Reach& reach, const Abilities& abilities, std::size_t own) const {
-        const bool any = abilities.any_dimension || can_join(reach, "get_global_id get_group_id get_local_id");
+    void add_dimensions(KernelFacts& facts, const Reach& reach, Abilities abilities, std::size_t own) const {
+        const bool any =
+            (abilities & ability::any_dimension) != 0 || can_join(reach, "get_global_id get_group_id get_local_id");
         facts.dimensions_maybe_asked = any ? 7 : 0;
         for (const std::size_t node : reach.nodes)
             facts.dimensions_maybe_asked |= graph_.nodes[node].dimensions_maybe_asked;
@@ -163,13 +142,12 @@ private:
         if (!known) facts.image_calls.clear();
     }
 
-    const Language language_;
     const TokenList list_;
     List<Declaration> declarations_;
     bool is_cut_ = false;
     const NameGraph graph_;
-    bool has_variables_ = true, may_drop_const_ = true;
-    std::size_t widest_type_ = SIZE_MAX;
+    const bool has_variables_, may_drop_const_;
+    const std::size_t widest_type_;
 };
 
 }  // namespace detail

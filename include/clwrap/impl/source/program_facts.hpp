@@ -58,70 +58,32 @@ inline std::size_t widest_type(const TokenList& list) noexcept {
     return widest;
 }
 
-/// Whether a top-level declaration could make a variable that keeps its value from one launch to the next.
-inline bool may_declare_variable(const TokenList& list, const Declaration& declaration) noexcept {
-    const TokenRange& tokens = declaration.tokens;
-    bool is_constant = false, is_pointer = false, is_typedef = false, initialised = false;
-    std::size_t names = 0;  // Outside brackets, apart from keywords and the tags of structs.
-    std::size_t calls = 0;
-    bool has_type = false;
-    for (std::size_t at = 0; at < tokens.size; ++at) {
-        const Lexeme token = tokens[at];
-        const std::string_view text = list.text_of(token);
-        if (token.is_conditional() || (token.symbol == ';' && at + 1 != tokens.size)) return true;
-        if (list.is_macro(token) && !initialised) {
-            // Only a macro that is made of keywords alone is known to declare nothing.
-            for (const MacroDefinition& macro : list.macros) {
-                for (std::size_t i = 0; macro.name == token.word && i < macro.body.size(); ++i) {
-                    if (!macro.body[i].is_name() || list.is_macro(macro.body[i]) ||
-                        !list.words[macro.body[i].word].is_keyword)
-                        return true;
-                }
-            }
-        } else if (token.is_name() && !list.words[token.word].is_keyword &&
-                   !has_word("struct union enum", list.text_of(tokens[at - 1]))) {
-            // Where no type has come before, `T (n)` declares a variable.
-            if (tokens[at + 1].symbol == '(' && !has_type && !is_typedef) return true;
-            ++(tokens[at + 1].symbol == '(' ? calls : names);
-        }
-        has_type = has_type || (token.is_name() && !list.is_macro(token) &&
-                                (list.words[token.word].is_type || !list.words[token.word].is_keyword));
-        is_constant = is_constant || has_word("constant __constant sampler_t", text);
-        is_typedef = is_typedef || text == "typedef";
-        is_pointer = is_pointer || (token.symbol == '*' && !initialised);
-        initialised = initialised || token.symbol == '=';
-        if (token.symbol == ',' && !is_constant && !is_typedef) return true;
-        if (token.symbol == '(' && !tokens[at - 1].is_name()) return true;
-        if (token.symbol == '(' || token.symbol == '{' || token.symbol == '[') {
-            if (token.symbol == '(' && (tokens[at + 1].symbol == '*' || tokens[at + 1].symbol == '^')) return true;
-            at = tokens.closing(at);
-        }
+/// Whether the declaration that starts at `at` plainly makes a variable that can change. One that a macro could turn
+/// into something else counts only if it is marked `global`.
+inline bool declares_variable(const TokenList& list, const TokenRange& tokens, std::size_t at) noexcept {
+    std::size_t names = 0;
+    bool has_macro = false, is_global = false;
+    for (; tokens[at].is_name() || tokens[at].symbol == '*'; ++at) {
+        const std::string_view text = list.text_of(tokens[at]);
+        if (has_word("typedef extern const constant __constant sampler_t", text)) return false;
+        names += has_word("struct union enum", text) ? 0U : 1U;
+        has_macro = has_macro || list.is_macro(tokens[at]);
+        is_global = is_global || has_word("global __global", text);
     }
-    if (declaration.shape == Declaration::Shape::function || is_typedef) return false;
-    if (declaration.shape == Declaration::Shape::prototype && calls == 1) return false;
-    const bool only_a_type =
-        names + calls == 0 && !initialised && (tokens.size <= 3 || tokens[tokens.size - 2].symbol == '}');
-    return !only_a_type && (!is_constant || is_pointer);
+    const char next = tokens[at].symbol;
+    return names >= 2 && (next == '=' || next == '[' || next == ',' || next == ';') && (is_global || !has_macro);
 }
 
-/// Whether a program in OpenCL C 2.0 or later could have variables at program scope, or static ones in a function.
-inline bool may_have_variables(const TokenList& list, const List<Declaration>& declarations) noexcept {
-    bool found = false;
+/// Whether a program plainly has a variable at program scope, or a static one in a function. This one errs on the side
+/// of "no", and is only for drivers whose own answer is not exact.
+inline bool shows_variables(const TokenList& list, const List<Declaration>& declarations) noexcept {
     for (const Declaration& declaration : declarations) {
-        found = found || may_declare_variable(list, declaration);
-        bool in_body = false;
         for (std::size_t at = 0; at < declaration.tokens.size; ++at) {
-            in_body = in_body || declaration.tokens[at].symbol == '{';
-            found = found || (in_body && list.text_of(declaration.tokens[at]) == "static");
+            const bool may_start_one = at == 0 || list.text_of(declaration.tokens[at]) == "static";
+            if (may_start_one && declares_variable(list, declaration.tokens, at)) return true;
         }
     }
-    for (const MacroDefinition& macro : list.macros) {
-        const TokenRange body = whole(macro.body);
-        for (std::size_t at = 0; at < body.size; ++at)
-            found = found || (list.text_of(body[at]) == "static" && list.text_of(body[at + 1]) != "inline" &&
-                              list.text_of(body[at - 1]) != "inline");
-    }
-    return found;
+    return false;
 }
 
 }  // namespace detail

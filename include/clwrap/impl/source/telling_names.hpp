@@ -7,24 +7,14 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// What a kernel can do or learn by using a name.
-struct Abilities {
-    bool groups = false;  // See KernelFacts for these five.
-    bool range = false;
-    bool atomics = false;
-    bool prints = false;
-    bool lasting = false;
-    bool any_dimension = false;  // It may ask for its id in every dimension.
-
-    void add(const Abilities& other) noexcept {
-        groups = groups || other.groups;
-        range = range || other.range;
-        atomics = atomics || other.atomics;
-        prints = prints || other.prints;
-        lasting = lasting || other.lasting;
-        any_dimension = any_dimension || other.any_dimension;
-    }
-};
+/// What a kernel can do or learn by using a name, as bits. See KernelFacts for the first four.
+using Abilities = unsigned;
+namespace ability {
+constexpr Abilities groups = 1, range = 2, atomics = 4, prints = 8;
+constexpr Abilities any_dimension = 16;  // It may ask for its id in every dimension.
+/// Assembly, external declarations and the compiler's own built-ins could do anything.
+constexpr Abilities all = groups | range | atomics | prints | any_dimension;
+}  // namespace ability
 
 /// Built-in names that give the same abilities. One that ends in * stands for every name that begins so.
 struct TellingNames {
@@ -32,23 +22,20 @@ struct TellingNames {
     Abilities abilities;
 };
 
-/// Assembly, external declarations and the compiler's own built-ins could do anything.
-inline constexpr Abilities every_ability{true, true, true, true, true, true};
-
 inline constexpr TellingNames telling_names[] = {
     {"barrier local __local to_local get_local_id get_local_size get_enqueued_* get_sub_group* get_num_sub_group* "
      "get_max_sub_group* work_group_* sub_group_* async_work_group* wait_group_events reqd_work_group_size "
      "memory_scope_work_group memory_scope_sub_group",
-     {true, false, false, false, false, false}},
-    {"get_local_linear_id", {true, false, false, false, false, true}},
-    {"get_group_id get_num_groups", {true, true, false, false, false, false}},
-    {"get_global_size get_global_offset", {false, true, false, false, false, false}},
-    {"get_global_linear_id", {false, true, false, false, false, true}},
-    {"atomic_* atom_* volatile __volatile __volatile__ _Atomic", {false, false, true, false, false, false}},
-    {"printf", {false, false, false, true, false, false}},
+     ability::groups},
+    {"get_local_linear_id", ability::groups | ability::any_dimension},
+    {"get_group_id get_num_groups", ability::groups | ability::range},
+    {"get_global_size get_global_offset", ability::range},
+    {"get_global_linear_id", ability::range | ability::any_dimension},
+    {"atomic_* atom_* volatile __volatile __volatile__ _Atomic", ability::atomics},
+    {"printf", ability::prints},
     {"asm extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
      "_num_groups* __*",
-     every_ability},
+     ability::all},
 };
 
 /// The prefixes of vendors' extensions, which programs also use for names of their own, such as `img_step`.
@@ -85,7 +72,7 @@ inline Abilities abilities_of(std::string_view name, bool is_called) noexcept {
     }
     const bool vendors =
         matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
-    return vendors ? every_ability : Abilities();
+    return vendors ? ability::all : 0;
 }
 
 }  // namespace detail

@@ -10,6 +10,7 @@
 #include "clwrap/impl/tools/checker/launch_check.hpp"
 #include "clwrap/impl/tools/checker/ordering.hpp"
 #include "clwrap/impl/tools/checker/static_checks.hpp"
+#include "clwrap/impl/tools/checker/variables.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -243,10 +244,21 @@ private:
         notes->has_assertions = has_source && has_assertions(kernel.program->recipe);
     }
 
-    std::string obstacle_to(const KernelLaunch& launch) const {
+    bool has_variables(const KernelState& kernel) {
+        const Recipe& recipe = kernel.program->recipe;
+        if (kernel.facts.has_variables || recipe.variables != Recipe::Variables::unknown)
+            return kernel.facts.has_variables;
+        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
+        std::optional<bool>& known = notes_of(kernel).has_variables;
+        if (!known) known = compiler_finds_variables(context_, recipe);
+        return *known;
+    }
+
+    std::string obstacle_to(const KernelLaunch& launch) {
         if (context_.must_not_wait()) return "it is launched from a callback";
         if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
-        if (launch.kernel.facts.has_lasting_effects) return "it may change program-scope variables, or enqueue kernels";
+        if (launch.kernel.facts.enqueues_kernels) return "it may enqueue kernels";
+        if (has_variables(launch.kernel)) return "it may change program-scope variables";
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
             const ArgumentKind kind = launch.arguments[i].type.kind();
             if (kind == ArgumentKind::svm) return join({launch.kernel.argument_name(i), " is shared virtual memory"});

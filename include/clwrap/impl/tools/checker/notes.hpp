@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
@@ -26,6 +27,7 @@ struct MemoryNotes final : ObserverNotes {
 struct KernelNotes final : ObserverNotes {
     std::string identity;  // The same for all objects of this kernel.
     bool has_assertions = false;
+    std::optional<bool> has_variables;  // Once it has been found out.
     // See KernelVariants.
     Handle<cl_kernel> rehearsed;
     std::string prefix;         // What the text of its program starts with.

@@ -50,6 +50,13 @@ inline bool read_line_directive(std::string_view text, std::size_t& line, std::s
     return true;
 }
 
+/// `text` with comments in place of its `#line`s, so that a compiler's lines are those of the whole text.
+inline std::string without_line_directives(std::string text) {
+    for (std::size_t at = text.find("\n#line "); at != npos; at = text.find("\n#line ", at + 1))
+        text.replace(at + 1, 5, "// at");
+    return text;
+}
+
 /// The user's own file, line and text for line `wanted`, from 1, of a text with its includes pasted in.
 inline Place place_of_line(std::string_view pasted, std::size_t wanted) {
     constexpr std::size_t longest = 160;

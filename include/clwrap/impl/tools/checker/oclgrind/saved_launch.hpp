@@ -41,7 +41,7 @@ inline std::string save_launch(const Simulation& simulation, const std::string& 
         return File(join({folder, "/", name}), true).write(text);
     };
     if (!error && put("finding.txt", finding + "\n") && put("replay.sh", script + " \"$@\" launch.sim\n") &&
-        put("kernel.cl", Simulation::without_line_directives(simulation.source(false))) &&
+        put("kernel.cl", without_line_directives(simulation.source(false))) &&
         put("launch.sim", simulation.launch_file("kernel.cl")))
         return join({"\n  to debug it in Oclgrind, run: sh ", shell_word(folder + "/replay.sh"), " -i"});
     return join({"\n  the launch is not saved, because '", parent, "' cannot be written; check CLWRAP_SAVE"});

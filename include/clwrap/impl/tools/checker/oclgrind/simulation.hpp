@@ -157,13 +157,6 @@ public:
         return join({text, "    ", kernel_.signature.name, "(", arguments, ");\n}\n"});
     }
 
-    /// Oclgrind shows the wrong text for a line after a `#line`, so they become comments.
-    static std::string without_line_directives(std::string text) {
-        for (std::size_t at = text.find("\n#line "); at != npos; at = text.find("\n#line ", at + 1))
-            text.replace(at + 1, 5, "// at");
-        return text;
-    }
-
     std::string launch_file(const char* source_path) const {
         const Triple& size = groups[0].global;
         std::string text = join({source_path, "\nclwrap_launch\n", size.at[0] * groups.size(), " ", size.at[1], " ",
