@@ -81,6 +81,9 @@ struct Quirks {
     bool ids_have_32_bits = false;
     /// A kernel is compiled again for each new local size, which takes tenths of a second.
     bool compiles_each_local_size = false;
+    /// Without a local size, a group is a piece of one row with up to 256 work-items, even if that leaves most of the
+    /// device idle. Rows without such a divisor get larger groups than CL_KERNEL_WORK_GROUP_SIZE, which is always 256.
+    bool chooses_groups_along_rows = false;
     /// The private arrays of a whole work-group lie on one thread's stack, and the process crashes if they do not fit.
     /// The driver does not tell their size.
     bool keeps_group_on_stack = false;
@@ -150,6 +153,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.ids_have_32_bits = amd_gpu || intel_gpu;
     quirks.compiles_each_local_size =
         (pocl && driver.type == DeviceType::cpu) || driver.platform == "clvk" || driver.platform == "OpenCLOn12";
+    quirks.chooses_groups_along_rows = nvidia;
     quirks.keeps_group_on_stack = pocl && driver.type == DeviceType::cpu;
     quirks.svm_parameter_takes_no_buffer = nvidia;
     quirks.newest_language_by_default = pocl;
