@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +21,27 @@ struct Survey {
     std::size_t platforms = 0;
 };
 
+/// Lets one thread at a time list platforms or devices, until all have been listed once. Drivers set their devices up
+/// in the first such call, and meanwhile PoCL gives other threads none, or some that are half made.
+class FirstSurveyLock {
+public:
+    FirstSurveyLock() {
+        // Never freed, since the user's static objects may end last.
+        static auto* const mutex = new std::mutex;
+        if (!all_were_listed().load()) lock_ = std::unique_lock<std::mutex>(*mutex);
+    }
+
+    static std::atomic<bool>& all_were_listed() noexcept {
+        static std::atomic<bool> listed{false};
+        return listed;
+    }
+
+private:
+    std::unique_lock<std::mutex> lock_;
+};
+
 inline List<cl_platform_id> list_platforms(std::string& problems) {
+    const FirstSurveyLock lock;
     if (!driver_problem().empty()) {
         append(problems, {"\n  no OpenCL library could be opened; tried ", driver_problem()});
         return {};
@@ -35,6 +57,7 @@ inline List<cl_platform_id> list_platforms(std::string& problems) {
 }
 
 inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& survey) {
+    const FirstSurveyLock lock;
     // CL_DEVICE_TYPE_ALL leaves out custom devices before 3.0, and includes them in some drivers.
     bool found = false;
     cl_int problem = CL_SUCCESS;
@@ -71,6 +94,7 @@ inline Survey survey_devices(DeviceType type) {
         ++survey.platforms;
         survey_platform(platform, type, survey);
     }
+    if (survey.platforms != 0) FirstSurveyLock::all_were_listed() = true;
     return survey;
 }
 
