@@ -4,10 +4,24 @@
 
 CLWRAP_NAMESPACE_BEGIN
 
-/// What kernels may do with a buffer or an image. The host may always read and write.
+/// What kernels may do with a buffer or an image. It does not limit the host.
 enum class Access {
     read_write,  ///< Both.
     read_only,   ///< Kernels only read.
     write_only,  ///< Kernels only write.
 };
+
+/// The `cl_mem_flags` of a Buffer, in the place of its Access: `CL_MEM_READ_ONLY`, `CL_MEM_HOST_NO_ACCESS`, a vendor's
+/// own. A constructor throws ArgumentError for flags that contradict each other or its other arguments.
+class MemoryFlags {
+public:
+    /// Without a flag for the access of kernels, they may read and write.
+    constexpr explicit MemoryFlags(cl_mem_flags bits) noexcept : bits_(bits) {}
+    /// The flags as they were given.
+    constexpr cl_mem_flags bits() const noexcept { return bits_; }
+
+private:
+    cl_mem_flags bits_;
+};
+
 CLWRAP_NAMESPACE_END

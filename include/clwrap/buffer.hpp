@@ -33,26 +33,46 @@ public:
     Buffer() noexcept = default;
     /// `count` uninitialised elements, which may be none.
     Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
-        : BufferBase(make(context, count, element_size(), access)) {}
+        : BufferBase(make(context, count, element_size(), flags_of(access))) {}
     /// `count` copies of `value`.
     Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
-        : BufferBase(make_filled(context, count, &value, element_size(), access)) {}
+        : BufferBase(make_filled(context, count, &value, element_size(), flags_of(access))) {}
     /// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
     Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
         : Buffer(context, count, detail::blank<T>()) {}
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
-        : BufferBase(make_copy(context, host.data(), host.size(), element_size(), access)) {}
+        : BufferBase(make_copy(context, host.data(), host.size(), element_size(), flags_of(access))) {}
     /// @private The compiler shows the next comment.
     template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
     Buffer(const Context&, Range&&, Access = {}) = delete;  // The range has another type; convert it.
     /// A copy of the listed elements.
     Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
         : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
+    /// `count` uninitialised elements, with further flags.
+    template <int = 0>  // A template loses a tie, so a value in braces, such as `{0}`, is not taken for flags.
+    Buffer(const Context& context, std::size_t count, MemoryFlags flags)
+        : BufferBase(make(context, count, element_size(), flags)) {}
+    /// `count` copies of `value`, with further flags.
+    Buffer(const Context& context, std::size_t count, const T& value, MemoryFlags flags)
+        : BufferBase(make_filled(context, count, &value, element_size(), flags)) {}
+    /// A copy of `host`, with further flags. `CL_MEM_COPY_HOST_PTR` may be among them.
+    Buffer(const Context& context, span<const T> host, MemoryFlags flags)
+        : BufferBase(make_copy(context, host.data(), host.size(), element_size(), flags)) {}
+    /// @private The compiler shows the next comment.
+    template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
+    Buffer(const Context&, Range&&, MemoryFlags) = delete;  // The range has another type; convert it.
+    /// A copy of the listed elements, with further flags.
+    Buffer(const Context& context, std::initializer_list<T> elements, MemoryFlags flags)
+        : Buffer(context, span<const T>(elements.begin(), elements.size()), flags) {}
     /// The constructor without throwing. A driver may put off allocating until the first use.
     static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
+        return try_create(context, count, flags_of(access));
+    }
+    /// try_create() with further flags.
+    static Result<Buffer> try_create(const Context& context, std::size_t count, MemoryFlags flags) {
         return detail::attempt<Buffer, detail::MemoryView>(
-            [&](auto& view) { return try_make(context, count, element_size(), access, view); });
+            [&](auto& view) { return try_make(context, count, element_size(), flags, view); });
     }
     /// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
     /// of the buffer has gone, which waits for the context's work. A container that is moved in is kept by the buffer
@@ -63,10 +83,12 @@ public:
         static_assert(!detail::is_range<Range> || !detail::is_temporary<Range> || detail::has_allocator<Range> ||
                           detail::is_std_array<Range>,
                       "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
-        if constexpr (detail::check_host_range<T, Range>())
+        if constexpr (detail::check_host_range<T, Range>()) {
             return Buffer(
                 make_on_host(context, detail::keep_alive<T>(std::forward<Range>(host)), element_size(), access));
-        return {};
+        } else {
+            return {};
+        }
     }
     /// Wraps `native`, and adds a reference.
     static Buffer retain(cl_mem native) { return Buffer(wrap(native, false, element_size())); }
@@ -85,11 +107,6 @@ public:
     Context context() const { return owner(); }
     /// Names the memory, which slices and copies share, for messages. Do it before other threads use the buffer.
     void name(std::string_view text) const { set_name(text); }
-    /// Any `CL_MEM_...` value of native(); see Device::info().
-    template <class Value>
-    Value info(cl_mem_info what) const {
-        return detail::query<Value>(info_source(), what);
-    }
 
     /// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
     void write(span<const T> host, std::size_t offset = 0, const Order& order = {}) const {
@@ -268,6 +285,16 @@ public:
     void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<T, Other>();
     }
+    /// @private Gives one short compile error for an argument that copy_to() cannot take.
+    template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
+    Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
+        return detail::refuse_copy<Other, Event>();
+    }
+    /// @private Gives one short compile error for an argument that copy_block_to() cannot take.
+    template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
+    Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
+        return detail::refuse_copy<Other, Event>();
+    }
 
 private:
     friend struct detail::Internals;
@@ -289,13 +316,17 @@ private:
             return start_move(
                 direction, [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); }, offset,
                 span<Element>(host).size(), sizeof(T), order);
+        } else {
+            return {};
         }
-        return {};
     }
 };
 
 /// Deduces the element type from a host range.
 template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
 Buffer(const Context&, Range&&, Access = Access::read_write) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
+/// The same with further flags.
+template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
+Buffer(const Context&, Range&&, MemoryFlags) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
 
 CLWRAP_NAMESPACE_END

@@ -12,7 +12,7 @@ CLWRAP_NAMESPACE_BEGIN
 
 /// One or more devices of a platform, with a default queue each. Buffers and programs belong to a context, and keep
 /// it alive. When the last of them goes, the context waits for its work.
-class Context : public detail::Shared<detail::ContextState> {
+class Context : public detail::Shared<detail::ContextState>, public InfoQueries<Context> {
 public:
     /// On the best device. Throws NoDeviceError if there is none.
     Context();
@@ -44,11 +44,6 @@ public:
     Device device() const;
     /// All devices.
     std::vector<Device> devices() const;
-    /// Any `CL_CONTEXT_...` value; see Device::info().
-    template <class T>
-    T info(cl_context_info what) const {
-        return detail::query<T>(native(), what);
-    }
 
     /// The default queue: in order, on the first device, unless ContextOptions::default_queue() has named another.
     Queue queue() const;
@@ -77,6 +72,10 @@ public:
 
 private:
     friend struct detail::Internals;
+    friend class InfoQueries<Context>;
+    static constexpr cl_uint first_query = CL_CONTEXT_REFERENCE_COUNT, last_query = 0x108F;
+    detail::InfoSource info_source() const { return native(); }
+
     using StateRef = detail::Ref<detail::ContextState>;
     explicit Context(StateRef state) noexcept : Shared(std::move(state)) {}
 

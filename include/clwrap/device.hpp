@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "clwrap/detail/function_ref.hpp"
-#include "clwrap/detail/query.hpp"
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/detail/states.hpp"
+#include "clwrap/info.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -25,7 +25,7 @@ enum class DeviceType {
 };
 
 /// One OpenCL device, or a part of one.
-class Device : public detail::Shared<detail::DeviceState> {
+class Device : public detail::Shared<detail::DeviceState>, public InfoQueries<Device> {
 public:
     /// An empty object, to assign to later.
     Device() noexcept = default;
@@ -82,12 +82,6 @@ public:
     bool supports_spirv() const;
     /// Whether work-groups have sub-groups.
     bool supports_sub_groups() const;
-    /// Any other `CL_DEVICE_...` value, as a number, a struct, `bool`, `std::string` or `std::vector`.
-    /// Throws ArgumentError if `T` has the wrong size.
-    template <class T>
-    T info(cl_device_info what) const {
-        return detail::query<T>(native(), what);
-    }
 
     /// As many sub-devices of `units` compute units as fit. Throws UnsupportedError if the device cannot be split so.
     std::vector<Device> split_equally(unsigned units) const;
@@ -108,6 +102,10 @@ public:
 
 private:
     friend struct detail::Internals;
+    friend class InfoQueries<Device>;
+    static constexpr cl_uint first_query = CL_DEVICE_TYPE, last_query = 0x107F;
+    detail::InfoSource info_source() const { return native(); }
+
     using Property = cl_device_partition_property;
     explicit Device(detail::Ref<detail::DeviceState> state) noexcept : Shared(std::move(state)) {}
 
@@ -117,7 +115,7 @@ private:
 };
 
 /// One installed driver.
-class Platform {
+class Platform : public InfoQueries<Platform> {
 public:
     /// Wraps `native`. Platforms are not counted, so this is the same as adopt().
     static Platform retain(cl_platform_id native);
@@ -136,11 +134,6 @@ public:
     std::string version() const;
     /// Whether the platform lists exactly this extension.
     bool has_extension(std::string_view extension) const;
-    /// Any other `CL_PLATFORM_...` value; see Device::info().
-    template <class T>
-    T info(cl_platform_info what) const {
-        return detail::query<T>(id_, what);
-    }
     /// The platform's devices of one type; empty if it has none, or fails.
     std::vector<Device> devices(DeviceType type = DeviceType::any) const;
     /// An extension's function, as the pointer type `Function`. Throws UnsupportedError if there is none.
@@ -156,6 +149,10 @@ public:
     friend bool operator!=(const Platform& a, const Platform& b) noexcept { return a.id_ != b.id_; }
 
 private:
+    friend class InfoQueries<Platform>;
+    static constexpr cl_uint first_query = CL_PLATFORM_PROFILE, last_query = 0x09FF;
+    detail::InfoSource info_source() const { return native(); }
+
     explicit Platform(cl_platform_id id) noexcept : id_(id) {}
 
     void* extension_address(const std::string& function) const;

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "clwrap/detail/function_ref.hpp"
-#include "clwrap/detail/query.hpp"
 #include "clwrap/detail/ref.hpp"
 #include "clwrap/detail/states.hpp"
+#include "clwrap/info.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
 /// A command that was enqueued. Waiting for it in another queue needs no flush.
-class Event : public detail::Shared<detail::EventState> {
+class Event : public detail::Shared<detail::EventState>, public InfoQueries<Event> {
 public:
     /// An empty object, to assign to later.
     Event() noexcept = default;
@@ -46,14 +46,11 @@ public:
             add_callback([plain = std::move(callback)](cl_int) mutable { plain(); }, detail::code_beside<Callback>);
         }
     }
-    /// Any `CL_EVENT_...` or `CL_PROFILING_...` value; see Device::info().
-    template <class T>
-    T info(cl_event_info what) const {
-        return detail::query<T>(info_source(), what);
-    }
 
 private:
     friend struct detail::Internals;
+    friend class InfoQueries<Event>;
+    static constexpr cl_uint first_query = CL_EVENT_COMMAND_QUEUE, last_query = 0x128F;
     friend class UserEvent;
     explicit Event(detail::Ref<detail::EventState> state) noexcept : Shared(std::move(state)) {}
 

@@ -24,6 +24,7 @@ struct ImageFormat;
 class ImageShape;
 class Kernel;
 class Launch;
+class MemoryFlags;
 class NoDeviceError;
 class Order;
 struct Parameter;
@@ -50,6 +51,8 @@ template <class T>
 class Buffer;
 template <class Pixel>
 class Image;
+template <class Object>
+class InfoQueries;
 template <class T>
 class Mapping;
 template <class T>

@@ -85,11 +85,6 @@ public:
     Context context() const { return owner(); }
     /// Names the memory for messages, as Buffer::name() does. An image on a buffer shares that one's name.
     void name(std::string_view text) const { set_name(text); }
-    /// Any `CL_IMAGE_...` or `CL_MEM_...` value; see Device::info().
-    template <class Value>
-    Value info(cl_image_info what) const {
-        return detail::query<Value>(info_source(), what);
-    }
 
     /// Copies all pixels from `host`, which has exactly size() of them.
     void write(span<const Pixel> host, const Order& order = {}) const {
@@ -249,6 +244,21 @@ public:
     template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
     void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<Pixel, Other>();
+    }
+    /// @private Gives one short compile error for an argument that copy_to() cannot take.
+    template <class Other, class... Rest, detail::IfNoneOf<Other, Image, Buffer<Pixel>> = 0>
+    Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
+        return detail::refuse_copy<Other, Event>();
+    }
+    /// @private Gives one short compile error for an argument that copy_block_to() cannot take.
+    template <class Other, class... Rest, detail::IfNoneOf<Other, Image> = 0>
+    Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
+        return detail::refuse_copy<Other, Event>();
+    }
+    /// @private Gives one short compile error for an argument that copy_from() cannot take.
+    template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer<Pixel>> = 0>
+    Event copy_from(const Other& /*other*/, const Rest&... /*rest*/) const {
+        return detail::refuse_copy<Other, Event>();
     }
 
 private:

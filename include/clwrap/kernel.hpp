@@ -20,11 +20,14 @@ void launch_kernel(KernelState& kernel, const LaunchState& launch, const Argumen
 /// A launch with an event.
 Event enqueue_kernel(KernelState& kernel, const LaunchState& launch, const Arguments& arguments);
 
+template <cl_uint what>
+using GroupAnswerTo = AnswerTo<what, CL_KERNEL_WORK_GROUP_SIZE, 0x11BF>;
+
 }  // namespace detail
 
 /// A kernel of a Program. Every launch is checked against its signature, and a mistake throws ArgumentError before
 /// anything runs. Threads may launch it at once, with different arguments.
-class Kernel : public detail::Shared<detail::KernelState> {
+class Kernel : public detail::Shared<detail::KernelState>, public InfoQueries<Kernel> {
 public:
     /// An empty object, to assign to later.
     Kernel() noexcept = default;
@@ -41,18 +44,24 @@ public:
         detail::launch_kernel(state(), detail::Internals::state(launch),
                               detail::PackedArguments<Values...>(arguments...));
     }
-    /// @private The compiler shows the next comment.
+    /// @private Gives one short compile error for a launch without its size.
     template <class First, class... Rest, std::enable_if_t<!std::is_convertible_v<First, Launch>, int> = 0>
-    void operator()(First&&, const Rest&...) const = delete;  // The size comes first, in integers: kernel(n, x, y).
+    void operator()(First&& first, const Rest&... /*rest*/) const {
+        enqueue(std::forward<First>(first));
+    }
     /// Launches as operator() does, and returns one event for the whole launch.
     template <class... Values>
     Event enqueue(const Launch& launch, const Values&... arguments) const {
         return detail::enqueue_kernel(state(), detail::Internals::state(launch),
                                       detail::PackedArguments<Values...>(arguments...));
     }
-    /// @private The compiler shows the next comment.
+    /// @private The same.
     template <class First, class... Rest, std::enable_if_t<!std::is_convertible_v<First, Launch>, int> = 0>
-    Event enqueue(First&&, const Rest&...) const = delete;  // The size comes first, in integers: enqueue(n, x, y).
+    Event enqueue(First&& /*first*/, const Rest&... /*rest*/) const {
+        static_assert(detail::never<First>, "clwrap: The size comes first, in integers: kernel(n, x, y), "
+                                            "kernel({width, height}, x), or kernel(span(sizes, dimensions), x)");
+        return {};
+    }
     /// A Binding with the first arguments set: all, some or none.
     template <class... Values>
     Binding bind(const Values&... arguments) const {
@@ -67,11 +76,6 @@ public:
     Signature signature() const;
     /// The context that it belongs to.
     Context context() const;
-    /// Any `CL_KERNEL_...` value that needs no device; see Device::info().
-    template <class T>
-    T info(cl_kernel_info what) const {
-        return detail::query<T>(info_source(), what);
-    }
 
     /// The most work-items in a group that the driver promises for this kernel. Here and below, an empty `device`
     /// means the context's first.
@@ -84,10 +88,26 @@ public:
     std::uint64_t local_memory(const Device& device = {}) const;
     /// Bytes of private memory for each work-item.
     std::uint64_t private_memory(const Device& device = {}) const;
-    /// Any value of clGetKernelWorkGroupInfo; see Device::info().
+    /// A value of clGetKernelWorkGroupInfo, in the query's own type, as InfoQueries::info() gives it.
+    template <cl_uint what>
+    auto group_info(const Device& device = {}) const {
+        return group_info<detail::GroupAnswerTo<what>>(what, device);
+    }
+    /// Any value of clGetKernelWorkGroupInfo, as a `T`.
     template <class T>
     T group_info(cl_kernel_work_group_info what, const Device& device = {}) const {
         return detail::query<T>(info_source(device), what);
+    }
+    /// The first group_info() without throwing.
+    template <cl_uint what>
+    auto try_group_info(const Device& device = {}) const {
+        return try_group_info<detail::GroupAnswerTo<what>>(what, device);
+    }
+    /// The second group_info() without throwing.
+    template <class T>
+    Result<T> try_group_info(cl_kernel_work_group_info what, const Device& device = {}) const {
+        return detail::attempt_answer<T>(
+            [&](T& answer) { return detail::try_query(info_source(device), what, answer); });
     }
     /// The largest sub-group in a work-group of this size. Throws UnsupportedError if the device has no sub-groups.
     std::size_t sub_group_size(const std::vector<std::size_t>& local_size, const Device& device = {}) const;
@@ -96,6 +116,8 @@ public:
 
 private:
     friend struct detail::Internals;
+    friend class InfoQueries<Kernel>;
+    static constexpr cl_uint first_query = CL_KERNEL_FUNCTION_NAME, last_query = 0x119F;
     explicit Kernel(detail::Ref<detail::KernelState> state) noexcept : Shared(std::move(state)) {}
 
     detail::InfoSource info_source() const;

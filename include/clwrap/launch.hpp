@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
 
 #include "clwrap/detail/sizes.hpp"
 #include "clwrap/queue.hpp"
@@ -42,17 +43,35 @@ struct LaunchState {
     Order order{};
 };
 
-/// Calls `use(sizes...)` with the elements of an array.
-template <class Size, std::size_t count, class Use>
-decltype(auto) spread(const std::array<Size, count>& sizes, Use use) {
-    static_assert(count >= 1 && count <= 3, "clwrap: a launch has 1 to 3 dimensions");
-    if constexpr (count == 2) {
-        return use(sizes[0], sizes[1]);
-    } else if constexpr (count == 3) {
-        return use(sizes[0], sizes[1], sizes[2]);
-    } else {
-        return use(sizes[0]);
+/// The number of elements of an array; -1 for any other type.
+template <class T>
+inline constexpr std::ptrdiff_t array_length = -1;
+template <class T, std::size_t count>
+inline constexpr std::ptrdiff_t array_length<T[count]> = count;
+template <class T, std::size_t count>
+inline constexpr std::ptrdiff_t array_length<std::array<T, count>> = count;
+
+/// Whether `T` is an array or a span of sizes. A container or a string is none, since one that stands first in a launch
+/// is more likely an argument whose size was forgotten.
+template <class T, class = void>
+inline constexpr bool is_size_array = false;
+template <class T>
+inline constexpr bool is_size_array<T, std::enable_if_t<is_size<std::remove_cv_t<ElementOf<const T>>>>> =
+    !std::is_convertible_v<const T&, const char*> && (array_length<T> >= 0 || is_span<T>);
+
+/// Puts `given` into `sizes`, as launch_sizes() would, and returns how many there are.
+template <class Range>
+std::uint8_t read_launch_sizes(const Range& given, std::size_t padding, const char* what, Triple& sizes) {
+    static_assert(array_length<Range> != 0 && array_length<Range> <= 3, "clwrap: a launch has 1 to 3 dimensions");
+    const std::size_t count = std::size(given);
+    if (count < 1 || count > 3) {
+        throw_argument_error(CL_INVALID_WORK_DIMENSION,
+                             {"a launch has 1 to 3 dimensions, but its ", what, " has ", count});
     }
+    Triple read{{padding, padding, padding}};
+    for (std::size_t axis = 0; axis < count; ++axis) read.at[axis] = launch_size(given[axis], what);
+    sizes = read;
+    return static_cast<std::uint8_t>(count);
 }
 
 }  // namespace detail
@@ -65,10 +84,12 @@ public:
     Launch(Sizes... sizes) : state_{{{}, detail::launch_sizes(1, "size", sizes...)}} {
         state_.geometry.dimensions = sizeof...(Sizes);
     }
-    /// The same from an array, which local(), offset() and groups() take too.
-    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
-    Launch(const std::array<Size, count>& sizes)
-        : Launch(detail::spread(sizes, [](auto... each) { return Launch(each...); })) {}
+    /// The same from a C array, a `std::array`, or `span(sizes, dimensions)`, which local(), offset() and groups() take
+    /// too. Throws ArgumentError unless it has 1 to 3 elements.
+    template <class Range, std::enable_if_t<detail::is_size_array<Range>, int> = 0>
+    Launch(const Range& sizes) : state_{} {
+        state_.geometry.dimensions = detail::read_launch_sizes(sizes, 1, "size", state_.geometry.size);
+    }
     /// 1 to 3 numbers of work-groups. It needs local(), unless the kernel has a `reqd_work_group_size`.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
     static Launch groups(Sizes... counts) {
@@ -76,10 +97,12 @@ public:
         launch.state_.geometry.counts_groups = true;
         return launch;
     }
-    /// groups() from an array.
-    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
-    static Launch groups(const std::array<Size, count>& counts) {
-        return detail::spread(counts, [](auto... each) { return groups(each...); });
+    /// groups() from an array or a span.
+    template <class Range, std::enable_if_t<detail::is_size_array<Range>, int> = 0>
+    static Launch groups(const Range& counts) {
+        Launch launch(counts);
+        launch.state_.geometry.counts_groups = true;
+        return launch;
     }
 
     /// The size of a work-group, in as many dimensions as the launch. Without it the kernel's `reqd_work_group_size`
@@ -90,10 +113,11 @@ public:
         state_.geometry.local_dimensions = sizeof...(Sizes);
         return *this;
     }
-    /// local() from an array.
-    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
-    Launch& local(const std::array<Size, count>& sizes) {
-        return detail::spread(sizes, [this](auto... each) -> Launch& { return this->local(each...); });
+    /// local() from an array or a span.
+    template <class Range, std::enable_if_t<detail::is_size_array<Range>, int> = 0>
+    Launch& local(const Range& sizes) {
+        state_.geometry.local_dimensions = detail::read_launch_sizes(sizes, 1, "local size", state_.geometry.local);
+        return *this;
     }
     /// The first global id, in as many dimensions as the launch.
     template <class... Sizes, detail::IfSizes<Sizes...> = 0>
@@ -102,10 +126,11 @@ public:
         state_.geometry.offset_dimensions = sizeof...(Sizes);
         return *this;
     }
-    /// offset() from an array.
-    template <class Size, std::size_t count, detail::IfSizes<Size> = 0>
-    Launch& offset(const std::array<Size, count>& firsts) {
-        return detail::spread(firsts, [this](auto... each) -> Launch& { return this->offset(each...); });
+    /// offset() from an array or a span.
+    template <class Range, std::enable_if_t<detail::is_size_array<Range>, int> = 0>
+    Launch& offset(const Range& firsts) {
+        state_.geometry.offset_dimensions = detail::read_launch_sizes(firsts, 0, "offset", state_.geometry.offset);
+        return *this;
     }
     /// Rounds the global size up to whole work-groups. The kernel must ignore the ids that this adds.
     Launch& round_up() noexcept {

@@ -137,7 +137,7 @@ private:
 };
 
 /// Kernels that are built for all devices of a context.
-class Program : public detail::Shared<detail::ProgramState> {
+class Program : public detail::Shared<detail::ProgramState>, public InfoQueries<Program> {
 public:
     /// An empty object, to assign to later.
     Program() noexcept = default;
@@ -193,14 +193,13 @@ public:
     std::vector<Binary> binaries() const;
     /// The context that it belongs to.
     Context context() const;
-    /// Any `CL_PROGRAM_...` value of clGetProgramInfo; see Device::info().
-    template <class T>
-    T info(cl_program_info what) const {
-        return detail::query<T>(handle(), what);
-    }
 
 private:
     friend struct detail::Internals;
+    friend class InfoQueries<Program>;
+    static constexpr cl_uint first_query = CL_PROGRAM_REFERENCE_COUNT, last_query = 0x117F;
+    detail::InfoSource info_source() const { return handle(); }
+
     explicit Program(detail::Ref<detail::ProgramState> state) noexcept;
 
     static Result<Program> try_from_spirv_bytes(const Context& context, const void* bytes, std::size_t size,

@@ -13,7 +13,7 @@
 CLWRAP_NAMESPACE_BEGIN
 
 /// A sequence of commands for one device. Context::queue() and Context::make_queue() give one.
-class Queue {
+class Queue : public InfoQueries<Queue> {
 public:
     /// An empty object, to assign to later.
     Queue() noexcept = default;
@@ -32,14 +32,6 @@ public:
     bool is_profiling() const;
     /// Whether commands may overtake each other.
     bool is_out_of_order() const;
-    /// Any `CL_QUEUE_...` value; see Device::info().
-    template <class T>
-    T info(cl_command_queue_info what) const {
-        if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
-            if (what == CL_QUEUE_PROPERTIES) return static_cast<T>(properties());
-        }
-        return detail::query<T>(info_source(), what);
-    }
 
     /// Hands the commands so far to the device.
     void flush() const;
@@ -61,6 +53,8 @@ public:
 
 private:
     friend struct detail::Internals;
+    friend class InfoQueries<Queue>;
+    static constexpr cl_uint first_query = CL_QUEUE_CONTEXT, last_query = 0x109F;
 
     Queue(detail::ContextState* context, const detail::Ref<detail::QueueState>& queue) noexcept
         : parts_{context, queue} {}
@@ -71,15 +65,40 @@ private:
 
     // As the user asked for them: without the timestamps that only self-tuning takes.
     cl_command_queue_properties properties() const;
+    template <class T>
+    void amend_answer([[maybe_unused]] cl_uint what, [[maybe_unused]] T& answer) const {
+        if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
+            if (what == CL_QUEUE_PROPERTIES) answer = static_cast<T>(properties());
+        }
+    }
 
     Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
 
     detail::QueueParts parts_;
 };
 
+namespace detail {
+
+/// Whether a `T` is what on() or after() takes.
+template <class T>
+inline constexpr bool belongs_in_order =
+    std::is_same_v<T, Queue> || std::is_same_v<T, Event> || std::is_same_v<T, UserEvent> ||
+    std::is_same_v<T, std::vector<Event>> || std::is_same_v<T, Transfer>;
+
+}  // namespace detail
+
 /// The last argument of a command: the queue that it goes to, and the events that it waits for.
 class Order {
 public:
+    /// The default queue, and no events.
+    Order() = default;
+    /// @private Gives one short compile error for a queue or an event that stands where any command takes an Order.
+    template <class Other, std::enable_if_t<detail::belongs_in_order<Other>, int> = 0>
+    Order(const Other& /*other*/) {
+        static_assert(detail::never<Other>,
+                      "clwrap: a command takes its queue as on(queue), and what it waits for as after(events)");
+    }
+
     /// Uses `queue` in place of the context's default one.
     Order& on(const Queue& queue);
     /// Waits for these events, transfers, or ranges of either, from any queue of the context. An empty one is no wait.
@@ -110,9 +129,12 @@ private:
     }
 
     template <class Object>
-    static bool is_empty(const Object& object) noexcept {
-        if constexpr (std::is_base_of_v<detail::Shared<detail::TransferState>, Object>) return !object;
-        return false;
+    static bool is_empty([[maybe_unused]] const Object& object) noexcept {
+        if constexpr (std::is_base_of_v<detail::Shared<detail::TransferState>, Object>) {
+            return !object;
+        } else {
+            return false;
+        }
     }
     void add_event(const Event& event);
 

@@ -26,7 +26,7 @@ enum class Coordinates {
 };
 
 /// The argument for a kernel's `sampler_t`.
-class Sampler : public detail::Shared<detail::SamplerState> {
+class Sampler : public detail::Shared<detail::SamplerState>, public InfoQueries<Sampler> {
 public:
     /// An empty object, to assign to later.
     Sampler() noexcept = default;
@@ -39,11 +39,11 @@ public:
     static Sampler adopt(cl_sampler native);
     /// The OpenCL handle.
     cl_sampler native() const;
-    /// Any `CL_SAMPLER_...` value; see Device::info().
-    template <class T>
-    T info(cl_sampler_info what) const {
-        return detail::query<T>(native(), what);
-    }
+
+private:
+    friend class InfoQueries<Sampler>;
+    static constexpr cl_uint first_query = CL_SAMPLER_REFERENCE_COUNT, last_query = 0x115F;
+    detail::InfoSource info_source() const { return native(); }
 };
 
 CLWRAP_NAMESPACE_END

@@ -10,6 +10,10 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
+/// False, but only once `T` is known: for the `static_assert` of an overload that exists to refuse a mistake.
+template <class T>
+inline constexpr bool never = false;
+
 /// The element type of a host range, with its const.
 template <class Range>
 using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;

@@ -47,5 +47,9 @@ void use_everything(std::vector<float>& host, unsigned char width, long long hei
     kernel.bind(BufferPool::of(context).allocate<int>(1)).set("a", 1)({width, height});
     Tuner(context, "", "f").run(1, Buffer<float>::borrow(context, host));
     partition(1, devices(), measure_weights(devices(), [](const Device& device) { std::cout << device; }));
+    const std::size_t sizes[] = {1, 2};
+    kernel(Launch(sizes).local(span(sizes, width)), Buffer<int>(context, 1, MemoryFlags(CL_MEM_READ_ONLY)));
+    std::cout << context.device().info<CL_DEVICE_NAME>() << context.queue().info<CL_QUEUE_PROPERTIES>()
+              << buffer.try_info<CL_MEM_SIZE>().value() << kernel.try_group_info<CL_KERNEL_LOCAL_MEM_SIZE>().value();
     std::cout << context.profile() << kernel.signature() << Program::from_spirv(context, host).log();
 }

@@ -17,6 +17,9 @@ extern Context context;
 extern Kernel kernel;
 extern Buffer<float> buffer;
 extern Image<float> image;
+extern Buffer<int> integers;
+extern Queue queue;
+extern Event event;
 extern Block block;
 extern std::vector<float> x;
 extern const std::vector<float> constant;
@@ -36,7 +39,7 @@ compile() {
 # Prints the text in the manual's row of that name.
 advice_for() {
     local row
-    row=$(grep -F "| $1 | \`" "$root/docs/errors.md") || fail "the manual has no row for $1"
+    row=$(grep -hF "| $1 | \`" "$root"/docs/{errors,migrating}.md) || fail "the manual has no row for $1"
     row=${row#*"| $1 | \`"}
     echo "${row%\` |}"
 }
@@ -92,10 +95,19 @@ refused 'a range of another element type' 'buffer.read(doubles)' 'buffer.write(d
     'image.read(doubles)' 'image.read_async(doubles).wait()' 'image.write_block(doubles, block, block)' \
     'image.read_block(doubles, block, block)'
 refused "\`pitched(pointer, bytes)\`" 'image.write(pitched(x.data(), 4))' 'image.read_async(pitched(x.data(), 4)).wait()'
-refused "a \`std::array\` of four sizes" 'kernel(std::array<int, 4>{})'
+refused "a \`std::array\` of four sizes" 'kernel(std::array<int, 4>{})' 'size_t four[4]{}; Launch(1).local(four)'
 refused "\`ImageFormat::half<cl_float4>()\`" 'ImageFormat::half<cl_float4>()'
-refused "\`kernel(n, x, on(queue))\`" 'kernel(1, on(Queue()))'
+refused "\`kernel(n, x, on(queue))\`" 'kernel(1, on(Queue()))' 'kernel(1, queue)' 'kernel(1, buffer, event)'
 refused "\`after(native_event)\`" 'after(cl_event{})'
+refused 'a launch without its size' 'kernel(buffer, 3)' 'kernel(in(x))' 'kernel(1.5, buffer)' 'kernel.enqueue(buffer)' \
+    'size_t* sizes{}; kernel(sizes, buffer)'
+refused "\`b.fill(0, q)\`" 'buffer.fill(0, queue)' 'buffer.write(x, event)' 'buffer.read_async(x, 1, queue).wait()' \
+    'buffer.copy_to(buffer, queue)' 'image.map(std::vector<Event>())' 'image.fill(0, buffer.write_async(x))'
+refused "\`b.copy_to(integers)\`" 'buffer.copy_to(integers)' 'buffer.copy_to(x, on(queue))' \
+    'buffer.copy_block_to(integers, block, block)' 'image.copy_to(integers)' 'image.copy_from(integers)' \
+    'image.copy_block_to(Image<int>(), block, block)'
+refused "\`d.info<0x4003>()\`" 'context.device().info<0x4003>()' '(void)buffer.try_info<CL_DEVICE_NAME>()' \
+    'kernel.info<CL_KERNEL_WORK_GROUP_SIZE>()' 'Program().info<CL_PROGRAM_BINARIES>()'
 
 # deleted ROW CODE...: for an overload that is deleted, the compiler shows the advice below its one error.
 deleted() {
@@ -107,10 +119,9 @@ deleted() {
         names "$advice"
     done
 }
-deleted 'a launch without its size' 'kernel(buffer, 2)' 'kernel(in(x))' 'kernel(1.5, buffer)' 'kernel.enqueue(buffer)'
-deleted 'memory made from a range of another type' 'Buffer<float>(context, doubles)' 'Image<float>(context, {2, 2}, doubles)'
-silently compile 'static_assert(!std::is_constructible_v<Buffer<float>, Context, std::vector<double>>);
-                  static_assert(!std::is_invocable_v<Kernel, Buffer<float>>)'
+deleted 'memory made from a range of another type' 'Buffer<float>(context, doubles)' 'Image<float>(context, {2, 2}, doubles)' \
+    'Buffer<float>(context, doubles, MemoryFlags(0))'
+silently compile 'static_assert(!std::is_constructible_v<Buffer<float>, Context, std::vector<double>>)'
 
 printf '#include <clwrap/clhpp.hpp>\nvoid use(clwrap::Kernel kernel, cl::Image2D image) { kernel(1, image); }\n' >use.cpp
 expect 1 "$CXX" "${flags[@]}" -fsyntax-only use.cpp

@@ -9,6 +9,7 @@
 
 #include "clwrap/detail/host_layout.hpp"
 #include "clwrap/detail/image_base.hpp"
+#include "clwrap/queue.hpp"
 #include "clwrap/values.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
@@ -183,10 +184,13 @@ struct ArgumentOf {
                     nullptr);
             std::memcpy(&argument.number, &value, sizeof(T));
             return argument;
-        } else if constexpr (!is_pointer && !is_container) {
-            if constexpr (check_element<T>()) return argument_at<ArgumentKind::value, T>(std::addressof(value));
+        } else if constexpr (is_pointer || is_container) {
+            return {};
+        } else if constexpr (check_element<T>()) {
+            return argument_at<ArgumentKind::value, T>(std::addressof(value));
+        } else {
+            return {};
         }
-        return {};
     }
 };
 
@@ -210,7 +214,7 @@ struct ArgumentOf<long double> : ArgumentOf<double> {
 };
 
 template <class T>
-struct ArgumentOf<T, std::enable_if_t<std::is_same_v<T, Order>>> {
+struct ArgumentOf<T, std::enable_if_t<std::is_same_v<T, Order> || belongs_in_order<T>>> {
     static_assert(sizeof(T) == 0,
                   "clwrap: a launch takes its queue and events with its size; write Launch(n).on(queue).after(event)");
     static Argument make(const T& /*order*/) noexcept { return {}; }

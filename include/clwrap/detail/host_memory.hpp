@@ -119,6 +119,19 @@ using IfRangeOfOtherThan = std::enable_if_t<
 template <class T, class Range>
 using IfNoBlockOf = std::enable_if_t<!is_pitched<std::decay_t<Range>>, IfNoRangeOf<T, Range>>;
 
+/// Enables the overloads that refuse an `Other` for the far end of a copy on the device.
+template <class Other, class... Ends>
+using IfNoneOf = std::enable_if_t<!(std::is_convertible_v<const Other&, const Ends&> || ...), int>;
+
+/// Gives their one error.
+template <class Other, class Returned>
+Returned refuse_copy() {
+    static_assert(never<Other>,
+                  "clwrap: both ends of this copy must be device memory of one element type; use as<T>() "
+                  "for a Buffer's bytes, read() or write() for a host range, and image.copy_from(buffer)");
+    return {};
+}
+
 enum class Direction { to_device, to_host };
 
 /// The host's side of a rectangular transfer, without its type.
@@ -135,9 +148,11 @@ using HostBlockSource = FunctionRef<HostBlock(bool take)>;
 
 template <class T, class Range>
 HostBlock host_block(Range&& host, const BlockLayout& block, bool take) {
-    if constexpr (check_host_range<T, Range>())
+    if constexpr (check_host_range<T, Range>()) {
         return {take ? keep_alive<T>(std::forward<Range>(host)) : bytes_of(span<T>(host)), &block};
-    return {};
+    } else {
+        return {};
+    }
 }
 
 template <Direction direction, class Range>

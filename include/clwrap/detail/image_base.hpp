@@ -13,7 +13,7 @@ namespace detail {
 struct ImageGeometry;
 
 /// An Image without its pixel type. `pixel` is the size of one.
-class ImageBase : public Shared<ImageState> {
+class ImageBase : public Shared<ImageState>, public InfoQueries<ImageBase> {
 public:
     ImageBase() noexcept = default;
 
@@ -42,6 +42,10 @@ protected:
     Event copy_part(const ImageBase& target, const Block& from, const Block& to, const Order& order) const;
     Event copy_with(const BufferBase& buffer, bool to_image, const Order& order) const;
     Ref<MappingState> map_pixels(const Block& part, MapMode mode, const Order& order) const;
+
+private:
+    friend class InfoQueries<ImageBase>;
+    static constexpr cl_uint first_query = CL_MEM_TYPE, last_query = 0x111F;
 };
 
 }  // namespace detail

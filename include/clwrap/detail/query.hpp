@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-#include "clwrap/detail/config.hpp"
+#include "clwrap/detail/query_table.hpp"
+#include "clwrap/result.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
@@ -57,14 +59,12 @@ private:
     cl_device_id device_ = nullptr;
 };
 
-// These throw if the driver refuses.
-
-/// The size of the answer in bytes.
-std::size_t query_size(InfoSource source, cl_uint name);
+/// Reads the size of the answer in bytes.
+Failure query_size(InfoSource source, cl_uint name, std::size_t& size);
 /// Reads an answer of exactly `size` bytes.
-void query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size);
+Failure query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size);
 /// Reads text, without padding.
-std::string query_text(InfoSource source, cl_uint name);
+Failure query_text(InfoSource source, cl_uint name, std::string& text);
 
 template <class T>
 inline constexpr bool is_vector = false;
@@ -73,25 +73,54 @@ inline constexpr bool is_vector<std::vector<T>> = true;
 
 /// `T` is a string, a vector, `bool` for a `cl_bool`, or any type of the answer's size.
 template <class T>
-T query(InfoSource source, cl_uint name) {
+Failure try_query(InfoSource source, cl_uint name, T& answer) {
     if constexpr (std::is_same_v<T, bool>) {
-        return query<cl_bool>(source, name) != CL_FALSE;
+        cl_bool given = CL_FALSE;
+        Failure failed = query_fixed(source, name, &given, sizeof given);
+        answer = given != CL_FALSE;
+        return failed;
     } else if constexpr (std::is_same_v<T, std::string>) {
-        return query_text(source, name);
+        return query_text(source, name, answer);
     } else if constexpr (is_vector<T>) {
         constexpr std::size_t each =
             sizeof(typename T::value_type);  // NOLINT(bugprone-sizeof-expression): may be a handle
-        const std::size_t size = query_size(source, name);
-        T answer(size / each);
-        if (size != 0) query_fixed(source, name, answer.data(), answer.size() * each);
-        return answer;
+        std::size_t size = 0;
+        if (Failure failed = query_size(source, name, size)) return failed;
+        answer = T(size / each);
+        return size == 0 ? Failure() : query_fixed(source, name, answer.data(), answer.size() * each);
     } else {
         static_assert(std::is_trivially_copyable_v<T>, "info<T> needs a number, a struct, std::string or std::vector");
-        T answer{};
-        query_fixed(source, name, &answer, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle
-        return answer;
+        return query_fixed(source, name, &answer, sizeof(T));  // NOLINT(bugprone-sizeof-expression): may be a handle
     }
 }
+
+/// try_query(), but it throws if the driver refuses.
+template <class T>
+T query(InfoSource source, cl_uint name) {
+    T answer{};
+    throw_if(try_query(source, name, answer));
+    return answer;
+}
+
+/// Runs `ask`, which fills a `T` or returns a failure, and wraps the outcome.
+template <class T, class Ask>
+Result<T> attempt_answer(const Ask& ask) {
+    T answer{};
+    const Failure failed = catch_errors([&]() -> Failure { return ask(answer); });
+    return failed ? Internals::make<Result<T>>(failed) : Internals::make<Result<T>>(std::move(answer));
+}
+
+/// Gives the one error unless the table has a type for `what`, among an object's queries from `first` to `last`.
+template <cl_uint what, cl_uint first, cl_uint last>
+struct KnownAnswer {
+    using Listed = queries::AnswerType<(what >= first && what <= last ? queries::find(what).answer : queries::unknown)>;
+    static_assert(!std::is_void_v<Listed>,
+                  "clwrap: this query is for another object, or its type is not known; name the type, as in "
+                  "info<cl_uint>(query). A Kernel also has group_info(), and a Program log() and binaries()");
+    using Type = std::conditional_t<std::is_void_v<Listed>, int, Listed>;
+};
+template <cl_uint what, cl_uint first, cl_uint last>
+using AnswerTo = typename KnownAnswer<what, first, last>::Type;
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END

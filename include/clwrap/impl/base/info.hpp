@@ -6,6 +6,7 @@
 #include "clwrap/detail/query.hpp"
 #include "clwrap/impl/base/driver.hpp"
 #include "clwrap/impl/base/error.hpp"
+#include "clwrap/impl/base/failure.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -68,33 +69,36 @@ private:
     cl_int status_ = CL_SUCCESS;
 };
 
-inline void check_query(cl_int code, cl_uint name) {
-    if (code != CL_SUCCESS) throw_driver_error(code, {"querying information 0x", hexadecimal(name, 4)});
+/// For messages: "CL_DEVICE_NAME (0x102B)", or "information 0x4003" for a query that the table lacks.
+inline std::string query_description(cl_uint name) {
+    const char* const known = queries::find(name).name;
+    if (known == nullptr) return join({"information 0x", hexadecimal(name, 4)});
+    return join({"CL_", known, " (0x", hexadecimal(name, 4), ")"});
 }
 
-CLWRAP_API void query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
+inline Failure query_failure(cl_int code, cl_uint name) {
+    if (code == CL_SUCCESS) return {};
+    return make_driver_error(code, {"querying ", query_description(name)});
+}
+
+CLWRAP_API Failure query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
     std::size_t needed = size;
     cl_int code = source.get(name, size, value, &needed);
     if (code == CL_INVALID_VALUE && source.get(name, 0, nullptr, &needed) == CL_SUCCESS && needed != size)
         code = CL_SUCCESS;
-    check_query(code, name);
-    if (needed != size) {
-        throw_argument_error(CL_INVALID_VALUE, {"information 0x", hexadecimal(name, 4), " has ", needed,
-                                                " bytes, but the type asked for has ", size});
-    }
+    if (code != CL_SUCCESS || needed == size) return query_failure(code, name);
+    return make_argument_error(CL_INVALID_VALUE,
+                               {query_description(name), " has ", needed, " bytes, but the type asked for has ", size});
 }
 
-CLWRAP_API std::size_t query_size(InfoSource source, cl_uint name) {
-    std::size_t size = 0;
-    check_query(source.get(name, 0, nullptr, &size), name);
-    return size;
+CLWRAP_API Failure query_size(InfoSource source, cl_uint name, std::size_t& size) {
+    return query_failure(source.get(name, 0, nullptr, &size), name);
 }
 
-CLWRAP_API std::string query_text(InfoSource source, cl_uint name) {
+CLWRAP_API Failure query_text(InfoSource source, cl_uint name, std::string& text) {
     InfoReader reader(source);
-    std::string answer = reader.text(name);
-    check_query(reader.status(), name);
-    return answer;
+    text = reader.text(name);
+    return query_failure(reader.status(), name);
 }
 
 }  // namespace detail

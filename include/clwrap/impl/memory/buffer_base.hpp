@@ -2,34 +2,49 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <string_view>
 #include <utility>
 
+#include "clwrap/buffer.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
 #include "clwrap/impl/memory/mapping.hpp"
+#include "clwrap/impl/memory/memory_flags.hpp"
 
 CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
-CLWRAP_API Failure BufferBase::try_make(const Context& context, std::size_t count, std::size_t element, Access access,
-                                        Ref<MemoryView>& view) {
-    return allocate(Internals::state(context), {count, element, flags_for(access)}, view);
+CLWRAP_API MemoryFlags BufferBase::flags_of(Access access) noexcept { return MemoryFlags(flags_for(access)); }
+
+CLWRAP_API Failure BufferBase::try_make(const Context& context, std::size_t count, std::size_t element,
+                                        MemoryFlags flags, Ref<MemoryView>& view) {
+    keep_read_for_debugger();
+    if (Failure refused = check_memory_flags(flags, false)) return refused;
+    return allocate(Internals::state(context), {count, element, allocation_flags(flags)}, view);
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::make(const Context& context, std::size_t count, std::size_t element,
-                                            Access access) {
-    return allocate(Internals::state(context), {count, element, flags_for(access)});
+                                            MemoryFlags flags) {
+    Ref<MemoryView> view;
+    throw_if(try_make(context, count, element, flags, view));
+    return view;
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_copy(const Context& context, const void* host, std::size_t count,
-                                                 std::size_t element, Access access) {
-    return allocate_copy(Internals::state(context), host, count, element, flags_for(access));
+                                                 std::size_t element, MemoryFlags flags) {
+    keep_read_for_debugger();
+    throw_if(check_memory_flags(flags, true));
+    ContextState& owner = Internals::state(context);
+    if (host_may_write(flags)) return allocate_copy(owner, host, count, element, allocation_flags(flags));
+    // No command may write such a buffer from the host, but the driver can copy while it makes it.
+    await_host_memory(owner, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
+    return allocate(owner, {count, element, allocation_flags(flags) | CL_MEM_COPY_HOST_PTR, host});
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::size_t count, const void* value,
-                                                   std::size_t element, Access access) {
-    Ref<MemoryView> view = make(context, count, element, access);
+                                                   std::size_t element, MemoryFlags flags) {
+    Ref<MemoryView> view = make(context, count, element, flags);
     // Waited for, so that every queue sees the values.
     if (count != 0) as_event(fill(*view, 0, view->bytes, value, element, unblocked_placement(*view->context))).wait();
     return view;
@@ -37,10 +52,12 @@ CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_on_host(const Context& context, HostBytes host, std::size_t element,
                                                     Access access) {
+    keep_read_for_debugger();
     return borrow_buffer(Internals::state(context), std::move(host), element, access);
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::wrap(cl_mem native, bool adopt, std::size_t element) {
+    keep_read_for_debugger();
     return wrap_buffer(adopt ? adopted(native) : retained(native), element);
 }
 
@@ -148,6 +165,17 @@ CLWRAP_API Ref<MappingState> BufferBase::map_elements(std::size_t alignment, Map
                                          0, nullptr, step.event, &code);
     });
     return mapping;
+}
+
+CLWRAP_API const char* read_for_debugger(MemoryView* view, std::size_t first, std::size_t bytes, void* host) noexcept {
+    static char reason[1024];
+    const Failure failed = catch_errors([&] {
+        Internals::make<Buffer<std::byte>>(Ref<MemoryView>(view)).read({static_cast<std::byte*>(host), bytes}, first);
+        return Failure();
+    });
+    if (!failed) return nullptr;
+    std::snprintf(reason, sizeof reason, "%s", failed->error().what());
+    return reason;
 }
 
 }  // namespace detail
