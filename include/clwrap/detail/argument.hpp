@@ -215,9 +215,12 @@ struct ArgumentOf<long double> : ArgumentOf<double> {
 
 template <class T>
 struct ArgumentOf<T, std::enable_if_t<std::is_same_v<T, Order> || belongs_in_order<T>>> {
-    static_assert(sizeof(T) == 0,
-                  "clwrap: a launch takes its queue and events with its size; write Launch(n).on(queue).after(event)");
-    static Argument make(const T& /*order*/) noexcept { return {}; }
+    static Argument make(const T& /*order*/) noexcept {
+        static_assert(
+            never<T>,
+            "clwrap: a launch takes its queue and events with its size; write Launch(n).on(queue).after(event)");
+        return {};
+    }
 };
 
 template <>
