@@ -67,6 +67,7 @@ private:
     cl_command_queue_properties properties() const;
     template <class T>
     void amend_answer([[maybe_unused]] cl_uint what, [[maybe_unused]] T& answer) const {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
         if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
             if (what == CL_QUEUE_PROPERTIES) answer = static_cast<T>(properties());
         }

@@ -11,6 +11,7 @@ int main() {
     std::atomic<std::size_t> ready{0};
     std::vector<std::string> names(count);
     std::vector<std::thread> threads;
+    threads.reserve(count);
     for (std::string& name : names) {
         threads.emplace_back([&ready, &name] {
             ++ready;

@@ -184,7 +184,7 @@ struct ArgumentOf {
                     nullptr);
             std::memcpy(&argument.number, &value, sizeof(T));
             return argument;
-        } else if constexpr (is_pointer || is_container) {
+        } else if constexpr (is_pointer || is_container) {  // NOLINT(bugprone-branch-clone): it has had its one error
             return {};
         } else if constexpr (check_element<T>()) {
             return argument_at<ArgumentKind::value, T>(std::addressof(value));
