@@ -1,29 +1,53 @@
 #!/usr/bin/env bash
-# GCC leaves a header-only implementation unoptimised, unless CLWRAP_OPTIMIZE_ALL is defined. It optimises the user's
-# code that follows, and an implementation that is compiled once.
+# Which parts of clwrap GCC and Clang leave unoptimised, in each mode, and that the user's code stays as it was.
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 
-if [[ $("$CXX" -dM -E -xc++ /dev/null) == *__clang__* ]]; then
-    echo "SKIPPED [CLWRAP_OPTIMIZE_ALL] the pragma is for GCC"
-    exit 0
-fi
-
-# An optimiser removes each call of these two.
+# An optimiser removes each call of these.
 cat >probe.cpp <<'END'
+#ifdef USER_TURNS_OFF
+#ifdef __clang__
+#pragma clang optimize off
+#else
+#pragma GCC optimize("O0")
+#endif
+#endif
 #include <clwrap/detail/namespace.hpp>
-extern "C" void unoptimized_implementation(), unoptimized_user();
+extern "C" void unoptimized_cold(), unoptimized_impl(), unoptimized_marked(), unoptimized_user();
+CLWRAP_COLD_BEGIN
+void cold() { int never = 0; if (never) unoptimized_cold(); }
+CLWRAP_COLD_END
 CLWRAP_IMPL_BEGIN
-void implementation() { int never = 0; if (never) unoptimized_implementation(); }
+void implementation() { int never = 0; if (never) unoptimized_impl(); }
 CLWRAP_IMPL_END
+CLWRAP_DETAIL_IMPL void marked() { int never = 0; if (never) unoptimized_marked(); }
 void user() { int never = 0; if (never) unoptimized_user(); }
 END
-# calls_left FLAG...
-calls_left() { "$CXX" -std=c++17 "${strict[@]}" -O2 "$@" -S probe.cpp -o - | grep -o 'unoptimized_[a-z]*' | sort -u; }
-pragmas() { "$CXX" -std=c++17 "${strict[@]}" -O2 "$@" -E -xc++ - <<<'#include <clwrap/clwrap.hpp>' | grep -c '^#pragma GCC optimize'; }
 
-[[ $(calls_left) == unoptimized_implementation ]] || fail "by default these calls are left: $(calls_left)"
-(($(pragmas) > 0)) || fail "the implementation has no pragma"
-for macro in CLWRAP_OPTIMIZE_ALL CLWRAP_IMPLEMENTATION; do
-    [[ -z $(calls_left -D$macro) && $(pragmas -D$macro) == 0 ]] || fail "$macro leaves the pragma on"
+# leaves WHICH FLAG...: checks which of the calls are left.
+leaves() {
+    local left
+    "$compiler" -std=c++17 "${strict[@]}" -O2 "${@:2}" -S probe.cpp
+    left=$(sed -n 's/.*unoptimized_\([a-z]*\).*/\1/p' probe.s | sort -u | paste -sd ' ')
+    [[ $left == "$1" ]] || fail "$compiler ${*:2} does not optimise '$left', where '$1' is expected"
+}
+
+compilers=("$CXX")
+if command -v clang++ >/dev/null; then compilers+=(clang++); else echo "SKIPPED [Clang's optnone] it is not installed"; fi
+for compiler in "${compilers[@]}"; do
+    leaves "cold impl marked"
+    leaves "cold" -DCLWRAP_IMPLEMENTATION
+    leaves "" -DCLWRAP_OPTIMIZE_ALL
+    leaves "cold impl marked user" -DUSER_TURNS_OFF
 done
+
+# Compiled once, a file between CLWRAP_IMPL_BEGIN and CLWRAP_IMPL_END is optimised or not by its folder.
+cd "$root/include/clwrap/impl"
+unoptimized=$("$CXX" -std=c++17 "${strict[@]}" -O2 -DCLWRAP_IMPLEMENTATION -E -xc++ - <<<'#include <clwrap/clwrap.hpp>' |
+    awk -F '"' '/^# [0-9]+ "/ { file = $2 } /^#pragma (GCC optimize|clang attribute push)/ { print file }' | sed 's|.*/impl/||')
+while read -r file; do
+    ! grep -qxF "$file" <<<"$unoptimized" || fail "impl/$file is not optimised; include it earlier in implementation.hpp"
+done < <(grep -rl CLWRAP_IMPL_BEGIN runtime ordering memory kernel tuning/self_tuner.hpp)
+while read -r file; do
+    grep -qxF "$file" <<<"$unoptimized" || fail "impl/$file is optimised, or is not included at all"
+done < <(grep -rl CLWRAP_IMPL_BEGIN source program tools)

@@ -65,21 +65,48 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }                        \
     }
 
-// Most of the implementation runs once, or beside a driver call that takes far longer. In a header-only program it lies
-// between these two, which keep GCC from optimising it, and so more than halve the time to compile it. The files that a
-// repeated launch or each character of a source goes through use the plain pair above. CLWRAP_OPTIMIZE_ALL turns this
-// off. The pragma comes last, since GCC 16 drops what follows it in a macro.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__) && \
-    !defined(CLWRAP_COMPILED) && !defined(CLWRAP_OPTIMIZE_ALL)
-#define CLWRAP_IMPL_BEGIN  \
-    CLWRAP_NAMESPACE_BEGIN \
-    _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
-#define CLWRAP_IMPL_END  \
-    CLWRAP_NAMESPACE_END \
-    _Pragma("GCC pop_options")
+// Like the pair above, but GCC and Clang do not optimise what lies between, which more than halves the time to compile
+// it. Code that follows is optimised as it was before. CLWRAP_DETAIL_COLD does the same for one function.
+// CLWRAP_OPTIMIZE_ALL turns this off.
+#if !defined(__GNUC__) || defined(__NVCC__) || !defined(__OPTIMIZE__) || defined(CLWRAP_OPTIMIZE_ALL)
+#define CLWRAP_DETAIL_COLD
+#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_COLD_END CLWRAP_NAMESPACE_END
+// clang-format off
+#elif defined(__clang__)
+#define CLWRAP_DETAIL_COLD __attribute__((optnone))
+// `clang optimize on` would also end an `optimize off` of the user's, so each function gets the attribute instead.
+// It overrides CLWRAP_DETAIL_INLINE, and some regions have no function; Clang would warn of both.
+#define CLWRAP_COLD_BEGIN                                            \
+    CLWRAP_NAMESPACE_BEGIN                                           \
+    _Pragma("clang diagnostic push")                                 \
+    _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")     \
+    _Pragma("clang diagnostic ignored \"-Wpragma-clang-attribute\"") \
+    _Pragma("clang attribute push(__attribute__((optnone)), apply_to = function)")
+#define CLWRAP_COLD_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
 #else
-#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN
-#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END
+#define CLWRAP_DETAIL_COLD __attribute__((optimize("O0")))
+// The pragma comes last, since GCC 16 drops what follows it in a macro.
+#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#define CLWRAP_COLD_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
+#endif
+// clang-format on
+
+// Most of the implementation runs once, or beside a driver call that takes far longer. It lies between these two, or is
+// marked CLWRAP_DETAIL_IMPL, and a header-only program does not optimise it. The files that a repeated launch or each
+// character of a source goes through use the plain pair. Where clwrap is compiled once, impl/implementation.hpp chooses
+// one of the two pairs for each folder, by setting CLWRAP_DETAIL_PAIR to the start of its names.
+#ifdef CLWRAP_COMPILED
+#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
+#define CLWRAP_DETAIL_PASTE_PAIR(pair, end) pair##end
+#define CLWRAP_DETAIL_OF_PAIR(pair, end) CLWRAP_DETAIL_PASTE_PAIR(pair, end)
+#define CLWRAP_IMPL_BEGIN CLWRAP_DETAIL_OF_PAIR(CLWRAP_DETAIL_PAIR, _BEGIN)
+#define CLWRAP_IMPL_END CLWRAP_DETAIL_OF_PAIR(CLWRAP_DETAIL_PAIR, _END)
+#define CLWRAP_DETAIL_IMPL
+#else
+#define CLWRAP_IMPL_BEGIN CLWRAP_COLD_BEGIN
+#define CLWRAP_IMPL_END CLWRAP_COLD_END
+#define CLWRAP_DETAIL_IMPL CLWRAP_DETAIL_COLD
 #endif
 
 // Marks a few helpers that are used in hundreds of places, where copies of them would take long to compile.

@@ -20,7 +20,7 @@ __declspec(dllimport) int(__stdcall* __stdcall GetProcAddress(HINSTANCE__*, cons
 #include <dlfcn.h>
 #endif
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COLD_BEGIN
 namespace detail {
 
 using AnyFunction = void (*)();
@@ -93,4 +93,4 @@ inline void keep_library_loaded(AnyFunction code) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COLD_END

@@ -11,12 +11,12 @@
 #include "clwrap/detail/config.hpp"
 #include "clwrap/impl/base/assertion.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// Destroys `count` elements, the last first. Unless `to` is null, it first moves them to that raw memory.
 template <class T>
-void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
     static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
     while (count-- != 0) {
         T* const source = static_cast<T*>(from) + count;
@@ -53,6 +53,7 @@ protected:
         if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
     }
     void free_elements(Relocate relocate) noexcept {
+        if (first_ == nullptr) return;
         if (relocate != nullptr) relocate(nullptr, first_, size_);
         ::operator delete(first_);
     }
@@ -94,9 +95,9 @@ template <class T>
 class List : public ListMemory {
 public:
     CLWRAP_DETAIL_INLINE List() noexcept = default;
-    explicit List(std::size_t count) : List() { resize(count); }
-    List(std::size_t count, const T& value) : List() { resize(count, value); }
-    List(const T* first, const T* last) : List() {
+    CLWRAP_DETAIL_IMPL explicit List(std::size_t count) : List() { resize(count); }
+    CLWRAP_DETAIL_IMPL List(std::size_t count, const T& value) : List() { resize(count, value); }
+    CLWRAP_DETAIL_IMPL List(const T* first, const T* last) : List() {
         for (; first != last; ++first) push_back(*first);
     }
     CLWRAP_DETAIL_INLINE List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
@@ -123,13 +124,13 @@ public:
 
     /// The first element that `wanted` accepts; null if there is none.
     template <class Predicate>
-    const T* find_if(const Predicate& wanted) const {
+    CLWRAP_DETAIL_IMPL const T* find_if(const Predicate& wanted) const {
         for (const T& element : *this) {
             if (wanted(element)) return &element;
         }
         return nullptr;
     }
-    bool contains(const T& value) const {
+    CLWRAP_DETAIL_IMPL bool contains(const T& value) const {
         for (const T& element : *this) {
             if (element == value) return true;
         }
@@ -142,17 +143,17 @@ public:
     }
     CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
     /// The elements must be those of another list.
-    void append(const T* first, const T* last) {
+    CLWRAP_DETAIL_IMPL void append(const T* first, const T* last) {
         CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
         for (; first != last; ++first) push_back(*first);
     }
-    void insert(const T* position, T value) {
+    CLWRAP_DETAIL_IMPL void insert(const T* position, T value) {
         const auto index = static_cast<std::size_t>(position - begin());
         CLWRAP_ASSERT(index <= size_);
         push_back(static_cast<T&&>(value));
         for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
     }
-    void assign(std::size_t count, T value) {
+    CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
         clear();
         resize(count, value);
     }
@@ -162,14 +163,14 @@ public:
         keep_elements(size_ - 1, sizeof(T), relocation<T>);
     }
     CLWRAP_DETAIL_INLINE void clear() noexcept { keep_elements(0, sizeof(T), relocation<T>); }
-    void erase(const T* position) noexcept {
+    CLWRAP_DETAIL_IMPL void erase(const T* position) noexcept {
         for (T* to = at(static_cast<std::size_t>(position - begin())); to + 1 != end(); ++to)
             *to = static_cast<T&&>(to[1]);
         pop_back();
     }
     /// Removes the elements that `unwanted` accepts, and keeps the order of the others.
     template <class Predicate>
-    void erase_if(const Predicate& unwanted) {
+    CLWRAP_DETAIL_IMPL void erase_if(const Predicate& unwanted) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < size_; ++i) {
             if (unwanted(*at(i))) continue;
@@ -179,15 +180,15 @@ public:
         keep_elements(kept, sizeof(T), relocation<T>);
     }
 
-    void resize(std::size_t count, T value) {
+    CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
         if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) push_back(value);
     }
-    void resize(std::size_t count) {
+    CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
         if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) emplace_back();
     }
-    void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
+    CLWRAP_DETAIL_IMPL void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
     CLWRAP_DETAIL_INLINE void swap(List& other) noexcept { swap_memory(other); }
 
 private:
@@ -200,4 +201,4 @@ private:
 // NOLINTEND(bugprone-sizeof-expression)
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_NAMESPACE_END

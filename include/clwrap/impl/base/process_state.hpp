@@ -143,15 +143,17 @@ inline void agree_with_all_libraries(ProcessState*& state) noexcept { agree_with
 
 #endif
 
+CLWRAP_DETAIL_NOINLINE inline ProcessState* find_process_state() noexcept {
+    auto* const proposed = new ProcessState;  // NOLINT(bugprone-unhandled-exception-at-new): nothing could go on
+    ProcessState* agreed = proposed;
+    agree_with_all_libraries(agreed);
+    if (agreed != proposed) delete proposed;
+    return agreed;
+}
+
 /// Never freed, since static objects use it until the process ends.
-inline ProcessState& process_state() noexcept {
-    static ProcessState* const state = [] {
-        auto* const proposed = new ProcessState;  // NOLINT(bugprone-unhandled-exception-at-new): nothing could go on
-        ProcessState* agreed = proposed;
-        agree_with_all_libraries(agreed);
-        if (agreed != proposed) delete proposed;
-        return agreed;
-    }();
+CLWRAP_DETAIL_INLINE inline ProcessState& process_state() noexcept {
+    static ProcessState* const state = find_process_state();
     return *state;
 }
 
