@@ -3,6 +3,7 @@
 
 #include "support/busy.hpp"
 #include "support/random_program.hpp"
+#include "support/watchdog.hpp"
 
 namespace {
 
@@ -41,6 +42,22 @@ TEST_CASE("random programs on one to four queues, with no events, give what one 
         CAPTURE(seed, context.devices().size());
         RandomProgram random(program.kernel("scale"), program.kernel("blend"), queues_for(context, 1 + seed % 4), seed);
         REQUIRE(random.run(under_checker() ? 40 : 600));
+    }
+}
+
+TEST_CASE("random programs with user events give what one queue gives, and other work does not wait for those") {
+    SKIP_UNLESS(!running_on("Oclgrind"), "its one thread cannot run a queue while another is held up");
+    SKIP_UNLESS(!under_checker(), "the checker waits for commands itself");
+    const Context context = GENERATE(false, true) ? context_of_two_devices() : Context();
+    const Program program(context, ordered_code);
+    Watchdog watchdog("the start");
+    for (unsigned seed = 0; seed < 16; ++seed) {
+        const std::string place =
+            "seed " + std::to_string(seed) + ", devices: " + std::to_string(context.devices().size());
+        INFO(place);
+        watchdog.now_at(place);
+        RandomProgram random(program.kernel("scale"), program.kernel("blend"), queues_for(context, 1 + seed % 4), seed);
+        REQUIRE(random.with_user_events().run(600));
     }
 }
 
@@ -134,20 +151,26 @@ TEST_CASE("launches on shared virtual memory are ordered between queues") {
     CHECK(shared[0] == 84);
 }
 
-TEST_CASE("nothing waits unasked for a command that a user event holds up") {
+TEST_CASE("later commands on the same bytes wait for one that a user event holds up, and those on other bytes do not") {
+    SKIP_UNLESS(!running_on("Oclgrind"), "its one thread cannot run a queue while another is held up");
     SKIP_UNLESS(!under_checker(), "the checker tells of each launch that it cannot rehearse");
     const Context context;
+    const Watchdog watchdog("a read of bytes that no blocked command touches");
     const Kernel slow = slow_kernel(context);
-    const Buffer<int> data(context, {0, 0});
+    const Buffer<int> data(context, {0, 0}), unrelated(context, {0, 0});
     Queue other = GENERATE(false, true) ? context.make_queue() : Queue();
     const UserEvent gate = context.make_user_event();
-    slow(1, data);
-    data.fill(7, after(gate));
+    slow(1, unrelated);
+    data.slice(0, 1).fill(7, after(gate));
     if (!other) other = context.make_queue();
-    // Oclgrind runs nothing of a queue that a user event holds up until it is waited for, which this read does.
-    CHECK(data.to_vector(on(other))[0] == 42);
+    CHECK(unrelated.get(0, on(other)) == 42);
+    CHECK(data.get(1, on(other)) == 0);
+    std::vector<int> host(2);
+    const Transfer read = data.read_async(host, on(other));
+    CHECK_FALSE(Event(read).wait_for(std::chrono::milliseconds(20)));
     gate.complete();
-    CHECK(data.to_vector(on(other))[0] == 7);
+    read.wait();
+    CHECK(host == std::vector<int>{7, 0});
 }
 
 TEST_CASE("the log names each added wait, and the timeline draws it") {
@@ -167,24 +190,6 @@ TEST_CASE("the log names each added wait, and the timeline draws it") {
         log.str(),
         "slow on queue 1 waits for the write on queue 'up\"load', because it writes 'halo' after a write there");
     CHECK_NAMES(read_file(folder / "trace.json"), R"("ph":"s")", R"("ph":"f")", R"(queue 'up\"load' on)");
-}
-
-TEST_CASE("the log names a conflict that gets no wait, since a user event holds the earlier command up") {
-    SKIP_UNLESS(!running_on("Oclgrind"), "its one thread cannot run a queue while another is held up");
-    LoggedContext logged;
-    const Queue other = logged.context.make_queue();
-    const Buffer<int> data(logged.context, {2});
-    const UserEvent gate = logged.context.make_user_event();
-    const Event filled = data.fill(7, after(gate));
-    CHECK(data.to_vector(on(other)) == std::vector<int>{2});
-    const char* const words = "does not wait for the fill on queue 1, which an open user event holds up";
-    CHECK(logged.count(words) == 1);
-    std::vector<int> host(1);
-    const Transfer read = data.read_async(host, on(other).after(filled));
-    gate.complete();
-    read.wait();
-    CHECK(host[0] == 7);
-    CHECK(logged.count(words) == 1);
 }
 
 TEST_CASE("blocks whose rows interleave conflict only where they share a column") {
