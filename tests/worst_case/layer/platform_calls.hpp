@@ -24,13 +24,13 @@ inline void get_platform_ids(cl_uint room, cl_platform_id* platforms, cl_uint* c
     if (count != nullptr) *count = 1;
 }
 
+/// The version stays PoCL's, since tests go by that for what its compiler lacks.
 inline void get_platform_info(cl_platform_id, cl_platform_info name, std::size_t room, void* value,
                               std::size_t* needed) {
     const Answer answer{room, value, needed};
     switch (name) {
         case CL_PLATFORM_NAME: return answer.text(settings().platform);
         case CL_PLATFORM_VENDOR: return answer.text(settings().vendor);
-        case CL_PLATFORM_VERSION: return answer.text("OpenCL 3.0 worst case");
         case CL_PLATFORM_EXTENSIONS: return answer.text("cl_khr_icd");
         case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text("WORST");
         default: check(pocl().clGetPlatformInfo(pocl().platform, name, room, value, needed));
