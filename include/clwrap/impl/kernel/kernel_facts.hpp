@@ -33,6 +33,9 @@ struct KernelFacts {
     // Bit d stands for dimension d, as in `get_global_id(d)`, `get_group_id(d)` or `get_local_id(d)`.
     unsigned dimensions_maybe_asked = 7;   // All three where an operand is no plain number, or for a linear id.
     unsigned dimensions_surely_asked = 0;  // In the kernel's own body, outside every #if, without `get_work_dim`.
+    /// Those in which neighbouring work-items seem to touch neighbouring memory. This one is only a guess.
+    unsigned dimensions_along_memory = 1;
+    bool may_loop = true;
 
     List<ImageCall> image_calls;  // Empty unless all of them are known.
 

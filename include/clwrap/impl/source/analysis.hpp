@@ -7,6 +7,7 @@
 #include "clwrap/impl/source/name_graph.hpp"
 #include "clwrap/impl/source/private_arrays.hpp"
 #include "clwrap/impl/source/program_facts.hpp"
+#include "clwrap/impl/source/subscripts.hpp"
 #include "clwrap/impl/source/telling_names.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -128,6 +129,10 @@ private:
             facts.dimensions_maybe_asked |= graph_.nodes[node].dimensions_maybe_asked;
         if (own != npos && !reaches(reach, "get_work_dim"))
             facts.dimensions_surely_asked = graph_.nodes[own].dimensions_surely_asked;
+        if (own != npos && facts.dimensions_maybe_asked > 1 && facts.notices_groups.empty())
+            facts.dimensions_along_memory =
+                Subscripts(list_, declarations_[own - list_.macros.size()].tokens).dimensions_along_memory();
+        facts.may_loop = reaches(reach, "for") || reaches(reach, "while");
     }
 
     void add_image_calls(KernelFacts& facts, const Reach& reach, std::size_t own) const {
