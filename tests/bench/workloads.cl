@@ -71,3 +71,49 @@ KERNEL(stencil_3d) {
     const bool inside = X > 0 && Y > 0 && Z > 0 && X < width - 1 && Y < height - 1 && Z < width - 1;
     b[i] = inside ? a[i - 1] + a[i + 1] + a[i - width] + a[i + width] + a[i - plane] + a[i + plane] : 0;
 }
+
+// The product of a matrix and its transpose: no shape keeps both factors together.
+KERNEL(gram) {
+    float sum = 0;
+    for (int k = 0; k < width; ++k) sum += a[Y * width + k] * a[X * width + k];
+    b[Y * width + X] = sum;
+}
+
+int cell(int width, int row, int column) { return row * width + column; }
+
+// Another function works out its subscripts, so only timing shows which way its rows run.
+KERNEL(product_through_calls) {
+    float sum = 0;
+    for (int k = 0; k < width; ++k) sum += a[cell(width, X, k)] * a[cell(width, k, Y)];
+    b[cell(width, X, Y)] = sum;
+}
+
+KERNEL(sweep_rows) {
+    for (int k = 1; k < width; ++k) b[X * width + k] = a[X * width + k] - 0.5f * b[X * width + k - 1];
+}
+
+KERNEL(sum_columns) {
+    float sum = 0;
+    for (int k = 0; k < width; ++k) sum += a[k * width + X];
+    b[X] = sum;
+}
+
+// From here on `height` is the number of the launch.
+
+// Its work changes from launch to launch, as that of a graph search does with its frontier.
+KERNEL(uneven_work) {
+    float sum = 0;
+    for (int k = height * 37 % 64; k > 0; --k) sum += a[(X + k * 4099) % width];
+    b[X] = sum;
+}
+
+// A step of Gaussian elimination, whose range shrinks by one with each launch.
+KERNEL(eliminate) {
+    const int column = X + height + 1, row = Y + height + 1;
+    if (column < width && row < width) b[row * width + column] -= a[row * width + height] * a[height * width + column];
+}
+
+KERNEL(eliminate_rows_first) {
+    const int row = X + height + 1, column = Y + height + 1;
+    if (column < width && row < width) b[row * width + column] -= a[row * width + height] * a[height * width + column];
+}
