@@ -64,7 +64,7 @@ TEST_CASE("results stay right while self-tuning changes the shape", "[unchecked]
     std::set<std::string> shapes;
     cl_uint launches = 0;
     for (int since_change = 0; since_change < 10 && launches < 20'000;) {
-        count(grid.launch(), cells, grid.width, grid.height, ++launches <= 12 ? long_rounds : 0);
+        count(grid.launch(), cells, grid.width, grid.height, ++launches <= 14 ? long_rounds : 0);
         context.finish();
         for (const ProfileRow& row : context.profile().rows) {
             if (row.activity == Activity::kernel) shapes.insert(row.local_size);
@@ -89,7 +89,7 @@ TEST_CASE("threads may share a kernel while it tunes itself", "[unchecked]") {
             const Queue queue = context.make_queue();
             const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
             for (cl_uint i = 1; i <= launches; ++i) {
-                count(grid.launch().on(queue), cells, grid.width, grid.height, i <= 11 ? long_rounds : 0);
+                count(grid.launch().on(queue), cells, grid.width, grid.height, i <= 14 ? long_rounds : 0);
                 if (i % 10 == 0) queue.finish();
             }
             result = cells.to_vector();
@@ -112,19 +112,39 @@ TEST_CASE("another thread may use the queue on which kernels are being timed", "
             right += passed.to_vector() == values ? 1 : 0;
         }
     });
-    constexpr cl_uint launches = 12;  // The eleventh is timed.
+    constexpr cl_uint launches = 14;
     const CountedGrid grid{37, 41, 1};
     const Buffer<cl_uint> cells(context, std::vector<cl_uint>(grid.cells()));
     const Program program(context, counting_code);
-    constexpr cl_uint kernels = 200;
+    constexpr cl_uint kernels = 50;
     std::vector<Kernel> held(kernels);  // So that each is new, and has yet to be timed.
+    const auto launch = [&](const Kernel& count) { count(grid.launch(), cells, grid.width, grid.height, 0); };
     for (Kernel& count : held) {
-        count = program.kernel("count");
-
-        for (cl_uint j = 0; j < launches; ++j) count(grid.launch(), cells, grid.width, grid.height, 0);
+        launch(count = program.kernel("count"));
+        // The eleventh to fourteenth launches are timed once enough time has passed to pay for that.
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        for (cl_uint i = 1; i < launches; ++i) launch(count);
     }
     done = true;
     other.join();
     CHECK(right == transfers);
     CHECK(cells.to_vector() == grid.after(kernels * launches));
+}
+
+TEST_CASE("a kernel with many registers runs on rows that only a large group divides", "[unchecked]") {
+    SKIP_UNLESS(running_on("NVIDIA"), "no other driver is given larger groups than it reports")
+    // It has no loop, and holds 150 values at once.
+    std::string code = "kernel void mix(volatile global uint* cells, uint width, uint zero) {"
+                       " uint i = get_global_id(1) * width + get_global_id(0), sum = i + 1;";
+    for (int k = 0; k < 150; ++k) code += "uint v" + std::to_string(k) + " = cells[i];";
+    for (int k = 149; k >= 0; --k) code += "sum += (v" + std::to_string(k) + " ^ cells[i]) * (sum ^ zero);";
+    const Context context(ContextOptions().collect_profile());
+    const Kernel mix = kernel_from(code + "cells[i] += sum; }", {}, context);
+    const CountedGrid grid{509, 509, 1};
+    const Buffer<cl_uint> cells(context, grid.cells(), 0);
+    for (int i = 0; i < 3; ++i) mix(grid.launch(), cells, grid.width, 0);
+    CHECK(cells.to_vector() == grid.after(3));
+    const Profile profile = context.profile();
+    CHECK(std::any_of(profile.rows.begin(), profile.rows.end(),
+                      [](const ProfileRow& row) { return row.local_size == "automatic"; }));
 }

@@ -1,5 +1,10 @@
 // Self-tuning launches on a device whose times come from a model, so that no test depends on a clock.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <cmath>
+#include <ctime>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -13,6 +18,7 @@ namespace {
 using test_driver::LaunchedRange;
 using Lengths = std::array<std::size_t, 3>;
 constexpr Lengths drivers_choice{0, 0, 0};
+constexpr Lengths usual_guess{64, 4, 1};  // On NVIDIA's driver, for a large range in two dimensions.
 
 /// How many times as long as the driver's own choice a local size takes; 0 if the driver refuses it.
 using CostModel = std::function<double(const Lengths&)>;
@@ -27,6 +33,9 @@ double narrow_is_fast(const Lengths& local) {
 
 std::size_t items_in(const Lengths& size) { return size[0] * size[1] * size[2]; }
 
+struct OnModelledDevice;
+std::atomic<OnModelledDevice*> modelled_device{nullptr};
+
 /// A GPU that runs nothing until the host waits, and records its launches.
 struct OnModelledDevice : OnTestDriver {
     CostModel cost = equal_costs;
@@ -39,13 +48,27 @@ struct OnModelledDevice : OnTestDriver {
         driver.kernel_group_limit = 256;
         driver.works_only_when_awaited = true;
         driver.launch_time = [this](const LaunchedRange& range) -> std::uint64_t {
+            host_time();
             const double factor = range.local == drivers_choice ? 1 : cost(range.local);
             if (factor != 0 && records) launched.push_back(range);
             return static_cast<std::uint64_t>(
                 std::ceil(factor * nanoseconds_per_item * static_cast<double>(items_in(range.size))));
         };
+        modelled_device = this;
     }
-    ~OnModelledDevice() { driver.launch_time = nullptr; }
+    ~OnModelledDevice() {
+        modelled_device = nullptr;
+        driver.launch_time = nullptr;
+    }
+
+    /// What the host's clock shows: the device's time at the last wait.
+    std::uint64_t host_time() {
+        if (waits_seen != driver.host_waits) time_at_last_wait = driver.clock;
+        waits_seen = driver.host_waits;
+        return time_at_last_wait;
+    }
+    long waits_seen = 0;
+    std::uint64_t time_at_last_wait = 0;
 
     std::set<Lengths> local_sizes() const {
         std::set<Lengths> all;
@@ -110,6 +133,16 @@ const char* const asks_for_its_size =
 
 }  // namespace
 
+// Takes the place of the C library's, which std::chrono calls.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's names are reserved
+extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
+    OnModelledDevice* const device = modelled_device;
+    if (device == nullptr || clock != CLOCK_MONOTONIC) return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+    const auto nanoseconds = static_cast<std::int64_t>(device->host_time());
+    *time = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+    return 0;
+}
+
 TEST_CASE_METHOD(OnModelledDevice, "whatever shape is being tried, a launch covers each of its ids once") {
     const auto vendor = GENERATE(test_driver::nvidia, test_driver::pocl);
     const Lengths size =
@@ -138,15 +171,143 @@ TEST_CASE_METHOD(OnModelledDevice, "whatever shape is being tried, a launch cove
 
 TEST_CASE_METHOD(OnModelledDevice, "nothing waits for a timing, and a host that runs ahead seldom asks for one") {
     cost = narrow_is_fast;
+    const bool has_waited = GENERATE(false, true);
     const Loop loop;
-    const long queries = driver.queries;
+    if (has_waited) loop.run(megapixel(), 10);
+    const Control before = driver;
     for (int i = 0; i < 1000; ++i) loop.kernel(megapixel(), loop.data, 1);
-    CHECK(driver.host_waits == 0);
-    CHECK(driver.launches == 1000);
-    CHECK(driver.events_made == 1);
-    CHECK(driver.queries - queries < 20);
+    CHECK(driver.host_waits == before.host_waits);
+    CHECK(driver.launches - before.launches == 1000);
+    CHECK(driver.events_made == (has_waited ? 4 : 0));
+    CHECK(driver.queries - before.queries < 20);
     loop.run(megapixel(), 1000);
     CHECK(last_local_size() == Lengths{1, 256, 1});
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "a first launch takes the shape that its subscripts suggest") {
+    const Lengths tall{4, 64, 1}, narrow{8, 32, 1};
+    const auto [body, expected] = GENERATE_COPY(table<std::string, Lengths>({
+        {"a[y * n + x] = 0;", usual_guess},
+        {"a[x * n + y] = 0;", tall},
+        {"a[x * n + y] = a[y * n + x];", narrow},
+        {"int i = n * (x + 1), j = i + y; a[j] += a[j + 1];", tall},
+        {"global int* row = a + (size_t)x * 1024; row[y] = 0;", tall},
+        {"a[X * N + y] = 0;", tall},
+        {"int t[4][4]; t[x][y] = 0;", tall},
+        {"for (int k = 0; k < n; ++k) s += a[x * n + k] * a[k * n + y]; a[x * n + y] = s;", tall},
+        {"for (int k = 0; k < n; ++k) { s += a[y * n + k] * a[x * n + k]; } a[y * n + x] = s;", narrow},
+        // What lies in a loop counts for more.
+        {"for (int k = 0; k < n; ++k) s += a[y * n + k] * a[k * n + x]; a[x * n + y] = s;", usual_guess},
+        {"a[y * n + x] = a[y * n + x + 1] + a[y * n + x - 1] + a[x * n];", usual_guess},
+        // Channels, steps and strides that are not rows.
+        {"a[(y * n + x) * s] = 0;", usual_guess},
+        {"a[x * s + y * n] = 0;", usual_guess},
+        {"a[3 * x] = a[x * TWO];", usual_guess},
+        {"a[y * n + x] = x * n > 5;", usual_guess},
+        // What it cannot follow.
+        {"a[AT(x, y)] = 0;", usual_guess},
+        {"a[ENDLESS] = 0;", usual_guess},
+        {"a[" + std::string(5000, '(') + "x * n + y" + std::string(5000, ')') + "] = 0;", usual_guess},
+        {"a[x = [ for", usual_guess},
+    }));
+    CAPTURE(body);
+    const std::string code = "#define X get_global_id(0)\n#define N 1024\n#define TWO 2\n#define AT(i, j) (i * n + j)\n"
+                             "#define ENDLESS ENDLESS ENDLESS ENDLESS\nkernel void scale(global int* a, int n) {"
+                             " int x = get_global_id(0), y = get_global_id(1), s = 0; " +
+                             body + "}";
+    Loop(Context(), code).run(megapixel(), 1);
+    CHECK(last_local_size() == expected);
+    test_driver::pose_as(test_driver::amd);
+    Loop(Context(), code).run(megapixel(), 1);
+    CHECK(last_local_size() == drivers_choice);
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "a first launch in three dimensions is long where its memory runs") {
+    const Loop loop(Context(), "kernel void scale(global int* a, int n) {"
+                               " a[(get_global_id(0) * n + get_global_id(1)) * n + get_global_id(2)] = 0; }");
+    loop.run(Launch(128, 128, 128), 1);
+    CHECK(last_local_size() == Lengths{4, 1, 64});
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "a first launch has groups that divide its range, and enough to fill the device") {
+    const Loop loop(Context(), "kernel void scale(global int* a, int n) { while (n--) ++*a; }");
+    const auto first_local_size = [&](const Launch& launch) {
+        launched.clear();
+        loop.run(launch, 1);
+        CHECK(launched.size() == 1);
+        return last_local_size();
+    };
+    // The device has one compute unit.
+    CHECK(first_local_size(128) == Lengths{32, 1, 1});
+    CHECK(first_local_size(500) == Lengths{125, 1, 1});
+    CHECK(first_local_size(1 << 20) == drivers_choice);
+    CHECK(first_local_size(Launch(1000, 1000)) == Lengths{50, 5, 1});
+    CHECK(first_local_size(Launch(1794, 1794)) == Lengths{78, 3, 1});
+    CHECK(first_local_size(Launch(4, 4096)) == Lengths{4, 64, 1});
+    CHECK(first_local_size(Launch(4096, 2)) == Lengths{128, 2, 1});
+    CHECK(first_local_size(Launch(211, 211)) == drivers_choice);
+
+    // Without a loop a kernel gains nothing from small groups or from tiles.
+    Loop().run(2048, 1);
+    CHECK(last_local_size() == drivers_choice);
+    Loop().run(Launch(1000, 1000), 1);
+    CHECK(last_local_size() == Lengths{250, 1, 1});
+    Loop().run(Launch(1695, 1695), 1);
+    CHECK(last_local_size() == Lengths{113, 1, 1});
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "a wrong guess is soon given up") {
+    cost = [](const Lengths&) { return 2.0; };
+    Loop().run(megapixel(), 60);
+    CHECK(launched.front().local == usual_guess);
+    CHECK(last_local_size() == drivers_choice);
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "a long kernel gains from its twenty-first launch on") {
+    cost = narrow_is_fast;
+    Loop().run(megapixel(), 41);
+    CHECK(launched.at(20).local == Lengths{16, 16, 1});
+    CHECK(launched.at(30).local == Lengths{4, 64, 1});
+    CHECK(launched.at(40).local == Lengths{1, 256, 1});
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "work that varies between launches is not taken for a gain") {
+    const std::function<double(int)> works[] = {[](int i) { return i % 2 == 0 ? 1.0 : 3.0; },
+                                                [](int i) { return i % 2 == 0 ? 3.0 : 1.0; },
+                                                [](int i) { return 1e3 * std::pow(0.95, i); }};
+    for (const auto& work : works) {
+        cost = [](const Lengths& local) { return local == usual_guess ? 1.0 : 1.02; };
+        launched.clear();
+        const Loop loop;
+        for (int i = 0; i < 200; ++i) {
+            nanoseconds_per_item = work(i);
+            loop.run(megapixel(), 1);
+        }
+        const auto is_other = [](const LaunchedRange& range) {
+            return range.local != usual_guess && range.local != drivers_choice;
+        };
+        const auto in_a_row = [&](const LaunchedRange& a, const LaunchedRange& b) {
+            return is_other(a) && is_other(b);
+        };
+        CHECK(std::any_of(launched.begin(), launched.end(), is_other));
+        CHECK(std::adjacent_find(launched.begin(), launched.end(), in_a_row) == launched.end());
+    }
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "what is learnt serves a range that shrinks with each launch, and sizes near it") {
+    cost = narrow_is_fast;
+    const Loop loop;
+    for (std::size_t side = 2000; side > 1500; --side) {
+        launched.clear();
+        loop.run(Launch(side, side), 1);
+        REQUIRE(cover_once(launched, {{}, {side, side, 1}}));
+    }
+    CHECK(launched.front().local[0] <= 2);
+    loop.run(Launch(1500, 1500), 50);
+    loop.run(Launch(1280, 1280), 1);
+    CHECK(last_local_size()[0] <= 2);
+    loop.run(Launch(512, 512), 1);
+    CHECK(last_local_size() == usual_guess);
 }
 
 TEST_CASE_METHOD(OnModelledDevice, "launches find the fastest shape") {
@@ -179,7 +340,7 @@ TEST_CASE_METHOD(OnModelledDevice, "where the driver's choice is best, trying ot
          [](const Lengths& local) { return std::max(16.0 / static_cast<double>(local[0]), 1.0); }},
         {"a harmless first one has neighbours that are 6 times as slow",
          [](const Lengths& local) { return local[0] == 16 || local[0] == 128 ? 1.0 : 6.0; }}};
-    const auto vendor = GENERATE(test_driver::nvidia, test_driver::pocl);
+    const auto vendor = GENERATE(test_driver::amd, test_driver::pocl);
     const double nanoseconds = GENERATE(5e3, 14e3, 1e5, 1e7, 1e9);
     test_driver::pose_as(vendor);
     nanoseconds_per_item = nanoseconds / (1 << 20);
@@ -206,11 +367,11 @@ TEST_CASE_METHOD(OnModelledDevice, "where the driver's choice is best, trying ot
 
 TEST_CASE_METHOD(OnModelledDevice, "a shape that wins once by luck is given up again") {
     int uses = 0;
-    cost = [&](const Lengths&) { return ++uses == 1 ? 0.1 : 2.0; };
+    cost = [&](const Lengths& local) { return local == usual_guess ? 1 : ++uses == 1 ? 0.1 : 2.0; };
     Loop().run(megapixel(), 1000);
     CHECK(uses > 1);
     CHECK(uses < 100);
-    CHECK(last_local_size() == drivers_choice);
+    CHECK(last_local_size() == usual_guess);
 }
 
 TEST_CASE_METHOD(OnModelledDevice, "a settled launch makes no event, asks nothing and allocates nothing") {
@@ -234,24 +395,37 @@ TEST_CASE_METHOD(OnModelledDevice, "a settled launch makes no event, asks nothin
     CHECK(driver.calls - before.calls == 100 * parts);
 }
 
-TEST_CASE_METHOD(OnModelledDevice, "a short kernel pays for one event, and a small range for none") {
+TEST_CASE_METHOD(OnModelledDevice, "neither a short kernel nor a small range is timed") {
     cost = narrow_is_fast;
     nanoseconds_per_item = 0.005;
     Loop().run(megapixel(), 1000);
-    CHECK(driver.events_made == 1);
     nanoseconds_per_item = 1e6;
     Loop().run(Launch(31, 32), 1000);
-    CHECK(driver.events_made == 1);
-    CHECK(local_sizes() == std::set{drivers_choice});
+    CHECK(driver.events_made == 0);
+    CHECK(local_sizes() == std::set{drivers_choice, usual_guess});
 }
 
-TEST_CASE_METHOD(OnModelledDevice, "sizes that keep changing hold few events, and do not push out what was learnt") {
+TEST_CASE_METHOD(OnModelledDevice, "a short kernel beside a long one pays for one trial") {
+    cost = narrow_is_fast;
+    const Loop loop;
+    const Loop other(loop.context);
+    for (int i = 0; i < 1000; ++i) {
+        nanoseconds_per_item = 1;
+        other.run(megapixel().local(16, 16), 1);
+        nanoseconds_per_item = 0.005;
+        loop.run(megapixel(), 1);
+    }
+    CHECK(driver.events_made == 4);
+    CHECK(last_local_size() == usual_guess);
+}
+
+TEST_CASE_METHOD(OnModelledDevice, "many sizes hold few events, and do not push out what was learnt") {
     cost = narrow_is_fast;
     const Loop loop;
     loop.run(megapixel(), 500);
     const long alive = driver.live_objects, events = driver.events_made;
     // Each size is left with a timing that nobody has picked up.
-    for (std::size_t height = 1; height <= 300; ++height) loop.run(Launch(2048, height), 11);
+    for (std::size_t height = 1; height <= 300; ++height) loop.run(Launch(1 << 20, height), 11);
     CHECK(driver.events_made - events == 300);
     CHECK(driver.live_objects - alive <= 32);
     loop.run(megapixel(), 1);
@@ -302,7 +476,7 @@ TEST_CASE_METHOD(OnModelledDevice, "threads with their own queues learn together
     CHECK(last_local_size() == Lengths{1, 256, 1});
 }
 
-TEST_CASE_METHOD(OnModelledDevice, "a trial whose first launches have not ended on another queue is made again") {
+TEST_CASE_METHOD(OnModelledDevice, "a trial is not judged while one of its launches waits on another queue") {
     cost = narrow_is_fast;
     const Loop loop;
     const Queue idle = loop.context.make_queue(QueueOptions().manual_order());
@@ -325,7 +499,7 @@ TEST_CASE_METHOD(OnModelledDevice, "with the cache on, a later run starts in the
         Loop(Context(), code, options).run(launch, 1);
         return last_local_size();
     };
-    Loop(Context(), scale_code, cached).run(megapixel(), 20);
+    Loop(Context(), scale_code, cached).run(megapixel(), 10);
     CHECK(folder.files(".launches").empty());
     Loop(Context(), scale_code, cached).run(megapixel(), 500);
     REQUIRE(folder.files(".launches").size() == 1);
@@ -336,19 +510,19 @@ TEST_CASE_METHOD(OnModelledDevice, "with the cache on, a later run starts in the
     CHECK(local_sizes() == std::set{Lengths{1, 256, 1}});
     CHECK(driver.events_made == events);
 
-    CHECK(first_local_size(megapixel(), scale_code, {}) == drivers_choice);
-    CHECK(first_local_size(Launch(1024, 512), scale_code, cached) == drivers_choice);
-    CHECK(first_local_size(megapixel(), asks_for_its_size, cached) == drivers_choice);
-    CHECK(first_local_size(megapixel(), scale_code, BuildOptions(cached).define("OTHER")) == drivers_choice);
+    CHECK(first_local_size(megapixel(), scale_code, {}) == usual_guess);
+    CHECK(first_local_size(Launch(1024, 512), scale_code, cached) == usual_guess);
+    CHECK(first_local_size(megapixel(), asks_for_its_size, cached) == usual_guess);
+    CHECK(first_local_size(megapixel(), scale_code, BuildOptions(cached).define("OTHER")) == usual_guess);
     SECTION("but not on another driver") { driver.driver_version = "2"; }
     SECTION("but not if the kernel's groups must now be smaller") { driver.kernel_group_limit = 128; }
-    CHECK(first_local_size(megapixel(), scale_code, cached) == drivers_choice);
+    CHECK(first_local_size(megapixel(), scale_code, cached)[0] == usual_guess[0]);
 }
 
 TEST_CASE_METHOD(OnModelledDevice, "a search that one run has begun goes on in the next") {
     cost = narrow_is_fast;
     const TemporaryFolder folder;
-    Loop(Context(), scale_code, BuildOptions().cache(folder.path())).run(megapixel(), 35);
+    Loop(Context(), scale_code, BuildOptions().cache(folder.path())).run(megapixel(), 25);
     launched.clear();
     Loop(Context(), scale_code, BuildOptions().cache(folder.path())).run(megapixel(), 500);
     CHECK(launched.front().local == Lengths{16, 16, 1});
@@ -372,8 +546,8 @@ TEST_CASE_METHOD(OnModelledDevice, "stored launches of format 1 still open, and 
         CAPTURE(at);
         std::string flipped = intact;
         flipped[at] ^= 1;
-        CHECK(first_shape(flipped, megapixel()) == drivers_choice);
-        CHECK(first_shape(intact.substr(0, at), megapixel()) == drivers_choice);
+        CHECK(first_shape(flipped, megapixel()) == usual_guess);
+        CHECK(first_shape(intact.substr(0, at), megapixel()) == usual_guess);
     }
 }
 
@@ -401,19 +575,20 @@ TEST_CASE_METHOD(OnModelledDevice, "with tuning off or without timestamps, only 
     CHECK(std::none_of(launched.begin(), launched.end(), [](const LaunchedRange& range) { return range.has_event; }));
 }
 
-TEST_CASE_METHOD(OnModelledDevice, "a driver whose timings fail is left to choose") {
+TEST_CASE_METHOD(OnModelledDevice, "a search whose timings fail keeps its first shape") {
     cost = narrow_is_fast;
     const Loop loop;
+    loop.run(megapixel(), 10);
     driver.failing_function = "query";
     for (int i = 0; i < 300; ++i) loop.kernel(megapixel(), loop.data, 1);
     driver.failing_function.clear();
     loop.run(megapixel(), 300);
-    CHECK(driver.events_made == 1);
-    CHECK(local_sizes() == std::set{drivers_choice});
+    CHECK(driver.events_made == 4);
+    CHECK(last_local_size() == usual_guess);
 }
 
 TEST_CASE_METHOD(OnModelledDevice, "a first launch is split only where that saves very many groups") {
-    const Loop loop;
+    const Loop loop{Context(ContextOptions().tune_launches(false))};
     const auto parts_of = [&](const Launch& launch) {
         launched.clear();
         loop.run(launch, 1);
@@ -461,26 +636,40 @@ TEST_CASE_METHOD(OnModelledDevice, "a kernel that can tell its groups is left al
     CHECK(driver.events_made == 0);
 }
 
-TEST_CASE_METHOD(OnModelledDevice, "on a driver that compiles for each local size, new tails bring none") {
+TEST_CASE_METHOD(OnModelledDevice, "on a driver that compiles for each local size, changing sizes bring only two") {
     test_driver::pose_as(test_driver::pocl);
     const Loop loop;
     for (const std::size_t prime : {100'003U, 100'019U, 100'043U, 100'049U, 100'057U, 100'069U}) loop.run(prime, 1);
     CHECK(launched.size() == 12);
-    CHECK(local_sizes() == std::set{Lengths{256, 1, 1}, Lengths{1, 1, 1}});
-    for (const std::size_t prime : {1031U, 1033U, 1039U, 1049U}) loop.run(Launch(prime, prime), 1);
-    CHECK(launched.size() == 20);
-    CHECK(local_sizes().size() == 2);
+    CHECK(local_sizes() == std::set{Lengths{256, 1, 1}, Lengths{64, 1, 1}, Lengths{1, 1, 1}});
+
+    loop.run(Launch(255, 255), 1);
+    CHECK(last_local_size() == drivers_choice);
+    launched.clear();
+    for (std::size_t side = 254; side > 100; --side) loop.run(Launch(side, side), 1);
+    CHECK(local_sizes() == std::set{Lengths{64, 1, 1}, Lengths{1, 1, 1}});
+    launched.clear();
+    loop.run(Launch(100, 100), 1);
+    CHECK(launched.size() == 1);
+    // A size that stays is worth its compile.
+    loop.run(Launch(100, 100), 5);
+    CHECK(last_local_size() == drivers_choice);
 }
 
 TEST_CASE_METHOD(OnModelledDevice, "a shape that the driver refuses costs no launch, and the search goes on") {
     int refusals = 0;
     SECTION("a candidate") {
         cost = [&](const Lengths& local) {
-            refusals += local[0] == 4 && local[1] == 64 ? 1 : 0;
-            return local[0] == 4 && local[1] == 64 ? 0 : local[0] == 64 && local[1] == 4 ? 0.25 : 0.5;
+            refusals += local[0] == 16 ? 1 : 0;
+            return local[0] == 16 ? 0 : local == Lengths{128, 2, 1} ? 0.25 : 0.5;
         };
         Loop().run(megapixel(), 300);
-        CHECK(last_local_size() == Lengths{64, 4, 1});
+        CHECK(last_local_size() == Lengths{128, 2, 1});
+    }
+    SECTION("the first guess") {
+        cost = [&](const Lengths&) { return ++refusals, 0.0; };
+        Loop().run(megapixel(), 300);
+        CHECK(local_sizes() == std::set{drivers_choice});
     }
     SECTION("one that has worked so far") {
         cost = narrow_is_fast;
@@ -515,7 +704,7 @@ TEST_CASE_METHOD(OnModelledDevice, "the profile shows the shape in use") {
         loop.run(launch, count);
         return loop.context.profile().rows.at(0).local_size;
     };
-    CHECK(shape_after(megapixel(), 1) == "automatic");
+    CHECK(shape_after(1 << 20, 1) == "automatic");
     CHECK(shape_after(megapixel(), 300) == "1 x 256");
     CHECK_NAMES(loop.context.profile().table(), "scale, in groups of 1 x 256");
     CHECK(shape_after(1'000'003, 1) == "256 and a tail");
@@ -555,6 +744,6 @@ TEST_CASE_METHOD(OnModelledDevice, "every driver is tuned, and a settled launch 
 TEST_CASE_METHOD(OnModelledDevice, "a short run tries no shape where each one costs a compile") {
     const bool compiles = GENERATE(false, true);
     test_driver::pose_as(!compiles ? test_driver::amd : GENERATE(test_driver::clvk, test_driver::on_direct3d));
-    Loop().run({1024, 1024}, 200);
+    Loop().run({1024, 1024}, 400);
     CHECK((local_sizes().size() == 1) == compiles);
 }

@@ -12,20 +12,23 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-constexpr std::size_t fewest_tuned_items = 1024;
+/// Smaller ranges are left to the driver. Without a loop, so few work-items take less time than their launch.
+inline std::size_t fewest_tuned_items(const KernelState& kernel) noexcept { return kernel.facts.may_loop ? 64 : 1024; }
 
 /// See RepeatableLaunch::any_size_below.
 inline std::size_t any_size_below(const KernelLaunch& launch) noexcept {
     if (launch.range.has_local || launch.geometry.offset_dimensions != 0) return 0;
     if (!launch.may_choose_groups()) return UINT32_MAX;
-    return launch.range.global.product() < fewest_tuned_items ? fewest_tuned_items : 0;
+    const std::size_t fewest = fewest_tuned_items(launch.kernel);
+    return launch.range.global.product() < fewest ? fewest : 0;
 }
 
 inline Planner::Plan plan_launch(const KernelLaunch& launch, const Steps& steps) {
     KernelState& kernel = launch.kernel;
     const QueueState& queue = steps.queue();
     const std::size_t most = kernel.limits[queue.device_index].most_chosen;
-    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items || most == 0) return {};
+    if (!launch.may_choose_groups() || launch.range.global.product() < fewest_tuned_items(kernel) || most == 0)
+        return {};
     if (kernel.planner && (queue.may_be_timed || queue.profiling) && queue.device->gives_times())
         return kernel.planner->plan(queue, launch.range, launch.may_split(), can_time(steps));
     return {launch.may_split() ? shape_by_rule(launch.range.global, most, *queue.device) : Shape()};

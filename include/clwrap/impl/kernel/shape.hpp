@@ -66,8 +66,7 @@ struct Parts {
             tail.global.at[axis] = remainder;
             // The driver's own choice would differ with each remainder, and so cost a compile each time.
             tail.has_local = device.quirks.compiles_each_local_size;
-            for (std::size_t i = 0; i < 3; ++i)
-                tail.local.at[i] = tail.global.at[i] % shape.local.at[i] == 0 ? shape.local.at[i] : 1;
+            tail.local = {{1, 1, 1}};
         }
         body.local = shape.local;
         body.has_local = true;
@@ -128,19 +127,24 @@ inline std::size_t large_divisor(std::size_t number, std::size_t limit, std::siz
     return found;
 }
 
-/// The shape of a kernel's first launch of `size`, if it may be split: the driver's choice, unless a split clearly
+/// Each group has a fixed cost. This many cost as much as a further launch.
+inline std::size_t groups_worth_a_launch(const DeviceState& device) noexcept {
+    return device.type == DeviceType::cpu
+               ? std::clamp<std::size_t>(std::size_t{8192} * device.compute_units, 16384, 65536)
+               : 32768;
+}
+
+/// The fixed rule's shape for a launch of `size` that may be split: the driver's choice, unless a split clearly
 /// wins.
 ///
-/// A driver's group must divide the range, so a prime size runs one item to a group. Each group has a fixed cost, and
-/// so has each further launch, so a split pays only where it saves very many groups.
+/// A driver's group must divide the range, so a prime size runs one item to a group. A split pays only where it saves
+/// very many groups.
 inline Shape shape_by_rule(const Triple& size, std::size_t most, const DeviceState& device) noexcept {
     constexpr std::size_t useful_group = 64;
-    const std::size_t groups_worth_a_launch =
-        device.type == DeviceType::cpu ? std::clamp<std::size_t>(std::size_t{8192} * device.compute_units, 16384, 65536)
-                                       : 32768;
+    const std::size_t worth_a_launch = groups_worth_a_launch(device);
     const std::size_t items = size.product();
-    if (size.at[0] % useful_group == 0 || items < groups_worth_a_launch || items == SIZE_MAX) return {};
-    const std::size_t enough = (std::min)(useful_group, items / groups_worth_a_launch + 1);
+    if (size.at[0] % useful_group == 0 || items < worth_a_launch || items == SIZE_MAX) return {};
+    const std::size_t enough = (std::min)(useful_group, items / worth_a_launch + 1);
     std::size_t drivers_group = 1;  // At best.
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const std::size_t limit = (std::min)(device.max_items[axis], device.max_group / drivers_group);
@@ -150,7 +154,7 @@ inline Shape shape_by_rule(const Triple& size, std::size_t most, const DeviceSta
     const Shape split{Shape::Kind::groups_and_tails,
                       preferred_local_size(size, preferred_group_size(most, device), device)};
     const std::size_t tails = split.tails(size);
-    return tails != 0 && items / drivers_group >= tails * groups_worth_a_launch ? split : Shape();
+    return tails != 0 && items / drivers_group >= tails * worth_a_launch ? split : Shape();
 }
 
 /// Chooses the shapes of one kernel's launches. The kernel's mutex guards it.
@@ -170,6 +174,9 @@ public:
     virtual Plan plan(const QueueState& queue, const Range& range, bool may_split, bool may_time) = 0;
     /// The last plan has served `count` more launches.
     virtual void repeated(std::uint32_t count) noexcept = 0;
+    /// Lets the last plan, which has been repeated `count` times so far, go on with another size: gives `range` that
+    /// size and a local size for it. False if the launch needs a plan of its own.
+    virtual bool resize(Range& range, const Triple& size, std::uint32_t count) noexcept = 0;
     virtual void timed(const EventRef& first, const EventRef& last) = 0;
     /// The driver has not taken the shape of the last launch.
     virtual void refused() noexcept = 0;

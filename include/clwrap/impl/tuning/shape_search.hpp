@@ -1,95 +1,97 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
-#include "clwrap/impl/kernel/shape.hpp"
+#include "clwrap/impl/tuning/local_sizes.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// Looks for the fastest shape of one kernel for one range on one device, from the times of the program's own launches.
+/// Looks for the fastest local size of one kernel for one range on one device, from the times of the program's own
+/// launches. It follows a range whose size keeps changing a little.
 ///
-/// One timed launch shows whether the kernel is long enough to gain anything. Trials follow. A trial is three launches
-/// in a row: two in the best shape so far, and one in a candidate, which is one step from a shape that did well. Trials
-/// are paid for from a budget, which grows by a small share of the time that the kernel takes and a larger share of
-/// what has been saved.
+/// A trial is four timed launches in a row, of which the third takes a candidate, and the others the best so far.
+/// Trials are paid for from a budget, which grows by a small share of the time that the kernel takes and a larger share
+/// of what has been saved. Until the first trial, the host's clock stands in for the kernel's time.
+///
+/// The local sizes here are wanted ones; see TunedRange. Zeros stand for the fixed rule.
 class ShapeSearch final : public Counted {
 public:
-    /// What a search is for.
-    struct Subject {
-        std::size_t device;
-        cl_uint dimensions;
-        Triple size;
-        bool may_split;
+    explicit ShapeSearch(const TunedRange& range) : range_(range) { set_best(first_ = first_choice()); }
 
-        bool operator==(const Subject& other) const noexcept {
-            return size == other.size && device == other.device && dimensions == other.dimensions &&
-                   may_split == other.may_split;
-        }
-    };
-
-    /// `most` is the kernel's largest group.
-    ShapeSearch(const Subject& searched, const DeviceState& device, std::size_t most)
-        : subject(searched),
-          device_(device),
-          most_(most),
-          first_(searched.may_split ? shape_by_rule(searched.size, most, device) : Shape()),
-          best_(first_) {}
-
-    const Subject subject;
-
-    const Shape& best() const noexcept { return best_; }
+    const TunedRange& range() const noexcept { return range_; }
+    const Triple& best() const noexcept { return best_; }
+    const Shape& shape() const noexcept { return shape_; }
     bool is_settled() const noexcept { return settled_; }
+    /// It has followed the range to its size, and that has had few launches.
+    bool is_changing() const noexcept { return is_changing_; }
     /// Whether trials have shown anything that is worth storing.
     bool has_learnt() const noexcept { return !(best_ == first_) || (settled_ && (restored_ || trials_ != 0)); }
 
-    /// Takes what an earlier run has found, if the kernel can run in it.
-    void restore(const Shape& shape, bool settled) noexcept {
-        const bool may_leave_tails = shape.kind == Shape::Kind::groups_and_tails && subject.may_split;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const std::size_t length = shape.local.at[axis];
-            if (length == 0 || length > longest_along(axis)) return;
-            if (subject.size.at[axis] % length != 0 && !may_leave_tails) return;
-        }
-        if (shape.local.product() > most_) return;
-        best_ = shape;
+    /// Takes what another search has found, if the kernel can run in it.
+    void restore(const Triple& wanted, bool settled) noexcept {
+        if (wanted.product() > range_.most) return;
         settled_ = settled;
         restored_ = true;
+        set_best(wanted);
+    }
+
+    /// Moves on to a near size, unless the present one has been launched often or the two take turns. `repeated` is the
+    /// number of launches that count_launches() has yet to get.
+    bool follow(const Triple& size, std::uint32_t repeated = 0) noexcept {
+        if (launches_ + repeated - moved_at_ > few_launches || size == previous_size_ || !range_.is_near(size))
+            return false;
+        previous_size_ = std::exchange(range_.size, size);
+        moved_at_ = launches_ + repeated;
+        is_changing_ = true;
+        const Triple old_first = std::exchange(first_, first_choice());
+        set_best(best_ == old_first ? first_ : best_);
+        return true;
     }
 
     void count_launches(std::uint64_t count) noexcept { launches_ += count; }
 
-    /// The plan for the next launch.
-    Planner::Plan next() {
-        ++launches_;
-        if (samples_wanted_ != 0 && sample_count_ == samples_wanted_) {
-            // Asking costs a little, so a host that runs far ahead of the device asks less and less often.
-            if (status_of(samples_[sample_count_ - 1].last->handle.get()) > CL_COMPLETE)
-                return untimed((std::min)(static_cast<double>(launches_ - sampled_at_) / 2, 1024.0));
-            judge_samples();
+    /// The plan for the next launch. `commands` is the number that its queue has had.
+    Planner::Plan next(std::uint64_t commands, bool may_time) {
+        if (++launches_ == 1) {
+            started_ = std::chrono::steady_clock::now();
+            commands_at_start_ = commands;
         }
-        if (settled_) return {best_};
-        if (samples_wanted_ == 0) {
-            const double launches_to_wait =
-                best_time_ == 0 ? first_timed_launch - static_cast<double>(launches_) : launches_until_affordable();
-            if (launches_to_wait > 0) return untimed((std::max)(launches_to_wait - 1, 0.0));
-            samples_wanted_ = best_time_ == 0 ? 1 : 3;
+        if (is_changing_ && launches_ - moved_at_ > few_launches) {
+            is_changing_ = false;
+            set_best(best_);
         }
-        sampled_at_ = launches_;
-        return {is_candidates_turn() ? untried_.front().shape : best_, true, 0};
+        if (may_time && !settled_ && launches_ >= next_look_) {
+            const double wait = look(commands);
+            if (wait <= 0 && !settled_) {
+                const Shape shape = is_candidates_turn() ? shape_of(untried_.front()) : shape_;
+                samples_[sample_count_] = {{}, {}, items(), 1 + shape.tails(range_.size)};
+                sampled_at_ = launches_;
+                return {shape, true, 0};
+            }
+            next_look_ = launches_ + 1 + static_cast<std::uint64_t>(std::clamp(wait - 1, 0.0, 1e9));
+        }
+        const std::uint64_t repeats = settled_ ? UINT32_MAX : next_look_ - (std::min)(next_look_, launches_ + 1);
+        return {shape_, false, avoids_compiles() ? 0 : static_cast<std::uint32_t>(repeats)};
     }
 
-    void timed(const EventRef& first, const EventRef& last) { samples_[sample_count_++] = {first, last}; }
+    void timed(const EventRef& first, const EventRef& last) {
+        samples_[sample_count_].first = first;
+        samples_[sample_count_++].last = last;
+    }
 
-    /// The driver has not taken the last plan's shape. If that was the best one, the kernel is left to the driver.
+    /// The driver has not taken the last plan's shape. If that was the best one, the search gives up.
     void refused() noexcept {
         if (is_candidates_turn()) {
             budget_ -= trial_cost();
             untried_.erase(untried_.begin());
         } else {
-            best_ = {};
+            shape_ = shape_ == range_.by_rule() ? Shape() : range_.by_rule();
+            best_ = fixed_rule;
             untried_.clear();
         }
         settled_ = untried_.empty();
@@ -97,190 +99,239 @@ public:
     }
 
 private:
+    static constexpr Triple fixed_rule{{0, 0, 0}};
+    static constexpr std::uint64_t few_launches = 4;
+    static constexpr std::uint64_t first_timed_launch = 11;  // No trial can pay for itself in a run of ten.
+    static constexpr std::size_t trial_launches = 4;
     // Times are in nanoseconds.
-    static constexpr double first_timed_launch = 11;  // An event would slow ten short launches by more than a tenth.
-    static constexpr double event_cost = 11e3;        // To make and to read, on NVIDIA's driver.
-    static constexpr double launch_cost = 5e3;        // For the host. No launch counts as shorter.
-    static constexpr double shortest_tuned = 13e3;    // Below this the times are mostly those of the events themselves.
+    static constexpr double launch_cost = 5e3;      // For the host. No launch counts as shorter.
+    static constexpr double shortest_tuned = 13e3;  // Below this the times are mostly those of the events themselves.
     static constexpr double timing_noise = 1e3;
+    static constexpr double timing_cost = 8e3, timing_cost_on_second_queue = 50e3;  // See add_timed_steps().
     static constexpr double compile_cost = 2e8;  // See Quirks::compiles_each_local_size.
-    static constexpr double share_of_used = 0.03, share_of_saved = 0.3;
-
-    struct Candidate {
-        Triple wanted;  // Zeros if the search is not to step on from it.
-        Shape shape;    // The nearest to `wanted` that covers the range.
-    };
+    static constexpr double share_of_used = 0.02, share_of_saved = 0.3;
 
     struct Sample {
         EventRef first, last;
+        double items = 0;
+        std::size_t parts = 0;
     };
 
-    bool on_cpu() const noexcept { return device_.type == DeviceType::cpu; }
-    bool is_candidates_turn() const noexcept { return sample_count_ == 2; }
-    std::size_t longest_along(std::size_t axis) const noexcept {
-        return (std::min)(subject.size.at[axis], device_.max_items[axis]);
+    const Quirks& quirks() const noexcept { return range_.device->quirks; }
+    double items() const noexcept { return static_cast<double>(range_.size.product()); }
+    bool is_measured() const noexcept { return best_time_ != 0; }
+    bool is_too_short() const noexcept { return is_measured() && first_time_ * items() < shortest_tuned; }
+    bool avoids_compiles() const noexcept {
+        return is_changing_ && range_.may_split && quirks().compiles_each_local_size;
     }
-    double parts_in(const Shape& shape) const noexcept { return 1.0 + static_cast<double>(shape.tails(subject.size)); }
+    /// Only the kernel's real time may pay for a compile, so where there is one the first trial has no candidate.
+    bool has_candidate() const noexcept { return is_measured() || !quirks().compiles_each_local_size; }
+    bool is_candidates_turn() const noexcept { return sample_count_ == 2 && has_candidate(); }
 
-    Planner::Plan untimed(double repeats) const {
-        return {best_, false, static_cast<std::uint32_t>((std::min)(repeats, 1e9))};
+    // Shapes.
+
+    Triple first_choice() const noexcept {
+        const bool is_row = range_.dimensions == 1;
+        if (!quirks().chooses_groups_along_rows || (is_row && !range_.facts->may_loop)) return fixed_rule;
+        const Triple guess = range_.guess(range_.facts->dimensions_along_memory);
+        return is_row && guess.at[0] == TunedRange::full_group ? fixed_rule : guess;
     }
 
-    // The budget.
+    Shape shape_of(Triple wanted) const noexcept {
+        if (avoids_compiles()) {
+            // Groups that divide each size would each be compiled. A small range is not worth a second launch.
+            if (wanted.has_zero()) {
+                wanted = {{1, 1, 1}};
+                if (range_.size.product() > groups_worth_a_launch(*range_.device))
+                    wanted.at[range_.size.at[0] >= 64 ? 0 : 1] = 64;
+            }
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                if (wanted.at[axis] > range_.longest_along(axis)) wanted.at[axis] = 1;
+            }
+            if (wanted.product() <= range_.most) return {Shape::Kind::groups_and_tails, wanted};
+        }
+        if (wanted.has_zero() || wanted.product() > range_.most) return range_.by_rule();
+        return range_.fit(wanted, !(wanted == first_) && !is_too_short());
+    }
+
+    void set_best(const Triple& wanted) noexcept { shape_ = shape_of(best_ = wanted); }
+
+    // When to try.
+
+    /// Judges a trial that has ended. Returns how many launches are to pass untimed, from this one on.
+    double look(std::uint64_t commands) {
+        if (sample_count_ == trial_launches) {
+            for (const Sample& sample : samples_) {
+                // Asking costs a little, so a host that runs far ahead of the device asks less and less often.
+                if (status_of(sample.last->handle.get()) > CL_COMPLETE)
+                    return std::clamp(static_cast<double>(launches_ - sampled_at_) - 6, 1.0, 1024.0);
+            }
+            judge_trial();
+        }
+        if (sample_count_ != 0 || settled_) return 0;
+        if (is_too_short()) return 1024;  // The range may grow.
+        if (is_measured()) return launches_until_affordable();
+
+        // The time since the first launch is at least that of the launches which the host has waited for. Without a
+        // wait nothing can be learnt. Other commands have had their part of that time.
+        const auto launches = static_cast<double>(launches_);
+        const double elapsed =
+            std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started_).count();
+        if (elapsed < shortest_tuned * launches) return (std::min)(launches, 1024.0);
+        const double all_commands = static_cast<double>(commands) - static_cast<double>(commands_at_start_);
+        const double income = share_of_used * elapsed / (std::max)(all_commands, launches);
+        const double wait = (std::min)(trial_cost() / income - launches, launches);
+        if (wait <= 0 && proposed_.empty()) propose_first();
+        return wait;
+    }
 
     /// What the next trial costs, however fast its candidate is.
     double trial_cost() const noexcept {
-        return event_cost * (2 * parts_in(best_) + parts_in(untried_.front().shape)) +
-               (device_.quirks.compiles_each_local_size ? compile_cost : 0);
+        return static_cast<double>(trial_launches * (1 + shape_.tails(range_.size))) *
+                   (quirks().can_switch_timestamps ? timing_cost : timing_cost_on_second_queue) +
+               (quirks().compiles_each_local_size && is_measured() ? compile_cost : 0);
     }
 
-    /// For each launch.
-    double income() const noexcept {
-        return share_of_used * best_time_ + share_of_saved * (std::max)(first_time_ - best_time_, 0.0);
-    }
-
-    void collect_income() noexcept {
-        budget_ += income() * static_cast<double>(launches_ - paid_launches_);
-        paid_launches_ = launches_;
-    }
-
-    /// How many launches must pass until the budget covers what the next trial is likely to lose at worst.
+    /// Until the budget covers the next trial, and half a launch that its candidate may lose.
     double launches_until_affordable() noexcept {
-        collect_income();
-        const double launches_at_risk = trials_ != 0 ? 2 : 0.4;  // The first candidate is a safe one.
-        return (trial_cost() + launches_at_risk * best_time_ - budget_) / income();
+        const double saved = (std::max)(first_time_ - best_time_, 0.0);
+        const double income = (share_of_used * best_time_ + share_of_saved * saved) * items();
+        budget_ += income * static_cast<double>(launches_ - std::exchange(paid_launches_, launches_));
+        return (trial_cost() + best_time_ * items() / 2 - budget_) / income;
     }
 
     // Judging.
 
     void drop_samples() noexcept {
         for (Sample& sample : samples_) sample = {};
-        sample_count_ = samples_wanted_ = 0;
+        sample_count_ = 0;
     }
 
-    /// 0 if the driver gives none.
-    double time_of(const Sample& sample, const Shape& shape) const noexcept {
+    /// For each work-item; 0 if the driver gives none.
+    double time_of(const Sample& sample) const noexcept {
         Timestamps times;
-        if (times.read(device_, sample.first->handle.get(), sample.last->handle.get()) != CL_SUCCESS ||
+        if (times.read(*range_.device, sample.first->handle.get(), sample.last->handle.get()) != CL_SUCCESS ||
             times.duration() == 0)
             return 0;
-        return (std::max)(static_cast<double>(times.duration()), parts_in(shape) * launch_cost);
+        return (std::max)(static_cast<double>(times.duration()), static_cast<double>(sample.parts) * launch_cost) /
+               sample.items;
     }
 
-    void judge_samples() {
-        const bool was_trial = samples_wanted_ == 3;
-        const double usual = was_trial ? (std::min)(time_of(samples_[0], best_), time_of(samples_[1], best_))
-                                       : time_of(samples_[0], best_);
-        const double tried = was_trial ? time_of(samples_[2], untried_.front().shape) : 0;
+    void judge_trial() {
+        const double a = time_of(samples_[0]), b = time_of(samples_[1]), c = time_of(samples_[3]);
+        const double shortest = (std::min)((std::min)(a, b), c), tried = time_of(samples_[2]);
+        const double median = (std::max)((std::min)(a, b), (std::min)((std::max)(a, b), c));
+        const bool had_candidate = has_candidate();
+        budget_ -= trial_cost() + (std::max)(tried - median, 0.0) * items();
         drop_samples();
-        if (was_trial) {
-            collect_income();
-            budget_ -= trial_cost();
-            // On another queue, an earlier sample may not have ended. The trial is then made again.
-            if (usual != 0 && tried != 0) judge_trial(usual, tried);
+        if (shortest == 0 || tried == 0) {
+            untried_.clear();
         } else {
-            best_time_ = first_time_ = usual;
-            budget_ -= event_cost * parts_in(best_);
-            proposed_.push_back(best_);
-            if (usual != 0) propose_first();
-        }
-        if (first_time_ < shortest_tuned && best_ == first_) untried_.clear();
-        // A win may have been luck, or a launch with less work. So the first shape gets another trial at the end, or
-        // at once if the winner has turned out slower than that was.
-        if (win_is_unconfirmed_ && (untried_.empty() || best_time_ > first_time_)) {
-            untried_.insert(untried_.begin(), {{{0, 0, 0}}, first_});
-            win_is_unconfirmed_ = false;
+            if (best_ == first_ || !is_measured()) first_time_ = median;
+            best_time_ = median;
+            if (had_candidate) judge_candidate(tried, shortest);
         }
         settled_ = untried_.empty();
     }
 
-    void judge_trial(double usual, double tried) {
-        const Candidate candidate = untried_.front();
+    void judge_candidate(double tried, double shortest) {
+        const Triple candidate = untried_.front(), previous = best_;
         untried_.erase(untried_.begin());
-        budget_ -= (std::max)(tried - usual, 0.0);
-        if (best_ == first_) first_time_ = usual;
-        if (candidate.shape == first_) first_time_ = tried;
-        // A CPU is shared with other programs, so its times vary more.
-        const double margin = (std::max)((on_cpu() ? 0.15 : 0.04) * usual, timing_noise);
-        // The first shape needs no margin: it is what the program would have without tuning.
-        const bool wins = tried < (candidate.shape == first_ ? usual : usual - margin);
-        const bool was_first_trial = ++trials_ == 1;
-        best_time_ = wins ? tried : usual;
+        ++trials_;
+        // A CPU is shared with other programs, so its times vary more. So do those of a kernel whose work varies.
+        const double least_gain = range_.device->type == DeviceType::cpu ? 0.15 : 0.04;
+        const double margin = (std::max)(least_gain * shortest, timing_noise / items()) + best_time_ - shortest;
+        // What the program would have without a search needs no margin.
+        const bool goes_back = candidate == first_ || candidate == fixed_rule;
+        if (candidate == first_) first_time_ = tried;
+        const bool wins = goes_back ? tried < best_time_ : tried < shortest - margin && !is_too_short();
         if (wins) {
-            best_ = candidate.shape;
-            win_is_unconfirmed_ = !(best_ == first_);
-            untried_.clear();
+            best_time_ = tried;
+            set_best(candidate);
+            win_is_unconfirmed_ = !goes_back;
         }
-        if (!candidate.wanted.has_zero() && (wins || was_first_trial))
-            propose_neighbours(candidate.wanted, tried < 1.2 * usual);
+        if (wins && !goes_back) {
+            for (; !untried_.empty(); untried_.pop_back()) proposed_.pop_back();
+            if (tried < 0.8 * shortest && !previous.has_zero()) propose_same_step(previous);
+            propose_neighbours(best_);
+        }
+        // A guess may have been wrong. A win may have been luck, or a launch with less work.
+        if (!wins && trials_ == 1 && best_ == first_ && !(shape_ == range_.by_rule())) {
+            untried_.insert(untried_.begin(), fixed_rule);
+        } else if (win_is_unconfirmed_ && (best_time_ > first_time_ || (wins && untried_.empty()))) {
+            win_is_unconfirmed_ = false;
+            untried_.insert(untried_.begin(), first_);
+        }
     }
 
     // Proposing.
 
-    /// A square does tolerably whichever dimension the kernel's memory runs along, so it is the safe start.
+    /// Where the subscripts have shown nothing, a square comes first: it does tolerably along any dimension.
     void propose_first() {
-        Triple wanted = subject.dimensions == 1   ? Triple{{on_cpu() ? 256U : 128U, 1, 1}}
-                        : subject.dimensions == 2 ? Triple{{16, 16, 1}}
-                                                  : Triple{{16, 4, 4}};
-        while (wanted.product() > most_ && most_ != 0) *std::max_element(wanted.at, wanted.at + 3) /= 2;
-        if (!(best_ == first_)) wanted = best_.local;
-        propose(wanted);
-        if (untried_.empty()) propose_neighbours(wanted, true);
+        const unsigned along_memory = range_.facts->dimensions_along_memory;
+        const Triple guess = range_.guess(along_memory);
+        proposed_.push_back(shape_);
+        if (best_ == first_ && along_memory == 1 && range_.dimensions > 1)
+            propose(range_.dimensions == 2 ? Triple{{16, 16, 1}} : Triple{{16, 4, 4}});
+        if (best_ == first_) propose(guess);
+        propose_neighbours(best_.has_zero() ? guess : best_);
+        settled_ = untried_.empty();
     }
 
-    /// Those one step from `centre`: a dimension shrinks to a quarter, another grows fourfold, or both. Narrower and
-    /// smaller groups can be many times as slow, so they follow only a `promising` one.
-    void propose_neighbours(const Triple& centre, bool promising) {
-        const auto step = [&](std::size_t shrunk, std::size_t grown) {
+    /// The step that led from `previous` to the best, once more.
+    void propose_same_step(const Triple& previous) {
+        Triple wanted = best_;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            wanted.at[axis] = best_.at[axis] * best_.at[axis] / previous.at[axis];
+        propose(wanted);
+    }
+
+    /// One dimension is halved, another is doubled, or both. Such a step at most doubles a kernel's time.
+    void propose_neighbours(const Triple& centre) {
+        const auto step = [&](std::size_t halved, std::size_t doubled) {
             Triple wanted = centre;
-            std::size_t factor = 4;
-            if (shrunk != npos) wanted.at[shrunk] /= (factor = (std::min)(factor, centre.at[shrunk]));
-            if (grown != npos) wanted.at[grown] *= factor;
-            if (factor > 1 && (promising || (shrunk != 0 && grown != npos))) propose(wanted);
+            if (halved != npos) wanted.at[halved] /= 2;
+            if (doubled != npos) wanted.at[doubled] *= 2;
+            propose(wanted);
         };
-        for (std::size_t shrunk = 0; shrunk < subject.dimensions; ++shrunk) {
-            for (std::size_t grown = 0; grown < subject.dimensions; ++grown) {
-                if (grown != shrunk) step(shrunk, grown);
+        for (std::size_t halved = 0; halved < range_.dimensions; ++halved) {
+            for (std::size_t doubled = 0; doubled < range_.dimensions; ++doubled) {
+                if (doubled != halved) step(halved, doubled);
             }
         }
-        for (std::size_t axis = 0; axis < subject.dimensions; ++axis) {
+        for (std::size_t axis = 0; axis < range_.dimensions; ++axis) {
             step(npos, axis);
             step(axis, npos);
         }
     }
 
-    /// Adds the shape for `wanted`, unless there is none or it has been proposed. That is groups which divide the range
-    /// if they come near it, and else a split.
+    /// Adds `wanted`, unless the kernel cannot run in it or its shape has been proposed.
     void propose(const Triple& wanted) {
-        if (wanted.product() > most_) return;
-        Shape whole{Shape::Kind::groups}, split{Shape::Kind::groups_and_tails};
-        std::size_t room = 1;  // What the earlier dimensions have left unused goes to the later ones.
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            room *= wanted.at[axis];
-            std::size_t length = (std::min)(room / whole.local.product(), longest_along(axis));
-            while (subject.size.at[axis] % length != 0) --length;
-            whole.local.at[axis] = length;
-            split.local.at[axis] = (std::min)(room / split.local.product(), longest_along(axis));
-        }
-        const bool is_near =
-            2 * whole.local.product() > split.local.product() && 2 * whole.local.at[0] > split.local.at[0];
-        if (!subject.may_split && 4 * whole.local.product() < split.local.product()) return;
-        const Shape& shape = is_near || !subject.may_split ? whole : split;
+        if (wanted.has_zero() || wanted.product() > range_.most) return;
+        const Shape shape = shape_of(wanted);
         if (proposed_.contains(shape)) return;
         proposed_.push_back(shape);
-        untried_.push_back({wanted, shape});
+        untried_.push_back(wanted);
     }
 
-    const DeviceState& device_;
-    const std::size_t most_;
-    const Shape first_;  // By the fixed rule.
-    Shape best_;
-    List<Shape> proposed_;
-    List<Candidate> untried_;  // The next one comes first.
-    Sample samples_[3];
-    std::size_t sample_count_ = 0, samples_wanted_ = 0, trials_ = 0;
-    std::uint64_t launches_ = 0, paid_launches_ = 0, sampled_at_ = 0;
-    double first_time_ = 0, best_time_ = 0, budget_ = 0;
+    TunedRange range_;
+    Triple first_{}, best_{};
+    Shape shape_;  // Of `best_`, for the present size.
+
+    Triple previous_size_{};
+    std::uint64_t moved_at_ = 0;
+    bool is_changing_ = false;
+
+    List<Shape> proposed_;  // Those of `untried_` come last.
+    List<Triple> untried_;  // The next one comes first.
+    Sample samples_[trial_launches];
+    std::size_t sample_count_ = 0, trials_ = 0;
+
+    std::chrono::steady_clock::time_point started_;
+    std::uint64_t commands_at_start_ = 0;
+    std::uint64_t launches_ = 0, paid_launches_ = 0, sampled_at_ = 0, next_look_ = first_timed_launch;
+    double first_time_ = 0, best_time_ = 0;  // For each work-item.
+    double budget_ = 0;
     bool settled_ = false, restored_ = false, win_is_unconfirmed_ = false;
 };
 
