@@ -71,6 +71,9 @@ private:
             case 11: code += "#define " + macro + " }\nint " + name + "(int x) { { " + macro + body + "}\n"; break;
             case 12: code += "int " + name + " NOTHING (int x) <% " + body + "%>\n"; break;
             case 13: code += "int " + name + "(x) int x; " + body; break;
+            case 15: code += "int " + name + "(\n#if A\nint x\n#else\nlong x\n#endif\n) " + body; break;
+            case 16: code += "#if A\nnumber (" + name + "\n#else\nint (" + name + "\n#endif\n)(int x) " + body; break;
+            case 17: code += "#define " + macro + "(T, f) T f(T x) " + body + macro + "(int, " + name + ")\n"; break;
             case 14:
                 code += "int " + name + "(int);\nstruct S" + end + " { int a; };\nint " + name + "(int x) " + body;
                 break;
@@ -109,6 +112,42 @@ TEST_CASE("what only looks like a work-group does not count against a kernel") {
             CHECK_FALSE(facts_in(program, "other").notices_groups.empty());
         }
     }
+}
+
+TEST_CASE("the way in which one kernel is declared does not count against another") {
+    const std::string plain = "kernel void k(global real* x, int n) { int i = get_global_id(0); x[i] = n * TILE; }\n";
+    const std::string body = "{ int i = get_local_id(0);\n#if B\nx[i] = n;\n#endif\nbarrier(1); }\n";
+    for (
+        const std::string& shaped : {
+            "kernel void other(global real* x,\n#ifdef A\nreal scale,\n#endif\nint n) " + body,
+            "#if A\nkernel void other(global real* x, int n)\n#else\nkernel void other(global real* x, long "
+            "n)\n#endif\n" +
+                body,
+            "#if A\nkernel void other(global real* x, int n) {\n#else\nkernel void other(global real* x, long n) "
+            "{\n#endif\n" +
+                body + "}\n",
+            "real help(real n\n#if A\n, real x)\n#else\n)\n#endif\n" + body + "kernel void other(void) { help(1); }\n",
+            "#define WIDE __attribute__((reqd_work_group_size(TILE, 1, 1)))\n#if A\nWIDE\n#endif\nkernel void "
+            "other(global real* x, int n) " +
+                body,
+            "#define WIDE(w) __attribute__((reqd_work_group_size(w, TILE, 1)))\nWIDE(8) kernel void other(global real* "
+            "x, int n) " +
+                body,
+            "#define MAKE(T) kernel void other(global T* x, int n) { int i = get_local_id(0); x[i] = n; }\nMAKE(float)\n"s,
+            "#define MAKE(T) T sum_##T(local T* x, int n) { int i = n; barrier(1); return x[i]; }\n#define BOTH "
+            "MAKE(int) MAKE(float)\n"
+            "kernel void other(local int* t) { sum_int(t, 1); }\nBOTH\n"s,
+        }) {
+        const std::string start = "typedef float real;\n#define TILE 8\n";
+        for (const std::string& program : {start + shaped + plain, start + plain + shaped}) {
+            INFO(program);
+            CHECK(facts_in(program).notices_groups.empty());
+            CHECK_FALSE(facts_in(program, "other").notices_groups.empty());
+        }
+    }
+    CHECK(facts_in("#define __global__ kernel\n#define __device__\n__device__ int one(void) { return 1; }\n"
+                   "__global__ void k(global int* p) { *p = one(); }")
+              .notices_groups.empty());
 }
 
 TEST_CASE("each name gives its own facts") {

@@ -94,7 +94,9 @@ private:
         for (const std::size_t word : reach.words) {
             const std::string& name = list_.words[word].text;
             // With ##, `intel_` could be the start of a vendor's function that is called.
-            add(abilities_of(name, list_.words[word].is_called || (reach.joins && name.back() == '_')), name);
+            add(abilities_of(name, list_.words[word].is_called || (reach.joins && name.back() == '_'),
+                             list_.words[word].is_macro),
+                name);
         }
         std::string_view match;
         for (const TellingNames& names : telling_names) {

@@ -12,7 +12,7 @@ namespace detail {
 /// several. It never holds only a part of one.
 struct Declaration {
     enum class Shape {
-        function,   // A head without conditionals, and one body at the end.
+        function,   // A head with conditionals only inside its parentheses, and one body at the end.
         prototype,  // Such a head, and a semicolon.
         other,
     };
@@ -70,13 +70,15 @@ private:
 
     bool read_conditional(std::size_t at) {
         const Lexeme::Kind kind = code_[at].kind;
-        if (start_ != npos && !starts_with(brackets_, "{")) progress_.irregular = true;
+        if (start_ != npos && brackets_.empty()) progress_.irregular = true;
         if (kind == Lexeme::Kind::open_conditional) {
             conditionals_.push_back({brackets_, {}, false, false, start_ != npos});
             return true;
         }
         if (conditionals_.empty()) return false;
         Conditional& conditional = conditionals_.back();
+        const bool in_body = starts_with(brackets_, "{") && starts_with(conditional.brackets_before, "{");
+        if (!in_body && brackets_ != conditional.brackets_before) progress_.irregular = true;
         if (conditional.has_ended_a_branch && brackets_ != conditional.brackets_after) return false;
         if (kind == Lexeme::Kind::close_conditional) {
             const bool balanced = conditional.has_else || brackets_ == conditional.brackets_before;
@@ -86,7 +88,6 @@ private:
         conditional.has_ended_a_branch = true;
         conditional.has_else = kind == Lexeme::Kind::else_branch;
         conditional.holds_open = conditional.holds_open || start_ != npos;
-        if (brackets_.empty() != conditional.brackets_before.empty()) progress_.irregular = true;
         conditional.brackets_after = std::exchange(brackets_, conditional.brackets_before);
         return true;
     }
@@ -99,9 +100,12 @@ private:
         }
         if (brackets_.empty()) read_outside_brackets(at);
         if (!follow_bracket(token.symbol, brackets_)) return false;
-        if (!brackets_.empty() || (token.symbol != ';' && token.symbol != '}')) return true;
+        const bool ends_macro =
+            brackets_.empty() && is_whole_macro({code_.first + start_, at + 1 - start_}, code_[at + 1], 0);
+        if (!ends_macro && (!brackets_.empty() || (token.symbol != ';' && token.symbol != '}'))) return true;
 
-        bool ends = token.symbol == ';' || progress_.in_body;
+        progress_.irregular = progress_.irregular || ends_macro;
+        bool ends = token.symbol == ';' || progress_.in_body || ends_macro;
         for (const Conditional& conditional : conditionals_) ends = ends && !conditional.holds_open;
         if (!ends) {
             progress_.irregular = true;
@@ -114,6 +118,29 @@ private:
         declarations_.push_back({{code_.first + start_, at + 1 - start_}, shape});
         start_ = npos;
         progress_ = {};
+        return true;
+    }
+
+    /// Whether `tokens` are one use of a macro, such as `MAKE(float)`, that ends a declaration by each of its
+    /// definitions.
+    bool is_whole_macro(const TokenRange& tokens, Lexeme next, std::size_t depth) const {
+        if (!list_.is_macro(tokens[0]) || next.symbol == '(' || depth > 8) return false;
+        if (tokens.size != 1 && (tokens[1].symbol != '(' || tokens.closing(1) + 1 != tokens.size)) return false;
+        for (const MacroDefinition& macro : list_.macros) {
+            if (macro.name != tokens[0].word) continue;
+            const TokenRange body = whole(macro.body);
+            std::size_t last = 0;  // Where its last word or bracketed part starts.
+            bool has_tag = false;
+            for (std::size_t at = 0; at < body.size; ++at) {
+                has_tag = has_tag || has_word("struct union enum", list_.text_of(body[at]));
+                if (body[at].symbol != '(') last = at;
+                if (body[at].symbol == '(' || body[at].symbol == '{') at = body.closing(at);
+            }
+            const bool ends_function = body[last].symbol == '{' && body[last - 1].symbol == ')' && !has_tag;
+            if (!ends_function && body[last].symbol != ';' &&
+                !is_whole_macro({body.first + last, body.size - last}, {}, depth + 1))
+                return false;
+        }
         return true;
     }
 

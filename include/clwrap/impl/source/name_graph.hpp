@@ -12,7 +12,8 @@ namespace detail {
 
 /// A top-level declaration or a macro's definition, reduced to the names in it.
 struct NameNode {
-    List<std::size_t> mentions;  // Words.
+    List<std::size_t> mentions;     // Words.
+    List<std::size_t> outer_words;  // Of a macro, those that could be a declaration's name.
     bool is_macro = false;
     bool is_prototype = false;
     bool joins = false;            // It holds ##.
@@ -45,7 +46,9 @@ public:
         : list_(list), declarers_(list.words.size()) {
         for (const MacroDefinition& macro : list.macros) {
             declarers_[macro.name].push_back(nodes.size());
-            add_node(whole(macro.body), false).is_macro = true;
+            NameNode& node = add_node(whole(macro.body), false);
+            node.is_macro = true;
+            node.outer_words = outer_words_of(whole(macro.body));
         }
         for (const Declaration& declaration : declarations) {
             add_node(declaration.tokens, declaration.shape == Declaration::Shape::function).is_prototype =
@@ -149,17 +152,17 @@ private:
     /// Links the names that the newest node may declare to it.
     void declare_names_of(const Declaration& declaration) {
         const TokenRange& tokens = declaration.tokens;
-        const bool any_name = declaration.shape == Declaration::Shape::other;
         Reach names = empty_reach();
-        for (std::size_t at = 0; at < tokens.size; ++at) {
-            const Lexeme token = tokens[at];
-            if (token.symbol == '{' && !any_name) break;
-            if (token.symbol == '{' && !has_conditional(tokens, at, tokens.closing(at))) at = tokens.closing(at);
-            if (token.word == npos) continue;
-            if (!any_name && tokens[at + 1].symbol == '(') {
+        if (declaration.shape == Declaration::Shape::other) {
+            for (const std::size_t word : outer_words_of(tokens)) add_word(names, word);
+        }
+        for (std::size_t at = 0;
+             declaration.shape != Declaration::Shape::other && at < tokens.size && tokens[at].symbol != '{'; ++at) {
+            if (tokens[at].word == npos) continue;
+            if (tokens[at + 1].symbol == '(') {
                 at = read_call_in_head(tokens, at, names);
-            } else if (any_name || may_name_function(tokens, at)) {
-                add_word(names, token.word);
+            } else if (may_name_function(tokens, at)) {
+                add_word(names, tokens[at].word);
             }
         }
         complete(names, true);
@@ -170,9 +173,39 @@ private:
         }
     }
 
-    static bool has_conditional(const TokenRange& tokens, std::size_t from, std::size_t to) noexcept {
-        while (from < to && !tokens[from].is_conditional()) ++from;
-        return from < to;
+    /// The words that could be a name which `tokens` declare: all but those in braces, in attributes and in lists of
+    /// parameters, and those that another name follows. The brackets must nest alike in every branch.
+    List<std::size_t> outer_words_of(const TokenRange& tokens) const {
+        List<std::size_t> found;
+        std::string open;          // For each open bracket, whether its words are left out.
+        List<std::string> before;  // That, at each open conditional.
+        for (std::size_t at = 0; at < tokens.size; ++at) {
+            const Lexeme token = tokens[at], next = tokens[at + 1];
+            if (token.kind == Lexeme::Kind::open_conditional) before.push_back(open);
+            if (token.is_conditional() && token.kind != Lexeme::Kind::close_conditional)
+                open = before.empty() ? "" : before.back();
+            if (token.kind == Lexeme::Kind::close_conditional && !before.empty()) before.pop_back();
+            if (token.symbol == '{' || token.symbol == '(')
+                open += token.symbol == '{' || opens_no_declarator(tokens, at) ? 'y' : 'n';
+            if ((token.symbol == '}' || token.symbol == ')') && !open.empty()) open.pop_back();
+            const bool is_type = open.empty() && !list_.is_macro(token) && tokens[at - 1].symbol != '#' &&
+                                 next.is_name() && !list_.is_macro(next) && !starts_with(list_.text_of(next), "__") &&
+                                 list_.text_of(next) != "asm";
+            if (token.word != npos && !is_type && !contains(open, "y")) found.push_back(token.word);
+        }
+        return found;
+    }
+
+    /// Whether the parenthesis at `open` is that of an attribute, or starts with a parameter: `global`, `int n`, `T*
+    /// p`.
+    bool opens_no_declarator(const TokenRange& tokens, std::size_t open) const noexcept {
+        const auto is_word = [](Lexeme token) { return token.is_name() || token.symbol == Lexeme::macro_parameter; };
+        const Lexeme callee = tokens[open - 1], first = tokens[open + 1], second = tokens[open + 2];
+        if (list_.is_macro(callee) || !is_word(callee)) return false;
+        if (list_.text_of(callee) == "__attribute__") return true;
+        if (has_word("global __global local __local constant __constant const", list_.text_of(first))) return true;
+        return is_word(first) && !list_.is_macro(first) &&
+               (second.symbol == '*' || (is_word(second) && !list_.is_macro(second)));
     }
 
     /// Whether a word of a function's head that no parenthesis follows could still give the function's name.
@@ -234,20 +267,20 @@ private:
         if (!reach.reached_word(word)) reach.words.push_back(word);
         reach.has_word[word] = 1;
     }
-    void add_to(Reach& reach, std::size_t node) const {
+    void add_to(Reach& reach, std::size_t node, bool for_names = false) const {
         if (reach.reached_node(node)) return;
         reach.has_node[node] = 1;
         reach.nodes.push_back(node);
         reach.joins = reach.joins || nodes[node].joins;
-        for (const std::size_t word : nodes[node].mentions) add_word(reach, word);
+        for (const std::size_t word : for_names ? nodes[node].outer_words : nodes[node].mentions) add_word(reach, word);
     }
 
-    /// Follows the words of `reach` until nothing is added.
+    /// Follows the words of `reach` until nothing is added. With `macros_only` it finds what they could name.
     void complete(Reach& reach, bool macros_only) const {
         for (std::size_t next = 0; next < reach.words.size();) {
             for (; next < reach.words.size(); ++next) {
                 for (const std::size_t node : declarers_[reach.words[next]]) {
-                    if (!macros_only || nodes[node].is_macro) add_to(reach, node);
+                    if (!macros_only || nodes[node].is_macro) add_to(reach, node, macros_only);
                 }
             }
             if (!reach.joins) continue;

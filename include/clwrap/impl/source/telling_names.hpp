@@ -60,13 +60,17 @@ inline bool is_harmless_reserved_name(std::string_view name) noexcept {
                "__attribute__ __restrict __restrict__ __inline __inline__ __const __cplusplus __func__ __typeof__ "
                "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
                "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
-               "__builtin_shufflevector __builtin_unreachable",
+               "__builtin_shufflevector __builtin_unreachable __builtin_assume __builtin_trap __builtin_nontemporal_* "
+               "__builtin_prefetch",
                name);
 }
 
-/// `is_called` says whether the name stands before a parenthesis anywhere in the program.
-inline Abilities abilities_of(std::string_view name, bool is_called) noexcept {
-    if (starts_with(name, "__") && is_harmless_reserved_name(name)) return {};
+/// `is_called` says whether the name stands before a parenthesis anywhere in the program, and `is_macro` whether the
+/// program defines it, as one that is shared with CUDA does `__global__`.
+inline Abilities abilities_of(std::string_view name, bool is_called, bool is_macro) noexcept {
+    if (starts_with(name, "__") &&
+        (is_harmless_reserved_name(name) || (is_macro && name != "__local" && !starts_with(name, "__builtin"))))
+        return {};
     for (const TellingNames& names : telling_names) {
         if (matches_any(names.patterns, name)) return names.abilities;
     }
