@@ -132,3 +132,22 @@ TEST_CASE("Includes in a cycle without guards") {
     CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), "#include \"a.h\"", options)),
                 "includes itself without end");
 }
+
+TEST_CASE("A function of a newer language") {
+    const std::string code = "kernel void f(global int* o) { *o = work_group_reduce_add(1); }";
+    // Some drivers compile their newest language unless they are asked for another.
+    const Result<Program> old = Program::try_build(shared_context(), code, BuildOptions().language_version(1, 2));
+    SKIP_UNLESS(!old, "OpenCL C 1.2 has this function here");
+    const std::string message = MESSAGE_OF(BuildError, old.value());
+    check_against_manual(message);
+    const bool builds = Program::try_build(shared_context(), code, BuildOptions().language_version(3, 0)).has_value();
+    CHECK_NAMES(message, builds ? "language_version(3, 0)" : "lacks");
+    CHECK_FALSE(
+        holds(MESSAGE_OF(BuildError, Program(shared_context(), "int f(void) { return work_group_sum(1); }")), "needs"));
+}
+
+TEST_CASE("A file that is wrapped for C++") {
+    const std::string code =
+        GENERATE("// For #include.\nR\"(\nkernel void f(int a) {}\n)\"\n", "\nR\"CL(kernel void f(int a) {}\n)CL\";");
+    check_against_manual(MESSAGE_OF(BuildError, Program(shared_context(), Source::text(code, "gemm.cl"))));
+}

@@ -48,6 +48,20 @@ inline void mention_suspicious_characters(std::string& message, const SourceFile
     }
 }
 
+/// Projects wrap kernel files in `R"(` and `)"`, so that C++ can include them as a string.
+inline void mention_raw_strings(std::string& message, const SourceFiles& files) {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        std::size_t number = 1;
+        for (std::string_view rest = files[i].text; !rest.empty(); ++number) {
+            const std::string_view line = trimmed(take_until(rest, '\n'));
+            if (!starts_with(line, "R\"") || !contains(line, "(")) continue;
+            return append(message, {"\n", files[i].name, ":", number,
+                                    " starts a raw string of C++, which is no OpenCL C; take off its R\"( and )\", or "
+                                    "#include the file in C++ and pass that string"});
+        }
+    }
+}
+
 inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic, const SourceFiles* files) {
     constexpr std::size_t widest = 200;
     append(message, {"\n", diagnostic.to_string()});

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clwrap/impl/program/build_failure.hpp"
-#include "clwrap/impl/program/flags.hpp"
+#include "clwrap/impl/program/languages.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -140,6 +140,22 @@ inline Ref<BuildReport> read_report(const ContextState& context, const DriverBui
     return report;
 }
 
+/// Explains the first name in an error that a device would know in a newer language, or with a further feature.
+inline void mention_missing_built_ins(std::string& message, const ContextState& context,
+                                      const std::vector<Diagnostic>& diagnostics, std::string_view flags) {
+    for (const Diagnostic& diagnostic : diagnostics) {
+        std::string_view rest = diagnostic.message;
+        const std::string_view complaint = take_until(rest, '\'');
+        const bool is_unknown = contains(complaint, "undeclared") || contains(complaint, "implicit declaration") ||
+                                contains(complaint, "type") || contains(rest, "requires");
+        for (std::size_t i = 0; is_unknown && i < context.devices.size(); ++i) {
+            const std::string reason = why_unknown(
+                leading_word(starts_with(rest, "__private ") ? rest.substr(10) : rest), context.device(i), flags);
+            if (!reason.empty()) return append(message, {"\n", reason});
+        }
+    }
+}
+
 inline Failure build_failure(ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
                              std::string_view doing, std::string_view flags) {
     std::string message = join({doing, context.devices.size() == 1 ? join({" for '", context.device().name, "'"}) : "",
@@ -151,6 +167,10 @@ inline Failure build_failure(ContextState& context, const DriverBuild& build, co
             if (contains(report->log, join({"'", missing.name, "'"}))) append(message, {"\n", missing.explanation});
         }
         mention_suspicious_characters(message, *origin.files);
+        mention_raw_strings(message, *origin.files);
+        const std::string comma = decimal_comma_in(origin.source->pasted.text());
+        if (!comma.empty()) append(message, {"\n", comma});
+        mention_missing_built_ins(message, context, report->diagnostics, flags);
         const std::string_view last =
             origin.files->roots().empty() ? "" : trimmed((*origin.files)[origin.files->roots().back()].text);
         if (ends_with(last, ".cl") && !contains(last, "\n"))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clocale>
+#include <locale>
 #include <string>
 #include <string_view>
 
@@ -34,6 +36,27 @@ inline std::string language_of(std::string_view flags) {
 }
 
 inline bool is_opencl_c_1(std::string_view flags) { return starts_with(language_of(flags), "cl1."); }
+
+/// A remark on the first `#define` in `text` whose value is a number such as `1,5f`, if this process's locale, of C or
+/// of C++, writes numbers so; else empty.
+inline std::string decimal_comma_in(std::string_view text) {
+    if (*std::localeconv()->decimal_point != ',' &&
+        std::use_facet<std::numpunct<char>>(std::locale()).decimal_point() != ',')
+        return {};
+    while (!text.empty()) {
+        std::string_view value = take_until(text, '\n');
+        if (take_until(value, ' ') != "#define") continue;
+        const std::string_view name = take_until(value, ' ');
+        const std::size_t comma = value.find(',');
+        if (comma != npos && comma != 0 && comma == value.rfind(',') && comma + 1 < value.size() &&
+            is_digit(value[comma - 1]) && is_digit(value[comma + 1]) &&
+            value.find_first_not_of("0123456789,.+-eEf()") == npos)
+            return join({"the define ", name, " is '", value,
+                         "', as this process's locale writes a number, but OpenCL C needs a point in place of the "
+                         "comma; pass the number itself to define()"});
+    }
+    return {};
+}
 
 /// The options of OpenCL's compiler that its linker refuses.
 constexpr std::string_view compiler_only_flags =

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,22 +10,6 @@
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
-
-inline bool compiles_language(const DeviceState& device, int version) {
-    struct NameAndVersion {
-        cl_uint version;
-        char name[64];
-    };
-    // A 3.0 device lists its versions, and may leave out 2.0. An older one has all up to its own.
-    const std::string listed = InfoReader(device.id).bytes(newer::device_c_all_versions);
-    if (listed.empty()) return version <= version_number(InfoReader(device.id).text(CL_DEVICE_OPENCL_C_VERSION));
-    for (std::size_t at = 0; at + sizeof(NameAndVersion) <= listed.size(); at += sizeof(NameAndVersion)) {
-        cl_uint packed = 0;
-        std::memcpy(&packed, &listed[at], sizeof packed);
-        if (static_cast<int>((packed >> 22) * 100 + (packed >> 12 & 0x3FF) * 10) == version) return true;
-    }
-    return false;
-}
 
 /// The options that the driver gets, apart from the one for signatures.
 inline Failure driver_flags(const ContextState& context, const BuildSettings& settings, std::string& flags) {
