@@ -18,6 +18,19 @@ TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and is st
     CHECK_NAMES(message, "offset 5000");
 }
 
+TEST_CASE_METHOD(Checked, "checker: a rehearsal evaluates the arguments of printf, unless it cannot silence that") {
+    SKIP_ON_SLOW_DRIVERS();
+    const std::string call = GENERATE(as<std::string>(), "", "int status = ");
+    const Kernel speak =
+        kernel_from("kernel void f(global int* y) { " + call + R"(printf("<%d>\n", y[256] = 5); })", {}, context);
+    std::string message;
+    CHECK(output_to(STDOUT_FILENO, [&] { message = MESSAGE_OF(Error, speak(1, numbers())); }) == "<5>\n");
+    CHECK_NAMES(message, "offset 256");
+    kernel_from("#undef printf\nkernel void f(global int* y) { int printf = 1; *y = printf; }", {}, context)(1,
+                                                                                                             numbers());
+    CHECK_NAMES(warning(), "cannot be rehearsed", "printf");
+}
+
 TEST_CASE("checker: the variable turns it on, and without a log warnings go to standard error") {
     const ScopedVariable check("CLWRAP_CHECK", "all");
     const Kernel put = Program(Context(), checked_code).kernel("put");

@@ -89,23 +89,3 @@ TEST_CASE("checker: under strict a warning throws each time, but not that of a l
     CHECK_NAMES(checked.warning(), "cannot be rehearsed");
     CHECK(y.get(0) == 3);
 }
-
-#ifdef __linux__
-TEST_CASE_METHOD(Checked, "checker: a crash on a CPU device first names the kernel") {
-    SKIP_ON_SLOW_DRIVERS();
-    SKIP_UNLESS(context.device().type() == DeviceType::cpu && sizeof(void*) == 8, "not a 64-bit CPU device");
-    // The test runs itself again in a process of its own, which crashes here.
-    if (std::getenv("CLWRAP_TEST_CRASH") != nullptr)
-        return kernel_from("kernel void wild(global int* y, long at) { y[at] = 1; }", {}, context)(
-            1, std::getenv("CLWRAP_TEST_CRASH") == std::string("empty") ? Buffer<int>(context, 0) : numbers(),
-            1LL << 58);
-    const std::string buffer = GENERATE("full", "empty");
-    const TemporaryFolder folder;
-    const std::string command = "exec >'" + (folder / "log").string() +
-                                "' 2>&1; ulimit -c 0; CLWRAP_TEST_CRASH=" + buffer + " '" +
-                                fs::read_symlink("/proc/self/exe").string() + "' 'checker: a crash on a CPU*'";
-    CHECK(std::system(command.c_str()) != 0);
-    CHECK_NAMES(read_file(folder / "log"), "clwrap: the process has crashed during a launch of wild(global int* y");
-    CHECK(holds(read_file(folder / "log"), "argument 0 'y', which is empty") == (buffer == "empty"));
-}
-#endif

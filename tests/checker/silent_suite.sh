@@ -13,7 +13,7 @@ if ((status != 0)); then
     echo "FAILED: under the checker the suite ended with $status" >&2
     exit 1
 fi
-if grep -a 'clwrap warning' "$output" | grep -av 'cannot be rehearsed'; then
+if grep -a 'clwrap warning' "$output" | grep -Eav 'cannot be rehearsed|not simulated to its end|install Oclgrind'; then
     echo "FAILED: correct programs drew the warnings above" >&2
     exit 1
 fi

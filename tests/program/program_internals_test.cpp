@@ -155,31 +155,6 @@ TEST_CASE("the members of a struct are found as the device lays them out") {
     CHECK(members_in(program, "Unknown").empty());
 }
 
-#ifndef _WIN32
-TEST_CASE("a silent kernel evaluates the arguments of printf, and prints nothing") {
-    for (const std::string call : {R"(printf("loud %d\n", ++*o))", R"(int status = printf("loud %d\n", ++*o))"}) {
-        const Program program(shared_context(), "kernel void f(global int* o) { " + call + "; }");
-        const auto printed_by = [&](bool silent) {
-            const auto handle = built_of(program).variant_kernel(context_of_program(program), "f", "", silent);
-            REQUIRE(handle);
-            const Kernel kernel = Kernel::retain(handle.get());
-            std::vector<int> value{4};
-            std::string printed = output_to(STDOUT_FILENO, [&] {
-                kernel(1, inout(value));
-                shared_context().finish();
-            });
-            CHECK(value[0] == 5);
-            return printed;
-        };
-        CHECK(printed_by(false) == "loud 5\n");
-        CHECK(printed_by(true).empty());
-        CHECK_FALSE(built_of(program).variant_kernel(context_of_program(program), "absent", "", true));
-    }
-    const Program stubborn(shared_context(), "#undef printf\nkernel void f(global int* o) { *o = 1; }");
-    CHECK_FALSE(built_of(stubborn).variant_kernel(context_of_program(stubborn), "f", "", true));
-}
-#endif
-
 TEST_CASE("what launches learn is stored beside the cache, under the program's identity") {
     const TemporaryFolder folder;
     const Program cached(shared_context(), saxpy_code, BuildOptions().cache(folder.path()));

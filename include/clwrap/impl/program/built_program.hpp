@@ -52,6 +52,7 @@ public:
     bool check_arguments = true;
     KernelDescription::Trust trust = KernelDescription::Trust::types;
     std::atomic<bool> exposed{false};  // The user has the handle, and may build it again.
+    Ref<ObserverNotes> notes;          // The checker's, which guards it.
 
     std::string devices;            // The fields of put_devices() and put_extensions(), for a program from source.
     bool has_hidden_inputs = true;  // The text of its first pass does not determine it, so that cannot be a key.
@@ -161,20 +162,6 @@ public:
         return copy;
     }
 
-    /// A new object for a kernel, from the variant of the program whose text starts with `prefix`. With `silent`,
-    /// printf there evaluates its arguments and prints nothing. Null if that cannot be built.
-    Handle<cl_kernel> variant_kernel(ContextState& context, std::string_view kernel_name, const std::string& prefix,
-                                     bool silent) {
-        const Lock lock(mutex_);
-        const std::size_t index = find_kernel(kernel_name);
-        cl_program program = index == npos               ? nullptr
-                             : silent || !prefix.empty() ? variant(context, prefix, silent)
-                                                         : handle.get();
-        cl_int code = CL_SUCCESS;
-        return Handle<cl_kernel>(
-            program != nullptr ? driver().CreateKernel(program, kernels[index].driver_name.c_str(), &code) : nullptr);
-    }
-
     /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the
     /// first time that a type is asked for.
     const List<StructMember>& members_of(ContextState& context, std::string_view type_name) {
@@ -208,12 +195,6 @@ private:
     struct Layout final : Counted {
         std::string type;
         List<StructMember> members;
-    };
-
-    struct Variant final : Counted {
-        std::string prefix;
-        bool silent = false;
-        Handle<cl_program> program;  // Null if it could not be built.
     };
 
     static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
@@ -269,45 +250,10 @@ private:
         return facts;
     }
 
-    /// The last few are kept.
-    cl_program variant(const ContextState& context, const std::string& prefix, bool silent) {
-        const auto is_it = [&](const Ref<Variant>& each) { return each->prefix == prefix && each->silent == silent; };
-        const Ref<Variant>* known = variants_.find_if(is_it);
-        if (known == nullptr) {
-            if (variants_.size() == 16) variants_.erase(variants_.begin());
-            const Ref<Variant> made = new Variant;
-            made->prefix = prefix;
-            made->silent = silent;
-            DriverBuild build =
-                silent ? build_silent(context, prefix) : recipe.build_variant(context, {prefix, {}, " -w"});
-            if (build.code == CL_SUCCESS) made->program = std::move(build.program);
-            known = &variants_.push_back(made);
-        }
-        return (*known)->program.get();
-    }
-
-    /// The first definition makes a comma expression of any call, even `(printf)(...)`, but has no value. The second
-    /// has one, but needs variadic macros, and would miss a name in parentheses.
-    DriverBuild build_silent(const ContextState& context, const std::string& prefix) const {
-        Recipe::Changes changes{prefix + "#undef printf\n#define printf (void)\n",
-                                List<std::string>(recipe.units.size()), " -w", false};
-        bool parenthesised = false;
-        for (std::size_t i = 0; i < recipe.units.size(); ++i) {
-            changes.suffixes[i] = "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
-            parenthesised = parenthesised || contains(recipe.units[i].text, "printf)") ||
-                            contains(recipe.units[i].text, "printf )");
-        }
-        DriverBuild build = recipe.build_variant(context, changes);
-        if (build.code == CL_SUCCESS || parenthesised) return build;
-        changes.prefix = prefix + "#undef printf\n#define printf(...) ((void)(__VA_ARGS__), 0)\n";
-        return recipe.build_variant(context, changes);
-    }
-
     std::recursive_mutex mutex_;  // Recursive because a probe writes to the log, whose sink may come back here.
     bool probe_failed_ = false;
     Ref<SourceAnalysis> analysis_;
     bool analysed_ = false;
-    List<Ref<Variant>> variants_;
     List<Ref<Layout>> layouts_;
 };
 

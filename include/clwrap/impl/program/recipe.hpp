@@ -102,6 +102,13 @@ struct Recipe {
         return binaries_of(context, program, binaries) == CL_SUCCESS && !binaries.contains({});
     }
 
+    /// Whether `part` stands in any text or its options, if only in a comment.
+    bool mentions(std::string_view part) const {
+        return units.find_if([&](const Unit& unit) {
+            return contains(unit.text, part) || contains(unit.flags, part);
+        }) != nullptr;
+    }
+
     /// These take the start of a value of `-cl-std=`, in small letters.
     bool any_language_starts_with(std::string_view start) const {
         return units.find_if([&](const Unit& unit) { return starts_with(language_of(unit.flags), start); }) != nullptr;

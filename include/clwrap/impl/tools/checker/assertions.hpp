@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
 
+#include "clwrap/impl/kernel/kernel_state.hpp"
 #include "clwrap/impl/program/recipe.hpp"
 #include "clwrap/impl/tools/checker/place.hpp"
 #include "clwrap/impl/tools/checker/scratch.hpp"
@@ -11,9 +13,53 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline bool has_assertions(const Recipe& recipe) {
-    const auto includes_header = [](const Recipe::Unit& unit) { return contains(unit.text, "CLWRAP_KERNEL_ASSERT"); };
-    return recipe.units.find_if(includes_header) != nullptr;
+inline bool has_assertions(const Recipe& recipe) { return recipe.mentions("CLWRAP_KERNEL_ASSERT"); }
+
+inline bool writes_images(const KernelState& kernel) {
+    const auto is_written = [](const Parameter& parameter) {
+        return parameter.access && parameter.access != Access::read_only;
+    };
+    return std::any_of(kernel.signature.parameters.begin(), kernel.signature.parameters.end(), is_written);
+}
+
+/// Text with which a write outside an image is left out, and fails like an assertion. Its condition is a newline and
+/// the expression for the image.
+inline std::string checked_image_writes(const Recipe& recipe) {
+    struct Kind {
+        const char *type, *coordinates, *is_inside;
+    };
+    constexpr Kind kinds[] = {
+        {"image1d_t", "int", "IN(at, width)"},
+        {"image1d_buffer_t", "int", "IN(at, width)"},
+        {"image1d_array_t", "int2", "IN(at.x, width) && IN(at.y, array_size)"},
+        {"image2d_t", "int2", "IN(at.x, width) && IN(at.y, height)"},
+        {"image2d_array_t", "int4", "IN(at.x, width) && IN(at.y, height) && IN(at.z, array_size)"},
+        {"image3d_t", "int4", "IN(at.x, width) && IN(at.y, height) && IN(at.z, depth)"},
+    };
+    constexpr const char* colors[][2] = {{"f", "float4"}, {"i", "int4"}, {"ui", "uint4"}, {"h", "half4"}};
+    std::string text = "#define IN(i, size) (uint)i < (uint)get_image_##size(image)\n";
+    for (const char* extension : {"cl_khr_3d_image_writes", "cl_khr_fp16"})
+        append(text, {"#ifdef ", extension, "\n#pragma OPENCL EXTENSION ", extension, " : enable\n#endif\n"});
+    for (const auto& color : colors) {
+        const std::string name = join({"write_image", color[0]});
+        if (color[0][0] == 'h' && !recipe.mentions(name)) continue;
+        for (const Kind& kind : kinds) {
+            for (const char* access : {"write_only", "read_write"}) {
+                if (!recipe.mentions(kind.type) || !recipe.mentions(access)) continue;
+                append(text,
+                       {"#if ", contains(kind.type, "3d") ? "defined(cl_khr_3d_image_writes)" : "1",
+                        access[0] == 'r' ? " && (__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_read_write_images))"
+                                         : "",
+                        "\nCLWRAP_OWN __attribute__((overloadable)) void clwrap_", name,
+                        "(uint line, constant char* text, ", access, " ", kind.type, " image, ", kind.coordinates,
+                        " at, ", color[1], " color) {\n    if (", kind.is_inside, ") ", name,
+                        "(image, at, color); else clwrap_fail(line, text);\n}\n#endif\n"});
+            }
+        }
+        append(text, {"#undef ", name, "\n#define ", name, "(image, at, color) clwrap_", name,
+                      "(__LINE__, __FILE__ \"\\n\\n\" #image, image, at, color)\n"});
+    }
+    return text + "#undef IN\n";
 }
 
 /// Text that makes assert() report a failure and go on.
@@ -52,7 +98,7 @@ public:
         if (scratch.ok())
             prefix_ = join({"#define CLWRAP_RECORD ((size_t)", address, "UL)\n#define CLWRAP_TEXT_SIZE ",
                             sizeof Contents::text, R"(
-static void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
+CLWRAP_OWN void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
     if (atomic_xchg((volatile global uint*)CLWRAP_RECORD, 1u) != 0) return;
     ((volatile global uint*)CLWRAP_RECORD)[1] = clwrap_line;
     for (uint d = 0; d < 3; ++d) ((volatile global ulong*)CLWRAP_RECORD)[1 + d] = get_global_id(d);

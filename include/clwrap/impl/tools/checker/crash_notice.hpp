@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "clwrap/detail/config.hpp"
+#include "clwrap/impl/base/counted.hpp"
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -20,16 +20,17 @@ namespace detail {
 #ifdef _WIN32
 
 /// Windows has no signals for the threads of a driver, so nothing is printed there.
-class CrashNotice {
+class CrashNotice final : public Counted {
 public:
     explicit CrashNotice(const std::string& /*text*/) noexcept {}
 };
 
 #else
 
-/// While it lives, a bad access or instruction on any thread first prints `text` to standard error. The signal then
-/// goes where it would have gone. An empty text does nothing.
-class CrashNotice {
+/// While it lives, a signal on any thread that ends the process first prints `text` to standard error. Signals go where
+/// they would have gone, and one that the application handles, as a garbage collector does, prints nothing. An empty
+/// text does nothing.
+class CrashNotice final : public Counted {
 public:
     explicit CrashNotice(std::string text) : text_(std::move(text)) {
         Shared& all = shared();
@@ -40,14 +41,9 @@ public:
         if (slot_ == nullptr) return;
         ++all.notices;
         for (Handled& handled : all.fatal_signals) {
-            struct sigaction ours {};
-            ours.sa_sigaction = on_signal;
-            ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
-            if (!std::exchange(handled.is_installed, true)) sigaction(handled.number, &ours, &handled.previous);
+            if (!std::exchange(handled.is_installed, true)) install(handled.number, &handled.previous);
         }
     }
-    CrashNotice(const CrashNotice&) = delete;
-    CrashNotice& operator=(const CrashNotice&) = delete;
     ~CrashNotice() {
         if (slot_ == nullptr) return;
         Shared& all = shared();
@@ -78,7 +74,7 @@ private:
         std::mutex mutex;
         std::size_t notices = 0;
         std::atomic<const std::string*> texts[most_notices] = {};
-        Handled fatal_signals[3] = {{SIGSEGV}, {SIGBUS}, {SIGILL}};
+        Handled fatal_signals[4] = {{SIGSEGV}, {SIGBUS}, {SIGILL}, {SIGABRT}};
     };
 
     static Shared& shared() {
@@ -86,24 +82,53 @@ private:
         return *all;
     }
 
-    static void on_signal(int number, siginfo_t* details, void* registers) {
+    static void install(int number, struct sigaction* previous) {
+        struct sigaction ours {};
+        ours.sa_sigaction = on_signal;
+        ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+        sigaction(number, &ours, previous);
+    }
+
+    static bool is_fatal(const struct sigaction& action) noexcept {
+        return action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN;
+    }
+
+    static void print() {
         for (const std::atomic<const std::string*>& slot : shared().texts) {
             static std::atomic<const std::string*> last_printed{nullptr};  // Several threads may crash at once.
             const std::string* const text = slot.load();
             if (text != nullptr && last_printed.load() != text && write(STDERR_FILENO, text->data(), text->size()) > 0)
                 last_printed = text;
         }
-        for (const Handled& handled : shared().fatal_signals) {
-            const struct sigaction& previous = handled.previous;
+    }
+
+    static void on_signal(int number, siginfo_t* details, void* registers) {
+        for (Handled& handled : shared().fatal_signals) {
             if (handled.number != number) continue;
-            if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {
+            const struct sigaction previous = handled.previous;
+            if (is_fatal(previous)) {
+                print();
                 sigaction(number, &previous, nullptr);
                 raise(number);
-            } else if ((previous.sa_flags & SA_SIGINFO) != 0) {
-                previous.sa_sigaction(number, details, registers);
-            } else {
-                previous.sa_handler(number);
+                return;
             }
+            // A handler for one signal only is a crash reporter, and that of Intel's runtime never returns from a
+            // kernel's fault. It may stand in front of a collector's handler, though, whose faults are on protected
+            // pages.
+            const bool is_for_one_signal = (static_cast<unsigned>(previous.sa_flags) & SA_RESETHAND) != 0;
+            if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
+            if (is_for_one_signal && details->si_code > 0 && details->si_code != SEGV_ACCERR) print();
+            struct sigaction before {
+            }, after{};
+            sigaction(number, nullptr, &before);
+            if ((previous.sa_flags & SA_SIGINFO) != 0) previous.sa_sigaction(number, details, registers);
+            if ((previous.sa_flags & SA_SIGINFO) == 0) previous.sa_handler(number);
+            // A handler that only tidies up, as that of LLVM does, puts back the one before it, and the fault comes
+            // again.
+            sigaction(number, nullptr, &after);
+            if (is_fatal(after)) return print();
+            if (after.sa_handler != before.sa_handler && after.sa_sigaction != on_signal)
+                install(number, &handled.previous);
         }
     }
 

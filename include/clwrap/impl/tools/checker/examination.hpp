@@ -12,6 +12,7 @@ namespace detail {
 class Examination {
 public:
     using Variation = Rehearsal::Variation;
+    using Sequence = Rehearsal::Sequence;
 
     /// What the runs have shown, beyond the bytes that were written.
     struct Fault {
@@ -36,15 +37,16 @@ public:
         for (Variation variation : variations(is_thorough)) {
             if (mild) variation.parts &= Variation::padding;
             if (variation.parts == 0) continue;
-            const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
-            if (const Fault stray = stray_write({variation.filling, variation.parts, variation.region})) return stray;
-            if (differing.empty()) continue;
-            const Fault fault = explain(variation.filling, variation.parts, race_in(differing));
-            if (fault.kind == Fault::Kind::stray_read) return fault;
+            const NumberSet differing = rehearsal_.run(variation).without(unsteady_);
+            const Fault stray = stray_write(variation.in_sequence(Sequence::forwards));
+            if (!stray && differing.empty()) continue;
+            const Fault fault =
+                stray ? cause_of(stray) : explain(variation.filling, variation.parts, race_in(differing));
+            if (fault.kind == Fault::Kind::stray_read || fault.kind == Fault::Kind::stray_write) return fault;
             if (!mild) mild = fault;
         }
         if (mild || !rehearsal_.has_parts()) return mild;
-        const ByteSet differing = rehearsal_.run({0, 0, npos, Rehearsal::Order::first_part_only});
+        const NumberSet differing = rehearsal_.run(Variation().in_sequence(Sequence::first_part_only));
         return differing.empty() ? mild : race_in(differing);
     }
 
@@ -56,31 +58,65 @@ public:
         return false;
     }
 
-    /// A byte of the results that `variation` changes, and that does not vary by itself.
+    /// A byte that `variation` changes: of the results, unless those vary by themselves, or else of the padding.
     Rehearsal::Spot changed_result(const Variation& variation) {
-        const ByteSet differing = rehearsal_.run(variation).without(unsteady_);
-        if (differing.empty()) return {0, 0, 1};
-        const Fault first = race_in(differing);
-        return {first.region, static_cast<std::int64_t>(first.byte), 1};
+        const NumberSet differing = rehearsal_.run(variation).without(unsteady_);
+        return spot_of(differing.empty() ? stray_write(variation) : race_in(differing));
+    }
+
+    /// The byte that a stray write or a race has changed.
+    Rehearsal::Spot spot_of(const Fault& fault) const {
+        const auto byte = static_cast<std::int64_t>(fault.byte);
+        if (fault.kind != Fault::Kind::stray_write) return {fault.region, byte, 1};
+        return {
+            fault.region,
+            fault.is_before ? -byte : static_cast<std::int64_t>(rehearsal_.copies[fault.region]->region.bytes) + byte,
+            1};
     }
 
 private:
+    /// The small values come first. The first that changes a result ends the search, so a large one is seldom an index.
     List<Variation> variations(bool is_thorough) const {
-        List<Variation> all;
-        for (std::size_t filling = 1; filling < filling_count; ++filling) {
-            all.push_back({filling, Variation::everything, npos,
-                           filling == 2 ? Rehearsal::Order::backwards : Rehearsal::Order::forwards});
-        }
-        if (!is_thorough) return all;
+        List<Variation> all{Variation{1, Variation::everything}};
         // One part at a time: a comparison that gives 1 does not show in an output that is filled with ones too.
-        for (const std::size_t filling : {one_filling, minus_one_filling}) {
+        for (std::size_t filling = one_filling; is_thorough && filling <= edge_filling; ++filling) {
             all.push_back({filling, Variation::padding});
-            for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
+            for (std::size_t i = 0; i < rehearsal_.copies.size() && filling != edge_filling; ++i) {
                 if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
             }
         }
-        all.push_back({edge_filling, Variation::padding});
+        all.push_back(Variation{large_filling, Variation::everything}.in_sequence(Sequence::backwards));
+        all.push_back({large_filling + 1, Variation::everything});
+        // A large index, as in `if (!seen[e[i]])`, may matter only while the padding that it leads to holds zeros.
+        for (std::size_t i = 0; is_thorough && i < rehearsal_.copies.size() && rehearsal_.copies.size() > 1; ++i) {
+            const Scalar scalar = rehearsal_.copies[i]->region.element.scalar;
+            if (is_integer(scalar) && size_of(scalar) > 1) all.push_back({large_filling, Variation::all_memory, i});
+        }
         return all;
+    }
+
+    /// A write outside that only some filling brings about may be at an index that was read from that filling. Then the
+    /// read is the fault.
+    Fault cause_of(const Fault& write) {
+        const Variation& shown = write.variation;
+        const unsigned own_part = write.is_before ? Variation::before : Variation::after;
+        const auto strays = [&](const Variation& variation) {
+            rehearsal_.run(variation);
+            return static_cast<bool>(stray_write(variation));
+        };
+        if (strays({shown.filling, own_part, write.region})) return write;
+        Fault read = find_part(shown.parts, [&](unsigned part, std::size_t region) {
+            return strays({shown.filling, part, region});
+        });
+        read.variation.filling = shown.filling;
+        if (read) return read;
+        // A zero that is written shows only in padding that is filled too.
+        read = find_part(shown.parts, [&](unsigned part, std::size_t region) {
+            return (part != own_part || region != write.region) && strays(shown) &&
+                   !strays(Variation{shown.filling, part, region}.inverse());
+        });
+        read.variation = shown;
+        return read ? read : write;
     }
 
     Fault stray_write(const Variation& variation) const {
@@ -92,7 +128,7 @@ private:
         return {};
     }
 
-    Fault race_in(const ByteSet& differing) const {
+    Fault race_in(const NumberSet& differing) const {
         const std::size_t region = differing.runs().front().first;
         return {Fault::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
     }
@@ -107,7 +143,7 @@ private:
         if (!unsteady_.empty() || !changes_results({filling, parts & Variation::all_memory})) return race;
         // Fillings may matter only together, as in `a[n] * b[n]`. Then the results come back without one of them.
         fault = find_part(parts, [&](unsigned part, std::size_t region) {
-            return rehearsal_.run({filling, part, region, Rehearsal::Order::forwards, true}).empty();
+            return rehearsal_.run(Variation{filling, part, region}.inverse()).empty();
         });
         fault.variation = {filling, Variation::everything};
         return fault;
@@ -132,7 +168,7 @@ private:
     /// themselves, as with atomics, pass a round with a chance of at most one in four.
     bool changes_results(const Variation& variation) {
         constexpr int rounds = 12;
-        ByteSet suspects(0, rehearsal_.copies.size());
+        NumberSet suspects(0, rehearsal_.copies.size());
         for (int round = 0; round < rounds; ++round) {
             suspects = suspects.without(unsteady_).within(rehearsal_.run(variation));
             if (suspects.empty()) return false;
@@ -142,7 +178,7 @@ private:
     }
 
     Rehearsal& rehearsal_;
-    ByteSet unsteady_;  // The regions whose results have differed between equal runs.
+    NumberSet unsteady_;  // The regions whose results have differed between equal runs.
 };
 
 }  // namespace detail

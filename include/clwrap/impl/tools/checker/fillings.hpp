@@ -9,8 +9,8 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// How many fillings every launch gets. The first is all zeros.
-constexpr std::size_t filling_count = 4;
+/// How many fillings every launch gets. The first is all zeros, and `large_filling` has large positive numbers.
+constexpr std::size_t filling_count = 4, large_filling = 2;
 
 /// Further fillings, which show a read whose value is only tested for equality. `edge_filling` is for the padding, and
 /// repeats the nearest element of the data.
@@ -41,13 +41,28 @@ inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint6
     return variant == 1 ? 1 : variant == 2 ? large : is_signed_integer(scalar) ? 0 - large : 255;
 }
 
-/// `size` bytes of that filling.
-inline std::string filling(Scalar scalar, std::size_t variant, std::uint64_t salt, std::size_t size) {
-    const std::uint64_t bits = filling_bits(scalar, variant, salt);
-    const std::size_t each = scalar > Scalar::f64 ? 4 : size_of(scalar);
+/// `size` bytes that repeat the lowest `each` bytes of `bits`.
+inline std::string repeated(std::uint64_t bits, std::size_t each, std::size_t size) {
     std::string bytes(size, '\0');
     for (std::size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(bits >> (8 * (i % each)));
     return bytes;
+}
+
+inline std::size_t filled_size(Scalar scalar) noexcept { return scalar > Scalar::f64 ? 4 : size_of(scalar); }
+
+/// `size` bytes of a filling. Kernels cast `char*` to anything, and four ones in a row would be an index far outside.
+/// So the first filling has a one in every fourth byte only.
+inline std::string filling(Scalar scalar, std::size_t variant, std::uint64_t salt, std::size_t size) {
+    return repeated(filling_bits(scalar, variant, salt),
+                    variant == 1 && filled_size(scalar) == 1 ? 4 : filled_size(scalar), size);
+}
+
+/// In one filling the low bits differ from number to number, so that those do not cancel, as in `x[i + 1] - x[i]`.
+inline bool has_noise(Scalar scalar, std::size_t variant) noexcept {
+    return variant == (scalar > Scalar::f64 ? 3 : large_filling);
+}
+inline std::string noisy_bits(Scalar scalar, std::size_t size) {
+    return repeated(filled_size(scalar) == 1 ? 0x0F : 0xFF, filled_size(scalar), size);
 }
 
 }  // namespace detail

@@ -10,7 +10,8 @@ namespace detail {
 /// From vector `start` on, a working copy is `front` vectors of padding, `count` vectors of data, and padding up to
 /// `total`. The bytes of the last data vector that are set in `outside` belong to the padding. `varied` has all bits
 /// set in the bytes of the data that get a filling in place of their contents; `touched` collects those of them that
-/// the kernel has changed. The first `skipped` vectors of the data are passed over.
+/// the kernel has changed. The first `skipped` vectors of the data are passed over. The three bits of `noisy` say in
+/// which of the fillings `before`, `after` and `inside` the bits of `noise` vary with the position.
 inline constexpr const char* checker_source = R"(
 #define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
 #define ANY(x) any((x) != (V)(0))
@@ -18,7 +19,14 @@ inline constexpr const char* checker_source = R"(
 #define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
 #define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
 #define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint start, uint front, \
-             uint count, uint total, V outside, V before, V after, V inside, uint skipped
+             uint count, uint total, V outside, V before, V after, V inside, V noise, uint noisy, uint skipped
+#define ADD_NOISE(v) if (noisy) { \
+    V bits = ((V)(v * SIZE) + LANES) * 0x9E3779B1u; \
+    bits = (bits ^ bits >> 15) * 0x85EBCA6Bu; \
+    bits = (bits ^ bits >> 16) & noise; \
+    if (noisy & 1) before ^= bits; \
+    if (noisy & 2) after ^= bits; \
+    if (noisy & 4) inside ^= bits; }
 typedef union { V all; uchar at[sizeof(V)]; } Bytes;
 
 kernel void prepare(COPY) {
@@ -26,6 +34,7 @@ kernel void prepare(COPY) {
     if (v >= front) v += skipped;
     if (v >= total) return;
     uint d = v - front;
+    ADD_NOISE(v)
     V value = v < front ? before : after;
     if (d < count) value = has_varied ? bitselect(input[d], inside, varied[d]) : input[d];
     work[start + v] = d == count - 1 ? bitselect(value, after, outside) : value;
@@ -39,6 +48,7 @@ kernel void inspect(COPY, global const V* reference, global V* touched, uint onl
     if (v >= front) v += skipped;
     if (v >= total) return;
     uint d = v - front;
+    ADD_NOISE(v)
     V now = work[start + v], padding = d >= count ? (V)(~0u) : d == count - 1 ? outside : (V)(0);
     Bytes bytes;
     if (d >= count - 1) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -34,36 +35,36 @@ public:
     List<WorkingCopy::Written> written;  // For each region, once it has run.
 
     /// Returns whether the launch may be rehearsed. After an overrun or with a divergent barrier, that might crash.
-    bool simulate() {
-        if (!locator_.needs_survey()) return true;
-        simulated_ = locator_.survey();
-        findings_.push_back({Finding::Kind::note,
-                             {},
-                             join({subject_of(launch_, npos),
-                                   locator_.obstacle().empty() ? " simulated by Oclgrind" : " not simulated, because ",
-                                   locator_.obstacle()})});
-        const OclgrindReport& report = simulated_.report;
-        const char* const verb = report.kind == OclgrindReport::Kind::write ? "wrote" : "read";
-        if (simulated_.kind == Simulated::assertion) {
-            refuse(npos, CL_INVALID_OPERATION, simulated_.places, {"an assert() has failed"});
-        } else if (simulated_.kind == Simulated::divergence) {
-            refuse(npos, CL_INVALID_OPERATION, simulated_.places,
-                   {report.size == 0 ? "the work-items of a group reach different barriers"
-                                     : join({"only ", report.size, " work-items of a group reach a barrier"}),
-                    ", but all must reach the same one; look for a return or a condition that depends on an id"});
-        } else if (simulated_.kind == Simulated::overrun && report.argument != npos) {
-            refuse(report.argument, CL_OUT_OF_RESOURCES, simulated_.places,
-                   {"is local memory of ", element_count(report.argument), " elements, but the kernel ", verb, " ",
-                    side(report.offset < 0), ", at offset ", element_at(report.argument, report.offset)});
-        } else if (simulated_.kind == Simulated::overrun) {
-            refuse(npos, CL_OUT_OF_RESOURCES, simulated_.places,
-                   {"the kernel ", verb, " outside a ",
-                    report.space == OclgrindReport::Space::local_memory ? "local" : "private", " array",
-                    report.index.empty() ? "" : ", at ", report.index});
-        }
+    bool simulate(int seconds) {
+        const SimulatedSample& survey = locator_.survey(seconds);
+        findings_.push_back(
+            {Finding::Kind::note,
+             {},
+             join({subject_of(launch_, npos),
+                   survey.gap.empty() ? " simulated by Oclgrind" : " not simulated, because ", survey.gap})});
         scratch_.reset();
-        if (!has_error(findings_)) return true;
-        std::fwrite(simulated_.printed.data(), 1, simulated_.printed.size(), stdout);
+        const SimulatedFault *const overrun = survey.find(Simulated::overrun),
+                                    *const divergence = survey.find(Simulated::divergence),
+                                    *const assertion = survey.find(Simulated::assertion),
+                                    *const stray = simulated_stray();
+        const bool is_far =
+            stray != nullptr && !WorkingCopy::pads(*recorded_.regions[stray->report.region], stray->report.offset);
+        if (overrun == nullptr && divergence == nullptr && !is_far) return true;
+        // A rehearsal tells more of an assertion, but must not run into what that guards against.
+        if (assertion != nullptr) {
+            refuse(npos, CL_INVALID_OPERATION, assertion->places, {"an assert() has failed"});
+        } else if (overrun != nullptr) {
+            report_overrun(*overrun);
+        } else if (divergence != nullptr) {
+            const std::size_t reaching = divergence->report.size;
+            refuse(npos, CL_INVALID_OPERATION, divergence->places,
+                   {reaching == 0 ? "the work-items of a group reach different barriers"
+                                  : join({"only ", reaching, " work-items of a group reach a barrier"}),
+                    ", but all must reach the same one; look for a return or a condition that depends on an id"});
+        } else {
+            report_simulated_stray(*stray, true);
+        }
+        std::fwrite(survey.printed.data(), 1, survey.printed.size(), stdout);
         std::fflush(stdout);
         return false;
     }
@@ -84,13 +85,10 @@ public:
         has_run = true;
 
         if (!failed.line.empty()) {
-            if (!kernel_.context->settings.save_folder.empty()) locator_.blame(failed.ids);
-            refuse(npos, CL_INVALID_OPERATION,
-                   Place{name_by_ids("work-item", failed.ids, recorded_.range.dimensions), failed.line}.text(),
-                   {"assert(", failed.condition, ") has failed"});
+            report_failed_assertion(failed);
             return {};
         }
-        if (fault.kind == Kind::stray_write) report_stray_write(rehearsal, fault);
+        if (fault.kind == Kind::stray_write) report_stray_write(rehearsal, examination.spot_of(fault), fault);
         if (fault.kind == Kind::stray_read || fault.kind == Kind::reads_varied)
             report_read(rehearsal, examination, fault);
         report_race(rehearsal, fault);
@@ -105,6 +103,30 @@ public:
                     ", though no argument held one"});
         }
         return {};
+    }
+
+    /// After simulate() and rehearse(). A small launch that the simulation had too little time for now gets more, since
+    /// it is known to end. Then this tells what only the simulation has shown, and what it has not checked.
+    void finish_simulation() {
+        constexpr std::size_t small_launch = 4096;
+        constexpr int seconds_for_small_launch = 30;
+        const SimulatedSample& survey = locator_.surveyed;
+        if (has_error(findings_)) return;
+        if (survey.is_out_of_time && recorded_.range.global.product() <= small_launch &&
+            !simulate(seconds_for_small_launch))
+            return;
+        report_local_memory(npos);
+        if (const SimulatedFault* const stray = simulated_stray())
+            report_simulated_stray(*stray, stray->report.kind == OclgrindReport::Kind::write);
+        if (const SimulatedFault* const read = survey.find(Simulated::image_read)) report_image_read(*read);
+        if (survey.gap.empty() || has_error(findings_) || Variable("CLWRAP_OCLGRIND").is_off()) return;
+        const char* const unseen =
+            "faults in local and private memory, barriers and samplers, and reads that change no result, may go unseen";
+        if (survey.gap != oclgrind_is_missing)
+            return note_limit(findings_, launch_, "simulation",
+                              {"the launch is not simulated to its end, because ", survey.gap, "; ", unseen});
+        findings_.push_back({Finding::Kind::limit, survey.gap,
+                             join({"no launch is simulated, because ", survey.gap, ". Until then ", unseen})});
     }
 
 private:
@@ -173,15 +195,98 @@ private:
         return (offset - (offset < 0 ? size - 1 : 0)) / size;
     }
 
-    void report_stray_write(Rehearsal& rehearsal, const Examination::Fault& fault) {
-        const Region& region = *recorded_.regions[fault.region];
-        const std::size_t index = fault.is_before ? region.first_argument : region.last_argument;
-        const auto distance = static_cast<std::int64_t>(fault.byte);
-        const Spot spot{fault.region, fault.is_before ? -distance : static_cast<std::int64_t>(region.bytes) + distance,
-                        1};
+    /// The argument at whose side an access at `offset` from the start of a region lies.
+    std::size_t argument_beside(std::size_t region, std::int64_t offset) const noexcept {
+        return offset < 0 ? recorded_.regions[region]->first_argument : recorded_.regions[region]->last_argument;
+    }
+
+    void report_stray_write(Rehearsal& rehearsal, const Spot& spot, const Examination::Fault& fault) {
+        const std::size_t index = argument_beside(spot.region, spot.offset);
         refuse(index, CL_OUT_OF_RESOURCES, locator_.writer_of(rehearsal, spot, fault.variation),
                {"has ", element_count(index), " elements, but the kernel wrote ", side(fault.is_before), ", at offset ",
                 element_at(index, spot.offset)});
+    }
+
+    void report_failed_assertion(const AssertionRecord::Failed& failed) {
+        if (!kernel_.context->settings.save_folder.empty()) locator_.blame(failed.ids);
+        const std::string place =
+            Place{name_by_ids("work-item", failed.ids, recorded_.range.dimensions), failed.line}.text();
+        if (!starts_with(failed.condition, "\n"))
+            return refuse(npos, CL_INVALID_OPERATION, place, {"assert(", failed.condition, ") has failed"});
+        // See checked_image_writes(). A function of the user's has its own name for the image.
+        List<std::size_t> suspects;
+        for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
+            const Parameter& parameter = kernel_.signature.parameters[i];
+            if (!parameter.access || parameter.access == Access::read_only) continue;
+            if (parameter.name == failed.condition.substr(1)) suspects.clear();
+            suspects.push_back(i);
+            if (parameter.name == failed.condition.substr(1)) break;
+        }
+        const ImageState* const image = suspects.size() == 1 ? image_in(launch_.arguments[suspects[0]]) : nullptr;
+        if (image == nullptr) return refuse(npos, CL_OUT_OF_RESOURCES, place, {"the kernel wrote outside an image"});
+        refuse(suspects[0], CL_OUT_OF_RESOURCES, place,
+               {"is an image of ", image->geometry.size.text(static_cast<cl_uint>(image->geometry.dimensions)),
+                " pixels, but the kernel wrote outside it"});
+    }
+
+    static const char* verb_of(const OclgrindReport& report) noexcept {
+        return report.kind == OclgrindReport::Kind::write ? "wrote" : "read";
+    }
+
+    void report_overrun(const SimulatedFault& fault) {
+        const OclgrindReport& report = fault.report;
+        if (report.argument != npos)
+            return refuse(
+                report.argument, CL_OUT_OF_RESOURCES, fault.places,
+                {"is local memory of ", element_count(report.argument), " elements, but the kernel ", verb_of(report),
+                 " ", side(report.offset < 0), ", at offset ", element_at(report.argument, report.offset)});
+        constexpr const char* arrays[] = {"its arguments and its constant arrays", "a local array",
+                                          "a private array"};  // For each Space.
+        refuse(npos, CL_OUT_OF_RESOURCES, fault.places,
+               {"the kernel ", verb_of(report), " outside ", arrays[static_cast<int>(report.space)],
+                report.index.empty() ? "" : ", at ", report.index});
+    }
+
+    /// An access outside an argument that the simulation has seen, unless its index may stem from a fault in local
+    /// memory.
+    const SimulatedFault* simulated_stray() const {
+        const SimulatedSample& survey = locator_.surveyed;
+        return survey.find(Simulated::race) != nullptr || survey.find(Simulated::unwritten) != nullptr
+                   ? nullptr
+                   : survey.find(Simulated::stray);
+    }
+
+    void report_simulated_stray(const SimulatedFault& fault, bool is_error) {
+        const OclgrindReport& report = fault.report;
+        const std::size_t index = argument_beside(report.region, report.offset);
+        // An access to a vector may start inside.
+        const std::int64_t offset =
+            report.offset < 0
+                ? report.offset
+                : (std::max)(report.offset, static_cast<std::int64_t>(recorded_.regions[report.region]->bytes));
+        const std::string message = join({"has ", element_count(index), " elements, but the kernel ", verb_of(report),
+                                          " ", side(offset < 0), ", at offset ", element_at(index, offset)});
+        if (is_error) return refuse(index, CL_OUT_OF_RESOURCES, fault.places, {message});
+        remark(
+            index, "read outside", [&] { return fault.places; },
+            [&] { return message + "; that changes no result here, but can crash another device"; });
+    }
+
+    void report_image_read(const SimulatedFault& fault) {
+        const Signal signal{fault.report.address};
+        remark(
+            npos, "sampler", [&] { return fault.places; },
+            [&] {
+                return signal == Signal::sampler_for_reals
+                           ? "a read with integer coordinates has a sampler that is normalized, linear or repeating, "
+                             "which is undefined; use real coordinates, or another sampler"
+                       : signal == Signal::sampler_interpolates ? "a read from an image of integers has a linear "
+                                                                  "sampler, which is undefined; use the nearest filter"
+                       : signal == Signal::sampler_repeats
+                           ? "a read has a sampler that repeats but is not normalized, which is undefined; use "
+                             "normalized coordinates"
+                           : "the kernel read outside an image, which is undefined; use a sampler that clamps";
+            });
     }
 
     /// Makes `fault` a race if it turns out to be no stray read.
@@ -213,7 +318,7 @@ private:
         const std::string found = places();
         // If no element of the padding matters, the filling has reached the result another way, as it does through
         // unwritten local memory on Intel's CPU runtime. With atomics the result may just have moved.
-        if (is_stray && read.size == 0 && !kernel_.facts.uses_atomics) {
+        if (is_stray && read.size == 0 && !kernel_.facts.uses_atomics && simulated_stray() == nullptr) {
             fault = {Kind::race, result.region, false, static_cast<std::size_t>(result.offset)};
             return;
         }
@@ -226,25 +331,37 @@ private:
                 "; check the order of the arguments, or make it with Access::read_write"});
     }
 
+    /// Warns of what the simulation has shown of local memory. `index` is an argument whose results vary, or npos.
+    /// Returns whether there is such a fault.
+    bool report_local_memory(std::size_t index) {
+        const SimulatedSample& survey = locator_.surveyed;
+        const SimulatedFault* fault = survey.find(Simulated::fence);
+        for (const Simulated kind : {Simulated::race, Simulated::unwritten})
+            fault = fault != nullptr ? fault : survey.find(kind);
+        const std::string key = key_of(kernel_, npos, "local memory");
+        if (!is_new_(key) || findings_.find_if([&](const Finding& other) { return other.key == key; }) != nullptr)
+            return true;
+        if (fault == nullptr) return false;
+        const char* const cause =
+            fault->kind == Simulated::fence
+                ? "a barrier between accesses to local memory does not order them; give it CLK_LOCAL_MEM_FENCE"
+            : fault->kind == Simulated::race
+                ? "work-items race for local memory; a barrier is missing between these accesses"
+                : "local memory that nothing has written reaches a result or decides a branch; give all of it values "
+                  "first";
+        save(findings_.push_back(
+            {Finding::Kind::warning, key,
+             join({subject(index), index != npos ? " gets other results from the same input, because " : " ", cause}),
+             fault->places}));
+        return true;
+    }
+
     /// To a rehearsal, a race for local memory and unwritten local memory both look like a race for an argument. So
     /// what the simulator has said of them takes the place of that.
     void report_race(Rehearsal& rehearsal, const Examination::Fault& fault) {
-        if (has_error(findings_)) return;
-        const bool varies = fault.kind == Kind::race && !kernel_.facts.uses_atomics;
-        const std::size_t index = varies ? recorded_.regions[fault.region]->first_argument : npos;
-        const std::string local_key = key_of(kernel_, npos, "local memory");
-        if (simulated_.kind != Simulated::none && is_new_(local_key)) {
-            findings_.push_back(
-                {Finding::Kind::warning, local_key,
-                 join({subject(index), varies ? " gets other results from the same input, because " : " ",
-                       simulated_.kind == Simulated::race
-                           ? "work-items race for local memory; a barrier is missing between these accesses"
-                           : "local memory that nothing has written reaches a result or decides a branch; give all "
-                             "of it values first"}),
-                 simulated_.places});
-            return save(findings_.back());
-        }
-        if (!varies || !is_new_(local_key)) return;
+        if (has_error(findings_) || fault.kind != Kind::race || kernel_.facts.uses_atomics) return;
+        const std::size_t index = recorded_.regions[fault.region]->first_argument;
+        if (report_local_memory(index)) return;
         const std::size_t size = element_size(index);
         const Spot spot{fault.region, static_cast<std::int64_t>(fault.byte / size * size), size};
         Locator::Explanation found;
@@ -267,7 +384,7 @@ private:
 
     /// A variation under which even a zero shows that is written to unwritten memory.
     static Variation visible_writes(const Rehearsal& rehearsal, std::size_t region) noexcept {
-        return {rehearsal.copies[region]->has_varied() ? 2U : 0U, Variation::varied, region};
+        return {rehearsal.copies[region]->has_varied() ? large_filling : 0, Variation::varied, region};
     }
 
     /// `is_read` says that the results depend on the argument's unwritten bytes. What looks left out may then have been
@@ -278,23 +395,33 @@ private:
         const ArgumentKind kind = launch_.given[index].type.kind();
         const MemoryView* const view = buffer_in(launch_.arguments[index]);
         const bool is_in = kind == ArgumentKind::in || launch_.given[index].type.is_only_read();
+        const bool is_const = view != nullptr && kernel_.parameters[index].only_reads;
         ByteSet own = bytes.surely.within({passed.offset, passed.offset + passed.size});
         // The same bytes may also be passed for writing.
-        for (std::size_t i = 0; i < recorded_.arguments.size() && is_in; ++i) {
+        for (std::size_t i = 0; i < recorded_.arguments.size() && (is_in || is_const); ++i) {
             const RecordedLaunch::Passed& other = recorded_.arguments[i];
             if (i != index && other.region == passed.region && !is_only_read(kernel_.parameters[i], launch_.given[i]))
                 own = own.without({other.offset, other.offset + other.size});
         }
+        const Spot spot{passed.region, own.empty() ? 0 : static_cast<std::int64_t>(own.runs().front().first),
+                        element_size(index)};
+        const auto writer = [&] {
+            return locator_.writer_of(rehearsal, spot, visible_writes(rehearsal, passed.region));
+        };
         if (!own.empty() && (is_in || (view != nullptr && view->allocation->access == Access::read_only))) {
-            const Spot spot{passed.region, static_cast<std::int64_t>(own.runs().front().first), element_size(index)};
             return refuse(
-                index, CL_INVALID_ARG_VALUE,
-                locator_.writer_of(rehearsal, spot, visible_writes(rehearsal, passed.region)),
+                index, CL_INVALID_ARG_VALUE, writer(),
                 {is_in ? "is marked in()" : "was made with Access::read_only", ", but the kernel wrote its element ",
                  element_at(index, spot.offset), "; check the order of the arguments, or ",
                  !is_in                     ? "make it with Access::read_write"
                  : kind == ArgumentKind::in ? "mark it inout()"
                                             : "pass it without in()"});
+        }
+        if (!own.empty() && is_const) {
+            remark(index, "const", writer, [&] {
+                return join({"points to const, but the kernel wrote its element ", element_at(index, spot.offset),
+                             "; commands are ordered as if it only read there, so remove the const or the cast"});
+            });
         }
         // With atomics, a kernel may be appending to a list that need not fill up.
         if (kind != ArgumentKind::out || bytes.first_gap == npos || is_read || kernel_.facts.uses_atomics) return;
@@ -314,7 +441,6 @@ private:
     Locator locator_;
     Findings& findings_;
     const FunctionRef<bool(const std::string&)> is_new_;
-    SimulatedFault simulated_;
 };
 
 }  // namespace detail

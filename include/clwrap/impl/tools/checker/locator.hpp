@@ -28,20 +28,30 @@ public:
           variants_(variants),
           has_groups_(!kernel_.facts.notices_groups.empty() && !launch.may_choose_groups()) {}
 
-    /// Whether the kernel has anything that only a simulator can check: groups, or private arrays.
-    bool needs_survey() const noexcept {
-        return !kernel_.facts.notices_groups.empty() || kernel_.facts.private_bytes != 0;
+    /// Whether the kernel has what only a simulator can check at all: groups, or private arrays. In other kernels it
+    /// adds only the reads that change no result.
+    static bool needs_simulator(const KernelFacts& facts) noexcept {
+        return !facts.notices_groups.empty() || facts.private_bytes != 0;
     }
 
-    /// Simulates the last, the first and an inner group.
-    SimulatedFault survey() {
-        const List<Range> groups = simulator().obstacle.empty() ? typical_groups() : List<Range>();
+    /// Simulates the last, the first and an inner group, with `seconds` of the processor for each process.
+    const SimulatedSample& survey(int seconds) {
+        List<Range> groups = simulator().obstacle.empty() ? typical_groups() : List<Range>();
         if (groups.empty() && simulator().obstacle.empty()) simulator().obstacle = "its groups are uneven or not known";
-        return simulator().survey(groups, has_groups_);
+        if (groups.size() > 1 && !needs_simulator(kernel_.facts) && !simulator().has_small_regions()) groups.resize(1);
+        surveyed = simulator().survey(groups, has_groups_, seconds);
+        if (has_groups_ || !surveyed.is_out_of_time) return surveyed;
+        // Work-items that do not depend on their group are a sample one by one.
+        for (Range& group : groups) {
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                if (&group == groups.data()) group.offset.at[axis] += group.global.at[axis] - 1;
+                group.global.at[axis] = 1;
+            }
+        }
+        return surveyed = simulator().survey(groups, false, seconds);
     }
 
-    /// Why the simulator has been of no use; empty if it has.
-    const std::string& obstacle() { return simulator().obstacle; }
+    SimulatedSample surveyed;  // By the last survey().
 
     // Each of the following returns further lines for a message.
 
@@ -146,7 +156,9 @@ private:
     List<Range> typical_groups() {
         const std::optional<Range> whole = whole_with_groups();
         if (!whole) return {};
-        const Triple size = has_groups_ ? whole->local : preferred_local_size(whole->global, 64, scratch_.device);
+        const Triple size = has_groups_ || (recorded_.range.has_local && !is_uneven(recorded_.range))
+                                ? whole->local
+                                : preferred_local_size(whole->global, 64, scratch_.device);
         enum class Position { last, first, middle };
         List<Range> groups;
         for (const Position position : {Position::last, Position::first, Position::middle}) {
@@ -185,11 +197,9 @@ private:
     /// Nothing if no part of the launch can run alone.
     std::optional<Narrowing> start_narrowing(Rehearsal& rehearsal) {
         // A barrier across all groups spins until a counter reaches their number, so a part would never end.
-        const auto may_spin = [](const Recipe::Unit& unit) {
-            return contains(unit.text, "while") && contains(unit.text, "get_num_groups");
-        };
         const KernelFacts& facts = kernel_.facts;
-        if (facts.uses_atomics && facts.notices_range && kernel_.program->recipe.units.find_if(may_spin) != nullptr)
+        const Recipe& recipe = kernel_.program->recipe;
+        if (facts.uses_atomics && facts.notices_range && recipe.mentions("while") && recipe.mentions("get_num_groups"))
             return std::nullopt;
         const std::optional<Range> whole = whole_with_groups();
         cl_kernel kernel = whole ? variants_.for_parts() : nullptr;
@@ -199,13 +209,22 @@ private:
     }
 
     std::string describe(const std::optional<Range>& guilty, const Spot& spot, bool writes) {
-        if (!guilty) return "\n  the work-item is not known, because no part of the launch shows the fault alone";
-        Place place = simulator().find_access(*guilty, {spot.region, spot.offset, spot.size, writes});
+        // Failing that access, one that the survey has seen outside the same buffer will do.
+        const SimulatedFault* stray = surveyed.find(SimulatedFault::Kind::stray);
+        const bool is_outside = spot.offset < 0 ||
+                                static_cast<std::size_t>(spot.offset) >= recorded_.regions[spot.region]->bytes ||
+                                spot.size == 0;
+        if (stray != nullptr && (!is_outside || stray->report.region != spot.region ||
+                                 (stray->report.kind == OclgrindReport::Kind::write) != writes))
+            stray = nullptr;
+        Place place =
+            guilty ? simulator().find_access(*guilty, {spot.region, spot.offset, spot.size, writes}) : Place();
         if (!place.line.empty()) return place.text();
+        if (stray != nullptr) return stray->places;
+        if (!guilty) return "\n  the work-item is not known, because no part of the launch shows the fault alone";
         place.who = has_groups_ ? name_of_group(*guilty, recorded_.range)
                                 : name_by_ids("work-item", guilty->offset, guilty->dimensions);
-        return join({place.text(), "\n  the line is not known, because ",
-                     obstacle().empty() ? "Oclgrind does not meet the fault there" : obstacle()});
+        return join({place.text(), "\n  the line is not known, because ", simulator().excuse()});
     }
 
     const KernelState& kernel_;

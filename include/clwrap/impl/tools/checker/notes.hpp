@@ -6,7 +6,8 @@
 #include <string>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
-#include "clwrap/impl/tools/checker/byte_set.hpp"
+#include "clwrap/impl/program/built_program.hpp"
+#include "clwrap/impl/tools/checker/number_set.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -23,20 +24,36 @@ struct MemoryNotes final : ObserverNotes {
     List<Mapped> mappings;
 };
 
+/// What the checker knows of one program.
+struct ProgramNotes final : ObserverNotes {
+    /// A build of it with some text in front.
+    struct Variant {
+        std::string prefix;
+        bool is_silent;
+        Handle<cl_program> program;  // Null if it could not be built.
+    };
+
+    List<Variant> variants;             // The last few.
+    std::optional<bool> has_variables;  // Once the compiler has been asked.
+};
+
 /// What the checker knows of one kernel.
 struct KernelNotes final : ObserverNotes {
-    std::string identity;  // The same for all objects of this kernel.
-    bool has_assertions = false;
-    std::optional<bool> has_variables;  // Once it has been found out.
+    std::string identity;       // The same for all objects of this kernel.
+    std::string decimal_comma;  // See decimal_comma_in().
+    bool needs_record = false;  // It has assertions or writes images, and so reports to an AssertionRecord.
     // See KernelVariants.
     Handle<cl_kernel> rehearsed;
     std::string prefix;         // What the text of its program starts with.
     std::string record_prefix;  // That of the AssertionRecord which it was made for.
 };
 
-/// The commands that have ended when an event has, by their numbers in Ordering.
+/// Commands, by their numbers in a CommandHistory.
+using CommandSet = NumberSet;
+
+/// The commands that have ended when an event has.
 struct EventNotes final : ObserverNotes {
-    ByteSet commands;
+    CommandSet commands;
 };
 
 /// Something that the checker has to say about a command.
@@ -66,6 +83,11 @@ inline const Finding* first_of(const Findings& findings, Finding::Kind kind) noe
 inline bool has_error(const Findings& findings) noexcept { return first_of(findings, Finding::Kind::error) != nullptr; }
 
 inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
+
+inline ProgramNotes& notes_of(BuiltProgram& program) {
+    if (!program.notes) program.notes = new ProgramNotes;
+    return static_cast<ProgramNotes&>(*program.notes);
+}
 
 /// " ('halo')" for memory that the user has named; else empty.
 inline std::string name_suffix(const MemoryObject* memory) {

@@ -7,7 +7,6 @@
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/memory/mapping.hpp"
-#include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tools/checker/notes.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -45,6 +44,7 @@ struct RecordedLaunch final : Counted {
         List<cl_uint> real_numbers;  // In `value`, if NaNs are looked for.
     };
 
+    std::string subject;  // How a message about it starts.
     Handle<cl_kernel> kernel;
     std::size_t device_index = 0, largest_group = 1;  // See KernelLimits::most_chosen.
     Range range{};
@@ -104,6 +104,7 @@ public:
     LaunchRecorder(const KernelLaunch& launch, const QueueState& queue)
         : launch_(launch), kernel_(launch.kernel), uses_(launch.arguments.size()) {
         RecordedLaunch& made = *recorded;
+        made.subject = subject_of(launch, npos);
         made.device_index = queue.device_index;
         made.largest_group = kernel_.limits[queue.device_index].most_chosen;
         made.range = launch.range;

@@ -16,7 +16,7 @@ class Rehearsal {
 public:
     /// A launch that may run in parts is cut near its middle. Without a race, the order of the parts does not matter,
     /// and what one part writes, the whole launch writes too.
-    enum class Order { forwards, backwards, first_part_only };
+    enum class Sequence { forwards, backwards, first_part_only };
 
     /// What differs from the first run.
     struct Variation {
@@ -25,8 +25,11 @@ public:
         std::size_t filling = 0;
         unsigned parts = 0;
         std::size_t region = npos;  // npos for all.
-        Order order = Order::forwards;
+        Sequence sequence = Sequence::forwards;
         bool inverted = false;  // All other parts of all regions get the filling.
+
+        Variation in_sequence(Sequence wanted) const noexcept { return {filling, parts, region, wanted, inverted}; }
+        Variation inverse() const noexcept { return {filling, parts, region, sequence, !inverted}; }
     };
 
     /// Some bytes in or near a region.
@@ -85,6 +88,7 @@ public:
     /// What `spot` holds after only `parts` of the launch have run.
     std::string sample(const Spot& spot, const Variation& variation, const List<Range>& parts,
                        const Cleared& cleared = {npos, {}}) {
+        const Watchdog::Watch watch = watch_run();
         prepare(variation, cleared);
         for (const Range& part : parts) {
             const bool is_whole = part.global == launch_.range.global;
@@ -118,23 +122,31 @@ public:
     }
 
     /// Returns the regions whose results differ from those of the first run.
-    ByteSet run(const Variation& variation) {
+    NumberSet run(const Variation& variation) {
+        const Watchdog::Watch watch = watch_run();
         prepare(variation, {npos, {}});
         // So that a lack of memory, which may show only now, is not taken for a crash of the kernel.
         if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
-        const std::size_t count = variation.order == Order::first_part_only ? 1 : parts_.size();
+        const std::size_t count = variation.sequence == Sequence::first_part_only ? 1 : parts_.size();
         for (std::size_t i = 0; i < count; ++i)
-            enqueue(parts_[variation.order == Order::backwards ? count - 1 - i : i], variation,
+            enqueue(parts_[variation.sequence == Sequence::backwards ? count - 1 - i : i], variation,
                     has_parts() && launch_.may_choose_groups);
-        ByteSet differing;
+        NumberSet differing;
         for (std::size_t i = 0; i < copies.size(); ++i) {
-            copies[i]->inspect(variation.order == Order::first_part_only);
+            copies[i]->inspect(variation.sequence == Sequence::first_part_only);
             if (copies[i]->first_difference != npos) differing.add(i, i + 1);
         }
         return differing;
     }
 
 private:
+    Watchdog::Watch watch_run() const {
+        return {scratch_.watchdog, [this] {
+                    return join({launch_.subject,
+                                 " the kernel has not ended after ten seconds; look for a loop without an end"});
+                }};
+    }
+
     static std::size_t filling_of(const Variation& variation, unsigned part, std::size_t region) noexcept {
         const bool is_named = (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
         return is_named != variation.inverted ? variation.filling : 0;

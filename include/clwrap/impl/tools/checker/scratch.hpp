@@ -9,8 +9,9 @@
 
 #include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
-#include "clwrap/impl/tools/checker/byte_set.hpp"
 #include "clwrap/impl/tools/checker/kernels.hpp"
+#include "clwrap/impl/tools/checker/number_set.hpp"
+#include "clwrap/impl/tools/checker/watchdog.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -35,11 +36,16 @@ public:
         const char* vector = nullptr;
     };
 
-    Scratch(ContextState& owner, std::size_t device_index)
-        : context(owner), device(owner.device(device_index)), vector_size(device.type == DeviceType::cpu ? 64 : 16) {
+    Scratch(ContextState& owner, std::size_t device_index, Watchdog& contexts_watchdog)
+        : context(owner),
+          watchdog(contexts_watchdog),
+          device(owner.device(device_index)),
+          vector_size(device.type == DeviceType::cpu ? 64 : 16) {
         *queue_.receiver() = driver().CreateCommandQueue(context.handle.get(), device.id, 0, &status_);
         const std::string text =
-            join({"#define V uint", vector_size / 4, "\n#define AS_V as_uint", vector_size / 4, checker_source});
+            join({"#define V uint", vector_size / 4, "\n#define AS_V as_uint", vector_size / 4,
+                  "\n#define LANES (V)(0, 1, 2, 3",
+                  vector_size == 16 ? ")" : ", 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)", checker_source});
         const char* first = text.c_str();
         if (ok())
             *program_.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &status_);
@@ -57,6 +63,7 @@ public:
     }
 
     ContextState& context;
+    Watchdog& watchdog;
     const DeviceState& device;
     const std::size_t vector_size;  // The bytes that one work-item handles.
 
@@ -123,6 +130,11 @@ public:
 
     void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes, std::size_t to_offset = 0) {
         if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, to_offset, bytes, 0, nullptr, nullptr));
+    }
+    void copy_image(cl_mem image, const Triple& size, cl_mem to, std::size_t offset) {
+        const std::size_t corner[3] = {};
+        if (ok())
+            note(driver().EnqueueCopyImageToBuffer(queue(), image, to, corner, size.at, offset, 0, nullptr, nullptr));
     }
     void fill(cl_mem memory, std::size_t offset, std::size_t bytes, cl_uchar value) {
         const cl_uint4 pattern{{value * 0x01010101U, value * 0x01010101U, value * 0x01010101U, value * 0x01010101U}};

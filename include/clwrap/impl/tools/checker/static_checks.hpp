@@ -177,6 +177,9 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
 inline void check_statically(const KernelLaunch& launch, const DeviceState& device, Findings& findings) {
     const KernelState& kernel = launch.kernel;
     check_dimensions(launch, findings);
+    const std::string& comma = notes_of(kernel).decimal_comma;
+    if (!comma.empty())
+        findings.push_back({Finding::Kind::warning, comma, join({subject_of(launch, npos), " ", comma})});
     check_constant_memory(launch, device, findings);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const Argument& argument = launch.arguments[i];

@@ -15,37 +15,39 @@ inline std::string pick_by_dimension(const Triple& sizes, int beyond) {
                  "UL : ", beyond, ")"});
 }
 
-/// Text that gives the built-in `get_<name>` another body from here on.
-inline std::string replace_built_in(std::string_view name, const char* parameters, Pieces result) {
-    return join({"static size_t clwrap_", name, "(", parameters, ") { return ", join(result), "; }\n#undef get_", name,
-                 "\n#define get_", name, " clwrap_", name, "\n"});
+/// Defines CLWRAP_OWN, which marks a function that is added to each text of a program. OpenCL C 1.1 has no `static`.
+inline const char* own_function_macro(const Recipe& recipe) {
+    return recipe.any_language_starts_with("cl1.0") || recipe.any_language_starts_with("cl1.1")
+               ? "#define CLWRAP_OWN inline __attribute__((always_inline))\n"
+               : "#define CLWRAP_OWN static\n";
 }
 
-/// False if the program has macros of its own for such built-ins, or a language without `static`.
-inline bool can_replace_built_ins(const Recipe& recipe) {
-    const auto is_in_the_way = [](const Recipe::Unit& unit) {
-        for (const char* name : {"get_group_id", "get_num_groups", "get_global_"}) {
-            if (contains(unit.text, join({"define ", name})) || contains(unit.text, join({"undef ", name})))
-                return true;
-        }
-        return has_word("cl1.0 cl1.1", language_of(unit.flags));
-    };
-    return recipe.units.find_if(is_in_the_way) == nullptr;
+/// Text that gives the built-in `get_<name>` another body from here on.
+inline std::string replace_built_in(std::string_view name, const char* parameters, Pieces result) {
+    return join({"CLWRAP_OWN size_t clwrap_", name, "(", parameters, ") { return ", join(result), "; }\n#undef get_",
+                 name, "\n#define get_", name, " clwrap_", name, "\n"});
+}
+
+/// Text for the end of a program that starts with `prefix`. It does not build if the program has put macros of its own
+/// in the place of those from replace_built_in().
+inline std::string check_of_replaced_built_ins(std::string_view prefix) {
+    std::string text;
+    for (const char* name : {"group_id", "num_groups", "global_size", "global_offset"}) {
+        if (contains(prefix, join({"#define get_", name})))
+            append(text, {"\n#define clwrap_", name, " 1\n#if get_", name, " != 1\n#error the program has its own get_",
+                          name, "\n#endif\n"});
+    }
+    return text;
 }
 
 /// Text for the start of a program, with which whole groups of the launch `whole` see the same ids and sizes when they
 /// are launched alone, at a global offset. It holds only what the program may ask for, so that it serves as many sizes
 /// as it can.
 inline std::string whole_range_prefix(const Recipe& recipe, const Range& whole) {
-    const auto may_call = [&](std::string_view name) {
-        const auto names_it = [&](const Recipe::Unit& unit) {
-            return contains(unit.text, name) || contains(unit.flags, name) || contains(unit.text, "##") ||
-                   contains(unit.text, "#include") || contains(unit.text, "\\\n");
-        };
-        return recipe.units.find_if(names_it) != nullptr;
-    };
+    const bool may_hide_names = recipe.mentions("##") || recipe.mentions("#include") || recipe.mentions("\\\n");
+    const auto may_call = [&](std::string_view name) { return may_hide_names || recipe.mentions(name); };
     const std::string size = pick_by_dimension(whole.global, 1), offset = pick_by_dimension(whole.offset, 0);
-    std::string prefix;
+    std::string prefix = own_function_macro(recipe);
     const auto replace = [&](const char* name, Pieces result) {
         if (may_call(name)) prefix += replace_built_in(name, "uint d", result);
     };

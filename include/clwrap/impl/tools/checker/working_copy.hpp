@@ -34,7 +34,7 @@ public:
         const std::size_t margin =
             region.image_flags != 0
                 ? step
-                : (std::clamp<std::size_t>(region.bytes / 16, 256 << 10, 4 << 20) + step - 1) / step * step;
+                : (std::clamp<std::size_t>(region.bytes / 16, least_margin, 4 << 20) + step - 1) / step * step;
         const std::size_t beyond =
             (std::min<std::size_t>)(region.reach - (std::min)(region.reach, region.bytes), std::size_t{3} << 30);
         front_ = margin / size_;
@@ -44,19 +44,20 @@ public:
             .replace(region.bytes - (count_ - 1) * size_, size_, count_ * size_ - region.bytes, '\xFF');
         if (std::uint64_t{count_ + 1} * size_ > UINT32_MAX) scratch.note(CL_INVALID_BUFFER_SIZE);
         // An index that is several times too large passes through the padding, and then needs room to do no harm in.
-        // That room is neither filled nor inspected.
+        // That room is neither filled nor inspected. It also takes an index that is one of the large fillings.
         const auto room =
             static_cast<std::size_t>((std::min<std::uint64_t>)(scratch.device.global_memory / 64, 256 << 20));
-        const std::size_t spare = region.image_flags != 0 || total_ * size_ + 2 * room > scratch.device.max_allocation
-                                      ? 0
-                                      : (std::min)((std::max)(region.bytes, region.reach), room) / step * step;
+        const std::size_t spare =
+            region.image_flags != 0 || total_ * size_ + 2 * room > scratch.device.max_allocation
+                ? 0
+                : (std::min)((std::max)({region.bytes, region.reach, std::size_t{2} << 20}), room) / step * step;
         start_ = spare / size_;
         work_ = scratch.buffer(spare + total_ * size_ + (std::min)(15 * spare, room));
         reference_ = varied_ = touched_ = input_ = scratch.buffer(count_ * size_);
         found_ = scratch.buffer(4 * (4 + most_edges));
         meaningful_ = scratch.buffer(region.meaningful.size());
         scratch.write(meaningful_, region.meaningful);
-        if (region.source_is_image) copy_image_to(region.source.get(), input_, 0);
+        if (region.source_is_image) scratch.copy_image(region.source.get(), region.geometry.size, input_, 0);
         if (!region.source_is_image) scratch.copy(region.source.get(), region.offset, input_, region.bytes);
         if (!varied.empty()) make_mask(varied);
         if (region.image_flags != 0) make_image();
@@ -66,6 +67,12 @@ public:
     // Of the last run; npos for none.
     std::size_t stray_before = npos, stray_after = npos;  // The distance from the data in bytes, from 1 and from 0.
     std::size_t first_difference = npos;                  // From the first run.
+
+    /// Whether the padding of any copy of `region` is sure to reach `offset` from its start.
+    static bool pads(const Region& region, std::int64_t offset) noexcept {
+        constexpr auto margin = static_cast<std::int64_t>(least_margin);
+        return offset >= -margin && offset < static_cast<std::int64_t>((std::max)(region.bytes, region.reach)) + margin;
+    }
 
     bool has_varied() const noexcept { return varied_ != input_; }
 
@@ -168,25 +175,29 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_edges = 65536;
-    static constexpr cl_uint common_arguments = 13;
+    static constexpr std::size_t most_edges = 65536, least_margin = 256 << 10;
+    static constexpr cl_uint common_arguments = 15;
 
     std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
 
     void fetch_image() {
         if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
-        if (image_buffer_ == nullptr && image_) copy_image_to(image_.get(), work_, data_offset());
+        if (image_buffer_ == nullptr && image_)
+            scratch_.copy_image(image_.get(), region.geometry.size, work_, data_offset());
     }
 
     void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
+        const Scalar scalar = region.element.scalar;
+        const std::size_t noisy = (has_noise(scalar, fillings_.before) ? 1U : 0U) |
+                                  (has_noise(scalar, fillings_.after) ? 2U : 0U) |
+                                  (has_noise(scalar, fillings_.varied) ? 4U : 0U);
         const auto bytes = [&](std::size_t variant, bool is_before) {
-            return variant == edge_filling ? repeated_edge(is_before)
-                                           : filling(region.element.scalar, variant, salt_, size_);
+            return variant == edge_filling ? repeated_edge(is_before) : filling(scalar, variant, salt_, size_);
         };
-        scratch_.set(
-            kernel, 0,
-            {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
-             bytes(fillings_.before, true), bytes(fillings_.after, false), bytes(fillings_.varied, false), skipped});
+        scratch_.set(kernel, 0,
+                     {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
+                      bytes(fillings_.before, true), bytes(fillings_.after, false), bytes(fillings_.varied, false),
+                      noisy_bits(scalar, size_), noisy, skipped});
     }
 
     /// One vector of the first or the last element of the data, or of as much of that as divides a vector.
@@ -222,13 +233,6 @@ private:
             *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
                                                       &description, nullptr, &code);
         scratch_.note(code);
-    }
-
-    void copy_image_to(cl_mem image, cl_mem buffer, std::size_t offset) {
-        const std::size_t corner[3] = {};
-        if (scratch_.ok())
-            scratch_.note(driver().EnqueueCopyImageToBuffer(scratch_.queue(), image, buffer, corner,
-                                                            region.geometry.size.at, offset, 0, nullptr, nullptr));
     }
 
     Scratch& scratch_;

@@ -38,7 +38,8 @@ struct OclgrindReport {
     std::size_t size = 0;       // Of an access; of a divergence, how many work-items reach the barrier, or 0.
     Actor actors[2];            // The second is the other side of a race, or of two different barriers.
     bool stores_vector = false;
-    std::string index;  // Of an access to an array whose length is known, such as "index 4 of 4".
+    bool steers = false;  // An unwritten value decides a branch or is an address.
+    std::string index;    // Of an access to an array whose length is known, such as "index 4 of 4".
 
     // What Simulation::run() makes of the address: the region or local argument, and the offset from its start.
     std::size_t region = npos, argument = npos;
@@ -66,8 +67,10 @@ inline bool read_headline(std::string_view line, OclgrindReport& report) {
                   : contains(line, " data race at ")         ? Kind::race
                   : contains(line, "detected (barrier)")     ? Kind::divergence
                                                              : Kind::unwritten;
-    return report.kind != Kind::unwritten || starts_with(line, "Uninitialized value written to global") ||
-           starts_with(line, "Uninitialized address used") || starts_with(line, "Controlflow depends on uninit");
+    report.steers =
+        starts_with(line, "Uninitialized address used") || starts_with(line, "Controlflow depends on uninit");
+    return report.kind != Kind::unwritten || report.steers ||
+           starts_with(line, "Uninitialized value written to global");
 }
 
 /// Reads an indented line of a message, which is about `actor`.

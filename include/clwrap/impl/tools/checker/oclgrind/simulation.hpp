@@ -7,12 +7,13 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "clwrap/impl/tools/checker/oclgrind/child_process.hpp"
 #include "clwrap/impl/tools/checker/oclgrind/reports.hpp"
-#include "clwrap/impl/tools/checker/place.hpp"
-#include "clwrap/impl/tools/checker/recorded_launch.hpp"
+#include "clwrap/impl/tools/checker/oclgrind/stand_ins.hpp"
 #include "clwrap/impl/tools/checker/scratch.hpp"
+#include "clwrap/impl/tools/checker/variables.hpp"
 #include "clwrap/impl/tools/checker/whole_range.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -30,7 +31,6 @@ public:
         bool is_blank = false;           // It holds zeros in place of the data.
     };
     static constexpr std::size_t alignment = 128;
-    static constexpr std::uint64_t assert_address = 0xA55E27;  // A failed assert() writes there.
 
     Simulation(const KernelState& kernel, const RecordedLaunch& launch, Scratch& scratch)
         : kernel_(kernel), launch_(launch), scratch_(scratch) {}
@@ -39,16 +39,23 @@ public:
     List<Window> windows;  // For each region.
     bool finds_races = false, finds_unwritten = false;
     bool finds_unset_variables = false;  // `finds_unwritten` covers private memory too, with some false alarms.
+    bool marks_guesses = false;          // See newer_built_ins().
+    bool adds_local_fences = false;      // See `fenced_barrier`.
+
+    const Recipe& recipe() const noexcept { return kernel_.program->recipe; }
 
     /// Why the launch cannot be written down; empty if it can.
     std::string obstacle() const {
-        for (const Parameter& parameter : kernel_.signature.parameters) {
-            if (parameter.access) return "oclgrind-kernel takes no images";
-        }
-        for (const RecordedLaunch::Passed& passed : launch_.arguments) {
-            if (passed.sampler) return "oclgrind-kernel takes no samplers";
-        }
         return kernel_.signature.known ? "" : "the driver does not give the kernel's parameters";
+    }
+
+    /// Changes the stand-ins after Oclgrind has failed with `log`. False if there is nothing left to try.
+    bool adapt_to(std::string_view log) {
+        const auto turns_on = [](bool& flag) { return !std::exchange(flag, true); };
+        const bool lacks_halves = contains(log, "Unsupported float size") || contains(log, "Unsupported constant type");
+        if (lacks_halves) return turns_on(has_halves_);
+        if (contains(log, "must reside in") && turns_on(has_constants_)) return true;
+        return (contains(log, "Build failure") || contains(log, "Undefined external")) && turns_on(is_plain_);
     }
 
     struct Outcome {
@@ -95,7 +102,18 @@ public:
     /// For oclgrind-kernel. Without optimisation every access stays, and keeps its line. As a rule the automatic
     /// variables get values, so that only local memory can be unwritten.
     List<std::string> options() const {
-        const std::string flags = without_flags(kernel_.program->recipe.units[0].flags, "-Werror -g");
+        std::string flags =
+            has_constants_
+                ? "-cl-std=CL3.0 "
+                  "-cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"
+                : "";
+        for (std::string_view rest = recipe().units[0].flags; !rest.empty();) {
+            // Of the options for optimising and for vendors, these two change what the text means.
+            const std::string_view flag = take_until(rest, ' ');
+            if (!matches_any("-cl-* -W* -O* -g -nv-*", flag) ||
+                has_word("-cl-single-precision-constant -cl-fast-relaxed-math", flag))
+                append_item(flags, " ", {flag});
+        }
         List<std::string> words{
             "--build-options",
             join({flags, " -w -cl-opt-disable",
@@ -118,15 +136,13 @@ public:
             first = join({"get_group_id(0) == ", i, " ? ", pick_by_dimension(groups[i].offset, 0), " : ", first});
         // Oclgrind gives a kernel the local arrays whose names begin with its own.
         std::string text =
-            join({replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
-                  whole_range_prefix(kernel_.program->recipe, whole), "#undef get_work_dim\n#define get_work_dim() ",
-                  whole.dimensions, "u\n#define ", kernel_.signature.name, " clwrap_launch_", kernel_.signature.name,
-                  "\n#define CLWRAP_KERNEL_ASSERT(holds, text) (holds ? (void)0 : (void)(*(volatile global char*)",
-                  assert_address, " = 0))\n"});
-        for (const Recipe::Unit& unit : kernel_.program->recipe.units)
-            append(text, {"#line 1 \"<source>\"\n", unit.text, "\n"});
+            join({stand_ins(), own_function_macro(recipe()),
+                  replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
+                  whole_range_prefix(recipe(), whole), "#undef get_work_dim\n#define get_work_dim() ", whole.dimensions,
+                  "u\n#define ", kernel_.signature.name, " clwrap_launch_", kernel_.signature.name, "\n"});
+        for (const Recipe::Unit& unit : recipe().units) append(text, {"#line 1 \"<source>\"\n", unit.text, "\n"});
 
-        std::string parameters, arguments, reads;
+        std::string parameters, arguments, reads, samplers;
         for (std::size_t i = 0; i < windows.size(); ++i) {
             append_item(parameters, ", ", {"__global char* clwrap_window", i});
             append(reads, {"        (void)((volatile __global char*)clwrap_window", i, ")[-1];\n"});
@@ -136,10 +152,16 @@ public:
             const RecordedLaunch::Passed& passed = launch_.arguments[i];
             const bool is_local = parameter.space == AddressSpace::local;
             if (passed.region != npos) {
+                const std::string address = join({"(size_t)clwrap_window", passed.region, " + ", passed.offset, "UL - ",
+                                                  windows[passed.region].first, "UL"});
+                const char* const space = parameter.space == AddressSpace::constant ? "(__constant" : "(__global";
                 append_item(arguments, ",\n        ",
-                            {parameter.space == AddressSpace::constant ? "(__constant" : "(__global",
-                             " void*)((size_t)clwrap_window", passed.region, " + ", passed.offset, "UL - ",
-                             windows[passed.region].first, "UL)"});
+                            {parameter.access ? image_value(*launch_.regions[passed.region], parameter.type, address)
+                                              : join({space, " void*)(", address, ")"})});
+            } else if (passed.sampler) {
+                append(samplers,
+                       {"    const sampler_t clwrap_argument", i, " = ", sampler_value(passed.sampler.get()), ";\n"});
+                append_item(arguments, ",\n        ", {"clwrap_argument", i});
             } else if (is_local || parameter.space == AddressSpace::none) {
                 append_item(parameters, ", ",
                             {is_local ? "__local void*" : parameter.type.c_str(), " clwrap_argument", i});
@@ -149,7 +171,7 @@ public:
             }
             if (is_local) append(reads, {"        (void)((volatile __local char*)clwrap_argument", i, ")[-1];\n"});
         }
-        append(text, {"#line 1 \"<clwrap>\"\n__kernel void clwrap_launch(", parameters, ") {\n"});
+        append(text, {"#line 1 \"<clwrap>\"\n__kernel void clwrap_launch(", parameters, ") {\n", samplers});
         if (markers)
             append(text, {"    if (get_global_id(0) == ", groups[0].offset.at[0], "UL && get_global_id(1) == ",
                           groups[0].offset.at[1], "UL && get_global_id(2) == ", groups[0].offset.at[2], "UL) {\n",
@@ -163,19 +185,52 @@ public:
                                  size.at[2], "\n", size.at[0], " ", size.at[1], " ", size.at[2], "\n"});
         for (std::size_t i = 0; i < windows.size(); ++i) {
             const std::size_t bytes = windows[i].end - windows[i].first;
-            if (windows[i].is_blank) append(text, {"<size=", bytes, bytes % 4 == 0 ? " uint" : " uchar", " fill=0>\n"});
+            if (windows[i].is_blank)
+                append(text, {"<size=", bytes,
+                              bytes % 8 == 0   ? " ulong"
+                              : bytes % 4 == 0 ? " uint"
+                                               : " uchar",
+                              " fill=0>\n"});
             if (!windows[i].is_blank) add_data(text, contents(*launch_.regions[i], windows[i]));
         }
         for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
             const AddressSpace space = kernel_.signature.parameters[i].space;
             if (space == AddressSpace::local) append(text, {"<size=", launch_.arguments[i].size, " uchar>\n"});
-            if (space == AddressSpace::none) add_data(text, launch_.arguments[i].value);
+            if (space == AddressSpace::none && !launch_.arguments[i].sampler)
+                add_data(text, launch_.arguments[i].value);
         }
         return text;
     }
 
 private:
     static constexpr std::int64_t reach = std::int64_t{1} << 46;  // Oclgrind's buffers lie 2^48 bytes apart.
+
+    std::string stand_ins() const {
+        const auto is_image = [](const Ref<Region>& region) { return region->image_flags != 0; };
+        return join({signal_macros(),
+                     is_plain_ ? ""
+                               : join({version_macro_for(recipe().units[0].flags), device_macros(scratch_.device),
+                                       newer_built_ins(sub_group_size(), marks_guesses)}),
+                     adds_local_fences ? fenced_barrier : "",
+                     launch_.regions.find_if(is_image) != nullptr ? image_stand_ins : "",
+                     has_halves_ ? halves_as_shorts() : ""});
+    }
+
+    /// As on the device; the whole group if that has no sub-groups.
+    std::size_t sub_group_size() const {
+        const DeviceState& device = scratch_.device;
+        const Triple& group = groups[0].global;
+        const bool has_them = InfoReader(device.id).value<cl_uint>(newer::device_max_sub_groups) != 0 ||
+                              contains(device.extensions, "_subgroups");
+        auto* const ask = has_them ? core_or_extension(NewerDriver(device).GetKernelSubGroupInfo, device, 210,
+                                                       "clGetKernelSubGroupInfoKHR")
+                                   : nullptr;
+        std::size_t size = 0;
+        if (ask != nullptr)
+            ask(launch_.kernel.get(), device.id, newer::kernel_sub_group_size, sizeof group.at, group.at, sizeof size,
+                &size, nullptr);
+        return size != 0 ? size : group.product();
+    }
 
     List<std::size_t> local_arguments() const {
         List<std::size_t> found;
@@ -188,9 +243,11 @@ private:
     /// What the first run of a rehearsal finds there. The user's buffer may forbid reads by the host, so it is copied.
     std::string contents(const Region& region, const Window& window) const {
         std::string bytes(window.end - window.first, '\0');
-        cl_mem copy = scratch_.buffer(bytes.size());
-        scratch_.copy(region.source.get(), region.offset + window.first, copy, bytes.size());
-        scratch_.read(copy, 0, bytes.data(), bytes.size());
+        cl_mem copy = scratch_.buffer(region.source_is_image ? region.bytes : bytes.size());
+        if (region.source_is_image) scratch_.copy_image(region.source.get(), region.geometry.size, copy, 0);
+        if (!region.source_is_image)
+            scratch_.copy(region.source.get(), region.offset + window.first, copy, bytes.size());
+        scratch_.read(copy, region.source_is_image ? window.first : 0, bytes.data(), bytes.size());
         const ByteSet varied = region.varied.within({window.first, window.end}).moved(window.first, 0);
         for (const ByteSet::Run& run : varied.runs()) std::memset(&bytes[run.first], 0, run.end - run.first);
         return bytes;
@@ -244,6 +301,10 @@ private:
     const RecordedLaunch& launch_;
     Scratch& scratch_;
     std::string source_;  // Of the last run, with its `#line`s.
+    // What adapt_to() has found.
+    bool has_halves_ = false;
+    bool has_constants_ = false;  // Outside constant memory, which takes OpenCL C 3.0. That builds much more slowly.
+    bool is_plain_ = false;       // It builds only without the device's macros and the newer built-ins, if at all.
 };
 
 }  // namespace detail

@@ -3,22 +3,35 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "clwrap/impl/tools/checker/oclgrind/simulation.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// What a simulation shows and a rehearsal cannot.
+/// What a simulation shows.
 struct SimulatedFault {
-    enum class Kind { none, assertion, overrun, divergence, race, unwritten };
+    enum class Kind { assertion, overrun, divergence, race, fence, unwritten, stray, image_read };
 
-    Kind kind = Kind::none;
+    Kind kind;
     OclgrindReport report;
-    std::string places;   // Lines for a message.
-    std::string printed;  // By the kernel's printf.
+    std::string places;  // Lines for a message.
+};
+
+/// What the simulation of some typical groups has shown.
+struct SimulatedSample {
+    List<SimulatedFault> faults;  // The first of each kind.
+    std::string printed;          // By the kernel's printf.
+    std::string gap;              // Why some of the checks have not run to their end; empty if all have.
+    bool is_out_of_time = false;
+
+    const SimulatedFault* find(SimulatedFault::Kind kind) const {
+        return faults.find_if([&](const SimulatedFault& fault) { return fault.kind == kind; });
+    }
 };
 
 /// Puts questions about one launch to Oclgrind. It finds the windows that a Simulation needs by trying: an access
@@ -36,23 +49,43 @@ public:
     Simulation simulation;  // As it ran last.
     std::string obstacle;   // Why Oclgrind cannot help with this launch; empty while it may.
 
-    /// Looks for faults in `groups`, within about a second of the processor unless there is a suspect.
-    SimulatedFault survey(const List<Range>& groups, bool uses_local_memory) {
-        constexpr std::int64_t budget = 600'000'000;
-        SimulatedFault found;
+    /// Why a search has found nothing.
+    std::string excuse() const {
+        return !obstacle.empty() ? obstacle : !gap_.empty() ? gap_ : "Oclgrind does not meet the fault there";
+    }
+
+    /// Looks for faults in `groups`. Each process gets `seconds` of the processor.
+    SimulatedSample survey(const List<Range>& groups, bool uses_local_memory, int seconds) {
+        SimulatedSample found;
         const auto has_fault = [&](const Simulation::Outcome& outcome) {
-            found = first_sound_fault(outcome.reports);
+            found.faults = sound_faults(outcome.reports);
             found.printed = outcome.output.printed;
-            return found.kind != SimulatedFault::Kind::none;
+            return !found.faults.empty();
         };
         // Groups that get the same windows share a process.
-        const std::size_t step = largest_region() <= small_region ? groups.size() : 1;
-        for (std::size_t i = 0; i < groups.size() && spent_ < budget; i += step) {
+        const std::size_t step = has_small_regions() ? groups.size() : 1;
+        for (std::size_t i = 0; i < groups.size() && found.faults.empty() && !found.is_out_of_time; i += step) {
             simulation.groups = {groups.data() + i, groups.data() + i + step};
             simulation.finds_races = simulation.finds_unwritten = uses_local_memory;
-            if (search(false, has_fault)) return found;
+            gap_.clear();
+            if (!search(seconds, false, has_fault)) found.faults.clear();
+            if (uses_local_memory && !simulation.finds_races)
+                gap_ = "the data that a group reads is too large for a search for races; try a smaller input";
+            if (uses_local_memory && !simulation.finds_unwritten)
+                gap_ = "Oclgrind cannot follow unwritten values through this kernel";
+            if (found.gap.empty()) found.gap = gap_;
+            found.is_out_of_time = found.faults.empty() && last_.output.is_out_of_time;
         }
-        return {};
+        if (!obstacle.empty() || !found.faults.empty()) found.gap = obstacle;
+        if (!found.faults.empty() && may_stem_from_stand_ins(found, seconds))
+            return {{}, {}, "Oclgrind lacks the functions of groups and sub-groups that steer this kernel"};
+        if (found.find(Fault::race) != nullptr) look_for_wrong_fence(found, seconds);
+        return found;
+    }
+
+    bool has_small_regions() const noexcept {
+        return launch_.regions.find_if([](const Ref<Region>& region) { return region->bytes > small_region; }) ==
+               nullptr;
     }
 
     /// An access that a rehearsal has shown: to `size` bytes at `offset` from a region's start, perhaps outside it.
@@ -88,15 +121,15 @@ public:
         const bool is_inside = access.offset >= 0 && at < bytes;
         ByteSet::Run& shown = shown_[access.region];
         if (is_inside) shown = {0, at};
-        bool found = search(true, has_access);
-        if (!found && is_inside) {
+        bool found = search(patient, true, has_access);
+        if (!found && is_inside && !last_.output.is_out_of_time) {
             shown = {(at + access.size + alignment - 1) / alignment * alignment, bytes};
-            found = search(true, has_access);
+            found = search(patient, true, has_access);
         }
         // Alone, the group may touch another element, as when it appends to a list. One line for all of them will do.
         shown = {0, 0};
         at_any_offset = true;
-        if (!found) search(true, has_access);
+        if (!found && !last_.output.is_out_of_time) search(patient, true, has_access);
         show_all();
         return place;
     }
@@ -107,7 +140,7 @@ public:
         simulation.finds_races = true;
         simulation.finds_unwritten = false;
         std::string places;
-        search(true, [&](const Simulation::Outcome& outcome) {
+        search(patient, true, [&](const Simulation::Outcome& outcome) {
             for (const OclgrindReport& report : outcome.reports) {
                 if (report.kind == Kind::race && places.empty() &&
                     (report.space == Space::local_memory || report.region == region))
@@ -126,7 +159,7 @@ public:
         simulation.finds_races = false;
         simulation.finds_unwritten = simulation.finds_unset_variables = true;
         std::string places;
-        search(true, [&](const Simulation::Outcome& outcome) {
+        search(patient, true, [&](const Simulation::Outcome& outcome) {
             for (const OclgrindReport& report : outcome.reports) {
                 // After a read that has missed the data, the work-items go on with a false value.
                 if (report.kind == Kind::read && report.space == Space::global_memory) break;
@@ -151,18 +184,15 @@ private:
     using Kind = OclgrindReport::Kind;
     using Space = OclgrindReport::Space;
     using Window = Simulation::Window;
+    using Fault = SimulatedFault::Kind;
 
+    static constexpr int patient = 3;  // The seconds for finding the line of a fault that is known.
     static constexpr std::size_t alignment = Simulation::alignment, margin = 32 << 10, small_region = 256 << 10,
                                  widest_window = 2 << 20, most_for_races = 4 << 20, most_as_text = 256 << 20;
 
     void show_all() {
         shown_.clear();
         for (const Ref<Region>& region : launch_.regions) shown_.push_back({0, region->bytes});
-    }
-    std::size_t largest_region() const noexcept {
-        std::size_t largest = 0;
-        for (const Ref<Region>& region : launch_.regions) largest = (std::max)(largest, region->bytes);
-        return largest;
     }
     std::size_t total_bytes() const noexcept {
         std::size_t total = 0;
@@ -233,17 +263,17 @@ private:
     ///
     /// Where no small windows will do, a run on zeros comes first, since it is quick. Its faults may be false, so
     /// unless the fault `is_known`, they only decide whether the slow run on all the data is worth its time.
-    bool search(bool is_known, FunctionRef<bool(const Simulation::Outcome&)> accepts) {
-        constexpr int quick = 1, patient = 3, slow = 8;
+    bool search(int seconds, bool is_known, FunctionRef<bool(const Simulation::Outcome&)> accepts) {
+        constexpr int slow = 8;
         guess_windows();
-        Simulation::Outcome outcome;
         for (int round = 0; round < 3; ++round) {
-            if (!run(is_known ? patient : quick, outcome)) return false;
-            if (accepts(outcome)) return true;
-            const Change change = cover_misses(outcome);
+            if (!run(seconds)) return false;
+            if (accepts(last_)) return true;
+            const Change change = cover_misses(last_);
             if (change == Change::none) return false;
-            if (change == Change::too_wide || outcome.output.is_out_of_time) break;
+            if (change == Change::too_wide || last_.output.is_out_of_time) break;
         }
+        gap_ = "its groups read all over very large buffers; try a smaller input";
         if (total_bytes() > most_as_text) return false;
         const bool is_small = total_bytes() <= most_for_races;
         simulation.finds_races = simulation.finds_races && is_small;
@@ -253,33 +283,80 @@ private:
                 Window& window = simulation.windows[i] = window_for(i, 0, launch_.regions[i]->bytes);
                 window.is_blank = window.is_blank || (on_zeros && window.end - window.first > small_region);
             }
-            if (!run(!on_zeros && !is_small ? slow : is_known ? patient : quick, outcome)) return false;
-            const bool accepted = accepts(outcome);
+            if (!run(!on_zeros && !is_small ? (std::max)(slow, seconds) : seconds)) return false;
+            const bool accepted = accepts(last_);
             if (accepted == is_known || !on_zeros) return accepted;
         }
         return false;
     }
 
-    /// False if Oclgrind cannot help.
-    bool run(int seconds, Simulation::Outcome& outcome) {
-        if (!obstacle.empty()) return false;
-        outcome = simulation.run(program_, seconds);
-        spent_ += outcome.output.nanoseconds;
-        const bool has_failed = !outcome.has_started || contains(outcome.output.log, "OCLGRIND FATAL ERROR");
-        // The search for unwritten values knows fewer instructions than the rest of Oclgrind.
-        if (has_failed && simulation.finds_unwritten && !outcome.output.is_out_of_time) {
-            simulation.finds_unwritten = false;
-            return run(seconds, outcome);
+    /// Sets `last_` and `gap_`, after trying other stand-ins where Oclgrind fails. False if it cannot help.
+    bool run(int seconds) {
+        std::string first_error;
+        while (obstacle.empty()) {
+            last_ = simulation.run(program_, seconds);
+            const OclgrindOutput& output = last_.output;
+            gap_ = output.is_out_of_time ? "Oclgrind has run out of time; try a smaller input"
+                   : output.has_finished ? ""
+                                         : "Oclgrind has stopped early";
+            const std::size_t fatal = output.log.find("OCLGRIND FATAL ERROR");
+            if (output.is_out_of_time || (last_.has_started && fatal == npos)) return true;
+            std::string_view error = output.log;
+            error.remove_prefix(fatal != npos                ? error.find('\n', fatal) + 1
+                                : contains(error, "error: ") ? error.find("error: ") + 7
+                                                             : 0);
+            error = trimmed(error);
+            if (first_error.empty() || last_.has_started)
+                first_error = join({"Oclgrind cannot run the kernel: ", valid_utf8(take_until(error, '\n'))});
+            if (simulation.adapt_to(output.log)) continue;
+            // The search for unwritten values knows fewer instructions than the rest of Oclgrind.
+            if (last_.has_started && std::exchange(simulation.finds_unwritten, false)) continue;
+            (last_.has_started ? gap_ : obstacle) = first_error;
+            return last_.has_started;
         }
-        if (outcome.has_started && !(outcome.output.is_out_of_time && seconds > 1 && outcome.reports.empty()))
-            return true;
-        std::string_view error = outcome.output.log;
-        error.remove_prefix(contains(error, "error: ") ? error.find("error: ") + 7 : 0);
-        error = trimmed(error);
-        obstacle = outcome.output.is_out_of_time
-                       ? "Oclgrind has run out of time; try a smaller input"
-                       : join({"Oclgrind cannot run the kernel: ", valid_utf8(take_until(error, '\n'))});
         return false;
+    }
+
+    /// Whether the kernel may have gone astray only because a stand-in has guessed a value, or has made a sub-group
+    /// wait for the others.
+    bool may_stem_from_stand_ins(const SimulatedSample& found, int seconds) {
+        const Recipe& recipe = simulation.recipe();
+        if (found.find(Fault::divergence) != nullptr && recipe.mentions("sub_group_barrier")) return true;
+        if (recipe.units.find_if([](const Recipe::Unit& unit) { return may_need_guesses(unit.text); }) == nullptr)
+            return false;
+        std::size_t steered[2] = {};
+        for (const bool marks_guesses : {true, false}) {
+            simulation.marks_guesses = marks_guesses;
+            simulation.finds_unwritten = true;
+            const bool has_run = run(seconds) && simulation.finds_unwritten;
+            simulation.marks_guesses = false;
+            if (!has_run) return true;
+            for (const OclgrindReport& report : last_.reports)
+                steered[marks_guesses ? 1 : 0] += report.steers ? 1U : 0U;
+            if (steered[1] == 0) return false;
+        }
+        return steered[1] > steered[0];
+    }
+
+    /// If a race goes away once all barriers order local memory, none is missing, but one has the wrong flag.
+    void look_for_wrong_fence(SimulatedSample& found, int seconds) {
+        SimulatedFault fault = *found.find(Fault::race);
+        simulation.adds_local_fences = true;
+        const bool has_run = simulation.recipe().mentions("barrier") && run(seconds) && gap_.empty();
+        simulation.adds_local_fences = false;
+        const auto is_race = [](const OclgrindReport& report) {
+            return report.kind == Kind::race && report.space == Space::local_memory;
+        };
+        if (!has_run || last_.reports.find_if(is_race) != nullptr) return;
+        List<std::size_t> lines;
+        std::string barriers;
+        for (const OclgrindReport& report : last_.reports) {
+            if (Signal{report.address} != Signal::barrier_without_local_fence || lines.contains(report.actors[0].line))
+                continue;
+            lines.push_back(report.actors[0].line);
+            barriers += simulation.place_of(report.actors[0], true).text();
+        }
+        if (!lines.empty()) found.faults.push_back({Fault::fence, fault.report, barriers + fault.places});
     }
 
     std::string places_of(const OclgrindReport& report) const {
@@ -290,38 +367,46 @@ private:
         return other.line == 0 && !other.is_item ? places : places + simulation.place_of(other).text();
     }
 
-    /// The gravest fault among the kinds that correct kernels never draw. After a read that has missed the data, the
-    /// work-items go on with a false value, so nothing later counts.
-    SimulatedFault first_sound_fault(const List<OclgrindReport>& reports) const {
-        using Fault = SimulatedFault::Kind;
-        SimulatedFault gravest;
-        const OclgrindReport* assertion = nullptr;
-        for (const OclgrindReport& report : reports) {
-            if (assertion == nullptr && report.kind == Kind::write && report.address == Simulation::assert_address)
-                assertion = &report;
-            const bool is_global = report.space == Space::global_memory;
-            if (report.kind == Kind::read && is_global) break;
+    /// What a report is a sign of, if it is of a kind that correct kernels never draw.
+    std::optional<Fault> fault_in(const OclgrindReport& report) const {
+        if (report.kind == Kind::divergence) return Fault::divergence;
+        if (report.kind == Kind::unwritten) {
             // A vector of three is stored as one of four.
             const bool may_be_padding = report.stores_vector && (report.region == npos ||
                                                                  launch_.regions[report.region]->meaningful.size() > 1);
-            const Fault kind = report.kind == Kind::divergence  ? Fault::divergence
-                               : report.kind == Kind::unwritten ? (may_be_padding ? Fault::none : Fault::unwritten)
-                               : is_global                      ? Fault::none
-                               : report.kind == Kind::race      ? Fault::race
-                                                                : Fault::overrun;
-            // A rehearsal tells more of an assertion, but must not run into what that guards against.
-            if (assertion != nullptr && (kind == Fault::overrun || kind == Fault::divergence))
-                return {Fault::assertion, *assertion, places_of(*assertion), {}};
-            if (kind != Fault::none && (gravest.kind == Fault::none || kind < gravest.kind))
-                gravest = {kind, report, places_of(report), {}};
+            return may_be_padding ? std::optional<Fault>() : Fault::unwritten;
         }
-        return gravest;
+        if (report.space != Space::global_memory) return report.kind == Kind::race ? Fault::race : Fault::overrun;
+        const Signal signal{report.address};
+        if (report.kind == Kind::race) return std::nullopt;
+        if (signal == Signal::failed_assertion) return Fault::assertion;
+        if (signal >= Signal::sampler_for_reals && signal <= Signal::read_outside_image) return Fault::image_read;
+        if (report.region == npos) return Fault::overrun;
+        const auto end = static_cast<std::size_t>(report.offset) + report.size;
+        return report.offset < 0 || end > launch_.regions[report.region]->bytes ? Fault::stray : std::optional<Fault>();
+    }
+
+    /// The first fault of each kind. After a read that has missed its window, the work-items go on with a false value,
+    /// so nothing later counts. After one outside the data only races do, which Oclgrind reports late.
+    List<SimulatedFault> sound_faults(const List<OclgrindReport>& reports) const {
+        SimulatedSample found;
+        bool has_false_values = false;
+        for (const OclgrindReport& report : reports) {
+            const std::optional<Fault> kind = fault_in(report);
+            const bool is_global_read = report.kind == Kind::read && report.space == Space::global_memory;
+            if (is_global_read && !kind) break;
+            if (kind && found.find(*kind) == nullptr && (!has_false_values || kind == Fault::race))
+                found.faults.push_back({*kind, report, places_of(report)});
+            has_false_values = has_false_values || is_global_read;
+        }
+        return found.faults;
     }
 
     const RecordedLaunch& launch_;
     const std::string program_;
     List<ByteSet::Run> shown_;  // For each region, the part that its window may cover.
-    std::int64_t spent_ = 0;    // Nanoseconds of the processor.
+    Simulation::Outcome last_;
+    std::string gap_;  // Why the last run has not shown all that it could; empty if it has.
 };
 
 }  // namespace detail

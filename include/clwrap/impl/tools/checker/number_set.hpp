@@ -8,16 +8,16 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A set of bytes, or of other numbers, kept as sorted runs.
-class ByteSet {
+/// A set of whole numbers, kept as sorted runs.
+class NumberSet {
 public:
     struct Run {
         std::size_t first, end;
     };
 
-    ByteSet() = default;
-    ByteSet(std::size_t first, std::size_t end) { add(first, end); }
-    explicit ByteSet(const MemoryRegion& region) {
+    NumberSet() = default;
+    NumberSet(std::size_t first, std::size_t end) { add(first, end); }
+    explicit NumberSet(const MemoryRegion& region) {
         for (std::size_t row = 0; row < region.rows * region.slices; ++row) {
             const std::size_t first =
                 region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
@@ -35,26 +35,26 @@ public:
         runs_.back().end = (std::max)(runs_.back().end, end);
     }
 
-    ByteSet with(const ByteSet& other) const { return combine(other, 0b1110); }
-    ByteSet without(const ByteSet& other) const { return combine(other, 0b0010); }
-    ByteSet within(const ByteSet& other) const { return combine(other, 0b1000); }
+    NumberSet with(const NumberSet& other) const { return combine(other, 0b1110); }
+    NumberSet without(const NumberSet& other) const { return combine(other, 0b0010); }
+    NumberSet within(const NumberSet& other) const { return combine(other, 0b1000); }
 
-    /// The same set where byte `from` is called `to`. No byte may lie before `from`.
-    ByteSet moved(std::size_t from, std::size_t to) const {
-        ByteSet result;
+    /// The same set where `from` is called `to`. No member may lie before `from`.
+    NumberSet moved(std::size_t from, std::size_t to) const {
+        NumberSet result;
         for (const Run& run : runs_) result.add(run.first - from + to, run.end - from + to);
         return result;
     }
 
 private:
-    /// Bit n of `wanted` says whether a byte belongs to the result, where n is 1 if it is in this set, plus 2 if it is
-    /// in `other`.
-    ByteSet combine(const ByteSet& other, unsigned wanted) const {
+    /// Bit n of `wanted` says whether a number belongs to the result, where n is 1 if it is in this set, plus 2 if it
+    /// is in `other`.
+    NumberSet combine(const NumberSet& other, unsigned wanted) const {
         // Edge 2i is the start of run i, and edge 2i + 1 its end.
-        const auto edge = [](const ByteSet& set, std::size_t i) {
+        const auto edge = [](const NumberSet& set, std::size_t i) {
             return i / 2 == set.runs_.size() ? SIZE_MAX : i % 2 == 0 ? set.runs_[i / 2].first : set.runs_[i / 2].end;
         };
-        ByteSet result;
+        NumberSet result;
         for (std::size_t ours = 0, theirs = 0, at = 0;;) {
             const std::size_t next = (std::min)(edge(*this, ours), edge(other, theirs));
             if (next == SIZE_MAX) return result;
@@ -67,6 +67,9 @@ private:
 
     List<Run> runs_;
 };
+
+/// Offsets of bytes.
+using ByteSet = NumberSet;
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -11,38 +11,38 @@ namespace detail {
 
 /// What one command does with one buffer or image.
 struct Footprint {
-    std::uint64_t memory_id;
+    std::uint64_t memory_id = 0;
     ByteSet written;
     ByteSet read;               // Of a launch, all that it could read; a rehearsal must tell which of it matters.
     std::size_t region = npos;  // Of a launch's RecordedLaunch.
     std::size_t offset = 0;     // Of that region.
-    std::string subject{};      // Such as "the write", or "saxpy (argument 2 'y')".
-    std::string key{};          // What a warning about it is given once for.
+    std::string subject;        // Such as "the write", or "saxpy (argument 2 'y')".
+    std::string key;            // What a warning about it is given once for.
 };
 
 /// A command that the host does not know to have ended.
 struct PendingCommand final : Counted {
     std::size_t number = 0;
     std::string queue;            // For messages.
-    std::uint64_t order_key = 0;  // See Ordering::order_key().
+    std::uint64_t order_key = 0;  // See CommandHistory::order_key().
     List<Footprint> footprints;
     Ref<RecordedLaunch> launch;  // Null for a transfer, and for a launch that is not among the newest.
 };
 
 /// Which commands are ordered after which, by their queues, their events and the user's waits. The checker's own waits
-/// are not told to it, so they hide nothing. Commands are numbered from 1, and a ByteSet holds their numbers.
+/// are not told to it, so they hide nothing. Commands are numbered from 1.
 ///
 /// Only a queue with manual order can lack an event. All others count as one in-order queue.
-class Ordering {
+class CommandHistory {
 public:
     /// The commands that have ended before `operation` starts.
-    ByteSet predecessors(const Operation& operation) {
-        const QueueOrder& queue = order_of(*operation.queue);
+    CommandSet predecessors(const Operation& operation) {
+        const QueueHistory& queue = history_of(*operation.queue);
         const bool waits_for_all =
             !lets_commands_overtake(*operation.queue) ||
             ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
              operation.waits.empty());
-        ByteSet before = waits_for_all ? queue.all : queue.before_barrier;
+        CommandSet before = waits_for_all ? queue.all : queue.before_barrier;
         for (std::size_t i = operation.added_waits; i < operation.waits.size(); ++i) {
             const EventState& state = Internals::state(operation.waits[i]);
             // Whoever ends a user event or a wrapped one may have waited for anything.
@@ -53,7 +53,7 @@ public:
     }
 
     /// The pending commands that nothing orders before one on `queue` with these predecessors.
-    List<Ref<PendingCommand>> unordered(const QueueState& queue, const ByteSet& before) const {
+    List<Ref<PendingCommand>> unordered(const QueueState& queue, const CommandSet& before) const {
         List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
             if (!contains(before, *command) &&
@@ -64,12 +64,13 @@ public:
     }
 
     /// Takes note of an operation that has been enqueued. `command` is null if nothing is to be said of it later.
-    void add(const Operation& operation, const ByteSet& before, const Ref<PendingCommand>& command, EventState* event) {
+    void add(const Operation& operation, const CommandSet& before, const Ref<PendingCommand>& command,
+             EventState* event) {
         const std::size_t number = ++last_number_;
         // What has ended counts as a predecessor of everything, which keeps the sets short.
-        const ByteSet done =
+        const CommandSet done =
             before.with({0, pending_.empty() ? number : pending_.front()->number}).with({number, number + 1});
-        QueueOrder& queue = order_of(*operation.queue);
+        QueueHistory& queue = history_of(*operation.queue);
         queue.all = queue.all.with(done);
         if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
         if (event != nullptr) {
@@ -93,19 +94,19 @@ public:
     }
 
     /// The host knows that these commands have ended.
-    void forget(const ByteSet& commands) {
+    void forget(const CommandSet& commands) {
         pending_.erase_if([&](const Ref<PendingCommand>& command) { return contains(commands, *command); });
         if (pending_.empty()) queues_.clear();
     }
 
-    void forget(const QueueState& queue) { forget(ByteSet(order_of(queue).all)); }
+    void forget(const QueueState& queue) { forget(CommandSet(history_of(queue).all)); }
 
 private:
     static constexpr std::size_t most_pending = 256, most_launches = 16;
 
-    struct QueueOrder {
+    struct QueueHistory {
         std::uint64_t order_key;
-        ByteSet all, before_barrier;
+        CommandSet all, before_barrier;
     };
 
     static std::uint64_t order_key(const QueueState& queue) noexcept { return queue.manual_order ? queue.number : 0; }
@@ -113,8 +114,8 @@ private:
         return queue.manual_order && queue.out_of_order;
     }
 
-    static bool contains(const ByteSet& commands, const PendingCommand& command) noexcept {
-        const auto holds_it = [&](const ByteSet::Run& run) {
+    static bool contains(const CommandSet& commands, const PendingCommand& command) noexcept {
+        const auto holds_it = [&](const CommandSet::Run& run) {
             return run.first <= command.number && command.number < run.end;
         };
         return commands.runs().find_if(holds_it) != nullptr;
@@ -131,9 +132,9 @@ private:
         return false;
     }
 
-    QueueOrder& order_of(const QueueState& queue) {
-        for (QueueOrder& order : queues_) {
-            if (order.order_key == order_key(queue)) return order;
+    QueueHistory& history_of(const QueueState& queue) {
+        for (QueueHistory& known : queues_) {
+            if (known.order_key == order_key(queue)) return known;
         }
         queues_.push_back({order_key(queue), {}, {}});
         return queues_.back();
@@ -141,7 +142,7 @@ private:
 
     std::size_t last_number_ = 0;
     List<Ref<PendingCommand>> pending_;  // The oldest first.
-    List<QueueOrder> queues_;
+    List<QueueHistory> queues_;
 };
 
 }  // namespace detail
