@@ -119,7 +119,7 @@ void compare_short_runs(benchmark::State& state, const std::vector<ShortRun>& ru
         require(agree(runner.result_of([&] { round = runner.in_c(run, no_local_size); }),
                       runner.result_of([&] { runner.in_clwrap(run); })),
                 run.kernel);
-        for (int left = static_cast<int>(std::clamp(0.2 / round, on_cpu() ? 7.0 : 1.0, 21.0)) | 1; left > 0; --left) {
+        for (int left = static_cast<int>(std::clamp(0.2 / round, on_cpu() ? 5.0 : 1.0, 21.0)) | 1; left > 0; --left) {
             for (std::size_t i = 0; i < 3; ++i) in_c[i].push_back(runner.in_c(run, locals[i]));
             ours.push_back(runner.in_clwrap(run));
         }
@@ -180,7 +180,8 @@ void shrinking_range_with_cold_cache(benchmark::State& state) {
     std::vector<double> ratios;
     while (state.KeepRunning()) {
         const auto unseen = [] {
-            return workloads_code() + "KERNEL(unseen) { *b = " + std::to_string(std::random_device()() >> 8) + "; }";
+            return workloads_code() +
+                   "kernel void unseen(PARAMETERS) { *b = " + std::to_string(std::random_device()() >> 8) + "; }";
         };
         const double usual = ShortRunner(unseen()).in_c(run, run.usual_local_size());
         ratios.push_back(ShortRunner(unseen()).in_clwrap(run) / usual);
