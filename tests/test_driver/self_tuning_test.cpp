@@ -310,6 +310,16 @@ TEST_CASE_METHOD(OnModelledDevice, "what is learnt serves a range that shrinks w
     CHECK(last_local_size() == usual_guess);
 }
 
+TEST_CASE_METHOD(OnModelledDevice, "a range that changes keeps its guess unless a trial shows a real gain") {
+    cost = [](const Lengths& local) { return local[0] == 16 ? 1.2 : 1.01; };
+    const bool is_short = GENERATE(false, true);
+    nanoseconds_per_item = is_short ? 0.02 : 1;
+    const Loop loop;
+    for (int i = 0; i < 300; ++i) loop.run(Launch(1024, 1024 + 4 * i), 1);
+    CHECK((driver.events_made == 0) == is_short);
+    CHECK(last_local_size() == usual_guess);
+}
+
 TEST_CASE_METHOD(OnModelledDevice, "launches find the fastest shape") {
     const Lengths best = GENERATE(Lengths{1, 256, 1}, Lengths{4, 64, 1}, Lengths{16, 16, 1}, Lengths{256, 1, 1},
                                   Lengths{4, 16, 1}, Lengths{128, 1, 0}, Lengths{2, 1, 0}, Lengths{1, 16, 16});

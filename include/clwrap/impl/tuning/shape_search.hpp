@@ -104,8 +104,7 @@ private:
     static constexpr std::uint64_t first_timed_launch = 11;  // No trial can pay for itself in a run of ten.
     static constexpr std::size_t trial_launches = 4;
     // Times are in nanoseconds.
-    static constexpr double launch_cost = 5e3;      // For the host. No launch counts as shorter.
-    static constexpr double shortest_tuned = 13e3;  // Below this the times are mostly those of the events themselves.
+    static constexpr double launch_cost = 5e3;  // For the host. No launch counts as shorter.
     static constexpr double timing_noise = 1e3;
     static constexpr double timing_cost = 8e3, timing_cost_on_second_queue = 50e3;  // See add_timed_steps().
     static constexpr double compile_cost = 2e8;  // See Quirks::compiles_each_local_size.
@@ -120,7 +119,9 @@ private:
     const Quirks& quirks() const noexcept { return range_.device->quirks; }
     double items() const noexcept { return static_cast<double>(range_.size.product()); }
     bool is_measured() const noexcept { return best_time_ != 0; }
-    bool is_too_short() const noexcept { return is_measured() && first_time_ * items() < shortest_tuned; }
+    /// Below 13 us the times are mostly those of the events. A changing range must also afford tails at most sizes.
+    double shortest_tuned() const noexcept { return is_changing_ ? 50e3 : 13e3; }
+    bool is_too_short() const noexcept { return is_measured() && first_time_ * items() < shortest_tuned(); }
     bool avoids_compiles() const noexcept {
         return is_changing_ && range_.may_split && quirks().compiles_each_local_size;
     }
@@ -177,7 +178,7 @@ private:
         const auto launches = static_cast<double>(launches_);
         const double elapsed =
             std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started_).count();
-        if (elapsed < shortest_tuned * launches) return (std::min)(launches, 1024.0);
+        if (elapsed < shortest_tuned() * launches) return (std::min)(launches, 1024.0);
         const double all_commands = static_cast<double>(commands) - static_cast<double>(commands_at_start_);
         const double income = share_of_used * elapsed / (std::max)(all_commands, launches);
         const double wait = (std::min)(trial_cost() / income - launches, launches);
@@ -241,10 +242,11 @@ private:
         // A CPU is shared with other programs, so its times vary more. So do those of a kernel whose work varies.
         const double least_gain = range_.device->type == DeviceType::cpu ? 0.15 : 0.04;
         const double margin = (std::max)(least_gain * shortest, timing_noise / items()) + best_time_ - shortest;
-        // What the program would have without a search needs no margin.
+        // What the program would have without a search needs no margin, unless the next size may suit it less.
         const bool goes_back = candidate == first_ || candidate == fixed_rule;
         if (candidate == first_) first_time_ = tried;
-        const bool wins = goes_back ? tried < best_time_ : tried < shortest - margin && !is_too_short();
+        const bool wins =
+            goes_back && !is_changing_ ? tried < best_time_ : tried < shortest - margin && !is_too_short();
         if (wins) {
             best_time_ = tried;
             set_best(candidate);
