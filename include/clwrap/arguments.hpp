@@ -19,7 +19,8 @@ detail::LocalArgument<T> local(std::size_t count) noexcept {
 }
 
 /// Marks a host range, or one value, that the kernel reads through a pointer. It is unchanged, and free again when the
-/// launch returns. On a Buffer it says that this launch only reads it, so that other readers may run at the same time.
+/// launch returns. On a Buffer or an Image it says that this command only reads it, so that other readers may run at
+/// the same time.
 template <class Range>
 auto in(Range&& range) {
     return detail::mark<detail::ArgumentKind::in>(std::forward<Range>(range));

@@ -94,7 +94,8 @@ public:
     static Buffer retain(cl_mem native) { return Buffer(wrap(native, false, element_size())); }
     /// Wraps `native`, and takes over the caller's reference.
     static Buffer adopt(cl_mem native) { return Buffer(wrap(native, true, element_size())); }
-    /// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align.
+    /// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align;
+    /// Queue::run_native() takes any.
     cl_mem native() const { return expose(); }
 
     /// The number of elements.
@@ -105,7 +106,10 @@ public:
     bool empty() const { return size() == 0; }
     /// The context that it belongs to.
     Context context() const { return owner(); }
-    /// Names the memory, which slices and copies share, for messages. Do it before other threads use the buffer.
+    /// The elements before its first in the buffer that was allocated; 0 unless it is a slice.
+    std::size_t offset() const { return byte_offset() / sizeof(T); }
+    /// Names it for messages. Copies share the name, and so do slices that have none of their own. Do it before other
+    /// threads use the buffer.
     void name(std::string_view text) const { set_name(text); }
 
     /// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
@@ -241,8 +245,8 @@ public:
         return copy_part(target, from, to, sizeof(T), order);
     }
 
-    /// `count` elements from `offset` on, in the same memory. Any offset does for transfers; a kernel argument must
-    /// start at a multiple of Device::slice_alignment() bytes.
+    /// `count` elements from `offset` on, in the same memory. As an argument, one that does not start at a multiple of
+    /// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards.
     Buffer slice(std::size_t offset, std::size_t count) const { return Buffer(view_part(offset, count, sizeof(T))); }
     /// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
     template <class U>
@@ -252,7 +256,7 @@ public:
     /// The same memory as bytes, which any global or constant pointer accepts.
     Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
 
-    /// The elements as a host range. Kernels must not use the buffer meanwhile, unless both sides only read.
+    /// The elements as a host range. Commands must not use them meanwhile, unless both sides only read.
     /// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
     Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
         return Internals::make<Mapping<T>>(map_elements(alignof(T), mode, order));

@@ -13,6 +13,7 @@
 #include "clwrap/event.hpp"
 #include "clwrap/image.hpp"
 #include "clwrap/image_format.hpp"
+#include "clwrap/info.hpp"
 #include "clwrap/kernel.hpp"
 #include "clwrap/launch.hpp"
 #include "clwrap/log.hpp"

@@ -64,7 +64,7 @@ public:
     std::size_t max_work_group_size() const;
     /// The most work-items in a group, along each of three dimensions.
     std::vector<std::size_t> max_work_item_sizes() const;
-    /// Bytes to which a slice must be aligned to be a kernel argument.
+    /// Bytes to which a slice must be aligned to be a kernel argument without a copy.
     std::size_t slice_alignment() const;
     /// Whether host and device use the same memory.
     bool shares_host_memory() const;
@@ -176,7 +176,8 @@ struct Share {
 /// Cuts `count` elements into one share a device, in proportion to `weights`, or equally without them.
 ///
 /// Shares start at multiples of `alignment` elements. By default that is one at which a slice of any element type
-/// is a valid kernel argument on all the devices. Throws ArgumentError without devices, or for unusable weights.
+/// is a kernel argument without a copy on all the devices. Throws ArgumentError without devices, or for unusable
+/// weights.
 std::vector<Share> partition(std::size_t count, const std::vector<Device>& devices, std::vector<double> weights = {},
                              std::size_t alignment = 0);
 

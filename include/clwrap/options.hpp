@@ -58,8 +58,10 @@ public:
     /// Whether launches without a local size learn their fastest one. On by default; `CLWRAP_TUNE=0` turns it off.
     ContextOptions& tune_launches(bool enable) noexcept;
     /// For Context::retain() and adopt(): commands that name no queue go to this in-order queue of the application's.
+    /// That holds for the calling thread, and for those that have named none.
     ContextOptions& default_queue(cl_command_queue native);
-    /// Whether large transfers to and from a discrete GPU go through pinned memory on a few threads. On by default.
+    /// Whether large blocking transfers to and from a discrete GPU go through pinned memory on a few threads. On by
+    /// default.
     ContextOptions& staging(bool enable) noexcept;
     /// Makes waits sleep, where a driver would keep a core busy. They end a fraction of a millisecond later.
     ContextOptions& sleeping_waits(bool enable = true) noexcept;
@@ -70,7 +72,7 @@ public:
     /// Logs to `stream`, which must outlive the context.
     ContextOptions& log(std::ostream& stream, LogLevel level = LogLevel::info);
     /// Logs to `callback(level, message)` or `callback(message)`. A context calls it from one thread at a time,
-    /// which may be the driver's, and ignores what it throws.
+    /// which may be one of clwrap's, and ignores what it throws.
     template <class Callback, std::enable_if_t<!std::is_convertible_v<Callback&, std::ostream&>, int> = 0>
     ContextOptions& log(Callback&& callback, LogLevel level = LogLevel::info) {
         if constexpr (std::is_invocable_v<Callback&, LogLevel, const std::string&>) {

@@ -1,16 +1,27 @@
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/detail/placement.hpp"
 #include "clwrap/device.hpp"
 #include "clwrap/event.hpp"
 #include "clwrap/span.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
+
+namespace detail {
+
+struct Arguments;
+template <class... Memory>
+struct LentMemory;
+
+}  // namespace detail
 
 /// A sequence of commands for one device. Context::queue() and Context::make_queue() give one.
 class Queue : public InfoQueries<Queue> {
@@ -44,6 +55,19 @@ public:
     /// A marker that later commands also wait for, on an out-of-order queue too.
     Event barrier(const std::vector<Event>& events = {}) const;
 
+    /// Runs another library's commands as one of clwrap's: ordered by their data, with an event, and under `name` in
+    /// the profile and in messages. Each of `memory` is a Buffer or an Image, which counts as written unless it is in
+    /// in(). `function` is called at once, with an in-order `cl_command_queue` and a `cl_mem` for each of them, which
+    /// are good until it returns. It may wait for the device or call clwrap. If it throws, what it has enqueued is
+    /// still ordered.
+    template <class Function, class... Memory>
+    Event run_native(std::string_view name, Function&& function, const Memory&... memory) const {
+        using Lent = detail::LentMemory<Memory...>;
+        return run_with_handles(name, Lent(memory...), [&](cl_command_queue queue, const cl_mem* handles) {
+            Lent::call(function, queue, handles, std::index_sequence_for<Memory...>());
+        });
+    }
+
     /// Whether both are the same queue.
     friend bool operator==(const Queue& a, const Queue& b) noexcept {
         return a.parts_.queue.get() == b.parts_.queue.get();
@@ -74,6 +98,8 @@ private:
     }
 
     Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
+    Event run_with_handles(std::string_view name, const detail::Arguments& arguments,
+                           detail::FunctionRef<void(cl_command_queue, const cl_mem*)> function) const;
 
     detail::QueueParts parts_;
 };

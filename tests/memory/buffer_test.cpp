@@ -75,7 +75,7 @@ TEST_CASE("a fill works for any element size at any offset") {
     check_fill_of_size<256>(1001);
 }
 
-TEST_CASE("a slice is a kernel argument where the device can align it") {
+TEST_CASE("a slice has a handle where the device can align it") {
     const std::size_t step = shared_context().device().slice_alignment();
     const Buffer<float> x(shared_context(), counting<float>(4 * step)),
         y(shared_context(), std::vector<float>(4 * step, 0));
@@ -83,7 +83,7 @@ TEST_CASE("a slice is a kernel argument where the device can align it") {
     CHECK(y.slice(step - 1, 6).to_vector() ==
           std::vector<float>{0, float(2 * step), float(2 * step + 1), float(2 * step + 2), float(2 * step + 3), 0});
     CHECK(Buffer<float>::retain(x.slice(step, 8).native()).slice(1, 1).to_vector()[0] == float(step + 1));
-    CHECK_NAMES(MESSAGE_OF(ArgumentError, saxpy()(1, 1, x.slice(1, 4), y)), "'x'", "byte 4",
+    CHECK_NAMES(MESSAGE_OF(ArgumentError, x.slice(1, 4).native()), "run_native", "byte 4",
                 "alignment of " + std::to_string(step));
 }
 

@@ -34,17 +34,16 @@ TEST_CASE("guard zones name the kernel, the parameter and the offset") {
     CHECK_NAMES(MESSAGE_OF(Error, guarded.context.finish()), "offset 100");
 }
 
-TEST_CASE("guard zones watch a slice's neighbours, unless they are arguments too") {
+TEST_CASE("guard zones watch the ends of a buffer through its slices") {
     SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind stops stray writes itself");
     const Guarded guarded;
     const std::size_t step = guarded.context.device().slice_alignment();
     const Buffer<int> buffer(guarded.context, std::vector<int>(3 * step, 0));
-    const Buffer<int> middle = buffer.slice(step, step);
-    CHECK_NAMES(MESSAGE_OF(Error, guarded.poke(1, middle, step, nullptr)), "offset " + std::to_string(step));
-    CHECK_NAMES(MESSAGE_OF(Error, guarded.poke(1, middle, -1, nullptr)), "offset -1");
-    CHECK_NOTHROW(guarded.poke(1, middle, 0, buffer.slice(2 * step, step)));
-    CHECK_NOTHROW(guarded.poke(1, middle, 0, buffer));
-    CHECK(buffer.slice(2 * step, 1).to_vector()[0] == 2);
+    const Buffer<int> first = buffer.slice(0, step), last = buffer.slice(2 * step, step);
+    CHECK_NAMES(MESSAGE_OF(Error, guarded.poke(1, last, step, nullptr)), "offset " + std::to_string(step));
+    CHECK_NAMES(MESSAGE_OF(Error, guarded.poke(1, first, -1, nullptr)), "offset -1");
+    CHECK_NOTHROW(guarded.poke(1, first, 0, last));
+    CHECK(last.get(0) == 2);
 }
 
 TEST_CASE("guard zones change no correct result") {

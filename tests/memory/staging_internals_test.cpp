@@ -80,11 +80,11 @@ TEST_CASE("staging pins little memory at first, and more as it is used") {
 
 TEST_CASE("the pieces that a transfer has in hand never share pinned memory") {
     const Context& context = shared_context();
-    const Queue queue = context.make_queue();
     detail::PinnedRing ring;
     std::mt19937 random(3);
     for (const std::size_t size : {8192U, 32768U}) {
-        REQUIRE(ring.grow(context.native(), queue.native(), size) == CL_SUCCESS);
+        ring.grow(detail::Internals::state(context), nullptr, size);
+        REQUIRE(ring.size() == size);
         std::vector<span<char>> pieces;
         for (std::size_t i = 0; i < 500; ++i) {
             const std::size_t bytes = random() % 2 == 0 ? ring.largest_piece() : 1 + random() % ring.largest_piece();
@@ -96,6 +96,4 @@ TEST_CASE("the pieces that a transfer has in hand never share pinned memory") {
                     std::vector<char>(held.size(), static_cast<char>(oldest % 100)));
         }
     }
-    ring.unmap(queue.native());
-    queue.finish();
 }

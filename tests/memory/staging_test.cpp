@@ -1,5 +1,5 @@
-// Transfers through pinned memory on the copying threads. CLWRAP_STAGING=force has every transfer go that way, in
-// pieces of at most 16 KiB.
+// Transfers through pinned memory on the copying threads. CLWRAP_STAGING=force has every blocking transfer go that way,
+// in pieces of at most 16 KiB.
 #include <atomic>
 #include <chrono>
 #include <list>
@@ -25,16 +25,6 @@ const Context& shared_staging_context() {
     static const Context context = staging_context();
     return context;
 }
-
-/// A transfer that the copying threads make ends with a marker. NVIDIA gives that a type of its own, 0x4003.
-bool is_left_to_threads(const Transfer& transfer) {
-    cl_command_type type = 0;
-    REQUIRE(clGetEventInfo(transfer.native(), CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr) == CL_SUCCESS);
-    return type != CL_COMMAND_READ_BUFFER && type != CL_COMMAND_WRITE_BUFFER;
-}
-
-// Oclgrind runs commands on the thread that flushes, so only blocking transfers are staged there.
-bool stages_asynchronous_transfers() { return !running_on("Oclgrind"); }
 
 std::vector<unsigned char> random_bytes(std::mt19937& random, std::size_t count) {
     std::vector<unsigned char> bytes(count);
@@ -162,60 +152,18 @@ TEST_CASE("staged images of every kind hold the right pixels", "[threads]") {
     check(ImageShape::array(40, 30, 4), {40, 30, 4}, 3);
 }
 
-TEST_CASE("every way to wait for a staged transfer means that the data is there", "[threads]") {
+TEST_CASE("a staged transfer follows commands that clwrap cannot see", "[threads]") {
     const Context& context = shared_staging_context();
+    const Queue queue = context.make_queue();
     const Kernel slow = slow_kernel(context);
-    std::vector<int> expected = counting(100000), found(expected.size());
-    const Buffer<int> buffer(context, expected);
-    expected[0] = 42;
-    slow(1, buffer);
-    const Transfer read = buffer.read_async(found);
-    CHECK(is_left_to_threads(read) == stages_asynchronous_transfers());
-    SECTION("its event") { read.event().wait(); }
-    SECTION("finish()") { context.finish(); }
-    SECTION("a later command") { buffer.slice(1, 1).fill(0).wait(); }
-    SECTION("its handle") {
-        cl_event native = read.native();
-        REQUIRE(clWaitForEvents(1, &native) == CL_SUCCESS);
-    }
-    SECTION("a callback") {
-        SKIP_UNLESS(!under_wine(), "no callbacks");
-        std::atomic<int> seen{0};
-        read.event().on_complete([&](cl_int) { seen = found == expected ? 1 : 2; });
-        read.wait();
-        while (seen == 0) std::this_thread::yield();
-        CHECK(seen == 1);
-    }
-    CHECK((found == expected));
-}
-
-TEST_CASE("a staged transfer keeps its place among commands that clwrap cannot see", "[threads]") {
-    SKIP_UNLESS(stages_asynchronous_transfers(), "Oclgrind stages only blocking transfers");
-    SKIP_UNLESS(!under_checker(), "the checker waits for each command, and the queue is held");
-    const Context& context = shared_staging_context();
-    const Queue queue = context.make_queue(), other = context.make_queue();
-    std::vector<int> values(50000), found(values.size());
-    const Buffer<int> buffer(context, values), apart(context, values);
-    cl_event hold = clCreateUserEvent(context.native(), nullptr);
-    REQUIRE(clEnqueueMarkerWithWaitList(queue.native(), 1, &hold, nullptr) == CL_SUCCESS);
-
-    // The calls return though the queue is held. There are more than lanes, and they keep no other transfer waiting.
-    std::vector<Transfer> writes;
-    while (writes.size() < 8) writes.push_back(buffer.write_async(values, on(queue)));
-    REQUIRE(clEnqueueReadBuffer(queue.native(), buffer.native(), CL_FALSE, 0, buffer.size_bytes(), found.data(), 0,
-                                nullptr, nullptr) == CL_SUCCESS);
-    const Transfer beside = apart.write_async(std::vector<int>(values.size(), 5), on(other));
-    CHECK(is_left_to_threads(beside));
-    beside.wait();
-    CHECK(is_left_to_threads(writes.back()));
-    CHECK(writes.front().event().status() > CL_COMPLETE);
-
-    // As in C, the host's memory is read only when the transfer's turn has come.
-    std::iota(values.begin(), values.end(), 1);
-    clSetUserEventStatus(hold, CL_COMPLETE);
-    queue.finish();
-    clReleaseEvent(hold);
-    CHECK((found == values));
+    std::vector<int> values = counting(50000), found(values.size());
+    const Buffer<int> from(context, values), to(context, values.size());
+    slow(Launch(1).on(queue), from);
+    REQUIRE(clEnqueueReadBuffer(queue.native(), from.native(), CL_FALSE, 0, from.size_bytes(), found.data(), 0, nullptr,
+                                nullptr) == CL_SUCCESS);
+    to.write(found, on(queue));
+    values[0] = 42;
+    CHECK((to.to_vector() == values));
 }
 
 TEST_CASE("staged transfers on an out-of-order queue follow events and barriers", "[threads]") {
@@ -228,14 +176,15 @@ TEST_CASE("staged transfers on an out-of-order queue follow events and barriers"
     expected[0] = 42;
     const Event launch = slow.enqueue(Launch(1).on(queue), a);
     const Transfer read = a.read_async(found, on(queue).after(launch));
-    CHECK(is_left_to_threads(read) == stages_asynchronous_transfers());
     queue.barrier();
-    SECTION("blocking") { b.write(found, on(queue)); }
-    SECTION("asynchronous") { b.write_async(found, on(queue)).wait(); }
-    CHECK((b.to_vector(on(queue)) == expected));
+    SECTION("a read behind the barrier") { CHECK((a.to_vector(on(queue)) == expected)); }
+    SECTION("a write after the event") {
+        b.write(found, on(queue).after(read));
+        CHECK((b.to_vector(on(queue)) == expected));
+    }
 }
 
-TEST_CASE("a user event that fails spares the staged transfers before it, and stops those behind it", "[threads]") {
+TEST_CASE("a user event that fails spares the transfers before it, and stops those behind it", "[threads]") {
     const Context context = staging_context();
     const Queue queue = context.make_queue();
     const std::vector<int> first = counting(60000), second(first.size(), -1);
@@ -244,7 +193,6 @@ TEST_CASE("a user event that fails spares the staged transfers before it, and st
     slow_kernel(context)(Launch(1).on(queue), busy);
     const Transfer before = buffer.write_async(first, on(queue));
     const Transfer behind = buffer.write_async(second, on(queue).after(gate));
-    CHECK(is_left_to_threads(before) == stages_asynchronous_transfers());
     gate.fail(CL_INVALID_VALUE);
     before.wait();
     CHECK_THROWS_AS(behind.wait(), Error);
@@ -288,25 +236,12 @@ TEST_CASE("more threads than lanes transfer at once", "[threads]") {
     CHECK(wrong == 0);
 }
 
-TEST_CASE("a staged transfer ends though its buffer and its context have gone", "[threads]") {
-    std::vector<int> found(80000);
-    {
-        const Context context = staging_context();
-        const Buffer<int> buffer(context, found.size());
-        static_cast<void>(buffer.write_async(counting(found.size())).event());
-        cl_mem native = buffer.native();
-        REQUIRE(clEnqueueReadBuffer(context.queue().native(), native, CL_FALSE, 0, buffer.size_bytes(), found.data(), 0,
-                                    nullptr, nullptr) == CL_SUCCESS);
-    }
-    CHECK((found == counting(found.size())));
-}
-
 TEST_CASE("the profile times a staged transfer as one command", "[threads]") {
     const Context context = staging_context(ContextOptions().collect_profile());
     std::vector<int> values(50000);
     const Buffer<int> buffer(context, values.size());
     buffer.write(values);
-    buffer.read_async(values).wait();
+    buffer.read(values);
     std::string rows;
     for (const ProfileRow& row : context.profile().rows)
         rows += std::to_string(row.count) + " " + row.name + " of " + std::to_string(row.bytes) + ";";
@@ -332,9 +267,10 @@ TEST_CASE("two GiB of transfers under the usual settings hold the right bytes") 
 }
 
 TEST_CASE("CLWRAP_STAGING takes on, off and force, and the option can turn it off") {
-    const std::vector<int> values(100);
-    CHECK_FALSE(
-        is_left_to_threads(Buffer<int>(staging_context(ContextOptions().staging(false)), 100).write_async(values)));
+    const bool is_on = GENERATE(false, true);
+    std::ostringstream log;
+    Buffer<int>(staging_context(ContextOptions().staging(is_on).log(log, LogLevel::debug)), 100).write(counting(100));
+    CHECK(holds(log.str(), "transfers are staged") == is_on);
     const ScopedVariable wrong("CLWRAP_STAGING", "always");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, Context()), "CLWRAP_STAGING", "'always'", "off", "force");
 }
@@ -361,7 +297,7 @@ TEST_CASE("copying threads start at first need, sleep when idle, and end with th
     {
         const Buffer<int> buffer(staging_context(), 10000);
         CHECK(threads_of_process() == before);
-        buffer.write_async(counting(buffer.size())).wait();
+        buffer.write(counting(buffer.size()));
         CHECK(threads_of_process().size() == before.size() + 3);
         CHECK(comes_true([&] { return new_sleepers() == 3; }));
         CHECK(buffer.get(9999) == 9999);

@@ -10,11 +10,11 @@ TEST_CASE("a callback on a command that has ended runs at once") {
     CHECK(seen == std::vector<cl_int>{CL_COMPLETE});
 }
 
-TEST_CASE("a callback may use its own event, and one that waits does not hang") {
+TEST_CASE("a callback may use its own event, and may wait") {
     SKIP_UNLESS(!under_wine(), "no callbacks");
-    const LoggedContext logged;
-    const Buffer<int> buffer(logged.context, {0});
-    const UserEvent gate = logged.context.make_user_event();
+    const Context context;
+    const Buffer<int> buffer(context, {0});
+    const UserEvent gate = context.make_user_event();
     const Event filled = buffer.fill(5, after(gate));
     std::promise<std::string> outcome;
     filled.on_complete([&] {
@@ -30,11 +30,6 @@ TEST_CASE("a callback may use its own event, and one that waits does not hang") 
     filled.wait();
     std::future<std::string> result = outcome.get_future();
     REQUIRE(result.wait_for(std::chrono::seconds(60)) == std::future_status::ready);
-    if (running_on("rusticl")) {
-        CHECK(result.get() == "complete, 5");  // There callbacks have threads of their own.
-    } else {
-        CHECK_NAMES(result.get(), "complete, a callback cannot wait");
-        CHECK(logged.count("a callback cannot wait") == 1);
-    }
+    CHECK(result.get() == "complete, 5");
     CHECK(buffer.get(0) == 5);
 }

@@ -7,7 +7,7 @@
 TEST_CASE("a user event holds commands up until it is completed") {
     const Context context;
     const Buffer<int> buffer(context, counting(4));
-    const Queue other = context.make_queue();
+    const Queue other = context.make_queue(QueueOptions().manual_order());
     const UserEvent gate = context.make_user_event();
     const Event filled = buffer.fill(7, on(other).after(gate));
     CHECK_FALSE(filled.is_complete());

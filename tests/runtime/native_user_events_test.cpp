@@ -4,7 +4,7 @@
 TEST_CASE("a user event that the C API ends lets its commands run") {
     const Context context;
     const Buffer<int> buffer(context, counting(4));
-    const Queue other = context.make_queue();
+    const Queue other = context.make_queue(QueueOptions().manual_order());
     const bool is_wrapped = GENERATE(false, true);
     const UserEvent gate =
         is_wrapped ? UserEvent::adopt(clCreateUserEvent(context.native(), nullptr)) : context.make_user_event();

@@ -16,11 +16,13 @@ TEST_CASE("a variable may be in any letter case, and have blanks or quotes aroun
     const auto has_guard_zones = [](const char* value) {
         const ScopedVariable variable("CLWRAP_CHECK", value);
         const Context context;
-        const Buffer<int> data(context, 64, 0);
+        const Buffer<int> data(context, 32, 0);
         // The same source for every value, so that the driver builds it once.
         const Kernel beyond = kernel_from("kernel void beyond(global int* x) { x[32] = 1; }", {}, context);
+        // Without guard zones the kernel gets a slice, so that its write stays within memory.
+        const bool has_margin = data.info<std::size_t>(CL_MEM_OFFSET) != 0;
         try {
-            beyond(1, data.slice(0, 32));
+            beyond(1, has_margin ? data : Buffer<int>(context, 64, 0).slice(0, 32));
         } catch (const Error&) {
             return true;
         }

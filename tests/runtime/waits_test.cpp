@@ -31,7 +31,7 @@ TEST_CASE("a buffer that owns its container keeps it for as long as its handle l
     const auto wrapped = Buffer<int>::retain(owner.native());
     owner = {};
     context.finish();
-    const std::vector<int> reused(1 << 20, 9);
+    const std::vector<int> in_the_freed_place(1 << 20, 9);
     CHECK(wrapped.get(100000) == 5);
 }
 

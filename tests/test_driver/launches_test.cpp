@@ -49,7 +49,7 @@ TEST_CASE_METHOD(OnTestDriver, "a repeated launch is checked as the first one wa
     CHECK_THROWS_AS(scale(8, data, 1L + INT_MAX), ArgumentError);
     CHECK_THROWS_AS(scale(8, Buffer<int>(Context(), 8), 3L), ArgumentError);
     CHECK_THROWS_AS(scale(8, Buffer<int>(), 3L), ArgumentError);
-    CHECK_THROWS_AS(scale(1, data.slice(1, 1), 3L), ArgumentError);
+    scale(1, data.slice(1, 1), 3L);
     scale(4, data.slice(4, 4), 5);
     driver.failing_function = "clEnqueueNDRangeKernel";
     CHECK_NAMES(MESSAGE_OF(Error, scale(8, data, 7)), "the launch of 8 work-items");
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(OnTestDriver, "a repeated launch is checked as the first one wa
     CHECK_NAMES(MESSAGE_OF(Error, scale(8, data, 9)), "'factor'");
     driver.failing_function.clear();
     scale(1, data, 9);
-    CHECK(data.to_vector() == std::vector<int>{54, 6, 6, 6, 30, 30, 30, 30});
+    CHECK(data.to_vector() == std::vector<int>{54, 18, 6, 6, 30, 30, 30, 30});
 }
 
 TEST_CASE_METHOD(OnTestDriver, "an awkward size runs as a body and a tail, and the kernel's own limit is explained") {

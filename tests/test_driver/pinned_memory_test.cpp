@@ -7,8 +7,8 @@ TEST_CASE_METHOD(OnTestDriver, "staging pins a bounded amount, and transfers go 
     const Context context(ContextOptions().log([&](const std::string& text) { warnings += text; }));
     const Buffer<int> buffer(context, 100000);
     const long objects_before = driver.live_objects;
-    // The rounds from which no memory is given, and the lane's queue and rings by the end.
-    const auto [first_refusal, objects] = GENERATE(std::pair{0, 0}, std::pair{1, 2}, std::pair{-1, 4});
+    // The rounds from which no memory is given, and the context's own queue and the ring by the end.
+    const auto [first_refusal, objects] = GENERATE(std::pair{0, 1}, std::pair{1, 2}, std::pair{-1, 2});
     for (int round = 0; round < 24; ++round) {
         if (round == first_refusal) driver.failing_function = "clCreateBuffer";
         buffer.write(counting(buffer.size(), round));

@@ -104,10 +104,12 @@ struct HostArgument {
     span<T> range;
 };
 
-template <class T>
-struct ReadBuffer {
-    Buffer<T> buffer;
+/// A Buffer or an Image in in().
+template <class Object>
+struct ReadMemory {
+    Object object;
 };
+
 template <class T>
 struct SvmArgument {
     const void* pointer;
@@ -120,16 +122,23 @@ template <ArgumentKind kind, class T>
 inline constexpr bool is_marked_temporary<HostArgument<kind, T, true>> = true;
 
 template <class T>
-ReadBuffer<T> mark_buffer(const Buffer<T>& buffer) noexcept {
+ReadMemory<Buffer<T>> mark_memory(const Buffer<T>& buffer) noexcept {
     return {buffer};
 }
+template <class Pixel>
+ReadMemory<Image<Pixel>> mark_memory(const Image<Pixel>& image) noexcept {
+    return {image};
+}
+
+template <class T>
+inline constexpr bool is_device_memory = std::is_base_of_v<BufferBase, T> || std::is_base_of_v<ImageBase, T>;
 
 /// in(), out() or inout() of a range or of one value. After a static_assert it gives something that causes no further
 /// error.
 template <ArgumentKind kind, class Host>
 auto mark(Host&& host) {
-    if constexpr (kind == ArgumentKind::in && std::is_base_of_v<BufferBase, std::decay_t<Host>>) {
-        return mark_buffer(host);
+    if constexpr (kind == ArgumentKind::in && is_device_memory<std::decay_t<Host>>) {
+        return mark_memory(host);
     } else if constexpr (is_range<Host>) {
         using T = ElementOf<Host>;
         static_assert(kind == ArgumentKind::in || !std::is_const_v<T>,
@@ -141,11 +150,9 @@ auto mark(Host&& host) {
         }
     } else if constexpr (std::is_pointer_v<std::decay_t<Host>> ||
                          (is_iterable<Host> && !is_copyable<std::decay_t<Host>>) ||
-                         std::is_base_of_v<BufferBase, std::decay_t<Host>> ||
-                         std::is_base_of_v<ImageBase, std::decay_t<Host>>) {
-        static_assert(is_range<Host>,
-                      "clwrap: in(), out() and inout() take a contiguous host range, one value, or "
-                      "span(pointer, count); a Buffer or an Image is passed as it is, or a Buffer in in()");
+                         is_device_memory<std::decay_t<Host>>) {
+        static_assert(is_range<Host>, "clwrap: in(), out() and inout() take a contiguous host range, one value, or "
+                                      "span(pointer, count); a Buffer or an Image is passed as it is, or in in()");
         return 0;
     } else {
         using T = std::remove_reference_t<Host>;
@@ -238,12 +245,11 @@ struct ObjectArgument {
 };
 template <class T>
 struct ArgumentOf<Buffer<T>> : ObjectArgument<ArgumentKind::buffer, T> {};
-template <class T>
-struct ArgumentOf<ReadBuffer<T>> {
-    static Argument make(const ReadBuffer<T>& marked) noexcept {
-        Argument argument = ArgumentOf<Buffer<T>>::make(marked.buffer);
+template <class Object>
+struct ArgumentOf<ReadMemory<Object>> {
+    static Argument make(const ReadMemory<Object>& marked) noexcept {
+        Argument argument = ArgumentOf<Object>::make(marked.object);
         argument.type = argument.type.only_read();
-
         return argument;
     }
 };
@@ -301,6 +307,33 @@ struct PackedArguments {
     operator Arguments() const noexcept { return {list, sizeof...(Values)}; }
 
     Argument list[sizeof...(Values) == 0 ? 1 : sizeof...(Values)];
+};
+
+template <class T>
+inline constexpr bool can_be_lent = is_device_memory<T>;
+template <class Object>
+inline constexpr bool can_be_lent<ReadMemory<Object>> = true;
+
+template <class Memory>
+using HandleFor = cl_mem;
+
+/// The arguments of Queue::run_native().
+template <class... Memory>
+struct LentMemory : PackedArguments<Memory...> {
+    using PackedArguments<Memory...>::PackedArguments;
+
+    template <class Function, std::size_t... index>
+    static void call(Function& function, cl_command_queue queue, [[maybe_unused]] const cl_mem* handles,
+                     std::index_sequence<index...> /*indices*/) {
+        constexpr bool takes_handles = std::is_invocable_v<Function&, cl_command_queue, HandleFor<Memory>...>;
+        static_assert(
+            (can_be_lent<Memory> && ...),
+            "clwrap: run_native() takes a Buffer, an Image, or either in in(); let the function capture all else");
+        static_assert(takes_handles || !(can_be_lent<Memory> && ...),
+                      "clwrap: the function of run_native() takes a cl_command_queue, and then a cl_mem for each "
+                      "Buffer or Image");
+        if constexpr (takes_handles) static_cast<void>(function(cl_command_queue{queue}, cl_mem{handles[index]}...));
+    }
 };
 
 }  // namespace detail

@@ -46,6 +46,7 @@ protected:
     void set_name(std::string_view text) const;
     InfoSource info_source() const;
     std::size_t byte_count() const;
+    std::size_t byte_offset() const;
     Context owner() const;
 
     void move(Direction direction, const void* host, std::size_t offset, std::size_t count, std::size_t element,

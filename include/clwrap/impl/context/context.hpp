@@ -52,11 +52,12 @@ CLWRAP_API Device Context::device() const { return state().devices.front(); }
 
 CLWRAP_API std::vector<Device> Context::devices() const { return state().devices; }
 
-CLWRAP_API Queue Context::queue() const { return wrap(state().default_queue.load()); }
+CLWRAP_API Queue Context::queue() const { return wrap(state().default_queue()); }
 
 CLWRAP_API Queue Context::queue(const Device& owner) const {
     const std::size_t index = detail::device_index(state(), owner.native());
-    return state().default_queue.load()->device_index == index ? queue() : wrap(state().device_queues[index]);
+    const detail::Ref<detail::QueueState> usual = state().default_queue();
+    return wrap(usual->device_index == index ? usual : state().device_queues[index]);
 }
 
 CLWRAP_API Queue Context::make_queue(const QueueOptions& options) const { return make_queue(device(), options); }
@@ -65,6 +66,8 @@ CLWRAP_API Queue Context::make_queue(const Device& owner, const QueueOptions& op
     detail::Ref<detail::QueueState> made;
     detail::throw_if(detail::make_queue(state(), detail::device_index(state(), owner.native()),
                                         detail::Internals::state(options), made));
+    const detail::ContextLock lock = state().lock();
+    detail::note_queue_in_use(state(), *made);
     return wrap(made);
 }
 
@@ -99,6 +102,7 @@ CLWRAP_API bool Context::finish_for(std::chrono::duration<double> limit) const {
 }
 
 CLWRAP_API Profile Context::profile() const {
+    detail::throw_if(detail::refusal_of_tools("Context::profile()"));
     if (!detail::has_recorder(state().settings)) {
         detail::throw_error(
             CL_PROFILING_INFO_NOT_AVAILABLE,
@@ -106,7 +110,7 @@ CLWRAP_API Profile Context::profile() const {
     }
     finish();
     Profile result;
-    static_cast<detail::Recorder&>(*state().observers.back()).read_profile(result);
+    for (const auto& observer : state().observers) observer->read_profile(result);
     return result;
 }
 

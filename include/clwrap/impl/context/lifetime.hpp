@@ -10,19 +10,31 @@ namespace detail {
 
 /// Waits for the context's work, and lets its observers report. Returns whether all work has ended.
 inline bool finish_and_report(ContextState& context) {
-    const bool idle = drain(context);
-    // The child of a fork leaves the profile and the timeline to its parent.
-    for (const Ref<Observer>& observer : context.observers) {
-        if (!context.is_in_forked_child() && context.default_queue.load() != nullptr) observer->ending(idle);
+    if (!context.default_queue()) {  // Making it has failed, and the driver may have said why.
+        context.callbacks->let_finish();
+        return true;
     }
+    // Callbacks may enqueue, and commands may lead to callbacks.
+    drain(context);
+    context.callbacks->let_finish();
+    const bool idle = drain(context);
+    for (const Ref<Observer>& observer : context.observers) observer->ending(idle);
     return idle;
 }
 
+// The child of a fork destroys nothing. Other threads may have held locks, and the profile and timeline are the
+// parent's.
+
 inline void destroy_context(ContextState* context) noexcept {
+    if (context->is_in_forked_child()) return;
     Registry<ContextState>::instance().remove(context);
     bool idle = false;
     ignore_exceptions([&] { idle = finish_and_report(*context); });
-    if (context->memory && !idle) context->memory->retired.leak();
+    if (context->memory && idle) ignore_exceptions([&] { context->memory->dropped.sweep(); });
+    if (context->memory && !idle) {
+        context->memory->dropped.leak();
+        context->memory->small_uploads.leak();
+    }
     Registry<Log>::instance().remove(&context->log);
     ignore_exceptions([&] { context->log.close(); });
     // These still use the rest.
@@ -32,7 +44,9 @@ inline void destroy_context(ContextState* context) noexcept {
     delete context;
 }
 
-inline void destroy_kernel(KernelState* kernel) noexcept { delete kernel; }
+inline void destroy_kernel(KernelState* kernel) noexcept {
+    if (!ContextState::is_in_forked_child()) delete kernel;
+}
 
 /// Has the living contexts finish their work when the process exits.
 ///
@@ -41,6 +55,7 @@ inline void destroy_kernel(KernelState* kernel) noexcept { delete kernel; }
 inline void finish_work_at_exit() {
     struct Finisher {
         ~Finisher() {
+            if (ContextState::is_in_forked_child()) return;
             // Under exit(), a context on the stack never ends, so it reports here too.
             List<Ref<ContextState>> finished;
             const auto is_unfinished = [&](ContextState& context) {
@@ -61,21 +76,37 @@ inline void finish_work_at_exit() {
     }
 }
 
+/// See QueueList::set_default().
+inline void forget_thread_at_exit() {
+    struct Forgetter {
+        ~Forgetter() {
+            if (ContextState::is_in_forked_child()) return;
+            Registry<ContextState>::instance().find([](ContextState& context) {
+                const ContextLock lock = context.lock();
+                context.queue_list.forget_thread();
+                return false;
+            });
+        }
+    };
+    static thread_local const Forgetter forgetter;
+}
+
 /// The functions of this executable or shared library.
 inline ContextCode own_code() noexcept {
     ContextCode code{};
     code.submit = submit_operation;
     code.launch = run_launch;
     code.transfer = run_transfer;
-    code.await_host_memory = await_conflicting_commands;
+    code.await_host_memory = await_commands_on_host_memory;
     code.finish_queue = finish_queue;
     code.wait_for_event = wait_for_event;
-    code.free_retired = [](ContextState& context) { context.memory->retired.sweep(); };
+    code.free_dropped = [](ContextState& context) { context.memory->dropped.sweep(); };
     code.free_pools = free_pools;
     code.destroy_allocation = destroy_allocation;
     code.destroy_kernel = destroy_kernel;
     code.destroy_context = destroy_context;
     code.finish_work_at_exit = finish_work_at_exit;
+    code.forget_thread_at_exit = forget_thread_at_exit;
     return code;
 }
 

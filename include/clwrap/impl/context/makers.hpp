@@ -54,12 +54,14 @@ inline cl_command_queue lend_own_queue(cl_context native) noexcept {
     ignore_exceptions([&] {
         const Ref<ContextState> context = find_own_context(native);
         if (!context) return;
-        QueueState& queue = *context->default_queue.load();
-        queue.exposed = true;
+        const ContextLock lock = context->lock();
+        QueueState& queue = *context->queue_list.default_queue();
+        expose_queue(*context, queue);
         for (const Ref<QueueState>& other : context->queues()) {
-            List<EventRef> events;
-            if (other.get() != &queue && other->may_be_busy()) mark_unblocked_commands(*context, *other, events);
-            for (const EventRef& event : events) mark_after(queue.handle.get(), event->handle.get());
+            if (other.get() == &queue) continue;
+            for (const EventRef& event : context->user_events->mark_unblocked(*other)) {
+                if (event) mark_after(queue.handle.get(), event->handle.get());
+            }
         }
         lent = retained(queue.handle.get()).release();
     });

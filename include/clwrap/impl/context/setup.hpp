@@ -3,26 +3,19 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-
 #include <utility>
 #include <vector>
 
 #include "clwrap/impl/context/lifetime.hpp"
 #include "clwrap/impl/context/makers.hpp"
+#include "clwrap/impl/context/tools.hpp"
 #include "clwrap/impl/context/variables.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
 #include "clwrap/impl/program/struct_layout.hpp"
-#include "clwrap/impl/tools/checker/checker.hpp"
-#include "clwrap/impl/tools/guard_zones.hpp"
-#include "clwrap/impl/tools/recorder.hpp"
 #include "clwrap/impl/tuning/self_tuner.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
-
-inline bool has_recorder(const ContextSettings& settings) noexcept {
-    return !settings.trace.empty() || settings.collect_profile || settings.print_profile;
-}
 
 /// A state with `settings` and what the environment adds to them, its log and its observers.
 inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& context) {
@@ -34,38 +27,26 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
     const std::string refusal = apply_variables(settings);
     if (!refusal.empty()) return make_argument_error(CL_INVALID_VALUE, {refusal});
     context->log.open(std::exchange(settings.log, nullptr), settings.log_level, settings.stderr_log_level);
-    Timeline* const timeline = settings.trace.empty() ? nullptr : Timeline::open(settings.trace);
-    if (!settings.trace.empty() && timeline == nullptr)
-        return make_argument_error(
-            CL_INVALID_VALUE,
-            {"the timeline '", settings.trace, "' cannot be written; check CLWRAP_TRACE or ContextOptions::trace"});
-
     static constexpr KernelTools tools{[](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); },
                                        describe_struct};
     keep_library_loaded(reinterpret_cast<AnyFunction>(tools.make_planner));
     context->kernel_tools = &tools;
-    if (settings.check_all) context->observers.push_back(new Checker(*context));
-    if (settings.guard_zones) context->observers.push_back(new GuardZones(*context));
-    if (has_recorder(settings)) {  // The last, where Context::profile() finds it.
-        context->observers.push_back(new Recorder(*context, timeline, settings.print_profile));
-        settings.profiling = true;
-    }
-    context->launches_need_events = !context->observers.empty();
-    return {};
+    return add_tools(*context);
 }
 
 /// The rest of a context that has its handle and its devices.
 inline Failure complete_context(ContextState& context) {
-    context.callbacks->quirks = context.device().quirks;
-    context.user_events = new UserEvents(context.handle.get(), context.device().quirks);
-    context.data_order = new DataOrder(context);
+    context.callbacks->runs_at_once = context.device().quirks.flush_runs_commands;
+    context.user_events =
+        new UserEvents(context.handle.get(), context.device().quirks, context.shared_mutex, context.callbacks);
+    context.data_order = new DataOrder;
     context.memory = new ContextMemory(context);
     context.built_programs = new BuiltPrograms;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         if (Failure failed = make_queue(context, i, {}, context.device_queues.emplace_back())) return failed;
         context.log.write(LogLevel::info, {"using ", context.device(i).description(), ", ", context.device(i).version});
     }
-    context.set_default_queue(context.device_queues.front());
+    context.queue_list.set_first_default(context.device_queues.front());
     Registry<ContextState>::instance().add(&context);
     finish_work_at_exit();
     return {};
@@ -73,13 +54,15 @@ inline Failure complete_context(ContextState& context) {
 
 inline void CL_CALLBACK log_notification(const char* message, const void* /*details*/, std::size_t /*size*/,
                                          void* id) noexcept {
-    const bool was_inside = std::exchange(inside_driver_callback(), true);
     ignore_exceptions([&] {
         const Ref<Log> log = Registry<Log>::instance().find(
             [&](Log& each) { return each.notification_id == reinterpret_cast<std::uintptr_t>(id); });
-        if (log) log->write(LogLevel::warning, {"the driver reports: ", message});
+        if (!log) return;
+        // The sink may use the context, which the call that the driver reports on may have locked.
+        log->callbacks->post([log, text = std::string(message)] {
+            log->write(LogLevel::warning, {"the driver reports: ", text});
+        });
     });
-    inside_driver_callback() = was_inside;
 }
 
 /// Makes the driver's context, with a callback for its notifications if the log wants them.
@@ -99,6 +82,7 @@ inline Failure create_native_context(ContextState& context) {
     if (listening) {
         static std::atomic<std::uintptr_t> last_id{0};
         context.log.notification_id = ++last_id;
+        context.log.callbacks = context.callbacks;
         Registry<Log>::instance().add(&context.log);
     }
     void* const id =

@@ -11,6 +11,23 @@ namespace detail {
 /// The ways in which a driver departs from the specification, or from what others do, and which clwrap works round.
 /// Code tests these facts and never a vendor's name; quirks_of() is the one place that knows who has which.
 struct Quirks {
+    // What the specification does not promise, or drivers are known to break. Each is set only for those on which the
+    // tests have run, so that any other is treated with care.
+
+    /// A write takes its bytes from the host only when its turn comes, and not during its call.
+    bool takes_host_bytes_in_turn = false;
+    /// A queue that is blocked holds up no other. On ROCm queues share a few of the hardware's.
+    bool queues_progress_apart = false;
+    /// A command waits for a user event, and fails with it, also through its place in a queue. On other drivers the
+    /// event must be on its own wait list. Intel's GPUs even copy a transfer with an empty list at once.
+    bool queue_passes_user_events_on = false;
+    /// Commands on different bytes of a buffer may run at once through the buffer and its sub-buffers, or through
+    /// sub-buffers that overlap.
+    bool sub_buffers_are_independent = false;
+    /// All devices of a context work on the same memory. Others move a whole buffer for any part of it, and so lose one
+    /// of two writes that run at once.
+    bool devices_share_one_copy = false;
+
     // Waiting.
 
     /// clFinish and blocking calls wait only for what they themselves flush, so not if another thread has flushed.
@@ -21,8 +38,6 @@ struct Quirks {
     bool flush_runs_commands = false;
     /// Running or releasing a kernel corrupts the heap once the main thread's thread_local objects have gone.
     bool unusable_at_exit = false;
-    /// An event is locked while its callbacks run, so one that asks for the event's status never returns.
-    bool locks_event_during_callback = false;
     /// The times of commands are made up.
     bool has_false_timestamps = false;
     /// The times of commands count the ticks of a 24 MHz clock, and not nanoseconds.
@@ -32,20 +47,15 @@ struct Quirks {
 
     // User events that fail.
 
-    /// The driver aborts if it has to fail a command whose event nobody holds.
-    bool failing_needs_held_event = false;
     /// It takes a failed event off a command's wait list before it fails the command. If the rest of the list ends at
-    /// that moment, the command is run as well, and the process aborts.
+    /// that moment, the command is run as well, and the process aborts. It also locks the others on the list then,
+    /// which may have been freed.
     bool may_run_failing_command = false;
-    /// While it fails a command it locks the others on the wait list, which may end and be freed at that moment.
-    bool failing_reads_ended_waits = false;
     /// Each command of an in-order queue waits for the previous one only, so those after a failed one no longer wait
     /// for earlier work. That work still points to the failed event, and touches it when it ends.
     bool loses_order_after_failure = false;
     /// A marker waits for all earlier commands of an out-of-order queue, whatever its wait list says.
     bool marker_waits_for_all = false;
-    /// A command fails only if the failed user event itself is on its wait list.
-    bool fails_only_direct_waiters = false;
     /// A command is freed once for each event on its list that fails, and any failure corrupts an out-of-order queue.
     /// No failure passes from one command of an in-order queue to the next.
     bool failures_corrupt_commands = false;
@@ -54,13 +64,12 @@ struct Quirks {
 
     /// Queues do not retain a sub-device, and the driver's threads still read it after the last wait.
     bool reads_released_sub_device = false;
-    /// It crashes if its own thread frees a sub-buffer while a command on the parent is being enqueued.
-    bool crashes_freeing_sub_buffer = false;
     /// It crashes on freeing a sub-buffer while a newer one that overlaps it exists.
     bool crashes_freeing_older_sub_buffer = false;
-    /// A write can take its bytes from the host before an earlier read has put them there, whatever it waits for, and
-    /// also on one in-order queue.
-    bool misorders_host_memory = false;
+    /// It does not order its transfers by the host memory that they touch, also on one in-order queue.
+    bool misorders_reads_into_host_memory = false;
+    /// Each command on a buffer visits all its sub-buffers, so none is made for a transfer.
+    bool sub_buffers_slow_commands = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
     /// It crashes on a rectangular copy from or to a sub-buffer.
@@ -123,34 +132,38 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     const bool amd_gpu = starts_with(driver.platform, "AMD") && driver.type == DeviceType::gpu;
 
     Quirks quirks;
+    const bool pocl_cpu = pocl && driver.type == DeviceType::cpu;
+    const bool is_tested = pocl_cpu || intel_cpu || oclgrind || rusticl || nvidia;
+    quirks.takes_host_bytes_in_turn = pocl_cpu || intel_cpu || oclgrind;
+    quirks.queues_progress_apart = is_tested;
+    quirks.queue_passes_user_events_on = pocl || nvidia || intel_cpu;
+    quirks.sub_buffers_are_independent = is_tested;
+    quirks.devices_share_one_copy = pocl_cpu || intel_cpu;
+
     quirks.blocking_calls_return_early = rusticl;
     // The specification allows it, and Intel's CPU runtime does it. Only these two are known not to.
     quirks.blocking_write_returns_early = !pocl && !nvidia;
     quirks.flush_runs_commands = oclgrind;
     quirks.unusable_at_exit = oclgrind;
-    quirks.locks_event_during_callback = rusticl;
     quirks.has_false_timestamps = rusticl && starts_with(driver.version, "22.");
     quirks.timestamps_count_ticks =
         driver.platform == "Apple" && driver.vendor == "Apple" && driver.type == DeviceType::gpu;
     quirks.can_switch_timestamps = nvidia;
-    quirks.failing_needs_held_event = pocl;
     quirks.may_run_failing_command = pocl;
-    quirks.failing_reads_ended_waits = pocl;
     quirks.loses_order_after_failure = pocl;
     quirks.marker_waits_for_all = pocl;
-    quirks.fails_only_direct_waiters = oclgrind || rusticl || amd_gpu;
     quirks.failures_corrupt_commands = intel_cpu;
     quirks.reads_released_sub_device = pocl;
-    quirks.crashes_freeing_sub_buffer = pocl;
+    quirks.sub_buffers_slow_commands = pocl;
     quirks.crashes_freeing_older_sub_buffer = nvidia;
-    quirks.misorders_host_memory = nvidia;
+    quirks.misorders_reads_into_host_memory = nvidia;
     quirks.sub_buffers_need_resident_parent = nvidia;
     quirks.crashes_copying_block_of_sub_buffer = pocl;
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.forgets_released_parent = intel_cpu;
     quirks.maps_wrong_pixels = rusticl && starts_with(driver.version, "22.");
-    quirks.ids_have_32_bits = amd_gpu || intel_gpu;
+    quirks.ids_have_32_bits = amd_gpu || intel_gpu || driver.platform == "clvk";
     quirks.compiles_each_local_size =
         (pocl && driver.type == DeviceType::cpu) || driver.platform == "clvk" || driver.platform == "OpenCLOn12";
     quirks.chooses_groups_along_rows = nvidia;

@@ -42,6 +42,14 @@ inline MemoryUse use_of(const Argument& argument) noexcept {
     return image != nullptr ? image->use(image->whole(), true) : MemoryUse{};
 }
 
+/// use_of() for a command that may write through the argument or not, as far as its memory allows.
+inline MemoryUse use_of(const Argument& argument, bool may_write) noexcept {
+    MemoryUse use = use_of(argument);
+    use.reads = true;
+    use.writes = may_write && use.memory != nullptr && use.memory->access != Access::read_only;
+    return use;
+}
+
 /// Whether a launch is known not to write through an argument, whatever its memory allows.
 inline bool is_only_read(const ParameterState& parameter, const Argument& argument) noexcept {
     return parameter.only_reads || argument.type.is_only_read();
@@ -127,10 +135,11 @@ inline void translate(const KernelState& kernel, std::size_t index, const Argume
         case Kind::buffer: {
             require_object("Buffer");
             MemoryView& view = *buffer_in(argument);
-            if (view.allocation->host != nullptr) check_host_alignment(kernel, index, view);
+            if (view.allocation->host != nullptr && view.can_have_handle()) check_host_alignment(kernel, index, view);
             cl_mem handle = view.handle.load();
-            return native.set_handle(handle != nullptr || view.bytes == 0 ? handle
-                                                                          : view.exact_handle(kernel.subject(index)));
+            // A slice that can have no handle is only being checked; a launch passes a copy in its place.
+            const bool makes_handle = handle == nullptr && view.bytes != 0 && view.can_have_handle();
+            return native.set_handle(makes_handle ? view.exact_handle(kernel.subject(index)) : handle);
         }
         case Kind::foreign_buffer:
             require_context(argument.data == nullptr ||

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,14 +26,17 @@ struct BindingState final : Counted {
         }
         // Ends up with the previous one, which may be slow to destroy, and so outlives the lock.
         Ref<BoundValue> value;
-        const std::lock_guard<std::recursive_mutex> lock(mutex);
-        if (arguments[index].type != argument.type) check_type(*kernel, index, argument.type);
+        ContextLock lock = kernel->context->lock();
+        const bool is_new_type = arguments[index].type != argument.type;
+        if (lock) lock.unlock();
+        if (is_new_type) check_type(*kernel, index, argument.type);
         NativeArgument unused;
         translate(*kernel, index, argument, unused);
         // An observer may call that code of the user's after its library was to be unloaded.
         if (argument.sample != nullptr && !kernel->context->observers.empty())
             keep_library_loaded(reinterpret_cast<AnyFunction>(argument.sample));
         if (argument.data != nullptr || argument.reached != nullptr) value = new BoundValue(argument);
+        lock = kernel->context->lock();
         arguments[index] = argument;
         std::swap(values[index], value);
     }
@@ -51,12 +53,12 @@ struct BindingState final : Counted {
 
     /// See repeat_launch().
     bool repeat(const Launch& launch) {
-        const std::lock_guard<std::recursive_mutex> lock(mutex);
         return repeat_launch(*kernel, Internals::state(launch), {arguments.data(), arguments.size()});
     }
 
     CLWRAP_DETAIL_NOINLINE Ref<EventState> launch(const Launch& launch, bool tracked) {
-        std::unique_lock<std::recursive_mutex> lock(mutex);
+        throw_if(refusal_in_forked_child());
+        ContextLock lock = kernel->context->lock();
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].type.kind() == ArgumentKind::none)
                 kernel->refuse_argument(i, CL_INVALID_KERNEL_ARGS,
@@ -71,7 +73,7 @@ struct BindingState final : Counted {
     }
 
     Ref<KernelState> kernel;
-    std::recursive_mutex mutex;
+    // The context's lock guards the elements of these. Their number never changes.
     List<Argument> arguments;
     List<Ref<BoundValue>> values;
 };
@@ -80,7 +82,7 @@ struct BindingState final : Counted {
 
 CLWRAP_API Binding Binding::clone() const {
     Binding copy(new detail::BindingState(*state().kernel));
-    const std::lock_guard<std::recursive_mutex> lock(state().mutex);
+    const detail::ContextLock lock = state().kernel->context->lock();
     copy.state().arguments = state().arguments;
     copy.state().values = state().values;
     return copy;

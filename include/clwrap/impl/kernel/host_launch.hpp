@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <utility>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
@@ -32,11 +31,10 @@ public:
     Ref<EventState> run(bool tracked) {
         const bool idle = launch_.range.global.has_zero();
         check_before_moving_data();
-        for (const Argument& argument : given_) {
-            if (argument.type.is_host_range()) require_waiting_possible(context_);
-        }
+        sends_copies_ = has_only_small_inputs();
         for (const Argument& argument : given_) reads_back_ = reads_back_ || (!idle && comes_back(argument));
         DrainOnFailure drain(context_);
+        if (sends_copies_) drain.dismiss();
         for (std::size_t i = 0; i < given_.size(); ++i) {
             if (given_[i].type.kind() == Kind::svm) lend_svm(i);
             if (given_[i].type.is_host_range()) move_to_device(i, idle);
@@ -79,7 +77,6 @@ private:
     }
 
     void check_before_moving_data() {
-        const std::lock_guard<std::mutex> lock(kernel_.mutex);
         for (std::size_t i = 0; i < given_.size(); ++i) {
             const ArgumentType type = given_[i].type;
             const ParameterState& parameter = kernel_.parameters[i];
@@ -96,8 +93,11 @@ private:
                     {"overlaps argument ", earlier,
                      ", and the results of one would overwrite those of the other; pass one Buffer for both"});
             }
-            if (parameter.type != (type.is_host_range() ? ArgumentType(Kind::buffer, type.element()) : type))
-                check_type(kernel_, i, type);
+            ContextLock lock = context_.lock();
+            const bool is_new_type =
+                parameter.type != (type.is_host_range() ? ArgumentType(Kind::buffer, type.element()) : type);
+            lock.unlock();
+            if (is_new_type) check_type(kernel_, i, type);
         }
     }
 
@@ -138,25 +138,64 @@ private:
         return true;
     }
 
+    /// Whether the launch has nothing to wait for once its ranges are copied, which for small ones is quicker than a
+    /// wait.
+    bool has_only_small_inputs() const noexcept {
+        for (const Argument& argument : given_) {
+            const bool is_small_input =
+                argument.type.kind() == Kind::in && host_bytes(argument).size <= SmallUploads::largest;
+            if (argument.type.uses_host_memory() && !is_small_input) return false;
+        }
+        return true;
+    }
+
+    /// Gives a small input a buffer that will hold it, without waiting for the device. Returns false if it cannot.
+    bool send_copy(std::size_t index) {
+        const Argument& range = given_[index];
+        const Bytes bytes = host_bytes(range);
+        await_host_memory(context_, {{bytes.first, bytes.size}, false}, &queue_);
+        AllocationRequest request{range.count, range.type.element().size};
+        if (queue_.device->shares_memory && wanted_margin(context_) == 0) {
+            request.flags |= CL_MEM_COPY_HOST_PTR;
+            request.host = range.data;
+            return pass_buffer(index, request).bytes != 0;
+        }
+        if (queue_.out_of_order && queue_.manual_order) return false;  // Nothing would put the write before the launch.
+        request.pool = context_.memory->own_pool.get();
+        request.only_queue = &queue_;
+        MemoryView& view = pass_buffer(index, request);
+        const auto send = [&](const void* copy) {
+            transfer_range(view, Direction::to_device, copy, 0, view.bytes, placement_, Operation::Mode::silent, true);
+        };
+        return context_.memory->small_uploads.send_copy(context_, queue_, range.data, bytes.size,
+                                                        stages_transfers(context_, *queue_.device), send);
+    }
+
+    /// Makes the buffer that stands in for a marked range.
+    MemoryView& pass_buffer(std::size_t index, const AllocationRequest& request) {
+        views_[index] = allocate(context_, request);
+        passed_[index] = with_buffer(given_[index], *views_[index]);
+        return *views_[index];
+    }
+
     void move_to_device(std::size_t index, bool idle) {
         const Argument& range = given_[index];
         AllocationRequest request{idle ? 0 : range.count, range.type.element().size};
-        const bool shared = request.count != 0 && can_share(index);
         wait_for_events();
+        if (request.count != 0 && sends_copies_ && send_copy(index)) return;
+        const bool shared = request.count != 0 && can_share(index);
         if (shared) {
             // Earlier commands may be reading into the range, and a driver may take a copy of it at once.
             if (!queue_.out_of_order && queue_.may_be_busy()) finish_queue(context_, queue_);
-            await_host_memory(context_,
-                              {{host_bytes(range).first, host_bytes(range).size}, range.type.kind() != Kind::in});
+            await_host_memory(
+                context_, {{host_bytes(range).first, host_bytes(range).size}, range.type.kind() != Kind::in}, &queue_);
             request.flags =
                 CL_MEM_USE_HOST_PTR | (range.type.kind() == Kind::in ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
             request.host = range.data;
         } else {
             request.pool = context_.memory->own_pool.get();
         }
-        views_[index] = allocate(context_, request);
-        MemoryView& view = *views_[index];
-        passed_[index] = with_buffer(range, view);
+        MemoryView& view = pass_buffer(index, request);
         if (view.bytes == 0) return;
         uses_host_memory_ = uses_host_memory_ || shared;
         if (shared || range.type.kind() == Kind::out) return;
@@ -204,11 +243,13 @@ private:
     bool waited_ = false;
     bool uses_host_memory_ = false;
     bool reads_back_ = false;
+    bool sends_copies_ = false;
 };
 
 /// What ContextCode::launch does: any launch. Returns the event if `tracked`.
 inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked, const Arguments& arguments,
                                   bool tracked) {
+    throw_if(refusal_in_forked_child());
     if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments);
     bool uses_host_memory = false;
     for (const Argument& argument : arguments) {

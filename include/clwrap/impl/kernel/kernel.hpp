@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clwrap/impl/kernel/binding.hpp"
+#include "clwrap/impl/kernel/native_commands.hpp"
 
 CLWRAP_IMPL_BEGIN
 

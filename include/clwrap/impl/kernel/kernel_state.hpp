@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <utility>
 
@@ -51,12 +50,9 @@ struct ParameterState {
     bool is_set = false;         // `identity` is valid, so setting the same argument again can be skipped.
     bool converts = false;       // A value of `type` does not go to the driver as it is.
     bool only_reads = false;     // It is const, constant or read_only.
-    std::uint64_t use_bits = 0;  // For MemoryObject::note_use(), in a repeated launch.
+    bool may_write = false;      // Through the last argument, in a repeated launch.
     bool has_held_svm = false;   // See Quirks::svm_parameter_takes_no_buffer.
     ParameterRule rule;
-    // The identities of its last two arguments that RepeatableLaunch::series has on record, and whether as written.
-    std::uint64_t recorded[2] = {};
-    bool recorded_as_written = false;
     // What the driver was last given, if `is_set`. Local memory has only a size.
     std::size_t native_size = 0;
     std::uint64_t native_value = 0;
@@ -71,7 +67,26 @@ struct RepeatableLaunch {
     const std::size_t *offset = nullptr, *local = nullptr;  // As the driver takes them: null, or in `range`.
     // A launch that differs only in its size may repeat it, if it has fewer work-items than this.
     std::size_t any_size_below = 0;
-    std::uint64_t series = 0;  // See Operation::series.
+};
+
+/// Stands for the program-scope variables of a kernel's program in order by data. All kernels of the program share the
+/// activity of `memory`, and each launch counts as writing it.
+struct ProgramVariables final : Counted {
+    ProgramVariables(ContextState& context, cl_program program) {
+        memory.context = &context;
+        memory.name = "program-scope variables";
+        memory.bytes = 1;
+        record = context.memory->native_records.join(program, memory);
+        use.repeated = &last_launch;
+    }
+    ~ProgramVariables() {
+        ignore_exceptions([&] { drop_memory(*memory.context, record, 0, commands_on(memory)); });
+    }
+
+    MemoryObject memory;
+    Ref<NativeRecord> record;
+    RepeatedAccess last_launch;
+    MemoryUse use{&memory, {0, 1}, true, true};
 };
 
 struct KernelState final : Counted {
@@ -90,8 +105,9 @@ struct KernelState final : Counted {
     Ref<LastLaunch> last_launch;
     Ref<ObserverNotes> notes;
 
-    // Held from the first argument to the enqueue. Guards what follows, except the parameters' rules.
-    std::mutex mutex;
+    Ref<ProgramVariables> variables;  // Null if the program has none.
+
+    // The context's lock guards what follows, except the parameters' rules.
     cl_kernel launched = nullptr;  // What takes the arguments: `handle`, or `replacement` if there is one.
     Handle<cl_kernel> replacement;
     List<ParameterState> parameters;
@@ -102,7 +118,7 @@ struct KernelState final : Counted {
 
     /// The handle, for the user.
     cl_kernel expose() {
-        const std::lock_guard<std::mutex> lock(mutex);
+        const ContextLock lock = context->lock();
         exposed = true;
         return handle.get();
     }
@@ -177,6 +193,8 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     kernel->signature = std::move(description.signature);
     kernel->facts = std::move(description.facts);
     kernel->program = description.program;
+    if (kernel->facts.has_variables)
+        kernel->variables = new ProgramVariables(context, query<cl_program>(kernel->handle.get(), CL_KERNEL_PROGRAM));
     kernel->last_launch = context.launch_history.add(kernel->signature.name);
     kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
@@ -227,6 +245,11 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
     auto* const program = query<cl_program>(handle.get(), CL_KERNEL_PROGRAM);
     KernelDescription description;
     description.signature = signature;
+    for (std::size_t i = 0; i < context->devices.size(); ++i) {
+        if (InfoReader(InfoSource(program, context->device(i).id)).value<std::size_t>(newer::program_variable_bytes) !=
+            0)
+            description.facts.has_variables = true;
+    }
     if (context->device().quirks.guesses_types_without_source && InfoReader(program).text(CL_PROGRAM_SOURCE).empty())
         description.trust = KernelDescription::Trust::address_spaces;
     Ref<KernelState> kernel = make_kernel(*context, std::move(handle), fresh.get(), std::move(description));

@@ -9,7 +9,7 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-// The caller of these holds the kernel's mutex.
+// The caller of these holds the context's lock.
 
 [[noreturn]] inline void refuse_by_driver(const KernelState& kernel, std::size_t index, const Argument& argument,
                                           cl_int code) {
@@ -32,7 +32,7 @@ inline void replace_native_kernel(KernelState& kernel) {
     for (ParameterState& parameter : kernel.parameters) parameter.is_set = parameter.has_held_svm = false;
 }
 
-/// Checks and sets all arguments, skipping those that the driver holds already.
+/// Sets arguments whose types are known to suit, skipping those that the driver holds already.
 inline void set_arguments(KernelState& kernel, Arguments arguments) {
     if (kernel.context->device().quirks.svm_parameter_takes_no_buffer) {
         for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -45,7 +45,6 @@ inline void set_arguments(KernelState& kernel, Arguments arguments) {
         const Argument& argument = arguments[i];
         ParameterState& parameter = kernel.parameters[i];
         if (parameter.type != argument.type) {
-            check_type(kernel, i, argument.type);
             parameter.type = argument.type;
             parameter.is_set = false;
             parameter.converts = needs_conversion(argument.type, parameter.rule);

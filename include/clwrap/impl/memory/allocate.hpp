@@ -5,6 +5,10 @@
 #include <string>
 #include <utility>
 
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
+
 #include "clwrap/detail/host_memory.hpp"
 #include "clwrap/impl/memory/borrowed_memory.hpp"
 #include "clwrap/impl/memory/native_buffers.hpp"
@@ -19,6 +23,8 @@ struct AllocationRequest {
     cl_mem_flags flags = CL_MEM_READ_WRITE;
     const void* host = nullptr;  // For CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, which take no margins.
     IdleBuffers* pool = nullptr;
+    const QueueState* only_queue = nullptr;  // If it is known, the one queue whose commands will use the buffer.
+    bool is_for_steps = false;               // Only the steps of an operation use it, so it takes no margins.
 };
 
 /// The bytes that the context's observers want before and after each buffer.
@@ -44,15 +50,36 @@ inline Failure allocation_failure(const ContextState& context, const AllocationR
     return code == CL_INVALID_BUFFER_SIZE ? make_error(ArgumentError(code, message)) : make_error(Error(code, message));
 }
 
+/// Whether idle buffers of `bytes` must give way, because they lie in the host's memory and the process has a limit on
+/// that. A driver may allocate only when a command runs, and PoCL crashes if that fails.
+inline bool pools_must_give_way([[maybe_unused]] const ContextState& context,
+                                [[maybe_unused]] std::size_t bytes) noexcept {
+#ifndef _WIN32
+    constexpr std::size_t worth_asking = 64 << 10;
+    if (bytes < worth_asking || !context.device().shares_memory) return false;
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+        rlimit limit{};
+        if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return true;
+    }
+#endif
+    return false;
+}
+
+/// Whether a buffer with `flags` is like any other of its access, so that a pool's will do and a write can fill it.
+constexpr bool are_plain_flags(cl_mem_flags flags) noexcept {
+    return (flags & ~cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR}) ==
+           0;
+}
+
 /// Whether a buffer that the user has not asked a pool for goes through the context's own all the same.
 inline bool counts_as_temporary(ContextState& context, const AllocationRequest& request, const Allocation& allocation) {
     // Below this size a CPU's allocator reuses memory by itself, and copies sooner than a queue starts.
     constexpr std::size_t smallest_copy_on_shared_memory = 32 << 20;
     const bool can_fill = request.host == nullptr ||
-                          ((request.flags & CL_MEM_COPY_HOST_PTR) != 0 &&
+                          (!context.service_may_stall() &&
                            (!context.device().shares_memory || allocation.bytes >= smallest_copy_on_shared_memory));
     // With several devices, the driver would move the old contents to the one that uses the buffer next.
-    return can_fill && allocation.margin == 0 && context.devices.size() == 1 &&
+    return can_fill && are_plain_flags(request.flags) && allocation.margin == 0 && context.devices.size() == 1 &&
            context.memory->dropped_sizes.contains(allocation.bytes);
 }
 
@@ -67,19 +94,23 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
     if (pool == nullptr || !pool->would_keep(capacity) || capacity > context.device().max_allocation) return;
     allocation.pool = pool;
     allocation.capacity = capacity;
-    allocation.root = pool->take(context, memory.dropped, capacity, allocation.access);
+    const QueueState* const in_order =
+        request.only_queue != nullptr && !request.only_queue->out_of_order ? request.only_queue : nullptr;
+    // The commands that it may still have come before the new ones, but must also be awaited if none of those follows.
+    if (in_order != nullptr) allocation.step_queue = in_order->progress;
+    allocation.root = pool->take(context, capacity, allocation.access, in_order);
     if (!allocation.root || request.host == nullptr) return;
     cl_int code = CL_SUCCESS;
     cl_command_queue queue = context.service_queue(code);
     if (code == CL_SUCCESS)
         code = driver().EnqueueWriteBuffer(queue, allocation.root.get(), CL_TRUE, 0, allocation.bytes, request.host, 0,
                                            nullptr, nullptr);
-    if (code != CL_SUCCESS || driver().Finish(queue) != CL_SUCCESS) allocation.root = {};
+    if (code == CL_SUCCESS && context.device().quirks.blocking_write_returns_early) code = driver().Finish(queue);
+    if (code != CL_SUCCESS) allocation.root = {};
 }
 
-/// `within_command` is for the steps of an operation, which may hold locks and so must not wait.
-inline Failure allocate(ContextState& context, const AllocationRequest& request, Ref<MemoryView>& view,
-                        bool within_command = false) {
+/// It may wait for the device, so the caller does not hold the context's lock.
+inline Failure allocate(ContextState& context, const AllocationRequest& request, Ref<MemoryView>& view) {
     if (Failure refused = refusal_in_forked_child()) return refused;
     // No device has half the address space, and the rest keeps margins and rounding from overflowing.
     if (request.count > SIZE_MAX / 2 / request.element)
@@ -95,12 +126,14 @@ inline Failure allocate(ContextState& context, const AllocationRequest& request,
     allocation->access = access_in(request.flags);
     allocation->starts_unwritten = request.host == nullptr;
     if (bytes != 0) {
-        if (request.host == nullptr && !within_command) allocation->margin = wanted_margin(context);
+        // Observers reach margins from the host.
+        constexpr cl_mem_flags host_limits = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+        if (request.host == nullptr && !request.is_for_steps && (request.flags & host_limits) == 0)
+            allocation->margin = wanted_margin(context);
         allocation->capacity = allocation->bytes = bytes + 2 * allocation->margin;
-        if (!within_command) context.memory->dropped.wait_until_within_limit();
-        // In a callback a copy could not be waited for.
-        if (!within_command && (request.host == nullptr || !context.must_not_wait()))
-            take_from_pool(context, request, *allocation);
+        context.memory->dropped.wait_until_within_limit();
+        if (request.host == nullptr || !context.must_not_wait()) take_from_pool(context, request, *allocation);
+        if (!allocation->root && pools_must_give_way(context, allocation->capacity)) context.memory->clear_pools();
         const cl_int code = allocation->root ? CL_SUCCESS : retry_after_freeing_pools(context, [&] {
             cl_int created = CL_SUCCESS;
             *allocation->root.receiver() = driver().CreateBuffer(
@@ -110,7 +143,6 @@ inline Failure allocate(ContextState& context, const AllocationRequest& request,
         if (code != CL_SUCCESS) return allocation_failure(context, request, code);
         if ((request.flags & CL_MEM_USE_HOST_PTR) != 0)
             allocation->host_address = allocation->host = static_cast<const char*>(request.host);
-        allocation->identity = allocation->root.get();
         for (const Ref<Observer>& observer : context.observers) {
             if (Failure failed = observer->allocated(*allocation)) return failed;
         }
@@ -125,11 +157,12 @@ inline Ref<MemoryView> allocate(ContextState& context, const AllocationRequest& 
     return view;
 }
 
-/// A buffer that only the steps of one operation use. Its owner may drop it as soon as they are enqueued.
-inline Ref<MemoryView> allocate_for_steps(Steps& steps, const AllocationRequest& request) {
-    Ref<MemoryView> view;
-    throw_if(allocate(steps.context(), request, view, true));
-    view->allocation->note_use(steps.queue().bit());
+/// A buffer that only the steps of one operation on `queue` use. Its owner may drop it as soon as they are enqueued.
+inline Ref<MemoryView> allocate_for_steps(ContextState& context, const QueueState& queue, AllocationRequest request) {
+    request.is_for_steps = true;
+    request.only_queue = &queue;
+    Ref<MemoryView> view = allocate(context, request);
+    view->allocation->step_queue = queue.progress;
     return view;
 }
 
@@ -140,7 +173,6 @@ inline Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std:
     Ref<MemoryView> view =
         allocate(context, {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
     view->allocation->borrowed = !host.container;
-    if (view->allocation->borrowed) ++context.callbacks->borrowed_buffers;
     view->allocation->container = with_code_kept(std::move(host.container));
     return view;
 }
@@ -157,50 +189,49 @@ inline void free_container_with_buffer(Allocation& allocation) {
                                             new OwnedContainer(std::move(allocation.container)));
 }
 
-/// Lets go of the sub-buffers of an allocation that is going. Returns false if commands still hold any. All are then
-/// kept until those end, and keep the root: PoCL 7 uses freed memory if a command's end frees a buffer that has
-/// sub-buffers.
-inline bool release_sub_buffers(Allocation& allocation) {
-    List<Handle<cl_mem>> sub_buffers = allocation.sub_buffers.take_all();
-    if (sub_buffers.empty()) return true;
-    ContextState& context = *allocation.context;
-    const bool needs_fence = context.device().quirks.crashes_freeing_older_sub_buffer;  // See SubBuffers::give_back().
-    const Ref<Retired> entry = new Retired(needs_fence ? Fence(context, allocation.uses.load()) : Fence());
-    entry->sub_buffers = std::move(sub_buffers);
-    if (entry->can_go()) return true;
-    context.memory->retired.add(entry);
-    return false;
-}
-
 /// Hands the memory of an allocation that is going to whoever has it next.
 inline void pass_on_memory(Allocation& allocation) {
     ContextState& context = *allocation.context;
     ContextMemory& memory = *context.memory;
-    if (allocation.borrowed) return return_borrowed_memory(allocation);
-    const bool can_be_reused =
-        release_sub_buffers(allocation) && !allocation.exposed.load() && !allocation.was_queried.load();
-    // Neither a wrapped buffer nor one on a marked range takes memory that dropping it would free.
-    if (allocation.capacity == 0 || (allocation.host != nullptr && !allocation.container)) return;
-    List<LastUse> last_uses = memory.dropped.add(allocation.capacity, allocation.uses.load());
-    if (allocation.container) {
-        if (allocation.exposed.load()) return free_container_with_buffer(allocation);
-        const Ref<Retired> entry = new Retired(Fence(context));
-        entry->container = std::move(allocation.container);
+    if (allocation.borrowed) return_borrowed_memory(allocation);
+    // Neither a wrapped buffer nor one on the user's memory takes memory that dropping it would free.
+    const bool holds_memory = allocation.capacity != 0 && allocation.host == nullptr;
+    if (!holds_memory && !allocation.record && !allocation.container) return;
+
+    ContextLock lock = context.lock();
+    Fence fence = commands_on(allocation);
+    if (allocation.step_queue) fence.raise({allocation.step_queue, allocation.step_queue->last()});
+    const NativeRecord* const record = allocation.record.get();
+    if (record != nullptr && record->listed_in == nullptr && fence.poll(context) && record->sub_buffers.are_unheld())
+        allocation.record = {};
+    const bool can_be_reused = holds_memory && !allocation.record;
+    lock.unlock();
+
+    drop_memory(context, allocation.record, holds_memory ? allocation.capacity : 0, fence);
+    if (allocation.container && allocation.exposed.load()) {
+        free_container_with_buffer(allocation);
+    } else if (allocation.container) {
         allocation.root = {};
-        memory.retired.add(entry);
+        drop_container(context, allocation.container, allocation.host, allocation.bytes, fence);
     } else if (can_be_reused && allocation.pool) {
+        const bool is_users_pool = allocation.pool.get() != memory.own_pool.get();
+        if (!is_users_pool && pools_must_give_way(context, allocation.capacity)) return;
         // A BufferPool is likely to be asked again soon, and can hand this out only once a marker shows it to be free.
-        if (!allocation.is_temporary && !last_uses.empty()) memory.dropped.mark(context.queues());
-        allocation.pool->give(std::move(allocation.root), allocation.capacity, allocation.access, std::move(last_uses));
+        if (!allocation.is_temporary && !allocation.step_queue) fence.request_marks(context);
+        allocation.pool->give(std::move(allocation.root), allocation.capacity, allocation.access, std::move(fence));
     } else if (can_be_reused) {
         memory.dropped_sizes.add(allocation.bytes);
     }
 }
 
 inline void destroy_allocation(Allocation* allocation) noexcept {
+    if (ContextState::is_in_forked_child()) return;
     CLWRAP_ASSERT(allocation->views.empty() && allocation->images.load() == 0);
-    if (allocation->root && !driver_has_ended().load()) ignore_exceptions([&] { pass_on_memory(*allocation); });
-    if (allocation->borrowed) --allocation->context->callbacks->borrowed_buffers;
+    ContextState& context = *allocation->context;
+    // What could not be handed on may go only once the device has done with it.
+    if (allocation->root && !context.must_not_wait() && !ignore_exceptions([&] { pass_on_memory(*allocation); }) &&
+        (allocation->host != nullptr || allocation->record))
+        ignore_exceptions([&] { drain(context); });
     delete allocation;
 }
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -35,16 +35,37 @@ struct Allocation final : Counted, MemoryObject {
     bool is_temporary = false;        // The user has not asked for the pool.
     const char* host = nullptr;       // The user's memory that it lives on.
     OwnedContainer container;         // Of `host`, if the user has handed it over.
+    bool borrowed = false;            // `host` must be free of commands when this goes.
     bool root_is_sub_buffer = false;  // Its parent is out of reach; see Quirks::forgets_released_parent.
     std::atomic<int> mappings{0}, images{0};
-    std::atomic<bool> was_queried{false};  // The answer to a query can be its handle, so it is not reused.
 
-    // The mutex guards these.
-    List<MemoryView*> views;  // Only those that were made while it had margins.
-    SubBuffers sub_buffers;
-    bool made_resident = false;
+    // The context's lock guards these.
+    Ref<NativeRecord> record;       // Null until it has sub-buffers, or other code may have its handle.
+    List<MemoryView*> views;        // Only those that were made while it had margins.
+    Ref<QueueProgress> step_queue;  // Of the operation whose steps use it, if it was made for those.
 
-    /// See Quirks::sub_buffers_need_resident_parent. The caller holds the mutex.
+    /// Lets other wrappers of `root` find this one's record. It is then never reused.
+    void share() {
+        const ContextLock lock = context->lock();
+        if (!record) record = new NativeRecord(activity);
+        if (root && record->listed_in == nullptr) context->memory->native_records.add(root.get(), *record);
+    }
+
+    /// A sub-buffer for `region` of the root, which must be given back. The caller holds the context's lock.
+    SubBuffer* sub_buffer(const cl_buffer_region& region) {
+        if (root_is_sub_buffer) {
+            throw_argument_error(CL_INVALID_MEM_OBJECT,
+                                 {"this slice can have no handle: it is part of a wrapped sub-buffer, whose parent '",
+                                  context->device().name, "' has forgotten; wrap it before the parent is released"});
+        }
+        if (!record) record = new NativeRecord(activity);
+        if (SubBuffer* const known = record->sub_buffers.take(region)) return known;
+        if (context->device().quirks.sub_buffers_need_resident_parent && record->sub_buffers.is_new()) make_resident();
+        return record->sub_buffers.add(root.get(), region);
+    }
+
+private:
+    /// See Quirks::sub_buffers_need_resident_parent.
     void make_resident() {
         cl_int code = CL_SUCCESS;
         cl_command_queue queue = context->service_queue(code);
@@ -54,26 +75,9 @@ struct Allocation final : Counted, MemoryObject {
             if (code == CL_SUCCESS) code = driver().Finish(queue);
         };
         if (queue != nullptr) migrate();
-        // Not free_pools(), whose waits need locks that come before the caller's.
+        // Not free_pools(), which waits for the user's commands.
         if (queue != nullptr && code != CL_SUCCESS && context->memory->clear_pools()) migrate();
         check(code, "moving a buffer to the device, to slice it");
-        made_resident = true;
-    }
-
-    /// A sub-buffer for `region` of the root. The caller holds the mutex.
-    Handle<cl_mem> sub_buffer(const cl_buffer_region& region) {
-        if (Handle<cl_mem> idle = sub_buffers.take(region)) return idle;
-        if (root_is_sub_buffer) {
-            throw_argument_error(CL_INVALID_MEM_OBJECT,
-                                 {"this slice can have no handle: it is part of a wrapped sub-buffer, whose parent '",
-                                  context->device().name, "' has forgotten; wrap it before the parent is released"});
-        }
-        if (context->device().quirks.sub_buffers_need_resident_parent && !made_resident) make_resident();
-        cl_int code = CL_SUCCESS;
-        Handle<cl_mem> made(driver().CreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
-        check(code, "making a sub-buffer for a slice");
-        if (is_strict_about_sub_buffers(context->device().quirks)) sub_buffers.add(region, made.get());
-        return made;
     }
 };
 
@@ -94,7 +98,7 @@ struct MemoryView final : Counted {
         CLWRAP_ASSERT(first <= whole->bytes && size <= whole->bytes - first);
         if (first == 0 && size == whole->bytes && size != 0) handle = whole->root.get();
         if (!is_listed) return;
-        const std::lock_guard<std::mutex> lock(whole->mutex);
+        const ContextLock lock = context->lock();
         whole->views.push_back(this);
         index_in_views = whole->views.size() - 1;
     }
@@ -102,15 +106,19 @@ struct MemoryView final : Counted {
     MemoryView(const MemoryView&) = delete;
     MemoryView& operator=(const MemoryView&) = delete;
     ~MemoryView() {
+        if ((!is_listed && sub_buffer == nullptr) || context->is_in_forked_child()) return;
+        ContextLock lock = context->lock();
         if (is_listed) {
-            const std::lock_guard<std::mutex> lock(allocation->mutex);
             List<MemoryView*>& views = allocation->views;
             views[index_in_views] = views.back();
             views.back()->index_in_views = index_in_views;
             views.pop_back();
         }
-        if (sub_buffer && is_strict_about_sub_buffers(context->device().quirks) && !driver_has_ended().load())
-            ignore_exceptions([&] { allocation->sub_buffers.give_back(*allocation, std::move(sub_buffer)); });
+        if (sub_buffer == nullptr) return;
+        SubBuffers& sub_buffers = allocation->record->sub_buffers;
+        sub_buffers.give_back(*sub_buffer);
+        if (sub_buffers.has_too_many_idle() && !context->must_not_wait())
+            ignore_exceptions([&] { sub_buffers.free_idle(*context, lock, commands_on(*allocation)); });
     }
 
     Ref<Allocation> allocation;
@@ -119,35 +127,54 @@ struct MemoryView final : Counted {
     std::size_t offset;  // In the root buffer, so past a margin.
     std::size_t bytes;
     std::atomic<cl_mem> handle{nullptr};             // What a kernel gets, once it is known.
-    Handle<cl_mem> sub_buffer;                       // That clwrap has made for it.
+    SubBuffer* sub_buffer = nullptr;                 // That clwrap has made for it.
     Handle<cl_mem> wrapped;                          // What the user has given instead.
     bool keeps_parent = false;                       // See expose_buffer().
     const bool is_listed = allocation->margin != 0;  // In Allocation::views.
     std::size_t index_in_views = 0;
+    bool is_slice = false;
+    std::string name;                         // Of a slice. Empty unless the user has given one.
+    mutable RepeatedAccess last_launches[2];  // That only reads it, and that may write it.
 
     cl_mem root() const noexcept { return allocation->root.get(); }
 
     /// `count` bytes from the view's byte `first` on, as an operation uses them.
     MemoryUse use(std::size_t first, std::size_t count, bool reads, bool writes) const noexcept {
-        return {allocation.get(), {offset + first, count}, reads, writes};
+        return use({offset + first, count}, reads, writes);
+    }
+
+    /// `region` of the root, as an operation uses it through start().
+    MemoryUse use(const MemoryRegion& region, bool reads, bool writes) const noexcept {
+        const std::size_t lacking = missing_alignment(), before = lacking == 0 ? 0 : offset % lacking;
+        return {allocation.get(),
+                region,
+                reads,
+                writes,
+                offset - before,
+                is_reached_through_root() ? 0 : before + bytes,
+                name};
+    }
+
+    /// Whether no sub-buffer is made for a transfer alone, since sub-buffers are a risk or a cost to the driver.
+    bool is_reached_through_root() const noexcept {
+        const Quirks& quirks = context->device().quirks;
+        return quirks.sub_buffers_slow_commands || quirks.sub_buffers_need_resident_parent ||
+               allocation->root_is_sub_buffer;
     }
 
     /// Where a transfer finds the first byte of a view that is not empty.
     ///
     /// The specification leaves it undefined to use a buffer and one of its sub-buffers at once, and a kernel may be at
     /// work on another slice. So a slice is reached through its own sub-buffer, or if it is not aligned, through the
-    /// smallest that holds it. Where sub-buffers are a risk to the driver, none is made for a transfer alone.
+    /// smallest that holds it.
     BufferPosition start() {
         if (cl_mem known = handle.load()) return {known, 0};
-        const Quirks& quirks = context->device().quirks;
-        if (quirks.crashes_freeing_sub_buffer || quirks.sub_buffers_need_resident_parent ||
-            allocation->root_is_sub_buffer)
-            return {root(), offset};
+        if (is_reached_through_root()) return {root(), offset};
         if (missing_alignment() == 0) return {exact_handle(""), 0};
         const std::size_t before = offset % missing_alignment();
-        const std::lock_guard<std::mutex> lock(allocation->mutex);
-        if (!sub_buffer) sub_buffer = allocation->sub_buffer({offset - before, before + bytes});
-        return {sub_buffer.get(), before};
+        const ContextLock lock = context->lock();
+        if (sub_buffer == nullptr) sub_buffer = allocation->sub_buffer({offset - before, before + bytes});
+        return {sub_buffer->handle.get(), before};
     }
 
     /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start
@@ -157,7 +184,8 @@ struct MemoryView final : Counted {
     }
 
     /// The alignment in bytes that the view lacks to be a sub-buffer on any device; 0 if it has one.
-    std::size_t missing_alignment() const {
+    std::size_t missing_alignment() const noexcept {
+        if (offset == 0) return 0;
         std::size_t least = 0;
         for (std::size_t i = 0; i < context->devices.size(); ++i) {
             const std::size_t alignment = context->device(i).alignment;
@@ -165,6 +193,15 @@ struct MemoryView final : Counted {
             if (least == 0 || alignment < least) least = alignment;
         }
         return least;
+    }
+
+    /// Whether it can have no handle of its own that `device` takes, and so travels through a copy as an argument.
+    bool needs_copy_for(const DeviceState& device) const noexcept {
+        return bytes != 0 && !wrapped && (offset % device.alignment != 0 || (is_slice && !can_have_handle()));
+    }
+
+    bool can_have_handle() const noexcept {
+        return handle.load() != nullptr || (missing_alignment() == 0 && !allocation->root_is_sub_buffer);
     }
 
     /// The handle of exactly this range; null if it is empty. `subject` starts the message if there can be none.
@@ -184,11 +221,12 @@ struct MemoryView final : Counted {
             throw_argument_error(
                 CL_MISALIGNED_SUB_BUFFER_OFFSET,
                 {subject, " is a slice that starts at byte ", offset - allocation->margin,
-                 ", but the device needs an alignment of ", alignment, " bytes; pass the whole buffer and an offset"});
+                 ", but the device needs an alignment of ", alignment,
+                 " bytes; use the whole buffer and an offset, or for another library Queue::run_native()"});
         }
-        const std::lock_guard<std::mutex> lock(allocation->mutex);
-        if (!sub_buffer) sub_buffer = allocation->sub_buffer({offset, bytes});
-        return sub_buffer.get();
+        const ContextLock lock = context->lock();
+        if (sub_buffer == nullptr) sub_buffer = allocation->sub_buffer({offset, bytes});
+        return sub_buffer->handle.get();
     }
 
     /// Throws unless `count` elements from `first` on lie inside.

@@ -56,7 +56,7 @@ inline Transfer transfer_block(TransferRequest asked, const ByteBlock& on_host, 
         asked.copy.host = static_cast<char*>(const_cast<void*>(host.bytes.first)) + on_host.start();
     asked.copy.row_pitch = on_host.row_pitch;
     asked.copy.slice_pitch = on_host.slice_pitch;
-    if (!blocking) return start_transfer(host.bytes, [&] { return transfer(asked); });
+    if (!blocking) return start_transfer(*asked.use.memory->context, host.bytes, [&] { return transfer(asked); });
     transfer(asked);
     return {};
 }
@@ -64,7 +64,7 @@ inline Transfer transfer_block(TransferRequest asked, const ByteBlock& on_host, 
 /// require_inside() for a block of `view`.
 inline void require_inside(const BlockLayout& block, const MemoryView& view, std::size_t element) {
     if (block.whole.product() > view.bytes / element)
-        require_inside(block, view.bytes / element, described(*view.allocation, "a buffer"));
+        require_inside(block, view.bytes / element, described(view.use(0, 0, true, false), "a buffer"));
 }
 
 inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
@@ -79,12 +79,15 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
                    : view.start();
     };
     const ByteBlock source(from_block, element, 0);
-    const MemoryUse uses[] = {source.use(*from.allocation, from.offset, false),
-                              ByteBlock(to_block, element, 0).use(*to.allocation, to.offset, true)};
+    const MemoryUse uses[] = {from.use(source.region_at(from.offset), true, false),
+                              to.use(ByteBlock(to_block, element, 0).region_at(to.offset), false, true)};
+    const Ref<QueueState> queue = queue_for(*from.context, placement);
+    // Within one buffer a driver demands equal pitches and no overlap; a stop in between lifts both limits.
+    const Ref<MemoryView> between = from.root() == to.root()
+                                        ? allocate_for_steps(*from.context, *queue, {source.region.product(), 1})
+                                        : Ref<MemoryView>();
     return submit(
-        *from.context, placement,
-        {"block copy", Operation::Kind::copy, Operation::Mode::tracked, uses, source.region.product()},
-        [&](Steps& steps) {
+        *queue, placement, {"block copy", Operation::Kind::copy, uses, source.region.product()}, [&](Steps& steps) {
             const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
                 const BufferPosition a_start = start_of(a), b_start = start_of(b);
                 const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
@@ -94,10 +97,8 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
                         x.slice_pitch, y.row_pitch, y.slice_pitch, step.wait_count, step.waits, step.event);
                 });
             };
-            if (from.root() != to.root()) return add(from, from_block, to, to_block);
-            // Within one buffer a driver demands equal pitches and no overlap; a stop in between lifts both limits.
+            if (!between) return add(from, from_block, to, to_block);
             const BlockLayout packed{from_block.axes, 3, from_block.extent, {{0, 0, 0}}, from_block.extent};
-            const Ref<MemoryView> between = allocate_for_steps(steps, {source.region.product(), 1});
             const cl_int code = add(from, from_block, *between, packed);
             return code == CL_SUCCESS ? add(*between, packed, to, to_block) : code;
         });

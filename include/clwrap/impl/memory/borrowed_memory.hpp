@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <exception>
 
 #include "clwrap/impl/memory/allocation.hpp"
@@ -12,12 +13,13 @@ namespace detail {
 ///
 /// One that this thread made may be this thread's to end, later, so that the wait could only deadlock. Nothing but time
 /// tells that from an event that another thread is about to end. So after a while it fails, and the command never runs.
-inline void wait_until_unblocked(const EventState& use) {
-    if (std::uncaught_exceptions() > 0) use.fail_user_events(true);
-    if (Deadline(std::chrono::seconds(3)).poll([&] { return !use.is_blocked(); })) return;
-    use.fail_user_events(true);
-    if (use.status() >= 0) return;
-    use.context->log.alert(
+inline void wait_until_unblocked(ContextState& context, const Ref<Blocker>& blocker) {
+    UserEvents& events = *context.user_events;
+    if (std::uncaught_exceptions() > 0) events.abandon(blocker, true);
+    if (Deadline(std::chrono::seconds(3)).poll([&] { return events.status(blocker) <= CL_COMPLETE; })) return;
+    events.abandon(blocker, true);
+    if (events.wait(blocker) == CL_COMPLETE) return;
+    context.log.alert(
         {"a user event was made to fail: for 3 s it held up a command on a borrowed buffer that had gone, "
          "which would have used the host's memory later; end the event first, or keep the buffer"});
 }
@@ -25,14 +27,15 @@ inline void wait_until_unblocked(const EventState& use) {
 /// Makes borrowed memory the user's again: free of commands, and up to date.
 inline void return_borrowed_memory(const Allocation& allocation) {
     ContextState& context = *allocation.context;
-    if (context.must_not_wait()) {
-        if (allocation.uses.load() == 0) return;
-        return context.log.alert({"a borrowed buffer has gone inside a call from the driver, where it cannot wait for "
-                                  "its commands; borrow it before the callback starts"});
-    }
-    for (const Ref<EventState>& use : allocation.blocked_uses) {
-        wait_until_unblocked(*use);
-        use->wait();
+    for (;;) {
+        Ref<Blocker> blocker;
+        ContextLock lock = context.user_events->lock();
+        context.data_order->host_memory.find_blocked(
+            {reinterpret_cast<std::uintptr_t>(allocation.host), allocation.bytes},
+            [&](const RecordedAccess& use) { blocker = use.blocker; });
+        lock.unlock();
+        if (!blocker) break;
+        wait_until_unblocked(context, blocker);
     }
     drain(context);
     for (const Ref<QueueState>& queue : context.queues()) {

@@ -35,19 +35,14 @@ CLWRAP_API Ref<MemoryView> BufferBase::make_copy(const Context& context, const v
                                                  std::size_t element, MemoryFlags flags) {
     keep_read_for_debugger();
     throw_if(check_memory_flags(flags, true));
-    ContextState& owner = Internals::state(context);
-    if (host_may_write(flags)) return allocate_copy(owner, host, count, element, allocation_flags(flags));
-    // No command may write such a buffer from the host, but the driver can copy while it makes it.
-    await_host_memory(owner, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
-    return allocate(owner, {count, element, allocation_flags(flags) | CL_MEM_COPY_HOST_PTR, host});
+    return allocate_copy(Internals::state(context), host, count, element, allocation_flags(flags));
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::size_t count, const void* value,
                                                    std::size_t element, MemoryFlags flags) {
-    Ref<MemoryView> view = make(context, count, element, flags);
-    // Waited for, so that every queue sees the values.
-    if (count != 0) as_event(fill(*view, 0, view->bytes, value, element, unblocked_placement(*view->context))).wait();
-    return view;
+    keep_read_for_debugger();
+    throw_if(check_memory_flags(flags, false));
+    return allocate_filled(Internals::state(context), value, count, element, allocation_flags(flags));
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::make_on_host(const Context& context, HostBytes host, std::size_t element,
@@ -63,15 +58,18 @@ CLWRAP_API Ref<MemoryView> BufferBase::wrap(cl_mem native, bool adopt, std::size
 
 CLWRAP_API cl_mem BufferBase::expose() const { return expose_buffer(state()); }
 
-CLWRAP_API void BufferBase::set_name(std::string_view text) const { state().allocation->name = text; }
+CLWRAP_API void BufferBase::set_name(std::string_view text) const {
+    (state().is_slice ? state().name : state().allocation->name) = text;
+}
 
 CLWRAP_API InfoSource BufferBase::info_source() const {
-    state().allocation->was_queried = true;
+    state().allocation->share();  // The answer to a query can be its handle.
     return state().users_handle();
 }
 
 CLWRAP_API std::size_t BufferBase::byte_count() const { return state().bytes; }
 
+CLWRAP_API std::size_t BufferBase::byte_offset() const { return state().offset - state().allocation->margin; }
 CLWRAP_API Context BufferBase::owner() const { return Internals::make<Context>(state().allocation->context); }
 
 CLWRAP_API void BufferBase::move(Direction direction, const void* host, std::size_t offset, std::size_t count,
@@ -85,7 +83,7 @@ CLWRAP_API Transfer BufferBase::start_move(Direction direction, FunctionRef<Host
     state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
     check_placement(*state().context, Internals::state(order));
     HostBytes host = take();
-    return start_transfer(host, [&] {
+    return start_transfer(*state().context, host, [&] {
         return transfer_range(state(), direction, host.first, offset * element, host.size, Internals::state(order),
                               Operation::Mode::tracked);
     });
@@ -98,9 +96,10 @@ inline Transfer transfer_buffer_block(MemoryView& view, Direction direction, Hos
     const ByteBlock local = host_side(host(false), block, element, direction);
     require_inside(block, view, element);
     const HostCopy copy{direction, nullptr, ByteBlock(block, element, 0)};
-    return transfer_block({writing ? "block write" : "block read", copy, &view,
-                           copy.block.use(*view.allocation, view.offset, writing), Internals::state(order), mode},
-                          local, host);
+    return transfer_block(
+        {writing ? "block write" : "block read", copy, &view,
+         view.use(copy.block.region_at(view.offset), !writing, writing), Internals::state(order), mode},
+        local, host);
 }
 
 CLWRAP_API void BufferBase::move_block(Direction direction, HostBlockSource host, const Block& part,
@@ -137,7 +136,11 @@ CLWRAP_API Event BufferBase::migrate_with(cl_mem_migration_flags flags, const Or
 
 CLWRAP_API Ref<MemoryView> BufferBase::view_part(std::size_t offset, std::size_t count, std::size_t element) const {
     state().require_range("a slice", offset, count, element);
-    return new MemoryView(state().allocation.get(), state().offset + offset * element, count * element);
+    Ref<MemoryView> slice =
+        new MemoryView(state().allocation.get(), state().offset + offset * element, count * element);
+    slice->is_slice = true;
+    slice->name = state().name;
+    return slice;
 }
 
 CLWRAP_API Ref<MemoryView> BufferBase::view_as(std::size_t element) const {
@@ -161,8 +164,8 @@ CLWRAP_API Ref<MappingState> BufferBase::map_elements(std::size_t alignment, Map
     mapping->map(Internals::state(order), mode, [&](const Step& step, cl_int& code) {
         const BufferPosition start = view.start();
         mapping->memory = start.buffer;
-        return driver().EnqueueMapBuffer(step.queue, start.buffer, CL_TRUE, flags_for(mode), start.offset, view.bytes,
-                                         0, nullptr, step.event, &code);
+        return driver().EnqueueMapBuffer(step.queue, start.buffer, step.blocking, flags_for(mode), start.offset,
+                                         view.bytes, step.wait_count, step.waits, step.event, &code);
     });
     return mapping;
 }

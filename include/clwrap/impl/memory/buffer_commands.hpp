@@ -34,61 +34,76 @@ inline Ref<EventState> copy(MemoryView& from, MemoryView& to, std::size_t offset
         throw_argument_error(CL_MEM_COPY_OVERLAP,
                              {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->margin,
                               " to byte ", start - from.allocation->margin, " of ",
-                              described(*from.allocation, "the same buffer"), " overlaps itself"});
+                              described(from.use(0, 0, true, false), "the same buffer"), " overlaps itself"});
     }
-    const MemoryUse uses[] = {from.use(0, from.bytes, true, false), to.use(offset, from.bytes, false, true)};
-    return submit(*from.context, placement, {"copy", Operation::Kind::copy, Operation::Mode::tracked, uses, from.bytes},
-                  [&](Steps& steps) {
-                      // Two sub-buffers that overlap must not be used at once either.
-                      const bool apart =
-                          from.root() != to.root() ||
-                          (from.missing_alignment() == 0 && to.missing_alignment() == 0 &&
-                           (from.offset + from.bytes <= to.offset || to.offset + to.bytes <= from.offset));
-                      return apart ? copy_step(steps, from.start(), to.start() + offset, from.bytes)
-                                   : copy_step(steps, {from.root(), from.offset}, {to.root(), start}, from.bytes);
-                  });
+    // Two sub-buffers that overlap must not be used at once either.
+    const bool apart =
+        from.root() != to.root() || (from.missing_alignment() == 0 && to.missing_alignment() == 0 &&
+                                     (from.offset + from.bytes <= to.offset || to.offset + to.bytes <= from.offset));
+    MemoryUse uses[] = {from.use(0, from.bytes, true, false), to.use(offset, from.bytes, false, true)};
+    if (!apart) uses[0].handle_bytes = uses[1].handle_bytes = 0;
+    return submit(placement, {"copy", Operation::Kind::copy, uses, from.bytes}, [&](Steps& steps) {
+        return apart ? copy_step(steps, from.start(), to.start() + offset, from.bytes)
+                     : copy_step(steps, {from.root(), from.offset}, {to.root(), to.offset + offset}, from.bytes);
+    });
 }
 
-/// Fills `bytes` bytes, which are whole patterns and not none.
-inline cl_int fill_steps(Steps& steps, const BufferPosition& start, std::size_t bytes, const void* pattern,
-                         std::size_t size) {
-    const auto* const first = static_cast<const char*>(pattern);
-    const auto driver_takes = [&](std::size_t length) {
-        return (length & (length - 1)) == 0 && length <= 128 && start.offset % length == 0;
-    };
-    if (!driver_takes(size) && std::memcmp(first, first + 1, size - 1) == 0) size = 1;
-    if (driver_takes(size)) {
-        return steps.add([&](const Step& step) {
-            return driver().EnqueueFillBuffer(step.queue, start.buffer, pattern, size, start.offset, bytes,
-                                              step.wait_count, step.waits, step.event);
-        });
+/// The steps that fill bytes of a buffer with a pattern of any size.
+class Filling {
+public:
+    /// For `bytes` bytes from byte `offset` of a root buffer on, which are whole patterns. `pattern` must outlive this.
+    Filling(ContextState& context, const QueueState& queue, std::size_t offset, std::size_t bytes, const void* pattern,
+            std::size_t size)
+        : bytes_(bytes), pattern_(static_cast<const char*>(pattern)), size_(size) {
+        const auto driver_takes = [&] {
+            return (size_ & (size_ - 1)) == 0 && size_ <= 128 && size_ <= queue.device->alignment &&
+                   offset % size_ == 0;
+        };
+        if (!driver_takes() && std::memcmp(pattern_, pattern_ + 1, size - 1) == 0) size_ = 1;
+        if (driver_takes() || bytes == 0) return;
+        // Any other pattern is repeated on the host for a start, which the device then doubles until it is enough.
+        constexpr std::size_t seed_size = 65536;
+        std::string seed;
+        while (seed.size() < bytes && seed.size() < seed_size) seed.append(pattern_, size);
+        seed_ =
+            allocate_for_steps(context, queue, {seed.size(), 1, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, seed.data()});
     }
-    // Any other pattern is repeated on the host for a start, which the device then doubles until it is enough.
-    constexpr std::size_t seed_size = 65536;
-    std::string seed;
-    while (seed.size() < bytes && seed.size() < seed_size) seed.append(first, size);
-    const Ref<MemoryView> source =
-        allocate_for_steps(steps, {seed.size(), 1, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, seed.data()});
-    cl_int code = copy_step(steps, source->start(), start, seed.size());
-    for (std::size_t done = seed.size(); done < bytes && code == CL_SUCCESS; done *= 2)
-        code = copy_step(steps, start, start + done, (std::min)(bytes - done, done));
-    return code;
-}
+
+    cl_int add_steps(Steps& steps, const BufferPosition& start) const {
+        if (!seed_) {
+            return steps.add([&](const Step& step) {
+                return driver().EnqueueFillBuffer(step.queue, start.buffer, pattern_, size_, start.offset, bytes_,
+                                                  step.wait_count, step.waits, step.event);
+            });
+        }
+        cl_int code = copy_step(steps, seed_->start(), start, seed_->bytes);
+        for (std::size_t done = seed_->bytes; done < bytes_ && code == CL_SUCCESS; done *= 2)
+            code = copy_step(steps, start, start + done, (std::min)(bytes_ - done, done));
+        return code;
+    }
+
+private:
+    std::size_t bytes_;
+    const char* pattern_;
+    std::size_t size_;
+    Ref<MemoryView> seed_;
+};
 
 inline Ref<EventState> fill(MemoryView& view, std::size_t offset, std::size_t bytes, const void* pattern,
                             std::size_t size, const Placement& placement) {
+    const Ref<QueueState> queue = queue_for(*view.context, placement);
+    const Filling filling(*view.context, *queue, view.offset + offset, bytes, pattern, size);
     const MemoryUse use = view.use(offset, bytes, false, true);
-    return submit(*view.context, placement,
-                  {"fill", Operation::Kind::transfer, Operation::Mode::tracked, {&use, 1}, bytes},
-                  [&](Steps& steps) { return fill_steps(steps, view.start() + offset, bytes, pattern, size); });
+    return submit(*queue, placement, {"fill", Operation::Kind::transfer, {&use, 1}, bytes},
+                  [&](Steps& steps) { return filling.add_steps(steps, view.start() + offset); });
 }
 
 inline Ref<EventState> migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement) {
-    cl_mem memory = view.root();
-    const MemoryUse use = view.use(0, view.bytes, false, false);
-    return submit(*view.context, placement,
-                  {"migration", Operation::Kind::transfer, Operation::Mode::tracked, {&use, 1}, view.allocation->bytes},
+    MemoryUse use = view.use(0, view.bytes, false, false);
+    use.handle_bytes = 0;
+    return submit(placement, {"migration", Operation::Kind::transfer, {&use, 1}, view.allocation->bytes},
                   [&](Steps& steps) {
+                      cl_mem memory = view.root();
                       return steps.add([&](const Step& step) {
                           return driver().EnqueueMigrateMemObjects(step.queue, 1, &memory, flags, step.wait_count,
                                                                    step.waits, step.event);
@@ -96,17 +111,35 @@ inline Ref<EventState> migrate(const MemoryView& view, cl_mem_migration_flags fl
                   });
 }
 
-/// A buffer that holds a copy of `host`, complete on return.
+// A new buffer's contents are complete on return, so that every queue sees them. Like CL_MEM_COPY_HOST_PTR, making it
+// waits for none of the user's commands.
+
+/// A buffer that holds a copy of `host`.
 inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
                                      cl_mem_flags flags) {
-    // From this size on, staging makes up for having to wait for the queue.
+    // From this size on, staging makes up for the separate write. Observers want to see that, and want margins.
     const bool worth_staging =
         stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
     await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
-    if ((!worth_staging && context.observers.empty()) || context.must_not_wait())
+    if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||
+        context.must_not_wait())
         return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
     Ref<MemoryView> view = allocate(context, {count, element, flags});
-    transfer_range(*view, Direction::to_device, host, 0, view->bytes, unblocked_placement(context));
+    transfer_range(*view, Direction::to_device, host, 0, view->bytes, service_placement(context));
+    return view;
+}
+
+/// A buffer that holds `count` copies of the `element` bytes at `value`.
+inline Ref<MemoryView> allocate_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
+                                       cl_mem_flags flags) {
+    if (count != 0 && count <= context.device().max_allocation / element && context.service_may_stall()) {
+        std::string all(static_cast<const char*>(value), element);
+        all.reserve(count * element);
+        while (all.size() < count * element) all.append(all, 0, count * element - all.size());
+        return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, all.data()});
+    }
+    Ref<MemoryView> view = allocate(context, {count, element, flags});
+    if (count != 0) as_event(fill(*view, 0, view->bytes, value, element, service_placement(context))).wait();
     return view;
 }
 

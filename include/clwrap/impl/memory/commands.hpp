@@ -1,32 +1,38 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 
+#include "clwrap/impl/ordering/memory_object.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// What the commands on memory share: all but their steps.
+/// A command on memory that returns an event, without its steps.
 struct MemoryCommand {
     const char* name;
     Operation::Kind kind;
-    Operation::Mode mode;
     span<const MemoryUse> uses;
     std::size_t bytes;  // 0 makes it an empty operation.
 };
 
-inline Ref<EventState> submit(ContextState& context, const Placement& placement, const MemoryCommand& command,
+/// `queue` is the one that `placement` means.
+inline Ref<EventState> submit(QueueState& queue, const Placement& placement, const MemoryCommand& command,
                               FunctionRef<cl_int(Steps&)> enqueue) {
-    const Ref<QueueState> queue = queue_for(context, placement);
-    return submit({command.name, command.kind, command.mode, &context, queue.get(), placement.waits, command.uses,
-                   command.bytes, enqueue, command.bytes == 0});
+    const bool blocks = command.kind == Operation::Kind::map;
+    Operation operation(command.name, command.kind, blocks ? Operation::Mode::blocking : Operation::Mode::tracked,
+                        *command.uses[0].memory->context, queue, enqueue);
+    operation.waits = placement.waits;
+    operation.uses = command.uses;
+    operation.bytes = command.bytes;
+    operation.is_empty = command.bytes == 0;
+    operation.blocking = Operation::Blocking::one_call;
+    return submit(operation);
 }
 
-/// For messages: the name that the user gave `memory`, in quotes, or else `unnamed`.
-inline std::string described(const MemoryObject& memory, const char* unnamed) {
-    return memory.name.empty() ? unnamed : join({"'", memory.name, "'"});
+inline Ref<EventState> submit(const Placement& placement, const MemoryCommand& command,
+                              FunctionRef<cl_int(Steps&)> enqueue) {
+    return submit(*queue_for(*command.uses[0].memory->context, placement), placement, command, enqueue);
 }
 
 inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }
@@ -36,12 +42,11 @@ inline void require_same_context(ContextState& from, ContextState& to) {
         throw_argument_error(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
 }
 
-/// A placement on which a blocking command waits for no user event, for filling a new buffer or image.
-inline Placement unblocked_placement(ContextState& context) {
-    Placement placement;
-    if (!context.default_queue.load()->blocked.load()) return placement;
-    placement.on.context = &context;
-    throw_if(make_queue(context, 0, {0, {}, true}, placement.on.queue));
+/// A placement behind none of the user's commands, for filling a new buffer. The caller waits for its command.
+inline Placement service_placement(ContextState& context) {
+    cl_int code = CL_SUCCESS;
+    Placement placement{{&context, context.service(code)}, {}};
+    check(code, "making a queue, to fill a new buffer");
     return placement;
 }
 

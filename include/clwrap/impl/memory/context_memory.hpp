@@ -7,76 +7,13 @@
 #include <utility>
 
 #include "clwrap/impl/base/registry.hpp"
-#include "clwrap/impl/memory/host_allocation.hpp"
+#include "clwrap/impl/memory/dropped_memory.hpp"
 #include "clwrap/impl/memory/idle_buffers.hpp"
+#include "clwrap/impl/memory/small_uploads.hpp"
 #include "clwrap/impl/memory/staging_state.hpp"
-#include "clwrap/impl/memory/sub_buffers.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
-
-/// Something that its owner has dropped, but that commands may still use.
-struct Retired final : Counted {
-    explicit Retired(Fence until) noexcept : fence(std::move(until)) {}
-
-    Fence fence;
-    Ref<HostAllocation> allocation;
-    OwnedContainer container;
-    Handle<cl_sampler> sampler;
-    List<Handle<cl_mem>> sub_buffers;
-
-    bool can_go() noexcept {
-        const auto is_held = [](const Handle<cl_mem>& each) { return !is_last_reference(each.get()); };
-        return fence.passed() && sub_buffers.find_if(is_held) == nullptr;
-    }
-};
-
-/// Keeps what is retired until its fence has passed.
-class RetiredList {
-public:
-    explicit RetiredList(ContextState& context) noexcept : context_(context) {}
-
-    void add(const Ref<Retired>& entry) {
-        {
-            const std::lock_guard<std::mutex> lock(mutex_);
-            entries_.push_back(entry);
-        }
-        sweep();
-    }
-
-    /// Frees the oldest entries whose commands have ended. All are looked at only when their number has doubled or
-    /// halved, so that many behind one user event cost a constant time each.
-    void sweep() {
-        if (driver_has_ended().load()) return;
-        List<Ref<Retired>> done;  // Outlives the lock, since a user's container may come back here.
-        const std::lock_guard<std::mutex> lock(mutex_);
-        for (; oldest_ < entries_.size() && entries_[oldest_]->can_go(); ++oldest_)
-            done.push_back(std::move(entries_[oldest_]));
-        if (entries_.size() <= few || entries_.size() >= 2 * kept_ || 2 * oldest_ >= entries_.size()) {
-            for (Ref<Retired>& entry : std::exchange(entries_, {})) {
-                if (entry) (entry->can_go() ? done : entries_).push_back(std::move(entry));
-            }
-            oldest_ = 0;
-            kept_ = entries_.size();
-        }
-        context_.has_retired_memory = !entries_.empty();
-    }
-
-    /// For a context that ends with work pending: the device may still use these, and a leak is the lesser evil.
-    void leak() noexcept {
-        for (const Ref<Retired>& entry : entries_) {
-            if (entry) entry->add_owner();
-        }
-    }
-
-private:
-    static constexpr std::size_t few = 16;
-
-    ContextState& context_;
-    std::mutex mutex_;
-    List<Ref<Retired>> entries_;  // Null before `oldest_`.
-    std::size_t oldest_ = 0, kept_ = 0;
-};
 
 /// The sizes of buffers that have gone lately. A new buffer of such a size is taken for a temporary, whose memory is
 /// kept for the next. Any other goes back to the driver, so that memory which nothing asks for again is not held.
@@ -97,14 +34,14 @@ struct ContextMemory final : Counted {
     explicit ContextMemory(ContextState& context)
         : calls(context.device()),
           own_pool(new IdleBuffers(context.settings.pool_limit)),
-          retired(context),
+          native_records(context),
           dropped(context),
           pools_{own_pool} {}
 
     const NewerDriver calls;
     const Ref<IdleBuffers> own_pool;  // Serves in(), out() and inout(), and temporaries.
     HostAllocations host_allocations;
-    RetiredList retired;
+    NativeRecords native_records;
     DroppedMemory dropped;
     DroppedSizes dropped_sizes;
 
@@ -112,6 +49,7 @@ struct ContextMemory final : Counted {
     void(CL_CALLBACK* const release_parent)(cl_mem, void*) = release_second;
 
     StagingState staging;
+    SmallUploads small_uploads;
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);
@@ -128,8 +66,8 @@ struct ContextMemory final : Counted {
     }
 
     /// The address of shared virtual memory that lives as long as the context; null if there is none to be had.
+    /// The caller holds the context's lock.
     const void* svm_placeholder(ContextState& context) {
-        const std::lock_guard<std::mutex> lock(mutex_);
         if (!svm_placeholder_) {
             svm_placeholder_ = new HostAllocation(context);
             if (svm_placeholder_->open_shared(calls, 1, CL_MEM_READ_WRITE) == CL_SUCCESS) svm_placeholder_->lend();
@@ -142,7 +80,7 @@ private:
         release_native(static_cast<cl_mem>(second));
     }
 
-    std::mutex mutex_;
+    std::mutex mutex_;  // Guards `pools_`, which other contexts empty too.
     List<Ref<IdleBuffers>> pools_;
     Ref<HostAllocation> svm_placeholder_;
 };
@@ -156,10 +94,36 @@ inline bool free_pools(ContextState& context) {
         return false;
     });
     for (const Ref<Observer>& observer : context.observers) freed = observer->free_memory() || freed;
-    if (!freed && !context.memory->dropped.holds_any() && !context.has_retired_memory.load()) return false;
+    context.memory->dropped.sweep();
+    if (!freed && !context.has_dropped_memory.load()) return false;
     drain(context);  // The driver frees a buffer only when its commands have ended.
-    context.memory->retired.sweep();
+    context.memory->dropped.sweep();
     return true;
+}
+
+/// Keeps a container of the user's until `fence` is passed. `elements` are its `bytes` bytes.
+inline void drop_container(ContextState& context, OwnedContainer& container, const void* elements, std::size_t bytes,
+                           const Fence& fence) {
+    // Memory from the context's own allocators is kept anyway, and such a container would keep the context for ever.
+    if (context.memory->host_allocations.find(elements)) return;
+    Ref<Dropped> entry = new Dropped(fence, bytes);
+    entry->container = std::move(container);
+    context.memory->dropped.add(std::move(entry));
+}
+
+/// Keeps the record of memory whose owner is going until `fence` is passed, and counts the `bytes` that the driver
+/// keeps until then.
+inline void drop_memory(ContextState& context, Ref<NativeRecord>& record, std::size_t bytes, const Fence& fence) {
+    if (fence.places().empty() && !record) return;
+    Ref<Dropped> entry = new Dropped(fence, bytes);
+    entry->record = std::move(record);
+    context.memory->dropped.add(std::move(entry));
+}
+
+/// Is passed once the commands on `memory` so far have ended.
+inline Fence commands_on(const MemoryObject& memory) {
+    const ContextLock lock = memory.context->lock();
+    return memory.host_address != nullptr ? Fence(*memory.context) : memory.activity->table.fence();
 }
 
 /// Keeps the shared library loaded whose code will destroy `container`.

@@ -12,12 +12,14 @@ CLWRAP_IMPL_BEGIN
 namespace detail {
 
 CLWRAP_API void DriverAllocator::deallocate(const void* first, std::size_t /*count*/) const noexcept {
+    if (ContextState::is_in_forked_child()) return;
+    // Without memory for its entry, the allocation stays until the context ends.
     ignore_exceptions([&] {
-        Ref<HostAllocation> allocation = context_->memory->host_allocations.remove(first);
-        if (!allocation) return;
-        const Ref<Retired> entry = new Retired(Fence(*context_));
-        entry->allocation = std::move(allocation);
-        context_->memory->retired.add(entry);
+        Ref<Dropped> entry = new Dropped(Fence(*context_), 0);
+        entry->allocation = context_->memory->host_allocations.remove(first);
+        if (!entry->allocation) return;
+        entry->bytes = entry->allocation->bytes;
+        context_->memory->dropped.add(std::move(entry));
     });
 }
 
@@ -27,7 +29,7 @@ CLWRAP_API DriverAllocator::DriverAllocator(const Context& context, Svm kind)
     : context_(&Internals::state(context)),
       flags_(CL_MEM_READ_WRITE | (kind != Svm::coarse ? newer::memory_svm_fine : 0) |
              (kind == Svm::fine_atomics ? newer::memory_svm_atomics : 0)) {
-    if (kind == Svm::fine_atomics) context_->may_wait_unseen = true;
+    if (kind == Svm::fine_atomics) expect_unseen_waits(*context_);
     for (const Device& device : context_->devices) {
         if (supports_svm(device, kind)) continue;
         throw_or_abort(unsupported(Internals::state(device),
@@ -40,7 +42,8 @@ CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t 
     if (count == 0) return nullptr;
     throw_if(refusal_in_forked_child());
     ContextMemory& memory = *context_->memory;
-    memory.retired.sweep();
+    memory.dropped.sweep();
+    memory.dropped.wait_until_within_limit();
     Ref<HostAllocation> allocation;
     const auto open = [&] {
         allocation = new HostAllocation(*context_);

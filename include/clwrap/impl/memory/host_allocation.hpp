@@ -25,22 +25,24 @@ public:
             return;
         }
         driver().EnqueueUnmapMemObject(queue_, pinned_.get(), first, 0, nullptr, nullptr);
-        if (!context_.must_not_wait()) driver().Finish(queue_);
+        context_.must_not_wait() || context_.service_may_stall() ? driver().Flush(queue_) : driver().Finish(queue_);
     }
 
     char* first = nullptr;
     std::size_t bytes = 0;
 
-    /// Page-locked memory. OpenCL has no call for it, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer.
-    cl_int open_pinned(std::size_t size) {
+    /// Page-locked memory. OpenCL has no call for it, but drivers lock a mapped CL_MEM_ALLOC_HOST_PTR buffer. That
+    /// is done on `idle_queue`, or without one on the context's own.
+    cl_int open_pinned(std::size_t size, cl_command_queue idle_queue = nullptr) {
         cl_int code = CL_SUCCESS;
         queue_ = context_.service_queue(code);
         if (code == CL_SUCCESS)
             *pinned_.receiver() =
                 driver().CreateBuffer(context_.handle.get(), CL_MEM_ALLOC_HOST_PTR, size, nullptr, &code);
         if (code != CL_SUCCESS) return code;
-        first = static_cast<char*>(driver().EnqueueMapBuffer(queue_, pinned_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                                             0, size, 0, nullptr, nullptr, &code));
+        first = static_cast<char*>(driver().EnqueueMapBuffer(idle_queue != nullptr ? idle_queue : queue_, pinned_.get(),
+                                                             CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, nullptr,
+                                                             nullptr, &code));
         bytes = size;
         return code;
     }

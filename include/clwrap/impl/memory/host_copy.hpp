@@ -23,12 +23,9 @@ struct ByteBlock {
 
     std::size_t start() const noexcept { return origin.at[0] + origin.at[1] * row_pitch + origin.at[2] * slice_pitch; }
 
-    /// As an operation uses it, where the block's whole starts at byte `offset` of `memory`.
-    MemoryUse use(MemoryObject& memory, std::size_t offset, bool writing) const noexcept {
-        return {&memory,
-                {offset + start(), region.at[0], region.at[1], row_pitch, region.at[2], slice_pitch},
-                !writing,
-                writing};
+    /// Its bytes in memory where the block's whole starts at byte `offset`.
+    MemoryRegion region_at(std::size_t offset) const noexcept {
+        return {offset + start(), region.at[0], region.at[1], row_pitch, region.at[2], slice_pitch};
     }
 
     std::size_t row_pitch = 0, slice_pitch = 0;

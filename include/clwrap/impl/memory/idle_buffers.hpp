@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "clwrap/impl/memory/dropped_memory.hpp"
+#include "clwrap/impl/runtime/fence.hpp"
 #include "clwrap/pool.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -28,36 +28,33 @@ public:
 
     bool would_keep(std::size_t capacity) const noexcept { return capacity <= limit_; }
 
-    /// An idle buffer that no command needs; null if there is none.
-    Handle<cl_mem> take(ContextState& context, DroppedMemory& dropped, std::size_t capacity, Access access) {
-        Handle<cl_mem> found;
-        DroppedMemory::Queues queues;
-        bool wants_marker = false;
-        std::unique_lock<std::mutex> lock(mutex_);
-        List<std::uint64_t> busy_queues;  // What was dropped later on one of these is not free either.
-        const auto is_pending = [&](const LastUse& use) {
-            if (queues.empty()) queues = context.queues();
-            if (busy_queues.contains(use.batch->queue_number)) return true;
-            if (DroppedMemory::has_ended(use, queues)) return false;
-            busy_queues.push_back(use.batch->queue_number);
-            return true;
+    /// An idle buffer that no command needs; null if there is none. If only commands of the in-order `queue` are to use
+    /// it, earlier ones of that queue do not matter.
+    Handle<cl_mem> take(const ContextState& context, std::size_t capacity, Access access, const QueueState* queue) {
+        const auto is_pending = [&](const QueuePosition& place) {
+            return !place.queue->has_passed(place.position) &&
+                   (queue == nullptr || place.queue.get() != queue->progress.get());
         };
-        for (std::size_t i = 0; i < idle_.size(); ++i) {
-            const Idle& idle = idle_[i];
+        Handle<cl_mem> found;
+        Fence awaited;
+        const ContextLock context_lock = context.lock();
+        std::unique_lock<std::mutex> lock(mutex_);
+        for (std::size_t i = 0; i < idle_.size() && (!found || awaited.places().empty()); ++i) {
+            Idle& idle = idle_[i];
             if (idle.capacity != capacity || idle.access != access) continue;
-            const bool is_free = !found && idle.last_uses.find_if(is_pending) == nullptr;
-            if (is_free) found = remove(i--);
-            wants_marker = wants_marker || (!is_free && !idle.last_uses.empty());
-            if (found && wants_marker) break;
+            bool is_free = idle.last_uses.places().find_if(is_pending) == nullptr;
+            // The driver is asked about the oldest that is pending, since later ones are unlikely to be further.
+            if (!is_free && awaited.places().empty()) is_free = idle.last_uses.poll(context);
+            if (!is_free && awaited.places().empty()) awaited = idle.last_uses;
+            if (is_free && !found) found = remove(i--);
         }
         ++(found ? statistics_.hits : statistics_.misses);
         lock.unlock();
-        // For the next round of the caller's loop.
-        if (wants_marker) dropped.mark(context.queues());
+        awaited.request_marks(context);  // For the next round of the caller's loop.
         return found;
     }
 
-    void give(Handle<cl_mem> memory, std::size_t capacity, Access access, List<LastUse> last_uses) {
+    void give(Handle<cl_mem> memory, std::size_t capacity, Access access, Fence last_uses) {
         const std::lock_guard<std::mutex> lock(mutex_);
         if (!would_keep(capacity)) return;
         idle_.push_back({std::move(memory), capacity, access, std::move(last_uses)});
@@ -93,7 +90,7 @@ private:
         Handle<cl_mem> memory;
         std::size_t capacity;
         Access access;
-        List<LastUse> last_uses;
+        Fence last_uses;
     };
 
     Handle<cl_mem> remove(std::size_t index) noexcept {
@@ -105,8 +102,8 @@ private:
     }
 
     std::atomic<std::size_t> limit_;
-    std::mutex mutex_;
-    List<Idle> idle_;  // The oldest first.
+    std::mutex mutex_;  // Other contexts empty the pool too. It comes after the context's lock.
+    List<Idle> idle_;   // The oldest first.
     PoolStatistics statistics_;
 };
 

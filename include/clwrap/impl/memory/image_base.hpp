@@ -30,14 +30,15 @@ CLWRAP_API Ref<ImageState> ImageBase::wrap(cl_mem native, bool adopt, std::size_
 }
 
 CLWRAP_API cl_mem ImageBase::expose() const {
-    memory_of(state()).expose();
+    state().share();
+    memory_of(state()).exposed = true;
     return state().handle.get();
 }
 
 CLWRAP_API void ImageBase::set_name(std::string_view text) const { memory_of(state()).name = text; }
 
 CLWRAP_API InfoSource ImageBase::info_source() const {
-    if (state().buffer) state().buffer->allocation->was_queried = true;
+    state().share();
     return state().handle.get();
 }
 
@@ -50,9 +51,9 @@ CLWRAP_API Context ImageBase::owner() const { return Internals::make<Context>(st
 CLWRAP_API void ImageBase::require_pixels(std::size_t count) const {
     const Triple& size = geometry().size;
     if (count != size.product())
-        throw_argument_error(CL_INVALID_VALUE,
-                             {described(memory_of(state()), "an image"), " of ", size.text(geometry().dimensions),
-                              " has ", size.product(), " pixels, but the host range has ", count});
+        throw_argument_error(CL_INVALID_VALUE, {described(state().use(state().whole(), false), "an image"), " of ",
+                                                size.text(geometry().dimensions), " has ", size.product(),
+                                                " pixels, but the host range has ", count});
 }
 
 CLWRAP_API void ImageBase::move_block(Direction direction, HostBlockSource host, const Block& part,

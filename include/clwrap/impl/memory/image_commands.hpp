@@ -15,7 +15,7 @@ inline void require_block_of(ImageState& image, const BlockLayout& block) {
     if (block.whole == image.geometry.size) return;
     throw_argument_error(CL_INVALID_VALUE,
                          {"a block of a ", block_text(block, block.whole), " whole is not part of ",
-                          described(memory_of(image), "an image"), " of ",
+                          described(image.use(image.whole(), false), "an image"), " of ",
                           image.geometry.size.text(image.geometry.dimensions), "; make it with the image's block()"});
 }
 
@@ -49,15 +49,12 @@ inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, c
                                   const Placement& placement) {
     require_block_of(image, block);
     const MemoryUse use = image.use(block, true);
-    return submit(*image.context, placement,
-                  {"image fill",
-                   Operation::Kind::transfer,
-                   Operation::Mode::tracked,
-                   {&use, 1},
-                   block.extent.product() * image.pixel},
+    const Ref<QueueState> queue = queue_for(*image.context, placement);
+    const Ref<MemoryView> pixels = allocate_for_steps(*image.context, *queue, {block.extent.product(), image.pixel});
+    const Filling filling(*image.context, *queue, 0, pixels->bytes, pixel, image.pixel);
+    return submit(*queue, placement, {"image fill", Operation::Kind::transfer, {&use, 1}, pixels->bytes},
                   [&](Steps& steps) {
-                      const Ref<MemoryView> pixels = allocate_for_steps(steps, {block.extent.product(), image.pixel});
-                      const cl_int code = fill_steps(steps, pixels->start(), pixels->bytes, pixel, image.pixel);
+                      const cl_int code = filling.add_steps(steps, pixels->start());
                       return code == CL_SUCCESS ? buffer_to_image_step(steps, *pixels, image, block) : code;
                   });
 }
@@ -76,16 +73,14 @@ inline Ref<EventState> copy_image(ImageState& from, const BlockLayout& from_bloc
         throw_argument_error(CL_MEM_COPY_OVERLAP, {"a block of ", block_text(from_block, from_block.extent),
                                                    " cannot be copied to one that it overlaps in the same image"});
     const MemoryUse uses[] = {from.use(from_block, false), to.use(to_block, true)};
-    return submit(
-        *from.context, placement,
-        {"image copy", Operation::Kind::copy, Operation::Mode::tracked, uses, from_block.extent.product() * from.pixel},
-        [&](Steps& steps) {
-            return steps.add([&](const Step& step) {
-                return driver().EnqueueCopyImage(step.queue, from.handle.get(), to.handle.get(), from_block.origin.at,
-                                                 to_block.origin.at, from_block.extent.at, step.wait_count, step.waits,
-                                                 step.event);
-            });
-        });
+    return submit(placement, {"image copy", Operation::Kind::copy, uses, from_block.extent.product() * from.pixel},
+                  [&](Steps& steps) {
+                      return steps.add([&](const Step& step) {
+                          return driver().EnqueueCopyImage(
+                              step.queue, from.handle.get(), to.handle.get(), from_block.origin.at, to_block.origin.at,
+                              from_block.extent.at, step.wait_count, step.waits, step.event);
+                      });
+                  });
 }
 
 inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buffer, bool to_image,
@@ -96,16 +91,15 @@ inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buff
     const std::size_t bytes = block.extent.product() * image.pixel;
     MemoryUse uses[] = {image.use(block, to_image), buffer.use(0, bytes, to_image, !to_image)};
     if (to_image) std::swap(uses[0], uses[1]);
-    return submit(*image.context, placement,
-                  {"image copy", Operation::Kind::copy, Operation::Mode::tracked, uses, bytes}, [&](Steps& steps) {
-                      if (to_image) return buffer_to_image_step(steps, buffer, image, block);
-                      const BufferPosition start = buffer.start();
-                      return steps.add([&](const Step& step) {
-                          return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer,
-                                                                   block.origin.at, block.extent.at, start.offset,
-                                                                   step.wait_count, step.waits, step.event);
-                      });
-                  });
+    return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes}, [&](Steps& steps) {
+        if (to_image) return buffer_to_image_step(steps, buffer, image, block);
+        const BufferPosition start = buffer.start();
+        return steps.add([&](const Step& step) {
+            return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
+                                                     block.extent.at, start.offset, step.wait_count, step.waits,
+                                                     step.event);
+        });
+    });
 }
 
 inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,
@@ -124,16 +118,16 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
     mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
         if (!maps_buffer) {
-            return driver().EnqueueMapImage(step.queue, mapping->memory, CL_TRUE, flags_for(mode), mapped.origin.at,
-                                            mapped.extent.at, &mapping->row_pitch, &mapping->slice_pitch, 0, nullptr,
-                                            step.event, &code);
+            return driver().EnqueueMapImage(step.queue, mapping->memory, step.blocking, flags_for(mode),
+                                            mapped.origin.at, mapped.extent.at, &mapping->row_pitch,
+                                            &mapping->slice_pitch, step.wait_count, step.waits, step.event, &code);
         }
         const BufferPosition start = image.buffer->start();
         mapping->memory = start.buffer;
         mapping->row_pitch = mapping->bytes;
-        return driver().EnqueueMapBuffer(step.queue, start.buffer, CL_TRUE, flags_for(mode),
-                                         start.offset + block.origin.at[0] * image.pixel, mapping->bytes, 0, nullptr,
-                                         step.event, &code);
+        return driver().EnqueueMapBuffer(step.queue, start.buffer, step.blocking, flags_for(mode),
+                                         start.offset + block.origin.at[0] * image.pixel, mapping->bytes,
+                                         step.wait_count, step.waits, step.event, &code);
     });
     if (mapping->bytes == 0) return mapping;
     if (image.geometry.type == ImageType::image1d_array && mapping->slice_pitch != 0)

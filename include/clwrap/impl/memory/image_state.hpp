@@ -30,20 +30,37 @@ struct ImageState final : Counted {
     std::size_t pixel = 0;  // Bytes.
     bool is_own = false;    // clwrap has made it.
 
+    Ref<NativeRecord> record;                 // Of `own_memory`, once other code may have the handle.
+    mutable RepeatedAccess last_launches[2];  // That only reads it, and that may write it.
+
     ~ImageState() {
+        if (buffer) --buffer->allocation->images;
+        if (context->must_not_wait()) return;
         ignore_exceptions([&] {
             // An alias does not keep the memory alive for pending commands, as a buffer of the driver's would.
             if (alias) drain(*context);
-            if (is_own && !driver_has_ended().load())
-                context->memory->dropped.add(own_memory.bytes, own_memory.uses.load());
+            if (!buffer) drop_memory(*context, record, is_own ? own_memory.bytes : 0, commands_on(own_memory));
         });
-        if (buffer) --buffer->allocation->images;
+    }
+
+    /// Lets other wrappers of the handle find the commands on this one.
+    void share() {
+        if (buffer) return buffer->allocation->share();
+        const ContextLock lock = context->lock();
+        if (record) return;
+        const Ref<NativeRecord> made = new NativeRecord(own_memory.activity);
+        context->memory->native_records.add(handle.get(), *made);
+        record = made;
     }
 
     /// The pixels of `block`, as an operation uses them.
     MemoryUse use(const BlockLayout& block, bool writing) noexcept {
-        return ByteBlock(block, pixel, 0)
-            .use(buffer ? *buffer->allocation : own_memory, buffer ? buffer->offset : 0, writing);
+        const ByteBlock bytes(block, pixel, 0);
+        if (!buffer) return {&own_memory, bytes.region_at(0), !writing, writing};
+        // Other code may have given its image any pitch.
+        const bool is_whole = !is_own && !block.extent.has_zero();
+        return buffer->use(is_whole ? MemoryRegion{buffer->offset, buffer->bytes} : bytes.region_at(buffer->offset),
+                           !writing, writing);
     }
 
     BlockLayout whole() const noexcept {
@@ -214,7 +231,6 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
             code, {"making an ", image_type_name(geometry.type), " of ", geometry.size.text(geometry.dimensions),
                    " pixels of ", format_name(format), " on '", context.device().name, "'"});
     }
-    image->own_memory.identity = image->handle.get();
     return check_pixel_size(*image);
 }
 
@@ -246,8 +262,14 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
     image->format = {format.image_channel_order, format.image_channel_data_type};
     image->access = access_in(query<cl_mem_flags>(memory, CL_MEM_FLAGS));
     image->own_memory.bytes = geometry.size.product() * pixel;
-    image->own_memory.identity = memory;
-    image->own_memory.expose();
+    image->own_memory.exposed = true;
+    auto* const under = InfoReader(memory).value<cl_mem>(CL_IMAGE_BUFFER);
+    if (under != nullptr && InfoReader(under).value<cl_mem_object_type>(CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) {
+        image->buffer = wrap_buffer(retained(under), 1);
+        ++image->buffer->allocation->images;
+    } else {
+        image->record = image->context->memory->native_records.join(memory, image->own_memory);
+    }
     throw_if(check_pixel_size(*image));
     return image;
 }

@@ -27,10 +27,10 @@ struct MappingState final : Counted, MappedMemory {
     bool has_gaps = false;    // Between an image's rows or slices: padding, or pixels that were not mapped.
 
     ~MappingState() {
-        if (address == nullptr || placement.on.context->is_in_forked_child()) return;
+        if (ContextState::is_in_forked_child()) return;
         const auto unmapped = [&] { return ignore_exceptions([&] { unmap(); }); };
-        if (!unmapped() && address != nullptr)
-            unmapped();  // What the host wrote is at stake, so a failure gets a second try.
+        if (!unmapped()) unmapped();  // What the host wrote is at stake, so a failure gets a second try.
+        note_mapped(false);
     }
 
     /// Maps `bytes` of `use` through `call(step, code)`, which returns the address.
@@ -39,24 +39,23 @@ struct MappingState final : Counted, MappedMemory {
         use.reads = mode != MapMode::overwrite;
         use.writes = mode != MapMode::read;
         placement.on = {&context, queue_for(context, order)};
-        submit(context, order, {"map", Operation::Kind::map, Operation::Mode::blocking, {&use, 1}, bytes},
-               [&](Steps& steps) {
-                   return steps.add([&](const Step& step) {
-                       cl_int code = CL_SUCCESS;
-                       void* const mapped = call(step, code);
-                       if (code == CL_SUCCESS) address = mapped;
-                       if (code == CL_SUCCESS && view) ++view->allocation->mappings;
-                       return code;
-                   });
-               });
+        // Before the command, so that none of another thread comes between the two.
+        note_mapped(true);
+        submit(*placement.on.queue, order, {"map", Operation::Kind::map, {&use, 1}, bytes}, [&](Steps& steps) {
+            return steps.add([&](const Step& step) {
+                cl_int code = CL_SUCCESS;
+                void* const mapped = call(step, code);
+                if (code == CL_SUCCESS) address = mapped;
+                return code;
+            });
+        });
     }
 
     void unmap() {
         if (address == nullptr) return;
         ContextState& context = *placement.on.context;
-        const Ref<EventState> done = submit(
-            context, placement, {"unmap", Operation::Kind::unmap, Operation::Mode::tracked, {&use, 1}, bytes},
-            [&](Steps& steps) {
+        const Ref<EventState> done =
+            submit(placement, {"unmap", Operation::Kind::unmap, {&use, 1}, bytes}, [&](Steps& steps) {
                 return steps.add([&](const Step& step) {
                     return driver().EnqueueUnmapMemObject(step.queue, memory, static_cast<char*>(address) - skipped,
                                                           step.wait_count, step.waits, step.event);
@@ -64,12 +63,28 @@ struct MappingState final : Counted, MappedMemory {
             });
         address = nullptr;
         bytes = 0;
-        if (view) --view->allocation->mappings;
+        note_mapped(false);
         if (done->blocker || context.must_not_wait()) return;
         // Waited for, so that other queues see what the host wrote.
         check(done->wait(), "unmapping");
         done->note_seen();
     }
+
+private:
+    /// Has commands on these bytes refused while the host may write them; see refuse_if_mapped().
+    void note_mapped(bool mapped) {
+        if (mapped == is_noted_ || is_empty(use.region)) return;
+        const ContextLock lock = use.memory->context->lock();
+        List<MemoryRegion>& regions = use.memory->activity->mapped_for_writing;
+        const auto is_this = [&](const MemoryRegion& each) { return is_same_region(each, use.region); };
+        if (use.writes && mapped) regions.push_back(use.region);
+        if (use.writes && !mapped) regions.erase(regions.find_if(is_this));
+        if (use.writes && mapped) use.memory->context->data_order->access_of(use).table->forbid_repeats();
+        if (view) view->allocation->mappings += mapped ? 1 : -1;
+        is_noted_ = mapped;
+    }
+
+    bool is_noted_ = false;
 };
 
 CLWRAP_API const MappedMemory& mapped_memory(const MappingState& mapping) noexcept { return mapping; }

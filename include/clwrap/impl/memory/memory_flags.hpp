@@ -50,9 +50,5 @@ constexpr cl_mem_flags allocation_flags(MemoryFlags flags) noexcept {
     return (bits & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) != 0 ? bits : bits | CL_MEM_READ_WRITE;
 }
 
-constexpr bool host_may_write(MemoryFlags flags) noexcept {
-    return (flags.bits() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
-}
-
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <utility>
 
 #include "clwrap/impl/memory/allocation.hpp"
@@ -34,10 +33,11 @@ inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
     allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
     allocation->host_address = allocation->host =
         static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
-    allocation->identity = allocation->root.get();
-    allocation->expose();
+    allocation->exposed = true;
+    allocation->record = context->memory->native_records.join(allocation->root.get(), *allocation);
     const std::size_t offset = parent != nullptr ? query<std::size_t>(handle.get(), CL_MEM_OFFSET) : 0;
     Ref<MemoryView> view = new MemoryView(allocation.get(), offset, bytes);
+    view->is_slice = parent != nullptr;
     view->handle = handle.get();
     view->wrapped = std::move(handle);
     return view;
@@ -48,20 +48,17 @@ inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
 /// command that cannot be waited for, or one that another thread is enqueueing.
 inline void remove_margins(Allocation& allocation) {
     ContextState& context = *allocation.context;
-    std::unique_lock<std::mutex> lock(allocation.mutex);
-    if (allocation.margin == 0 || allocation.exposed.load() || context.must_not_wait()) return;
-    const std::uint64_t operations = allocation.operations_returned.load();
-    const List<Ref<EventState>> blocked_uses = allocation.blocked_uses;
+    ContextLock lock = context.lock();
+    const auto is_shared = [&] { return allocation.record && allocation.record->listed_in != nullptr; };
+    if (allocation.margin == 0 || is_shared() || context.must_not_wait()) return;
+    const Fence commands = commands_on(allocation);
     lock.unlock();
-    for (const Ref<EventState>& use : blocked_uses) {
-        if (use->is_blocked()) return;
-    }
-    if (!wait_for_unblocked_commands(context, allocation.uses.load())) return;
-
+    commands.wait(context);
     lock.lock();
-    if (allocation.margin == 0 || allocation.exposed.load() || allocation.mappings.load() != 0 ||
-        allocation.images.load() != 0 || allocation.operations_begun.load() != operations)
+    if (allocation.margin == 0 || is_shared() || allocation.mappings.load() != 0 || allocation.images.load() != 0 ||
+        allocation.observed_operations.load() != 0 || !commands_on(allocation).poll(context))
         return;
+
     const std::size_t bytes = allocation.bytes - 2 * allocation.margin;
     cl_int code = CL_SUCCESS;
     cl_command_queue queue = context.service_queue(code);
@@ -78,27 +75,26 @@ inline void remove_margins(Allocation& allocation) {
     for (MemoryView* view : allocation.views) {
         view->offset -= allocation.margin;
         view->handle = view->bytes == bytes ? plain.get() : nullptr;
-        allocation.sub_buffers.make_idle(std::move(view->sub_buffer));
+        view->sub_buffer = nullptr;
         view->serial = context.next_serial();
     }
-    allocation.sub_buffers.take_all();  // Frees them, since they lie in the old root.
-    allocation.identity = plain.get();
+    allocation.record = {};  // Frees the sub-buffers, which lie in the old root.
     allocation.root = std::move(plain);
     allocation.capacity = allocation.bytes = bytes;
     allocation.margin = 0;
-    allocation.made_resident = false;
-    allocation.expose();  // What observers have noted of its bytes no longer holds.
+    allocation.exposed = true;  // What observers have noted of its bytes no longer holds.
 }
 
 /// Buffer::native().
 inline cl_mem expose_buffer(MemoryView& view) {
     Allocation& allocation = *view.allocation;
     remove_margins(allocation);
-    allocation.expose();
+    allocation.share();
+    allocation.exposed = true;
     cl_mem handle = view.users_handle();
     if (handle == nullptr || handle == view.root() || !view.context->device().quirks.forgets_released_parent)
         return handle;
-    const std::lock_guard<std::mutex> lock(allocation.mutex);
+    const ContextLock lock = view.context->lock();
     if (view.keeps_parent) return handle;
     Handle<cl_mem> parent = retained(view.root());
     check(driver().SetMemObjectDestructorCallback(handle, view.context->memory->release_parent, parent.get()),

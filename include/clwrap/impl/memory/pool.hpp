@@ -12,7 +12,7 @@ struct PoolState final : Counted {
     static constexpr const char* kind = "BufferPool";
     PoolState(ContextState& owner, const Ref<IdleBuffers>& buffers) noexcept : context(&owner), idle(buffers) {}
     ~PoolState() {
-        if (idle.get() != context->memory->own_pool.get()) idle->close();
+        if (!context->is_in_forked_child() && idle.get() != context->memory->own_pool.get()) idle->close();
     }
 
     Ref<ContextState> context;

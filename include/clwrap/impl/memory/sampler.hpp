@@ -20,11 +20,11 @@ struct SamplerState final : Counted {
 
     // PoCL's pending launches keep their buffers and images alive, but not their samplers.
     ~SamplerState() {
-        if (!handle) return;
+        if (!handle || context->must_not_wait()) return;
         ignore_exceptions([&] {
-            const Ref<Retired> entry = new Retired(Fence(*context));
+            Ref<Dropped> entry = new Dropped(Fence(*context), 0);
             entry->sampler = std::move(handle);
-            context->memory->retired.add(entry);
+            context->memory->dropped.add(std::move(entry));
         });
     }
 };

@@ -13,27 +13,15 @@ namespace detail {
 /// What a context keeps for staging: nothing, until it has moved enough data to make a Stager worth its cost.
 class StagingState {
 public:
-    StagingState() = default;
-    StagingState(const StagingState&) = delete;
-    StagingState& operator=(const StagingState&) = delete;
-    ~StagingState() {
-        // The child of a fork has none of the threads. Their references are never given up, so it touches nothing.
-        if (owned_ && !ContextState::is_in_forked_child()) owned_->stop();
-    }
-
-    /// The Stager, for a transfer of `bytes` on `device`; null if there is none, or none yet.
-    Stager* stager(ContextState& context, const DeviceState& device, const StagingLimits& limits, std::size_t bytes) {
+    /// The Stager, for a transfer of `bytes`; null if there is none, or none yet.
+    Stager* stager(ContextState& context, const StagingLimits& limits, std::size_t bytes) {
         if (Stager* const ready = ready_.load()) return ready;
         if (!limits.is_worth_setup(moved_.fetch_add(bytes), bytes) || tried_.exchange(true)) return nullptr;
-        const std::size_t cpus = limits.forced ? StagingLimits::fewest_cpus : usable_processors();
-        if (cpus < StagingLimits::fewest_cpus) return nullptr;
-        const std::size_t threads = cpus - 1 < StagingLimits::most_threads ? cpus - 1 : StagingLimits::most_threads;
-        const Ref<Stager> made = new Stager(retained(context.handle.get()), device.id, limits);
-        const cl_int code = made->start(threads);
-        if (code != CL_SUCCESS) {
-            made->stop();
-            context.log.write(LogLevel::warning, {"transfers are not staged, for lack of pinned memory or threads: ",
-                                                  error_message(code)});
+        const std::size_t threads = limits.helpers_for(usable_processors());
+        if (threads == 0) return nullptr;
+        const Ref<Stager> made = new Stager(context, limits);
+        if (!made->start(threads)) {
+            context.log.write(LogLevel::warning, {"transfers are not staged, for lack of threads"});
             return nullptr;
         }
         owned_ = made;

@@ -1,142 +1,147 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
+#include <map>
 #include <utility>
 
-#include "clwrap/impl/ordering/regions.hpp"
-#include "clwrap/impl/runtime/fence.hpp"
-#include "clwrap/impl/runtime/operation.hpp"
+#include "clwrap/impl/ordering/data_order.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline bool is_same_region(const cl_buffer_region& a, const cl_buffer_region& b) noexcept {
-    return a.origin == b.origin && a.size == b.size;
-}
+/// A sub-buffer, which all slices of the same range share. The context's lock guards it.
+struct SubBuffer final : Counted {
+    Handle<cl_mem> handle;
+    std::size_t origin = 0, size = 0;
+    std::uint64_t made = 0, became_idle = 0;  // Both are on one count, which gives their order.
+    std::size_t users = 0;                    // It is idle without any.
+};
 
-/// Whether releasing `sub_buffer` now would free it within that call, and not later on a thread of the driver's.
-inline bool is_last_reference(cl_mem sub_buffer) noexcept {
-    return InfoReader(sub_buffer).value<cl_uint>(CL_MEM_REFERENCE_COUNT) <= 1;
-}
-
-/// Whether the driver crashes if a sub-buffer is freed at the wrong time, so that SubBuffers has to choose the time.
-inline bool is_strict_about_sub_buffers(const Quirks& quirks) noexcept {
-    return quirks.crashes_freeing_sub_buffer || quirks.crashes_freeing_older_sub_buffer;
-}
-
-/// The sub-buffers of one buffer, on a driver that is strict about them. One whose slice has gone is idle, and may
-/// serve another slice. It is released only once no command holds it. Otherwise the driver would free it when that
-/// command ends, on its own thread and in the order of the commands. The number of idle ones is kept small, because
-/// PoCL visits all sub-buffers for each command on the buffer.
+/// The sub-buffers of one buffer of the driver's. The context's lock guards them.
+///
+/// Drivers are at their weakest in freeing these. PoCL and AMD crash if their own thread does it while a command on the
+/// buffer is being enqueued, and NVIDIA if a newer one overlaps it. So one whose slices have gone stays for the next,
+/// and is released only once its commands have ended, under the lock, and newest first.
 class SubBuffers {
 public:
-    /// An idle one for `region`; null if there is none. The caller holds the buffer's mutex.
-    Handle<cl_mem> take(const cl_buffer_region& region) noexcept {
-        if (idle_count_ == 0) return {};
-        for (Entry& entry : entries_) {
-            if (!entry.idle || !is_same_region(entry.region, region)) continue;
-            --idle_count_;
-            return std::move(entry.idle);
-        }
-        return {};
+    SubBuffers() = default;
+    SubBuffers(const SubBuffers&) = delete;
+    SubBuffers& operator=(const SubBuffers&) = delete;
+    ~SubBuffers() { clear(); }
+
+    bool empty() const noexcept { return all_.empty(); }
+
+    /// Whether add() has yet to be called for this buffer.
+    bool is_new() const noexcept { return !parent_; }
+
+    /// The one for `region`, with one more user; null if there is none.
+    SubBuffer* take(const cl_buffer_region& region) noexcept {
+        const auto found = by_range_.find({region.origin, region.size});
+        if (found == by_range_.end()) return nullptr;
+        if (found->second->users++ == 0) --idle_count_;
+        return found->second;
     }
 
-    /// Takes note of a new one, which must later be made idle. The caller holds the buffer's mutex.
-    void add(const cl_buffer_region& region, cl_mem made) { entries_.push_back({region, made, {}, 0}); }
-
-    /// Keeps `handle` as an idle one, or releases it if add() was not told of it. The caller holds the buffer's mutex.
-    void make_idle(Handle<cl_mem> handle) noexcept {
-        for (std::size_t i = entries_.size(); handle && i-- > 0;) {
-            if (entries_[i].handle != handle.get()) continue;
-            entries_[i].idle = std::move(handle);
-            entries_[i].idle_number = ++last_number_;
-            ++idle_count_;
-            return;
-        }
+    /// Makes one for `region` of `parent`, with one user.
+    SubBuffer* add(cl_mem parent, const cl_buffer_region& region) {
+        if (!parent_) parent_ = retained(parent);
+        const Ref<SubBuffer> made = new SubBuffer;
+        made->origin = region.origin;
+        made->size = region.size;
+        made->made = ++count_;
+        cl_int code = CL_SUCCESS;
+        *made->handle.receiver() = driver().CreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+        check(code, "making a sub-buffer for a slice");
+        all_.push_back(made);
+        ++idle_count_;
+        by_range_[{region.origin, region.size}] = made.get();
+        if (region.size > longest_) longest_ = region.size;
+        return take(region);
     }
 
-    /// As make_idle(). When too many are idle, this frees some, and may wait for the commands on `buffer` to do so.
-    void give_back(MemoryObject& buffer, Handle<cl_mem> handle) {
-        std::unique_lock<std::mutex> lock(buffer.mutex);
-        make_idle(std::move(handle));
-        if (idle_count_ <= most_idle_) return;
+    /// Removes a user.
+    void give_back(SubBuffer& sub_buffer) noexcept {
+        if (--sub_buffer.users != 0) return;
+        sub_buffer.became_idle = ++count_;
+        ++idle_count_;
+    }
 
-        // Other threads may make more idle during a wait, which says nothing about the commands of those.
-        const std::uint64_t newest = last_number_;
-        ContextState& context = *buffer.context;
-        const std::uint64_t queues = buffer.uses.load();
-        if (context.device().quirks.crashes_freeing_older_sub_buffer) {
-            // NVIDIA's count of references does not include commands, so only a wait shows that they have ended.
+    bool has_too_many_idle() const noexcept { return idle_count_ > most_idle_; }
+
+    /// Frees idle ones. `commands` covers all commands on the buffer so far. Where they would otherwise pile up, or
+    /// slow each command down, it gives up `lock` and waits for those.
+    void free_idle(const ContextState& context, ContextLock& lock, const Fence& commands) {
+        // Other threads may make more idle during the wait, which says nothing about the commands of those.
+        const std::uint64_t now = count_;
+        most_idle_ = SIZE_MAX;
+        const Quirks& quirks = context.device().quirks;
+        if (quirks.crashes_freeing_older_sub_buffer || quirks.sub_buffers_slow_commands) {
             lock.unlock();
-            const bool any_is_blocked = has_blocked_commands(context, queues);
-            const bool has_waited = wait_for_unblocked_commands(context, queues);
+            ignore_exceptions([&] { commands.wait(context, std::chrono::milliseconds(100)); });
             lock.lock();
-            if (has_waited && !any_is_blocked) free_idle(newest, Overlapped::keep);
-        } else {
-            free_idle(newest, Overlapped::free);
-            if (idle_count_ > usual_most_idle / 2) {
-                lock.unlock();
-                wait_for_unblocked_commands(context, queues);
-                lock.lock();
-                free_idle(newest, Overlapped::free);
-            }
         }
-        most_idle_ = idle_count_ < usual_most_idle / 2 ? usual_most_idle : 2 * idle_count_;
+        ignore_exceptions([&] {
+            if (earlier_commands_.poll(context)) free_those_idle_by(context, idle_before_);
+            earlier_commands_ = commands;
+            idle_before_ = now;
+            if (earlier_commands_.poll(context)) free_those_idle_by(context, now);
+            earlier_commands_.request_marks(context);  // For the next time.
+        });
+        most_idle_ = size_at_next_sweep(idle_count_);
     }
 
-    /// For a buffer of the driver's that is going: the idle ones, the oldest first, so that the List frees the newest
-    /// first. It forgets the others.
-    List<Handle<cl_mem>> take_all() {
-        List<Handle<cl_mem>> all;
-        for (Entry& entry : entries_) {
-            if (entry.idle) all.push_back(std::move(entry.idle));
-        }
-        entries_.clear();
+    /// Whether releasing them all now would free them within that call, as far as the driver's counts tell.
+    bool are_unheld() const noexcept {
+        return all_.find_if([](const Ref<SubBuffer>& each) { return is_held(*each); }) == nullptr;
+    }
+
+    /// Releases them all. None may have a user.
+    void clear() noexcept {
+        by_range_.clear();
+        while (!all_.empty()) all_.pop_back();
+        parent_ = {};
         idle_count_ = 0;
-        return all;
     }
 
 private:
-    static constexpr std::size_t usual_most_idle = 64;
-
-    struct Entry {
-        cl_buffer_region region;
-        cl_mem handle;              // Null once it is freed.
-        Handle<cl_mem> idle;        // The same, while no slice owns it.
-        std::uint64_t idle_number;  // They are numbered in the order in which they become idle.
-    };
-
-    /// What becomes of an idle one that a newer one overlaps.
-    enum class Overlapped { keep, free };
-
-    /// Frees the idle ones with a number up to `newest` that nothing else holds, the last made first.
-    void free_idle(std::uint64_t newest, Overlapped overlapped) noexcept {
-        for (std::size_t i = entries_.size(); i-- > 0;) {
-            Entry& entry = entries_[i];
-            if (!entry.idle || entry.idle_number > newest || (overlapped == Overlapped::keep && has_newer_overlap(i)) ||
-                !is_last_reference(entry.handle))
-                continue;
-            entry = {};
-            --idle_count_;
-        }
-        entries_.erase_if([](const Entry& entry) { return entry.handle == nullptr; });
+    static bool is_held(const SubBuffer& sub_buffer) noexcept {
+        return InfoReader(sub_buffer.handle.get()).value<cl_uint>(CL_MEM_REFERENCE_COUNT) > 1;
     }
 
-    bool has_newer_overlap(std::size_t index) const noexcept {
-        const cl_buffer_region& own = entries_[index].region;
-        for (std::size_t i = index + 1; i < entries_.size(); ++i) {
-            const cl_buffer_region& other = entries_[i].region;
-            if (entries_[i].handle != nullptr && regions_overlap({own.origin, own.size}, {other.origin, other.size}))
-                return true;
+    void free_those_idle_by(const ContextState& context, std::uint64_t time) noexcept {
+        // A running call may be in the driver with the buffer right now.
+        if (!context.data_order->running_calls.empty()) return;
+        const bool minds_overlap = context.device().quirks.crashes_freeing_older_sub_buffer;
+        for (std::size_t i = all_.size(); i-- > 0;) {
+            const SubBuffer& each = *all_[i];
+            if (each.users != 0 || each.became_idle > time || (minds_overlap && has_newer_overlap(each)) ||
+                is_held(each))
+                continue;
+            by_range_.erase({each.origin, each.size});
+            all_[i] = {};
+            --idle_count_;
+        }
+        all_.erase_if([](const Ref<SubBuffer>& each) { return !each; });
+    }
+
+    bool has_newer_overlap(const SubBuffer& own) const noexcept {
+        for (auto at = by_range_.lower_bound({own.origin + own.size, 0}); at != by_range_.begin();) {
+            const SubBuffer& other = *(--at)->second;
+            if (other.origin + longest_ <= own.origin) break;
+            if (other.made > own.made && other.origin + other.size > own.origin) return true;
         }
         return false;
     }
 
-    List<Entry> entries_;  // The oldest first.
-    std::size_t idle_count_ = 0, most_idle_ = usual_most_idle;
-    std::uint64_t last_number_ = 0;
+    Handle<cl_mem> parent_;     // Intel's CPU runtime and PoCL 7 need it to outlive its sub-buffers.
+    List<Ref<SubBuffer>> all_;  // The oldest first.
+    std::map<std::pair<std::size_t, std::size_t>, SubBuffer*> by_range_;
+    std::size_t longest_ = 0, idle_count_ = 0, most_idle_ = size_at_next_sweep(0);
+    std::uint64_t count_ = 0;
+    Fence earlier_commands_;  // Covers the commands of those that were idle by `idle_before_`.
+    std::uint64_t idle_before_ = 0;
 };
 
 }  // namespace detail

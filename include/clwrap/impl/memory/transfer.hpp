@@ -21,18 +21,17 @@ struct TransferRequest {
     MemoryUse use;
     const Placement& placement;
     Operation::Mode mode;
+    bool host_is_own = false;  // The host's side is clwrap's, and no other command touches it.
 };
 
 /// What ContextCode::transfer does: every read and write. A silent one blocks if it is staged.
 inline Ref<EventState> run_transfer(const TransferRequest& asked) {
     ContextState& context = *asked.use.memory->context;
     const Ref<QueueState> queue = queue_for(context, asked.placement);
-    const bool blocking = asked.mode != Operation::Mode::tracked;
     const std::size_t bytes = asked.copy.bytes();
-    const HostUse host = bytes == 0 ? HostUse() : asked.copy.host_use();
-    // As a reader of the range, this waits only for the earlier reads from the device that fill it.
-    if (queue->device->quirks.misorders_host_memory) await_host_memory(context, {host.region, false});
-    Stager* const stager = stager_for(asked.copy, *asked.use.memory, *queue, blocking);
+    Stager* const stager = asked.mode == Operation::Mode::tracked || asked.host_is_own
+                               ? nullptr
+                               : stager_for(asked.copy, *asked.use.memory, *queue);
     const auto enqueue = [&](Steps& steps) {
         HostCopy copy = asked.copy;
         if (asked.view != nullptr) {
@@ -40,22 +39,21 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
             copy.memory = start.buffer;
             copy.block.origin.at[0] += start.offset;
         }
-        // Behind a user event that may fail, only the commands that UserEvents knows of are safe.
-        if (stager == nullptr || steps.queue().blocked.load()) return plain_steps(steps, copy);
-        return blocking ? blocking_staged_steps(steps, copy, *stager) : asynchronous_staged_steps(steps, copy, *stager);
+        return stager != nullptr && steps.may_block() ? staged_steps(steps, copy, *stager) : plain_steps(steps, copy);
     };
-    return submit({asked.name,
-                   Operation::Kind::transfer,
-                   blocking && stager != nullptr ? Operation::Mode::blocking : asked.mode,
-                   &context,
-                   queue.get(),
-                   asked.placement.waits,
-                   {&asked.use, 1},
-                   bytes,
-                   enqueue,
-                   bytes == 0,
-                   nullptr,
-                   host});
+    Operation operation(asked.name, Operation::Kind::transfer,
+                        stager != nullptr ? Operation::Mode::blocking : asked.mode, context, *queue, enqueue);
+    operation.waits = asked.placement.waits;
+    operation.uses = {&asked.use, 1};
+    operation.bytes = bytes;
+    operation.is_empty = bytes == 0;
+    if (bytes != 0 && !asked.host_is_own) operation.host = asked.copy.host_use();
+    if (stager != nullptr) {
+        operation.blocking = Operation::Blocking::staged;
+    } else if (bytes != 0 && (asked.copy.block.region.at[2] == 1 || asked.copy.part(0, SIZE_MAX).bytes() == bytes)) {
+        operation.blocking = Operation::Blocking::one_call;
+    }
+    return submit(operation);
 }
 
 inline Ref<EventState> transfer(const TransferRequest& asked) {
@@ -65,28 +63,34 @@ inline Ref<EventState> transfer(const TransferRequest& asked) {
 /// Reads or writes `bytes` bytes of `view`, from its byte `offset` on.
 inline Ref<EventState> transfer_range(MemoryView& view, Direction direction, const void* host, std::size_t offset,
                                       std::size_t bytes, const Placement& placement,
-                                      Operation::Mode mode = Operation::Mode::blocking) {
+                                      Operation::Mode mode = Operation::Mode::blocking, bool host_is_own = false) {
     const bool writing = direction == Direction::to_device;
     HostCopy copy;
     copy.direction = direction;
     copy.block.origin.at[0] = offset;
     copy.block.region = {{bytes, 1, 1}};
     return transfer({writing ? "write" : "read", copy.packed_at(static_cast<char*>(const_cast<void*>(host))), &view,
-                     view.use(offset, bytes, !writing, writing), placement, mode});
+                     view.use(offset, bytes, !writing, writing), placement, mode, host_is_own});
 }
 
 struct TransferState final : Counted {
     static constexpr const char* kind = "Transfer";
 
     explicit TransferState(HostBytes& host)
-        : container(with_code_kept(std::move(host.container))), owns_elements(host.owns_elements) {}
+        : container(with_code_kept(std::move(host.container))),
+          elements(host.first),
+          bytes(host.size),
+          owns_elements(host.owns_elements) {}
 
     ~TransferState() {
-        if (event && !event->context->is_in_forked_child()) ignore_exceptions([&] { end(); });
+        if (!event || event->context->is_in_forked_child()) return;
+        if (!ignore_exceptions([&] { end(); })) ignore_exceptions([&] { event->wait(); });
     }
 
     Ref<EventState> event;
     OwnedContainer container;
+    const void* elements;
+    std::size_t bytes;
     bool owns_elements;
     std::atomic<bool> event_taken{false};  // The user can order other commands after it.
     const int exceptions_at_start = std::uncaught_exceptions();
@@ -98,11 +102,16 @@ private:
         // A blocked transfer may wait for a user event that is this thread's to end, later.
         if (owns_elements && (event_taken || event->is_blocked() || context.must_not_wait()) &&
             event->status() > CL_COMPLETE) {
-            const Ref<Retired> entry = new Retired(Fence(event->last));
-            entry->container = std::move(container);
-            return context.memory->retired.add(entry);
+            QueueProgress& queue = *event->queue->progress;
+            ContextLock lock = context.lock();
+            if (event->position != 0 && !event->blocker) queue.add({event->position, event->last});
+            Fence fence;
+            fence.add({&queue, event->position != 0 ? event->position : queue.last()});
+            lock.unlock();
+            return drop_container(context, container, elements, bytes, fence);
         }
-        if (event->blocker && std::uncaught_exceptions() > exceptions_at_start) event->fail_user_events(false);
+        if (event->blocker && std::uncaught_exceptions() > exceptions_at_start)
+            context.user_events->abandon(event->blocker, false);
         // A failed wait proves nothing, so then all queues are drained.
         if (event->wait() != CL_SUCCESS) drain(context);
         event->note_seen();
@@ -110,7 +119,9 @@ private:
 };
 
 /// Starts a transfer through `enqueue`, whose Transfer then looks after `host`.
-inline Transfer start_transfer(HostBytes& host, FunctionRef<Ref<EventState>()> enqueue) {
+inline Transfer start_transfer(ContextState& context, HostBytes& host, FunctionRef<Ref<EventState>()> enqueue) {
+    // A loop that hands over containers and never waits would otherwise come to hold them all.
+    if (host.owns_elements) context.memory->dropped.wait_until_within_limit();
     const Ref<TransferState> transfer = new TransferState(host);
     transfer->event = enqueue();
     transfer->event->queue->flush();  // So that it overlaps with what the host does next. Any wait flushes too.

@@ -1,123 +1,116 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <string>
-#include <thread>
 
-#include "clwrap/impl/ordering/regions.hpp"
+#include "clwrap/impl/ordering/queue_accesses.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// An operation that later ones may have to wait for. The mutex of DataOrder guards what is not atomic.
-struct RecordedCommand final : Counted {
-    static constexpr std::uint64_t unfinished = UINT64_MAX;
-
-    Ref<QueueState> queue;
-    std::string name;
-    std::thread::id caller;
-    bool blocking = false;
-    // When its call began and returned, on a clock that counts both. Calls of two threads may overlap.
-    std::uint64_t called = 0;
-    std::atomic<std::uint64_t> returned{unfinished};
-
-    // These do not change once the call has returned.
-    std::uint64_t position = 0;  // It has ended when this many commands of its queue have.
-    EventRef event;              // Null for a launch that has none.
-    Ref<Blocker> blocker;
-
-    std::atomic<bool> seen_ended{false};
-    List<std::uint64_t> following_queues;                   // The in-order queues that have waited for it, by number.
-    std::uint64_t last_found_by = 0, last_followed_by = 0;  // The `called` of a later command.
-
-    bool has_returned() const noexcept { return returned.load() != unfinished; }
-    bool has_ended() const noexcept {
-        return seen_ended.load() || (has_returned() && position <= queue->completed.load());
-    }
-    /// Whether its queue alone runs it before `later`.
-    bool precedes(const RecordedCommand& later) const noexcept {
-        return queue.get() == later.queue.get() && !queue->out_of_order && returned.load() < later.called;
-    }
-};
-
-/// Bytes that a command reads or writes.
-struct DataAccess {
-    std::uintptr_t space;  // The driver's buffer or image that the region lies in; 0 for the host's memory.
-    MemoryRegion region;
-    bool writes;
-};
-
-/// The accesses of commands that may still be pending. Finding those that overlap a region takes a time that grows with
-/// their number, and only as the logarithm of all.
+/// The accesses of pending commands to one buffer or image, or to the host's memory. The context's lock guards it.
+///
+/// They are kept apart by queue. So while one in-order queue has all the work on some memory, nothing is searched.
 class AccessTable {
 public:
-    struct Entry {
-        DataAccess access;
-        Ref<RecordedCommand> command;
-    };
-    /// Returns whether the entry is to stay.
-    using Visitor = FunctionRef<bool(const Entry&)>;
-    enum class Kinds { writes, reads, writes_then_reads };
+    /// Whose commands a search looks at, besides those of the other queues without manual order.
+    enum class Own { if_out_of_order, always };
 
-    std::size_t size() const noexcept { return entries_.size(); }
-
-    void add(const DataAccess& access, const Ref<RecordedCommand>& command) {
-        unsigned bits = 0;
-        for (std::size_t rest = end_of(access.region) - access.region.offset; rest > 1; rest /= 2) ++bits;
-        entries_.insert({{access.space, access.writes ? bits : bits + first_reading_group, access.region.offset},
-                         {access, command}});
+    /// Visits the entries that a command of `queue` with `access` has to follow. `queue` is null for the host itself.
+    void find_conflicts(const DataAccess& access, const QueueState* queue, Own own,
+                        FunctionRef<void(RecordedAccess&)> found) {
+        find_in(writes_, access, queue, own, found);
+        if (access.writes) find_in(reads_, access, queue, own, found);
     }
 
-    /// Visits the entries of those kinds that overlap `access`. Those that have ended are dropped.
-    void visit_overlapping(const DataAccess& access, Kinds kinds, Visitor visit) {
-        const std::size_t first = access.region.offset, end = end_of(access.region);
-        const Key beyond{access.space, kinds == Kinds::writes ? first_reading_group : 2 * first_reading_group, 0};
-        Key key{access.space, kinds == Kinds::reads ? first_reading_group : 0, 0};
-        for (auto at = entries_.lower_bound(key); at != entries_.end() && at->first < beyond;) {
-            key.group = at->first.group;
-            const std::size_t longest = (std::size_t{2} << key.group % first_reading_group) - 1;
-            key.start = first > longest ? first - longest : 0;
-            if (at->first.start < key.start) at = entries_.lower_bound(key);
-            while (at != entries_.end() && at->first < Key{key.space, key.group, end}) {
-                const Entry& entry = at->second;
-                const bool stays = !entry.command->has_ended() &&
-                                   (!regions_overlap(entry.access.region, access.region) || visit(entry));
-                at = stays ? std::next(at) : entries_.erase(at);
+    /// See QueueAccesses::entry_for().
+    Ref<RecordedAccess> entry_for(const DataAccess& access, const QueueState& queue, const Ref<Blocker>& blocker) {
+        Lists& lists = access.writes ? writes_ : reads_;
+        std::size_t at = lists.size();
+        while (at != 0 && lists[at - 1]->queue->number > queue.number) --at;
+        if (at == 0 || lists[at - 1]->queue->number != queue.number)
+            lists.insert(lists.begin() + at++, new QueueAccesses(queue));
+        QueueAccesses& list = *lists[at - 1];
+        const std::size_t before = list.size();
+        Ref<RecordedAccess> entry = list.entry_for(access, blocker);
+        size_ += list.size() - before;
+        return entry;
+    }
+
+    /// Drops the entries that are over, if enough have been added since the last time.
+    void sweep_now_and_then(const ContextState& context) {
+        if (size_ < next_sweep_) return;
+        size_ = 0;
+        for (Lists* lists : {&reads_, &writes_}) {
+            for (const Ref<QueueAccesses>& list : *lists) {
+                list->sweep(context);
+                size_ += list->size();
             }
-            const Key next_group{key.space, key.group + 1, 0};
-            if (at != entries_.end() && at->first < next_group) at = entries_.lower_bound(next_group);
+            lists->erase_if([](const Ref<QueueAccesses>& list) { return list->empty(); });
+        }
+        next_sweep_ = size_at_next_sweep(size_);
+    }
+
+    /// Has the next launch on this memory take the full path, with all its checks.
+    void forbid_repeats() noexcept {
+        for (const Lists* lists : {&reads_, &writes_}) {
+            for (const Ref<QueueAccesses>& list : *lists) ++list->period;
         }
     }
 
-    /// Visits every entry, and drops those that have ended.
-    void visit_all(FunctionRef<void(const Entry&)> visit) {
-        for (auto at = entries_.begin(); at != entries_.end();) {
-            const bool stays = !at->second.command->has_ended();
-            if (stays) visit(at->second);
-            at = stays ? std::next(at) : entries_.erase(at);
+    /// Is passed once all commands that are on record have ended, also those under manual order.
+    Fence fence() const {
+        Fence fence;
+        for (const Lists* lists : {&reads_, &writes_}) {
+            for (const Ref<QueueAccesses>& list : *lists) {
+                list->queue->poll(0);  // Lets go of the events of marks that are passed.
+                if (list->empty()) continue;
+                fence.add({list->queue, list->newest != nullptr ? list->newest->position : list->queue->last()});
+            }
+        }
+        return fence;
+    }
+
+    /// Visits the commands on `region` that a user event holds up, also those under manual order.
+    void find_blocked(const MemoryRegion& region, FunctionRef<void(RecordedAccess&)> found) {
+        for (const Lists* lists : {&reads_, &writes_}) {
+            for (const Ref<QueueAccesses>& list : *lists) {
+                list->find({region, region, true}, 0, [&](RecordedAccess& entry) {
+                    if (entry.is_blocked()) found(entry);
+                });
+            }
         }
     }
 
 private:
-    // A group holds either the reads or the writes of one space whose lengths have the same number of bits. So a search
-    // knows how far before its own start an entry of the group can begin and still reach it.
-    static constexpr unsigned first_reading_group = 64;
-    struct Key {
-        std::uintptr_t space;
-        unsigned group;
-        std::size_t start;
+    using Lists = List<Ref<QueueAccesses>>;  // In the order of the queues' numbers.
 
-        bool operator<(const Key& other) const noexcept {
-            return space != other.space   ? space < other.space
-                   : group != other.group ? group < other.group
-                                          : start < other.start;
+    static void find_in(Lists& lists, const DataAccess& access, const QueueState* queue, Own own,
+                        FunctionRef<void(RecordedAccess&)> found) {
+        const Interval bytes{access.reach.offset, end_of(access.reach)};
+        const bool is_manual = queue != nullptr && queue->manual_order;
+        bool has_empty = false;
+        for (const Ref<QueueAccesses>& each : lists) {
+            QueueAccesses& list = *each;
+            if (!list.bounds.overlaps(bytes)) continue;
+            const bool is_own = queue != nullptr && list.queue.get() == queue->progress.get();
+            // Order by data leaves a queue with manual order to its own order, if it has one.
+            const bool counts = !is_own             ? !list.manual_order && !is_manual
+                                : list.out_of_order ? !is_manual
+                                                    : own == Own::always;
+            if (!counts) continue;
+            if (!is_own) ++list.period;
+            const QueueState* const other = list.queue->queue;
+            const bool has_followed = own != Own::always && other != nullptr && other->demand.follower == queue->number;
+            list.find(access, has_followed ? other->demand.followed_to : 0, found);
+            has_empty = has_empty || list.empty();
         }
-    };
+        if (has_empty) lists.erase_if([](const Ref<QueueAccesses>& list) { return list->empty(); });
+    }
 
-    std::multimap<Key, Entry> entries_;
+    Lists reads_, writes_;
+    std::size_t size_ = 0;  // At least the number of entries.
+    std::size_t next_sweep_ = size_at_next_sweep(0);
 };
 
 }  // namespace detail

@@ -2,189 +2,326 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <thread>
+#include <utility>
 
-#include "clwrap/impl/ordering/data_order.hpp"
-#include "clwrap/impl/ordering/launch_events.hpp"
+#include "clwrap/impl/ordering/conflicts.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline DataAccess access_of(const HostUse& use) noexcept { return {0, use.region, use.writes}; }
-
-inline DataAccess access_of(const MemoryUse& use) noexcept {
-    DataAccess access{reinterpret_cast<std::uintptr_t>(use.memory->identity), use.region, use.writes};
-    if (use.memory->host_address == nullptr) return access;
-    access.space = 0;
-    access.region.offset += reinterpret_cast<std::uintptr_t>(use.memory->host_address);
-    return access;
-}
-
-/// Whether a command may wait for `earlier`: not if a user event holds that up, or has made it fail. If another thread
-/// is still enqueueing it, this waits for that thread.
-inline bool can_wait_for(ContextState& context, const RecordedCommand& earlier) {
-    for (Pauses pauses; !earlier.has_returned(); pauses.sleep()) {
-        if (earlier.caller == std::this_thread::get_id() || context.must_not_wait() ||
-            (earlier.blocking && context.user_events->blocks(*earlier.queue)))
-            return false;
+/// The accesses of one operation.
+struct OperationAccesses : Accesses {
+    explicit OperationAccesses(const Operation& operation)
+        : Accesses(operation.uses.size() + operation.shared_memory.size() + 1) {
+        if (operation.is_empty) return;
+        DataOrder& order = *operation.context->data_order;
+        for (const MemoryUse& use : operation.uses) {
+            if (!is_empty(use.region)) push_back(order.access_of(use));
+        }
+        for (const HostUse& use : operation.shared_memory) push_back(order.access_of(use));
+        if (operation.variables != nullptr) {
+            push_back(order.access_of(*operation.variables));
+        } else if (!is_empty(operation.host.region)) {
+            push_back(order.access_of(operation.host));
+        }
     }
-    return !earlier.has_ended() && context.user_events->status(earlier.blocker) == CL_COMPLETE;
-}
+};
 
-/// Submits one operation after the earlier commands that touch the same bytes, and records it for later ones.
+/// Hands one operation to the driver, after the earlier commands that touch the same bytes, and records it for later
+/// ones. This is the place that makes one call one command.
+///
+/// An operation is enqueued under the context's lock, so no other thread's command comes between its steps. A blocking
+/// one then gives up the lock and waits for its event. Where it gains by blocking in the driver instead, it runs
+/// without the lock as a RunningCall.
 class OrderedCall {
 public:
     explicit OrderedCall(const Operation& operation)
-        : operation_(operation), context_(*operation.context), order_(*context_.data_order) {
-        accesses_.reserve(operation.uses.size() + operation.shared_memory.size() + 1);
-        for (const MemoryUse& use : operation.uses) add_access(access_of(use));
-        for (const HostUse& use : operation.shared_memory) add_access(access_of(use));
-        add_access(access_of(operation.host));
-        command_->queue = operation.queue;
-        command_->name = operation.launch != nullptr ? operation.name : join({"the ", operation.name});
-        command_->caller = std::this_thread::get_id();
-        command_->blocking = operation.mode == Operation::Mode::blocking;
-    }
-    OrderedCall(const OrderedCall&) = delete;
-    OrderedCall& operator=(const OrderedCall&) = delete;
-    // After an exception some steps may have been enqueued, so the command stays, as one without an event.
-    ~OrderedCall() {
-        if (!command_->has_returned()) ignore_exceptions([&] { order_.end(*command_, {}, {}); });
-    }
+        : operation_(operation),
+          context_(*operation.context),
+          queue_(*operation.queue),
+          order_(*context_.data_order),
+          is_blocking_(operation.mode == Operation::Mode::blocking),
+          accesses_(operation) {}
 
-    Ref<EventState> run() {
-        Ref<RecordedCommand> untracked;
-        List<Conflict> conflicts = order_.begin(command_, accesses_, untracked);
-        if (untracked) add_untracked_conflict(untracked, conflicts);
-        conflicts.erase_if([&](const Conflict& conflict) {
-            if (can_wait_for(context_, *conflict.earlier)) return false;
-            if (context_.log.wants(LogLevel::debug) && is_unordered_behind_user_event(*conflict.earlier))
-                log_conflict(conflict, false);
-            return true;
-        });
-
-        Operation ordered = operation_;
-        bool follows_all = true;
-        for (const Conflict* conflict : without_implied(conflicts))
-            follows_all = wait_for_command(*conflict) && follows_all;
-        if (!waits_.empty()) {
-            ordered.added_waits = waits_.size();
-            if (command_->blocking) wait_on_host(context_, *operation_.queue, {waits_.data(), waits_.size()});
-            waits_.append(operation_.waits.begin(), operation_.waits.end());
-            ordered.waits = {waits_.data(), waits_.size()};
+    /// Returns the driver's code. After a failure the call may be made again.
+    cl_int run(Ref<EventState>& event) {
+        // A staged transfer keeps its bytes from other threads, and so should not have to wait for its queue meanwhile.
+        const bool is_staged = is_blocking_ && operation_.blocking == Operation::Blocking::staged;
+        if (is_staged && !queue_.out_of_order && queue_.may_be_busy()) {
+            const cl_int code = wait_for_unblocked_commands(context_, queue_);
+            if (code != CL_SUCCESS) return code;
         }
-        if (ordered.mode == Operation::Mode::silent && launches_take_events(*operation_.queue))
-            ordered.mode = Operation::Mode::tracked;
-
-        Ref<EventState> event = show_to_observers(ordered, 0);
-        if (event && !command_->blocking) {
-            command_->event = event->last;
-            command_->blocker = event->blocker;
+        ContextLock lock = context_.user_events->lock();
+        note_queue_in_use(context_, queue_);
+        wait_for_turn(lock);
+        for (const TableAccess& each : accesses_) {
+            if (each.use != nullptr) refuse_if_mapped(operation_, *each.use);
         }
-        command_->seen_ended = command_->blocking;
-        if (!follows_all) conflicts.clear();
-        order_.end(*command_, accesses_, conflicts);
-        return event;
+        const cl_int code = may_block_in_driver() ? run_blocking(lock, event) : enqueue(lock, event);
+        if (lock) lock.unlock();
+        for (const std::string& message : debug_messages_) context_.log.write(LogLevel::debug, {message});
+        return code;
     }
+
+    /// Whether it has left steps pending.
+    bool has_enqueued() const noexcept { return has_enqueued_; }
 
 private:
-    void add_access(const DataAccess& access) {
-        if (!is_empty(access.region)) accesses_.push_back(access);
+    /// Waits on the host for what the driver cannot be told to wait for. On return `conflicts_` is up to date.
+    void wait_for_turn(ContextLock& lock) {
+        // Calls that have waited for a lent queue go first, or a loop of run_native() could keep them waiting for ever.
+        for (Pauses pauses;
+             operation_.kind == Operation::Kind::native && order_.waiting_calls != 0 && order_.running_calls.empty();) {
+            lock.unlock();
+            pauses.sleep();
+            lock.lock();
+        }
+        for (bool has_awaited_conflicts = !is_blocking_;;) {
+            if (await_host_range(lock)) continue;
+            if (RunningCall* const call = order_.call_on_same_bytes(accesses_, &queue_)) {
+                wait_for_call(context_, lock, call);
+                continue;
+            }
+            conflicts_ = find_conflicts(context_, accesses_, &queue_, AccessTable::Own::if_out_of_order);
+            if (RunningCall* const call = call_that_could_be_held_up()) {
+                wait_for_call(context_, lock, call);
+            } else if (conflicts_.empty() || std::exchange(has_awaited_conflicts, true)) {
+                return;
+            } else {
+                // Only once, since other threads may add conflicts for ever.
+                describe_conflicts();
+                await_conflicts(context_, lock, conflicts_);
+            }
+        }
     }
 
-    /// The buffer or image of the access with that index; null for the host's memory.
-    const MemoryObject* memory_of(std::size_t access) const noexcept {
-        for (const MemoryUse& use : operation_.uses) {
-            if (!is_empty(use.region) && access-- == 0) return use.memory;
+    /// A write may take its bytes from the host during its call, whatever it waits for, and a staged transfer touches
+    /// them itself. So their calls wait for the commands on those bytes. Returns whether this one has.
+    bool await_host_range(ContextLock& lock) {
+        const HostUse& host = operation_.host;
+        if (is_empty(host.region) || operation_.is_empty) return false;
+        const Quirks& quirks = queue_.device->quirks;
+        if (is_blocking_ && operation_.blocking == Operation::Blocking::staged)
+            return await_host_access(context_, lock, host, &queue_);
+        if (host.writes ? !quirks.misorders_reads_into_host_memory : quirks.takes_host_bytes_in_turn) return false;
+        return await_host_access(context_, lock, {host.region, false}, &queue_, !host.writes);
+    }
+
+    /// A blocking call of another thread that may not have reached the driver, and must not come to lie behind a
+    /// command that waits for the host. Null if there is none, or if this operation cannot be such a command.
+    RunningCall* call_that_could_be_held_up() const noexcept {
+        const auto is_blocked = [](const Conflict& each) { return each.earlier->is_blocked(); };
+        if (order_.running_calls.empty() ||
+            ((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
+            return nullptr;
+        for (RunningCall* call : order_.running_calls) {
+            if (&call->queue == &queue_ && !call->lends_queue && call->thread != std::this_thread::get_id())
+                return call;
         }
         return nullptr;
     }
 
-    void add_untracked_conflict(const Ref<RecordedCommand>& launches, List<Conflict>& conflicts) const {
-        for (std::size_t i = 0; const MemoryObject* const memory = memory_of(i); ++i) {
-            const std::uint64_t uses = memory->uses.load();
-            const bool written = (uses & MemoryObject::written_untracked) != 0 && memory->access != Access::read_only;
-            const bool read = (uses & (MemoryObject::read_untracked | MemoryObject::written_untracked)) != 0;
-            if (!written && !(read && accesses_[i].writes)) continue;
-            conflicts.push_back({launches, written, i});
-            return;
+    bool may_block_in_driver() const noexcept {
+        if (!is_blocking_ || operation_.is_empty || !conflicts_.empty() || queue_.blocked.load() ||
+            order_.waiting_calls != 0)
+            return false;
+        // Some drivers' blocking calls wait for all commands of an out-of-order queue.
+        if (operation_.blocking == Operation::Blocking::one_call)
+            return !queue_.out_of_order && !order_.has_kept_call_waiting;
+        // Another thread could put a command that is held up unseen between the pieces, and then wait for this call.
+        return operation_.blocking == Operation::Blocking::staged &&
+               !(queue_.exposed.load() && order_.has_kept_call_waiting);
+    }
+
+    /// Lists a call as running while it lives. The lock may be given up meanwhile, and is held again afterwards.
+    class Listed {
+    public:
+        Listed(OrderedCall& owner, ContextLock& lock)
+            : order_(owner.order_),
+              lock_(lock),
+              call_{owner.queue_,
+                    owner.accesses_,
+                    std::this_thread::get_id(),
+                    owner.context_.next_serial(),
+                    owner.operation_.kind == Operation::Kind::native,
+                    owner.operation_.blocking == Operation::Blocking::one_call} {
+            order_.running_calls.push_back(&call_);
+            // A repeated launch is one step, so on the same queue it is whole beside a single call, but beside no
+            // other.
+            for (const TableAccess& each : owner.accesses_) {
+                if (!call_.is_one_call) each.table->forbid_repeats();
+            }
+        }
+        Listed(const Listed&) = delete;
+        Listed& operator=(const Listed&) = delete;
+        ~Listed() {
+            if (!lock_) lock_.lock();
+            order_.forget(&call_);
+        }
+
+    private:
+        DataOrder& order_;
+        ContextLock& lock_;
+        RunningCall call_;
+    };
+
+    cl_int run_blocking(ContextLock& lock, Ref<EventState>& event) {
+        Steps steps(operation_);
+        if (!context_.observers.empty()) event = new_event();
+        const Listed listed(*this, lock);
+        lock.unlock();
+        const cl_int code = operation_.enqueue(steps);
+        if (event) describe_steps(steps, event);
+        return code;
+    }
+
+    cl_int enqueue(ContextLock& lock, Ref<EventState>& event) {
+        const bool needs_marker =
+            operation_.mode == Operation::Mode::tracked || (!is_blocking_ && !operation_.waits.empty());
+        if (operation_.is_empty && !needs_marker) return CL_SUCCESS;
+        const List<Wait> waits = make_waits();
+        const bool needs_event = operation_.mode != Operation::Mode::silent || !context_.observers.empty();
+        Steps steps(operation_, lock, waits, needs_event || launches_take_events(context_, queue_));
+
+        // All that can throw comes before the first step, so that a call has either happened or not.
+        if (needs_event || steps.is_blocked()) event = new_event();
+        for (std::size_t i = 0; i < added_waits_ && !context_.observers.empty(); ++i)
+            event->awaited.push_back(waits[i].event);
+        std::optional<Listed> listed;
+        if (operation_.kind == Operation::Kind::native) listed.emplace(*this, lock);
+        for (TableAccess& each : accesses_) each.table->sweep_now_and_then(context_);
+        if (!listed) take_entries(steps);
+        // Steps that were enqueued count, however the operation ends.
+        const struct Record {
+            OrderedCall& call;
+            const Steps& steps;
+            ~Record() { call.record(steps); }
+        } record{*this, steps};
+
+        const cl_int code = operation_.is_empty ? steps.add_marker() : operation_.enqueue(steps);
+        if (event) describe_steps(steps, event);
+        return code;
+    }
+
+    void take_entries(const Steps& steps) {
+        for (TableAccess& each : accesses_) {
+            each.entry = each.table->entry_for(each.access, queue_, steps.blocker());
+            if (context_.log.wants(LogLevel::debug)) each.entry->command = command_name();
         }
     }
 
-    /// Leaves out the commands that an in-order queue runs before another of them.
-    static List<const Conflict*> without_implied(const List<Conflict>& conflicts) {
-        List<const Conflict*> latest, unordered;
-        for (const Conflict& conflict : conflicts) {
-            const RecordedCommand& command = *conflict.earlier;
-            if (command.queue->out_of_order) {
-                unordered.push_back(&conflict);
-            } else if (!latest.find_if([&](const Conflict* other) { return command.precedes(*other->earlier); })) {
-                latest.erase_if([&](const Conflict* other) { return other->earlier->precedes(command); });
-                latest.push_back(&conflict);
-            }
+    void record(const Steps& steps) noexcept {
+        has_enqueued_ = has_enqueued_ || steps.position() != 0;
+        // Other threads have used the tables while the queue was lent.
+        if (steps.position() == 0 ||
+            (operation_.kind == Operation::Kind::native && !ignore_exceptions([&] { take_entries(steps); })))
+            return;
+        const Ref<Blocker> blocker = steps.blocker();
+        for (const Conflict& conflict : conflicts_) note_followed(conflict, blocker);
+        record_command(accesses_, steps.position(), steps.last_event(), blocker);
+    }
+
+    /// Spares later commands the wait for one that this operation follows. `blocker` is the operation's.
+    void note_followed(const Conflict& conflict, const Ref<Blocker>& blocker) const noexcept {
+        RecordedAccess& earlier = *conflict.earlier;
+        QueueState* const queue = earlier.queue->queue;
+        // If the operation fails alone, the earlier command is still pending. And once the lock has been given up, the
+        // entry may be that of a later command.
+        if (queue == nullptr || operation_.kind == Operation::Kind::native ||
+            (blocker && blocker.get() != earlier.blocker.get()))
+            return;
+        const DataAccess& access = conflict.access->access;
+        earlier.is_obsolete =
+            earlier.is_obsolete || (access.writes && region_covers(access.region, earlier.access.region) &&
+                                    region_covers(access.reach, earlier.access.reach));
+        if (blocker || queue->out_of_order || queue_.out_of_order) return;
+        queue->demand.follower = queue_.number;
+        queue->demand.followed_to = earlier.position;
+    }
+
+    /// The waits of order by data, and then the user's.
+    List<Wait> make_waits() {
+        List<Wait> waits;
+        conflicts_.erase_if([](const Conflict& each) { return each.earlier->is_over(); });
+        describe_conflicts();
+        for (const Conflict& conflict : conflicts_) {
+            if (is_given(*conflict.earlier)) continue;
+            note_needed(*conflict.earlier->queue->queue, conflict.earlier->position);
+            const Wait wait = wait_for_entry(context_, *conflict.earlier);
+            if (wait.event) waits.push_back(wait);
         }
-        latest.append(unordered.begin(), unordered.end());
-        return latest;
+        added_waits_ = waits.size();
+        if (is_blocking_) return waits;  // It has waited for the user's on the host.
+        check_waits(context_, operation_.waits);
+        for (const Event& event : operation_.waits) {
+            const EventState& given = Internals::state(event);
+            waits.push_back({given.last, given.blocker, given.queue});
+        }
+        return waits;
     }
 
     /// Whether the user has passed the event of `earlier`, or that of a later command of its queue.
-    bool is_given(const RecordedCommand& earlier) const {
+    bool is_given(const RecordedAccess& earlier) const {
         for (const Event& given : operation_.waits) {
             const EventState& state = Internals::state(given);
-            if (state.last.get() == earlier.event.get() ||
-                (state.queue.get() == earlier.queue.get() && state.position >= earlier.position))
+            if ((earlier.has_event() && state.last.get() == earlier.event.get()) ||
+                (state.queue && state.queue->progress.get() == earlier.queue.get() &&
+                 state.position >= earlier.position))
                 return true;
         }
         return false;
     }
 
-    /// Whether an open user event holds `earlier` up, and the user has not asked to wait for it either.
-    bool is_unordered_behind_user_event(const RecordedCommand& earlier) const {
-        return earlier.has_returned() && context_.user_events->status(earlier.blocker) > CL_COMPLETE &&
-               !is_given(earlier);
+    Ref<EventState> new_event() const {
+        Ref<EventState> event = new EventState;
+        event->context = &context_;
+        event->queue = &queue_;
+        event->does_nothing = operation_.is_empty;
+        return event;
     }
 
-    /// Adds the events of an earlier command to the waits. Returns false if they may stand for only a part of it, as
-    /// for untracked launches of which a user event holds up the last.
-    bool wait_for_command(const Conflict& conflict) {
-        const RecordedCommand& earlier = *conflict.earlier;
-        const bool is_whole = earlier.event || !earlier.queue->blocked.load();
-        if (is_given(earlier)) return true;
-        note_needed(*earlier.queue, earlier.position);
-        for (const EventRef& event : order_.events_of(earlier)) {
-            // Some drivers fail every marker of a queue on which a user event has failed.
-            if (earlier.queue->has_failed.load() && status_of(event->handle.get()) < 0) continue;
-            const Ref<EventState> state = new EventState;
-            state->context = &context_;
-            state->queue = earlier.queue;
-            state->first = state->last = event;
-            waits_.push_back(Internals::make<Event>(state));
+    /// Completes `event` after the last step, or drops it if there was none.
+    void describe_steps(const Steps& steps, Ref<EventState>& event) const noexcept {
+        event->first = steps.first_event();
+        event->last = steps.last_event();
+        event->blocker = steps.blocker();
+        event->position = queue_.out_of_order ? 0 : steps.position();
+        if (!event->last) event = {};
+    }
+
+    std::string command_name() const {
+        const bool has_own_name = operation_.launch != nullptr || operation_.kind == Operation::Kind::native;
+        return join({has_own_name ? "" : "the ", operation_.name});
+    }
+
+    /// Makes the lines of the debug log, which is written once the lock is given up.
+    void describe_conflicts() {
+        for (std::size_t i = 0; i < conflicts_.size() && context_.log.wants(LogLevel::debug); ++i) {
+            const RecordedAccess& earlier = *conflicts_[i].earlier;
+            const TableAccess& own = *conflicts_[i].access;
+            if (earlier.is_over() || is_given(earlier)) continue;
+            debug_messages_.push_back(
+                join({command_name(), " on ", queue_.description(), " waits for ", earlier.command, " on ",
+                      earlier.queue->queue->description(), ", because it ", own.access.writes ? "writes " : "reads ",
+                      own.use != nullptr ? described(*own.use, "the same bytes") : "the same host memory", " after a ",
+                      earlier.access.writes ? "write" : "read", " there"}));
         }
-        if (context_.log.wants(LogLevel::debug)) log_conflict(conflict, true);
-        return is_whole && (earlier.event || !earlier.queue->blocked.load());
-    }
-
-    void log_conflict(const Conflict& conflict, bool waits) const {
-        const MemoryObject* const memory = memory_of(conflict.access);
-        const std::string bytes = memory == nullptr      ? "the same host memory"
-                                  : memory->name.empty() ? "the same bytes"
-                                                         : join({"'", memory->name, "'"});
-        context_.log.write(
-            LogLevel::debug,
-            {command_->name, " on ", operation_.queue->description(), waits ? " waits for " : " does not wait for ",
-             conflict.earlier->name, " on ", conflict.earlier->queue->description(),
-             waits ? ", because it " : ", which an open user event holds up, though it ",
-             accesses_[conflict.access].writes ? "writes " : "reads ", bytes, " after a ",
-             conflict.earlier_writes ? "write" : "read", " there"});
     }
 
     const Operation& operation_;
     ContextState& context_;
+    QueueState& queue_;
     DataOrder& order_;
-    const Ref<RecordedCommand> command_ = new RecordedCommand;
-    List<DataAccess> accesses_;
-    List<Event> waits_;
+    const bool is_blocking_;
+    const OperationAccesses accesses_;
+    List<Conflict> conflicts_;
+    std::size_t added_waits_ = 0;
+    bool has_enqueued_ = false;
+    List<std::string> debug_messages_;
 };
 
 }  // namespace detail

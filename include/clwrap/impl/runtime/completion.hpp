@@ -1,81 +1,167 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <mutex>
 #include <thread>
 #include <utility>
 
 #include "clwrap/impl/base/counted.hpp"
-#include "clwrap/impl/device/quirks.hpp"
+#include "clwrap/impl/base/list.hpp"
+#include "clwrap/impl/runtime/native_event.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// True while this thread runs a user's callback for the driver, where any blocking call may deadlock. Each shared
-/// library may have its own copy, so a context reads it through CallbackState.
-inline bool& inside_driver_callback() noexcept {
-    static thread_local bool inside = false;
-    return inside;
-}
+/// Runs the callbacks of a context on threads of clwrap's.
+///
+/// A driver may call back on a thread that its commands need, or inside any call, while clwrap holds the context's
+/// lock. So it only hands the callback over, which is then free to enqueue, to wait, and to drop the last copy of
+/// anything. One thread runs them in turn. If a callback takes long, another thread goes on with the next, which the
+/// first may be waiting for. Threads end when they are idle, and this object may outlive its context.
+class CallbackThreads final : public Counted {
+public:
+    /// For a driver that only one thread may use: a callback runs where it is handed over.
+    bool runs_at_once = false;
 
-/// What decides where the callbacks of a context run. They may outlive the context.
-struct CallbackState final : Counted {
-    bool& (*const is_inside)() noexcept = inside_driver_callback;
-    Quirks quirks;
-    /// A callback may drop the last copy of a borrowed buffer, which must then wait for its commands. On the driver's
-    /// thread that wait would hold up those very commands.
-    std::atomic<std::size_t> borrowed_buffers{0};
-    std::atomic<bool> has_refused_wait{false};
-    /// Only for race detectors; nothing depends on its value. They cannot see that the driver runs a callback after the
-    /// complete() or fail() that lets its command end. They can see that those calls set this, and that it is read
-    /// before each callback, and so report no race with what the program did before the call.
-    std::atomic<bool> has_ended_user_event{false};
+    void post(std::function<void()> callback) noexcept {
+        const auto hand_over = [&] {
+            const Lock lock(mutex_);
+            if (idle_ == 0) start_thread_(this);
+            waiting_.emplace_back().swap(callback);
+            awoken_.notify_one();
+        };
+        // Without memory or threads, to run it here is better than to lose it.
+        if (runs_at_once || !ignore_exceptions(hand_over)) ignore_exceptions(callback);
+    }
+
+    /// For race detectors, before a call that lets a command end. They cannot see that the driver calls back only after
+    /// that call. They can see that post() takes the mutex after this has, and so report no race between the callback
+    /// and what the program did before.
+    void note_cause() { const Lock lock(mutex_); }
+
+    /// Gives the callbacks that were handed over a moment to end. It cannot wait for good, since one of them may be
+    /// waiting for the caller.
+    void let_finish() {
+        Deadline(std::chrono::seconds(2)).poll([&] {
+            const Lock lock(mutex_);
+            return (running_.empty() && !has_waiting()) || running_.contains(std::this_thread::get_id());
+        });
+    }
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+
+    bool has_waiting() const noexcept { return next_ != waiting_.size(); }
+
+    /// The caller holds the mutex.
+    static void start_thread(const Ref<CallbackThreads>& self) {
+        self->running_.reserve(self->running_.size() + self->idle_ + 1);
+        std::thread([self] { self->serve(); }).detach();
+        ++self->idle_;
+    }
+
+    void serve() noexcept {
+        // How long a thread stays without work, and how long a callback may keep the later ones waiting.
+        constexpr std::chrono::milliseconds patience(20);
+        Lock lock(mutex_);
+        for (;;) {
+            const std::uint64_t started_before = started_;
+            const bool is_turn = awoken_.wait_for(lock, patience, [&] { return has_waiting() && running_.empty(); });
+            if (!has_waiting()) break;
+            if (!is_turn && started_ != started_before) continue;
+            while (has_waiting()) run_next(lock);
+        }
+        --idle_;
+    }
+
+    void run_next(Lock& lock) noexcept {
+        std::function<void()> callback;
+        callback.swap(waiting_[next_++]);
+        if (2 * next_ >= waiting_.size()) {
+            waiting_.erase_if([](const std::function<void()>& each) { return !each; });
+            next_ = 0;
+        }
+        ++started_;
+        running_.push_back(std::this_thread::get_id());
+        if (--idle_ == 0 && has_waiting()) ignore_exceptions([&] { start_thread_(this); });
+        lock.unlock();
+        ignore_exceptions(callback);
+        callback = nullptr;
+        lock.lock();
+        running_.erase_if([](std::thread::id each) { return each == std::this_thread::get_id(); });
+        ++idle_;
+    }
+
+    // The code of the library that made the context, which stays loaded. That which calls post() may not.
+    void (*const start_thread_)(const Ref<CallbackThreads>&) = start_thread;
+    std::condition_variable awoken_;
+    std::mutex mutex_;                     // Guards what follows.
+    List<std::function<void()>> waiting_;  // Empty before `next_`.
+    std::size_t next_ = 0, idle_ = 0;
+    std::uint64_t started_ = 0;
+    List<std::thread::id> running_;
 };
 
-/// A user's callback. It runs once: when the driver reports its command, or when a user event before that fails.
-struct Completion final : Counted {
-    std::function<void(cl_int)> callback;
-    Ref<CallbackState> state;
-    std::atomic<bool> done{false};
-    std::atomic<cl_int> failure{CL_SUCCESS};  // Of a user event. The driver may report success all the same.
+/// A callback for the end of a command. It runs once: when the driver reports the command, or when a user event before
+/// that fails. Only a library that stays loaded may make one.
+class Completion final : public Counted {
+public:
+    Completion(Ref<CallbackThreads> threads, std::function<void(cl_int)> callback) noexcept
+        : threads_(std::move(threads)), callback_(std::move(callback)) {}
 
-    /// For a caller that the driver may have called.
+    /// The code of a user event that has failed before the command, for which the driver may report success.
+    std::atomic<cl_int> failure{CL_SUCCESS};
+
+    /// Has the driver report the end of `event`. After a failure the callback never runs.
+    cl_int watch(cl_event event) noexcept {
+        add_owner();
+        const cl_int code = driver().SetEventCallback(event, CL_COMPLETE, from_driver, this);
+        if (code == CL_SUCCESS) return code;
+        done_ = true;
+        remove_owner();
+        return code;
+    }
+
+    /// Hands the callback to its threads, unless that was done before.
+    void post(cl_int status) noexcept {
+        if (!done_.exchange(true)) post_(this, status);
+    }
+
+    /// Runs the callback on this thread, unless it was handed over before.
     void run(cl_int status) noexcept {
-        if (done.exchange(true)) return;
-        if (state->borrowed_buffers.load() != 0 || state->quirks.locks_event_during_callback) {
-            // A driver whose flush runs the commands has no thread that a wait in the callback could hold up.
-            if (state->quirks.flush_runs_commands) return call(status);
-            if (ignore_exceptions([&] { start_thread_(this, status); })) return;
-        }
-        const bool was_inside = std::exchange(state->is_inside(), true);
-        call(status);
-        state->is_inside() = was_inside;
+        if (!done_.exchange(true)) call(status);
     }
 
+private:
     void call(cl_int status) noexcept {
-        static_cast<void>(state->has_ended_user_event.load());
-        ignore_exceptions([&] { callback(failure != CL_SUCCESS ? failure.load() : status); });
-        callback = nullptr;
+        ignore_exceptions([&] { callback_(failure != CL_SUCCESS ? failure.load() : status); });
+        callback_ = nullptr;
     }
 
-    /// For clSetEventCallback. `self` comes with an owner, which this removes.
+    static void hand_over(const Ref<Completion>& self, cl_int status) noexcept {
+        if (!ignore_exceptions([&] { self->threads_->post([self, status] { self->call(status); }); }))
+            self->call(status);
+    }
+
+    /// `self` comes with an owner, which this removes.
     static void CL_CALLBACK from_driver(cl_event /*event*/, cl_int status, void* self) noexcept {
         auto* const completion = static_cast<Completion*>(self);
         // A race detector cannot see that the driver orders this call after the registration. It can see this read of
         // the atomic count, which the registering thread changed last, and so reports no false race.
         static_cast<void>(completion->has_one_owner());
-        completion->run(status);
+        completion->post(status);
         release(completion);
     }
 
-private:
-    static void start_thread(const Ref<Completion>& self, cl_int status) {
-        std::thread([self, status] { self->call(status); }).detach();
-    }
-
-    // The code of the library that registered the callback, which stays loaded. That which calls run() may not.
-    void (*const start_thread_)(const Ref<Completion>&, cl_int) = start_thread;
+    void (*const post_)(const Ref<Completion>&, cl_int) noexcept = hand_over;  // In the library that made this.
+    Ref<CallbackThreads> threads_;
+    std::function<void(cl_int)> callback_;
+    std::atomic<bool> done_{false};
 };
 
 }  // namespace detail

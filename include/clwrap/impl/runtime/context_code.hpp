@@ -21,12 +21,12 @@ struct ContextCode {
     Ref<EventState> (*submit)(const Operation&);
     Ref<EventState> (*launch)(KernelState&, const LaunchState&, const Arguments&, bool tracked);
     Ref<EventState> (*transfer)(const TransferRequest&);
-    void (*await_host_memory)(ContextState&, const HostUse&);
+    void (*await_host_memory)(ContextState&, const HostUse&, const QueueState*);
     void (*finish_queue)(ContextState&, QueueState&);
     void (*wait_for_event)(const EventState&);
 
     /// Frees memory that was kept for commands which have ended since.
-    void (*free_retired)(ContextState&);
+    void (*free_dropped)(ContextState&);
     /// Empties the pools. Returns whether they held anything.
     bool (*free_pools)(ContextState&);
     void (*destroy_allocation)(Allocation*) noexcept;
@@ -34,6 +34,8 @@ struct ContextCode {
     void (*destroy_context)(ContextState*) noexcept;
 
     void (*finish_work_at_exit)();
+    /// Has every context forget the default queue of this thread when it ends.
+    void (*forget_thread_at_exit)();
 };
 
 }  // namespace detail

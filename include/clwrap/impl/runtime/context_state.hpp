@@ -14,6 +14,7 @@
 #include "clwrap/impl/runtime/launch_history.hpp"
 #include "clwrap/impl/runtime/log.hpp"
 #include "clwrap/impl/runtime/observer.hpp"
+#include "clwrap/impl/runtime/queue_list.hpp"
 #include "clwrap/impl/runtime/user_events/user_events.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -25,6 +26,11 @@ class DataOrder;
 struct KernelTools;
 
 /// Everything that the objects of one context share. They own it, and nothing in here owns it in turn.
+///
+/// One lock guards whatever its commands touch: the queues and their positions, the order by data, the user events, the
+/// arguments of kernels, and dropped memory. It is held while commands are enqueued, which makes the several commands
+/// of one call look like one to other threads. It is never held while waiting for the device, while logging, or while a
+/// user's callback runs.
 class ContextState final : public Counted {
 public:
     static constexpr const char* kind = "Context";
@@ -39,21 +45,22 @@ public:
     Log& log = *shared_log;
     List<Ref<Observer>> observers;  // The first sees an operation first.
     LaunchHistory launch_history;
-    const Ref<CallbackState> callbacks = new CallbackState;
+    const Ref<CallbackThreads> callbacks = new CallbackThreads;
     const KernelTools* kernel_tools = nullptr;
 
-    List<Ref<QueueState>> device_queues;  // One for each device.
-    std::atomic<QueueState*> default_queue{nullptr};
-    /// Every launch must be an Operation with an event: it is observed, or a user event may fail it; see Quirks.
-    std::atomic<bool> launches_need_events{false};
-    std::atomic<bool> has_retired_memory{false};
-    /// A command may wait for something that the host has yet to do, unseen: it follows a wrapped event, or polls
-    /// shared memory.
-    std::atomic<bool> may_wait_unseen{false};
-    /// Held while a kernel whose handle the user has is launched, since several Kernels may wrap that handle.
-    std::mutex exposed_kernel_mutex;
+    const Ref<ContextMutex> shared_mutex = new ContextMutex;
+    std::recursive_mutex& mutex = shared_mutex->mutex;
+    /// Set in the child of a `fork`, which has none of the driver's threads, and may have inherited the lock as held.
+    const std::atomic<bool>& is_forked_child = process_state().is_forked_child;
 
-    std::atomic<std::uint64_t> ordered_queues{0};  // How many it has ever had without manual order.
+    QueueList queue_list;
+    List<Ref<QueueState>> device_queues;  // One for each device.
+    std::atomic<bool> has_dropped_memory{false};
+
+    /// A command may wait for something that the host has yet to do, unseen: the user has the handle of a queue, or a
+    /// command follows a wrapped event, or polls shared memory. Only expect_unseen_waits() sets it.
+    std::atomic<bool> may_wait_unseen{false};
+
     Ref<UserEvents> user_events;
     Ref<DataOrder> data_order;
     Ref<ContextMemory> memory;
@@ -61,83 +68,64 @@ public:
 
     DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
 
+    /// Takes the context's lock, except in the child of a `fork`. One thread may take it several times.
+    ContextLock lock() const { return is_in_forked_child() ? ContextLock(mutex, std::defer_lock) : ContextLock(mutex); }
+
     /// A number that is never 0 and never repeats in this context, unlike the address of a handle.
     std::uint64_t next_serial() noexcept { return last_serial_.fetch_add(1, std::memory_order_relaxed) + 1; }
 
-    /// Whether this is the child of a `fork`, which has none of the driver's threads.
     static bool is_in_forked_child() noexcept { return process_state().is_forked_child.load(); }
 
-    /// Whether a wait for the device could never end here.
-    bool must_not_wait() const noexcept { return callbacks->is_inside() || driver_has_ended().load(); }
+    /// Whether a wait for the device could never end: in the child of a `fork`, and at exit on some drivers.
+    static bool must_not_wait() noexcept { return driver_has_ended().load(); }
 
     void note_build(std::string_view title, std::int64_t start) const {
         for (const Ref<Observer>& observer : observers) observer->built(title, start);
         code.finish_work_at_exit();  // The context may have been made on another thread than the main one.
     }
 
-    /// An in-order queue on the first device, for clwrap's own commands that must never wait behind the user's.
-    /// Null, with the driver's `status`, if it cannot be made.
-    cl_command_queue service_queue(cl_int& status) {
-        const std::lock_guard<std::mutex> lock(mutex_);
+    /// An in-order queue on the first device, for clwrap's own commands that must never wait behind the user's. Whoever
+    /// enqueues there also waits for it, so it is not among queues(). Null, with the driver's `status`, if it cannot be
+    /// made.
+    QueueState* service(cl_int& status) {
+        const ContextLock held = lock();
         status = CL_SUCCESS;
-        if (!service_queue_)
-            *service_queue_.receiver() = driver().CreateCommandQueue(handle.get(), device().id, 0, &status);
-        return service_queue_.get();
+        if (service_) return service_.get();
+        const Ref<QueueState> made = new QueueState;
+        made->device = &device();
+        made->manual_order = true;
+        made->profiling = settings.profiling;
+        *made->handle.receiver() = driver().CreateCommandQueue(
+            handle.get(), device().id, made->profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+        if (status == CL_SUCCESS) service_ = made;
+        return service_.get();
     }
 
-    /// Adds a queue, and drops those that no user holds and whose work has ended.
-    void add_queue(const Ref<QueueState>& queue) {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        queues_.erase_if(poll_unused_queue);
-        queue->number = ++queues_made_;
-        queue->untracked = queue->manual_order;
-        if (!queue->manual_order) {
-            // Launches are recorded from here on, so that the new queue need wait for no more than it touches.
-            ++ordered_queues;
-            for (const Ref<QueueState>& earlier : queues_) earlier->untracked = earlier->manual_order;
-        }
-        queues_.push_back(queue);
+    /// The handle of service().
+    cl_command_queue service_queue(cl_int& status) {
+        return service(status) != nullptr ? service_->handle.get() : nullptr;
     }
 
-    Ref<QueueState> find_queue(cl_command_queue native) {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        for (const Ref<QueueState>& queue : queues_) {
-            if (queue->handle.get() != native) continue;
-            queue->retirement_marker = {};
-            return queue;
-        }
-        return {};
+    /// Whether the driver might hold up service() together with a queue that waits for the host. clwrap then takes
+    /// another way where it has one.
+    bool service_may_stall() const {
+        return !device().quirks.queues_progress_apart && (may_wait_unseen.load() || user_events->blocks_any_queue());
     }
 
-    List<Ref<QueueState>> queues() {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        return queues_;
+    List<Ref<QueueState>> queues() const {
+        const ContextLock held = lock();
+        return queue_list.all();
     }
 
-    /// Commands that name no queue go to `queue` from now on. Earlier ones are kept, since other threads may be using
-    /// them.
-    void set_default_queue(const Ref<QueueState>& queue) {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        default_queues_.erase_if([&](const Ref<QueueState>& earlier) { return earlier.get() == queue.get(); });
-        default_queues_.push_back(queue);
-        default_queue = queue.get();
+    /// See QueueList::default_queue().
+    Ref<QueueState> default_queue() const {
+        const ContextLock held = lock();
+        return queue_list.default_queue();
     }
 
 private:
-    /// Whether no user holds `queue` and its work has ended. To find that out it may enqueue a marker, for a later call
-    /// to look at.
-    static bool poll_unused_queue(const Ref<QueueState>& queue) {
-        if (!queue->has_one_owner() || queue->blocked.load()) return false;
-        if (!queue->may_be_busy()) return true;
-        if (!queue->retirement_marker) queue->retirement_marker = queue->mark();
-        return queue->retirement_marker && status_of(queue->retirement_marker->handle.get()) <= CL_COMPLETE;
-    }
-
     std::atomic<std::uint64_t> last_serial_{0};
-    std::mutex mutex_;  // Guards what follows.
-    Handle<cl_command_queue> service_queue_;
-    List<Ref<QueueState>> queues_, default_queues_;
-    std::uint64_t queues_made_ = 0;
+    Ref<QueueState> service_;
 };
 
 inline void destroy(ContextState* context) noexcept { context->code.destroy_context(context); }
@@ -148,17 +136,6 @@ inline Failure refusal_in_forked_child() {
     return make_error(Error(CL_INVALID_CONTEXT,
                             "the child of a fork() cannot use OpenCL, since the driver's threads stayed "
                             "with its parent; fork before the first Context is made, or exec"));
-}
-
-/// Throws where a call that waits for the device would hang.
-inline void require_waiting_possible(ContextState& context) {
-    throw_if(refusal_in_forked_child());
-    if (!context.callbacks->is_inside()) return;
-    const char* const message = "a callback cannot wait for the device, since it runs on a thread that the driver "
-                                "needs; use a command that does not block, or leave the wait to another thread";
-    // Nobody sees what a callback throws.
-    if (!context.callbacks->has_refused_wait.exchange(true)) context.log.alert({message});
-    throw_error(CL_INVALID_OPERATION, {message});
 }
 
 /// The context of a native object, which `name` asks it for. It is defined where contexts are made.

@@ -21,13 +21,10 @@ CLWRAP_API cl_event Event::native() const {
     return event.native();
 }
 
-CLWRAP_API void Event::wait() const {
-    detail::ContextState& context = *state().context;
-    if (context.callbacks->is_inside() && state().status() > CL_COMPLETE) detail::require_waiting_possible(context);
-    context.code.wait_for_event(state());
-}
+CLWRAP_API void Event::wait() const { state().context->code.wait_for_event(state()); }
 
 CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
+    detail::throw_if(detail::refusal_in_forked_child());
     state().flush();
     // A driver whose flush runs the commands is not flushed while a user event holds up any command of the queue. This
     // command would then never end by itself, so wait() has to run it.
@@ -38,6 +35,7 @@ CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
     return true;
 }
 CLWRAP_API cl_int Event::status() const {
+    detail::throw_if(detail::refusal_in_forked_child());
     state().flush();
     const cl_int now = state().status();
     if (now == CL_COMPLETE) state().note_seen();
@@ -73,27 +71,17 @@ CLWRAP_API detail::InfoSource Event::info_source() const { return state().native
 
 CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (*callers_code)()) const {
     const detail::EventState& event = state();
-    const detail::Ref<detail::Completion> completion = new detail::Completion;
-    completion->callback = std::move(callback);
-    completion->state = event.context->callbacks;
+    detail::throw_if(detail::refusal_in_forked_child());
     detail::keep_library_loaded(callers_code);
-    detail::keep_library_loaded(reinterpret_cast<detail::AnyFunction>(&detail::Completion::from_driver));
+    detail::keep_library_loaded(&detail::code_beside<detail::Completion>);
+    const detail::Ref<detail::Completion> completion =
+        new detail::Completion(event.context->callbacks, std::move(callback));
     event.note_seen();
     cl_int so_far = event.context->user_events->call_back_on_failure(event.blocker, completion);
     if (so_far >= 0) so_far = detail::status_of(event.native());
     // Not every driver calls back for a command that has ended already.
-    if (so_far <= CL_COMPLETE) {
-        if (!completion->done.exchange(true)) completion->call(so_far);
-        return;
-    }
-    completion->add_owner();
-    const cl_int code = detail::driver().SetEventCallback(event.native(), CL_COMPLETE, detail::Completion::from_driver,
-                                                          completion.get());
-    if (code != CL_SUCCESS) {
-        completion->done = true;
-        completion->remove_owner();
-    }
-    detail::check(code, "setting a completion callback");
+    if (so_far <= CL_COMPLETE) return completion->run(so_far);
+    detail::check(completion->watch(event.native()), "setting a completion callback");
     event.flush();
 }
 

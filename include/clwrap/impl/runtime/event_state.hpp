@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "clwrap/impl/runtime/waiting.hpp"
+#include "clwrap/impl/runtime/fence.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -14,13 +14,14 @@ struct EventState final : Counted {
 
     Ref<ContextState> context;
     Ref<QueueState> queue;  // Null for a user event, and for one that was wrapped.
-    // The commands of the queue up to here have ended when this has; 0 if that is not known.
+    // The queue has passed this position once the event has ended well; 0 if it tells nothing of other commands.
     std::uint64_t position = 0;
     EventRef first, last;
     Ref<Blocker> blocker;  // The user events that it depends on, or is; null if there are none.
     bool is_user_event = false;
     bool does_nothing = false;
     Ref<ObserverNotes> notes;
+    List<EventRef> awaited;  // Under an observer: the earlier commands that order by data has made it wait for.
 
     cl_event native() const noexcept { return last->handle.get(); }
 
@@ -32,13 +33,8 @@ struct EventState final : Counted {
     /// Whether it waits for a user event that is still open.
     bool is_blocked() const { return context->user_events->status(blocker) > CL_COMPLETE; }
 
-    /// See UserEvents::abandon().
-    void fail_user_events(bool only_this_threads) const { context->user_events->abandon(blocker, only_this_threads); }
-
     /// Makes this the state of a user event, which clwrap has made or been given.
     void take_as_user_event(bool is_own) {
-        // Another thread's launch can slip in behind a blocked command, and must then have an event.
-        if (context->device().quirks.failing_needs_held_event) context->launches_need_events = true;
         blocker = context->user_events->add(last, is_own);
         is_user_event = true;
     }
@@ -56,7 +52,7 @@ struct EventState final : Counted {
         const bool sleeping =
             context->settings.sleeping_waits && queue && driver().Flush(queue->handle.get()) == CL_SUCCESS;
         const cl_int code = wait_for(native(), sleeping);
-        if (code == CL_SUCCESS && queue) queue->note_completed(position);
+        if (code == CL_SUCCESS && queue) queue->progress->note_passed(position);
         return code;
     }
 
@@ -66,21 +62,26 @@ struct EventState final : Counted {
     }
 };
 
+/// Waits for `event`, and throws if its command has failed. `command` names that in the message.
+inline void await_command(const EventState& event, Pieces command) {
+    ContextState& context = *event.context;
+    const AnnouncedWait announced(context);
+    const cl_int code = event.wait();
+    if (code == CL_SUCCESS) return;
+    if (!event.blocker || event.status() >= 0) throw_queue_error(context, event.queue.get(), code, command);
+    // The user is told here, so the queue need not tell again. Until it has drained, NVIDIA fails new commands too.
+    if (event.queue && context.user_events->take_failure(*event.queue) != CL_SUCCESS &&
+        !context.user_events->blocks(*event.queue) && !context.must_not_wait())
+        event.queue->finish();
+    throw_driver_error(code, command);
+}
+
 /// Event::wait().
 inline void wait_for_event(const EventState& event) {
     throw_if(refusal_in_forked_child());
-    ContextState& context = *event.context;
-    const cl_int code = event.wait();
-    if (code != CL_SUCCESS && event.blocker && event.status() < 0) {
-        // The user is told here, so the queue need not tell again. Until it has drained, NVIDIA fails new commands too.
-        if (event.queue && context.user_events->take_failure(*event.queue) != CL_SUCCESS &&
-            !context.user_events->blocks(*event.queue) && !context.must_not_wait())
-            event.queue->finish();
-        throw_driver_error(code, {"the command behind an event"});
-    }
-    if (code != CL_SUCCESS) throw_queue_error(context, event.queue.get(), code, {"the command behind an event"});
+    await_command(event, {"the command behind an event"});
     event.note_seen();
-    after_wait(context);
+    after_wait(*event.context);
 }
 
 inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
@@ -91,10 +92,12 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
     if (query<cl_command_type>(state->native(), CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER) {
         state->take_as_user_event(false);
     } else if (status_of(state->native()) > CL_COMPLETE) {
-        state->context->may_wait_unseen = true;
+        expect_unseen_waits(*state->context);
         // Flushed now, while the pending command is sure to keep its queue alive.
         auto* const native = query<cl_command_queue>(state->native(), CL_EVENT_COMMAND_QUEUE);
-        const Ref<QueueState> known = state->context->find_queue(native);
+        ContextLock lock = state->context->lock();
+        const Ref<QueueState> known = state->context->queue_list.find(native);
+        lock.unlock();
         // Intel names a side queue of SafeWaits that has been flushed and released.
         const cl_int code = known ? known->flush() : driver().Flush(native);
         if (code != CL_INVALID_COMMAND_QUEUE) check(code, "flushing a queue");

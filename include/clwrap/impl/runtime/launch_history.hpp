@@ -38,7 +38,8 @@ public:
         const std::lock_guard<std::mutex> lock(mutex_);
         for (const Ref<LastLaunch>& entry : entries_) {
             const std::string quoted = join({"'", entry->kernel_name, "'"});
-            if (entry->queue_number == queue.number && entry->position > queue.completed && !contains(names, quoted))
+            if (entry->queue_number == queue.number && !queue.progress->has_passed(entry->position) &&
+                !contains(names, quoted))
                 append_item(names, ", ", {quoted});
         }
     }

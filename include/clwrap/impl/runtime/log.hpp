@@ -8,6 +8,7 @@
 #include "clwrap/detail/context_settings.hpp"
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/base/environment.hpp"
+#include "clwrap/impl/runtime/completion.hpp"
 #include "clwrap/log.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -57,6 +58,7 @@ public:
 
     /// What the driver passes back with a notification. It is no pointer, since the driver's context can outlive this.
     std::uintptr_t notification_id = 0;
+    Ref<CallbackThreads> callbacks;  // Where notifications are written.
 
 private:
     std::recursive_mutex mutex_;  // A sink may itself use the context.

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <thread>
 
+#include "clwrap/detail/function_ref.hpp"
 #include "clwrap/impl/base/counted.hpp"
+#include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -29,12 +31,37 @@ inline cl_int status_of(cl_event event) noexcept {
 class Pauses {
 public:
     void sleep() noexcept {
+#ifdef _WIN32
+        // The shortest sleep there lasts 15.6 ms, so a wait that has not yet lasted as long only yields.
+        if (host_time() - start_ < 16'000'000) return std::this_thread::yield();
+#endif
         std::this_thread::sleep_for(std::chrono::microseconds(next_));
         next_ = next_ < 250 ? next_ * 2 : 500;
     }
 
 private:
     int next_ = 10;
+#ifdef _WIN32
+    std::int64_t start_ = host_time();
+#endif
+};
+
+/// The end of a wait with a time limit.
+class Deadline {
+public:
+    explicit Deadline(std::chrono::duration<double> limit) noexcept : seconds_(limit.count()) {}
+
+    /// Asks `is_done` until it says yes or the time is up, and at least once. Returns its last answer.
+    bool poll(FunctionRef<bool()> is_done) const {
+        for (Pauses pauses; !is_done(); pauses.sleep()) {
+            if (!(static_cast<double>(host_time() - start_) * 1e-9 < seconds_)) return false;
+        }
+        return true;
+    }
+
+private:
+    std::int64_t start_ = host_time();
+    double seconds_;
 };
 
 /// Waits, and returns CL_SUCCESS or why the command failed. A sleeping wait needs the event's queue flushed.

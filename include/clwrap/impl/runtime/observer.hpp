@@ -7,6 +7,7 @@
 #include "clwrap/detail/function_ref.hpp"
 #include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
+#include "clwrap/profile.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -22,7 +23,7 @@ struct ObserverNotes : Counted {
 /// Hands an operation to the next observer, and in the end to the driver.
 using Proceed = FunctionRef<Ref<EventState>(const Operation&)>;
 
-/// A tool that sees all of a context's work. Threads call it at once.
+/// A tool that sees all of a context's work. Threads call it at once, without the context's lock.
 class Observer : public Counted {
 public:
     virtual ~Observer() = default;
@@ -40,10 +41,17 @@ public:
     virtual void event_seen(const EventState& /*event*/) {}
     /// The user has waited for all commands of `queue`.
     virtual void queue_finished(const QueueState& /*queue*/) {}
+    /// Around Event::wait() and Queue::finish(), on the waiting thread.
+    virtual void wait_begins() {}
+    virtual void wait_ends() noexcept {}
+
     /// After every wait of the user's. It may throw what it has found meanwhile.
     virtual void after_wait() {}
     /// A program has been built, from `start` on the host's clock until now.
     virtual void built(std::string_view /*title*/, std::int64_t /*start*/) {}
+    /// Adds the rows that it has collected, for Context::profile().
+    virtual void read_profile(Profile& /*profile*/) {}
+
     /// The context or the process is ending. `idle` says that all commands have ended.
     virtual void ending(bool /*idle*/) {}
     /// The device is out of memory. Returns whether anything was freed.

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <mutex>
-#include <string>
+#include <string_view>
 
-#include "clwrap/access.hpp"
 #include "clwrap/impl/runtime/event_state.hpp"
 #include "clwrap/impl/runtime/queue_setup.hpp"
 #include "clwrap/queue.hpp"
@@ -14,44 +11,11 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+struct Arguments;
 struct KernelLaunch;
+struct MemoryObject;
+struct RepeatedAccess;
 class Steps;
-
-/// A buffer or an image of the driver's, as far as operations are concerned.
-struct MemoryObject {
-    Ref<ContextState> context;
-    std::string name;  // Empty unless the user has given one.
-    // What tells its bytes from others: where they lie in the host's memory if they do, and else the driver's object.
-    const void* host_address = nullptr;
-    cl_mem identity = nullptr;
-    std::size_t bytes = 0;  // Of an image: its pixels without gaps.
-    Access access = Access::read_write;
-    bool starts_unwritten = false;     // Nobody has given it contents.
-    std::atomic<bool> exposed{false};  // The user has a handle, so commands that clwrap cannot see may use it.
-    bool borrowed = false;             // It lies in the user's memory, which must be free when the object goes.
-
-    std::mutex mutex;  // Guards `blocked_uses`, and an Allocation's sub-buffers.
-    List<Ref<EventState>>
-        blocked_uses;  // If it is borrowed or observed: the operations that had to wait for a user event.
-    Ref<ObserverNotes> notes;
-    // The operations on it that have begun, under the mutex, and returned. An observer that asks for margins counts
-    // them.
-    std::atomic<std::uint64_t> operations_begun{0}, operations_returned{0};
-
-    /// The QueueState::bit() of each queue that has had a command on it, and the two bits below for what launches may
-    /// have done with it that order by data has no record of.
-    std::atomic<std::uint64_t> uses{0};
-    static constexpr std::uint64_t read_untracked = 1, written_untracked = 2;
-    CLWRAP_DETAIL_INLINE void note_use(std::uint64_t bits) noexcept {
-        if ((bits & ~uses.load(std::memory_order_relaxed)) != 0) uses |= bits;
-    }
-
-    /// The user has its handle, and so may wrap it as a second object, whose launches leave no mark here.
-    void expose() noexcept {
-        exposed = true;
-        note_use(written_untracked);
-    }
-};
 
 /// Bytes of a memory object: `slices` times `rows` runs of `bytes` each.
 struct MemoryRegion {
@@ -66,6 +30,10 @@ struct MemoryUse {
     MemoryObject* memory;
     MemoryRegion region;
     bool reads, writes;
+    /// The range of the sub-buffer that the driver is given for it. Without bytes: all of the memory.
+    std::size_t handle_offset = 0, handle_bytes = 0;
+    std::string_view slice_name{};       // Empty unless the user has given one.
+    RepeatedAccess* repeated = nullptr;  // Where a launch leaves its record, for its repeats.
 };
 
 /// The host's side of a transfer. The region's offset is its address, and it has no bytes for any other operation.
@@ -81,6 +49,7 @@ struct Operation {
         copy,      // From the first of `uses` to the second.
         map,
         unmap,
+        native,  // Another library's commands; see Steps::lend_queue().
         launch,
         marker,
         barrier,
@@ -89,33 +58,45 @@ struct Operation {
     enum class Mode {
         silent,    // The caller needs no event.
         tracked,   // The caller takes the event.
-        blocking,  // The steps block. Events are awaited on the host first, since PoCL 3.1 hangs on a failed one.
+        blocking,  // It has ended when submit() returns.
     };
+    /// What a blocking operation would do if its steps were allowed to block; see Steps::may_block().
+    enum class Blocking {
+        several_calls,  // Nothing of use.
+        one_call,       // Make one call of the driver's, which is faster than to wait for an event.
+        staged,         // Move its data through pinned memory.
+    };
+
+    /// `add_steps` must outlive it.
+    Operation(const char* title, Kind its_kind, Mode its_mode, ContextState& owner, QueueState& target,
+              FunctionRef<cl_int(Steps&)> add_steps) noexcept
+        : name(title), kind(its_kind), mode(its_mode), context(&owner), queue(&target), enqueue(add_steps) {}
 
     const char* name;  // In profiles and messages.
     Kind kind;
     Mode mode;
     ContextState* context;
     QueueState* queue;
-    span<const Event> waits;
-    span<const MemoryUse> uses;
-    std::size_t bytes;  // Moved.
     /// Adds the driver's commands, and returns their code. It is called again if memory ran out and could be freed.
     FunctionRef<cl_int(Steps&)> enqueue;
-    bool is_empty = false;  // It has nothing to do but to wait, and `enqueue` is not called.
-    KernelLaunch* launch = nullptr;
-    HostUse host{};
-    span<const HostUse> shared_memory{};  // The shared virtual memory that a launch names.
 
-    // Set by order by data.
-    std::size_t added_waits = 0;  // The first of `waits`, which the user did not ask for.
-    bool is_untracked = false;    // A launch that has left no record, so that its repeats need none either.
-    std::uint64_t series = 0;     // The series that a launch has joined, as its repeats on the same memory may; or 0.
+    span<const Event> waits{};
+    span<const MemoryUse> uses{};
+    std::size_t bytes = 0;  // Moved.
+    bool is_empty = false;  // It has nothing to do but to wait, and `enqueue` is not called.
+    Blocking blocking = Blocking::several_calls;
+    HostUse host{};
+    const FunctionRef<void(cl_int)>* explain_failure = nullptr;  // Throws a better error for the code of `enqueue`.
+
+    const Arguments* arguments = nullptr;  // Of a launch, or of another library's commands.
+    KernelLaunch* launch = nullptr;
+    span<const HostUse> shared_memory{};   // The shared virtual memory that a launch names.
+    const MemoryUse* variables = nullptr;  // Stands for the program-scope variables that a launch may touch.
 };
 
 /// The queue of `context` that a placement means.
 inline Ref<QueueState> queue_for(ContextState& context, const Placement& placement) {
-    if (!placement.on.queue) return context.default_queue.load();
+    if (!placement.on.queue) return context.default_queue();
     if (placement.on.context.get() != &context)
         throw_argument_error(CL_INVALID_CONTEXT, {"the queue given to on() belongs to another context"});
     return placement.on.queue;
@@ -132,10 +113,12 @@ inline void check_waits(ContextState& context, span<const Event> waits) {
     }
 }
 
-/// Waits for the events and user events that a blocking command on `queue` would wait for.
+/// Waits for the events and user events that a blocking command on `queue` would wait for. They may be producing the
+/// host's data, and PoCL 3.1 hangs in a blocking call if one fails.
 inline void wait_on_host(ContextState& context, QueueState& queue, span<const Event> waits) {
-    require_waiting_possible(context);
+    throw_if(refusal_in_forked_child());
     check_waits(context, waits);
+    const AnnouncedWait announced(context);
     for (const Event& event : waits) {
         const cl_int code = Internals::state(event).wait();
         if (code != CL_SUCCESS) throw_after_failed_event(code);

@@ -18,7 +18,7 @@ CLWRAP_API Queue Queue::retain(cl_command_queue native) {
 CLWRAP_API Queue Queue::adopt(cl_command_queue native) { return retain(detail::adopted(native).get()); }
 
 CLWRAP_API cl_command_queue Queue::native() const {
-    state().queue->exposed = true;
+    detail::expose_queue(*state().context, *parts_.queue);
     return parts_.queue->handle.get();
 }
 
@@ -55,24 +55,9 @@ CLWRAP_API cl_command_queue_properties Queue::properties() const {
 }
 
 CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& events) const {
-    using detail::Operation;
     const Order order = after(events);
-    const auto call =
-        is_barrier ? detail::driver().EnqueueBarrierWithWaitList : detail::driver().EnqueueMarkerWithWaitList;
-    const auto enqueue = [&](detail::Steps& steps) {
-        return steps.add(
-            [&](const detail::Step& step) { return call(step.queue, step.wait_count, step.waits, step.event); });
-    };
     return detail::Internals::make<Event>(
-        detail::submit({is_barrier ? "a barrier" : "a marker",
-                        is_barrier ? Operation::Kind::barrier : Operation::Kind::marker,
-                        Operation::Mode::tracked,
-                        state().context.get(),
-                        parts_.queue.get(),
-                        detail::Internals::state(order).waits,
-                        {},
-                        0,
-                        enqueue}));
+        detail::submit_marker(*state().context, *parts_.queue, detail::Internals::state(order).waits, is_barrier));
 }
 
 CLWRAP_API Order& Order::on(const Queue& queue) {

@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/device/newer_calls.hpp"
-#include "clwrap/impl/runtime/waiting.hpp"
+#include "clwrap/impl/runtime/fence.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -17,6 +17,17 @@ inline std::size_t device_index(const ContextState& context, cl_device_id device
     }
     throw_argument_error(CL_INVALID_DEVICE,
                          {"device '", InfoReader(device).text(CL_DEVICE_NAME), "' is not part of this context"});
+}
+
+/// For a queue that the user has made, or gives a command. The caller holds the context's lock.
+inline void note_queue_in_use(ContextState& context, QueueState& queue) {
+    QueueList& queues = context.queue_list;
+    // From here on launches take events; see launches_take_events().
+    if (queues.set_in_use(queue, true) && queues.ordered_count() == 2 && context.may_wait_unseen.load())
+        mark_all_queues(context);
+    // Launches are quicker again once all but one queue have gone.
+    constexpr std::uint64_t interval = 256;
+    if (queues.ordered_count() > 1 && queue.progress->last() % interval == interval - 1) queues.sweep();
 }
 
 /// Takes a queue of the driver's into `context`. `made` has the properties that it was made with.
@@ -34,7 +45,9 @@ inline Ref<QueueState> add_queue(ContextState& context, Handle<cl_command_queue>
     queue->out_of_order = (made.bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 
     queue->profiling = profiling;
-    context.add_queue(queue);
+
+    const ContextLock lock = context.lock();
+    context.queue_list.add(queue);
     return queue;
 }
 
@@ -61,6 +74,7 @@ inline Failure create_queue_with_properties(const ContextState& context, const D
 
 inline Failure make_queue(ContextState& context, std::size_t device, const QueueSettings& asked,
                           Ref<QueueState>& queue) {
+    if (Failure refused = refusal_in_forked_child()) return refused;
     const DeviceState& facts = context.device(device);
     const bool profiling = context.settings.profiling || (asked.bits & CL_QUEUE_PROFILING_ENABLE) != 0;
     const bool may_be_timed = context.settings.tune_launches && facts.gives_times();
@@ -87,31 +101,44 @@ inline Failure make_queue(ContextState& context, std::size_t device, const Queue
     if (set_property != nullptr &&
         set_property(handle.get(), CL_QUEUE_PROFILING_ENABLE, CL_FALSE, nullptr) != CL_SUCCESS)
         set_property = nullptr;
+    const ContextLock lock = context.lock();
     queue = add_queue(context, std::move(handle), device, {bits, {}, asked.manual_order, asked.name}, profiling);
     queue->may_be_timed = may_be_timed;
-    queue->set_property = set_property;
+    queue->timing.set_property = set_property;
     return {};
 }
 
-/// The state of a native queue of `context`, on which commands may be enqueued unseen.
+/// For a queue whose handle other code has, and may enqueue on unseen.
+inline void expose_queue(ContextState& context, QueueState& queue) {
+    expect_unseen_waits(context);
+    queue.exposed = true;
+}
+
+/// The state of a native queue of `context`.
 inline Ref<QueueState> wrap_queue(ContextState& context, cl_command_queue native) {
-    Ref<QueueState> queue = context.find_queue(native);
+    const ContextLock lock = context.lock();
+    Ref<QueueState> queue = context.queue_list.find(native);
     if (!queue) {
         const std::size_t device = device_index(context, query<cl_device_id>(native, CL_QUEUE_DEVICE));
         const auto bits = query<cl_command_queue_properties>(native, CL_QUEUE_PROPERTIES);
         queue = add_queue(context, retained(native), device, {bits, {}}, (bits & CL_QUEUE_PROFILING_ENABLE) != 0);
     }
-    queue->exposed = true;
+    note_queue_in_use(context, *queue);
+    expose_queue(context, *queue);
     return queue;
 }
 
-/// Makes `queue` the default one, whose commands then follow those of the previous one.
+/// Makes `queue` the default one; see QueueList::default_queue(). Its commands then follow those of this thread's
+/// previous one, unless another thread still sends its own there.
 inline void switch_default_queue(ContextState& context, const Ref<QueueState>& queue) {
-    QueueState& previous = *context.default_queue.load();
-    if (&previous == queue.get()) return;
-    if (const EventRef marker = previous.may_be_busy() ? context.user_events->mark(previous) : EventRef())
-        mark_after(queue->handle.get(), marker->handle.get());
-    context.set_default_queue(queue);
+    context.code.forget_thread_at_exit();
+    const ContextLock lock = context.lock();
+    const QueueState& previous = *context.queue_list.default_queue();
+    if (&previous != queue.get() && previous.may_be_busy() && !context.queue_list.is_default_elsewhere(previous)) {
+        if (const EventRef marker = context.user_events->mark(previous))
+            mark_after(queue->handle.get(), marker->handle.get());
+    }
+    context.queue_list.set_default(queue);
 }
 
 }  // namespace detail

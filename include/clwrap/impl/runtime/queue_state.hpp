@@ -3,67 +3,73 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
+#include <string>
 
-#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 #include "clwrap/impl/device/newer_calls.hpp"
-#include "clwrap/impl/runtime/native_event.hpp"
+#include "clwrap/impl/runtime/queue_progress.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// A queue as its context keeps it. It does not own the context.
+/// How single launches are timed on a queue that is not profiling; see add_timed_steps().
+struct QueueTiming {
+    SetQueueProperty* set_property = nullptr;  // Switches timestamps on for that launch. Where that is null,
+    Handle<cl_command_queue> profiling_queue;  // it runs on this queue instead, which is made at first need.
+};
+
+/// What order by data knows of the other queues' need for this one; see ordering/launch_events.hpp.
+struct QueueDemand {
+    bool is_in_use = false;  // The user has made it or given it a command, and may give it more.
+    std::uint64_t takes_events_until = 64, last_needed_at = 0;  // Positions.
+    // The number of the in-order queue that has last waited for this one, and the position that it has waited for.
+    std::uint64_t follower = 0, followed_to = 0;
+};
+
+/// A queue as its context keeps it. It does not own the context, whose lock guards what changes and is not atomic.
 struct QueueState final : Counted {
     static constexpr const char* kind = "Queue";
 
+    QueueState() { progress->queue = this; }
+    ~QueueState() { progress->forget_queue(); }
+
+    // These never change.
     Handle<cl_command_queue> handle;
     Ref<DeviceState> device;
     std::size_t device_index = 0;
-    std::uint64_t number = 0;  // From 1, in the order in which the context got its queues.
+    std::uint64_t number = 0;  // From 1, in the order in which the context got its queues; 0 for its own.
     std::string name;          // Empty unless the user has given one.
     bool out_of_order = false;
     bool manual_order = false;
-    bool profiling = false;  // The user has asked for times, so every command has them.
+    bool profiling = false;     // The user has asked for times, so every command has them.
+    bool may_be_timed = false;  // Self-tuning may time a launch.
 
-    // How a single launch is timed on a queue that is not profiling.
-    bool may_be_timed = false;
-    SetQueueProperty* set_property = nullptr;  // Switches timestamps on for that launch. Where that is null,
-    Handle<cl_command_queue> timing_queue;     // it runs on this profiling queue instead, which is made at first need.
-    std::mutex timing_mutex;
+    const Ref<QueueProgress> progress = new QueueProgress;
+    QueueTiming timing;
+    QueueDemand demand;
+    // Of an out-of-order queue, for run_native(): an in-order queue to lend in its place, and what that has to follow.
+    Ref<QueueState> in_order_twin;
+    EventRef last_barrier;
 
-    // Launches have no events, so two counters tell whether anything may still be running.
-    std::atomic<std::uint64_t> submitted{0};
-    std::atomic<std::uint64_t> completed{0};
     std::atomic<bool> exposed{false};  // The user has the handle, and may enqueue unseen.
-
+    std::atomic<int> lent{0};          // To how many functions of run_native(), which do the same while they run.
     std::atomic<bool> blocked{false};  // A command waits for an open user event, or a failure is still to be reported.
     std::atomic<bool> has_failed{false};  // A command has failed behind a user event, at some time.
-    EventRef retirement_marker;           // After the last command, once no user holds the queue.
-
-    // For order by data; see DataOrder.
-    std::atomic<bool> untracked{false};         // Its launches need no record: it has manual order, or all the work.
-    std::atomic<std::uint64_t> open_series{0};  // The number of the series that its launches may join; 0 for none.
-    std::atomic<std::uint32_t> untracked_calls{0};                          // See UntrackedCall.
-    std::atomic<std::uint64_t> takes_events_until{256}, last_needed_at{0};  // Values of `submitted`.
-    EventRef last_marker;
-    std::uint64_t last_marker_position = 0;
-
-    /// Its bit in MemoryObject::uses. Every 62nd queue has the same.
-    std::uint64_t bit() const noexcept { return std::uint64_t{4} << number % 62; }
 
     /// For messages: "queue 'upload'", or without a name, "queue 2".
-    std::string description() const { return name.empty() ? join({"queue ", number}) : join({"queue '", name, "'"}); }
+    std::string description() const {
+        return number == 0    ? "the context's own queue"
+               : name.empty() ? join({"queue ", number})
+                              : join({"queue '", name, "'"});
+    }
 
-    bool may_be_busy() const noexcept { return exposed.load() || submitted.load() != completed.load(); }
-    /// Counts a command that the driver has taken, and returns its position in the queue, from 1.
-    std::uint64_t note_submitted() noexcept { return submitted.fetch_add(1, std::memory_order_relaxed) + 1; }
-    /// Notes that the first `count` commands have ended.
-    void note_completed(std::uint64_t count) noexcept {
-        CLWRAP_ASSERT(count <= submitted.load());
-        std::uint64_t seen = completed.load();
-        while (seen < count && !completed.compare_exchange_weak(seen, count)) {
-        }
+    bool takes_unseen_commands() const noexcept { return exposed.load() || lent.load() != 0; }
+
+    bool may_be_busy() const noexcept { return takes_unseen_commands() || !progress->has_passed(progress->last()); }
+
+    /// The position after all commands so far. Those that the user may have enqueued unseen count as one more.
+    std::uint64_t position_so_far() const noexcept {
+        return takes_unseen_commands() ? progress->advance() : progress->last();
     }
 
     cl_int flush() const noexcept {
@@ -71,15 +77,16 @@ struct QueueState final : Counted {
         return driver().Flush(handle.get());
     }
 
-    cl_int finish() noexcept {
-        const std::uint64_t count = submitted.load();
+    /// clFinish. The caller does not hold the context's lock.
+    cl_int finish() const noexcept {
+        const std::uint64_t position = progress->last();
         Handle<cl_event> marker;
         cl_int code = device->quirks.blocking_calls_return_early
                           ? driver().EnqueueMarkerWithWaitList(handle.get(), 0, nullptr, marker.receiver())
                           : CL_SUCCESS;
         if (code == CL_SUCCESS) code = driver().Finish(handle.get());
         if (code == CL_SUCCESS && marker) wait_for(marker.get(), false);
-        if (code == CL_SUCCESS) note_completed(count);
+        if (code == CL_SUCCESS) progress->note_passed(position);
         return code;
     }
 
@@ -89,7 +96,7 @@ struct QueueState final : Counted {
     }
 
     /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
-    EventRef mark(const List<cl_event>& events = {}) const {
+    EventRef enqueue_marker(const List<cl_event>& events = {}) const {
         EventRef marker = new NativeEvent;
         if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
                                                events.empty() ? nullptr : events.data(),
@@ -97,26 +104,18 @@ struct QueueState final : Counted {
             return {};
         return flush() == CL_SUCCESS ? marker : EventRef();
     }
-};
 
-/// Lives while a launch without a record of its own is being enqueued, so that the thread that ends such launches can
-/// wait for it.
-class UntrackedCall {
-public:
-    CLWRAP_DETAIL_INLINE explicit UntrackedCall(QueueState& queue) noexcept : queue_(queue) {
-        ++queue_.untracked_calls;
+    /// The first mark at or after `position`, or else a new marker. No user event may hold the queue up. It has no
+    /// event if the driver refuses the marker.
+    QueueProgress::Mark mark(std::uint64_t position) const {
+        QueueProgress::Mark found = progress->mark_from(position);
+        if (found.event) return found;
+        // A launch that was refused at the last moment has left its position on its memory, without being counted.
+        while (progress->last() < position) progress->advance();
+        found = {progress->last(), enqueue_marker()};
+        if (found.event) progress->add(found);
+        return found;
     }
-    UntrackedCall(const UntrackedCall&) = delete;
-    UntrackedCall& operator=(const UntrackedCall&) = delete;
-    CLWRAP_DETAIL_INLINE ~UntrackedCall() { --queue_.untracked_calls; }
-
-    /// False if the untracked launches have ended already.
-    CLWRAP_DETAIL_INLINE bool is_allowed() const noexcept { return queue_.untracked.load(); }
-    /// False if that series has ended already.
-    bool is_in_series(std::uint64_t number) const noexcept { return queue_.open_series.load() == number; }
-
-private:
-    QueueState& queue_;
 };
 
 }  // namespace detail

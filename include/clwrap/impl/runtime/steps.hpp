@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/impl/runtime/user_events/blocked_command.hpp"
@@ -19,64 +20,67 @@ struct Step {
     cl_bool blocking;
 };
 
-/// The driver's commands for one operation, which run one after another. It gives each its wait list, and collects
-/// their events if anyone needs them.
+/// An event that an operation waits for.
+struct Wait {
+    EventRef event;
+    Ref<Blocker> blocker;   // The event's own, or null.
+    Ref<QueueState> queue;  // Null if it is not known.
+};
+
+/// The driver's commands for one operation, which run one after another. It gives each its wait list, counts them, and
+/// collects their events if anyone needs them.
 class Steps {
 public:
-    explicit Steps(const Operation& operation)
-        : context_(*operation.context),
-          queue_(*operation.queue),
-          blocking_(operation.mode == Operation::Mode::blocking),
-          is_untracked_(operation.is_untracked),
-          series_(operation.series) {
-        const Quirks& quirks = queue_.device->quirks;
-        if (blocking_) {
-            const bool writes =
-                operation.kind == Operation::Kind::transfer && !operation.uses.empty() && operation.uses[0].writes;
-            awaits_steps_ = quirks.blocking_calls_return_early || (writes && quirks.blocking_write_returns_early);
-            ends_queue_so_far_ = !writes || awaits_steps_;
-        } else if (!operation.waits.empty() || queue_.blocked.load()) {
-            collect_waits(operation);
-        }
-        wants_events_ = awaits_steps_ || operation.mode == Operation::Mode::tracked || blocked_ ||
-                        context_.launches_need_events.load() ||
-                        (queue_.out_of_order && (operation.kind != Operation::Kind::launch || queue_.blocked.load()));
+    /// Steps that are only enqueued. The caller holds `lock`, which is the context's, for as long as this lives.
+    Steps(const Operation& operation, ContextLock& lock, const List<Wait>& waits, bool wants_events)
+        : operation_(operation), context_(*operation.context), queue_(*operation.queue), lock_(&lock) {
+        if (!waits.empty() || queue_.blocked.load()) begin(waits);
+        if (wants_events || blocked_ || (queue_.out_of_order && (operation.launch == nullptr || queue_.blocked.load())))
+            want_events();
     }
+
+    /// Steps that block, and so run without the lock. They have nothing to wait for but their queue, and leave nothing
+    /// pending, so they are not counted.
+    explicit Steps(const Operation& operation)
+        : operation_(operation), context_(*operation.context), queue_(*operation.queue) {
+        const Quirks& quirks = queue_.device->quirks;
+        const bool writes = operation.kind == Operation::Kind::transfer && operation.uses[0].writes;
+        awaits_steps_ = quirks.blocking_calls_return_early || (writes && quirks.blocking_write_returns_early);
+        ends_earlier_commands_ = !queue_.out_of_order && (!writes || awaits_steps_);
+        if (awaits_steps_ || !context_.observers.empty()) want_events();
+    }
+
     Steps(const Steps&) = delete;
     Steps& operator=(const Steps&) = delete;
-
-    // Not in add(), which may run under a kernel's mutex.
-    ~Steps() {
-        if (!unblocked_steps_.empty())
-            ignore_exceptions([&] { context_.user_events->note_steps_beside_blocked(queue_, unblocked_steps_); });
-    }
 
     ContextState& context() const noexcept { return context_; }
     QueueState& queue() const noexcept { return queue_; }
 
-    /// Makes one driver call through `call`, and returns its code.
+    /// Whether each step has ended when add() returns. Otherwise nothing may wait, since the context's lock is held.
+    bool may_block() const noexcept { return lock_ == nullptr; }
+
+    /// Whether a user event holds the operation up.
+    bool is_blocked() const noexcept { return blocked_.has_value(); }
+
+    /// Makes one driver call through `call`, and returns its code. It throws only before that call.
     cl_int add(FunctionRef<cl_int(const Step&)> call) {
-        const EventRef event = wants_events_ ? new NativeEvent : nullptr;
+        if (has_lost_track_) return CL_OUT_OF_HOST_MEMORY;
+        const EventRef event = next_event();
+        cl_command_queue target = blocked_                  ? blocked_->queue()
+                                  : other_queue_ != nullptr ? other_queue_
+                                                            : queue_.handle.get();
+        Handle<cl_event> made;
         const cl_int code =
-            call({blocked_                  ? blocked_->queue()
-                  : other_queue_ != nullptr ? other_queue_
-                                            : queue_.handle.get(),
-                  static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : waits_.data(),
-                  event ? event->handle.receiver() : nullptr, static_cast<cl_bool>(blocking_ ? CL_TRUE : CL_FALSE)});
+            call({target, static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : waits_.data(),
+                  event ? made.receiver() : nullptr, static_cast<cl_bool>(may_block() ? CL_TRUE : CL_FALSE)});
         if (code != CL_SUCCESS) return code;
-        position_ = queue_.note_submitted();
-        ++count_;
         waits_.clear();
-        if (!event) return code;
-        note_event(event);
-        if (queue_.out_of_order) waits_.push_back(event->handle.get());
-        if (blocked_) {
-            blocked_->add_step(event, waits_);
-        } else if (context_.user_events->wants_steps_of(queue_)) {
-            unblocked_steps_.push_back(event);
-            if (status_of(event->handle.get()) < 0) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-        }
-        return awaits_steps_ ? wait_for(event->handle.get(), false) : code;
+        if (event) event->handle = std::move(made);
+        if (event) note_event(event);
+        if (may_block()) return end_blocking_step();
+        position_ = queue_.progress->advance();
+        has_lost_track_ = event && !ignore_exceptions([&] { track_step(event); });
+        return code;
     }
 
     /// Adds a marker, which takes the wait list.
@@ -91,100 +95,135 @@ public:
     cl_int add_on(cl_command_queue other, FunctionRef<cl_int()> add_steps) {
         CLWRAP_ASSERT(!blocked_);
         want_events();
+        waits_.reserve(1);
         cl_int code = add_marker();
         if (code == CL_SUCCESS) code = queue_.flush();
         if (code != CL_SUCCESS) return code;
-        waits_ = {last_->handle.get()};
+        waits_.assign(1, last_->handle.get());
         other_queue_ = other;
-        code = add_steps();
-        other_queue_ = nullptr;
-        if (code != CL_SUCCESS) return code;
-        waits_ = {last_->handle.get()};
-        if (driver().Flush(other) != CL_SUCCESS || add_marker() != CL_SUCCESS)
-            check(driver().Finish(other), "waiting for a timed launch");
-        return CL_SUCCESS;
+        // However `add_steps` ends, the operation's own queue must follow what it has enqueued.
+        struct Return {
+            Steps& steps;
+            ~Return() {
+                cl_command_queue left = std::exchange(steps.other_queue_, nullptr);
+                steps.waits_.assign(1, steps.last_->handle.get());
+                cl_int marked = driver().Flush(left);
+                const bool tried =
+                    ignore_exceptions([&] { marked = marked == CL_SUCCESS ? steps.add_marker() : marked; });
+                if (!tried || marked != CL_SUCCESS) driver().Finish(left);
+            }
+        } const to_own_queue{*this};
+        return add_steps();
     }
 
-    /// Whether a user event holds the operation up.
-    bool is_blocked() const noexcept { return blocked_.has_value(); }
-    /// See Operation::is_untracked.
-    bool is_untracked() const noexcept { return is_untracked_ || queue_.manual_order; }
-    /// See Operation::series.
-    std::uint64_t series() const noexcept { return series_; }
+    /// Lets other code enqueue on the operation's queue, which runs in order, after the steps so far. `use_queue` runs
+    /// without the lock, and so may wait for the device or call clwrap. It must not throw, and a further step must
+    /// follow.
+    void lend_queue(FunctionRef<void(cl_command_queue)> use_queue) {
+        CLWRAP_ASSERT(!queue_.out_of_order);
+        const Ref<Blocker> blocker = blocked_ ? blocked_->blocker() : Ref<Blocker>();
+        blocked_.reset();
+        waits_.clear();
+        ++queue_.lent;
+        lock_->unlock();
+        use_queue(queue_.handle.get());
+        *lock_ = context_.user_events->lock();
+        --queue_.lent;
+        position_ = queue_.progress->advance();
+        last_ = {};  // It no longer stands for all that the operation has enqueued.
+        if (blocker && blocker->status() < 0) failed_blocker_ = blocker;
+        if (queue_.blocked.load()) begin({});
+    }
 
-    /// Has the steps from here on make events.
-    void want_events() noexcept { wants_events_ = true; }
+    /// Has the steps from here on make events. The memory for two is taken now, so that a lack of it stops no operation
+    /// half-way.
+    void want_events() {
+        if (spare_events_[0]) return;
+        for (EventRef& event : spare_events_) event = new NativeEvent;
+        if (queue_.out_of_order) waits_.reserve(1);
+    }
 
     /// For a command that was enqueued past add(), and has ended by the time that the operation returns.
-    void note_event(const EventRef& event) {
+    void note_event(const EventRef& event) noexcept {
         if (!first_) first_ = event;
         last_ = event;
     }
 
     const EventRef& first_event() const noexcept { return first_; }
     const EventRef& last_event() const noexcept { return last_; }
-    /// Of the last step in its queue.
+
+    /// Of the last step in its queue; 0 if none has been counted.
     std::uint64_t position() const noexcept { return position_; }
 
-    /// After the last step. Returns the event of them all, if the operation needs one.
-    Ref<EventState> finish(const Operation& operation) {
-        // When the last step has ended, so have the first `ended_with_steps` commands of an in-order queue. If another
-        // thread has enqueued meanwhile, its count and the driver's order may disagree, so only those from before this
-        // operation are certain.
-        const bool was_alone = position_ == submitted_before_ + count_;
-        const std::uint64_t ended_with_steps = queue_.out_of_order ? 0 : was_alone ? position_ : submitted_before_;
-        if (ends_queue_so_far_ && count_ != 0) queue_.note_completed(ended_with_steps);
-        if (!last_ || (operation.mode != Operation::Mode::tracked && !blocked_ && context_.observers.empty()))
-            return {};
-        Ref<EventState> event = new EventState;
-        event->context = &context_;
-        event->queue = &queue_;
-        event->position = blocked_ ? 0 : ended_with_steps;
-        event->first = first_;
-        event->last = last_;
-        event->blocker = blocked_ ? blocked_->blocker() : Ref<Blocker>();
-        event->does_nothing = operation.is_empty;
-        return event;
+    /// What holds the operation up, or has made it fail; null for neither.
+    Ref<Blocker> blocker() const noexcept {
+        return blocked_ && !failed_blocker_ ? blocked_->blocker() : failed_blocker_;
     }
 
 private:
-    void collect_waits(const Operation& operation) {
-        check_waits(context_, operation.waits);
+    /// Makes the first wait list, and finds out whether the operation is blocked.
+    void begin(const List<Wait>& waits) {
         bool may_be_blocked = queue_.blocked.load();
-        Blockers blockers;
-        for (const Event& event : operation.waits) {
-            const EventState& state = Internals::state(event);
-            if (state.queue.get() != &queue_) state.flush();
-            waits_.push_back(state.native());
-            blockers.push_back(state.blocker);
-            may_be_blocked = may_be_blocked || blockers.back();
+        for (const Wait& wait : waits) {
+            const cl_int code = wait.queue && wait.queue.get() != &queue_ ? wait.queue->flush() : CL_SUCCESS;
+            if (code != CL_SUCCESS) throw_queue_error(context_, wait.queue.get(), code, {"flushing a queue"});
+            waits_.push_back(wait.event->handle.get());
+            may_be_blocked = may_be_blocked || wait.blocker;
         }
         if (!may_be_blocked) return;
         blocked_.emplace(*context_.user_events, queue_);
-        for (std::size_t i = 0; i < waits_.size(); ++i) blocked_->wait_for(waits_[i], blockers[i]);
+        for (const Wait& wait : waits) blocked_->wait_for(wait.event->handle.get(), wait.blocker);
         using Kind = BlockedCommand::Kind;
-        const Kind kind = operation.kind == Operation::Kind::barrier                        ? Kind::barrier
-                          : operation.kind == Operation::Kind::marker || operation.is_empty ? Kind::marker
-                                                                                            : Kind::work;
+        const Kind kind = operation_.kind == Operation::Kind::barrier                         ? Kind::barrier
+                          : operation_.kind == Operation::Kind::marker || operation_.is_empty ? Kind::marker
+                                                                                              : Kind::work;
         if (!blocked_->begin(kind, waits_)) blocked_.reset();
     }
 
+    /// Where the next step's event goes; null if it needs none. That of a later step serves again, unless it is shared.
+    EventRef next_event() {
+        if (!spare_events_[0] || !first_) return spare_events_[0];
+        EventRef& later = spare_events_[1];
+        const bool was_last = later.get() == last_.get();
+        if (was_last) last_ = {};
+        const bool is_free = later->has_one_owner();
+        if (was_last) last_ = later;
+        if (!is_free) later = new NativeEvent;
+        return later;
+    }
+
+    /// Has the next step follow this one, and tells UserEvents of it.
+    void track_step(const EventRef& event) {
+        if (queue_.out_of_order) waits_.push_back(event->handle.get());
+        if (blocked_) {
+            blocked_->add_step(event, waits_);
+        } else if (queue_.blocked.load()) {
+            context_.user_events->note_step_beside_blocked(queue_, event);
+        }
+    }
+
+    cl_int end_blocking_step() noexcept {
+        const cl_int code = awaits_steps_ ? wait_for(last_->handle.get(), false) : CL_SUCCESS;
+        if (code == CL_SUCCESS && ends_earlier_commands_) queue_.progress->note_passed(position_before_);
+        return code;
+    }
+
+    const Operation& operation_;
     ContextState& context_;
     QueueState& queue_;
-    const bool blocking_, is_untracked_;
-    const std::uint64_t series_;
+    ContextLock* const lock_ = nullptr;
     cl_command_queue other_queue_ = nullptr;  // During add_on().
-    bool awaits_steps_ = false;               // The driver's own blocking is not to be trusted.
-
-    // When a step returns, it and all earlier commands of an in-order queue have ended.
-    bool ends_queue_so_far_ = false;
-    bool wants_events_ = false;
     std::optional<BlockedCommand> blocked_;
+    Ref<Blocker> failed_blocker_;
     List<cl_event> waits_;
-    List<EventRef> unblocked_steps_;
-    EventRef first_, last_;
-    const std::uint64_t submitted_before_ = queue_.submitted.load();
-    std::uint64_t position_ = 0, count_ = 0;
+    EventRef spare_events_[2], first_, last_;
+    std::uint64_t position_ = 0;
+    bool has_lost_track_ = false;  // A step is enqueued, but what a further one needs could not be made.
+
+    // For steps that block.
+    const std::uint64_t position_before_ = queue_.progress->last();
+    bool awaits_steps_ = false;           // The driver's own blocking is not to be trusted.
+    bool ends_earlier_commands_ = false;  // When a step returns, the earlier commands of the queue have ended too.
 };
 
 }  // namespace detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <mutex>
-
 #include "clwrap/impl/runtime/steps.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -10,9 +8,11 @@ namespace detail {
 /// Whether add_timed_steps() can be used for this operation.
 inline bool can_time(const Steps& steps) noexcept {
     const QueueState& queue = steps.queue();
-    if (queue.profiling || queue.set_property != nullptr) return true;
-    // A marker on an out-of-order queue waits for all its commands, also for those that the user's own code holds up.
-    return !steps.is_blocked() && !queue.blocked.load() && !(queue.out_of_order && queue.exposed.load());
+    if (queue.profiling || queue.timing.set_property != nullptr) return true;
+    // The launch would go to another queue, which a driver may hold up together with any that is blocked. And a marker
+    // on an out-of-order queue waits for all its commands, also for those that the user's own code holds up.
+    return !steps.context().user_events->blocks_any_queue() && !queue.blocked.load() &&
+           !(queue.out_of_order && queue.exposed.load());
 }
 
 /// Gives timestamps to the steps that `add_steps` adds, though their queue takes none otherwise: on many drivers a
@@ -22,22 +22,22 @@ inline cl_int add_timed_steps(Steps& steps, FunctionRef<cl_int()> add_steps) {
     steps.want_events();
     if (queue.profiling) return add_steps();
 
-    const std::lock_guard<std::mutex> lock(queue.timing_mutex);
-    if (queue.set_property != nullptr) {
+    QueueTiming& timing = queue.timing;
+    if (timing.set_property != nullptr) {
         struct Switch {
             const QueueState& queue;
             void set(cl_bool on) const noexcept {
-                queue.set_property(queue.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
+                queue.timing.set_property(queue.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
             }
             ~Switch() { set(CL_FALSE); }
         } const timestamps{queue};
         timestamps.set(CL_TRUE);
         return add_steps();
     }
-    if (!queue.timing_queue)
-        *queue.timing_queue.receiver() = driver().CreateCommandQueue(steps.context().handle.get(), queue.device->id,
-                                                                     CL_QUEUE_PROFILING_ENABLE, nullptr);
-    return queue.timing_queue ? steps.add_on(queue.timing_queue.get(), add_steps) : add_steps();
+    if (!timing.profiling_queue)
+        *timing.profiling_queue.receiver() = driver().CreateCommandQueue(steps.context().handle.get(), queue.device->id,
+                                                                         CL_QUEUE_PROFILING_ENABLE, nullptr);
+    return timing.profiling_queue ? steps.add_on(timing.profiling_queue.get(), add_steps) : add_steps();
 }
 
 }  // namespace detail

@@ -34,19 +34,19 @@ public:
         record->bytes = operation.bytes;
         record->enqueued = enqueued;
         record->queue = operation.queue;
+        record->position = operation.queue->progress->last();
         record->first = event->first;
         record->last = event->last;
-        for (std::size_t i = 0; i < operation.added_waits && i < operation.waits.size(); ++i)
-            record->awaited.push_back(Internals::state(operation.waits[i]).last);
+        record->awaited = event->awaited;
+        record->is_transfer = operation.kind < Kind::native;
         if (const KernelLaunch* launch = operation.launch) {
             const Range& range = launch->range;
             record->global_size = range.global.text(range.dimensions);
             record->local_size =
                 range.has_local ? range.local.text(range.dimensions) : launch->shape.text(range.dimensions);
         }
-        const Ref<Record> backlog = add(record);
-        if (backlog && !context_.must_not_wait() && !context_.user_events->blocks(*backlog->queue))
-            wait_for(backlog->last->handle.get(), false);
+        const Fence backlog = add(record);
+        backlog.wait(context_);
         return event;
     }
 
@@ -61,7 +61,7 @@ public:
         write(batch, lock);
     }
 
-    void read_profile(Profile& profile) {
+    void read_profile(Profile& profile) override {
         std::unique_lock<std::mutex> lock(mutex_);
         const std::string batch = collect_finished();
         profile.rows = in_profile_order(profile_);
@@ -82,10 +82,12 @@ private:
     /// A command whose times have not been read yet.
     struct Record final : Counted {
         std::string name;
-        std::string global_size, local_size;  // Empty for a transfer.
+        bool is_transfer = false;
+        std::string global_size, local_size;  // Of a launch.
         std::uint64_t bytes = 0;
         std::int64_t enqueued = 0;  // On the host's clock.
         Ref<QueueState> queue;
+        std::uint64_t position = 0;  // In that queue, or a later one.
         EventRef first, last;
         List<EventRef> awaited;  // The earlier commands that touch the same bytes.
     };
@@ -101,13 +103,17 @@ private:
         Tracks tracks;
     };
 
-    /// Returns the command to wait for when the host has run too far ahead of the device, or null.
-    Ref<Record> add(const Ref<Record>& record) {
+    /// Returns what to wait for when the host has run too far ahead of the device.
+    Fence add(const Ref<Record>& record) {
         std::unique_lock<std::mutex> lock(mutex_);
         pending_.push_back(record);
         if (pending_.size() < next_collecting_) return {};
         const std::string batch = collect_finished();
-        Ref<Record> backlog = pending_.size() > most_pending ? pending_[pending_.size() / 2] : nullptr;
+        Fence backlog;
+        if (pending_.size() > most_pending) {
+            const Record& middle = *pending_[pending_.size() / 2];
+            backlog.add({middle.queue->progress, middle.position});
+        }
         write(batch, lock);
         return backlog;
     }
@@ -123,7 +129,7 @@ private:
                                                     record->last->handle.get()) != CL_SUCCESS)
                 continue;
             const std::string& queue_name = record->queue->name;
-            add_to_profile(profile_, record->global_size.empty() ? Activity::transfer : Activity::kernel,
+            add_to_profile(profile_, record->is_transfer ? Activity::transfer : Activity::kernel,
                            queue_name.empty() ? record->name : join({record->name, " on ", queue_name}),
                            times.duration(), record->bytes, record->local_size);
             if (timeline_ != nullptr) format(batch, *record, times);
@@ -154,12 +160,14 @@ private:
             causes.push_back(cause->start);
             start = (std::max)(start, cause->end);
         }
-        const bool is_kernel = !record.global_size.empty();
+        const std::string details =
+            record.is_transfer ? join({"\"bytes\":", record.bytes})
+            : !record.global_size.empty()
+                ? join({R"("global":")", record.global_size, R"(","local":")", record.local_size, "\""})
+                : "";
         const std::uint64_t track = tracks.place(*timeline_, start, start + times.duration(), batch);
-        timeline_->format_event(
-            batch, track, is_kernel ? "kernel" : "transfer", record.name, start, times.duration(),
-            is_kernel ? join({R"("global":")", record.global_size, R"(","local":")", record.local_size, "\""})
-                      : join({"\"bytes\":", record.bytes}));
+        timeline_->format_event(batch, track, record.is_transfer ? "transfer" : "kernel", record.name, start,
+                                times.duration(), details);
         for (const Timeline::Point& cause : causes) timeline_->format_arrow(batch, cause, {track, start});
         if (drawn_.size() < 2 * most_pending) drawn_.emplace_back();
         drawn_[drawn_count_++ % (2 * most_pending)] = {record.last.get(), {track, start}, start + times.duration()};

@@ -31,7 +31,7 @@ public:
             *(current_ = &search_for(tuned_range(queue.device_index, range.dimensions, range.global, may_split), true));
         const Triple before = search.best();
         const bool was_settled = search.is_settled();
-        Plan next = search.next(queue.submitted.load(), may_time);
+        Plan next = search.next(queue.progress->last(), may_time);
         if (search.best() == before && search.is_settled() == was_settled) return next;
         unsaved_ = unsaved_ || search.has_learnt();
         if (kernel_.context->log.wants(LogLevel::debug)) {

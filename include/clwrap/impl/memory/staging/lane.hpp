@@ -9,16 +9,13 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// Where the commands of a staged transfer go. Nothing on that queue may be pending that they have to follow.
+/// Where the commands of a staged transfer go.
 struct StagingRoute {
     cl_command_queue queue;
-    cl_event after;                        // Null, or an ended command of another queue whose results they need.
     FunctionRef<void(cl_event)> enqueued;  // Is told of each command, and does not throw.
 
     cl_int enqueue(const HostCopy& part, Handle<cl_event>& event, cl_bool blocking) const noexcept {
-        const bool waits = after != nullptr;
-        const cl_int code =
-            part.enqueue({queue, waits ? 1U : 0U, waits ? &after : nullptr, event.receiver(), blocking});
+        const cl_int code = part.enqueue({queue, 0, nullptr, event.receiver(), blocking});
         if (code == CL_SUCCESS) enqueued(event.get());
         return code;
     }
@@ -36,39 +33,21 @@ inline cl_int move_unstaged(const HostCopy& copy, std::size_t& first, std::size_
     return wait_for(event.get(), false);
 }
 
-/// What one staged transfer needs while it runs: a ring of pinned memory, and a queue of its own.
+/// What one staged transfer needs while it runs: a ring of pinned memory, and a copy that other threads help with.
 class Lane {
 public:
-    Lane() = default;
-    Lane(const Lane&) = delete;
-    Lane& operator=(const Lane&) = delete;
-    ~Lane() {
-        if (!is_open() || driver_has_ended().load()) return;
-        ring_.unmap(queue());
-        if (!inside_driver_callback()) driver().Finish(queue());
-    }
-
     SharedCopy shared;
 
     bool is_open() const noexcept { return ring_.size() != 0; }
-    cl_command_queue queue() const noexcept { return queue_.get(); }
-    char* spare() const noexcept { return ring_.spare(); }
 
-    /// Counts a transfer of `bytes` that the lane is given, and returns whether prepare() should come first.
-    bool wants_preparing(std::size_t bytes, const StagingLimits& limits) noexcept {
-        return limits.ring_after(moved_ += bytes) != ring_asked_for_;
-    }
-
-    /// Opens the lane, or gives it a larger ring. After a failure it is as before.
-    cl_int prepare(cl_context context, cl_device_id device, const StagingLimits& limits) noexcept {
+    /// Counts a transfer of `bytes` that the lane is given, and opens the lane or gives it a larger ring if that is
+    /// due. After a failure it is as before.
+    void prepare(ContextState& context, cl_command_queue idle_queue, std::size_t bytes,
+                 const StagingLimits& limits) noexcept {
         limits_ = limits;
-        ring_asked_for_ = limits.ring_after(moved_);
-        cl_int code = CL_SUCCESS;
-        if (!queue_) *queue_.receiver() = driver().CreateCommandQueue(context, device, 0, &code);
-        if (code != CL_SUCCESS) return code;
-        code = CL_OUT_OF_HOST_MEMORY;
-        ignore_exceptions([&] { code = ring_.grow(context, queue(), ring_asked_for_); });
-        return code;
+        const std::size_t size = limits.ring_after(moved_ += bytes);
+        if (std::exchange(ring_asked_for_, size) != size)
+            ignore_exceptions([&] { ring_.grow(context, idle_queue, size); });
     }
 
     /// Moves the bytes of `copy` from `first` on. Even after a failure, no command is pending on return.
@@ -97,9 +76,13 @@ private:
         FunctionRef<void()> call_helpers;
         std::size_t next_byte, piece_size;
         cl_int code = CL_SUCCESS;
-        HostCopy pieces[StagingLimits::slot_count]{};
-        char* places[StagingLimits::slot_count]{};
-        Handle<cl_event> events[StagingLimits::slot_count]{};
+        struct Slot {
+            HostCopy piece;
+            char* place = nullptr;  // In the ring.
+            Handle<cl_event> event;
+        } slots[StagingLimits::slot_count]{};
+
+        Slot& slot(std::size_t i) noexcept { return slots[i % StagingLimits::slot_count]; }
 
         void write() noexcept {
             std::size_t i = 0;
@@ -124,28 +107,25 @@ private:
         /// Makes the next bytes piece `i`. Returns false if there are none, or after a failure.
         bool cut(std::size_t i) noexcept {
             if (next_byte == copy.bytes() || code != CL_SUCCESS) return false;
-            const HostCopy& piece = pieces[i % StagingLimits::slot_count] = copy.part(next_byte, piece_size);
-            places[i % StagingLimits::slot_count] = lane.ring_.next_place(piece.bytes());
+            const HostCopy& piece = slot(i).piece = copy.part(next_byte, piece_size);
+            slot(i).place = lane.ring_.next_place(piece.bytes());
             next_byte += piece.bytes();
             return true;
         }
 
-        char* place(std::size_t i) const noexcept { return places[i % StagingLimits::slot_count]; }
-
         void start_copy(std::size_t i) noexcept {
-            lane.shared.start(pieces[i % StagingLimits::slot_count], place(i), lane.limits_.smallest_share);
+            lane.shared.start(slot(i).piece, slot(i).place, lane.limits_.smallest_share);
             call_helpers();
         }
 
         void send(std::size_t i) noexcept {
-            code = route.enqueue(pieces[i % StagingLimits::slot_count].packed_at(place(i)),
-                                 events[i % StagingLimits::slot_count], CL_FALSE);
+            code = route.enqueue(slot(i).piece.packed_at(slot(i).place), slot(i).event, CL_FALSE);
             if (code == CL_SUCCESS) code = driver().Flush(route.queue);
         }
 
         /// Waits until the bus has done with piece `i`. Returns false after any failure.
         bool await(std::size_t i) noexcept {
-            const Handle<cl_event> event(events[i % StagingLimits::slot_count].release());
+            const Handle<cl_event> event(slot(i).event.release());
             const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
             // A failed wait proves nothing, and its place is about to be used again.
             if (waited != CL_SUCCESS) driver().Finish(route.queue);
@@ -155,7 +135,6 @@ private:
     };
 
     StagingLimits limits_;
-    Handle<cl_command_queue> queue_;
     PinnedRing ring_;
     std::size_t ring_asked_for_ = 0;  // The size last asked for, so that one that failed is not tried again.
     std::uint64_t moved_ = 0;

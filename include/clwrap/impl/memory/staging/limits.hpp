@@ -18,8 +18,6 @@ struct StagingLimits {
     static constexpr std::size_t slot_count = 4;  // Pieces of one transfer that are being copied or on the bus.
     static constexpr std::size_t shares_in_piece = 32;
     static constexpr std::size_t most_threads = 11;
-    static constexpr std::size_t fewest_cpus = 4;
-    static constexpr std::size_t most_pending = 1024;  // Asynchronous transfers.
     /// How long a thread looks for more work before it sleeps.
     static constexpr std::int64_t spin_time = 600 * microsecond;
     /// A transfer that comes this soon after another is taken for part of a loop.
@@ -41,6 +39,13 @@ struct StagingLimits {
         return earlier + 3 * bytes >= setup_bytes;
     }
 
+    /// How many threads help with the copying. With the caller they take half of the `processors`, and leave the rest
+    /// to the program.
+    std::size_t helpers_for(std::size_t processors) const noexcept {
+        const std::size_t copying = forced ? 4 : processors / 2;
+        return copying < 2 ? 0 : copying - 1 < most_threads ? copying - 1 : most_threads;
+    }
+
     /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
     /// fifteen. So the ring grows fourfold once the lane has moved 32 times the new size, and has saved twice the cost.
     std::size_t ring_after(std::uint64_t moved) const noexcept {
@@ -50,7 +55,18 @@ struct StagingLimits {
     }
 
     /// For tests: small transfers take all the paths that large ones do.
-    static StagingLimits forcing() noexcept { return {0, 1, 1, 256, 8 * KiB, 128 * KiB, 1000, 100, true}; }
+    static StagingLimits forcing() noexcept {
+        StagingLimits limits;
+        limits.setup_bytes = 0;
+        limits.smallest_in_loop = limits.smallest_alone = 1;
+        limits.smallest_piece = 256;
+        limits.first_ring = 8 * KiB;
+        limits.last_ring = 128 * KiB;
+        limits.smallest_share = 1000;
+        limits.largest_sample = 100;
+        limits.forced = true;
+        return limits;
+    }
 };
 
 }  // namespace detail

@@ -8,13 +8,13 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// One command that may have to wait for user events, while its steps are enqueued. It holds the mutex of UserEvents,
-/// so that none of them fails between the check and the enqueue.
+/// One command that may have to wait for user events, while its steps are enqueued. The caller holds the context's lock
+/// throughout, so that none of them fails between the check and the enqueue.
 class BlockedCommand {
 public:
     enum class Kind { work, marker, barrier };
 
-    BlockedCommand(UserEvents& events, QueueState& queue) : events_(events), queue_(queue), lock_(events.lock()) {}
+    BlockedCommand(UserEvents& events, QueueState& queue) noexcept : events_(events), queue_(queue) {}
 
     /// Names an event that the command waits for. `blocker` is the event's own, or null.
     void wait_for(cl_event event, const Ref<Blocker>& blocker) {
@@ -33,11 +33,14 @@ public:
         blocker_ = all_of(parts_);
         if (!blocker_) return false;
 
+        // Whatever has to wait for the commands so far gets this mark, since a later one would be blocked too.
+        const bool needs_mark = (!blocked_ || !is_open(blocked_->of_any_command)) && queue_.may_be_busy();
+        const EventRef mark = needs_mark ? queue_.mark(queue_.position_so_far()).event : EventRef();
         if (!blocked_) blocked_ = events_.queues_.push_back(new BlockedQueue(events_.context_, queue_));
-        if (!is_open(blocked_->of_any_command)) blocked_->last_unblocked_marker = queue_.mark();
+        if (needs_mark) blocked_->last_unblocked_marker = mark;
         blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
         if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
-        queue_.blocked = true;  // Before the first step; see UserEvents::note_steps_beside_blocked().
+        queue_.blocked = true;
         safe_waits_.emplace(events_.context_, queue_, blocker_);
         waits = safe_waits_->first_waits(waits_, kind != Kind::work);
         return true;
@@ -62,7 +65,6 @@ public:
 private:
     UserEvents& events_;
     QueueState& queue_;
-    UserEvents::Lock lock_;
     List<SafeWaits::Wait> waits_;
     Blockers parts_;
     Ref<Blocker> blocker_;

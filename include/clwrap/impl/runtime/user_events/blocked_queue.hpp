@@ -8,7 +8,7 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// What is known of a queue while user events hold up some of its commands. The mutex of UserEvents guards it.
+/// What is known of a queue while user events hold up some of its commands. The context's lock guards it.
 class BlockedQueue final : public Counted {
 public:
     BlockedQueue(cl_context context, QueueState& blocked) : queue(&blocked), context_(context) {}
@@ -17,7 +17,7 @@ public:
     Ref<Blocker> of_any_command;
     Ref<Blocker> of_barriers;  // What holds up all later commands of an out-of-order queue.
     cl_int unreported_failure = CL_SUCCESS;
-    EventRef last_unblocked_marker;  // After the commands that came before the first blocked one.
+    EventRef last_unblocked_marker;  // After the commands before the first blocked one; null if they had ended.
 
     /// Takes note of a step that `blocker` holds up, or with null, one that runs beside the blocked ones.
     void add(const EventRef& step, const Ref<Blocker>& blocker) {
@@ -28,7 +28,7 @@ public:
     /// A marker after `waits`, or without any, after all commands so far. Null on failure.
     EventRef mark(List<cl_event> waits = {}) {
         if (queue->marker_may_wait_for_more(waits)) SafeWaits(context_, *queue, of_any_command).add_extra_waits(waits);
-        EventRef marker = queue->mark(waits);
+        EventRef marker = queue->enqueue_marker(waits);
         if (marker) add(marker, of_any_command);
         return marker;
     }

@@ -13,7 +13,7 @@ namespace detail {
 
 /// The user events that a command waits for, directly or through other commands: either one user event, or all of some
 /// other blockers, its parents. Commands share blockers, so each costs a constant amount however many user events are
-/// open. The mutex of UserEvents guards all of it.
+/// open. The context's lock guards all of it.
 struct Blocker final : Counted {
     std::size_t open = 0;  // The parents that have not ended, or 1 for a user event that has not; 0 after a failure.
     cl_int failure = CL_SUCCESS;

@@ -21,7 +21,7 @@ inline Handle<cl_event> mark_after(cl_command_queue queue, cl_event event) {
 
 /// When a user event fails under an ordinary wait list, some drivers end the process, or run the command all the same.
 /// This gives one blocked command a wait list, and if need be another queue, that its driver survives; see Quirks.
-/// The caller holds the mutex of UserEvents.
+/// The caller holds the context's lock.
 class SafeWaits {
 public:
     /// One event that a command waits for.
@@ -56,7 +56,7 @@ public:
     /// Adds what the driver needs on the list of every blocked command.
     void add_extra_waits(List<cl_event>& waits) {
         const Quirks& quirks = queue_.device->quirks;
-        if (quirks.fails_only_direct_waiters) waits.push_back(single_event());
+        if (!quirks.queue_passes_user_events_on && blocker_) waits.push_back(single_event());
         if (!quirks.may_run_failing_command) return;
         // The driver runs a failing command if its wait list becomes empty before it has been failed. An event of
         // clwrap's own prevents that, since UserEvents ends it only after the driver has passed the failure on. It
@@ -72,7 +72,7 @@ public:
             waits.push_back(each->marker.get());
         }
         // Any event on the list may end while the driver fails the command, and must not be freed then.
-        if (!quirks.failing_reads_ended_waits || !blocker_) return;
+        if (!blocker_) return;
         for (cl_event event : waits) blocker_->held_waits.push_back(retained(event));
     }
 

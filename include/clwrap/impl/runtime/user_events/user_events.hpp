@@ -16,14 +16,37 @@ namespace detail {
                 {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
 }
 
+/// The mutex behind ContextState::lock(). What the driver calls back may need it after the context has gone.
+struct ContextMutex final : Counted {
+    std::recursive_mutex mutex;
+};
+using ContextLock = std::unique_lock<std::recursive_mutex>;
+
 /// Knows which commands of a context wait for which user events. After one fails, drivers abort, hang or report
-/// success, so clwrap keeps track itself, and waits on the host before it lets a driver block. The rest of clwrap
-/// asks this class alone, and holds a Blocker without looking inside. Until the first user event it takes no lock.
+/// success, so clwrap keeps track itself, and waits on the host before it lets a driver block. The context's lock
+/// guards it, and its functions take that themselves.
 class UserEvents final : public Counted {
 public:
-    using Lock = std::unique_lock<std::recursive_mutex>;
+    using Lock = ContextLock;
 
-    UserEvents(cl_context context, const Quirks& quirks) noexcept : context_(context), quirks_(quirks) {}
+    UserEvents(cl_context context, const Quirks& quirks, Ref<ContextMutex> mutex,
+               Ref<CallbackThreads> callbacks) noexcept
+        : context_(context), quirks_(quirks), mutex_(std::move(mutex)), callbacks_(std::move(callbacks)) {}
+
+    /// Whether the context has ever had a user event.
+    bool is_in_use() const noexcept { return in_use_.load(); }
+
+    /// Takes the context's lock, and catches up with user events that were ended unseen.
+    Lock lock() {
+        Lock held(mutex_->mutex);
+        for (std::size_t i = polled_.size(); i-- > 0;) {
+            // Where settling runs callbacks, they may have shortened the list.
+            if (i >= polled_.size()) continue;
+            const cl_int now = status_of(polled_[i]->user_event->handle.get());
+            if (now <= CL_COMPLETE) settle(Ref<Blocker>(polled_[i]), now);
+        }
+        return held;
+    }
 
     /// The blocker of a user event. If clwrap has made that, only end() can end it until poll() is called.
     Ref<Blocker> add(const EventRef& user_event, bool is_own) {
@@ -51,39 +74,33 @@ public:
             // event that this class ends. It still waits for the user event itself; see SafeWaits::add_extra_waits().
             if (quirks_.may_run_failing_command) end_own_event(*each, CL_COMPLETE);
         }
-        if (!quirks_.failures_corrupt_commands && !quirks_.fails_only_direct_waiters) return;
+        if (!quirks_.failures_corrupt_commands && quirks_.queue_passes_user_events_on) return;
         // Commands there wait for events that only this class ends, so it must hear of the end without being called.
-        keep_library_loaded(reinterpret_cast<AnyFunction>(&on_user_event));
-        add_owner();
-        const cl_int code =
-            driver().SetEventCallback(blocker->user_event->handle.get(), CL_COMPLETE, on_user_event, this);
-        if (code != CL_SUCCESS) remove_owner();
-        check(code, "watching a user event");
+        keep_library_loaded(reinterpret_cast<AnyFunction>(&code_beside<UserEvents>));
+        const Ref<Completion> ended =
+            new Completion(callbacks_, [self = Ref<UserEvents>(this)](cl_int /*status*/) { self->lock(); });
+        check(ended->watch(blocker->user_event->handle.get()), "watching a user event");
     }
 
     /// Completes or fails a user event. Returns CL_INVALID_OPERATION if it has ended before.
     cl_int end(const Ref<Blocker>& blocker, cl_int status) {
-        Lock held = lock();
+        const Lock held = lock();
         if (!is_open(blocker)) return CL_INVALID_OPERATION;
-        // The driver may run callbacks within the call. They must get the right status, and what they enqueue must see
-        // it.
+        // The driver may report the commands within the call, and their callbacks must get the right status.
         if (status < 0) tell_callbacks(blocker, status);
         if (!std::exchange(blocker->polled, true)) polled_.push_back(blocker);
         const cl_int code = driver().SetUserEventStatus(blocker->user_event->handle.get(), status);
         if (code != CL_SUCCESS && status < 0) tell_callbacks(blocker, CL_SUCCESS);
 
         if (code == CL_SUCCESS) settle(blocker, status);
-        unlock_and_call_back(held);
         return code;
     }
 
     /// CL_SUBMITTED while a user event of `blocker` is open, the code of one that has failed, and else CL_COMPLETE.
     cl_int status(const Ref<Blocker>& blocker) {
         if (!blocker) return CL_COMPLETE;
-        Lock held = lock();
-        const cl_int now = blocker->status();
-        unlock_and_call_back(held);
-        return now;
+        const Lock held = lock();
+        return blocker->status();
     }
 
     /// Waits until `blocker`, which may be null, has ended, and returns how.
@@ -116,11 +133,29 @@ public:
     /// Whether a command of `queue` waits for a user event that is still open.
     bool blocks(const QueueState& queue) { return static_cast<bool>(blocker_of(queue)); }
 
-    /// Waits for the user events that would hold up a new command of `queue`. Throws if one has failed.
+    bool blocks_any_queue() {
+        if (!in_use_.load()) return false;
+        const Lock held = lock();
+        return queues_.find_if([](const Ref<BlockedQueue>& each) { return is_open(each->of_any_command); }) != nullptr;
+    }
+
+    /// What holds up any command of `queue`, or only its barriers; null if nothing does.
+    Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
+        if (!queue.blocked.load()) return {};
+        const Lock held = lock();
+        const BlockedQueue* const blocked = find(queue);
+        if (blocked == nullptr) return {};
+        const Ref<Blocker>& blocker = only_barriers ? blocked->of_barriers : blocked->of_any_command;
+        return is_open(blocker) ? blocker : Ref<Blocker>();
+    }
+
+    /// Waits for the user events that would hold up a new command of `queue` now. Throws if one has failed.
     void wait_until_command_can_run(QueueState& queue) {
-        if (!queue.out_of_order) return wait_until_unblocked(queue);
-        const cl_int code = wait(blocker_of(queue, true));
-        if (code != CL_SUCCESS) throw_after_failed_event(code);
+        if (!queue.blocked.load()) return;
+        const cl_int code = wait(blocker_of(queue, queue.out_of_order));
+        if (queue.out_of_order && code != CL_SUCCESS) throw_after_failed_event(code);
+        // Other threads may keep an in-order queue blocked for ever, so only a failure is worth waiting for them.
+        if (!queue.out_of_order && has_failure(queue)) wait_until_unblocked(queue);
     }
 
     /// Waits for all user events that hold `queue` up. Throws, once, if one has failed.
@@ -142,95 +177,33 @@ public:
         return failure;
     }
 
-    /// As blocks(). If so, `events` become those of the commands that can end all the same.
-    bool blocks(const QueueState& queue, List<EventRef>& events) {
-        if (!queue.blocked.load()) return false;
+    /// The events after which all commands of `queue` so far have ended, except those that a user event holds up. One
+    /// is null if the driver has refused a marker.
+    List<EventRef> mark_unblocked(const QueueState& queue) {
         const Lock held = lock();
-        if (!blocks(queue)) return false;
-        events = find(queue)->unblocked_commands();
-        return true;
-    }
-
-    /// Gives the events after which all commands of `queue` so far have ended, except those that a user event holds up.
-    /// Returns whether there are none of those; `events` is then one marker, which is null on failure.
-    bool mark_unblocked(const QueueState& queue, List<EventRef>& events) {
-        if (!in_use_.load()) events = {queue.mark()};
-        // Asked again, since another thread may have made the first user event and put it in front of that marker.
-        if (!in_use_.load()) return true;
-        const Lock held = lock();
-        if (blocks(queue, events)) return false;
-        events = {queue.mark()};
-        return true;
+        if (blocks(queue)) return find(queue)->unblocked_commands();
+        if (!queue.may_be_busy()) return {};
+        return {queue.mark(queue.position_so_far()).event};
     }
 
     /// A marker after all commands of `queue` so far, also blocked ones. Null on failure.
-    EventRef mark(QueueState& queue) {
-        if (!in_use_.load()) return queue.mark();
+    EventRef mark(const QueueState& queue) {
         const Lock held = lock();
-        return blocks(queue) ? find(queue)->mark() : queue.mark();
+        return blocks(queue) ? find(queue)->mark() : queue.mark(queue.position_so_far()).event;
     }
 
-    /// Whether note_steps_beside_blocked() may come to want the steps that are enqueued on `queue` now.
-    bool wants_steps_of(const QueueState& queue) const noexcept {
-        return in_use_.load() && (quirks_.failing_needs_held_event || queue.out_of_order);
-    }
-
-    /// For steps that saw no user event, on a queue that is blocked. An out-of-order queue runs them beside the blocked
-    /// commands. On an in-order queue they may have come just after another thread's blocked command, and then wait for
-    /// it.
-    void note_steps_beside_blocked(const QueueState& queue, const List<EventRef>& steps) {
-        if (!queue.blocked.load()) return;
+    /// For a step that an out-of-order queue runs beside its blocked commands.
+    void note_step_beside_blocked(const QueueState& queue, const EventRef& step) {
         const Lock held = lock();
-        if (!blocks(queue)) return;
-        for (const EventRef& step : steps) find(queue)->add(step, blocker_of(queue, queue.out_of_order));
+        if (blocks(queue)) find(queue)->add(step, {});
     }
 
 private:
     friend class BlockedCommand;
 
-    /// What holds up any command of `queue`, or only its barriers; null if nothing does.
-    Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
-        if (!queue.blocked.load()) return {};
+    bool has_failure(const QueueState& queue) {
         const Lock held = lock();
-        const BlockedQueue* const blocked = find(queue);
-        if (blocked == nullptr) return {};
-        const Ref<Blocker>& blocker = only_barriers ? blocked->of_barriers : blocked->of_any_command;
-        return is_open(blocker) ? blocker : Ref<Blocker>();
-    }
-
-    /// Takes the mutex, and catches up with user events that were ended unseen.
-    Lock lock() {
-        Lock held(mutex_);
-        for (std::size_t i = polled_.size(); i-- > 0;) {
-            // Settling runs callbacks, which may have shortened the list.
-            if (i >= polled_.size()) continue;
-            const cl_int now = status_of(polled_[i]->user_event->handle.get());
-            if (now <= CL_COMPLETE) settle(Ref<Blocker>(polled_[i]), now);
-        }
-        return held;
-    }
-
-    void unlock_and_call_back(Lock& held) {
-        const List<Ref<Completion>> due = std::exchange(due_callbacks_, {});
-        held.unlock();
-        for (const Ref<Completion>& completion : due) completion->run(completion->failure);
-    }
-
-    /// Draws the consequences of the user events that have ended, and removes one owner of `events`.
-    static void catch_up_and_release(UserEvents* events) noexcept {
-        ignore_exceptions([&] {
-            Lock held = events->lock();
-            events->unlock_and_call_back(held);
-        });
-        release(events);
-    }
-
-    /// For clSetEventCallback. `self` comes with an owner.
-    static void CL_CALLBACK on_user_event(cl_event /*event*/, cl_int /*status*/, void* self) noexcept {
-        auto* const events = static_cast<UserEvents*>(self);
-        if (!events->quirks_.locks_event_during_callback) return catch_up_and_release(events);
-        // Catching up asks for this event's status, and may wait for a thread that does. So it must not hold this call.
-        ignore_exceptions([&] { std::thread(catch_up_and_release, events).detach(); });
+        return find(queue) != nullptr && find(queue)->unreported_failure != CL_SUCCESS;
     }
 
     static void end_own_event(Blocker& blocker, cl_int status) noexcept {
@@ -265,14 +238,14 @@ private:
             const Ref<Blocker>& blocker = queues_[i]->of_any_command;
             if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
         }
+        drop_unblocked_queues();
         for (const Ref<Blocker>& each : ended) {
-            for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
-                if (status < 0) due_callbacks_.push_back(completion);
-            }
             each->marker = {};
             each->held_waits = {};
+            for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
+                if (status < 0) completion->post(status);
+            }
         }
-        drop_unblocked_queues();
     }
 
     void drop_unblocked_queues() {
@@ -296,11 +269,11 @@ private:
 
     cl_context context_;
     const Quirks quirks_;
+    const Ref<ContextMutex> mutex_;
+    const Ref<CallbackThreads> callbacks_;
     std::atomic<bool> in_use_{false};
-    std::recursive_mutex mutex_;  // Recursive because ending a user event runs callbacks, which may enqueue.
     Blockers polled_;
     List<Ref<BlockedQueue>> queues_;
-    List<Ref<Completion>> due_callbacks_;
 };
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "clwrap/impl/ordering/submit_in_order.hpp"
 #include "clwrap/impl/tools/checker/rehearser.hpp"
 #include "clwrap/impl/tools/checker/static_checks.hpp"
 #include "clwrap/impl/tools/checker/unfinished.hpp"
@@ -101,13 +102,11 @@ private:
 
     bool waits_for_user_event(const Operation& operation) {
         if (operation.mode == Operation::Mode::blocking) return false;
-        bool blocked = context_.user_events->blocks(*operation.queue);
         for (const Event& event : operation.waits) {
             const EventState& state = Internals::state(event);
-            blocked = blocked || state.is_blocked();
             if (!state.queue && !state.is_user_event) has_unseen_waits_ = true;
         }
-        return blocked;
+        return is_held_by_user_event(operation);
     }
 
     void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
@@ -161,11 +160,13 @@ private:
         }
         for (const Ref<QueueState>& queue : queues) {
             if (!queue->may_be_busy()) continue;
-            const std::uint64_t submitted = queue->submitted.load();
-            const EventRef marker =
-                context_.user_events->blocks(*queue) ? EventRef() : context_.user_events->mark(*queue);
-            const bool ended = marker && await(marker, queue.get());
-            if (ended && status_of(marker->handle.get()) == CL_COMPLETE) queue->note_completed(submitted);
+            ContextLock lock = context_.lock();
+            const QueueProgress::Mark mark =
+                context_.user_events->blocks(*queue) ? QueueProgress::Mark() : queue->mark(queue->position_so_far());
+            lock.unlock();
+            const bool ended = mark.event && await(mark.event, queue.get());
+            if (ended && status_of(mark.event->handle.get()) == CL_COMPLETE)
+                queue->progress->note_passed(mark.position);
             if (!ended && queue.get() == operation.queue) return false;
         }
         for (const Event& event : operation.waits) {
@@ -198,7 +199,7 @@ private:
     }
 
     std::string name_of(const QueueState& queue) const {
-        const bool is_default = queue.name.empty() && &queue == context_.default_queue.load();
+        const bool is_default = queue.name.empty() && &queue == context_.default_queue().get();
         return is_default ? "the default queue" : queue.description();
     }
 

@@ -43,7 +43,7 @@ public:
             ((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
              operation.waits.empty());
         CommandSet before = waits_for_all ? queue.all : queue.before_barrier;
-        for (std::size_t i = operation.added_waits; i < operation.waits.size(); ++i) {
+        for (std::size_t i = 0; i < operation.waits.size(); ++i) {
             const EventState& state = Internals::state(operation.waits[i]);
             // Whoever ends a user event or a wrapped one may have waited for anything.
             if (!state.notes || state.context.get() != operation.context) return {0, last_number_ + 1};

@@ -119,7 +119,7 @@ public:
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
             for (const Part& part : spare->parts) {
-                if (is_same_region(part.region, region)) return part.handle.get();
+                if (part.region.origin == region.origin && part.region.size == region.size) return part.handle.get();
             }
             spare->parts.push_back({region, Handle<cl_mem>(driver().CreateSubBuffer(
                                                 parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status_))});

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <string>
+#include <string_view>
+
+#include "clwrap/impl/kernel/argument_kinds.hpp"
+#include "clwrap/impl/memory/slice_copies.hpp"
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+/// One call of Queue::run_native().
+class NativeCommands {
+public:
+    using Function = FunctionRef<void(cl_command_queue, const cl_mem*)>;
+
+    NativeCommands(ContextState& context, std::string_view name, const Arguments& arguments, Function function)
+        : context_(context), name_(name), arguments_(arguments), function_(function) {
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            const Argument& argument = arguments[i];
+            if (argument.data == nullptr)
+                throw_argument_error(CL_INVALID_MEM_OBJECT,
+                                     {subject(i), " is empty: it was moved from, or never given a value"});
+            if (context_in(argument) != &context)
+                throw_argument_error(
+                    CL_INVALID_CONTEXT,
+                    {subject(i), " belongs to another context than the queue; make both from one Context"});
+            uses_.push_back(use_of(argument, !argument.type.is_only_read()));
+            passed_.push_back({i, buffer_in(argument), uses_.back()});
+        }
+    }
+
+    /// What the function has thrown is thrown again, once its commands are in order.
+    Ref<EventState> run(QueueState& queue) {
+        Ref<EventState> event = queue.out_of_order ? submit_beside(queue) : submit_to(queue, {});
+#if CLWRAP_DETAIL_EXCEPTIONS
+        if (thrown_) std::rethrow_exception(thrown_);
+#endif
+        return event;
+    }
+
+private:
+    std::string subject(std::size_t index) const { return join({name_, ": argument ", index}); }
+
+    /// Libraries count on their commands running in order, and a barrier that made them wait would hold up all later
+    /// work. So they go to an in-order queue, which follows the barriers of `queue`, and which that comes to wait for.
+    Ref<EventState> submit_beside(QueueState& queue) {
+        ContextLock lock = context_.user_events->lock();
+        const Ref<QueueState>& earlier = queue.in_order_twin;
+        if (!earlier || earlier->blocked.load() || earlier->has_failed.load() || earlier->lent.load() != 0) {
+            const QueueSettings settings{
+                queue.profiling ? cl_bitfield{CL_QUEUE_PROFILING_ENABLE} : 0, {}, queue.manual_order, queue.name};
+            throw_if(make_queue(context_, queue.device_index, settings, queue.in_order_twin));
+        }
+        const Ref<QueueState> twin = queue.in_order_twin;
+        List<Event> barrier;
+        if (queue.last_barrier && status_of(queue.last_barrier->handle.get()) >= CL_COMPLETE) {
+            const Ref<EventState> state = new EventState;
+            state->context = &context_;
+            state->queue = &queue;
+            state->first = state->last = queue.last_barrier;
+            state->blocker = context_.user_events->blocker_of(queue, true);
+            barrier.push_back(as_event(state));
+        }
+        lock.unlock();
+        const Event done = as_event(submit_to(*twin, {barrier.data(), barrier.size()}));
+        submit_marker(context_, queue, {&done, 1});
+        return &Internals::state(done);
+    }
+
+    Ref<EventState> submit_to(QueueState& queue, span<const Event> waits) {
+        const SliceCopies copies(queue, {passed_.data(), passed_.size()},
+                                 [&](std::size_t index) { return subject(index); });
+        const auto enqueue = [&](Steps& steps) {
+            List<cl_mem> handles;
+            for (const PassedMemory& each : passed_) {
+                MemoryView* const view =
+                    copies.stand_in(each.index) != nullptr ? copies.stand_in(each.index) : each.view;
+                handles.push_back(view != nullptr ? view->users_handle()
+                                                  : image_in(arguments_[each.index])->handle.get());
+            }
+            // The first step takes the wait list, and the last one's event stands for all that has come between.
+            const cl_int code = copies.empty() ? steps.add_marker() : copies.copy_in(steps);
+            if (code != CL_SUCCESS) return code;
+            steps.lend_queue([&](cl_command_queue lent) { call(lent, handles.data()); });
+            copies.copy_back(steps);
+            check(steps.add_marker(), "enqueueing a marker after another library's commands");
+            return code;
+        };
+        Operation operation(name_.c_str(), Operation::Kind::native, Operation::Mode::tracked, context_, queue, enqueue);
+        operation.waits = waits;
+        operation.uses = {uses_.data(), uses_.size()};
+        operation.arguments = &arguments_;
+        return submit(operation);
+    }
+
+    void call(cl_command_queue queue, const cl_mem* handles) noexcept {
+#if CLWRAP_DETAIL_EXCEPTIONS
+        try {
+            function_(queue, handles);
+        } catch (...) {
+            thrown_ = std::current_exception();
+        }
+#else
+        function_(queue, handles);
+#endif
+    }
+
+    ContextState& context_;
+    const std::string name_;
+    const Arguments& arguments_;
+    Function function_;
+    List<MemoryUse> uses_;
+    List<PassedMemory> passed_;
+    std::exception_ptr thrown_;
+};
+
+}  // namespace detail
+
+CLWRAP_API Event Queue::run_with_handles(std::string_view name, const detail::Arguments& arguments,
+                                         detail::FunctionRef<void(cl_command_queue, const cl_mem*)> function) const {
+    detail::throw_if(detail::refusal_in_forked_child());
+    return detail::as_event(detail::NativeCommands(*state().context, name, arguments, function).run(*parts_.queue));
+}
+
+CLWRAP_IMPL_END
