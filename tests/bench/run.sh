@@ -5,8 +5,8 @@ set -euo pipefail
 # shellcheck source=cmake/dependencies.sh
 source "$(dirname "$0")/../../cmake/dependencies.sh"
 
-mapfile -t all_parts < <(basename -s .cpp "$clwrap_root"/tests/bench/*.cpp | grep -vxE 'main|launch_cost|launch_and_read|saxpy_clhpp')
-all_parts+=(instructions compile)
+mapfile -t all_parts < <(basename -s .cpp "$clwrap_root"/tests/bench/*.cpp | grep -vxE 'main|launch_cost')
+all_parts+=(instructions commands compile)
 parts=() options=() targets=()
 for word in "$@"; do
     if [[ $word == --* ]]; then
@@ -62,39 +62,21 @@ measure_instructions() {
     done
 }
 
-# time_compile NAME OPTION...: prints the name, and the seconds of processor time in user and system mode.
-time_compile() {
-    local TIMEFORMAT="$1|%U|%S"
-    { time "${CXX:-c++}" -std=c++17 -I "$clwrap_root/include" -c "${@:2}" -o timed.o 2>&3; } 3>&2 2>&1
-}
+measure_compile() { "$clwrap_root/tests/bench/weight/run.sh" compile; }
 
-# The files take five turns, and the least time of each counts, since other work on the machine only ever adds to it.
-measure_compile() {
-    local level saxpy=$clwrap_root/examples/saxpy.cpp
-    for level in -O2 -O0; do
-        for _ in 1 2 3 4 5; do
-            time_compile "saxpy on CLHPP" $level "$clwrap_root/tests/bench/saxpy_clhpp.cpp"
-            time_compile "saxpy, compiled once" $level -DCLWRAP_COMPILED "$saxpy"
-            time_compile "a file that launches and reads, header-only" $level "$clwrap_root/tests/bench/launch_and_read.cpp"
-            time_compile "saxpy, header-only" $level "$saxpy"
-        done | awk -F '|' -v level=$level '
-            !($1 in least) { names[++count] = $1; least[$1] = $2 + $3 }
-            $2 + $3 < least[$1] { least[$1] = $2 + $3 }
-            END {
-                for (i = 1; i <= count; ++i)
-                    printf "compiling %s, %s: %.2f s (%.2f)\n", names[i], level, least[names[i]], least[names[i]] / least[names[1]]
-            }'
-    done
+measure_commands() {
+    is_installed valgrind "instructions of ordinary commands" || return 0
+    "$clwrap_root/tests/bench/weight/run.sh" commands
 }
 
 for part in "${parts[@]}"; do
     case $part in
-        compile) ;;
+        commands | compile) ;;
         instructions) targets+=(launch_cost_header_only launch_cost_compiled) ;;
         *) targets+=("bench_$part") ;;
     esac
 done
-require_packages "${clwrap_base_packages[@]}" libbenchmark-dev libboost-dev valgrind
+require_packages "${clwrap_base_packages[@]}" libbenchmark-dev libboost-dev valgrind clang
 configure bench -DCLWRAP_BUILD_BENCHMARKS=ON -DCMAKE_CXX_FLAGS=-O2
 ((${#targets[@]} == 0)) || build bench "${targets[@]}" >/dev/null
 cd "$clwrap_root/build/bench/tests/bench"
@@ -105,7 +87,7 @@ unset CLWRAP_CACHE
 for part in "${parts[@]}"; do
     SECONDS=0
     case $part in
-        compile | instructions) "measure_$part" ;;
+        commands | compile | instructions) "measure_$part" ;;
         *) "./bench_$part" "${options[@]}" ;;
     esac
     [[ $part != checker ]] || measure_oclgrind
