@@ -20,6 +20,7 @@ install(FILES "${PROJECT_BINARY_DIR}/package/clwrapConfig.cmake" "${PROJECT_BINA
               cmake/clwrapTargets.cmake cmake/clwrapCompiled.cmake cmake/clwrapEmbed.cmake cmake/embed_kernels.cmake
         DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/clwrap")
 install(FILES "${PROJECT_BINARY_DIR}/package/clwrap.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
+install(FILES cmake/clwrap_gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/clwrap")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/clwrap")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,10 +1,13 @@
 # The tests are in two tiers. The first has the label `quick`, and the target `quick_tests` builds its programs. The
-# second has `slow` and `slow_tests`. A plain build and a plain ctest do both.
+# second has `slow` and `slow_tests`. A few tests have the label `drivers` instead, and run in drivers/matrix.sh. A plain
+# build and a plain ctest do all.
 include(catch.cmake)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS *_test.cpp */*_test.cpp)
 list(FILTER suite_sources EXCLUDE REGEX "/(test_driver|drivers)/[^/]*$")
-if(CMAKE_CROSSCOMPILING)
+set(CLWRAP_SUITE_FILES "." CACHE STRING "A regular expression for the files that the suite is made of")
+list(FILTER suite_sources INCLUDE REGEX "${CLWRAP_SUITE_FILES}")
+if(CMAKE_CROSSCOMPILING AND WIN32)
     list(FILTER suite_sources EXCLUDE REGEX "/clhpp/[^/]*$")
     add_header_only_suite(header_only_suite ${suite_sources})
     add_executable(shipped packaging/shipped.cpp)
@@ -73,16 +76,23 @@ add_executable(scenarios process/scenarios.cpp)
 target_link_libraries(scenarios PRIVATE clwrap::compiled)
 add_test(NAME process COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/process/check.sh" $<TARGET_FILE:scenarios>)
 set_tests_properties(process PROPERTIES COST 15)
+include(device/tests.cmake)
 if(CLWRAP_SANITIZE)
-    end_tier(quick suite driver_suite scenarios)
+    end_tier(quick suite driver_suite scenarios first_contexts)
     return()
 endif()
 
+include(worst_case/tests.cmake)
+if(TARGET worst_case)
+    # Each of these two runs much of the suite again.
+    set_tests_properties(worst_case/suite worst_case/suite/user_events PROPERTIES LABELS drivers)
+endif()
 include(released/tests.cmake)
 add_test(NAME single_header_is_current COMMAND "${CMAKE_COMMAND}" -Dcheck=ON -P "${PROJECT_SOURCE_DIR}/cmake/single_header.cmake")
 add_test(NAME manual/reference_is_current COMMAND "${CMAKE_COMMAND}" -Dcheck=ON -P "${PROJECT_SOURCE_DIR}/cmake/reference.cmake")
 add_script_test(manual/reference 1)
-end_tier(quick suite driver_suite scenarios released_readme released_interface released_extras released_additions)
+end_tier(quick suite driver_suite scenarios first_contexts worst_case_suite released_readme released_interface
+         released_extras released_additions released_order_and_checks)
 
 # The second tier.
 
@@ -92,6 +102,8 @@ endif()
 add_released_header_only_tests()
 include(applications/tests.cmake)
 include(manual/tests.cmake)
+include(debugger/tests.cmake)
+include(planted/tests.cmake)
 add_script_test(packaging/consumers 150)
 add_script_test(packaging/shipping 60)
 add_script_test(packaging/embedding 40)
@@ -104,7 +116,7 @@ if(CLWRAP_BUILD_EXAMPLES)
     get_directory_property(examples DIRECTORY "${PROJECT_SOURCE_DIR}/examples" BUILDSYSTEM_TARGETS)
 endif()
 end_tier(slow header_only_suite optimized_suite optimized_driver_suite released_interface released_single host embedded
-         manual_snippets ${examples})
+         manual_snippets planted suite ${examples})
 
 # For drivers/simulator.sh.
 add_compiled_suite(simulator_suite drivers/simulator_test.cpp)

@@ -32,6 +32,14 @@ function(write_unit name preamble)
     file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp" CONTENT "${content}")
 endfunction()
 
+# The precompiled header of every suite that has clwrap compiled once.
+write_unit(test_headers "")
+add_library(test_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/test_headers.cpp")
+target_link_libraries(test_headers PUBLIC test_main clwrap::clwrap)
+target_compile_definitions(test_headers PUBLIC CLWRAP_COMPILED)
+target_precompile_headers(test_headers PRIVATE support/support.hpp)
+set_target_properties(test_headers PROPERTIES EXCLUDE_FROM_ALL ON)
+
 # The program `name`, with clwrap compiled once. The tests that use only the interface are the target NAME_objects, which
 # other programs can link too. Those that reach into the implementation are compiled in one unit with it.
 function(add_compiled_suite name)
@@ -45,11 +53,7 @@ function(add_compiled_suite name)
     target_compile_definitions(${name}_objects PUBLIC CLWRAP_COMPILED)
     # Each unit instantiates much the same templates, so there are only a few.
     set_target_properties(${name}_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
-    if(name STREQUAL "suite")
-        target_precompile_headers(suite_objects PRIVATE support/support.hpp)
-    else()
-        target_precompile_headers(${name}_objects REUSE_FROM suite_objects)
-    endif()
+    target_precompile_headers(${name}_objects REUSE_FROM test_headers)
 
     add_executable(${name})
     target_link_libraries(${name} PRIVATE ${name}_objects)
@@ -98,14 +102,18 @@ function(add_catch_test name program cost)
 endfunction()
 
 # Runs `program`, which was made of the files that follow, as a few processes: one for each of the larger folders, named
-# PROGRAM/FOLDER, and one for all other tests. Each process must load the driver's compiler anew.
+# PROGRAM/FOLDER, and one for all other tests. Each process must load the driver's compiler anew. The checker's tests
+# take longest, so those that start Oclgrind have a process of their own.
 function(add_suite_tests program)
     set(taken "")
-    set(cost 100)
-    foreach(folder checker program kernel memory runtime ordering everyday rest)
+    set(cost 110)
+    foreach(folder checker_lines checker program kernel memory runtime ordering everyday rest)
         if(folder STREQUAL "rest")
             list(TRANSFORM taken PREPEND "~")
             string(JOIN "" tags ${taken})
+        elseif(folder STREQUAL "checker_lines")
+            set(tags "[#lines_test]")
+            list(APPEND taken ${tags})
         else()
             file_tags(tags ${folder} ${ARGN})
             # Two folders may have files of one name.

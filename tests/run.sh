@@ -10,10 +10,12 @@ usage: tests/run.sh [MODE] [-- OPTION...]
   (none)            the first tier, on the default device: the suite, the test driver, the released programs
   --slow            the second tier: the suite at -O2 in each mode, examples, the manual, shared libraries, packaging
   --drivers         the suite on four more drivers, under Wine and under the checker; other toolchains; MPI and PoCL-Remote
+  --systems         the suite on hardened libc++ and through AMD's compiler; Arm and a big-endian host under qemu
+  --planted         the checker on every planted fault, on PoCL and Intel's CPU runtime
   --sanitize LIST   the suite under sanitizers: address,undefined or thread
   --coverage        the lines of the implementation that no test reaches, on any of five drivers
   --fuzz [SECONDS]  libFuzzer on each of the parsers
-  --install         only installs what the first tier needs
+  --install         only installs what the first tier needs; --install all: what the other modes of .ci/run need too
 The options go to ctest, as in -- -R suite/memory. After --drivers they are one test name or tag, for Catch2.
 END
 }
@@ -23,7 +25,8 @@ install_packages() {
     require_packages "${clwrap_base_packages[@]}" catch2
     require_packages clang lld oclgrind locales libeigen3-dev "$@" || echo "Going on without these optional packages."
 }
-slow_tier_packages=(git pkg-config libstb-dev libclblast-dev)
+slow_tier_packages=(git pkg-config libstb-dev libclblast-dev gdb)
+mpi_packages=(libopenmpi-dev openmpi-bin)
 
 # A locale with a decimal comma, made here so that the system's own stay as they are.
 provide_german_locale() {
@@ -46,11 +49,12 @@ configure_with_clang() {
     configure_tests "$@"
 }
 
+# Tests spend about a quarter of their time waiting, so one more runs than there are processors.
 run_ctest() {
-    local folder=$clwrap_root/build/$1 status=0
+    local folder=$clwrap_root/build/$1 status=0 at_once=$((clwrap_jobs > 1 ? clwrap_jobs + 1 : 1))
     shift
     POCL_DEVICES=${POCL_DEVICES:-pthread pthread} \
-        ctest --test-dir "$folder" --parallel "$clwrap_jobs" --output-on-failure --no-tests=error --timeout 900 "$@" "${options[@]}" || status=$?
+        ctest --test-dir "$folder" --parallel $at_once --output-on-failure --no-tests=error --timeout 900 "$@" "${options[@]}" || status=$?
     grep -h '^SKIPPED' "$folder/Testing/Temporary/LastTest.log" | sort -u || true
     return $status
 }
@@ -90,11 +94,23 @@ case ${1:-} in
     run_ctest slow --label-regex slow
     ;;
 --drivers)
-    install_packages libopenmpi-dev openmpi-bin
+    install_packages "${mpi_packages[@]}"
     provide_german_locale
     configure_with_clang tests -DCLWRAP_BUILD_EXAMPLES=ON
-    build tests suite simulator_suite several_devices heat_mpi
+    build tests suite worst_case_suite simulator_suite several_devices heat_mpi
     "$clwrap_root/tests/drivers/matrix.sh" "${options[@]}"
+    ;;
+--systems)
+    install_packages
+    provide_german_locale
+    configure_with_clang tests
+    "$clwrap_root/tests/drivers/systems.sh" "${@:2}"
+    ;;
+--planted)
+    install_packages
+    configure_with_clang tests
+    build tests planted
+    "$clwrap_root/tests/planted/all.sh"
     ;;
 --sanitize)
     [[ -n ${2:-} ]] || { usage >&2 && exit 2; }
@@ -117,10 +133,13 @@ case ${1:-} in
     build coverage
     find "$clwrap_root/build/coverage" -name '*.gcda' -delete
     # Left out: tests of ways to compile and link, which have flags of their own, and one that forbids writing files.
-    CXXFLAGS=--coverage run_ctest coverage --exclude-regex '^(packaging/(consumers|shipping)|clhpp/|compile/|applications/embedded)'
+    CXXFLAGS=--coverage run_ctest coverage --exclude-regex '^(packaging/(consumers|shipping|weight)|clhpp/|compile/|applications/embedded)'
     "$clwrap_root/tests/drivers/coverage.sh"
     ;;
---install) install_packages ;;
+--install)
+    [[ ${2:-} == all ]] && more=("${slow_tier_packages[@]}" "${mpi_packages[@]}" libclang-rt-dev) || more=()
+    install_packages "${more[@]}"
+    ;;
 --fuzz) fuzz "${2:-30}" ;;
 --help | -h) usage ;;
 *)

@@ -62,6 +62,8 @@ for name in pocl-7 intel oclgrind rusticl; do
     start_job $name on_driver $name "$suite" "${chosen[@]}"
 done
 start_job checked-without-oclgrind bounded "$clwrap_root/tests/support/without_oclgrind.sh" "${silent_suite[@]}"
+((${#chosen[@]} > 0)) ||
+    start_job worst-case env POCL_DEVICES="pthread pthread" ctest --test-dir "$programs" --label-regex drivers --output-on-failure --no-tests=error
 start_job toolchains env CLWRAP_JOBS=1 "$scripts/toolchains.sh"
 start_job machines "$scripts/machines.sh"
 start_job intel-gpu-simulator "$scripts/simulator.sh"

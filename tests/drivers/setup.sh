@@ -57,10 +57,20 @@ bounded() { timeout --kill-after=10 900 "$@"; }
 require_tools() {
     require_packages iproute2 "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
     require_conda_drivers
-    require_from_conda_forge headers opencl-headers catch2=2.13.8
+    require_conda_headers
     # The client of 7.1 hangs while it connects.
     require_from_conda_forge remote pocl-remote=6.0 pocl-cpu=6.0
 }
+
+require_conda_headers() { require_from_conda_forge headers opencl-headers catch2=2.13.8; }
+
+require_newest_compilers() {
+    require_from_conda_forge gcc gxx_impl_linux-64=16
+    require_from_conda_forge clang clangxx=23 lld libcxx-devel
+}
+
+# The built-in header of AMD's compiler does not survive being installed, so it gets that of the Clang it is made from.
+require_amd_compiler() { require_from_conda_forge amd rocm-comgr=6.3.3 clang-19; }
 
 require_conda_drivers() {
     require_from_conda_forge pocl7 pocl-cpu=7.1
