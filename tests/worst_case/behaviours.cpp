@@ -50,6 +50,18 @@ TEST_CASE_METHOD(UnderLayer, "a write takes its bytes during the call", "[layer]
     CHECK(read() == 5);
 }
 
+TEST_CASE_METHOD(UnderLayer, "a blocking write returns before it has run", "[layer]") {
+    fill(second.native(), 1, gate);
+    clFlush(second.native());
+    const int value = 5;
+    cl_event written = nullptr;
+    clEnqueueWriteBuffer(queue, memory, CL_TRUE, 0, sizeof value, &value, 0, nullptr, &written);
+    CHECK(status_after_a_while(written) == CL_SUBMITTED);
+    open_gate();
+    clFinish(second.native());
+    CHECK(read() == 5);
+}
+
 TEST_CASE_METHOD(UnderLayer, "a read on a blocked queue is copied during the call", "[layer]") {
     fill(queue, 0, gate);
     int value = 0;

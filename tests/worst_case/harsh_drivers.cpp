@@ -89,7 +89,7 @@ TEST_CASE("a write follows a read into the same host memory", "[early_writes]") 
     CHECK(copy.get(0) == 42);
 }
 
-TEST_CASE("another queue sees what a blocking write has written", "[early_writes]") {
+TEST_CASE("another queue sees what a blocking write has written", "[early_returns]") {
     const Context context;
     const Queue other = context.make_queue();
     const Buffer<int> data(context, 1);
@@ -181,6 +181,17 @@ TEST_CASE("two devices may write to neighbouring slices", "[device_copies]") {
     context.finish();
     const Ints found = data.to_vector();
     CHECK(static_cast<std::size_t>(std::count(found.begin(), found.end(), 2)) == 2 * half);
+}
+
+TEST_CASE("fills with elements of 12 bytes keep their values while the device is behind", "[needs_flush]") {
+    using Element = std::array<int, 3>;
+    const Context context;
+    std::vector<Buffer<Element>> buffers;
+    while (buffers.size() < 8) buffers.emplace_back(context, 100);
+    int value = 0;
+    for (const Buffer<Element>& buffer : buffers) buffer.fill({value++, -1, -2});
+    value = 0;
+    for (const Buffer<Element>& buffer : buffers) CHECK(buffer.get(99)[0] == value++);
 }
 
 TEST_CASE("polls, callbacks and other queues need no flush", "[needs_flush]") {

@@ -86,11 +86,12 @@ public:
                        cl_bool blocking) const {
         require(host != nullptr, CL_INVALID_VALUE);
         const auto* const bytes = static_cast<const char*>(host);
-        if (!happens(Behaviour::early_writes)) return enqueue([=] { take(bytes); }, blocking);
+        const bool returns_early = blocking != CL_FALSE && happens(Behaviour::early_returns);
+        if (!returns_early && !happens(Behaviour::early_writes)) return enqueue([=] { take(bytes); }, blocking);
         add([take, copy = Bytes(bytes, bytes + size)] { take(copy.data()); });
         // The host's memory is free, so a blocking write may return before the buffer has the data.
-        if (blocking == CL_TRUE) scheduler().flush(*event_->queue);
-        finish_call(is_ready(*event_) && !a_wait_has_failed(*event_) ? CL_FALSE : blocking);
+        if (returns_early) scheduler().flush(*event_->queue);
+        finish_call(returns_early && is_ready(*event_) && !a_wait_has_failed(*event_) ? CL_FALSE : blocking);
     }
 
     void enqueue_read(const void* host, std::function<void()> give, cl_bool blocking) const {

@@ -14,6 +14,7 @@ namespace worst_case {
 
 enum class Behaviour {
     early_writes,
+    early_returns,
     early_reads,
     needs_flush,
     reordering,
@@ -86,7 +87,8 @@ private:
     }
 
     // In the order of Behaviour.
-    std::array<Switch, 10> switches_{{{"early_writes", How::sometimes},
+    std::array<Switch, 11> switches_{{{"early_writes", How::sometimes},
+                                      {"early_returns", How::sometimes},
                                       {"early_reads", How::never},
                                       {"needs_flush", How::sometimes},
                                       {"reordering", How::sometimes},
