@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "ordering/shared_data.hpp"
+#include "support/native_copy.hpp"
 
 namespace threaded {
 
@@ -47,7 +48,7 @@ public:
 
     void call_without_waiting() {
         using Self = RandomCaller;
-        one_of({&Self::launch, &Self::launch, &Self::fill, &Self::copy, &Self::copy_block});
+        one_of({&Self::launch, &Self::launch, &Self::fill, &Self::copy, &Self::copy_block, &Self::copy_natively});
     }
 
     /// Once no other thread is at work: records what every array holds.
@@ -112,10 +113,9 @@ private:
         return {value, value + 1, value + 2};
     }
 
-    /// It starts at a multiple of `step` cells.
-    Region some_region(std::size_t step = 1) {
+    Region some_region() {
         if (coin()) return data_.cells(0, cell_count);
-        const std::size_t first = below(cell_count) / step * step;
+        const std::size_t first = below(cell_count);
         return data_.cells(first, first + 1 + below(cell_count - first));
     }
 
@@ -192,7 +192,7 @@ private:
     /// Several in a row, since a launch that repeats the last one takes a path of its own.
     void launch() {
         const std::size_t to = below(buffer_count), from = other_than(to);
-        const Region region = some_region(2);
+        const Region region = some_region();
         const Buffer<cl_uint> source = part(from, region).as<cl_uint>(), target = part(to, region).as<cl_uint>();
         for (std::size_t left = 1 + below(3); left > 0; --left) {
             const cl_uint amount = some_element()[0];
@@ -235,6 +235,18 @@ private:
         record_copy("copy_block", from, to, column.region, [&] {
             data_.buffers[from].copy_block_to(data_.buffers[to], column.in_buffer, column.in_buffer, order());
         });
+    }
+
+    void copy_natively() {
+        const std::size_t from = below(buffer_count), to = other_than(from);
+        const Region region = some_region();
+        Event copied;
+        record_copy("run_native", from, to, region, [&] {
+            const Queue& queue = data_.queues[queue_];
+            if (gate_) queue.barrier({gate_});
+            copied = copy_in_two_native_commands(queue, part(from, region), part(to, region));
+        });
+        perhaps_call_back(copied);
     }
 
     void write() {

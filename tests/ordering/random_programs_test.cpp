@@ -194,6 +194,7 @@ TEST_CASE("the log names each added wait, and the timeline draws it") {
 
 TEST_CASE("blocks whose rows interleave conflict only where they share a column") {
     SKIP_UNLESS(!under_checker(), "the checker waits for commands itself");
+    SKIP_UNLESS(!running_on("Worst Case"), "on an unknown driver, two queues never write to one buffer at once");
     LoggedContext logged;
     const Queue other = logged.context.make_queue();
     const Buffer<int> data(logged.context, 64);

@@ -3,7 +3,7 @@
 #include <list>
 #include <set>
 
-#include "support/support.hpp"
+#include "support/native_copy.hpp"
 
 /// Random commands on some queues, with no events, beside a model on the host that runs them one after another. A
 /// new kind of command is one function, which takes its Order from somewhere(), and one case in step().
@@ -134,7 +134,7 @@ private:
         Memory &memory = memories_[first],
                &other = memories_[(first + 1 + below(memories_.size() - 1)) % memories_.size()];
         const Part part = part_of(memory, 1 + below(size()), 1);
-        switch (run_left_ > 0 ? 99 : below(14)) {
+        switch (run_left_ > 0 ? 99 : below(15)) {
             case 0: return fill(part);
             case 1: return copy(part, part_of(other, part.count, 1));
             case 2: return write(part);
@@ -146,6 +146,7 @@ private:
             case 8: return blend_ ? copy_column(memory, other) : fill(part);
             case 9: return image_ ? move_through_image(memory) : fill(part);
             case 10: return move_through_temporary(part, part_of(other, part.count, 1));
+            case 11: return copy_natively(part, part_of(other, part.count, 1));
             default: return launch(memory, other);
         }
     }
@@ -158,6 +159,13 @@ private:
 
     void copy(const Part& from, const Part& to) {
         from.slice.copy_to(to.slice, somewhere({from.whole, to.whole}));
+        std::copy_n(from.model, from.count, to.model);
+    }
+
+    void copy_natively(const Part& from, const Part& to) {
+        const Place place = next_place({from.whole, to.whole});
+        if (place.gate) place.queue.barrier({place.gate});
+        copy_in_two_native_commands(place.queue, from.slice, to.slice);
         std::copy_n(from.model, from.count, to.model);
     }
 
@@ -227,7 +235,8 @@ private:
 
     void launch(Memory& memory, Memory& other) {
         const std::size_t count = run_left_ > 0 ? size() : (1 + below(units)) * unit_;
-        const Part to = part_of(memory, count, unit_), from = part_of(other, count, unit_);
+        const auto alignment = [&] { return below(4) == 0 ? 1 : unit_; };
+        const Part to = part_of(memory, count, alignment()), from = part_of(other, count, alignment());
         const bool blends = blend_ && below(2) == 0;
         const Place place = next_place({to.whole, blends ? from.whole : to.whole});
         const Launch range = Launch(count).local(group).on(place.queue).after(place.gate);
