@@ -245,7 +245,9 @@ TEST_CASE_METHOD(Simulated, "checker: a finding stands where Oclgrind fails, and
     };
     CHECK_NAMES(reason_with("refuses", "echo 'input.cl:1:1: error: no such type' >&2; exit 1"), "offset 256",
                 "work-item (255)", "Oclgrind cannot run the kernel: no such type");
-    CHECK_NAMES(reason_with("spins", "while :; do :; done"), "work-item (255)", "out of time");
+    // It spins only under the shortest limit, which is that of the first simulation.
+    CHECK_NAMES(reason_with("spins", "[ $(ulimit -t) = 1 ] && while :; do :; done; kill -XCPU $$"), "work-item (255)",
+                "out of time");
     CHECK_NAMES(reason_with("stopped early", "kill -KILL $$"), "work-item (255)", "out of time");
     const ScopedVariable path("PATH", folder.path().string());
     CHECK_NAMES(MESSAGE_OF(Error, put(n, numbers(), 7, 1, 1)), "work-item (255)", "install Oclgrind");

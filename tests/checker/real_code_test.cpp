@@ -55,9 +55,12 @@ TEST_CASE_METHOD(Checked, "checker: assertions and parts of a launch work in eve
     }
 }
 
-TEST_CASE_METHOD(Checked,
-                 "checker: an index that is read from outside, or from unwritten memory, is blamed on its read") {
+TEST_CASE("checker: an index that is read from outside, or from unwritten memory, is blamed on its read") {
     SKIP_ON_SLOW_DRIVERS();
+    // Under strict the real launch does not run, which could crash.
+    const Checked checked(ContextOptions().check_strict());
+    const Context& context = checked.context;
+    constexpr int n = Checked::n;
     const Kernel visit = kernel_from(R"(
         kernel void visit(global const int* e, global const int* seen, global int* next, int mark) {
             int v = e[get_global_id(0)];
@@ -71,8 +74,8 @@ TEST_CASE_METHOD(Checked,
                 "argument 0 'e' has 253 elements", "read past its end", "offset 253");
     const Buffer<int> gappy(context, n);
     gappy.fill(5, 0, n - 3);
-    visit(Launch(n).local(1), gappy, seen, next, 1);
-    CHECK_NAMES(warning(), "argument 0 'e' holds memory that nothing has written");
+    CHECK_NAMES(MESSAGE_OF(Error, visit(Launch(n).local(1), gappy, seen, next, 1)),
+                "argument 0 'e' holds memory that nothing has written");
 }
 
 TEST_CASE("checker: unwritten elements do not cancel each other") {
@@ -204,6 +207,60 @@ TEST_CASE_METHOD(Simulated, "checker: sub-groups and halves are simulated, and a
                 "read past its end", line_of(code, "half scaled"));
     program.kernel("pack")(Launch(n).local(64), numbers());
     CHECK_NAMES(warning(), "not simulated to its end", "sub-groups");
+}
+
+TEST_CASE_METHOD(Simulated, "checker: every type of image is read in the simulation as on the device", "[simulated]") {
+    SKIP_WITHOUT_OCLGRIND();
+    SKIP_UNLESS(context.device().supports_images(), "no images");
+    // The second launch overruns its array wherever the simulation reads other values than the device did in the first.
+    const Program program = build(R"(
+        #define EDGE CLK_ADDRESS_CLAMP_TO_EDGE
+        const sampler_t blend = CLK_FILTER_LINEAR | EDGE, border = CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP;
+        const sampler_t wrap = CLK_FILTER_LINEAR | CLK_ADDRESS_REPEAT | CLK_NORMALIZED_COORDS_TRUE;
+        const sampler_t mirror = CLK_FILTER_NEAREST | CLK_ADDRESS_MIRRORED_REPEAT | CLK_NORMALIZED_COORDS_TRUE;
+        kernel void look(image1d_t line, image2d_t flat, image2d_array_t layers, image3d_t volume, global float4* y, int compares) {
+            float t = get_global_id(0) * 0.37f - 1.05f, w[1] = {0};
+            float4 seen = convert_float4(read_imagei(line, border, (int)floor(t))) + read_imagef(flat, blend, (float2)(t, 0.8f)) +
+                          read_imagef(flat, wrap, (float2)(t, t)) + read_imagef(layers, mirror, (float4)(t, 0.7f, t, 0)) +
+                          read_imagef(volume, blend, (float4)(t, 1.25f, t, 0)) + get_image_array_size(layers) + get_image_dim(volume).z;
+            y[get_global_id(0)] = seen + w[compares && any(fabs(seen - y[get_global_id(0)]) > 0.1f)];
+        })");
+    const auto filled = [&](auto pixel, const ImageShape& shape, std::size_t count, const ImageFormat& format) {
+        std::vector<decltype(pixel)> pixels(count);
+        for (std::size_t i = 0; i < 4 * count; ++i)
+            pixels[i / 4].s[i % 4] =
+                static_cast<std::decay_t<decltype(pixel.s[0])>>(static_cast<int>(i * 37 % 101) - 20);
+        const Image<decltype(pixel)> image(context, shape, format);
+        image.write(pixels);
+        return image;
+    };
+    const auto line = filled(cl_short4{}, 4, 4, ImageFormat::of<cl_short4>());
+    const auto flat = filled(cl_uchar4{}, {4, 2}, 8, ImageFormat::normalized<cl_uchar4>());
+    const auto layers = filled(cl_float4{}, ImageShape::array(4, 2, 3), 24, ImageFormat::of<cl_float4>());
+    const auto volume = filled(cl_uchar4{}, {4, 2, 3}, 24, ImageFormat::normalized<cl_uchar4>());
+    const Buffer<cl_float4> y(context, 16, cl_float4{});
+    program.kernel()(16, line, flat, layers, volume, y, 0);
+    CHECK_NOTHROW(program.kernel()(15, line, flat, layers, volume, y, 1));
+    y.fill(cl_float4{});
+    CHECK_NAMES(MESSAGE_OF(Error, program.kernel()(14, line, flat, layers, volume, y, 1)), "private array");
+}
+
+TEST_CASE_METHOD(Simulated,
+                 "checker: a constant table at program scope is simulated, with or without its address space",
+                 "[simulated]") {
+    SKIP_WITHOUT_OCLGRIND();
+    const std::string space = GENERATE(as<std::string>(), "constant", "static const");
+    const std::string code =
+        space +
+        " int table[3] = {4, 5, 6};\nkernel void f(global int* y) { y[get_global_id(0)] = table[get_global_id(0)]; }";
+    const Result<Program> program =
+        Program::try_build(context, Source::text(code, "faults.cl"), BuildOptions().language_version(3, 0));
+    warnings();
+    SKIP_UNLESS(program && (space == "constant" || running_on("Intel")),
+                "this driver refuses such a table, or counts it as a variable");
+    program->kernel()(3, numbers());
+    CHECK_NAMES(MESSAGE_OF(Error, program->kernel()(4, numbers())), "read outside", "constant arrays",
+                "faults.cl:2: work-item (3)");
 }
 
 #ifndef _WIN32

@@ -70,10 +70,16 @@ public:
 
     /// The values of `-cl-std` that the device compiles.
     std::vector<std::string> languages() {
+        // Some drivers take the option for a language that they have only in part.
+        const char* const code = R"(kernel void f(local int* count) {
+            #if __OPENCL_C_VERSION__ >= 200
+                work_group_barrier(CLK_LOCAL_MEM_FENCE);
+                atomic_fetch_add_explicit((local atomic_int*)count, 1, memory_order_relaxed, memory_scope_work_group);
+            #endif
+            })";
         std::vector<std::string> found;
         for (const std::string language : {"CL1.1", "CL1.2", "CL2.0", "CL3.0"}) {
-            if (Program::try_build(context_, "kernel void f(int a) {}", options_for(language)))
-                found.push_back(language);
+            if (Program::try_build(context_, code, options_for(language))) found.push_back(language);
         }
         return found;
     }

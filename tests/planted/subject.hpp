@@ -138,10 +138,8 @@ private:
             const auto is_it = [&](const Argument& argument) { return argument.name == array; };
             const bool is_argument = std::any_of(arguments.begin(), arguments.end(), is_it);
             if (verb == "reads") {
-                const bool is_global = !holds(original, "constant float* " + array);
-                if (is_global)
-                    add({"const cast away", {quoted, "points to const"}, here}, use,
-                        "$& (ON ? ((global uchar*)" + array + ")[0] = 1 : 0) * 0 + ");
+                add({"const cast away", {quoted, "points to const"}, here}, use,
+                    "$& (ON ? ((global uchar*)" + array + ")[0] = 1 : 0) * 0 + ");
                 add({"read before the start", {quoted, "read before its start"}, here}, use,
                     "(" + array + " - ON * 2048)[");
             } else if (verb == "writes") {

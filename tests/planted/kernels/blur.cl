@@ -5,7 +5,7 @@
 #define SPAN (8 + 2 * RADIUS)
 constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
-kernel void run(read_only image2d_t from, write_only image2d_t to, constant float* taps) {
+kernel void run(read_only image2d_t from, write_only image2d_t to, global const float* taps) {
     local float4 tile[4 * SPAN];
     const int2 at = (int2)(get_global_id(0), get_global_id(1));
     const int line = get_local_id(1) * SPAN, first = get_group_id(0) * 8 - RADIUS;

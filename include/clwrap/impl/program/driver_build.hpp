@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -140,17 +141,31 @@ inline Ref<BuildReport> read_report(const ContextState& context, const DriverBui
     return report;
 }
 
-/// Explains the first name in an error that a device would know in a newer language, or with a further feature.
-inline void mention_missing_built_ins(std::string& message, const ContextState& context,
-                                      const std::vector<Diagnostic>& diagnostics, std::string_view flags) {
-    for (const Diagnostic& diagnostic : diagnostics) {
-        std::string_view rest = diagnostic.message;
-        const std::string_view complaint = take_until(rest, '\'');
-        const bool is_unknown = contains(complaint, "undeclared") || contains(complaint, "implicit declaration") ||
-                                contains(complaint, "type") || contains(rest, "requires");
-        for (std::size_t i = 0; is_unknown && i < context.devices.size(); ++i) {
-            const std::string reason = why_unknown(
-                leading_word(starts_with(rest, "__private ") ? rest.substr(10) : rest), context.device(i), flags);
+/// The name that a line of a log calls unknown, whether a compiler quotes it or a linker gives it mangled; else empty.
+inline std::string_view unknown_name_in(std::string_view line) {
+    const char* const complaints[] = {"undeclared", "implicit declaration", "unknown type",
+                                      "requires",   "not allowed",          "nresolved",
+                                      "undefined",  "find symbol"};
+    if (std::none_of(std::begin(complaints), std::end(complaints),
+                     [&](const char* words) { return contains(line, words); }))
+        return {};
+    if (contains(line, "_Z")) {
+        const std::string_view mangled = line.substr(line.find("_Z") + 2),
+                               digits = mangled.substr(0, mangled.find_first_not_of("0123456789"));
+        std::size_t length = 0;
+        return parse_number(digits, length) ? mangled.substr(digits.size(), length) : "";
+    }
+    take_until(line, '\'');
+    return leading_word(starts_with(line, "__private ") ? line.substr(10) : line);
+}
+
+/// Explains the first unknown name that a device would know in a newer language, or with a further feature.
+inline void mention_missing_built_ins(std::string& message, const ContextState& context, std::string_view log,
+                                      std::string_view flags) {
+    while (!log.empty()) {
+        const std::string_view name = unknown_name_in(take_until(log, '\n'));
+        for (std::size_t i = 0; !name.empty() && i < context.devices.size(); ++i) {
+            const std::string reason = why_unknown(name, context.device(i), flags);
             if (!reason.empty()) return append(message, {"\n", reason});
         }
     }
@@ -170,7 +185,7 @@ inline Failure build_failure(ContextState& context, const DriverBuild& build, co
         mention_raw_strings(message, *origin.files);
         const std::string comma = decimal_comma_in(origin.source->pasted.text());
         if (!comma.empty()) append(message, {"\n", comma});
-        mention_missing_built_ins(message, context, report->diagnostics, flags);
+        mention_missing_built_ins(message, context, report->log, flags);
         const std::string_view last =
             origin.files->roots().empty() ? "" : trimmed((*origin.files)[origin.files->roots().back()].text);
         if (ends_with(last, ".cl") && !contains(last, "\n"))

@@ -117,6 +117,7 @@ private:
             const Lexeme next = tokens[at + 1];
             if (text == "extern" && next.kind == Lexeme::Kind::literal && next.symbol != Lexeme::macro_parameter)
                 continue;
+            if (contains(text, "volatile") && has_word("asm __asm __asm__", list_.text_of(tokens[at - 1]))) continue;
             if (last_node_of_.size() <= token.word) last_node_of_.resize(list_.words.size(), npos);
             if (std::exchange(last_node_of_[token.word], nodes.size()) != nodes.size())
                 node.mentions.push_back(token.word);

@@ -12,8 +12,11 @@ using Abilities = unsigned;
 namespace ability {
 constexpr Abilities groups = 1, range = 2, atomics = 4, prints = 8;
 constexpr Abilities any_dimension = 16;  // It may ask for its id in every dimension.
-/// Assembly, external declarations and the compiler's own built-ins could do anything.
-constexpr Abilities all = groups | range | atomics | prints | any_dimension;
+/// Assembly and a compiler's own built-ins could ask for anything. A kernel has them for one vendor, beside plain code
+/// for the rest, and that names its atomics.
+constexpr Abilities low_level = groups | range | any_dimension;
+/// What is declared elsewhere could do anything.
+constexpr Abilities all = low_level | atomics | prints;
 }  // namespace ability
 
 /// Built-in names that give the same abilities. One that ends in * stands for every name that begins so.
@@ -33,9 +36,10 @@ inline constexpr TellingNames telling_names[] = {
     {"get_global_linear_id", ability::range | ability::any_dimension},
     {"atomic_* atom_* volatile __volatile __volatile__ _Atomic", ability::atomics},
     {"printf", ability::prints},
-    {"asm extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
-     "_num_groups* __*",
+    {"extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
+     "_num_groups*",
      ability::all},
+    {"asm __*", ability::low_level},
 };
 
 /// The prefixes of vendors' extensions, which programs also use for names of their own, such as `img_step`.
@@ -61,7 +65,7 @@ inline bool is_harmless_reserved_name(std::string_view name) noexcept {
                "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
                "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
                "__builtin_shufflevector __builtin_unreachable __builtin_assume __builtin_trap __builtin_nontemporal_* "
-               "__builtin_prefetch",
+               "__builtin_prefetch __int128* __uint128_t",
                name);
 }
 
@@ -71,6 +75,7 @@ inline Abilities abilities_of(std::string_view name, bool is_called, bool is_mac
     if (starts_with(name, "__") &&
         (is_harmless_reserved_name(name) || (is_macro && name != "__local" && !starts_with(name, "__builtin"))))
         return {};
+    if (starts_with(name, "__") && (contains(name, "atom") || starts_with(name, "__sync_"))) return ability::all;
     for (const TellingNames& names : telling_names) {
         if (matches_any(names.patterns, name)) return names.abilities;
     }

@@ -117,7 +117,8 @@ private:
             // pages.
             const bool is_for_one_signal = (static_cast<unsigned>(previous.sa_flags) & SA_RESETHAND) != 0;
             if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
-            if (is_for_one_signal && details->si_code > 0 && details->si_code != SEGV_ACCERR) print();
+            if (is_for_one_signal && details->si_code > 0 && (number != SIGSEGV || details->si_code != SEGV_ACCERR))
+                print();
             struct sigaction before {
             }, after{};
             sigaction(number, nullptr, &before);

@@ -108,12 +108,10 @@ public:
     /// After simulate() and rehearse(). A small launch that the simulation had too little time for now gets more, since
     /// it is known to end. Then this tells what only the simulation has shown, and what it has not checked.
     void finish_simulation() {
-        constexpr std::size_t small_launch = 4096;
-        constexpr int seconds_for_small_launch = 30;
         const SimulatedSample& survey = locator_.surveyed;
         if (has_error(findings_)) return;
-        if (survey.is_out_of_time && recorded_.range.global.product() <= small_launch &&
-            !simulate(seconds_for_small_launch))
+        if (survey.is_out_of_time && locator_.simulator().is_small_launch() &&
+            !simulate(locator_.simulator().patience()))
             return;
         report_local_memory(npos);
         if (const SimulatedFault* const stray = simulated_stray())

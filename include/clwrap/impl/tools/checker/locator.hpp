@@ -130,12 +130,12 @@ public:
         return save_launch(simulation, folder, kernel_.signature.name, finding);
     }
 
-private:
     Simulator& simulator() {
         if (!simulator_) simulator_.emplace(kernel_, recorded_, scratch_);
         return *simulator_;
     }
 
+private:
     /// The launch, with a local size if and only if the kernel can notice it. Nothing if that size is not known.
     std::optional<Range> whole_with_groups() {
         Range whole = recorded_.range;

@@ -54,7 +54,7 @@ public:
         const auto turns_on = [](bool& flag) { return !std::exchange(flag, true); };
         const bool lacks_halves = contains(log, "Unsupported float size") || contains(log, "Unsupported constant type");
         if (lacks_halves) return turns_on(has_halves_);
-        if (contains(log, "must reside in") && turns_on(has_constants_)) return true;
+        if (contains(log, "must reside in") || contains(log, "declared static")) return turns_on(has_constants_);
         return (contains(log, "Build failure") || contains(log, "Undefined external")) && turns_on(is_plain_);
     }
 
@@ -65,6 +65,7 @@ public:
     };
 
     Outcome run(const std::string& program, int seconds) {
+        if (has_constants_) seconds += 2;
         List<std::string> command = options();
         command.insert(command.begin(), program);
         source_ = source(true);

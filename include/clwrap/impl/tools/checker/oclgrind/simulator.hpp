@@ -49,6 +49,10 @@ public:
     Simulation simulation;  // As it ran last.
     std::string obstacle;   // Why Oclgrind cannot help with this launch; empty while it may.
 
+    /// A small launch gets the time that it needs, once it is known to end.
+    bool is_small_launch() const noexcept { return launch_.range.global.product() <= 4096; }
+    int patience() const noexcept { return is_small_launch() ? 30 : 3; }
+
     /// Why a search has found nothing.
     std::string excuse() const {
         return !obstacle.empty() ? obstacle : !gap_.empty() ? gap_ : "Oclgrind does not meet the fault there";
@@ -121,15 +125,15 @@ public:
         const bool is_inside = access.offset >= 0 && at < bytes;
         ByteSet::Run& shown = shown_[access.region];
         if (is_inside) shown = {0, at};
-        bool found = search(patient, true, has_access);
+        bool found = search(patience(), true, has_access);
         if (!found && is_inside && !last_.output.is_out_of_time) {
             shown = {(at + access.size + alignment - 1) / alignment * alignment, bytes};
-            found = search(patient, true, has_access);
+            found = search(patience(), true, has_access);
         }
         // Alone, the group may touch another element, as when it appends to a list. One line for all of them will do.
         shown = {0, 0};
         at_any_offset = true;
-        if (!found && !last_.output.is_out_of_time) search(patient, true, has_access);
+        if (!found && !last_.output.is_out_of_time) search(patience(), true, has_access);
         show_all();
         return place;
     }
@@ -140,7 +144,7 @@ public:
         simulation.finds_races = true;
         simulation.finds_unwritten = false;
         std::string places;
-        search(patient, true, [&](const Simulation::Outcome& outcome) {
+        search(patience(), true, [&](const Simulation::Outcome& outcome) {
             for (const OclgrindReport& report : outcome.reports) {
                 if (report.kind == Kind::race && places.empty() &&
                     (report.space == Space::local_memory || report.region == region))
@@ -159,7 +163,7 @@ public:
         simulation.finds_races = false;
         simulation.finds_unwritten = simulation.finds_unset_variables = true;
         std::string places;
-        search(patient, true, [&](const Simulation::Outcome& outcome) {
+        search(patience(), true, [&](const Simulation::Outcome& outcome) {
             for (const OclgrindReport& report : outcome.reports) {
                 // After a read that has missed the data, the work-items go on with a false value.
                 if (report.kind == Kind::read && report.space == Space::global_memory) break;
@@ -186,7 +190,6 @@ private:
     using Window = Simulation::Window;
     using Fault = SimulatedFault::Kind;
 
-    static constexpr int patient = 3;  // The seconds for finding the line of a fault that is known.
     static constexpr std::size_t alignment = Simulation::alignment, margin = 32 << 10, small_region = 256 << 10,
                                  widest_window = 2 << 20, most_for_races = 4 << 20, most_as_text = 256 << 20;
 
