@@ -1,4 +1,4 @@
-// Launches that crash the process or take too long. The hidden tests take ten seconds, and ctest runs them once.
+// Launches that crash the process or take too long. Those with the tag [once] are left out of the suite.
 #include <functional>
 #include <thread>
 
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Checked, "checker: a crash on a CPU device first names the kern
     context.finish();
 }
 
-TEST_CASE("checker: a signal that the application handles is no crash") {
+TEST_CASE("checker: a signal that the application handles is no crash", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     if (endings::childs_task().empty()) {
         const std::string output = endings::output_of_child("checker: a signal that the application", "collect");
@@ -82,7 +82,7 @@ TEST_CASE("checker: a signal that the application handles is no crash") {
     CHECK(*static_cast<volatile int*>(endings::locked_page) == 7);
 }
 
-TEST_CASE("checker: a kernel that does not end is named", "[.][ten seconds]") {
+TEST_CASE("checker: a kernel that does not end is named", "[.][once]") {
     SKIP_UNLESS(shared_context().device().type() == DeviceType::cpu,
                 "an endless kernel could hold up other users of a GPU");
     if (endings::childs_task().empty()) {
@@ -99,9 +99,11 @@ TEST_CASE("checker: a kernel that does not end is named", "[.][ten seconds]") {
 }
 #endif
 
-TEST_CASE("checker: a wait that a user event holds names the command that waits", "[.][ten seconds]") {
+TEST_CASE("checker: a wait that a user event holds names the command that waits", "[.][once]") {
     const std::vector<std::function<void(const Buffer<int>&, const Event&)>> waits = {
         [](const Buffer<int>& y, const Event&) { y.to_vector(); },
+        [](const Buffer<int>&, const Event& filled) { filled.wait(); },
+        [](const Buffer<int>& y, const Event&) { y.context().finish(); },
     };
     std::vector<std::string> warnings(waits.size());
     std::vector<std::thread> threads;
@@ -126,7 +128,7 @@ TEST_CASE("checker: a wait that a user event holds names the command that waits"
         CHECK_NAMES(warning, "ten seconds", "the fill on the default queue still waits for a user event");
 }
 
-TEST_CASE_METHOD(Simulated, "checker: a small launch is simulated for as long as it needs", "[.][ten seconds]") {
+TEST_CASE_METHOD(Simulated, "checker: a small launch is simulated for as long as it needs", "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     const std::string code = R"(
         kernel void late(global int* y, int steps) {

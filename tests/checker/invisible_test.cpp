@@ -18,7 +18,8 @@ TEST_CASE_METHOD(Checked, "checker: a kernel that prints does so once, and is st
     CHECK_NAMES(message, "offset 5000");
 }
 
-TEST_CASE_METHOD(Checked, "checker: a rehearsal evaluates the arguments of printf, unless it cannot silence that") {
+TEST_CASE_METHOD(Checked, "checker: a rehearsal evaluates the arguments of printf, unless it cannot silence that",
+                 "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     const std::string call = GENERATE(as<std::string>(), "", "int status = ");
     const Kernel speak =

@@ -228,7 +228,7 @@ private:
 
 }  // namespace
 
-TEST_CASE("checker: a fault planted on a random line of a generated kernel is reported on that line", "[simulated]") {
+TEST_CASE("checker: a fault planted on a random line of a generated kernel is reported on that line", "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     // CLWRAP_TEST_SEEDS=70 makes a longer run.
     const char* const asked = std::getenv("CLWRAP_TEST_SEEDS");

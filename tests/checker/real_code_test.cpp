@@ -1,4 +1,5 @@
 // Ways of writing that real kernels have, and faults that hide from a plain rehearsal.
+// Tests with the tag [once] are left out of the suite, which runs many times; see planted/tests.cmake.
 #include <locale>
 
 #include "checked.hpp"
@@ -36,7 +37,8 @@ struct DecimalComma : std::numpunct<char> {
 
 }  // namespace real_code
 
-TEST_CASE_METHOD(Checked, "checker: assertions and parts of a launch work in every version of the language") {
+TEST_CASE_METHOD(Checked, "checker: assertions and parts of a launch work in every version of the language",
+                 "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     const std::string code = R"(#include <assert.h>
         #ifdef __CUDACC__
@@ -55,7 +57,7 @@ TEST_CASE_METHOD(Checked, "checker: assertions and parts of a launch work in eve
     }
 }
 
-TEST_CASE("checker: an index that is read from outside, or from unwritten memory, is blamed on its read") {
+TEST_CASE("checker: an index that is read from outside, or from unwritten memory, is blamed on its read", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     // Under strict the real launch does not run, which could crash.
     const Checked checked(ContextOptions().check_strict());
@@ -78,7 +80,7 @@ TEST_CASE("checker: an index that is read from outside, or from unwritten memory
                 "argument 0 'e' holds memory that nothing has written");
 }
 
-TEST_CASE("checker: unwritten elements do not cancel each other") {
+TEST_CASE("checker: unwritten elements do not cancel each other", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     const int distance = GENERATE(1, 64);
     Checked checked;
@@ -96,8 +98,8 @@ TEST_CASE("checker: unwritten elements do not cancel each other") {
     subtract("uchars", cl_uchar{});
 }
 
-TEST_CASE_METHOD(Checked,
-                 "checker: a write through a pointer to const is a warning, unless it is also passed without") {
+TEST_CASE_METHOD(Checked, "checker: a write through a pointer to const is a warning, unless it is also passed without",
+                 "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     const Kernel sly = kernel_from(R"(
         kernel void sly(global const int* x, global int* y, int casts) {
@@ -111,7 +113,8 @@ TEST_CASE_METHOD(Checked,
     check_against_debugging_page("A const that is cast away", warning());
 }
 
-TEST_CASE_METHOD(Checked, "checker: a write outside an image is an error with its line, without Oclgrind") {
+TEST_CASE_METHOD(Checked, "checker: a write outside an image is an error with its line, without Oclgrind",
+                 "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     SKIP_UNLESS(context.device().supports_images(), "no images");
     const Kernel stripe = Program(context, Source::text(real_code::images, "faults.cl")).kernel("stripe");
@@ -124,7 +127,7 @@ TEST_CASE_METHOD(Checked, "checker: a write outside an image is an error with it
 }
 
 TEST_CASE_METHOD(Simulated, "checker: kernels with images and samplers are simulated on their true pixels",
-                 "[simulated]") {
+                 "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     SKIP_UNLESS(context.device().supports_images(), "no images");
     const Program program = build(real_code::images);
@@ -148,7 +151,7 @@ TEST_CASE_METHOD(Simulated, "checker: kernels with images and samplers are simul
 
 TEST_CASE_METHOD(Simulated,
                  "checker: a read outside that changes no result is a warning, and an access far outside an error",
-                 "[simulated]") {
+                 "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     const std::string code = R"(
         kernel void masked(global const float* x, global float* y, int count, long far) {
@@ -167,7 +170,7 @@ TEST_CASE_METHOD(Simulated,
                 "'y' has 64 elements", "wrote past its end", line_of(code, "y[i + far]"));
 }
 
-TEST_CASE_METHOD(Simulated, "checker: a barrier with the wrong flag is not taken for a missing one", "[simulated]") {
+TEST_CASE_METHOD(Simulated, "checker: a barrier with the wrong flag is not taken for a missing one", "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     const std::string code = R"(
         kernel void turn(global int* y) {
@@ -209,7 +212,7 @@ TEST_CASE_METHOD(Simulated, "checker: sub-groups and halves are simulated, and a
     CHECK_NAMES(warning(), "not simulated to its end", "sub-groups");
 }
 
-TEST_CASE_METHOD(Simulated, "checker: every type of image is read in the simulation as on the device", "[simulated]") {
+TEST_CASE_METHOD(Simulated, "checker: every type of image is read in the simulation as on the device", "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     SKIP_UNLESS(context.device().supports_images(), "no images");
     // The second launch overruns its array wherever the simulation reads other values than the device did in the first.
@@ -221,8 +224,9 @@ TEST_CASE_METHOD(Simulated, "checker: every type of image is read in the simulat
         kernel void look(image1d_t line, image2d_t flat, image2d_array_t layers, image3d_t volume, global float4* y, int compares) {
             float t = get_global_id(0) * 0.37f - 1.05f, w[1] = {0};
             float4 seen = convert_float4(read_imagei(line, border, (int)floor(t))) + read_imagef(flat, blend, (float2)(t, 0.8f)) +
-                          read_imagef(flat, wrap, (float2)(t, t)) + read_imagef(layers, mirror, (float4)(t, 0.7f, t, 0)) +
+                          read_imagef(flat, wrap, (float2)(t, t)) + read_imagef(layers, border, (float4)(t, 0.7f, t, 0)) +
                           read_imagef(volume, blend, (float4)(t, 1.25f, t, 0)) + get_image_array_size(layers) + get_image_dim(volume).z;
+            seen += read_imagef(flat, mirror, (float2)(t, 0.7f));
             y[get_global_id(0)] = seen + w[compares && any(fabs(seen - y[get_global_id(0)]) > 0.1f)];
         })");
     const auto filled = [&](auto pixel, const ImageShape& shape, std::size_t count, const ImageFormat& format) {
@@ -247,7 +251,7 @@ TEST_CASE_METHOD(Simulated, "checker: every type of image is read in the simulat
 
 TEST_CASE_METHOD(Simulated,
                  "checker: a constant table at program scope is simulated, with or without its address space",
-                 "[simulated]") {
+                 "[.][once]") {
     SKIP_WITHOUT_OCLGRIND();
     const std::string space = GENERATE(as<std::string>(), "constant", "static const");
     const std::string code =
@@ -264,7 +268,7 @@ TEST_CASE_METHOD(Simulated,
 }
 
 #ifndef _WIN32
-TEST_CASE("checker: a simulation that does not run to its end is a warning, once, with the reason") {
+TEST_CASE("checker: a simulation that does not run to its end is a warning, once, with the reason", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     const TemporaryFolder folder;
     const auto warnings_with = [&](const std::string& name, const std::string& script) {
@@ -281,16 +285,21 @@ TEST_CASE("checker: a simulation that does not run to its end is a warning, once
     CHECK_NAMES(warnings_with("is stopped", "kill -KILL $$"), "reverse(", "out of time");
 }
 
-TEST_CASE_METHOD(Simulated, "checker: without Oclgrind a context says so once") {
+TEST_CASE_METHOD(Checked, "checker: without Oclgrind a context says so once", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
-    SKIP_UNLESS(!has_oclgrind(), "oclgrind-kernel is installed");
-    kernel("reverse")(Launch(n).local(64), numbers(), numbers(), local<int>(64));
-    kernel("put")(n, numbers(), 1, 1, 0);
+    const auto launch = [&](int items) {
+        kernel("reverse")(Launch(items).local(64), numbers(), numbers(), local<int>(64));
+    };
+    launch(n);  // A driver may need the PATH in order to compile.
+    const TemporaryFolder empty;
+    const ScopedVariable wanted("CLWRAP_OCLGRIND", "on"), path("PATH", empty.path().string());
+    launch(128);
+    launch(192);
     CHECK_NAMES(warning(), "no launch is simulated", "install Oclgrind");
 }
 #endif
 
-TEST_CASE_METHOD(Checked, "checker: a number with the locale's decimal comma in a define is a warning") {
+TEST_CASE_METHOD(Checked, "checker: a number with the locale's decimal comma in a define is a warning", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     const auto run_with = [&](const char* gain) {
         kernel_from("kernel void f(global float* y) { *y = GAIN; }", BuildOptions().flag("-DGAIN="s + gain), context)(
@@ -307,4 +316,35 @@ TEST_CASE_METHOD(Checked, "checker: a number with the locale's decimal comma in 
     CHECK(silence.empty());
     CHECK_NAMES(take().at(0), "GAIN is '2,5'", "locale", "define()");
     CHECK_NAMES(MESSAGE_OF(BuildError, broken.value()), "GAIN is '2,5'");
+}
+
+TEST_CASE_METHOD(Simulated, "checker: a slice that is not aligned is checked as itself, under its own name",
+                 "[.][once]") {
+    SKIP_WITHOUT_OCLGRIND();
+    const Kernel put = kernel("put");
+    const Buffer<int> whole = numbers(2 * n), part = whole.slice(3, n);
+    part.name("bias");
+    put(n, part, 7, 1, 0);
+    CHECK_NAMES(MESSAGE_OF(Error, put(n, part, 8, 1, 1)), "'y' ('bias') has 256 elements", "offset 256",
+                "work-item (255): kernel void put");
+    CHECK(whole.get(3) == 7);
+    CHECK(whole.get(n + 3) == n + 4);
+}
+
+TEST_CASE_METHOD(Checked, "checker: what another library writes counts as written, and it is known by its name",
+                 "[.][once]") {
+    SKIP_ON_SLOW_DRIVERS();
+    const Buffer<int> x(context, n);
+    const auto clear = [](cl_command_queue queue, cl_mem memory) {
+        const int zero = 0;
+        REQUIRE(clEnqueueFillBuffer(queue, memory, &zero, sizeof zero, 0, n * sizeof zero, 0, nullptr, nullptr) ==
+                CL_SUCCESS);
+    };
+    context.queue().run_native("clear", clear, x);
+    kernel("ints")(n, x, numbers(), how::copy, 0, 0);
+    context.finish();
+    CHECK(warnings().empty());
+    context.make_queue(QueueOptions().manual_order().name("side")).run_native("clear", clear, x);
+    x.to_vector();
+    CHECK_NAMES(warning(), "bytes that clear on queue 'side' writes");
 }

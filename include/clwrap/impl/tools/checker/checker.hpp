@@ -1,12 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <mutex>
 #include <string>
 
 #include "clwrap/impl/ordering/submit_in_order.hpp"
+#include "clwrap/impl/runtime/fence.hpp"
 #include "clwrap/impl/tools/checker/rehearser.hpp"
 #include "clwrap/impl/tools/checker/static_checks.hpp"
 #include "clwrap/impl/tools/checker/unfinished.hpp"
@@ -29,7 +30,7 @@ public:
         Findings findings;
         const Ref<PendingCommand> command = new PendingCommand;
         List<ByteSet> filled;  // For each of a launch's uses, the bytes that may have been given values.
-        const bool is_blocked_now = waits_for_user_event(operation);
+        const bool is_blocked_now = operation.mode != Operation::Mode::blocking && is_held_by_user_event(operation);
         const bool is_launch = operation.launch != nullptr && !operation.is_empty;
         const bool is_transfer = operation.launch == nullptr && !operation.is_empty;
         const Ref<CrashNotice> notice =
@@ -62,6 +63,10 @@ public:
         history_.forget(queue);
     }
 
+    void wait_begins() override {
+        watchdog_->begin([this] { return unfinished_.explain("a wait"); });
+    }
+    void wait_ends() noexcept override { watchdog_->end(); }
     void after_wait() override { unfinished_.forget_ended(); }
     bool free_memory() override { return rehearser_.free_memory(); }
 
@@ -75,7 +80,7 @@ private:
         reporter_.tell(findings, stop);
         if (stop == nullptr) return;
         if (rehearsed && operation.launch->kernel.facts.prints) rehearser_.print(*operation.launch, *rehearsed);
-        throw_error(stop->code, {stop->message, "; the ", operation.launch != nullptr ? "launch" : operation.name,
+        throw_error(stop->code, {stop->message, "; ", operation.launch != nullptr ? "the launch" : title_of(operation),
                                  " has not run", stop->details});
     }
 
@@ -83,10 +88,9 @@ private:
     /// it.
     Ref<EventState> run(const Operation& operation, Proceed proceed, bool is_blocked_now,
                         const Ref<CrashNotice>& notice) {
-        const std::string subject =
-            join({notice ? join({"the launch of ", operation.launch->kernel.signature.to_string()})
-                         : join({"the ", operation.name}),
-                  " on ", name_of(*operation.queue)});
+        const std::string subject = join(
+            {notice ? join({"the launch of ", operation.launch->kernel.signature.to_string()}) : title_of(operation),
+             " on ", name_of(*operation.queue)});
         const Watchdog::Watch watch(*watchdog_, [&] { return unfinished_.explain(subject); });
         Ref<EventState> event = proceed(operation);
         if (!event || !event->last || !(notice || is_blocked_now)) return event;
@@ -100,15 +104,6 @@ private:
         return event;
     }
 
-    bool waits_for_user_event(const Operation& operation) {
-        if (operation.mode == Operation::Mode::blocking) return false;
-        for (const Event& event : operation.waits) {
-            const EventState& state = Internals::state(event);
-            if (!state.queue && !state.is_user_event) has_unseen_waits_ = true;
-        }
-        return is_held_by_user_event(operation);
-    }
-
     void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
                       Findings& findings) {
         KernelLaunch& launch = *operation.launch;
@@ -116,16 +111,9 @@ private:
         start_notes(kernel);
         if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, findings);
         for (const MemoryUse& use : operation.uses) filled.push_back(ByteSet(use.region));
-        memory_.refuse_mapped_arguments(launch);
 
         std::string obstacle = is_blocked_now ? "it waits for a user event" : rehearser_.obstacle_to(launch);
-        const auto inputs_end = [&] {
-            const Watchdog::Watch watch(*watchdog_, [&] {
-                return unfinished_.explain("the wait before a launch of " + kernel.signature.name);
-            });
-            return wait_for_inputs(operation);
-        };
-        if (obstacle.empty() && !inputs_end()) {
+        if (obstacle.empty() && !wait_for_inputs(operation)) {
             obstacle = "it waits for a user event, or for something outside clwrap";
             launch.may_wait = false;
         }
@@ -151,51 +139,28 @@ private:
     }
 
     /// Waits for the launch's events and queue, and for other work that might be using its buffers. Returns whether the
-    /// launch's own have ended.
+    /// launch's own have ended. It gives up on what something unseen may hold up, and soon if it did so last time.
     bool wait_for_inputs(const Operation& operation) {
         check_waits(context_, operation.waits);
-        const List<Ref<QueueState>> queues = context_.queues();
-        for (const Ref<QueueState>& queue : queues) {
-            if (queue->exposed.load()) has_unseen_waits_ = true;
-        }
-        for (const Ref<QueueState>& queue : queues) {
-            if (!queue->may_be_busy()) continue;
-            ContextLock lock = context_.lock();
-            const QueueProgress::Mark mark =
-                context_.user_events->blocks(*queue) ? QueueProgress::Mark() : queue->mark(queue->position_so_far());
-            lock.unlock();
-            const bool ended = mark.event && await(mark.event, queue.get());
-            if (ended && status_of(mark.event->handle.get()) == CL_COMPLETE)
-                queue->progress->note_passed(mark.position);
-            if (!ended && queue.get() == operation.queue) return false;
+        const Watchdog::Watch watch(*watchdog_, [&] { return unfinished_.explain("the wait before a launch"); });
+        const std::chrono::milliseconds patience(has_given_up_.load() ? 20 : 2000);
+        bool has_ended = true, have_all_ended = true;
+        const Fence all(context_);
+        for (const QueuePosition& place : all.places()) {
+            Fence one;
+            one.add(place);
+            if (one.wait(context_, patience)) continue;
+            have_all_ended = have_all_ended && !context_.may_wait_unseen.load();
+            has_ended = has_ended && place.queue.get() != operation.queue->progress.get();
         }
         for (const Event& event : operation.waits) {
             const EventState& state = Internals::state(event);
             state.flush();
-            if (!await(state.last, state.queue.get())) return false;
+            has_ended = has_ended && Deadline(patience).poll([&] { return state.status() <= CL_COMPLETE; });
+            if (has_ended) state.wait();  // Polling does not synchronise memory.
         }
-        return true;
-    }
-
-    /// Polls, because another thread may put a user event in the way at any time. Where `event` may depend on one that
-    /// clwrap has not seen, it gives up after a while.
-    bool await(const EventRef& event, const QueueState* queue) {
-        constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
-        Lock lock(mutex_);
-        const EventRef stuck = stuck_;
-        lock.unlock();
-        const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
-        const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
-        for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-            if (queue != nullptr && context_.user_events->blocks(*queue)) return false;
-            const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
-            if (must_end || host_time() < deadline) continue;
-            lock.lock();
-            stuck_ = event;
-            return false;
-        }
-        wait_for(event->handle.get(), false);
-        return true;
+        has_given_up_ = !has_ended || !have_all_ended;
+        return has_ended;
     }
 
     std::string name_of(const QueueState& queue) const {
@@ -239,7 +204,7 @@ private:
     }
 
     ContextState& context_;
-    std::atomic<bool> has_unseen_waits_{false};  // Through a wrapped event, or the handle of a queue.
+    std::atomic<bool> has_given_up_{false};  // In the last wait_for_inputs().
 
     const Ref<Watchdog> watchdog_ = new Watchdog(context_.shared_log);
     Reporter reporter_{context_};
@@ -249,7 +214,6 @@ private:
 
     std::mutex mutex_;  // Guards what follows, and the notes of events. It is never held while waiting or logging.
     CommandHistory history_;
-    EventRef stuck_;  // What await() has last given up on.
 };
 
 }  // namespace detail

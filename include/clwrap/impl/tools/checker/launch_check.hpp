@@ -42,7 +42,6 @@ public:
              {},
              join({subject_of(launch_, npos),
                    survey.gap.empty() ? " simulated by Oclgrind" : " not simulated, because ", survey.gap})});
-        scratch_.reset();
         const SimulatedFault *const overrun = survey.find(Simulated::overrun),
                                     *const divergence = survey.find(Simulated::divergence),
                                     *const assertion = survey.find(Simulated::assertion),
@@ -64,7 +63,7 @@ public:
         } else {
             report_simulated_stray(*stray, true);
         }
-        std::fwrite(survey.printed.data(), 1, survey.printed.size(), stdout);
+        if (!has_run) std::fwrite(survey.printed.data(), 1, survey.printed.size(), stdout);
         std::fflush(stdout);
         return false;
     }
@@ -72,6 +71,7 @@ public:
     /// `assertions` is null if the kernel has none. Returns why the launch could not be rehearsed, if the user is to be
     /// told. `is_thorough` is passed to Examination::find_fault().
     std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
+        scratch_.reset();
         if (assertions != nullptr) assertions->clear(scratch_);
         Rehearsal rehearsal(scratch_, recorded_);
         // Later runs have false values in the padding, which may break an assertion or make a NaN.
@@ -88,6 +88,11 @@ public:
             report_failed_assertion(failed);
             return {};
         }
+        // A small launch that the simulation had too little time for now gets more, since it is known to end.
+        const bool is_stray = fault.kind == Kind::stray_write || fault.kind == Kind::stray_read;
+        if (!is_stray && locator_.surveyed.is_out_of_time && locator_.simulator().is_small_launch() &&
+            !simulate(locator_.simulator().patience()))
+            return {};
         if (fault.kind == Kind::stray_write) report_stray_write(rehearsal, examination.spot_of(fault), fault);
         if (fault.kind == Kind::stray_read || fault.kind == Kind::reads_varied)
             report_read(rehearsal, examination, fault);
@@ -105,14 +110,10 @@ public:
         return {};
     }
 
-    /// After simulate() and rehearse(). A small launch that the simulation had too little time for now gets more, since
-    /// it is known to end. Then this tells what only the simulation has shown, and what it has not checked.
+    /// After simulate() and rehearse(): tells what only the simulation has shown, and what it has not checked.
     void finish_simulation() {
         const SimulatedSample& survey = locator_.surveyed;
         if (has_error(findings_)) return;
-        if (survey.is_out_of_time && locator_.simulator().is_small_launch() &&
-            !simulate(locator_.simulator().patience()))
-            return;
         report_local_memory(npos);
         if (const SimulatedFault* const stray = simulated_stray())
             report_simulated_stray(*stray, stray->report.kind == OclgrindReport::Kind::write);

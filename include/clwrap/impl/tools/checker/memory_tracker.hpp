@@ -13,7 +13,7 @@ class MemoryTracker {
 public:
     explicit MemoryTracker(ContextState& context) noexcept : context_(context) {}
 
-    /// Refuses a transfer of mapped memory, and gives `command` its footprints.
+    /// Refuses a write to memory that is mapped, even for reading, and gives `command` its footprints.
     void check_transfer(const Operation& operation, PendingCommand& command) {
         const Lock lock(mutex_);
         for (const MemoryUse& use : operation.uses) {
@@ -23,17 +23,16 @@ public:
             footprint.memory_id = notes.id;
             if (use.writes) footprint.written = bytes;
             if (use.reads) footprint.read = bytes;
-            footprint.subject = join({"the ", operation.name, name_suffix(use.memory)});
+            footprint.subject = title_of(operation) + name_suffix(use);
             footprint.key = operation.name;
             for (const MemoryNotes::Mapped& mapped : notes.mappings) {
-                if (operation.kind == Operation::Kind::map || operation.kind == Operation::Kind::unmap ||
-                    !(use.reads || use.writes))
+                if (!use.writes ||
+                    (operation.kind != Operation::Kind::transfer && operation.kind != Operation::Kind::copy))
                     break;
-                if ((mapped.writes || use.writes) && !mapped.bytes.within(bytes).empty())
-                    throw_error(
-                        CL_INVALID_OPERATION,
-                        {"the ", operation.name, " of ", operation.bytes, " bytes uses memory", name_suffix(use.memory),
-                         " that is mapped; let the Mapping go first, or call its unmap()"});
+                if (!mapped.bytes.within(bytes).empty())
+                    throw_error(CL_INVALID_OPERATION,
+                                {"the ", operation.name, " of ", operation.bytes, " bytes uses memory",
+                                 name_suffix(use), " that is mapped; let the Mapping go first, or call its unmap()"});
             }
         }
     }
@@ -82,25 +81,6 @@ public:
         region.memory_id = notes.id;
         region.varied = (region.is_write_only ? extent : notes.unwritten.within(extent)).moved(region.offset, 0);
         return notes.mappings;
-    }
-
-    /// An argument that the host may be writing all of is wrong whatever the kernel does with it.
-    void refuse_mapped_arguments(const KernelLaunch& launch) {
-        const Lock lock(mutex_);
-        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-            const MemoryUse use = use_of(launch.arguments[i]);
-            if (use.memory == nullptr || use.region.bytes == 0) continue;
-            for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
-                if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch, i);
-            }
-        }
-    }
-
-    [[noreturn]] static void throw_mapped(const KernelLaunch& launch, std::size_t index) {
-        throw_error(
-            CL_INVALID_OPERATION,
-            {subject_of(launch, index),
-             " is mapped, and the host or the kernel writes to it; let the Mapping go first, or call its unmap()"});
     }
 
 private:

@@ -90,14 +90,20 @@ inline ProgramNotes& notes_of(BuiltProgram& program) {
 }
 
 /// " ('halo')" for memory that the user has named; else empty.
-inline std::string name_suffix(const MemoryObject* memory) {
-    return memory == nullptr || memory->name.empty() ? "" : join({" ('", memory->name, "')"});
+inline std::string name_suffix(const MemoryUse& use) {
+    const std::string name = use.memory != nullptr ? described(use, "") : "";
+    return name.empty() ? name : join({" (", name, ")"});
+}
+
+/// "the read", or the name that the user has given to another library's commands.
+inline std::string title_of(const Operation& operation) {
+    return join({operation.kind == Operation::Kind::native ? "" : "the ", operation.name});
 }
 
 /// How a message about parameter `index` starts, or with npos one about the whole launch.
 inline std::string subject_of(const KernelLaunch& launch, std::size_t index) {
     if (index == npos) return join({launch.kernel.signature.to_string(), ":"});
-    return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]).memory)});
+    return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]))});
 }
 
 inline std::string key_of(const KernelState& kernel, std::size_t index, const char* kind) {

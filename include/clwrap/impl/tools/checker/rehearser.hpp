@@ -21,7 +21,7 @@ public:
 
     /// Why a launch cannot be rehearsed, as far as its kernel and its arguments tell; empty if it may be.
     std::string obstacle_to(const KernelLaunch& launch) {
-        if (context_.must_not_wait()) return "it is launched from a callback";
+        if (context_.must_not_wait()) return "the process is ending";
         if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
         if (launch.kernel.facts.enqueues_kernels) return "it may enqueue kernels";
         if (has_variables(launch.kernel)) return "it may change program-scope variables";
@@ -65,12 +65,14 @@ public:
             footprint.region = i;
             footprint.offset = region.offset;
             footprint.subject = join({kernel.signature.name, " (", kernel.argument_name(region.first_argument),
-                                      name_suffix(recorder.regions[i].memory), ")"});
+                                      name_suffix(use_of(launch.arguments[region.first_argument])), ")"});
             footprint.key = join({notes_of(kernel).identity, " ", region.first_argument});
             for (const MemoryNotes::Mapped& mapped : mappings[i]) {
                 if (!mapped.bytes.within(footprint.written).empty() ||
                     (mapped.writes && reads(command.launch, footprint, mapped.bytes)))
-                    MemoryTracker::throw_mapped(launch, region.first_argument);
+                    throw_error(CL_INVALID_OPERATION, {subject_of(launch, region.first_argument),
+                                                       " is mapped, and the host or the kernel writes to it; let the "
+                                                       "Mapping go first, or call its unmap()"});
             }
             // With atomics, the real run may write other bytes than the rehearsals did.
             const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();

@@ -78,7 +78,9 @@ public:
             if (uses_local_memory && !simulation.finds_unwritten)
                 gap_ = "Oclgrind cannot follow unwritten values through this kernel";
             if (found.gap.empty()) found.gap = gap_;
-            found.is_out_of_time = found.faults.empty() && last_.output.is_out_of_time;
+            // An early read of unwritten memory may be one side of a race, which Oclgrind reports only later.
+            found.is_out_of_time =
+                last_.output.is_out_of_time && found.faults.size() == (found.find(Fault::unwritten) != nullptr ? 1 : 0);
         }
         if (!obstacle.empty() || !found.faults.empty()) found.gap = obstacle;
         if (!found.faults.empty() && may_stem_from_stand_ins(found, seconds))
