@@ -11,7 +11,8 @@ int main(int argc, char** argv) try {
     const clwrap::Context context;
     const clwrap::Kernel square =
         clwrap::Program(context, "kernel void square(global uint* x) { x += get_global_id(0); *x *= *x; }").kernel();
-    std::vector<cl_uint> data(chunk * chunks);
+    // Only pinned memory lets a GPU's transfers overlap at the speed of its bus.
+    clwrap::PinnedVector<cl_uint> data(context, chunk * chunks);
     std::iota(data.begin(), data.end(), 0U);
 
     const clwrap::Queue up = context.make_queue(), work = context.make_queue(), down = context.make_queue();
