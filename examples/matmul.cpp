@@ -33,12 +33,16 @@ int main(int argc, char** argv) try {
     }
     best.kernel(best.launch, n, a, b, ours);
 
-    cl_command_queue queue = context.queue().native();
-    const clblast::StatusCode status =
-        clblast::Gemm(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, n, n, n, 1.0f,
-                      a.native(), 0, n, b.native(), 0, n, 0.0f, theirs.native(), 0, n, &queue);
+    const auto gemm = [n](cl_command_queue queue, cl_mem x, cl_mem y, cl_mem z) {
+        const clblast::Transpose no = clblast::Transpose::kNo;
+        const clblast::StatusCode status =
+            clblast::Gemm(clblast::Layout::kRowMajor, no, no, n, n, n, 1.0f, x, 0, n, y, 0, n, 0.0f, z, 0, n, &queue);
+        if (status != clblast::StatusCode::kSuccess)
+            throw std::runtime_error("CLBlast's Gemm has status " + std::to_string(static_cast<int>(status)));
+    };
+    context.queue().run_native("gemm", gemm, clwrap::in(a), clwrap::in(b), theirs);
     // Small whole numbers add up exactly, in any order.
-    const bool same = status == clblast::StatusCode::kSuccess && ours.to_vector() == theirs.to_vector();
+    const bool same = ours.to_vector() == theirs.to_vector();
     std::cout << "chose " << best.candidate.to_string() << ", which " << (same ? "matches" : "differs from")
               << " CLBlast\n";
     return same ? 0 : 1;

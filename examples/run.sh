@@ -14,7 +14,7 @@ fi
 
 case $name in
 image_filter) extra=(libstb-dev) ;;
-matmul) extra=(libclblast-dev) ;;
+matmul | conjugate_gradients) extra=(libclblast-dev) ;;
 heat_mpi) extra=(libopenmpi-dev openmpi-bin) ;;
 *) extra=() ;;
 esac

@@ -24,10 +24,12 @@ add_example_tests(heat_mpi 20)
 add_example_tests(nbody 200)
 add_example_tests(stream 65536)
 add_example_tests(matmul 50)
+add_example_tests(conjugate_gradients 1000)
 add_example_tests(bfs 20000)
 add_example_tests(path_tracer path_tracer.ppm 96 4)
 if(TARGET matmul)
     # With an empty cache, PoCL would spend most of these tests' time optimising six candidates and CLBlast.
-    set_tests_properties(examples/matmul examples/matmul_checked PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+    set_tests_properties(examples/matmul examples/matmul_checked examples/conjugate_gradients examples/conjugate_gradients_checked
+                         PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 endif()
 add_test(NAME examples/tools COMMAND bash "${CMAKE_CURRENT_LIST_DIR}/tools.sh" "${PROJECT_BINARY_DIR}/examples")
