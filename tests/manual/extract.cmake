@@ -2,7 +2,8 @@
 #
 # On the pages in `complete`, a block sees what it declares, what the page's first block declares, and nothing else. The
 # blocks of other pages are fragments, which get the variables of given.hpp and are only compiled. A block that starts
-# with a struct stands outside any function, and one with a main() must be an example's own code.
+# with a struct stands outside any function, and one with a main() must be an example's own code. The recipes for other
+# libraries, which start with an #include, are left to tests/libraries.
 cmake_minimum_required(VERSION 3.21)
 file(GLOB pages "${root}/README.md" "${root}/docs/*.md")
 file(READ "${root}/examples/saxpy.cpp" saxpy)
@@ -27,6 +28,7 @@ foreach(page IN LISTS pages)
             if(in_example EQUAL -1)
                 message(FATAL_ERROR "the program in ${page} is not that of examples/saxpy.cpp")
             endif()
+        elseif(name STREQUAL "other-libraries" AND block MATCHES "^#include ")
         elseif(block MATCHES "^struct ")
             string(APPEND types "// ${page}\n${block}")
         elseif(NOT name IN_LIST complete)
