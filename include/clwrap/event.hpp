@@ -36,8 +36,8 @@ public:
     /// Waits, and returns how long the command ran on the device. Needs a profiling context or queue.
     std::chrono::nanoseconds duration() const;
     /// Calls `callback(status)` or `callback()` once, when the command has ended or failed: at once if it has, and else
-    /// on a thread of clwrap's. It may enqueue and wait, and what it throws is ignored. A shared library that calls
-    /// this stays loaded.
+    /// on a thread of clwrap's. It may enqueue and wait, and run beside other callbacks. What it throws is ignored. A
+    /// shared library that calls this stays loaded.
     template <class Callback>
     void on_complete(Callback callback) const {
         if constexpr (std::is_invocable_v<Callback&, cl_int>) {

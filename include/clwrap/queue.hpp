@@ -60,11 +60,12 @@ public:
     /// in(). `function` is called at once, with an in-order `cl_command_queue` and a `cl_mem` for each of them, which
     /// are good until it returns. It may wait for the device or call clwrap. If it throws, what it has enqueued is
     /// still ordered.
+    /// If it returns a `cl_int` or an enumerator other than 0, that is a failure, and is thrown as an Error.
     template <class Function, class... Memory>
     Event run_native(std::string_view name, Function&& function, const Memory&... memory) const {
         using Lent = detail::LentMemory<Memory...>;
         return run_with_handles(name, Lent(memory...), [&](cl_command_queue queue, const cl_mem* handles) {
-            Lent::call(function, queue, handles, std::index_sequence_for<Memory...>());
+            return Lent::call(function, queue, handles, std::index_sequence_for<Memory...>());
         });
     }
 
@@ -99,7 +100,7 @@ private:
 
     Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
     Event run_with_handles(std::string_view name, const detail::Arguments& arguments,
-                           detail::FunctionRef<void(cl_command_queue, const cl_mem*)> function) const;
+                           detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const;
 
     detail::QueueParts parts_;
 };

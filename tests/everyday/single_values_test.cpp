@@ -17,7 +17,7 @@ TEST_CASE("a buffer starts with copies of a value") {
     CHECK(Buffer<Odd>(context, 1001, odd).to_vector() == std::vector<Odd>(1001, odd));
 
     const Buffer<int> constant(context, 4, 3, Access::read_only);
-    CHECK(constant.info<cl_mem_flags>(CL_MEM_FLAGS) == CL_MEM_READ_ONLY);
+    CHECK((constant.info<cl_mem_flags>(CL_MEM_FLAGS) & ~cl_mem_flags{CL_MEM_COPY_HOST_PTR}) == CL_MEM_READ_ONLY);
     CHECK(constant.to_vector(on(context.make_queue())) == std::vector<int>(4, 3));
 }
 

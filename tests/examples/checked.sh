@@ -7,7 +7,7 @@ run_checked() {
     local output status=0
     output=$(env -u CLWRAP_LOG CLWRAP_CHECK=all "$@" 2>&1) || status=$?
     echo "$output"
-    if [[ $output == *"clwrap warning"* ]]; then
+    if grep -a 'clwrap warning' <<<"$output" | grep -aqv 'install Oclgrind'; then
         echo "FAILED: '$*' drew a warning" >&2
         return 1
     fi

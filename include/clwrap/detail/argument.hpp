@@ -322,9 +322,10 @@ template <class... Memory>
 struct LentMemory : PackedArguments<Memory...> {
     using PackedArguments<Memory...>::PackedArguments;
 
+    /// Returns the status that the function has, or CL_SUCCESS if it returns none.
     template <class Function, std::size_t... index>
-    static void call(Function& function, cl_command_queue queue, [[maybe_unused]] const cl_mem* handles,
-                     std::index_sequence<index...> /*indices*/) {
+    static cl_int call(Function& function, cl_command_queue queue, [[maybe_unused]] const cl_mem* handles,
+                       std::index_sequence<index...> /*indices*/) {
         constexpr bool takes_handles = std::is_invocable_v<Function&, cl_command_queue, HandleFor<Memory>...>;
         static_assert(
             (can_be_lent<Memory> && ...),
@@ -332,7 +333,17 @@ struct LentMemory : PackedArguments<Memory...> {
         static_assert(takes_handles || !(can_be_lent<Memory> && ...),
                       "clwrap: the function of run_native() takes a cl_command_queue, and then a cl_mem for each "
                       "Buffer or Image");
-        if constexpr (takes_handles) static_cast<void>(function(cl_command_queue{queue}, cl_mem{handles[index]}...));
+        cl_int status = CL_SUCCESS;
+        if constexpr (takes_handles) {
+            using Returned = std::invoke_result_t<Function&, cl_command_queue, HandleFor<Memory>...>;
+            const auto run = [&] { return function(cl_command_queue{queue}, cl_mem{handles[index]}...); };
+            if constexpr (std::is_enum_v<Returned> || std::is_same_v<Returned, cl_int>) {
+                status = static_cast<cl_int>(run());
+            } else {
+                static_cast<void>(run());
+            }
+        }
+        return status;
     }
 };
 

@@ -72,7 +72,8 @@ struct Quirks {
     bool sub_buffers_slow_commands = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
-    /// It crashes on a rectangular copy from or to a sub-buffer.
+    /// It crashes on a rectangular copy or an image copy from or to a sub-buffer, and on an image copy between a buffer
+    /// and an image that lies on one.
     bool crashes_copying_block_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
     bool refuses_image_on_sub_buffer = false;

@@ -14,7 +14,7 @@ namespace detail {
 /// One call of Queue::run_native().
 class NativeCommands {
 public:
-    using Function = FunctionRef<void(cl_command_queue, const cl_mem*)>;
+    using Function = FunctionRef<cl_int(cl_command_queue, const cl_mem*)>;
 
     NativeCommands(ContextState& context, std::string_view name, const Arguments& arguments, Function function)
         : context_(context), name_(name), arguments_(arguments), function_(function) {
@@ -32,12 +32,13 @@ public:
         }
     }
 
-    /// What the function has thrown is thrown again, once its commands are in order.
+    /// A failure of the function is thrown once its commands are in order.
     Ref<EventState> run(QueueState& queue) {
         Ref<EventState> event = queue.out_of_order ? submit_beside(queue) : submit_to(queue, {});
 #if CLWRAP_DETAIL_EXCEPTIONS
         if (thrown_) std::rethrow_exception(thrown_);
 #endif
+        if (status_ != CL_SUCCESS) throw_driver_error(status_, {name_});
         return event;
     }
 
@@ -99,12 +100,12 @@ private:
     void call(cl_command_queue queue, const cl_mem* handles) noexcept {
 #if CLWRAP_DETAIL_EXCEPTIONS
         try {
-            function_(queue, handles);
+            status_ = function_(queue, handles);
         } catch (...) {
             thrown_ = std::current_exception();
         }
 #else
-        function_(queue, handles);
+        status_ = function_(queue, handles);
 #endif
     }
 
@@ -114,13 +115,14 @@ private:
     Function function_;
     List<MemoryUse> uses_;
     List<PassedMemory> passed_;
+    cl_int status_ = CL_SUCCESS;
     std::exception_ptr thrown_;
 };
 
 }  // namespace detail
 
 CLWRAP_API Event Queue::run_with_handles(std::string_view name, const detail::Arguments& arguments,
-                                         detail::FunctionRef<void(cl_command_queue, const cl_mem*)> function) const {
+                                         detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const {
     detail::throw_if(detail::refusal_in_forked_child());
     return detail::as_event(detail::NativeCommands(*state().context, name, arguments, function).run(*parts_.queue));
 }

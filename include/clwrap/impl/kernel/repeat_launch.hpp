@@ -129,9 +129,14 @@ CLWRAP_DETAIL_INLINE inline bool repeat_launch(KernelState& kernel, const Launch
     const LaunchGeometry& geometry = launch.geometry;
     if (!agree_but_for_size(last.geometry, geometry)) return false;
     if (!(last.geometry.size == geometry.size) && !repeat_with_other_size(kernel, geometry.size)) return false;
-    if (kernel.exposed.load(std::memory_order_relaxed)) return repeat_exposed(kernel, queue, arguments);
-    return repeat_arguments(kernel, arguments.data(), static_cast<cl_uint>(arguments.size()), *queue.progress) &&
-           repeat_enqueue(kernel, queue);
+    const bool is_enqueued =
+        kernel.exposed.load(std::memory_order_relaxed)
+            ? repeat_exposed(kernel, queue, arguments)
+            : repeat_arguments(kernel, arguments.data(), static_cast<cl_uint>(arguments.size()), *queue.progress) &&
+                  repeat_enqueue(kernel, queue);
+    // Some records may have moved on to the next position, which therefore must not become that of a blocked command.
+    if (!is_enqueued) queue.progress->advance();
+    return is_enqueued;
 }
 
 CLWRAP_API void launch_kernel(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {

@@ -94,8 +94,10 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
     if (pool == nullptr || !pool->would_keep(capacity) || capacity > context.device().max_allocation) return;
     allocation.pool = pool;
     allocation.capacity = capacity;
-    const QueueState* const in_order =
-        request.only_queue != nullptr && !request.only_queue->out_of_order ? request.only_queue : nullptr;
+    // First contents are written through another queue, and so need a buffer that no command has.
+    const bool follows_queue =
+        request.only_queue != nullptr && !request.only_queue->out_of_order && request.host == nullptr;
+    const QueueState* const in_order = follows_queue ? request.only_queue : nullptr;
     // The commands that it may still have come before the new ones, but must also be awaited if none of those follows.
     if (in_order != nullptr) allocation.step_queue = in_order->progress;
     allocation.root = pool->take(context, capacity, allocation.access, in_order);
@@ -179,14 +181,20 @@ inline Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std:
 
 /// Frees the container of a buffer whose handle the user may still have, once the driver frees the buffer.
 inline void free_container_with_buffer(Allocation& allocation) {
+    // The container's destructor is the user's code, which the driver's thread must not run.
     struct Callback {
-        static void CL_CALLBACK run(cl_mem /*buffer*/, void* container) {
-            delete static_cast<OwnedContainer*>(container);
+        Ref<CallbackThreads> threads;
+        OwnedContainer container;
+
+        static void CL_CALLBACK run(cl_mem /*buffer*/, void* data) {
+            auto* const self = static_cast<Callback*>(data);
+            Ref<CallbackThreads>(self->threads)->post([self] { delete self; });
         }
     };
     // If the driver refuses, a leak is the lesser evil.
-    driver().SetMemObjectDestructorCallback(allocation.root.get(), Callback::run,
-                                            new OwnedContainer(std::move(allocation.container)));
+    driver().SetMemObjectDestructorCallback(
+        allocation.root.get(), Callback::run,
+        new Callback{allocation.context->callbacks, std::move(allocation.container)});
 }
 
 /// Hands the memory of an allocation that is going to whoever has it next.

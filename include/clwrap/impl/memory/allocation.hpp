@@ -115,10 +115,11 @@ struct MemoryView final : Counted {
             views.pop_back();
         }
         if (sub_buffer == nullptr) return;
-        SubBuffers& sub_buffers = allocation->record->sub_buffers;
+        const Ref<NativeRecord> record = allocation->record;  // free_idle() may give up the lock.
+        SubBuffers& sub_buffers = record->sub_buffers;
         sub_buffers.give_back(*sub_buffer);
         if (sub_buffers.has_too_many_idle() && !context->must_not_wait())
-            ignore_exceptions([&] { sub_buffers.free_idle(*context, lock, commands_on(*allocation)); });
+            ignore_exceptions([&] { sub_buffers.free_idle(*allocation, lock, commands_on(*allocation)); });
     }
 
     Ref<Allocation> allocation;
@@ -175,6 +176,11 @@ struct MemoryView final : Counted {
         const ContextLock lock = context->lock();
         if (sub_buffer == nullptr) sub_buffer = allocation->sub_buffer({offset - before, before + bytes});
         return {sub_buffer->handle.get(), before};
+    }
+
+    /// As start(), for a copy of a block or of an image.
+    BufferPosition start_for_block_copy() {
+        return context->device().quirks.crashes_copying_block_of_sub_buffer ? BufferPosition{root(), offset} : start();
     }
 
     /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start

@@ -73,11 +73,6 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
     require_matching(from_block, to_block);
     require_inside(from_block, from, element);
     require_inside(to_block, to, element);
-    const auto start_of = [](MemoryView& view) {
-        return view.context->device().quirks.crashes_copying_block_of_sub_buffer
-                   ? BufferPosition{view.root(), view.offset}
-                   : view.start();
-    };
     const ByteBlock source(from_block, element, 0);
     const MemoryUse uses[] = {from.use(source.region_at(from.offset), true, false),
                               to.use(ByteBlock(to_block, element, 0).region_at(to.offset), false, true)};
@@ -89,7 +84,7 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
     return submit(
         *queue, placement, {"block copy", Operation::Kind::copy, uses, source.region.product()}, [&](Steps& steps) {
             const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
-                const BufferPosition a_start = start_of(a), b_start = start_of(b);
+                const BufferPosition a_start = a.start_for_block_copy(), b_start = b.start_for_block_copy();
                 const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
                 return steps.add([&](const Step& step) {
                     return driver().EnqueueCopyBufferRect(

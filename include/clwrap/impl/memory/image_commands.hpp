@@ -34,12 +34,28 @@ inline Transfer transfer_image(ImageState& image, const BlockLayout& block, Dire
         host);
 }
 
-inline cl_int buffer_to_image_step(Steps& steps, MemoryView& buffer, const ImageState& image,
-                                   const BlockLayout& block) {
-    const BufferPosition start = buffer.start();
+/// Copies between `block` of the image and the start of `buffer`.
+inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState& image, const BlockLayout& block,
+                             bool to_image) {
+    const BufferPosition start = buffer.start_for_block_copy();
+    if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
+        image.context->device().quirks.crashes_copying_block_of_sub_buffer) {
+        const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
+        const BufferPosition from = to_image ? start : pixels, to = to_image ? pixels : start;
+        return steps.add([&](const Step& step) {
+            return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset,
+                                              block.extent.at[0] * image.pixel, step.wait_count, step.waits,
+                                              step.event);
+        });
+    }
     return steps.add([&](const Step& step) {
-        return driver().EnqueueCopyBufferToImage(step.queue, start.buffer, image.handle.get(), start.offset,
-                                                 block.origin.at, block.extent.at, step.wait_count, step.waits,
+        if (to_image) {
+            return driver().EnqueueCopyBufferToImage(step.queue, start.buffer, image.handle.get(), start.offset,
+                                                     block.origin.at, block.extent.at, step.wait_count, step.waits,
+                                                     step.event);
+        }
+        return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
+                                                 block.extent.at, start.offset, step.wait_count, step.waits,
                                                  step.event);
     });
 }
@@ -55,7 +71,7 @@ inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, c
     return submit(*queue, placement, {"image fill", Operation::Kind::transfer, {&use, 1}, pixels->bytes},
                   [&](Steps& steps) {
                       const cl_int code = filling.add_steps(steps, pixels->start());
-                      return code == CL_SUCCESS ? buffer_to_image_step(steps, *pixels, image, block) : code;
+                      return code == CL_SUCCESS ? add_image_copy(steps, *pixels, image, block, true) : code;
                   });
 }
 
@@ -91,15 +107,8 @@ inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buff
     const std::size_t bytes = block.extent.product() * image.pixel;
     MemoryUse uses[] = {image.use(block, to_image), buffer.use(0, bytes, to_image, !to_image)};
     if (to_image) std::swap(uses[0], uses[1]);
-    return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes}, [&](Steps& steps) {
-        if (to_image) return buffer_to_image_step(steps, buffer, image, block);
-        const BufferPosition start = buffer.start();
-        return steps.add([&](const Step& step) {
-            return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
-                                                     block.extent.at, start.offset, step.wait_count, step.waits,
-                                                     step.event);
-        });
-    });
+    return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes},
+                  [&](Steps& steps) { return add_image_copy(steps, buffer, image, block, to_image); });
 }
 
 inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,

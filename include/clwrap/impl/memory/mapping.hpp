@@ -39,9 +39,8 @@ struct MappingState final : Counted, MappedMemory {
         use.reads = mode != MapMode::overwrite;
         use.writes = mode != MapMode::read;
         placement.on = {&context, queue_for(context, order)};
-        // Before the command, so that none of another thread comes between the two.
-        note_mapped(true);
         submit(*placement.on.queue, order, {"map", Operation::Kind::map, {&use, 1}, bytes}, [&](Steps& steps) {
+            note_mapped(true);  // Within the operation, so that no other thread's command comes between the two.
             return steps.add([&](const Step& step) {
                 cl_int code = CL_SUCCESS;
                 void* const mapped = call(step, code);

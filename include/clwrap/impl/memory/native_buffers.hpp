@@ -55,8 +55,9 @@ inline void remove_margins(Allocation& allocation) {
     lock.unlock();
     commands.wait(context);
     lock.lock();
-    if (allocation.margin == 0 || is_shared() || allocation.mappings.load() != 0 || allocation.images.load() != 0 ||
-        allocation.observed_operations.load() != 0 || !commands_on(allocation).poll(context))
+    if (allocation.margin == 0 || is_shared() || context.service_may_stall() || allocation.mappings.load() != 0 ||
+        allocation.images.load() != 0 || allocation.observed_operations.load() != 0 ||
+        !commands_on(allocation).poll(context))
         return;
 
     const std::size_t bytes = allocation.bytes - 2 * allocation.margin;

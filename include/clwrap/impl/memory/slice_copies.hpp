@@ -110,8 +110,9 @@ private:
             copy.stand_in = new MemoryView(temporary->allocation.get(), view.offset - all.first, view.bytes);
             if (!context.log.wants(LogLevel::debug)) continue;
             context.log.write(LogLevel::debug,
-                              {subject(copy.passed.index), " is ", described(copy.passed.use, "a slice"),
-                               " that is not aligned, so its ", view.bytes, " bytes are copied to a temporary",
+                              {subject(copy.passed.index),
+                               view.name.empty() ? " is a slice" : join({" is the slice '", view.name, "'"}),
+                               ", which is not aligned, so its ", view.bytes, " bytes are copied to a temporary",
                                copy.passed.use.writes ? " and back" : ""});
         }
     }

@@ -70,9 +70,10 @@ public:
 
     bool has_too_many_idle() const noexcept { return idle_count_ > most_idle_; }
 
-    /// Frees idle ones. `commands` covers all commands on the buffer so far. Where they would otherwise pile up, or
-    /// slow each command down, it gives up `lock` and waits for those.
-    void free_idle(const ContextState& context, ContextLock& lock, const Fence& commands) {
+    /// Frees idle ones. Where they would otherwise pile up, or slow each command down, it gives up `lock` and waits for
+    /// `commands`, which covers all those on `buffer` so far.
+    void free_idle(const MemoryObject& buffer, ContextLock& lock, const Fence& commands) {
+        const ContextState& context = *buffer.context;
         // Other threads may make more idle during the wait, which says nothing about the commands of those.
         const std::uint64_t now = count_;
         most_idle_ = SIZE_MAX;
@@ -83,10 +84,10 @@ public:
             lock.lock();
         }
         ignore_exceptions([&] {
-            if (earlier_commands_.poll(context)) free_those_idle_by(context, idle_before_);
+            if (earlier_commands_.poll(context)) free_those_idle_by(buffer, idle_before_);
             earlier_commands_ = commands;
             idle_before_ = now;
-            if (earlier_commands_.poll(context)) free_those_idle_by(context, now);
+            if (earlier_commands_.poll(context)) free_those_idle_by(buffer, now);
             earlier_commands_.request_marks(context);  // For the next time.
         });
         most_idle_ = size_at_next_sweep(idle_count_);
@@ -110,9 +111,14 @@ private:
         return InfoReader(sub_buffer.handle.get()).value<cl_uint>(CL_MEM_REFERENCE_COUNT) > 1;
     }
 
-    void free_those_idle_by(const ContextState& context, std::uint64_t time) noexcept {
+    void free_those_idle_by(const MemoryObject& buffer, std::uint64_t time) noexcept {
+        const ContextState& context = *buffer.context;
         // A running call may be in the driver with the buffer right now.
-        if (!context.data_order->running_calls.empty()) return;
+        for (const RunningCall* call : context.data_order->running_calls) {
+            for (const TableAccess& each : call->accesses) {
+                if (each.use != nullptr && each.use->memory->activity.get() == buffer.activity.get()) return;
+            }
+        }
         const bool minds_overlap = context.device().quirks.crashes_freeing_older_sub_buffer;
         for (std::size_t i = all_.size(); i-- > 0;) {
             const SubBuffer& each = *all_[i];

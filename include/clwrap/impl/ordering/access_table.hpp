@@ -24,7 +24,8 @@ public:
     }
 
     /// See QueueAccesses::entry_for().
-    Ref<RecordedAccess> entry_for(const DataAccess& access, const QueueState& queue, const Ref<Blocker>& blocker) {
+    Ref<RecordedAccess> entry_for(const DataAccess& access, const QueueState& queue, const Ref<Blocker>& blocker,
+                                  std::uint64_t command) {
         Lists& lists = access.writes ? writes_ : reads_;
         std::size_t at = lists.size();
         while (at != 0 && lists[at - 1]->queue->number > queue.number) --at;
@@ -32,7 +33,7 @@ public:
             lists.insert(lists.begin() + at++, new QueueAccesses(queue));
         QueueAccesses& list = *lists[at - 1];
         const std::size_t before = list.size();
-        Ref<RecordedAccess> entry = list.entry_for(access, blocker);
+        Ref<RecordedAccess> entry = list.entry_for(access, blocker, command);
         size_ += list.size() - before;
         return entry;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <thread>
 
@@ -18,9 +19,8 @@ struct Conflict {
 /// `queue` is null for the host itself. The caller holds the context's lock.
 inline List<Conflict> find_conflicts(const ContextState& context, const Accesses& accesses, const QueueState* queue,
                                      AccessTable::Own own) {
-    // A function of run_native() may call clwrap, and that call follows what it has enqueued so far.
     for (RunningCall* call : context.data_order->running_calls) {
-        if (call->thread == std::this_thread::get_id() && DataOrder::conflict(call->accesses, accesses))
+        if (call->counts_as_enqueued() && DataOrder::conflict(call->accesses, accesses))
             record_as_enqueued(context, *call);
     }
     List<Conflict> conflicts;
@@ -79,10 +79,31 @@ inline void await_conflicts(ContextState& context, ContextLock& lock, const List
     }
 }
 
+/// What a wait for the host's memory does about a command that a user event holds up.
+enum class Blocked { await, await_others, skip };
+
+/// Gives up `lock` while `earlier` is blocked, and throws if that takes long and this thread has made one of its user
+/// events. That thread is most likely to end it after the call, which the user does not expect to wait.
+inline void refuse_own_user_event(ContextState& context, ContextLock& lock, const RecordedAccess& earlier) {
+    const Ref<Blocker> blocker = earlier.blocker;
+    lock.unlock();
+    Deadline(std::chrono::seconds(10)).poll([&] { return context.user_events->status(blocker) <= CL_COMPLETE; });
+    lock.lock();
+    for (const Ref<Blocker>& each : open_user_events(blocker)) {
+        if (each->maker != std::this_thread::get_id()) continue;
+        throw_error(CL_INVALID_OPERATION,
+                    {"an asynchronous write has waited 10 s for a read into the same host memory, which a user event "
+                     "holds up. '",
+                     context.device().name,
+                     "' may take the bytes of a write during its call, so end the event first, or "
+                     "write from a callback of the read"});
+    }
+}
+
 /// Gives up `lock` for as long as a command conflicts with `access` to the host's memory. See await_host_memory().
 /// Returns whether it has given it up.
 inline bool await_host_access(ContextState& context, ContextLock& lock, const HostUse& use, const QueueState* queue,
-                              bool awaits_blocked = true) {
+                              Blocked blocked = Blocked::await) {
     Accesses accesses(1);
     accesses.push_back(context.data_order->access_of(use));
     for (bool has_waited = false;; has_waited = true) {
@@ -91,7 +112,12 @@ inline bool await_host_access(ContextState& context, ContextLock& lock, const Ho
             continue;
         }
         List<Conflict> conflicts = find_conflicts(context, accesses, queue, AccessTable::Own::always);
-        conflicts.erase_if([&](const Conflict& each) { return !awaits_blocked && each.earlier->is_blocked(); });
+        conflicts.erase_if(
+            [&](const Conflict& each) { return blocked == Blocked::skip && each.earlier->is_blocked(); });
+        for (const Conflict& each : conflicts) {
+            if (blocked == Blocked::await_others && each.earlier->is_blocked())
+                refuse_own_user_event(context, lock, *each.earlier);
+        }
         if (conflicts.empty()) return has_waited;
         await_conflicts(context, lock, conflicts);
     }

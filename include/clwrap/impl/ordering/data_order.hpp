@@ -28,8 +28,12 @@ struct RunningCall {
     const Accesses& accesses;
     std::thread::id thread;
     std::uint64_t serial;
-    bool lends_queue;  // It is run_native()'s.
-    bool is_one_call;  // It makes one blocking call of the driver's, which may be far behind.
+    bool lends_queue;           // It is run_native()'s.
+    bool is_one_call;           // It makes one blocking call of the driver's, which may be far behind.
+    bool is_passed_by = false;  // Another thread has stopped waiting for it; see wait_for_call().
+
+    /// Whether a command of this thread follows what the call has enqueued so far, and does not wait for it to return.
+    bool counts_as_enqueued() const noexcept { return is_passed_by || thread == std::this_thread::get_id(); }
 };
 
 /// What a context keeps for order by data, beside the table of each memory object. Its lock guards all of it.
@@ -39,6 +43,7 @@ public:
     List<RunningCall*> running_calls;
     std::size_t waiting_calls = 0;  // Those that wait for a running one.
     bool has_kept_call_waiting = false;
+    std::uint64_t commands_recorded = 0;
 
     TableAccess access_of(const HostUse& use) noexcept {
         return {&host_memory, {use.region, use.region, use.writes}, nullptr, {}};
@@ -46,7 +51,16 @@ public:
 
     TableAccess access_of(const MemoryUse& use) noexcept {
         const MemoryObject& memory = *use.memory;
-        TableAccess made{&memory.activity->table, {use.region, reach_of(use), use.writes}, &use, {}};
+        const ContextState& context = *memory.context;
+        const Quirks& quirks = context.device().quirks;
+        const MemoryRegion whole{0, memory.bytes};
+        DataAccess access{use.region, use.region, use.writes};
+        if (context.devices.size() > 1 && !quirks.devices_share_one_copy) {
+            access.region = access.reach = whole;
+        } else if (!quirks.sub_buffers_are_independent) {
+            access.reach = use.handle_bytes != 0 ? MemoryRegion{use.handle_offset, use.handle_bytes} : whole;
+        }
+        TableAccess made{&memory.activity->table, access, &use, {}};
         if (memory.host_address == nullptr) return made;
         made.table = &host_memory;
         made.access.region.offset += reinterpret_cast<std::uintptr_t>(memory.host_address);
@@ -55,11 +69,10 @@ public:
     }
 
     /// A running call that touches the same bytes as `accesses`, where one of the two writes; null if there is none.
-    /// Those of this thread do not count.
     RunningCall* call_on_same_bytes(const Accesses& accesses, const QueueState* queue) const noexcept {
         for (RunningCall* call : running_calls) {
             const bool is_ordered = !call->queue.manual_order && (queue == nullptr || !queue->manual_order);
-            if ((is_ordered || &call->queue == queue) && call->thread != std::this_thread::get_id() &&
+            if ((is_ordered || &call->queue == queue) && !call->counts_as_enqueued() &&
                 conflict(call->accesses, accesses))
                 return call;
         }
@@ -80,18 +93,14 @@ public:
     void forget(const RunningCall* call) noexcept {
         running_calls.erase_if([&](const RunningCall* each) { return each == call; });
     }
-
-private:
-    /// See DataAccess::reach.
-    static MemoryRegion reach_of(const MemoryUse& use) noexcept {
-        const ContextState& context = *use.memory->context;
-        const Quirks& quirks = context.device().quirks;
-        const MemoryRegion whole{0, use.memory->bytes};
-        if (context.devices.size() > 1 && !quirks.devices_share_one_copy) return whole;
-        if (quirks.sub_buffers_are_independent) return use.region;
-        return use.handle_bytes != 0 ? MemoryRegion{use.handle_offset, use.handle_bytes} : whole;
-    }
 };
+
+/// Gives each access of a command on `queue` an entry of its own. `blocker` is the command's.
+inline void take_entries(DataOrder& order, const Accesses& accesses, const QueueState& queue,
+                         const Ref<Blocker>& blocker) {
+    const std::uint64_t command = ++order.commands_recorded;
+    for (TableAccess& each : accesses) each.entry = each.table->entry_for(each.access, queue, blocker, command);
+}
 
 /// Gives the entries of a command that has been enqueued its position, and its event if it has one.
 inline void record_command(const Accesses& accesses, std::uint64_t position, const EventRef& event,
@@ -99,8 +108,7 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
     for (TableAccess& each : accesses) {
         RecordedAccess& entry = *each.entry;
         if (entry.list == nullptr) continue;
-        // A launch that repeats an earlier one would record too little, or too much, with other bytes.
-        if (!is_same_region(entry.access.region, each.access.region)) entry.repeatable_in = 0;
+        if (!is_same_region(entry.access.region, each.access.region)) ++entry.region_changes;
         entry.access = each.access;
         entry.position = entry.event_position = position;
         entry.event = blocker || !entry.list->manual_order ? event : EventRef();
@@ -108,7 +116,7 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
         entry.is_obsolete = false;
         entry.list->newest = &entry;
         if (each.use == nullptr || each.use->repeated == nullptr) continue;
-        each.use->repeated->entry = each.entry;
+        *each.use->repeated = {each.entry, entry.region_changes};
         entry.repeatable_in = entry.list->period;
     }
 }
@@ -117,32 +125,35 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
 inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
     const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue);
     const EventRef marker = blocker ? context.user_events->mark(call.queue) : EventRef();
-    for (TableAccess& each : call.accesses) each.entry = each.table->entry_for(each.access, call.queue, blocker);
+    take_entries(*context.data_order, call.accesses, call.queue, blocker);
     record_command(call.accesses, call.queue.progress->advance(), marker, blocker);
 }
 
 /// Gives up `lock` until `call` has returned.
 ///
-/// A blocking call of the driver's may last as long as the device is behind, or wait for an event that this thread has
-/// yet to end. Nothing tells whether it has reached the driver, but after half a second it has, and it is then taken
-/// for an ordinary command. That can happen once, since no such call is made after any has kept a thread waiting.
+/// Some calls may be waiting for this very thread: one that blocks in the driver, behind an event that clwrap cannot
+/// see; a function of run_native() on a blocked queue; and any such function, if this thread is in one too. Nothing
+/// tells whether their commands have reached the driver, but after half a second they are taken to have. A call of the
+/// first kind is not made again once any has kept a thread waiting.
 inline void wait_for_call(const ContextState& context, ContextLock& lock, RunningCall* call) {
     DataOrder& order = *context.data_order;
     const std::uint64_t serial = call->serial;
     const auto is_running = [&] { return order.running_calls.contains(call) && call->serial == serial; };
+    const auto is_own = [](const RunningCall* each) { return each->thread == std::this_thread::get_id(); };
+    const bool may_need_this_thread =
+        call->is_one_call ||
+        (call->lends_queue && (call->queue.blocked.load() || order.running_calls.find_if(is_own) != nullptr));
     order.has_kept_call_waiting = true;
     ++order.waiting_calls;
     // Pauses are counted and not timed, since the whole process may be stopped for a while.
     int pauses_left = 1000;
-    for (Pauses pauses; is_running() && !(call->is_one_call && --pauses_left == 0);) {
+    for (Pauses pauses; is_running() && !call->is_passed_by && !(may_need_this_thread && --pauses_left == 0);) {
         lock.unlock();
         pauses.sleep();
         lock.lock();
     }
     --order.waiting_calls;
-    if (!is_running()) return;
-    record_as_enqueued(context, *call);
-    order.forget(call);
+    if (is_running()) call->is_passed_by = true;
 }
 
 }  // namespace detail

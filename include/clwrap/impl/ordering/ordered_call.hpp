@@ -87,6 +87,7 @@ private:
                 continue;
             }
             conflicts_ = find_conflicts(context_, accesses_, &queue_, AccessTable::Own::if_out_of_order);
+            if (stand_for_many_conflicts()) continue;
             if (RunningCall* const call = call_that_could_be_held_up()) {
                 wait_for_call(context_, lock, call);
             } else if (conflicts_.empty() || std::exchange(has_awaited_conflicts, true)) {
@@ -99,6 +100,24 @@ private:
         }
     }
 
+    /// A command of an out-of-order queue stands for no other, so each later one would have to find and await them all.
+    /// If there are many, this operation counts as writing all of the memory, and so takes their place. That is done
+    /// only where it can come to wait for nothing that the host holds up. Returns whether it has changed an access.
+    bool stand_for_many_conflicts() const {
+        constexpr std::size_t many = 32;
+        if (conflicts_.size() < many || context_.may_wait_unseen.load() || !operation_.waits.empty() ||
+            context_.user_events->blocks_any_queue())
+            return false;
+        for (TableAccess& each : accesses_) {
+            if (&each != conflicts_[conflicts_.size() / 2].access || each.table == &order_.host_memory) continue;
+            const MemoryRegion whole{0, each.use->memory->bytes};
+            if (each.access.writes && is_same_region(each.access.region, whole)) return false;
+            each.access = {whole, whole, true};
+            return true;
+        }
+        return false;
+    }
+
     /// A write may take its bytes from the host during its call, whatever it waits for, and a staged transfer touches
     /// them itself. So their calls wait for the commands on those bytes. Returns whether this one has.
     bool await_host_range(ContextLock& lock) {
@@ -108,10 +127,13 @@ private:
         if (is_blocking_ && operation_.blocking == Operation::Blocking::staged)
             return await_host_access(context_, lock, host, &queue_);
         if (host.writes ? !quirks.misorders_reads_into_host_memory : quirks.takes_host_bytes_in_turn) return false;
-        return await_host_access(context_, lock, {host.region, false}, &queue_, !host.writes);
+        return await_host_access(context_, lock, {host.region, false}, &queue_,
+                                 host.writes    ? Blocked::skip
+                                 : is_blocking_ ? Blocked::await
+                                                : Blocked::await_others);
     }
 
-    /// A blocking call of another thread that may not have reached the driver, and must not come to lie behind a
+    /// A running call of another thread that may not have reached the driver, and must not come to lie behind a
     /// command that waits for the host. Null if there is none, or if this operation cannot be such a command.
     RunningCall* call_that_could_be_held_up() const noexcept {
         const auto is_blocked = [](const Conflict& each) { return each.earlier->is_blocked(); };
@@ -119,8 +141,9 @@ private:
             ((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
             return nullptr;
         for (RunningCall* call : order_.running_calls) {
-            if (&call->queue == &queue_ && !call->lends_queue && call->thread != std::this_thread::get_id())
-                return call;
+            const bool may_lie_behind =
+                &call->queue == &queue_ || (!call->lends_queue && !queue_.device->quirks.queues_progress_apart);
+            if (may_lie_behind && !call->counts_as_enqueued()) return call;
         }
         return nullptr;
     }
@@ -133,8 +156,8 @@ private:
         if (operation_.blocking == Operation::Blocking::one_call)
             return !queue_.out_of_order && !order_.has_kept_call_waiting;
         // Another thread could put a command that is held up unseen between the pieces, and then wait for this call.
-        return operation_.blocking == Operation::Blocking::staged &&
-               !(queue_.exposed.load() && order_.has_kept_call_waiting);
+        return operation_.blocking == Operation::Blocking::staged && !context_.service_may_stall() &&
+               !queue_.exposed.load();
     }
 
     /// Lists a call as running while it lives. The lock may be given up meanwhile, and is held again afterwards.
@@ -208,8 +231,8 @@ private:
     }
 
     void take_entries(const Steps& steps) {
+        detail::take_entries(order_, accesses_, queue_, steps.blocker());
         for (TableAccess& each : accesses_) {
-            each.entry = each.table->entry_for(each.access, queue_, steps.blocker());
             if (context_.log.wants(LogLevel::debug)) each.entry->command = command_name();
         }
     }
@@ -223,6 +246,9 @@ private:
         const Ref<Blocker> blocker = steps.blocker();
         for (const Conflict& conflict : conflicts_) note_followed(conflict, blocker);
         record_command(accesses_, steps.position(), steps.last_event(), blocker);
+        // While a queue is lent, commands reach it that no table has yet.
+        if (order_.running_calls.find_if([](const RunningCall* call) { return call->lends_queue; }) == nullptr) return;
+        for (const TableAccess& each : accesses_) each.table->forbid_repeats();
     }
 
     /// Spares later commands the wait for one that this operation follows. `blocker` is the operation's.

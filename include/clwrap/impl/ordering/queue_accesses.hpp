@@ -34,9 +34,11 @@ struct RecordedAccess final : Counted {
     EventRef event;
     Ref<Blocker> blocker;
 
-    bool is_obsolete = false;         // The command has ended, or a later one follows it and covers these bytes.
-    QueueAccesses* list = nullptr;    // Null once it has left that.
-    std::uint64_t repeatable_in = 0;  // See QueueAccesses::period.
+    bool is_obsolete = false;          // The command has ended, or a later one follows it and covers these bytes.
+    QueueAccesses* list = nullptr;     // Null once it has left that.
+    std::uint64_t repeatable_in = 0;   // See QueueAccesses::period.
+    std::uint64_t region_changes = 0;  // How often it has been taken for other bytes.
+    std::uint64_t taken_by = 0;        // The number of the last command that was given it; see take_entries().
 
     bool has_event() const noexcept { return event && event_position == position; }
     bool is_blocked() const noexcept { return has_event() && is_open(blocker); }
@@ -70,8 +72,8 @@ public:
     std::size_t size() const noexcept { return entries_.size(); }
 
     /// The entry that a command is to take, once it is enqueued: that of an earlier one which it will stand for, or
-    /// else a new one. `blocker` is the command's.
-    Ref<RecordedAccess> entry_for(const DataAccess& access, const Ref<Blocker>& blocker) {
+    /// else a new one. `blocker` is the command's, and `command` its number.
+    Ref<RecordedAccess> entry_for(const DataAccess& access, const Ref<Blocker>& blocker, std::uint64_t command) {
         const Key key = key_of(access.reach);
         const auto after = entries_.upper_bound(key);
         if (after != entries_.begin() && !(std::prev(after)->first < key)) {
@@ -82,14 +84,15 @@ public:
             const bool follows = (!out_of_order || manual_order) && fails_too &&
                                  region_covers(access.reach, earlier.access.reach) &&
                                  (!blocker || region_covers(access.region, earlier.access.region));
-            if (follows || (earlier.position != 0 && earlier.is_over())) return take(earlier, access);
+            if (earlier.taken_by != command && (follows || (earlier.position != 0 && earlier.is_over())))
+                return take(earlier, access, command);
         }
         const Ref<RecordedAccess> entry = new RecordedAccess;
         entry->queue = queue;
         entries_.insert(after, {key, entry});
         entry->list = this;
         entry->access = access;
-        return take(*entry, access);
+        return take(*entry, access, command);
     }
 
     /// Visits the entries after position `after` that a command with `access` has to follow. If the queue runs in order
@@ -104,6 +107,7 @@ public:
             if (conflicts(*newest)) return found(*newest);
         }
         RecordedAccess* last = nullptr;
+        std::size_t overlapping = 0;
         for (auto at = entries_.begin(); at != entries_.end();) {
             Key key = at->first;
             const Interval columns = columns_of(access.reach, key.pitch);
@@ -117,6 +121,11 @@ public:
                     continue;
                 }
                 ++at;
+                // To wait for a later command than need be is cheaper than to find the last of very many.
+                constexpr std::size_t very_many = 64;
+                if (regions_overlap(entry.access.region, access.region) && ++overlapping == very_many &&
+                    !out_of_order && newest != nullptr && !newest->is_over() && !newest->is_blocked())
+                    return found(*newest);
                 if (!conflicts(entry)) continue;
                 if (out_of_order) found(entry);
                 if (!out_of_order && (last == nullptr || last->position < entry.position)) last = &entry;
@@ -170,7 +179,8 @@ private:
         return entry.position == 0 && !entry.has_one_owner();
     }
 
-    Ref<RecordedAccess> take(RecordedAccess& entry, const DataAccess& access) noexcept {
+    Ref<RecordedAccess> take(RecordedAccess& entry, const DataAccess& access, std::uint64_t command) noexcept {
+        entry.taken_by = command;
         if (access.reach.offset < bounds.first) bounds.first = access.reach.offset;
         if (end_of(access.reach) > bounds.end) bounds.end = end_of(access.reach);
         return &entry;
@@ -197,12 +207,13 @@ private:
 /// Where a buffer or an image keeps the entries of its last launches, so that a repeated launch finds them at once.
 struct RepeatedAccess {
     Ref<RecordedAccess> entry;
+    std::uint64_t region_changes = 0;  // The entry is that of these bytes for as long as it has the same number.
 
     /// Moves the entry on to the next command of `queue`. Returns false if that may have to wait for another queue.
     CLWRAP_DETAIL_INLINE bool repeat(const QueueProgress& queue) const noexcept {
         RecordedAccess* const recorded = entry.get();
         if (recorded == nullptr || recorded->queue.get() != &queue || recorded->list == nullptr ||
-            recorded->repeatable_in != recorded->list->period)
+            recorded->repeatable_in != recorded->list->period || recorded->region_changes != region_changes)
             return false;
         recorded->position = queue.last() + 1;
         recorded->is_obsolete = false;

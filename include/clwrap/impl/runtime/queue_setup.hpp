@@ -135,8 +135,10 @@ inline void switch_default_queue(ContextState& context, const Ref<QueueState>& q
     const ContextLock lock = context.lock();
     const QueueState& previous = *context.queue_list.default_queue();
     if (&previous != queue.get() && previous.may_be_busy() && !context.queue_list.is_default_elsewhere(previous)) {
-        if (const EventRef marker = context.user_events->mark(previous))
-            mark_after(queue->handle.get(), marker->handle.get());
+        // Order by data has clwrap's commands follow those that a user event holds up.
+        for (const EventRef& event : context.user_events->mark_unblocked(previous)) {
+            if (event) mark_after(queue->handle.get(), event->handle.get());
+        }
     }
     context.queue_list.set_default(queue);
 }

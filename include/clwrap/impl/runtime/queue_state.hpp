@@ -110,8 +110,6 @@ struct QueueState final : Counted {
     QueueProgress::Mark mark(std::uint64_t position) const {
         QueueProgress::Mark found = progress->mark_from(position);
         if (found.event) return found;
-        // A launch that was refused at the last moment has left its position on its memory, without being counted.
-        while (progress->last() < position) progress->advance();
         found = {progress->last(), enqueue_marker()};
         if (found.event) progress->add(found);
         return found;

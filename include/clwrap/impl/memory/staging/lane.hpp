@@ -56,7 +56,7 @@ public:
         const std::size_t quarter = (copy.bytes() - first) / 4;
         const std::size_t wanted = quarter < limits_.smallest_piece ? limits_.smallest_piece : quarter;
         const std::size_t piece = wanted < ring_.largest_piece() ? wanted : ring_.largest_piece();
-        Run run{*this, copy, route, call_helpers, first, piece};
+        Run run{*this, copy, route, call_helpers, first, piece, CL_SUCCESS, {}};
         if (copy.to_device()) {
             run.write();
         } else {

@@ -15,6 +15,16 @@ public:
     enum class Kind { work, marker, barrier };
 
     BlockedCommand(UserEvents& events, QueueState& queue) noexcept : events_(events), queue_(queue) {}
+    BlockedCommand(const BlockedCommand&) = delete;
+    BlockedCommand& operator=(const BlockedCommand&) = delete;
+
+    /// A command that was refused before its first step holds nothing up.
+    ~BlockedCommand() {
+        if (!blocker_ || !blocked_ || has_step_) return;
+        blocked_->of_any_command = earlier_of_any_command_;
+        blocked_->of_barriers = earlier_of_barriers_;
+        ignore_exceptions([&] { events_.drop_unblocked_queues(); });
+    }
 
     /// Names an event that the command waits for. `blocker` is the event's own, or null.
     void wait_for(cl_event event, const Ref<Blocker>& blocker) {
@@ -30,6 +40,8 @@ public:
         const bool waits_for_all = !queue_.out_of_order || (kind != Kind::work && waits_.empty()) ||
                                    (kind == Kind::marker && quirks.marker_waits_for_all);
         if (blocked_) parts_.push_back(waits_for_all ? blocked_->of_any_command : blocked_->of_barriers);
+        if (blocked_) earlier_of_any_command_ = blocked_->of_any_command;
+        if (blocked_) earlier_of_barriers_ = blocked_->of_barriers;
         blocker_ = all_of(parts_);
         if (!blocker_) return false;
 
@@ -51,6 +63,7 @@ public:
 
     /// Takes note of a step, and adds to `waits` what the next one needs.
     void add_step(const EventRef& step, List<cl_event>& waits) {
+        has_step_ = true;
         blocked_->add(step, blocker_);
         safe_waits_->next_waits(waits);
         if (!queue_.out_of_order || !queue_.device->quirks.may_run_failing_command) return;
@@ -67,7 +80,8 @@ private:
     QueueState& queue_;
     List<SafeWaits::Wait> waits_;
     Blockers parts_;
-    Ref<Blocker> blocker_;
+    Ref<Blocker> blocker_, earlier_of_any_command_, earlier_of_barriers_;
+    bool has_step_ = false;
     Ref<BlockedQueue> blocked_;
     std::optional<SafeWaits> safe_waits_;
 };

@@ -21,8 +21,9 @@ struct Blocker final : Counted {
     List<Ref<Completion>> callbacks;         // To run if it fails.
     Handle<cl_event> own_event;         // A user event of clwrap's that ends just after the blocker; see SafeWaits.
     List<Handle<cl_event>> held_waits;  // What its commands wait for, until it ends; see SafeWaits.
-    bool polled = false;   // Someone else has the handle of one of its user events, and may end that unseen.
-    bool visited = false;  // During one walk.
+    bool polled = false;      // Someone else has the handle of one of its user events, and may end that unseen.
+    bool visited = false;     // During one walk.
+    Ref<Blocker> next_ended;  // See end_blocker(), which must not need memory.
 
     // Of a user event.
     EventRef user_event;
@@ -45,6 +46,7 @@ inline Blocker* simplified(Blocker* blocker) noexcept {
 /// A blocker for those of `parts` that are open; null if none is.
 inline Ref<Blocker> all_of(const Blockers& parts) {
     Blockers distinct;
+    distinct.reserve(parts.size());  // So that no mark of a visit is left behind.
     for (const Ref<Blocker>& part : parts) {
         if (is_open(part) && !std::exchange(simplified(part.get())->visited, true))
             distinct.push_back(simplified(part.get()));
@@ -65,15 +67,20 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
 /// `first` and the open blockers that `links` lead to from it, the nearest first, until there are `most`.
 inline Blockers walk(const Ref<Blocker>& first, Blockers Blocker::*links, std::size_t most = SIZE_MAX) {
     Blockers found;
+    const struct Unmark {
+        const Blockers& all;
+        ~Unmark() {
+            for (const Ref<Blocker>& each : all) each->visited = false;
+        }
+    } unmark{found};
     if (is_open(first)) found.push_back(first);
     for (std::size_t i = 0; i < found.size(); ++i) {
         for (const Ref<Blocker>& next : (*found[i]).*links) {
             if (found.size() >= most) break;
-            if (is_open(next) && !std::exchange(next->visited, true)) found.push_back(next);
+            if (is_open(next) && !next->visited) found.push_back(next)->visited = true;
         }
     }
-    for (const Ref<Blocker>& each : found) each->visited = false;
-    return found;
+    return Blockers(found);  // A copy, since `unmark` still needs the list.
 }
 
 /// The open user events among the `most` nearest ancestors of `blocker`, which may be null.
@@ -85,22 +92,20 @@ inline Blockers open_user_events(const Ref<Blocker>& blocker, std::size_t most =
     return events;
 }
 
-/// Ends an open user event's blocker with `status`. Returns it, and all others that end with it.
-inline Blockers end_blocker(const Ref<Blocker>& user_event, cl_int status) {
-    Blockers ended{user_event};
-    user_event->open = 0;
-    for (std::size_t i = 0; i < ended.size(); ++i) {
-        Blocker& blocker = *ended[i];
+/// Ends an open user event's blocker with `status`. All others that end with it follow it through `next_ended`.
+inline void end_blocker(Blocker& user_event, cl_int status) noexcept {
+    user_event.open = 0;
+    for (Blocker *next = &user_event, *last = next; next != nullptr; next = next->next_ended.get()) {
+        Blocker& blocker = *next;
         blocker.failure = status;
         for (const Ref<Blocker>& dependent : blocker.dependents) {
             if (!is_open(dependent)) continue;
             dependent->open = status < 0 ? 0 : dependent->open - 1;
-            if (!is_open(dependent)) ended.push_back(dependent);
+            if (!is_open(dependent)) last = (last->next_ended = dependent).get();
         }
         blocker.parents.clear();
         blocker.dependents.clear();
     }
-    return ended;
 }
 
 }  // namespace detail

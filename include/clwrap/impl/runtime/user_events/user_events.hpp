@@ -36,14 +36,14 @@ public:
     /// Whether the context has ever had a user event.
     bool is_in_use() const noexcept { return in_use_.load(); }
 
-    /// Takes the context's lock, and catches up with user events that were ended unseen.
+    /// Takes the context's lock, and catches up with user events that were ended unseen. If there are many, each call
+    /// asks about a few in turn. Until then a command is taken for blocked, which is only slower.
     Lock lock() {
         Lock held(mutex_->mutex);
-        for (std::size_t i = polled_.size(); i-- > 0;) {
-            // Where settling runs callbacks, they may have shortened the list.
-            if (i >= polled_.size()) continue;
-            const cl_int now = status_of(polled_[i]->user_event->handle.get());
-            if (now <= CL_COMPLETE) settle(Ref<Blocker>(polled_[i]), now);
+        constexpr std::size_t few = 16;
+        for (std::size_t left = polled_.size() < few ? polled_.size() : few; left != 0 && !polled_.empty(); --left) {
+            if (next_polled_ >= polled_.size()) next_polled_ = 0;
+            if (!catch_up(polled_[next_polled_])) ++next_polled_;
         }
         return held;
     }
@@ -66,8 +66,8 @@ public:
     /// From now on asks the driver whether this user event has ended, since someone else has its handle.
     void poll(const Ref<Blocker>& blocker) {
         const Lock held = lock();
-        if (!is_open(blocker) || std::exchange(blocker->polled, true)) return;
-        polled_.push_back(blocker);
+        if (!is_open(blocker) || blocker->polled) return;
+        polled_.push_back(blocker)->polled = true;
         for (const Ref<Blocker>& each : walk(blocker, &Blocker::dependents)) {
             each->polled = true;
             // Under this quirk no callback tells of the user event's end, so the command must stop waiting for the
@@ -77,8 +77,8 @@ public:
         if (!quirks_.failures_corrupt_commands && quirks_.queue_passes_user_events_on) return;
         // Commands there wait for events that only this class ends, so it must hear of the end without being called.
         keep_library_loaded(reinterpret_cast<AnyFunction>(&code_beside<UserEvents>));
-        const Ref<Completion> ended =
-            new Completion(callbacks_, [self = Ref<UserEvents>(this)](cl_int /*status*/) { self->lock(); });
+        const Ref<Completion> ended = new Completion(
+            callbacks_, [self = Ref<UserEvents>(this), blocker](cl_int /*status*/) { self->status(blocker); });
         check(ended->watch(blocker->user_event->handle.get()), "watching a user event");
     }
 
@@ -88,7 +88,7 @@ public:
         if (!is_open(blocker)) return CL_INVALID_OPERATION;
         // The driver may report the commands within the call, and their callbacks must get the right status.
         if (status < 0) tell_callbacks(blocker, status);
-        if (!std::exchange(blocker->polled, true)) polled_.push_back(blocker);
+        if (!blocker->polled) polled_.push_back(blocker)->polled = true;
         const cl_int code = driver().SetUserEventStatus(blocker->user_event->handle.get(), status);
         if (code != CL_SUCCESS && status < 0) tell_callbacks(blocker, CL_SUCCESS);
 
@@ -100,6 +100,10 @@ public:
     cl_int status(const Ref<Blocker>& blocker) {
         if (!blocker) return CL_COMPLETE;
         const Lock held = lock();
+        constexpr std::size_t nearest = 16;
+        for (const Ref<Blocker>& each : blocker->polled ? open_user_events(blocker, nearest) : Blockers()) {
+            if (each->polled) catch_up(each);
+        }
         return blocker->status();
     }
 
@@ -201,6 +205,14 @@ public:
 private:
     friend class BlockedCommand;
 
+    /// Asks the driver about a user event. Returns whether it has ended. It is taken by value, since it may leave its
+    /// list.
+    bool catch_up(Ref<Blocker> user_event) {  // NOLINT(performance-unnecessary-value-param)
+        const cl_int now = is_open(user_event) ? status_of(user_event->user_event->handle.get()) : CL_SUBMITTED;
+        if (now <= CL_COMPLETE) settle(user_event, now);
+        return now <= CL_COMPLETE;
+    }
+
     bool has_failure(const QueueState& queue) {
         const Lock held = lock();
         return find(queue) != nullptr && find(queue)->unreported_failure != CL_SUCCESS;
@@ -221,7 +233,6 @@ private:
     void settle(const Ref<Blocker>& user_event, cl_int status) {
         if (!is_open(user_event)) return;
         CLWRAP_ASSERT(user_event->polled && status <= CL_COMPLETE);
-        polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
         List<Blockers> others;
         if (status < 0) {
@@ -231,15 +242,17 @@ private:
                 others.push_back(open_user_events(blocked->of_barriers));
             }
         }
-        const Blockers ended = end_blocker(user_event, status);
+        polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
+        end_blocker(*user_event, status);
         // Before the queues recover, since this may fail more of their commands.
-        for (const Ref<Blocker>& each : ended) end_own_event(*each, status);
+        for (Blocker* each = user_event.get(); each != nullptr; each = each->next_ended.get())
+            end_own_event(*each, status);
         for (std::size_t i = 0; status < 0 && i < queues_.size(); ++i) {
             const Ref<Blocker>& blocker = queues_[i]->of_any_command;
             if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
         }
         drop_unblocked_queues();
-        for (const Ref<Blocker>& each : ended) {
+        for (Ref<Blocker> each = user_event; each; each = std::exchange(each->next_ended, {})) {
             each->marker = {};
             each->held_waits = {};
             for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
@@ -273,6 +286,7 @@ private:
     const Ref<CallbackThreads> callbacks_;
     std::atomic<bool> in_use_{false};
     Blockers polled_;
+    std::size_t next_polled_ = 0;
     List<Ref<BlockedQueue>> queues_;
 };
 
