@@ -1,4 +1,5 @@
 #include <atomic>
+#include <ctime>
 #include <filesystem>
 #include <list>
 #include <thread>
@@ -97,6 +98,21 @@ void compare_ranges(benchmark::State& state, bool writing, const Turn& turn) {
 void in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, {}); }
 void same_range_in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, {0.006, 0, true}); }
 void once_after_rest(benchmark::State& state, bool writing) { compare_ranges(state, writing, {0, 50, false, true}); }
+
+/// The cores that the process keeps busy in a loop of blocking transfers.
+void cores_in_use(benchmark::State& state, bool writing) {
+    const auto bytes = static_cast<std::size_t>(state.range(0));
+    const Buffer<char> buffer(bench_context(), bytes, 0);
+    while (state.KeepRunning()) {
+        const std::clock_t before = std::clock();
+        const double seconds = seconds_of([&] {
+            for (std::size_t moved = 0; moved < 8192 * MiB; moved += bytes)
+                writing ? buffer.write(host_range(bytes)) : buffer.read(host_range(bytes));
+        });
+        state.SetLabel(decimals(static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / seconds, 1) + " of " +
+                       std::to_string(std::thread::hardware_concurrency()));
+    }
+}
 
 /// A turn lasts for many of the system's time slices. A shorter one only shows whether it was interrupted.
 void with_all_cores_busy(benchmark::State& state, bool writing) {
@@ -226,7 +242,7 @@ void stream_of_chunks(benchmark::State& state) {
     const Kernel next = Program(context, code).kernel();
     std::vector<cl_uint> x(chunk * chunks), y(x.size());
     std::iota(x.begin(), x.end(), 0U);
-    const auto part = [](std::vector<cl_uint>& all, std::size_t i) { return span(&all[i * chunk], chunk); };
+    const auto part = [](auto& all, std::size_t i) { return span(&all[i * chunk], chunk); };
 
     const cl::Kernel plain = plain_kernel(code, "next");
     const cl::Buffer plain_x = plain_buffer(chunk * 4), plain_y = plain_buffer(chunk * 4);
@@ -251,26 +267,31 @@ void stream_of_chunks(benchmark::State& state) {
         to.emplace_back(context, chunk);
     }
     // Chunk i goes up, is worked on and comes down on the queues that `queue_of(i, stage)` picks. There are no events.
-    const auto streamed = [&](std::size_t (*queue_of)(std::size_t, std::size_t)) {
+    PinnedVector<cl_uint> pinned_x(context, x.size()), pinned_y(context, y.size());
+    std::copy(x.begin(), x.end(), pinned_x.begin());
+    const auto streamed = [&](auto& input, auto& output, std::size_t (*queue_of)(std::size_t, std::size_t)) {
         return [&, queue_of] {
             std::vector<Transfer> transfers;
             for (std::size_t i = 0; i < chunks; ++i) {
-                transfers.push_back(from[i % queues].write_async(part(x, i), on(queue[queue_of(i, 0)])));
+                transfers.push_back(from[i % queues].write_async(part(input, i), on(queue[queue_of(i, 0)])));
                 next(Launch(chunk).on(queue[queue_of(i, 1)]), from[i % queues], to[i % queues]);
-                transfers.push_back(to[i % queues].read_async(part(y, i), on(queue[queue_of(i, 2)])));
+                transfers.push_back(to[i % queues].read_async(part(output, i), on(queue[queue_of(i, 2)])));
             }
         };
     };
-    const std::vector<Way> ways{
-        {"C", in_c},
-        {"a queue for each third chunk", streamed([](std::size_t i, std::size_t) { return i % queues; })},
-        {"a queue for each stage", streamed([](std::size_t, std::size_t stage) { return stage; })},
-        {"in() and out()", marked}};
+    const auto by_chunk = [](std::size_t i, std::size_t) { return i % queues; };
+    const auto by_stage = [](std::size_t, std::size_t stage) { return stage; };
+    const std::vector<Way> ways{{"C", in_c},
+                                {"in() and out()", marked},
+                                {"a queue for each third chunk", streamed(x, y, by_chunk)},
+                                {"the same, pinned", streamed(pinned_x, pinned_y, by_chunk)},
+                                {"a queue for each stage, pinned", streamed(pinned_x, pinned_y, by_stage)}};
     compare_ways(state, ways);
     for (const Way& way : ways) {
         std::fill(y.begin(), y.end(), 0U);
+        std::fill(pinned_y.begin(), pinned_y.end(), 0U);
         way.work();
-        for (std::size_t i = 0; i < y.size(); ++i) require(y[i] == i + 1, "stream");
+        for (std::size_t i = 0; i < y.size(); ++i) require(y[i] + pinned_y[i] == i + 1, "stream");
     }
 }
 
@@ -289,6 +310,7 @@ const bool registered = [] {
     in_both_directions("in_a_loop", in_a_loop,
                        {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 15);
     in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
+    in_both_directions("cores_in_use", cores_in_use, {4 * MiB, 32 * MiB}, 1);
     in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 11);
     // The first size of each is the least that sets staging up, and the others are where its pinned memory grows.
     in_both_directions("first_transfer", first_transfer, {86 * MiB, 256 * MiB}, 3);
