@@ -70,3 +70,15 @@ TEST_CASE("conversions take one reference, and refuse what does not fit", "[unch
     CHECK_NAMES(MESSAGE_OF(ArgumentError, to_clhpp<cl::Image3D>(Image<cl_float4>(shared_context(), {2, 2}))),
                 "image3d_t", "image2d_t");
 }
+
+TEST_CASE("a buffer of CLHPP's is ordered like the Buffer that it stands for") {
+    const Context context;
+    const Buffer<float> x(context, 4, 0), y(context, 4, 0);
+    const UserEvent gate = context.make_user_event();
+    const cl::Buffer theirs = to_clhpp(x);
+    x.fill(7, after(gate));
+    const Event later = kernel_from(saxpy_code, {}, context).enqueue(Launch(4).on(context.make_queue()), 1, theirs, y);
+    CHECK_FALSE(later.wait_for(std::chrono::milliseconds(20)));
+    gate.complete();
+    CHECK(y.get(3) == 7);
+}

@@ -155,3 +155,19 @@ TEST_CASE("a part of an image is no host range, and is not copied onto itself") 
     CHECK_NAMES(MESSAGE_OF(ArgumentError, ImageShape(4, side)), "negative", "-1");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, image.block().part({side, 0}, {1, 1})), "negative", "-1");
 }
+
+TEST_CASE("images are copied to and from slices that a kernel has had, also if they lie on a buffer") {
+    const Context& context = shared_context();
+    SKIP_UNLESS(context.device().supports_images(), "no images");
+    const Image<cl_uint> image = GENERATE(false, true) ? Image<cl_uint>::on_buffer(Buffer<cl_uint>(context, 64), rgba8)
+                                                       : Image<cl_uint>(context, {8, 8}, rgba8);
+    const Buffer<cl_uint> both(context, 4096, 0), from = both.slice(1024, 64), to = both.slice(2048, 64);
+    const Kernel count = kernel_from("kernel void f(global uint* x, uint n) { x[get_global_id(0)] = n; }");
+    count(64, from, 7U);
+    count(64, to, 0U);
+    image.copy_from(from);
+    image.copy_to(to);
+    CHECK(to.to_vector() == std::vector<cl_uint>(64, 7));
+    image.fill(9U);
+    CHECK(image.to_vector() == std::vector<cl_uint>(64, 9));
+}

@@ -26,6 +26,14 @@ cmake -Dfile="a trace.json" -P "$root/tests/process/check_trace.cmake"
 
 for run in 1 2 3; do silently "$scenarios" statics "$RANDOM$run"; done
 
+# The sanitizers map terabytes, and report the other thread of a forked child as leaked.
+if grep -qaE '__(a|t)san_init' "$scenarios"; then
+    echo "SKIPPED [a limit on address space; a fork beside a busy thread] not under a sanitizer"
+else
+    silently "$scenarios" address-limit
+    silently "$scenarios" fork
+fi
+
 export CLWRAP_CACHE=$scratch/cache
 writers=()
 for _ in 1 2 3 4 5 6 7 8; do

@@ -41,6 +41,24 @@ TEST_CASE_METHOD(OnTestDriver, "overlapping slices go in any order, and their su
     CHECK(driver.live_objects < objects);
 }
 
+TEST_CASE_METHOD(OnTestDriver, "all wrappers of one handle free their sub-buffers newest first") {
+    test_driver::pose_as(test_driver::nvidia);
+    driver.works_only_when_awaited = true;
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    const std::size_t unit = context.device().slice_alignment() / sizeof(int), calls = 300;
+    cl_mem native =
+        clCreateBuffer(context.native(), CL_MEM_READ_WRITE, (calls + 1) * unit * sizeof(int), nullptr, nullptr);
+    Buffer<int>::retain(native).fill(1);
+    for (std::size_t call = 0; call < calls; ++call) {
+        scale(unit, Buffer<int>::retain(native).slice(call * unit, 2 * unit), 2);
+        if (call % 7 == 0) Buffer<int>(context, 1).fill(0).wait();
+    }
+    CHECK(Buffer<int>::adopt(native).slice(0, calls * unit).to_vector() == std::vector<int>(calls * unit, 2));
+    context.finish();
+    CHECK(driver.sub_buffers_freed_early == 0);
+}
+
 TEST_CASE_METHOD(OnTestDriver, "a sliding window leaves few sub-buffers behind") {
     test_driver::pose_as(test_driver::nvidia);
     driver.works_only_when_awaited = true;

@@ -125,7 +125,7 @@ TEST_CASE_METHOD(OnTestDriver, "a queue that a failed user event has ended says 
 
 TEST_CASE_METHOD(OnTestDriver, "a range past 32 bits is refused where the driver would cut it short") {
     constexpr std::uint64_t most = UINT32_MAX;
-    for (const test_driver::Vendor& vendor : {test_driver::amd, test_driver::intel_gpu}) {
+    for (const test_driver::Vendor& vendor : {test_driver::amd, test_driver::intel_gpu, test_driver::clvk}) {
         INFO(vendor.platform_name);
         test_driver::pose_as(vendor);
         const Context context;
