@@ -15,9 +15,7 @@ using Vector = clwrap::Buffer<float>;
 
 static void dot(const clwrap::Queue& queue, const Vector& a, const Vector& b, const Vector& result) {
     const auto enqueue = [&](cl_command_queue native, cl_mem x, cl_mem y, cl_mem sum) {
-        const clblast::StatusCode status = clblast::Dot<float>(a.size(), sum, 0, x, 0, 1, y, 0, 1, &native);
-        if (status != clblast::StatusCode::kSuccess)
-            throw std::runtime_error("CLBlast's Dot has status " + std::to_string(static_cast<int>(status)));
+        return clblast::Dot<float>(a.size(), sum, 0, x, 0, 1, y, 0, 1, &native);
     };
     queue.run_native("dot", enqueue, clwrap::in(a), clwrap::in(b), result);
 }

@@ -33,12 +33,9 @@ int main(int argc, char** argv) try {
     }
     best.kernel(best.launch, n, a, b, ours);
 
-    const auto gemm = [n](cl_command_queue queue, cl_mem x, cl_mem y, cl_mem z) {
+    const auto gemm = [n](cl_command_queue q, cl_mem x, cl_mem y, cl_mem z) {
         const clblast::Transpose no = clblast::Transpose::kNo;
-        const clblast::StatusCode status =
-            clblast::Gemm(clblast::Layout::kRowMajor, no, no, n, n, n, 1.0f, x, 0, n, y, 0, n, 0.0f, z, 0, n, &queue);
-        if (status != clblast::StatusCode::kSuccess)
-            throw std::runtime_error("CLBlast's Gemm has status " + std::to_string(static_cast<int>(status)));
+        return clblast::Gemm(clblast::Layout::kRowMajor, no, no, n, n, n, 1.0f, x, 0, n, y, 0, n, 0.0f, z, 0, n, &q);
     };
     context.queue().run_native("gemm", gemm, clwrap::in(a), clwrap::in(b), theirs);
     // Small whole numbers add up exactly, in any order.

@@ -4,7 +4,7 @@
 // clang-format on
 
 TEST_CASE("CLBlast's matrix product is a command of clwrap's") {
-    constexpr std::size_t n = 50;  // That of examples/matmul, so that both need the same kernels.
+    constexpr std::size_t n = 50;
     const Floats a = scattered_numbers(n * n, 1), b = scattered_numbers(n * n, 2);
     Floats product(n * n);
     for (std::size_t i = 0; i < product.size(); ++i) {
@@ -15,15 +15,14 @@ TEST_CASE("CLBlast's matrix product is a command of clwrap's") {
     CHECK(clblast::ClearCache() == clblast::StatusCode::kSuccess);
 }
 
-TEST_CASE("CLBlast sees the size of a slice, and its refusal passes on and changes nothing") {
+TEST_CASE("CLBlast sees the size of a slice, and its refusal is thrown and changes nothing") {
     const Context& context = shared_context();
     const Floats values = scattered_numbers(8192, 3);
     const Buffer<float> a(context, 100, 1.0f), arena(context, values);
     const std::string too_small = std::to_string(static_cast<int>(clblast::StatusCode::kInsufficientMemoryC));
     for (const std::size_t offset : {0U, 4096U, 4097U}) {
         INFO("offset " << offset);
-        CHECK_NAMES(MESSAGE_OF(std::runtime_error, multiply(context.queue(), 10, a, a, arena.slice(offset, 99))),
-                    too_small);
+        CHECK_NAMES(MESSAGE_OF(Error, multiply(context.queue(), 10, a, a, arena.slice(offset, 99))), "gemm", too_small);
     }
     CHECK(count_different(arena.to_vector(), values) == 0);
     CHECK(clblast::ClearCache() == clblast::StatusCode::kSuccess);

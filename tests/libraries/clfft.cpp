@@ -25,7 +25,7 @@ Floats transformed_on_host(const Floats& signal) {
 TEST_CASE("clFFT's transform is a command of clwrap's") {
     constexpr std::size_t n = 64;  // It needs no scratch memory, so one plan does for all queues.
     const Floats signal = scattered_numbers(2 * n, 4);
-    check_clfft(clfftSetup(nullptr));
+    REQUIRE(clfftSetup(nullptr) == CLFFT_SUCCESS);
     clfftPlanHandle plan = 0;
     const auto run = [&](const Queue& queue, const FloatBuffers& x) {
         fourier_transform(queue, plan, x[0].as<std::complex<float>>());
@@ -34,6 +34,6 @@ TEST_CASE("clFFT's transform is a command of clwrap's") {
         plan = make_plan(context, n);
         return std::vector<Recipe>{{"fft", {signal}, transformed_on_host(signal), 0.01f, run}};
     });
-    check_clfft(clfftDestroyPlan(&plan));
-    check_clfft(clfftTeardown());
+    CHECK(clfftDestroyPlan(&plan) == CLFFT_SUCCESS);
+    CHECK(clfftTeardown() == CLFFT_SUCCESS);
 }

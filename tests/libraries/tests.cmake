@@ -26,14 +26,11 @@ function(add_library_test name package include_dir)
     target_include_directories(other_libraries SYSTEM PRIVATE "${include_dir}")
     target_link_libraries(other_libraries PRIVATE ${ARGN})
     add_catch_test(libraries/${name} other_libraries 15 "[#${name}]")
-    # With an empty cache, PoCL would spend most of the time optimising the libraries' kernels.
-    set_tests_properties(libraries/${name} PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 endfunction()
 
 add_library_test(clblast libclblast-dev ${CLBLAST_INCLUDE_DIR} ${CLBLAST_LIBRARY})
 add_library_test(clfft libclfft-dev ${CLFFT_INCLUDE_DIR} ${CLFFT_LIBRARY})
 add_library_test(boost_compute libboost-dev ${BOOST_COMPUTE_INCLUDE_DIR})
-if(TARGET matmul)
-    # It finds CLBlast's kernels in the driver's cache.
-    set_tests_properties(libraries/clblast PROPERTIES DEPENDS examples/matmul)
-endif()
+# With an empty cache, PoCL would spend most of the time optimising the libraries' kernels. CLBlast's matrix product does
+# not get the flag, since PoCL 7.1 then computes it wrongly.
+set_tests_properties(libraries/clfft libraries/boost_compute PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
