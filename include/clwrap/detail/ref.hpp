@@ -7,7 +7,7 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Adds an owner to `object`. Like the two below it is defined with the implementation, where `T` is complete.
+/// Adds an owner to `object`, if any. Like the two below it is defined with the implementation, where `T` is complete.
 template <class T>
 void acquire(const T* object) noexcept;
 /// Removes an owner from `object`, and destroys it if that was the last.
@@ -23,9 +23,7 @@ template <class T>
 class Ref {
 public:
     CLWRAP_DETAIL_INLINE Ref() noexcept = default;
-    Ref(T* object) noexcept : object_(object) {
-        if (object_ != nullptr) detail::acquire(object_);
-    }
+    CLWRAP_DETAIL_INLINE Ref(T* object) noexcept : object_(object) { detail::acquire(object); }
     CLWRAP_DETAIL_INLINE Ref(const Ref& other) noexcept : Ref(other.object_) {}
     CLWRAP_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
     CLWRAP_DETAIL_INLINE Ref& operator=(Ref other) noexcept {

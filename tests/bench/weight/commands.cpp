@@ -9,7 +9,6 @@ namespace {
 template <class Work>
 void count(const clwrap::Context& context, const char* name, const Work& work) {
     for (int i = 0; i < 1000; ++i) work();
-    context.finish();
     CALLGRIND_START_INSTRUMENTATION;
     CALLGRIND_ZERO_STATS;
     for (int i = 0; i < 100; ++i) work();

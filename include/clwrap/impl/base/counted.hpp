@@ -36,9 +36,10 @@ private:
     mutable std::atomic<std::size_t> owners_{0};
 };
 
+// Where GCC 16 sees this test, it concludes that the object may be null, and warns of each use that follows.
 template <class T>
-void acquire(const T* object) noexcept {
-    object->add_owner();
+CLWRAP_DETAIL_NOINLINE void acquire(const T* object) noexcept {
+    if (object != nullptr) object->add_owner();
 }
 
 }  // namespace detail
