@@ -106,6 +106,7 @@ include(debugger/tests.cmake)
 include(planted/tests.cmake)
 add_script_test(packaging/consumers 150)
 add_script_test(packaging/shipping 60)
+add_script_test(packaging/weight 30)
 add_script_test(packaging/embedding 40)
 add_script_test(compile/refusals 40)
 add_script_test(clhpp/configurations 40)
@@ -115,8 +116,9 @@ if(CLWRAP_BUILD_EXAMPLES)
     include(examples/tests.cmake)
     get_directory_property(examples DIRECTORY "${PROJECT_SOURCE_DIR}/examples" BUILDSYSTEM_TARGETS)
 endif()
+include(libraries/tests.cmake)
 end_tier(slow header_only_suite optimized_suite optimized_driver_suite released_interface released_single host embedded
-         manual_snippets planted suite ${examples})
+         manual_snippets planted other_libraries suite ${examples})
 
 # For drivers/simulator.sh.
 add_compiled_suite(simulator_suite drivers/simulator_test.cpp)

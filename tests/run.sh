@@ -25,7 +25,7 @@ install_packages() {
     require_packages "${clwrap_base_packages[@]}" catch2
     require_packages clang lld oclgrind locales libeigen3-dev "$@" || echo "Going on without these optional packages."
 }
-slow_tier_packages=(git pkg-config libstb-dev libclblast-dev gdb)
+slow_tier_packages=(git pkg-config libstb-dev libclblast-dev libclfft-dev libboost-dev gdb)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 
 # A locale with a decimal comma, made here so that the system's own stay as they are.

@@ -5,6 +5,7 @@
 source "$(dirname "$0")/compiled.sh"
 
 cp -r "$root"/tests/packaging/{consumer,c_only} .
+cp "$root/examples/saxpy.cpp" consumer
 silently "$CXX" -c consumer/main.cpp
 
 # by_hand FOLDER FLAG...: compiles the two units that use clwrap into the folder.
@@ -25,8 +26,8 @@ links_and_runs() {
 by_hand included -I "$root/include"
 links_and_runs included/{first,second}.o -lOpenCL
 
-# The single header needs no other file, and defines nothing twice. Whole programs are built from it in tests/released
-# and in shipping.sh.
+# The single header needs no other file, and defines nothing twice. Whole programs are built from it in tests/released,
+# shipping.sh and weight.sh.
 vendor_single_header vendored
 silently "$CXX" -std=c++17 -I vendored -c consumer/second.cpp -o vendored/second.o
 links_and_runs included/first.o vendored/second.o -lOpenCL
@@ -38,9 +39,20 @@ with_cmake() {
     expect 0 cmake -S consumer -B "$way" "-Dway=$way" -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON "$@"
     expect 0 cmake --build "$way"
     expect 0 "$way/consumer"
-    others=$(find "$way" -name '*.o' | grep -vE '/(consumer|work|second)\.dir/' || true)
+    others=$(find "$way" -name '*.o' | grep -vE '/(consumer|work|second|saxpy)\.dir/' || true)
     [[ $(grep -c . <<<"$others") == "$implementations" && $(grep -c implementation <<<"$others") == "$implementations" ]] ||
         fail "besides the consumer, $way built: $others"
+}
+
+# The project of with_cmake runs saxpy as it is, and then with the option that leaves out the tools.
+runs_saxpy() {
+    expect 0 env CLWRAP_PROFILE=1 "$1/saxpy"
+    names "y[0] = 5" "kernel saxpy"
+    expect 0 cmake "$1" -DCLWRAP_NO_TOOLS=ON
+    expect 0 cmake --build "$1" --target saxpy asks_for_tools
+    expect 0 "$1/saxpy"
+    names "y[0] = 5"
+    silently "$1/asks_for_tools"
 }
 
 with_cmake subdirectory 0 "-Dlocation=$root"
@@ -51,6 +63,7 @@ git -C repository init -q
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test@example.invalid commit -qm snapshot
 with_cmake fetch 1 "-Dlocation=file://$scratch/repository" "-Dtag=$(git -C repository rev-parse HEAD)"
+runs_saxpy fetch
 
 expect 0 cmake -S repository -B packaged
 expect 0 cmake --install packaged --prefix installed
@@ -64,6 +77,7 @@ output=$(grep '^Libs:' packaged/package/clwrap.pc)
 rm -rf repository packaged
 mv installed "moved install"
 with_cmake package 1 "-DCMAKE_PREFIX_PATH=$scratch/moved install"
+runs_saxpy package
 
 expect 0 cmake -S c_only -B early "-DCMAKE_PREFIX_PATH=$scratch/moved install"
 expect 0 cmake --build early
