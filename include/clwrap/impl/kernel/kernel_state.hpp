@@ -14,7 +14,7 @@
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/launch.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COLD_BEGIN
 namespace detail {
 
 class BuiltProgram;
@@ -259,4 +259,4 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COLD_END

@@ -6,7 +6,7 @@
 #include "clwrap/impl/memory/image_state.hpp"
 #include "clwrap/sampler.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COLD_BEGIN
 
 namespace detail {
 
@@ -57,4 +57,4 @@ CLWRAP_API Sampler Sampler::adopt(cl_sampler native) {
 
 CLWRAP_API cl_sampler Sampler::native() const { return state().handle.get(); }
 
-CLWRAP_IMPL_END
+CLWRAP_COLD_END
