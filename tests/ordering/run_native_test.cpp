@@ -165,11 +165,11 @@ TEST_CASE("run_native() names an argument that it cannot take, and does not call
 }
 
 TEST_CASE("a status that the function returns is thrown, unless it is 0") {
-    enum class Status { good, bad = 4097 };
+    enum class Status { good, bad = -1009 };
     const Queue queue = shared_context().queue();
     CHECK_NOTHROW(queue.run_native("sort", [](cl_command_queue) { return Status::good; }));
     CHECK_NAMES(MESSAGE_OF(Error, queue.run_native("sort", [](cl_command_queue) { return Status::bad; })), "sort",
-                "4097");
+                "status -1009");
     CHECK_NAMES(MESSAGE_OF(Error, queue.run_native("sort", [](cl_command_queue) { return CL_INVALID_VALUE; })),
                 "CL_INVALID_VALUE");
 }

@@ -79,6 +79,32 @@ TEST_CASE("a stream through three queues needs no two of them to progress at onc
     CHECK(std::count(output.begin(), output.end(), 42) == chunk * chunks);
 }
 
+TEST_CASE("a thread that is to end a user event may first make buffers", "[shared_queues]") {
+    using Element = std::array<int, 3>;
+    const Context context;
+    const Queue queue = context.make_queue();
+    const Buffer<int> cell(context, 1);
+    const Buffer<Element> elements(context, 100);
+    const bool fills = GENERATE(false, true);  // Such a fill makes a buffer of its own.
+    for (int round = 0; round < 300; ++round) {
+        std::future<UserEvent> gate = std::async(std::launch::async, [&] {
+            UserEvent made = context.make_user_event();
+            cell.fill(round, on(queue).after(made));
+            queue.flush();
+            return made;
+        });
+        while (gate.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+            if (fills) {
+                elements.fill({1, 2, 3});
+            } else {
+                const Buffer<int> made(context, 4, 1);
+            }
+        }
+        gate.get().complete();
+        REQUIRE(cell.get(0) == round);
+    }
+}
+
 TEST_CASE("a write follows a read into the same host memory", "[early_writes]") {
     const Context context;
     const Queue queue = GENERATE(false, true) ? context.make_queue() : context.queue();

@@ -38,7 +38,9 @@ public:
 #if CLWRAP_DETAIL_EXCEPTIONS
         if (thrown_) std::rethrow_exception(thrown_);
 #endif
-        if (status_ != CL_SUCCESS) throw_driver_error(status_, {name_});
+        // Libraries pass OpenCL's own codes on, but give those of its extensions meanings of their own.
+        if (status_ < 0 && status_ > -1000) throw_driver_error(status_, {name_});
+        if (status_ != CL_SUCCESS) throw_error(status_, {name_, " failed: the library returned status ", status_});
         return event;
     }
 

@@ -76,7 +76,7 @@ inline bool counts_as_temporary(ContextState& context, const AllocationRequest& 
     // Below this size a CPU's allocator reuses memory by itself, and copies sooner than a queue starts.
     constexpr std::size_t smallest_copy_on_shared_memory = 32 << 20;
     const bool can_fill = request.host == nullptr ||
-                          (!context.service_may_stall() &&
+                          (context.device().quirks.queues_progress_apart &&
                            (!context.device().shares_memory || allocation.bytes >= smallest_copy_on_shared_memory));
     // With several devices, the driver would move the old contents to the one that uses the buffer next.
     return can_fill && are_plain_flags(request.flags) && allocation.margin == 0 && context.devices.size() == 1 &&

@@ -121,6 +121,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
     const bool worth_staging =
         stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
     await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
+    const auto turn = context.keep_user_events_out();
     if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||
         context.must_not_wait())
         return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
@@ -132,6 +133,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
 /// A buffer that holds `count` copies of the `element` bytes at `value`.
 inline Ref<MemoryView> allocate_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
                                        cl_mem_flags flags) {
+    const auto turn = context.keep_user_events_out();
     if (count != 0 && count <= context.device().max_allocation / element && context.service_may_stall()) {
         std::string all(static_cast<const char*>(value), element);
         all.reserve(count * element);

@@ -109,7 +109,14 @@ public:
     /// Whether the driver might hold up service() together with a queue that waits for the host. clwrap then takes
     /// another way where it has one.
     bool service_may_stall() const {
-        return !device().quirks.queues_progress_apart && (may_wait_unseen.load() || user_events->blocks_any_queue());
+        return !device().quirks.queues_progress_apart && (may_wait_unseen.load() || user_events->is_in_use());
+    }
+
+    /// Where service() may come to stall, keeps the context from getting its first user event. So an answer of
+    /// service_may_stall() holds for as long as this is held. It is taken before the context's lock.
+    std::unique_lock<std::recursive_mutex> keep_user_events_out() {
+        if (device().quirks.queues_progress_apart || user_events->is_in_use() || is_in_forked_child()) return {};
+        return std::unique_lock<std::recursive_mutex>(first_user_event_);
     }
 
     List<Ref<QueueState>> queues() const {
@@ -124,6 +131,7 @@ public:
     }
 
 private:
+    std::recursive_mutex first_user_event_;
     std::atomic<std::uint64_t> last_serial_{0};
     Ref<QueueState> service_;
 };

@@ -35,6 +35,7 @@ struct EventState final : Counted {
 
     /// Makes this the state of a user event, which clwrap has made or been given.
     void take_as_user_event(bool is_own) {
+        const auto turn = context->keep_user_events_out();
         blocker = context->user_events->add(last, is_own);
         is_user_event = true;
     }
