@@ -134,9 +134,15 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 	_Pragma("clang attribute push(__attribute__((optnone)), apply_to = function)")
 #define CLWRAP_COLD_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
 #else
-#define CLWRAP_DETAIL_COLD __attribute__((optimize("O0")))
 // The pragma comes last, since GCC 16 drops what follows it in a macro.
+#ifdef CLWRAP_NO_TOOLS
+// Who leaves out the tools wants a small program. This level saves a quarter, and takes up to a tenth longer to compile.
+#define CLWRAP_DETAIL_COLD __attribute__((optimize("Og,no-inline")))
+#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
+#else
+#define CLWRAP_DETAIL_COLD __attribute__((optimize("O0")))
 #define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#endif
 #define CLWRAP_COLD_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
 #endif
 // clang-format on
@@ -955,7 +961,7 @@ HostBlock host_block(Pitched<Range>& host, bool take) {
 }
 
 // clwrap/detail/ref.hpp
-/// Adds an owner to `object`. Like the two below it is defined with the implementation, where `T` is complete.
+/// Adds an owner to `object`, if any. Like the two below it is defined with the implementation, where `T` is complete.
 template <class T>
 void acquire(const T* object) noexcept;
 /// Removes an owner from `object`, and destroys it if that was the last.
@@ -971,9 +977,7 @@ template <class T>
 class Ref {
 public:
 	CLWRAP_DETAIL_INLINE Ref() noexcept = default;
-	Ref(T* object) noexcept : object_(object) {
-		if (object_ != nullptr) detail::acquire(object_);
-	}
+	CLWRAP_DETAIL_INLINE Ref(T* object) noexcept : object_(object) { detail::acquire(object); }
 	CLWRAP_DETAIL_INLINE Ref(const Ref& other) noexcept : Ref(other.object_) {}
 	CLWRAP_DETAIL_INLINE Ref(Ref&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
 	CLWRAP_DETAIL_INLINE Ref& operator=(Ref other) noexcept {
@@ -1776,8 +1780,8 @@ public:
 	/// Waits, and returns how long the command ran on the device. Needs a profiling context or queue.
 	std::chrono::nanoseconds duration() const;
 	/// Calls `callback(status)` or `callback()` once, when the command has ended or failed: at once if it has, and else
-	/// on a thread of clwrap's. It may enqueue and wait, and what it throws is ignored. A shared library that calls
-	/// this stays loaded.
+	/// on a thread of clwrap's. It may enqueue and wait, and run beside other callbacks. What it throws is ignored. A
+	/// shared library that calls this stays loaded.
 	template <class Callback>
 	void on_complete(Callback callback) const {
 		if constexpr (std::is_invocable_v<Callback&, cl_int>) {
@@ -1873,11 +1877,12 @@ public:
 	/// in(). `function` is called at once, with an in-order `cl_command_queue` and a `cl_mem` for each of them, which
 	/// are good until it returns. It may wait for the device or call clwrap. If it throws, what it has enqueued is
 	/// still ordered.
+	/// If it returns a `cl_int` or an enumerator other than 0, that is a failure, and is thrown as an Error.
 	template <class Function, class... Memory>
 	Event run_native(std::string_view name, Function&& function, const Memory&... memory) const {
 		using Lent = detail::LentMemory<Memory...>;
 		return run_with_handles(name, Lent(memory...), [&](cl_command_queue queue, const cl_mem* handles) {
-			Lent::call(function, queue, handles, std::index_sequence_for<Memory...>());
+			return Lent::call(function, queue, handles, std::index_sequence_for<Memory...>());
 		});
 	}
 
@@ -1912,7 +1917,7 @@ private:
 
 	Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
 	Event run_with_handles(std::string_view name, const detail::Arguments& arguments,
-						   detail::FunctionRef<void(cl_command_queue, const cl_mem*)> function) const;
+						   detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const;
 
 	detail::QueueParts parts_;
 };
@@ -2358,9 +2363,10 @@ template <class... Memory>
 struct LentMemory : PackedArguments<Memory...> {
 	using PackedArguments<Memory...>::PackedArguments;
 
+	/// Returns the status that the function has, or CL_SUCCESS if it returns none.
 	template <class Function, std::size_t... index>
-	static void call(Function& function, cl_command_queue queue, [[maybe_unused]] const cl_mem* handles,
-					 std::index_sequence<index...> /*indices*/) {
+	static cl_int call(Function& function, cl_command_queue queue, [[maybe_unused]] const cl_mem* handles,
+					   std::index_sequence<index...> /*indices*/) {
 		constexpr bool takes_handles = std::is_invocable_v<Function&, cl_command_queue, HandleFor<Memory>...>;
 		static_assert(
 			(can_be_lent<Memory> && ...),
@@ -2368,7 +2374,17 @@ struct LentMemory : PackedArguments<Memory...> {
 		static_assert(takes_handles || !(can_be_lent<Memory> && ...),
 					  "clwrap: the function of run_native() takes a cl_command_queue, and then a cl_mem for each "
 					  "Buffer or Image");
-		if constexpr (takes_handles) static_cast<void>(function(cl_command_queue{queue}, cl_mem{handles[index]}...));
+		cl_int status = CL_SUCCESS;
+		if constexpr (takes_handles) {
+			using Returned = std::invoke_result_t<Function&, cl_command_queue, HandleFor<Memory>...>;
+			const auto run = [&] { return function(cl_command_queue{queue}, cl_mem{handles[index]}...); };
+			if constexpr (std::is_enum_v<Returned> || std::is_same_v<Returned, cl_int>) {
+				status = static_cast<cl_int>(run());
+			} else {
+				static_cast<void>(run());
+			}
+		}
+		return status;
 	}
 };
 
@@ -4790,8 +4806,8 @@ private:
 };
 
 template <class T>
-void acquire(const T* object) noexcept {
-	object->add_owner();
+CLWRAP_DETAIL_NOINLINE void acquire(const T* object) noexcept {
+	if (object != nullptr) object->add_owner();
 }
 
 }  // namespace detail
@@ -5579,7 +5595,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 template <class T>
-CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+CLWRAP_DETAIL_COLD void relocate_elements(void* to, void* from, std::size_t count) noexcept {
 	static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
 	while (count-- != 0) {
 		T* const source = static_cast<T*>(from) + count;
@@ -5630,6 +5646,11 @@ protected:
 		first_ = larger;
 		capacity_ = count;
 	}
+	void copy_elements(const void* first, std::size_t count, std::size_t element) {
+		reserve_elements(count, element, nullptr);
+		if (count != 0) std::memcpy(first_, first, count * element);
+		size_ = count;
+	}
 	void* add_element(std::size_t element, Relocate relocate) {
 		if (size_ == capacity_) reserve_elements(2 * size_ + 2, element, relocate);
 		return static_cast<char*>(first_) + element * size_++;
@@ -5648,10 +5669,14 @@ template <class T>
 class List : public ListMemory {
 public:
 	CLWRAP_DETAIL_INLINE List() noexcept = default;
-	CLWRAP_DETAIL_IMPL explicit List(std::size_t count) : List() { resize(count); }
-	CLWRAP_DETAIL_IMPL List(std::size_t count, const T& value) : List() { resize(count, value); }
+	CLWRAP_DETAIL_COLD explicit List(std::size_t count) : List() { resize(count); }
+	CLWRAP_DETAIL_COLD List(std::size_t count, const T& value) : List() { resize(count, value); }
 	CLWRAP_DETAIL_IMPL List(const T* first, const T* last) : List() {
-		for (; first != last; ++first) push_back(*first);
+		if constexpr (std::is_trivially_copyable_v<T>) {
+			copy_elements(first, static_cast<std::size_t>(last - first), sizeof(T));
+		} else {
+			append(first, last);
+		}
 	}
 	CLWRAP_DETAIL_INLINE List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
 	CLWRAP_DETAIL_INLINE List(const List& other) : List(other.begin(), other.end()) {}
@@ -5693,17 +5718,17 @@ public:
 		return *::new (add_element(sizeof(T), relocation<T>)) T(static_cast<T&&>(value));
 	}
 	CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
-	CLWRAP_DETAIL_IMPL void append(const T* first, const T* last) {
+	CLWRAP_DETAIL_COLD void append(const T* first, const T* last) {
 		CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
 		for (; first != last; ++first) push_back(*first);
 	}
-	CLWRAP_DETAIL_IMPL void insert(const T* position, T value) {
+	CLWRAP_DETAIL_COLD void insert(const T* position, T value) {
 		const auto index = static_cast<std::size_t>(position - begin());
 		CLWRAP_ASSERT(index <= size_);
 		push_back(static_cast<T&&>(value));
 		for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
 	}
-	CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
+	CLWRAP_DETAIL_COLD void assign(std::size_t count, T value) {
 		clear();
 		resize(count, value);
 	}
@@ -5729,11 +5754,11 @@ public:
 		keep_elements(kept, sizeof(T), relocation<T>);
 	}
 
-	CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
+	CLWRAP_DETAIL_COLD void resize(std::size_t count, T value) {
 		if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
 		while (size_ < count) push_back(value);
 	}
-	CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
+	CLWRAP_DETAIL_COLD void resize(std::size_t count) {
 		if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
 		while (size_ < count) emplace_back();
 	}
@@ -7013,7 +7038,6 @@ struct QueueState final : Counted {
 	QueueProgress::Mark mark(std::uint64_t position) const {
 		QueueProgress::Mark found = progress->mark_from(position);
 		if (found.event) return found;
-		while (progress->last() < position) progress->advance();
 		found = {progress->last(), enqueue_marker()};
 		if (found.event) progress->add(found);
 		return found;
@@ -7404,6 +7428,7 @@ struct Blocker final : Counted {
 	List<Handle<cl_event>> held_waits;
 	bool polled = false;
 	bool visited = false;
+	Ref<Blocker> next_ended;
 
 	EventRef user_event;
 	std::thread::id maker;
@@ -7422,6 +7447,7 @@ inline Blocker* simplified(Blocker* blocker) noexcept {
 
 inline Ref<Blocker> all_of(const Blockers& parts) {
 	Blockers distinct;
+	distinct.reserve(parts.size());
 	for (const Ref<Blocker>& part : parts) {
 		if (is_open(part) && !std::exchange(simplified(part.get())->visited, true))
 			distinct.push_back(simplified(part.get()));
@@ -7441,15 +7467,20 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
 
 inline Blockers walk(const Ref<Blocker>& first, Blockers Blocker::*links, std::size_t most = SIZE_MAX) {
 	Blockers found;
+	const struct Unmark {
+		const Blockers& all;
+		~Unmark() {
+			for (const Ref<Blocker>& each : all) each->visited = false;
+		}
+	} unmark{found};
 	if (is_open(first)) found.push_back(first);
 	for (std::size_t i = 0; i < found.size(); ++i) {
 		for (const Ref<Blocker>& next : (*found[i]).*links) {
 			if (found.size() >= most) break;
-			if (is_open(next) && !std::exchange(next->visited, true)) found.push_back(next);
+			if (is_open(next) && !next->visited) found.push_back(next)->visited = true;
 		}
 	}
-	for (const Ref<Blocker>& each : found) each->visited = false;
-	return found;
+	return Blockers(found);
 }
 
 inline Blockers open_user_events(const Ref<Blocker>& blocker, std::size_t most = SIZE_MAX) {
@@ -7460,21 +7491,19 @@ inline Blockers open_user_events(const Ref<Blocker>& blocker, std::size_t most =
 	return events;
 }
 
-inline Blockers end_blocker(const Ref<Blocker>& user_event, cl_int status) {
-	Blockers ended{user_event};
-	user_event->open = 0;
-	for (std::size_t i = 0; i < ended.size(); ++i) {
-		Blocker& blocker = *ended[i];
+inline void end_blocker(Blocker& user_event, cl_int status) noexcept {
+	user_event.open = 0;
+	for (Blocker *next = &user_event, *last = next; next != nullptr; next = next->next_ended.get()) {
+		Blocker& blocker = *next;
 		blocker.failure = status;
 		for (const Ref<Blocker>& dependent : blocker.dependents) {
 			if (!is_open(dependent)) continue;
 			dependent->open = status < 0 ? 0 : dependent->open - 1;
-			if (!is_open(dependent)) ended.push_back(dependent);
+			if (!is_open(dependent)) last = (last->next_ended = dependent).get();
 		}
 		blocker.parents.clear();
 		blocker.dependents.clear();
 	}
-	return ended;
 }
 
 // clwrap/impl/runtime/user_events/safe_waits.hpp
@@ -7683,10 +7712,10 @@ public:
 
 	Lock lock() {
 		Lock held(mutex_->mutex);
-		for (std::size_t i = polled_.size(); i-- > 0;) {
-			if (i >= polled_.size()) continue;
-			const cl_int now = status_of(polled_[i]->user_event->handle.get());
-			if (now <= CL_COMPLETE) settle(Ref<Blocker>(polled_[i]), now);
+		constexpr std::size_t few = 16;
+		for (std::size_t left = polled_.size() < few ? polled_.size() : few; left != 0 && !polled_.empty(); --left) {
+			if (next_polled_ >= polled_.size()) next_polled_ = 0;
+			if (!catch_up(polled_[next_polled_])) ++next_polled_;
 		}
 		return held;
 	}
@@ -7707,16 +7736,16 @@ public:
 
 	void poll(const Ref<Blocker>& blocker) {
 		const Lock held = lock();
-		if (!is_open(blocker) || std::exchange(blocker->polled, true)) return;
-		polled_.push_back(blocker);
+		if (!is_open(blocker) || blocker->polled) return;
+		polled_.push_back(blocker)->polled = true;
 		for (const Ref<Blocker>& each : walk(blocker, &Blocker::dependents)) {
 			each->polled = true;
 			if (quirks_.may_run_failing_command) end_own_event(*each, CL_COMPLETE);
 		}
 		if (!quirks_.failures_corrupt_commands && quirks_.queue_passes_user_events_on) return;
 		keep_library_loaded(reinterpret_cast<AnyFunction>(&code_beside<UserEvents>));
-		const Ref<Completion> ended =
-			new Completion(callbacks_, [self = Ref<UserEvents>(this)](cl_int /*status*/) { self->lock(); });
+		const Ref<Completion> ended = new Completion(
+			callbacks_, [self = Ref<UserEvents>(this), blocker](cl_int /*status*/) { self->status(blocker); });
 		check(ended->watch(blocker->user_event->handle.get()), "watching a user event");
 	}
 
@@ -7724,7 +7753,7 @@ public:
 		const Lock held = lock();
 		if (!is_open(blocker)) return CL_INVALID_OPERATION;
 		if (status < 0) tell_callbacks(blocker, status);
-		if (!std::exchange(blocker->polled, true)) polled_.push_back(blocker);
+		if (!blocker->polled) polled_.push_back(blocker)->polled = true;
 		const cl_int code = driver().SetUserEventStatus(blocker->user_event->handle.get(), status);
 		if (code != CL_SUCCESS && status < 0) tell_callbacks(blocker, CL_SUCCESS);
 
@@ -7735,6 +7764,10 @@ public:
 	cl_int status(const Ref<Blocker>& blocker) {
 		if (!blocker) return CL_COMPLETE;
 		const Lock held = lock();
+		constexpr std::size_t nearest = 16;
+		for (const Ref<Blocker>& each : blocker->polled ? open_user_events(blocker, nearest) : Blockers()) {
+			if (each->polled) catch_up(each);
+		}
 		return blocker->status();
 	}
 
@@ -7823,6 +7856,12 @@ public:
 private:
 	friend class BlockedCommand;
 
+	bool catch_up(Ref<Blocker> user_event) {
+		const cl_int now = is_open(user_event) ? status_of(user_event->user_event->handle.get()) : CL_SUBMITTED;
+		if (now <= CL_COMPLETE) settle(user_event, now);
+		return now <= CL_COMPLETE;
+	}
+
 	bool has_failure(const QueueState& queue) {
 		const Lock held = lock();
 		return find(queue) != nullptr && find(queue)->unreported_failure != CL_SUCCESS;
@@ -7842,7 +7881,6 @@ private:
 	void settle(const Ref<Blocker>& user_event, cl_int status) {
 		if (!is_open(user_event)) return;
 		CLWRAP_ASSERT(user_event->polled && status <= CL_COMPLETE);
-		polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
 		List<Blockers> others;
 		if (status < 0) {
 			tell_callbacks(user_event, status);
@@ -7851,14 +7889,16 @@ private:
 				others.push_back(open_user_events(blocked->of_barriers));
 			}
 		}
-		const Blockers ended = end_blocker(user_event, status);
-		for (const Ref<Blocker>& each : ended) end_own_event(*each, status);
+		polled_.erase(polled_.find_if([&](const Ref<Blocker>& each) { return each.get() == user_event.get(); }));
+		end_blocker(*user_event, status);
+		for (Blocker* each = user_event.get(); each != nullptr; each = each->next_ended.get())
+			end_own_event(*each, status);
 		for (std::size_t i = 0; status < 0 && i < queues_.size(); ++i) {
 			const Ref<Blocker>& blocker = queues_[i]->of_any_command;
 			if (blocker && blocker->status() < 0) queues_[i]->recover(status, others[2 * i], others[2 * i + 1]);
 		}
 		drop_unblocked_queues();
-		for (const Ref<Blocker>& each : ended) {
+		for (Ref<Blocker> each = user_event; each; each = std::exchange(each->next_ended, {})) {
 			each->marker = {};
 			each->held_waits = {};
 			for (const Ref<Completion>& completion : std::exchange(each->callbacks, {})) {
@@ -7892,6 +7932,7 @@ private:
 	const Ref<CallbackThreads> callbacks_;
 	std::atomic<bool> in_use_{false};
 	Blockers polled_;
+	std::size_t next_polled_ = 0;
 	List<Ref<BlockedQueue>> queues_;
 };
 
@@ -7967,7 +8008,12 @@ public:
 	}
 
 	bool service_may_stall() const {
-		return !device().quirks.queues_progress_apart && (may_wait_unseen.load() || user_events->blocks_any_queue());
+		return !device().quirks.queues_progress_apart && (may_wait_unseen.load() || user_events->is_in_use());
+	}
+
+	std::unique_lock<std::recursive_mutex> keep_user_events_out() {
+		if (device().quirks.queues_progress_apart || user_events->is_in_use() || is_in_forked_child()) return {};
+		return std::unique_lock<std::recursive_mutex>(first_user_event_);
 	}
 
 	List<Ref<QueueState>> queues() const {
@@ -7981,6 +8027,7 @@ public:
 	}
 
 private:
+	std::recursive_mutex first_user_event_;
 	std::atomic<std::uint64_t> last_serial_{0};
 	Ref<QueueState> service_;
 };
@@ -8238,6 +8285,7 @@ struct EventState final : Counted {
 	bool is_blocked() const { return context->user_events->status(blocker) > CL_COMPLETE; }
 
 	void take_as_user_event(bool is_own) {
+		const auto turn = context->keep_user_events_out();
 		blocker = context->user_events->add(last, is_own);
 		is_user_event = true;
 	}
@@ -8502,8 +8550,9 @@ inline void switch_default_queue(ContextState& context, const Ref<QueueState>& q
 	const ContextLock lock = context.lock();
 	const QueueState& previous = *context.queue_list.default_queue();
 	if (&previous != queue.get() && previous.may_be_busy() && !context.queue_list.is_default_elsewhere(previous)) {
-		if (const EventRef marker = context.user_events->mark(previous))
-			mark_after(queue->handle.get(), marker->handle.get());
+		for (const EventRef& event : context.user_events->mark_unblocked(previous)) {
+			if (event) mark_after(queue->handle.get(), event->handle.get());
+		}
 	}
 	context.queue_list.set_default(queue);
 }
@@ -8619,6 +8668,15 @@ public:
 	enum class Kind { work, marker, barrier };
 
 	BlockedCommand(UserEvents& events, QueueState& queue) noexcept : events_(events), queue_(queue) {}
+	BlockedCommand(const BlockedCommand&) = delete;
+	BlockedCommand& operator=(const BlockedCommand&) = delete;
+
+	~BlockedCommand() {
+		if (!blocker_ || !blocked_ || has_step_) return;
+		blocked_->of_any_command = earlier_of_any_command_;
+		blocked_->of_barriers = earlier_of_barriers_;
+		ignore_exceptions([&] { events_.drop_unblocked_queues(); });
+	}
 
 	void wait_for(cl_event event, const Ref<Blocker>& blocker) {
 		if (blocker && blocker->status() < 0) throw_after_failed_event(blocker->status());
@@ -8632,6 +8690,8 @@ public:
 		const bool waits_for_all = !queue_.out_of_order || (kind != Kind::work && waits_.empty()) ||
 								   (kind == Kind::marker && quirks.marker_waits_for_all);
 		if (blocked_) parts_.push_back(waits_for_all ? blocked_->of_any_command : blocked_->of_barriers);
+		if (blocked_) earlier_of_any_command_ = blocked_->of_any_command;
+		if (blocked_) earlier_of_barriers_ = blocked_->of_barriers;
 		blocker_ = all_of(parts_);
 		if (!blocker_) return false;
 
@@ -8651,6 +8711,7 @@ public:
 	cl_command_queue queue() const noexcept { return safe_waits_->queue(); }
 
 	void add_step(const EventRef& step, List<cl_event>& waits) {
+		has_step_ = true;
 		blocked_->add(step, blocker_);
 		safe_waits_->next_waits(waits);
 		if (!queue_.out_of_order || !queue_.device->quirks.may_run_failing_command) return;
@@ -8665,7 +8726,8 @@ private:
 	QueueState& queue_;
 	List<SafeWaits::Wait> waits_;
 	Blockers parts_;
-	Ref<Blocker> blocker_;
+	Ref<Blocker> blocker_, earlier_of_any_command_, earlier_of_barriers_;
+	bool has_step_ = false;
 	Ref<BlockedQueue> blocked_;
 	std::optional<SafeWaits> safe_waits_;
 };
@@ -9162,6 +9224,8 @@ struct RecordedAccess final : Counted {
 	bool is_obsolete = false;
 	QueueAccesses* list = nullptr;
 	std::uint64_t repeatable_in = 0;
+	std::uint64_t region_changes = 0;
+	std::uint64_t taken_by = 0;
 
 	bool has_event() const noexcept { return event && event_position == position; }
 	bool is_blocked() const noexcept { return has_event() && is_open(blocker); }
@@ -9189,7 +9253,7 @@ public:
 	bool empty() const noexcept { return entries_.empty(); }
 	std::size_t size() const noexcept { return entries_.size(); }
 
-	Ref<RecordedAccess> entry_for(const DataAccess& access, const Ref<Blocker>& blocker) {
+	Ref<RecordedAccess> entry_for(const DataAccess& access, const Ref<Blocker>& blocker, std::uint64_t command) {
 		const Key key = key_of(access.reach);
 		const auto after = entries_.upper_bound(key);
 		if (after != entries_.begin() && !(std::prev(after)->first < key)) {
@@ -9199,14 +9263,15 @@ public:
 			const bool follows = (!out_of_order || manual_order) && fails_too &&
 								 region_covers(access.reach, earlier.access.reach) &&
 								 (!blocker || region_covers(access.region, earlier.access.region));
-			if (follows || (earlier.position != 0 && earlier.is_over())) return take(earlier, access);
+			if (earlier.taken_by != command && (follows || (earlier.position != 0 && earlier.is_over())))
+				return take(earlier, access, command);
 		}
 		const Ref<RecordedAccess> entry = new RecordedAccess;
 		entry->queue = queue;
 		entries_.insert(after, {key, entry});
 		entry->list = this;
 		entry->access = access;
-		return take(*entry, access);
+		return take(*entry, access, command);
 	}
 
 	void find(const DataAccess& access, std::uint64_t after, FunctionRef<void(RecordedAccess&)> found) {
@@ -9219,6 +9284,7 @@ public:
 			if (conflicts(*newest)) return found(*newest);
 		}
 		RecordedAccess* last = nullptr;
+		std::size_t overlapping = 0;
 		for (auto at = entries_.begin(); at != entries_.end();) {
 			Key key = at->first;
 			const Interval columns = columns_of(access.reach, key.pitch);
@@ -9232,6 +9298,10 @@ public:
 					continue;
 				}
 				++at;
+				constexpr std::size_t very_many = 64;
+				if (regions_overlap(entry.access.region, access.region) && ++overlapping == very_many &&
+					!out_of_order && newest != nullptr && !newest->is_over() && !newest->is_blocked())
+					return found(*newest);
 				if (!conflicts(entry)) continue;
 				if (out_of_order) found(entry);
 				if (!out_of_order && (last == nullptr || last->position < entry.position)) last = &entry;
@@ -9281,7 +9351,8 @@ private:
 		return entry.position == 0 && !entry.has_one_owner();
 	}
 
-	Ref<RecordedAccess> take(RecordedAccess& entry, const DataAccess& access) noexcept {
+	Ref<RecordedAccess> take(RecordedAccess& entry, const DataAccess& access, std::uint64_t command) noexcept {
+		entry.taken_by = command;
 		if (access.reach.offset < bounds.first) bounds.first = access.reach.offset;
 		if (end_of(access.reach) > bounds.end) bounds.end = end_of(access.reach);
 		return &entry;
@@ -9306,11 +9377,12 @@ private:
 
 struct RepeatedAccess {
 	Ref<RecordedAccess> entry;
+	std::uint64_t region_changes = 0;
 
 	CLWRAP_DETAIL_INLINE bool repeat(const QueueProgress& queue) const noexcept {
 		RecordedAccess* const recorded = entry.get();
 		if (recorded == nullptr || recorded->queue.get() != &queue || recorded->list == nullptr ||
-			recorded->repeatable_in != recorded->list->period)
+			recorded->repeatable_in != recorded->list->period || recorded->region_changes != region_changes)
 			return false;
 		recorded->position = queue.last() + 1;
 		recorded->is_obsolete = false;
@@ -9330,7 +9402,8 @@ public:
 		if (access.writes) find_in(reads_, access, queue, own, found);
 	}
 
-	Ref<RecordedAccess> entry_for(const DataAccess& access, const QueueState& queue, const Ref<Blocker>& blocker) {
+	Ref<RecordedAccess> entry_for(const DataAccess& access, const QueueState& queue, const Ref<Blocker>& blocker,
+								  std::uint64_t command) {
 		Lists& lists = access.writes ? writes_ : reads_;
 		std::size_t at = lists.size();
 		while (at != 0 && lists[at - 1]->queue->number > queue.number) --at;
@@ -9338,7 +9411,7 @@ public:
 			lists.insert(lists.begin() + at++, new QueueAccesses(queue));
 		QueueAccesses& list = *lists[at - 1];
 		const std::size_t before = list.size();
-		Ref<RecordedAccess> entry = list.entry_for(access, blocker);
+		Ref<RecordedAccess> entry = list.entry_for(access, blocker, command);
 		size_ += list.size() - before;
 		return entry;
 	}
@@ -9470,6 +9543,9 @@ struct RunningCall {
 	std::uint64_t serial;
 	bool lends_queue;
 	bool is_one_call;
+	bool is_passed_by = false;
+
+	bool counts_as_enqueued() const noexcept { return is_passed_by || thread == std::this_thread::get_id(); }
 };
 
 class DataOrder final : public Counted {
@@ -9478,6 +9554,7 @@ public:
 	List<RunningCall*> running_calls;
 	std::size_t waiting_calls = 0;
 	bool has_kept_call_waiting = false;
+	std::uint64_t commands_recorded = 0;
 
 	TableAccess access_of(const HostUse& use) noexcept {
 		return {&host_memory, {use.region, use.region, use.writes}, nullptr, {}};
@@ -9485,7 +9562,16 @@ public:
 
 	TableAccess access_of(const MemoryUse& use) noexcept {
 		const MemoryObject& memory = *use.memory;
-		TableAccess made{&memory.activity->table, {use.region, reach_of(use), use.writes}, &use, {}};
+		const ContextState& context = *memory.context;
+		const Quirks& quirks = context.device().quirks;
+		const MemoryRegion whole{0, memory.bytes};
+		DataAccess access{use.region, use.region, use.writes};
+		if (context.devices.size() > 1 && !quirks.devices_share_one_copy) {
+			access.region = access.reach = whole;
+		} else if (!quirks.sub_buffers_are_independent) {
+			access.reach = use.handle_bytes != 0 ? MemoryRegion{use.handle_offset, use.handle_bytes} : whole;
+		}
+		TableAccess made{&memory.activity->table, access, &use, {}};
 		if (memory.host_address == nullptr) return made;
 		made.table = &host_memory;
 		made.access.region.offset += reinterpret_cast<std::uintptr_t>(memory.host_address);
@@ -9496,7 +9582,7 @@ public:
 	RunningCall* call_on_same_bytes(const Accesses& accesses, const QueueState* queue) const noexcept {
 		for (RunningCall* call : running_calls) {
 			const bool is_ordered = !call->queue.manual_order && (queue == nullptr || !queue->manual_order);
-			if ((is_ordered || &call->queue == queue) && call->thread != std::this_thread::get_id() &&
+			if ((is_ordered || &call->queue == queue) && !call->counts_as_enqueued() &&
 				conflict(call->accesses, accesses))
 				return call;
 		}
@@ -9517,24 +9603,20 @@ public:
 	void forget(const RunningCall* call) noexcept {
 		running_calls.erase_if([&](const RunningCall* each) { return each == call; });
 	}
-
-private:
-	static MemoryRegion reach_of(const MemoryUse& use) noexcept {
-		const ContextState& context = *use.memory->context;
-		const Quirks& quirks = context.device().quirks;
-		const MemoryRegion whole{0, use.memory->bytes};
-		if (context.devices.size() > 1 && !quirks.devices_share_one_copy) return whole;
-		if (quirks.sub_buffers_are_independent) return use.region;
-		return use.handle_bytes != 0 ? MemoryRegion{use.handle_offset, use.handle_bytes} : whole;
-	}
 };
+
+inline void take_entries(DataOrder& order, const Accesses& accesses, const QueueState& queue,
+						 const Ref<Blocker>& blocker) {
+	const std::uint64_t command = ++order.commands_recorded;
+	for (TableAccess& each : accesses) each.entry = each.table->entry_for(each.access, queue, blocker, command);
+}
 
 inline void record_command(const Accesses& accesses, std::uint64_t position, const EventRef& event,
 						   const Ref<Blocker>& blocker) noexcept {
 	for (TableAccess& each : accesses) {
 		RecordedAccess& entry = *each.entry;
 		if (entry.list == nullptr) continue;
-		if (!is_same_region(entry.access.region, each.access.region)) entry.repeatable_in = 0;
+		if (!is_same_region(entry.access.region, each.access.region)) ++entry.region_changes;
 		entry.access = each.access;
 		entry.position = entry.event_position = position;
 		entry.event = blocker || !entry.list->manual_order ? event : EventRef();
@@ -9542,7 +9624,7 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
 		entry.is_obsolete = false;
 		entry.list->newest = &entry;
 		if (each.use == nullptr || each.use->repeated == nullptr) continue;
-		each.use->repeated->entry = each.entry;
+		*each.use->repeated = {each.entry, entry.region_changes};
 		entry.repeatable_in = entry.list->period;
 	}
 }
@@ -9550,7 +9632,7 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
 inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
 	const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue);
 	const EventRef marker = blocker ? context.user_events->mark(call.queue) : EventRef();
-	for (TableAccess& each : call.accesses) each.entry = each.table->entry_for(each.access, call.queue, blocker);
+	take_entries(*context.data_order, call.accesses, call.queue, blocker);
 	record_command(call.accesses, call.queue.progress->advance(), marker, blocker);
 }
 
@@ -9558,18 +9640,20 @@ inline void wait_for_call(const ContextState& context, ContextLock& lock, Runnin
 	DataOrder& order = *context.data_order;
 	const std::uint64_t serial = call->serial;
 	const auto is_running = [&] { return order.running_calls.contains(call) && call->serial == serial; };
+	const auto is_own = [](const RunningCall* each) { return each->thread == std::this_thread::get_id(); };
+	const bool may_need_this_thread =
+		call->is_one_call ||
+		(call->lends_queue && (call->queue.blocked.load() || order.running_calls.find_if(is_own) != nullptr));
 	order.has_kept_call_waiting = true;
 	++order.waiting_calls;
 	int pauses_left = 1000;
-	for (Pauses pauses; is_running() && !(call->is_one_call && --pauses_left == 0);) {
+	for (Pauses pauses; is_running() && !call->is_passed_by && !(may_need_this_thread && --pauses_left == 0);) {
 		lock.unlock();
 		pauses.sleep();
 		lock.lock();
 	}
 	--order.waiting_calls;
-	if (!is_running()) return;
-	record_as_enqueued(context, *call);
-	order.forget(call);
+	if (is_running()) call->is_passed_by = true;
 }
 
 // clwrap/impl/ordering/conflicts.hpp
@@ -9581,7 +9665,7 @@ struct Conflict {
 inline List<Conflict> find_conflicts(const ContextState& context, const Accesses& accesses, const QueueState* queue,
 									 AccessTable::Own own) {
 	for (RunningCall* call : context.data_order->running_calls) {
-		if (call->thread == std::this_thread::get_id() && DataOrder::conflict(call->accesses, accesses))
+		if (call->counts_as_enqueued() && DataOrder::conflict(call->accesses, accesses))
 			record_as_enqueued(context, *call);
 	}
 	List<Conflict> conflicts;
@@ -9636,8 +9720,26 @@ inline void await_conflicts(ContextState& context, ContextLock& lock, const List
 	}
 }
 
+enum class Blocked { await, await_others, skip };
+
+inline void refuse_own_user_event(ContextState& context, ContextLock& lock, const RecordedAccess& earlier) {
+	const Ref<Blocker> blocker = earlier.blocker;
+	lock.unlock();
+	Deadline(std::chrono::seconds(10)).poll([&] { return context.user_events->status(blocker) <= CL_COMPLETE; });
+	lock.lock();
+	for (const Ref<Blocker>& each : open_user_events(blocker)) {
+		if (each->maker != std::this_thread::get_id()) continue;
+		throw_error(CL_INVALID_OPERATION,
+					{"an asynchronous write has waited 10 s for a read into the same host memory, which a user event "
+					 "holds up. '",
+					 context.device().name,
+					 "' may take the bytes of a write during its call, so end the event first, or "
+					 "write from a callback of the read"});
+	}
+}
+
 inline bool await_host_access(ContextState& context, ContextLock& lock, const HostUse& use, const QueueState* queue,
-							  bool awaits_blocked = true) {
+							  Blocked blocked = Blocked::await) {
 	Accesses accesses(1);
 	accesses.push_back(context.data_order->access_of(use));
 	for (bool has_waited = false;; has_waited = true) {
@@ -9646,7 +9748,12 @@ inline bool await_host_access(ContextState& context, ContextLock& lock, const Ho
 			continue;
 		}
 		List<Conflict> conflicts = find_conflicts(context, accesses, queue, AccessTable::Own::always);
-		conflicts.erase_if([&](const Conflict& each) { return !awaits_blocked && each.earlier->is_blocked(); });
+		conflicts.erase_if(
+			[&](const Conflict& each) { return blocked == Blocked::skip && each.earlier->is_blocked(); });
+		for (const Conflict& each : conflicts) {
+			if (blocked == Blocked::await_others && each.earlier->is_blocked())
+				refuse_own_user_event(context, lock, *each.earlier);
+		}
 		if (conflicts.empty()) return has_waited;
 		await_conflicts(context, lock, conflicts);
 	}
@@ -9721,6 +9828,7 @@ private:
 				continue;
 			}
 			conflicts_ = find_conflicts(context_, accesses_, &queue_, AccessTable::Own::if_out_of_order);
+			if (stand_for_many_conflicts()) continue;
 			if (RunningCall* const call = call_that_could_be_held_up()) {
 				wait_for_call(context_, lock, call);
 			} else if (conflicts_.empty() || std::exchange(has_awaited_conflicts, true)) {
@@ -9732,6 +9840,21 @@ private:
 		}
 	}
 
+	bool stand_for_many_conflicts() const {
+		constexpr std::size_t many = 32;
+		if (conflicts_.size() < many || context_.may_wait_unseen.load() || !operation_.waits.empty() ||
+			context_.user_events->blocks_any_queue())
+			return false;
+		for (TableAccess& each : accesses_) {
+			if (&each != conflicts_[conflicts_.size() / 2].access || each.table == &order_.host_memory) continue;
+			const MemoryRegion whole{0, each.use->memory->bytes};
+			if (each.access.writes && is_same_region(each.access.region, whole)) return false;
+			each.access = {whole, whole, true};
+			return true;
+		}
+		return false;
+	}
+
 	bool await_host_range(ContextLock& lock) {
 		const HostUse& host = operation_.host;
 		if (is_empty(host.region) || operation_.is_empty) return false;
@@ -9739,7 +9862,10 @@ private:
 		if (is_blocking_ && operation_.blocking == Operation::Blocking::staged)
 			return await_host_access(context_, lock, host, &queue_);
 		if (host.writes ? !quirks.misorders_reads_into_host_memory : quirks.takes_host_bytes_in_turn) return false;
-		return await_host_access(context_, lock, {host.region, false}, &queue_, !host.writes);
+		return await_host_access(context_, lock, {host.region, false}, &queue_,
+								 host.writes    ? Blocked::skip
+								 : is_blocking_ ? Blocked::await
+												: Blocked::await_others);
 	}
 
 	RunningCall* call_that_could_be_held_up() const noexcept {
@@ -9748,8 +9874,9 @@ private:
 			((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
 			return nullptr;
 		for (RunningCall* call : order_.running_calls) {
-			if (&call->queue == &queue_ && !call->lends_queue && call->thread != std::this_thread::get_id())
-				return call;
+			const bool may_lie_behind =
+				&call->queue == &queue_ || (!call->lends_queue && !queue_.device->quirks.queues_progress_apart);
+			if (may_lie_behind && !call->counts_as_enqueued()) return call;
 		}
 		return nullptr;
 	}
@@ -9760,8 +9887,8 @@ private:
 			return false;
 		if (operation_.blocking == Operation::Blocking::one_call)
 			return !queue_.out_of_order && !order_.has_kept_call_waiting;
-		return operation_.blocking == Operation::Blocking::staged &&
-			   !(queue_.exposed.load() && order_.has_kept_call_waiting);
+		return operation_.blocking == Operation::Blocking::staged && !context_.service_may_stall() &&
+			   !queue_.exposed.load();
 	}
 
 	class Listed {
@@ -9830,8 +9957,8 @@ private:
 	}
 
 	void take_entries(const Steps& steps) {
+		detail::take_entries(order_, accesses_, queue_, steps.blocker());
 		for (TableAccess& each : accesses_) {
-			each.entry = each.table->entry_for(each.access, queue_, steps.blocker());
 			if (context_.log.wants(LogLevel::debug)) each.entry->command = command_name();
 		}
 	}
@@ -9844,6 +9971,8 @@ private:
 		const Ref<Blocker> blocker = steps.blocker();
 		for (const Conflict& conflict : conflicts_) note_followed(conflict, blocker);
 		record_command(accesses_, steps.position(), steps.last_event(), blocker);
+		if (order_.running_calls.find_if([](const RunningCall* call) { return call->lends_queue; }) == nullptr) return;
+		for (const TableAccess& each : accesses_) each.table->forbid_repeats();
 	}
 
 	void note_followed(const Conflict& conflict, const Ref<Blocker>& blocker) const noexcept {
@@ -10250,7 +10379,8 @@ public:
 
 	bool has_too_many_idle() const noexcept { return idle_count_ > most_idle_; }
 
-	void free_idle(const ContextState& context, ContextLock& lock, const Fence& commands) {
+	void free_idle(const MemoryObject& buffer, ContextLock& lock, const Fence& commands) {
+		const ContextState& context = *buffer.context;
 		const std::uint64_t now = count_;
 		most_idle_ = SIZE_MAX;
 		const Quirks& quirks = context.device().quirks;
@@ -10260,10 +10390,10 @@ public:
 			lock.lock();
 		}
 		ignore_exceptions([&] {
-			if (earlier_commands_.poll(context)) free_those_idle_by(context, idle_before_);
+			if (earlier_commands_.poll(context)) free_those_idle_by(buffer, idle_before_);
 			earlier_commands_ = commands;
 			idle_before_ = now;
-			if (earlier_commands_.poll(context)) free_those_idle_by(context, now);
+			if (earlier_commands_.poll(context)) free_those_idle_by(buffer, now);
 			earlier_commands_.request_marks(context);
 		});
 		most_idle_ = size_at_next_sweep(idle_count_);
@@ -10285,8 +10415,13 @@ private:
 		return InfoReader(sub_buffer.handle.get()).value<cl_uint>(CL_MEM_REFERENCE_COUNT) > 1;
 	}
 
-	void free_those_idle_by(const ContextState& context, std::uint64_t time) noexcept {
-		if (!context.data_order->running_calls.empty()) return;
+	void free_those_idle_by(const MemoryObject& buffer, std::uint64_t time) noexcept {
+		const ContextState& context = *buffer.context;
+		for (const RunningCall* call : context.data_order->running_calls) {
+			for (const TableAccess& each : call->accesses) {
+				if (each.use != nullptr && each.use->memory->activity.get() == buffer.activity.get()) return;
+			}
+		}
 		const bool minds_overlap = context.device().quirks.crashes_freeing_older_sub_buffer;
 		for (std::size_t i = all_.size(); i-- > 0;) {
 			const SubBuffer& each = *all_[i];
@@ -11190,7 +11325,7 @@ public:
 		const std::size_t quarter = (copy.bytes() - first) / 4;
 		const std::size_t wanted = quarter < limits_.smallest_piece ? limits_.smallest_piece : quarter;
 		const std::size_t piece = wanted < ring_.largest_piece() ? wanted : ring_.largest_piece();
-		Run run{*this, copy, route, call_helpers, first, piece};
+		Run run{*this, copy, route, call_helpers, first, piece, CL_SUCCESS, {}};
 		if (copy.to_device()) {
 			run.write();
 		} else {
@@ -11697,10 +11832,11 @@ struct MemoryView final : Counted {
 			views.pop_back();
 		}
 		if (sub_buffer == nullptr) return;
-		SubBuffers& sub_buffers = allocation->record->sub_buffers;
+		const Ref<NativeRecord> record = allocation->record;
+		SubBuffers& sub_buffers = record->sub_buffers;
 		sub_buffers.give_back(*sub_buffer);
 		if (sub_buffers.has_too_many_idle() && !context->must_not_wait())
-			ignore_exceptions([&] { sub_buffers.free_idle(*context, lock, commands_on(*allocation)); });
+			ignore_exceptions([&] { sub_buffers.free_idle(*allocation, lock, commands_on(*allocation)); });
 	}
 
 	Ref<Allocation> allocation;
@@ -11749,6 +11885,10 @@ struct MemoryView final : Counted {
 		const ContextLock lock = context->lock();
 		if (sub_buffer == nullptr) sub_buffer = allocation->sub_buffer({offset - before, before + bytes});
 		return {sub_buffer->handle.get(), before};
+	}
+
+	BufferPosition start_for_block_copy() {
+		return context->device().quirks.crashes_copying_block_of_sub_buffer ? BufferPosition{root(), offset} : start();
 	}
 
 	bool is_aligned_to(std::size_t alignment) const noexcept {
@@ -11882,8 +12022,9 @@ inline void remove_margins(Allocation& allocation) {
 	lock.unlock();
 	commands.wait(context);
 	lock.lock();
-	if (allocation.margin == 0 || is_shared() || allocation.mappings.load() != 0 || allocation.images.load() != 0 ||
-		allocation.observed_operations.load() != 0 || !commands_on(allocation).poll(context))
+	if (allocation.margin == 0 || is_shared() || context.service_may_stall() || allocation.mappings.load() != 0 ||
+		allocation.images.load() != 0 || allocation.observed_operations.load() != 0 ||
+		!commands_on(allocation).poll(context))
 		return;
 
 	const std::size_t bytes = allocation.bytes - 2 * allocation.margin;
@@ -11981,7 +12122,7 @@ constexpr bool are_plain_flags(cl_mem_flags flags) noexcept {
 inline bool counts_as_temporary(ContextState& context, const AllocationRequest& request, const Allocation& allocation) {
 	constexpr std::size_t smallest_copy_on_shared_memory = 32 << 20;
 	const bool can_fill = request.host == nullptr ||
-						  (!context.service_may_stall() &&
+						  (context.device().quirks.queues_progress_apart &&
 						   (!context.device().shares_memory || allocation.bytes >= smallest_copy_on_shared_memory));
 	return can_fill && are_plain_flags(request.flags) && allocation.margin == 0 && context.devices.size() == 1 &&
 		   context.memory->dropped_sizes.contains(allocation.bytes);
@@ -11996,8 +12137,9 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
 	if (pool == nullptr || !pool->would_keep(capacity) || capacity > context.device().max_allocation) return;
 	allocation.pool = pool;
 	allocation.capacity = capacity;
-	const QueueState* const in_order =
-		request.only_queue != nullptr && !request.only_queue->out_of_order ? request.only_queue : nullptr;
+	const bool follows_queue =
+		request.only_queue != nullptr && !request.only_queue->out_of_order && request.host == nullptr;
+	const QueueState* const in_order = follows_queue ? request.only_queue : nullptr;
 	if (in_order != nullptr) allocation.step_queue = in_order->progress;
 	allocation.root = pool->take(context, capacity, allocation.access, in_order);
 	if (!allocation.root || request.host == nullptr) return;
@@ -12073,12 +12215,17 @@ inline Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std:
 
 inline void free_container_with_buffer(Allocation& allocation) {
 	struct Callback {
-		static void CL_CALLBACK run(cl_mem /*buffer*/, void* container) {
-			delete static_cast<OwnedContainer*>(container);
+		Ref<CallbackThreads> threads;
+		OwnedContainer container;
+
+		static void CL_CALLBACK run(cl_mem /*buffer*/, void* data) {
+			auto* const self = static_cast<Callback*>(data);
+			Ref<CallbackThreads>(self->threads)->post([self] { delete self; });
 		}
 	};
-	driver().SetMemObjectDestructorCallback(allocation.root.get(), Callback::run,
-											new OwnedContainer(std::move(allocation.container)));
+	driver().SetMemObjectDestructorCallback(
+		allocation.root.get(), Callback::run,
+		new Callback{allocation.context->callbacks, std::move(allocation.container)});
 }
 
 inline void pass_on_memory(Allocation& allocation) {
@@ -12427,6 +12574,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
 	const bool worth_staging =
 		stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
 	await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
+	const auto turn = context.keep_user_events_out();
 	if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||
 		context.must_not_wait())
 		return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
@@ -12437,6 +12585,7 @@ inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, st
 
 inline Ref<MemoryView> allocate_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
 									   cl_mem_flags flags) {
+	const auto turn = context.keep_user_events_out();
 	if (count != 0 && count <= context.device().max_allocation / element && context.service_may_stall()) {
 		std::string all(static_cast<const char*>(value), element);
 		all.reserve(count * element);
@@ -12508,11 +12657,6 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 	require_matching(from_block, to_block);
 	require_inside(from_block, from, element);
 	require_inside(to_block, to, element);
-	const auto start_of = [](MemoryView& view) {
-		return view.context->device().quirks.crashes_copying_block_of_sub_buffer
-				   ? BufferPosition{view.root(), view.offset}
-				   : view.start();
-	};
 	const ByteBlock source(from_block, element, 0);
 	const MemoryUse uses[] = {from.use(source.region_at(from.offset), true, false),
 							  to.use(ByteBlock(to_block, element, 0).region_at(to.offset), false, true)};
@@ -12523,7 +12667,7 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 	return submit(
 		*queue, placement, {"block copy", Operation::Kind::copy, uses, source.region.product()}, [&](Steps& steps) {
 			const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
-				const BufferPosition a_start = start_of(a), b_start = start_of(b);
+				const BufferPosition a_start = a.start_for_block_copy(), b_start = b.start_for_block_copy();
 				const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
 				return steps.add([&](const Step& step) {
 					return driver().EnqueueCopyBufferRect(
@@ -12538,7 +12682,13 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 		});
 }
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/memory/image_format.hpp
+CLWRAP_COLD_BEGIN
+
+namespace detail {
 
 CLWRAP_API const char* image_type_name(ImageType type) noexcept {
 	switch (type) {
@@ -12567,7 +12717,14 @@ inline std::string format_name(const ImageFormat& format) {
 	return join({name(orders, CL_R, format.order), " ", name(types, CL_SNORM_INT8, format.type)});
 }
 
+}  // namespace detail
+
+CLWRAP_COLD_END
+
 // clwrap/impl/memory/image_state.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 struct ImageState final : Counted {
 	static constexpr const char* kind = "Image";
 
@@ -12854,8 +13011,8 @@ struct MappingState final : Counted, MappedMemory {
 		use.reads = mode != MapMode::overwrite;
 		use.writes = mode != MapMode::read;
 		placement.on = {&context, queue_for(context, order)};
-		note_mapped(true);
 		submit(*placement.on.queue, order, {"map", Operation::Kind::map, {&use, 1}, bytes}, [&](Steps& steps) {
+			note_mapped(true);
 			return steps.add([&](const Step& step) {
 				cl_int code = CL_SUCCESS;
 				void* const mapped = call(step, code);
@@ -13229,12 +13386,27 @@ inline Transfer transfer_image(ImageState& image, const BlockLayout& block, Dire
 		host);
 }
 
-inline cl_int buffer_to_image_step(Steps& steps, MemoryView& buffer, const ImageState& image,
-								   const BlockLayout& block) {
-	const BufferPosition start = buffer.start();
+inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState& image, const BlockLayout& block,
+							 bool to_image) {
+	const BufferPosition start = buffer.start_for_block_copy();
+	if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
+		image.context->device().quirks.crashes_copying_block_of_sub_buffer) {
+		const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
+		const BufferPosition from = to_image ? start : pixels, to = to_image ? pixels : start;
+		return steps.add([&](const Step& step) {
+			return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset,
+											  block.extent.at[0] * image.pixel, step.wait_count, step.waits,
+											  step.event);
+		});
+	}
 	return steps.add([&](const Step& step) {
-		return driver().EnqueueCopyBufferToImage(step.queue, start.buffer, image.handle.get(), start.offset,
-												 block.origin.at, block.extent.at, step.wait_count, step.waits,
+		if (to_image) {
+			return driver().EnqueueCopyBufferToImage(step.queue, start.buffer, image.handle.get(), start.offset,
+													 block.origin.at, block.extent.at, step.wait_count, step.waits,
+													 step.event);
+		}
+		return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
+												 block.extent.at, start.offset, step.wait_count, step.waits,
 												 step.event);
 	});
 }
@@ -13249,7 +13421,7 @@ inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, c
 	return submit(*queue, placement, {"image fill", Operation::Kind::transfer, {&use, 1}, pixels->bytes},
 				  [&](Steps& steps) {
 					  const cl_int code = filling.add_steps(steps, pixels->start());
-					  return code == CL_SUCCESS ? buffer_to_image_step(steps, *pixels, image, block) : code;
+					  return code == CL_SUCCESS ? add_image_copy(steps, *pixels, image, block, true) : code;
 				  });
 }
 
@@ -13284,15 +13456,8 @@ inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buff
 	const std::size_t bytes = block.extent.product() * image.pixel;
 	MemoryUse uses[] = {image.use(block, to_image), buffer.use(0, bytes, to_image, !to_image)};
 	if (to_image) std::swap(uses[0], uses[1]);
-	return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes}, [&](Steps& steps) {
-		if (to_image) return buffer_to_image_step(steps, buffer, image, block);
-		const BufferPosition start = buffer.start();
-		return steps.add([&](const Step& step) {
-			return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
-													 block.extent.at, start.offset, step.wait_count, step.waits,
-													 step.event);
-		});
-	});
+	return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes},
+				  [&](Steps& steps) { return add_image_copy(steps, buffer, image, block, to_image); });
 }
 
 inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,
@@ -13448,7 +13613,10 @@ CLWRAP_API detail::Failure BufferPool::take(std::size_t count, std::size_t eleme
 	return detail::allocate(*state().context, {count, element, CL_MEM_READ_WRITE, nullptr, state().idle.get()}, view);
 }
 
+CLWRAP_IMPL_END
+
 // clwrap/impl/memory/sampler.hpp
+CLWRAP_COLD_BEGIN
 
 namespace detail {
 
@@ -13498,7 +13666,10 @@ CLWRAP_API Sampler Sampler::adopt(cl_sampler native) {
 
 CLWRAP_API cl_sampler Sampler::native() const { return state().handle.get(); }
 
+CLWRAP_COLD_END
+
 // clwrap/impl/memory/svm.hpp
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
 	namespace newer = detail::newer;
@@ -13893,8 +14064,10 @@ public:
 };
 
 }  // namespace detail
+CLWRAP_IMPL_END
 
 // clwrap/impl/kernel/signature.hpp
+CLWRAP_COLD_BEGIN
 
 CLWRAP_API std::string Parameter::declaration() const {
 	constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
@@ -14174,7 +14347,13 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 	return kernel;
 }
 
+}  // namespace detail
+CLWRAP_COLD_END
+
 // clwrap/impl/kernel/numbers.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 inline std::uint16_t half_bits(double value) noexcept {
 	std::uint64_t bits = 0;
 	std::memcpy(&bits, &value, sizeof bits);
@@ -14729,9 +14908,13 @@ CLWRAP_DETAIL_INLINE inline bool repeat_launch(KernelState& kernel, const Launch
 	const LaunchGeometry& geometry = launch.geometry;
 	if (!agree_but_for_size(last.geometry, geometry)) return false;
 	if (!(last.geometry.size == geometry.size) && !repeat_with_other_size(kernel, geometry.size)) return false;
-	if (kernel.exposed.load(std::memory_order_relaxed)) return repeat_exposed(kernel, queue, arguments);
-	return repeat_arguments(kernel, arguments.data(), static_cast<cl_uint>(arguments.size()), *queue.progress) &&
-		   repeat_enqueue(kernel, queue);
+	const bool is_enqueued =
+		kernel.exposed.load(std::memory_order_relaxed)
+			? repeat_exposed(kernel, queue, arguments)
+			: repeat_arguments(kernel, arguments.data(), static_cast<cl_uint>(arguments.size()), *queue.progress) &&
+				  repeat_enqueue(kernel, queue);
+	if (!is_enqueued) queue.progress->advance();
+	return is_enqueued;
 }
 
 CLWRAP_API void launch_kernel(KernelState& kernel, const LaunchState& launch, const Arguments& arguments) {
@@ -15163,8 +15346,9 @@ private:
 			copy.stand_in = new MemoryView(temporary->allocation.get(), view.offset - all.first, view.bytes);
 			if (!context.log.wants(LogLevel::debug)) continue;
 			context.log.write(LogLevel::debug,
-							  {subject(copy.passed.index), " is ", described(copy.passed.use, "a slice"),
-							   " that is not aligned, so its ", view.bytes, " bytes are copied to a temporary",
+							  {subject(copy.passed.index),
+							   view.name.empty() ? " is a slice" : join({" is the slice '", view.name, "'"}),
+							   ", which is not aligned, so its ", view.bytes, " bytes are copied to a temporary",
 							   copy.passed.use.writes ? " and back" : ""});
 		}
 	}
@@ -15530,7 +15714,7 @@ inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked,
 // clwrap/impl/kernel/native_commands.hpp
 class NativeCommands {
 public:
-	using Function = FunctionRef<void(cl_command_queue, const cl_mem*)>;
+	using Function = FunctionRef<cl_int(cl_command_queue, const cl_mem*)>;
 
 	NativeCommands(ContextState& context, std::string_view name, const Arguments& arguments, Function function)
 		: context_(context), name_(name), arguments_(arguments), function_(function) {
@@ -15553,6 +15737,8 @@ public:
 #if CLWRAP_DETAIL_EXCEPTIONS
 		if (thrown_) std::rethrow_exception(thrown_);
 #endif
+		if (status_ < 0 && status_ > -1000) throw_driver_error(status_, {name_});
+		if (status_ != CL_SUCCESS) throw_error(status_, {name_, " failed: the library returned status ", status_});
 		return event;
 	}
 
@@ -15611,12 +15797,12 @@ private:
 	void call(cl_command_queue queue, const cl_mem* handles) noexcept {
 #if CLWRAP_DETAIL_EXCEPTIONS
 		try {
-			function_(queue, handles);
+			status_ = function_(queue, handles);
 		} catch (...) {
 			thrown_ = std::current_exception();
 		}
 #else
-		function_(queue, handles);
+		status_ = function_(queue, handles);
 #endif
 	}
 
@@ -15626,18 +15812,22 @@ private:
 	Function function_;
 	List<MemoryUse> uses_;
 	List<PassedMemory> passed_;
+	cl_int status_ = CL_SUCCESS;
 	std::exception_ptr thrown_;
 };
 
 }  // namespace detail
 
 CLWRAP_API Event Queue::run_with_handles(std::string_view name, const detail::Arguments& arguments,
-										 detail::FunctionRef<void(cl_command_queue, const cl_mem*)> function) const {
+										 detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const {
 	detail::throw_if(detail::refusal_in_forked_child());
 	return detail::as_event(detail::NativeCommands(*state().context, name, arguments, function).run(*parts_.queue));
 }
 
+CLWRAP_IMPL_END
+
 // clwrap/impl/kernel/kernel.hpp
+CLWRAP_COLD_BEGIN
 
 CLWRAP_API Kernel Kernel::retain(cl_kernel native) { return Kernel(detail::wrap_kernel(detail::retained(native))); }
 
@@ -15714,7 +15904,7 @@ CLWRAP_API std::size_t Kernel::sub_group_info(cl_uint what, const std::vector<st
 	return answer;
 }
 
-CLWRAP_IMPL_END
+CLWRAP_COLD_END
 
 #undef CLWRAP_DETAIL_PAIR
 #define CLWRAP_DETAIL_PAIR CLWRAP_COLD
@@ -17377,7 +17567,7 @@ inline void mention_suspicious_characters(std::string& message, const SourceFile
 		}
 	}
 }
-R"(` and `)"`, so that C++ can include them as a string.
+
 inline void mention_raw_strings(std::string& message, const SourceFiles& files) {
 	for (std::size_t i = 0; i < files.size(); ++i) {
 		std::size_t number = 1;
@@ -17504,7 +17694,8 @@ using Abilities = unsigned;
 namespace ability {
 constexpr Abilities groups = 1, range = 2, atomics = 4, prints = 8;
 constexpr Abilities any_dimension = 16;
-constexpr Abilities all = groups | range | atomics | prints | any_dimension;
+constexpr Abilities low_level = groups | range | any_dimension;
+constexpr Abilities all = low_level | atomics | prints;
 }  // namespace ability
 
 struct TellingNames {
@@ -17523,9 +17714,10 @@ inline constexpr TellingNames telling_names[] = {
 	{"get_global_linear_id", ability::range | ability::any_dimension},
 	{"atomic_* atom_* volatile __volatile __volatile__ _Atomic", ability::atomics},
 	{"printf", ability::prints},
-	{"asm extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
-	 "_num_groups* __*",
+	{"extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
+	 "_num_groups*",
 	 ability::all},
+	{"asm __*", ability::low_level},
 };
 
 inline constexpr std::string_view vendor_patterns = "intel_* amd_* arm_* qcom_* img_* pocl_*";
@@ -17549,7 +17741,7 @@ inline bool is_harmless_reserved_name(std::string_view name) noexcept {
 			   "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
 			   "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
 			   "__builtin_shufflevector __builtin_unreachable __builtin_assume __builtin_trap __builtin_nontemporal_* "
-			   "__builtin_prefetch",
+			   "__builtin_prefetch __int128* __uint128_t",
 			   name);
 }
 
@@ -17557,6 +17749,7 @@ inline Abilities abilities_of(std::string_view name, bool is_called, bool is_mac
 	if (starts_with(name, "__") &&
 		(is_harmless_reserved_name(name) || (is_macro && name != "__local" && !starts_with(name, "__builtin"))))
 		return {};
+	if (starts_with(name, "__") && (contains(name, "atom") || starts_with(name, "__sync_"))) return ability::all;
 	for (const TellingNames& names : telling_names) {
 		if (matches_any(names.patterns, name)) return names.abilities;
 	}
@@ -17763,16 +17956,29 @@ inline Ref<BuildReport> read_report(const ContextState& context, const DriverBui
 	return report;
 }
 
-inline void mention_missing_built_ins(std::string& message, const ContextState& context,
-									  const std::vector<Diagnostic>& diagnostics, std::string_view flags) {
-	for (const Diagnostic& diagnostic : diagnostics) {
-		std::string_view rest = diagnostic.message;
-		const std::string_view complaint = take_until(rest, '\'');
-		const bool is_unknown = contains(complaint, "undeclared") || contains(complaint, "implicit declaration") ||
-								contains(complaint, "type") || contains(rest, "requires");
-		for (std::size_t i = 0; is_unknown && i < context.devices.size(); ++i) {
-			const std::string reason = why_unknown(
-				leading_word(starts_with(rest, "__private ") ? rest.substr(10) : rest), context.device(i), flags);
+inline std::string_view unknown_name_in(std::string_view line) {
+	const char* const complaints[] = {"undeclared", "implicit declaration", "unknown type",
+									  "requires",   "not allowed",          "nresolved",
+									  "undefined",  "find symbol"};
+	if (std::none_of(std::begin(complaints), std::end(complaints),
+					 [&](const char* words) { return contains(line, words); }))
+		return {};
+	if (contains(line, "_Z")) {
+		const std::string_view mangled = line.substr(line.find("_Z") + 2),
+							   digits = mangled.substr(0, mangled.find_first_not_of("0123456789"));
+		std::size_t length = 0;
+		return parse_number(digits, length) ? mangled.substr(digits.size(), length) : "";
+	}
+	take_until(line, '\'');
+	return leading_word(starts_with(line, "__private ") ? line.substr(10) : line);
+}
+
+inline void mention_missing_built_ins(std::string& message, const ContextState& context, std::string_view log,
+									  std::string_view flags) {
+	while (!log.empty()) {
+		const std::string_view name = unknown_name_in(take_until(log, '\n'));
+		for (std::size_t i = 0; !name.empty() && i < context.devices.size(); ++i) {
+			const std::string reason = why_unknown(name, context.device(i), flags);
 			if (!reason.empty()) return append(message, {"\n", reason});
 		}
 	}
@@ -17792,7 +17998,7 @@ inline Failure build_failure(ContextState& context, const DriverBuild& build, co
 		mention_raw_strings(message, *origin.files);
 		const std::string comma = decimal_comma_in(origin.source->pasted.text());
 		if (!comma.empty()) append(message, {"\n", comma});
-		mention_missing_built_ins(message, context, report->diagnostics, flags);
+		mention_missing_built_ins(message, context, report->log, flags);
 		const std::string_view last =
 			origin.files->roots().empty() ? "" : trimmed((*origin.files)[origin.files->roots().back()].text);
 		if (ends_with(last, ".cl") && !contains(last, "\n"))
@@ -18217,6 +18423,7 @@ private:
 			const Lexeme next = tokens[at + 1];
 			if (text == "extern" && next.kind == Lexeme::Kind::literal && next.symbol != Lexeme::macro_parameter)
 				continue;
+			if (contains(text, "volatile") && has_word("asm __asm __asm__", list_.text_of(tokens[at - 1]))) continue;
 			if (last_node_of_.size() <= token.word) last_node_of_.resize(list_.words.size(), npos);
 			if (std::exchange(last_node_of_[token.word], nodes.size()) != nodes.size())
 				node.mentions.push_back(token.word);
@@ -20818,7 +21025,6 @@ private:
 	static constexpr std::uint64_t first_timed_launch = 11;
 	static constexpr std::size_t trial_launches = 4;
 	static constexpr double launch_cost = 5e3;
-	static constexpr double shortest_tuned = 13e3;
 	static constexpr double timing_noise = 1e3;
 	static constexpr double timing_cost = 8e3, timing_cost_on_second_queue = 50e3;
 	static constexpr double compile_cost = 2e8;
@@ -20833,7 +21039,8 @@ private:
 	const Quirks& quirks() const noexcept { return range_.device->quirks; }
 	double items() const noexcept { return static_cast<double>(range_.size.product()); }
 	bool is_measured() const noexcept { return best_time_ != 0; }
-	bool is_too_short() const noexcept { return is_measured() && first_time_ * items() < shortest_tuned; }
+	double shortest_tuned() const noexcept { return is_changing_ ? 50e3 : 13e3; }
+	bool is_too_short() const noexcept { return is_measured() && first_time_ * items() < shortest_tuned(); }
 	bool avoids_compiles() const noexcept {
 		return is_changing_ && range_.may_split && quirks().compiles_each_local_size;
 	}
@@ -20880,7 +21087,7 @@ private:
 		const auto launches = static_cast<double>(launches_);
 		const double elapsed =
 			std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started_).count();
-		if (elapsed < shortest_tuned * launches) return (std::min)(launches, 1024.0);
+		if (elapsed < shortest_tuned() * launches) return (std::min)(launches, 1024.0);
 		const double all_commands = static_cast<double>(commands) - static_cast<double>(commands_at_start_);
 		const double income = share_of_used * elapsed / (std::max)(all_commands, launches);
 		const double wait = (std::min)(trial_cost() / income - launches, launches);
@@ -20940,7 +21147,8 @@ private:
 		const double margin = (std::max)(least_gain * shortest, timing_noise / items()) + best_time_ - shortest;
 		const bool goes_back = candidate == first_ || candidate == fixed_rule;
 		if (candidate == first_) first_time_ = tried;
-		const bool wins = goes_back ? tried < best_time_ : tried < shortest - margin && !is_too_short();
+		const bool wins =
+			goes_back && !is_changing_ ? tried < best_time_ : tried < shortest - margin && !is_too_short();
 		if (wins) {
 			best_time_ = tried;
 			set_best(candidate);
@@ -22560,13 +22768,18 @@ inline ProgramNotes& notes_of(BuiltProgram& program) {
 	return static_cast<ProgramNotes&>(*program.notes);
 }
 
-inline std::string name_suffix(const MemoryObject* memory) {
-	return memory == nullptr || memory->name.empty() ? "" : join({" ('", memory->name, "')"});
+inline std::string name_suffix(const MemoryUse& use) {
+	const std::string name = use.memory != nullptr ? described(use, "") : "";
+	return name.empty() ? name : join({" (", name, ")"});
+}
+
+inline std::string title_of(const Operation& operation) {
+	return join({operation.kind == Operation::Kind::native ? "" : "the ", operation.name});
 }
 
 inline std::string subject_of(const KernelLaunch& launch, std::size_t index) {
 	if (index == npos) return join({launch.kernel.signature.to_string(), ":"});
-	return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]).memory)});
+	return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]))});
 }
 
 inline std::string key_of(const KernelState& kernel, std::size_t index, const char* kind) {
@@ -23979,7 +24192,7 @@ public:
 		const auto turns_on = [](bool& flag) { return !std::exchange(flag, true); };
 		const bool lacks_halves = contains(log, "Unsupported float size") || contains(log, "Unsupported constant type");
 		if (lacks_halves) return turns_on(has_halves_);
-		if (contains(log, "must reside in") && turns_on(has_constants_)) return true;
+		if (contains(log, "must reside in") || contains(log, "declared static")) return turns_on(has_constants_);
 		return (contains(log, "Build failure") || contains(log, "Undefined external")) && turns_on(is_plain_);
 	}
 
@@ -23990,6 +24203,7 @@ public:
 	};
 
 	Outcome run(const std::string& program, int seconds) {
+		if (has_constants_) seconds += 2;
 		List<std::string> command = options();
 		command.insert(command.begin(), program);
 		source_ = source(true);
@@ -24288,6 +24502,9 @@ public:
 	Simulation simulation;
 	std::string obstacle;
 
+	bool is_small_launch() const noexcept { return launch_.range.global.product() <= 4096; }
+	int patience() const noexcept { return is_small_launch() ? 30 : 3; }
+
 	std::string excuse() const {
 		return !obstacle.empty() ? obstacle : !gap_.empty() ? gap_ : "Oclgrind does not meet the fault there";
 	}
@@ -24310,7 +24527,8 @@ public:
 			if (uses_local_memory && !simulation.finds_unwritten)
 				gap_ = "Oclgrind cannot follow unwritten values through this kernel";
 			if (found.gap.empty()) found.gap = gap_;
-			found.is_out_of_time = found.faults.empty() && last_.output.is_out_of_time;
+			found.is_out_of_time =
+				last_.output.is_out_of_time && found.faults.size() == (found.find(Fault::unwritten) != nullptr ? 1 : 0);
 		}
 		if (!obstacle.empty() || !found.faults.empty()) found.gap = obstacle;
 		if (!found.faults.empty() && may_stem_from_stand_ins(found, seconds))
@@ -24354,14 +24572,14 @@ public:
 		const bool is_inside = access.offset >= 0 && at < bytes;
 		ByteSet::Run& shown = shown_[access.region];
 		if (is_inside) shown = {0, at};
-		bool found = search(patient, true, has_access);
+		bool found = search(patience(), true, has_access);
 		if (!found && is_inside && !last_.output.is_out_of_time) {
 			shown = {(at + access.size + alignment - 1) / alignment * alignment, bytes};
-			found = search(patient, true, has_access);
+			found = search(patience(), true, has_access);
 		}
 		shown = {0, 0};
 		at_any_offset = true;
-		if (!found && !last_.output.is_out_of_time) search(patient, true, has_access);
+		if (!found && !last_.output.is_out_of_time) search(patience(), true, has_access);
 		show_all();
 		return place;
 	}
@@ -24371,7 +24589,7 @@ public:
 		simulation.finds_races = true;
 		simulation.finds_unwritten = false;
 		std::string places;
-		search(patient, true, [&](const Simulation::Outcome& outcome) {
+		search(patience(), true, [&](const Simulation::Outcome& outcome) {
 			for (const OclgrindReport& report : outcome.reports) {
 				if (report.kind == Kind::race && places.empty() &&
 					(report.space == Space::local_memory || report.region == region))
@@ -24388,7 +24606,7 @@ public:
 		simulation.finds_races = false;
 		simulation.finds_unwritten = simulation.finds_unset_variables = true;
 		std::string places;
-		search(patient, true, [&](const Simulation::Outcome& outcome) {
+		search(patience(), true, [&](const Simulation::Outcome& outcome) {
 			for (const OclgrindReport& report : outcome.reports) {
 				if (report.kind == Kind::read && report.space == Space::global_memory) break;
 				if (report.kind == Kind::unwritten && places.empty() &&
@@ -24413,7 +24631,6 @@ private:
 	using Window = Simulation::Window;
 	using Fault = SimulatedFault::Kind;
 
-	static constexpr int patient = 3;
 	static constexpr std::size_t alignment = Simulation::alignment, margin = 32 << 10, small_region = 256 << 10,
 								 widest_window = 2 << 20, most_for_races = 4 << 20, most_as_text = 256 << 20;
 
@@ -24800,12 +25017,12 @@ public:
 		return save_launch(simulation, folder, kernel_.signature.name, finding);
 	}
 
-private:
 	Simulator& simulator() {
 		if (!simulator_) simulator_.emplace(kernel_, recorded_, scratch_);
 		return *simulator_;
 	}
 
+private:
 	std::optional<Range> whole_with_groups() {
 		Range whole = recorded_.range;
 		if (has_groups_ && !whole.has_local) {
@@ -24928,7 +25145,6 @@ public:
 			 {},
 			 join({subject_of(launch_, npos),
 				   survey.gap.empty() ? " simulated by Oclgrind" : " not simulated, because ", survey.gap})});
-		scratch_.reset();
 		const SimulatedFault *const overrun = survey.find(Simulated::overrun),
 									*const divergence = survey.find(Simulated::divergence),
 									*const assertion = survey.find(Simulated::assertion),
@@ -24949,12 +25165,13 @@ public:
 		} else {
 			report_simulated_stray(*stray, true);
 		}
-		std::fwrite(survey.printed.data(), 1, survey.printed.size(), stdout);
+		if (!has_run) std::fwrite(survey.printed.data(), 1, survey.printed.size(), stdout);
 		std::fflush(stdout);
 		return false;
 	}
 
 	std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
+		scratch_.reset();
 		if (assertions != nullptr) assertions->clear(scratch_);
 		Rehearsal rehearsal(scratch_, recorded_);
 		const AssertionRecord::Failed failed =
@@ -24970,6 +25187,10 @@ public:
 			report_failed_assertion(failed);
 			return {};
 		}
+		const bool is_stray = fault.kind == Kind::stray_write || fault.kind == Kind::stray_read;
+		if (!is_stray && locator_.surveyed.is_out_of_time && locator_.simulator().is_small_launch() &&
+			!simulate(locator_.simulator().patience()))
+			return {};
 		if (fault.kind == Kind::stray_write) report_stray_write(rehearsal, examination.spot_of(fault), fault);
 		if (fault.kind == Kind::stray_read || fault.kind == Kind::reads_varied)
 			report_read(rehearsal, examination, fault);
@@ -24988,13 +25209,8 @@ public:
 	}
 
 	void finish_simulation() {
-		constexpr std::size_t small_launch = 4096;
-		constexpr int seconds_for_small_launch = 30;
 		const SimulatedSample& survey = locator_.surveyed;
 		if (has_error(findings_)) return;
-		if (survey.is_out_of_time && recorded_.range.global.product() <= small_launch &&
-			!simulate(seconds_for_small_launch))
-			return;
 		report_local_memory(npos);
 		if (const SimulatedFault* const stray = simulated_stray())
 			report_simulated_stray(*stray, stray->report.kind == OclgrindReport::Kind::write);
@@ -25437,17 +25653,16 @@ public:
 			footprint.memory_id = notes.id;
 			if (use.writes) footprint.written = bytes;
 			if (use.reads) footprint.read = bytes;
-			footprint.subject = join({"the ", operation.name, name_suffix(use.memory)});
+			footprint.subject = title_of(operation) + name_suffix(use);
 			footprint.key = operation.name;
 			for (const MemoryNotes::Mapped& mapped : notes.mappings) {
-				if (operation.kind == Operation::Kind::map || operation.kind == Operation::Kind::unmap ||
-					!(use.reads || use.writes))
+				if (!use.writes ||
+					(operation.kind != Operation::Kind::transfer && operation.kind != Operation::Kind::copy))
 					break;
-				if ((mapped.writes || use.writes) && !mapped.bytes.within(bytes).empty())
-					throw_error(
-						CL_INVALID_OPERATION,
-						{"the ", operation.name, " of ", operation.bytes, " bytes uses memory", name_suffix(use.memory),
-						 " that is mapped; let the Mapping go first, or call its unmap()"});
+				if (!mapped.bytes.within(bytes).empty())
+					throw_error(CL_INVALID_OPERATION,
+								{"the ", operation.name, " of ", operation.bytes, " bytes uses memory",
+								 name_suffix(use), " that is mapped; let the Mapping go first, or call its unmap()"});
 			}
 		}
 	}
@@ -25493,24 +25708,6 @@ public:
 		region.memory_id = notes.id;
 		region.varied = (region.is_write_only ? extent : notes.unwritten.within(extent)).moved(region.offset, 0);
 		return notes.mappings;
-	}
-
-	void refuse_mapped_arguments(const KernelLaunch& launch) {
-		const Lock lock(mutex_);
-		for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-			const MemoryUse use = use_of(launch.arguments[i]);
-			if (use.memory == nullptr || use.region.bytes == 0) continue;
-			for (const MemoryNotes::Mapped& mapped : notes_of_memory(*use.memory).mappings) {
-				if (mapped.writes && ByteSet(use.region).without(mapped.bytes).empty()) throw_mapped(launch, i);
-			}
-		}
-	}
-
-	[[noreturn]] static void throw_mapped(const KernelLaunch& launch, std::size_t index) {
-		throw_error(
-			CL_INVALID_OPERATION,
-			{subject_of(launch, index),
-			 " is mapped, and the host or the kernel writes to it; let the Mapping go first, or call its unmap()"});
 	}
 
 private:
@@ -25573,7 +25770,7 @@ public:
 		: context_(context), memory_(memory), reporter_(reporter), watchdog_(watchdog) {}
 
 	std::string obstacle_to(const KernelLaunch& launch) {
-		if (context_.must_not_wait()) return "it is launched from a callback";
+		if (context_.must_not_wait()) return "the process is ending";
 		if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
 		if (launch.kernel.facts.enqueues_kernels) return "it may enqueue kernels";
 		if (has_variables(launch.kernel)) return "it may change program-scope variables";
@@ -25615,12 +25812,14 @@ public:
 			footprint.region = i;
 			footprint.offset = region.offset;
 			footprint.subject = join({kernel.signature.name, " (", kernel.argument_name(region.first_argument),
-									  name_suffix(recorder.regions[i].memory), ")"});
+									  name_suffix(use_of(launch.arguments[region.first_argument])), ")"});
 			footprint.key = join({notes_of(kernel).identity, " ", region.first_argument});
 			for (const MemoryNotes::Mapped& mapped : mappings[i]) {
 				if (!mapped.bytes.within(footprint.written).empty() ||
 					(mapped.writes && reads(command.launch, footprint, mapped.bytes)))
-					MemoryTracker::throw_mapped(launch, region.first_argument);
+					throw_error(CL_INVALID_OPERATION, {subject_of(launch, region.first_argument),
+													   " is mapped, and the host or the kernel writes to it; let the "
+													   "Mapping go first, or call its unmap()"});
 			}
 			const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();
 			for (std::size_t k = 0; k < filled.size(); ++k) {
@@ -26022,7 +26221,8 @@ private:
 			}
 			const bool is_for_one_signal = (static_cast<unsigned>(previous.sa_flags) & SA_RESETHAND) != 0;
 			if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
-			if (is_for_one_signal && details->si_code > 0 && details->si_code != SEGV_ACCERR) print();
+			if (is_for_one_signal && details->si_code > 0 && (number != SIGSEGV || details->si_code != SEGV_ACCERR))
+				print();
 			struct sigaction before {
 			}, after{};
 			sigaction(number, nullptr, &before);
@@ -26107,7 +26307,7 @@ public:
 		Findings findings;
 		const Ref<PendingCommand> command = new PendingCommand;
 		List<ByteSet> filled;
-		const bool is_blocked_now = waits_for_user_event(operation);
+		const bool is_blocked_now = operation.mode != Operation::Mode::blocking && is_held_by_user_event(operation);
 		const bool is_launch = operation.launch != nullptr && !operation.is_empty;
 		const bool is_transfer = operation.launch == nullptr && !operation.is_empty;
 		const Ref<CrashNotice> notice =
@@ -26139,6 +26339,10 @@ public:
 		history_.forget(queue);
 	}
 
+	void wait_begins() override {
+		watchdog_->begin([this] { return unfinished_.explain("a wait"); });
+	}
+	void wait_ends() noexcept override { watchdog_->end(); }
 	void after_wait() override { unfinished_.forget_ended(); }
 	bool free_memory() override { return rehearser_.free_memory(); }
 
@@ -26150,16 +26354,15 @@ private:
 		reporter_.tell(findings, stop);
 		if (stop == nullptr) return;
 		if (rehearsed && operation.launch->kernel.facts.prints) rehearser_.print(*operation.launch, *rehearsed);
-		throw_error(stop->code, {stop->message, "; the ", operation.launch != nullptr ? "launch" : operation.name,
+		throw_error(stop->code, {stop->message, "; ", operation.launch != nullptr ? "the launch" : title_of(operation),
 								 " has not run", stop->details});
 	}
 
 	Ref<EventState> run(const Operation& operation, Proceed proceed, bool is_blocked_now,
 						const Ref<CrashNotice>& notice) {
-		const std::string subject =
-			join({notice ? join({"the launch of ", operation.launch->kernel.signature.to_string()})
-						 : join({"the ", operation.name}),
-				  " on ", name_of(*operation.queue)});
+		const std::string subject = join(
+			{notice ? join({"the launch of ", operation.launch->kernel.signature.to_string()}) : title_of(operation),
+			 " on ", name_of(*operation.queue)});
 		const Watchdog::Watch watch(*watchdog_, [&] { return unfinished_.explain(subject); });
 		Ref<EventState> event = proceed(operation);
 		if (!event || !event->last || !(notice || is_blocked_now)) return event;
@@ -26173,15 +26376,6 @@ private:
 		return event;
 	}
 
-	bool waits_for_user_event(const Operation& operation) {
-		if (operation.mode == Operation::Mode::blocking) return false;
-		for (const Event& event : operation.waits) {
-			const EventState& state = Internals::state(event);
-			if (!state.queue && !state.is_user_event) has_unseen_waits_ = true;
-		}
-		return is_held_by_user_event(operation);
-	}
-
 	void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
 					  Findings& findings) {
 		KernelLaunch& launch = *operation.launch;
@@ -26189,16 +26383,9 @@ private:
 		start_notes(kernel);
 		if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, findings);
 		for (const MemoryUse& use : operation.uses) filled.push_back(ByteSet(use.region));
-		memory_.refuse_mapped_arguments(launch);
 
 		std::string obstacle = is_blocked_now ? "it waits for a user event" : rehearser_.obstacle_to(launch);
-		const auto inputs_end = [&] {
-			const Watchdog::Watch watch(*watchdog_, [&] {
-				return unfinished_.explain("the wait before a launch of " + kernel.signature.name);
-			});
-			return wait_for_inputs(operation);
-		};
-		if (obstacle.empty() && !inputs_end()) {
+		if (obstacle.empty() && !wait_for_inputs(operation)) {
 			obstacle = "it waits for a user event, or for something outside clwrap";
 			launch.may_wait = false;
 		}
@@ -26225,46 +26412,25 @@ private:
 
 	bool wait_for_inputs(const Operation& operation) {
 		check_waits(context_, operation.waits);
-		const List<Ref<QueueState>> queues = context_.queues();
-		for (const Ref<QueueState>& queue : queues) {
-			if (queue->exposed.load()) has_unseen_waits_ = true;
-		}
-		for (const Ref<QueueState>& queue : queues) {
-			if (!queue->may_be_busy()) continue;
-			ContextLock lock = context_.lock();
-			const QueueProgress::Mark mark =
-				context_.user_events->blocks(*queue) ? QueueProgress::Mark() : queue->mark(queue->position_so_far());
-			lock.unlock();
-			const bool ended = mark.event && await(mark.event, queue.get());
-			if (ended && status_of(mark.event->handle.get()) == CL_COMPLETE)
-				queue->progress->note_passed(mark.position);
-			if (!ended && queue.get() == operation.queue) return false;
+		const Watchdog::Watch watch(*watchdog_, [&] { return unfinished_.explain("the wait before a launch"); });
+		const std::chrono::milliseconds patience(has_given_up_.load() ? 20 : 2000);
+		bool has_ended = true, have_all_ended = true;
+		const Fence all(context_);
+		for (const QueuePosition& place : all.places()) {
+			Fence one;
+			one.add(place);
+			if (one.wait(context_, patience)) continue;
+			have_all_ended = have_all_ended && !context_.may_wait_unseen.load();
+			has_ended = has_ended && place.queue.get() != operation.queue->progress.get();
 		}
 		for (const Event& event : operation.waits) {
 			const EventState& state = Internals::state(event);
 			state.flush();
-			if (!await(state.last, state.queue.get())) return false;
+			has_ended = has_ended && Deadline(patience).poll([&] { return state.status() <= CL_COMPLETE; });
+			if (has_ended) state.wait();
 		}
-		return true;
-	}
-
-	bool await(const EventRef& event, const QueueState* queue) {
-		constexpr std::int64_t patience_nanoseconds = 2'000'000'000;
-		Lock lock(mutex_);
-		const EventRef stuck = stuck_;
-		lock.unlock();
-		const bool is_still_stuck = stuck && status_of(stuck->handle.get()) > CL_COMPLETE;
-		const std::int64_t deadline = host_time() + patience_nanoseconds / (is_still_stuck ? 100 : 1);
-		for (Pauses pauses; status_of(event->handle.get()) > CL_COMPLETE; pauses.sleep()) {
-			if (queue != nullptr && context_.user_events->blocks(*queue)) return false;
-			const bool must_end = queue != nullptr && !has_unseen_waits_ && !queue->has_failed.load();
-			if (must_end || host_time() < deadline) continue;
-			lock.lock();
-			stuck_ = event;
-			return false;
-		}
-		wait_for(event->handle.get(), false);
-		return true;
+		has_given_up_ = !has_ended || !have_all_ended;
+		return has_ended;
 	}
 
 	std::string name_of(const QueueState& queue) const {
@@ -26306,7 +26472,7 @@ private:
 	}
 
 	ContextState& context_;
-	std::atomic<bool> has_unseen_waits_{false};
+	std::atomic<bool> has_given_up_{false};
 
 	const Ref<Watchdog> watchdog_ = new Watchdog(context_.shared_log);
 	Reporter reporter_{context_};
@@ -26316,7 +26482,6 @@ private:
 
 	std::mutex mutex_;
 	CommandHistory history_;
-	EventRef stuck_;
 };
 
 // clwrap/impl/tools/guard_zones.hpp
