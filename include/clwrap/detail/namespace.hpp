@@ -87,7 +87,7 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #else
 // The pragma comes last, since GCC 16 drops what follows it in a macro.
 #ifdef CLWRAP_NO_TOOLS
-// Who leaves out the tools wants a small program. This level saves a quarter, and takes up to a tenth longer to compile.
+// Who leaves out the tools wants a small program. This level saves a quarter, and takes about a tenth longer to compile.
 #define CLWRAP_DETAIL_COLD __attribute__((optimize("Og,no-inline")))
 #define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
 #else

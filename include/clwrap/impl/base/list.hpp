@@ -16,7 +16,7 @@ namespace detail {
 
 /// Destroys `count` elements, the last first. Unless `to` is null, it first moves them to that raw memory.
 template <class T>
-CLWRAP_DETAIL_COLD void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
     static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
     while (count-- != 0) {
         T* const source = static_cast<T*>(from) + count;
@@ -101,8 +101,8 @@ template <class T>
 class List : public ListMemory {
 public:
     CLWRAP_DETAIL_INLINE List() noexcept = default;
-    CLWRAP_DETAIL_COLD explicit List(std::size_t count) : List() { resize(count); }
-    CLWRAP_DETAIL_COLD List(std::size_t count, const T& value) : List() { resize(count, value); }
+    CLWRAP_DETAIL_IMPL explicit List(std::size_t count) : List() { resize(count); }
+    CLWRAP_DETAIL_IMPL List(std::size_t count, const T& value) : List() { resize(count, value); }
     CLWRAP_DETAIL_IMPL List(const T* first, const T* last) : List() {
         if constexpr (std::is_trivially_copyable_v<T>) {
             copy_elements(first, static_cast<std::size_t>(last - first), sizeof(T));
@@ -153,17 +153,17 @@ public:
     }
     CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
     /// The elements must be those of another list.
-    CLWRAP_DETAIL_COLD void append(const T* first, const T* last) {
+    CLWRAP_DETAIL_IMPL void append(const T* first, const T* last) {
         CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
         for (; first != last; ++first) push_back(*first);
     }
-    CLWRAP_DETAIL_COLD void insert(const T* position, T value) {
+    CLWRAP_DETAIL_IMPL void insert(const T* position, T value) {
         const auto index = static_cast<std::size_t>(position - begin());
         CLWRAP_ASSERT(index <= size_);
         push_back(static_cast<T&&>(value));
         for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
     }
-    CLWRAP_DETAIL_COLD void assign(std::size_t count, T value) {
+    CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
         clear();
         resize(count, value);
     }
@@ -190,11 +190,11 @@ public:
         keep_elements(kept, sizeof(T), relocation<T>);
     }
 
-    CLWRAP_DETAIL_COLD void resize(std::size_t count, T value) {
+    CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
         if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) push_back(value);
     }
-    CLWRAP_DETAIL_COLD void resize(std::size_t count) {
+    CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
         if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) emplace_back();
     }
