@@ -336,8 +336,11 @@ private:
             const bool has_run = run(seconds) && simulation.finds_unwritten;
             simulation.marks_guesses = false;
             if (!has_run) return true;
-            for (const OclgrindReport& report : last_.reports)
+            // What comes after the fault cannot have caused it.
+            for (const OclgrindReport& report : last_.reports) {
+                if (report.kind != Kind::unwritten && fault_in(report)) break;
                 steered[marks_guesses ? 1 : 0] += report.steers ? 1U : 0U;
+            }
             if (steered[1] == 0) return false;
         }
         return steered[1] > steered[0];
