@@ -8,7 +8,8 @@
 //
 // Comments tag the lines that a finding must name: `@reads NAME`, `@writes NAME` and `@samples NAME` for an argument,
 // `@local NAME` and `@private NAME` for an array, `@fills NAME` for a statement that gives local memory its first
-// value, and `@barrier` for a barrier that is needed. Each buffer must be used up to its last element.
+// value, and `@barrier` for a barrier that is needed. `@computes` is where local memory goes into a built-in before it
+// reaches a result. Each buffer must be used up to its last element.
 
 #include <algorithm>
 #include <cstddef>
@@ -95,6 +96,10 @@ private:
         return found;
     }
 
+    std::vector<std::size_t> first_uses() const {
+        return tagged(holds(original, "@computes") ? "@computes" : "@writes");
+    }
+
     void plant_in_argument(std::size_t index) {
         const Argument& argument = arguments[index];
         const auto add = [&](const char* kind, Flaw flaw, const char* words, const std::string& tag,
@@ -151,7 +156,7 @@ private:
                 add({verb + " overrun", {is_argument ? "local memory of" : "outside a " + verb + " array"}, here, true},
                     use, "(" + array + " + ON * 64)[");
             } else if (verb == "fills") {
-                add({"unwritten local memory", {"local memory that nothing has written"}, tagged("@writes"), true},
+                add({"unwritten local memory", {"local memory that nothing has written"}, first_uses(), true},
                     statement, "{ if (!ON || " + me + " != 1) $1 }  //");
             } else if (verb == "barrier") {
                 add({"divergent barrier", {"must reach the same"}, tagged("@barrier"), true}, statement,

@@ -161,7 +161,7 @@ TEST_CASE("each name gives its own facts") {
     CHECK(using_name("get_num_groups(0)").notices_range);
     CHECK(using_name("atomic_inc(p)").uses_atomics);
     CHECK(using_name("__sync_fetch_and_add(p, 1)").uses_atomics);
-    CHECK_FALSE(using_name("__asm volatile(\"\"); __builtin_amdgcn_sbfe(1, 2, 3)").uses_atomics);
+    CHECK_FALSE(using_name("__asm volatile(\"\"); __builtin_amdgcn_sbfe(1, 2, 3); amd_bitalign(1, 2, 3)").uses_atomics);
     CHECK(using_name("printf(\"\")").prints);
     for (const char* code : {"local int x", "sub_group_any(1)", "intel_sub_group_shuffle(1, 1)", "arm_get_core_id()",
                              "__asm__(\"\")", "__builtin_amdgcn_workitem_id_x()"})

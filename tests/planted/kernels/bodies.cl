@@ -10,7 +10,7 @@ typedef struct {
 
 __device__ void attract(Tally* tally, float4 own, float4 other) {
     const float3 apart = other.xyz - own.xyz;
-    const float inverse = rsqrt(dot(apart, apart) + 0.5f);
+    const float inverse = rsqrt(dot(apart, apart) + 0.5f);  // @computes
     tally->force += apart * (other.w * inverse * inverse * inverse);
     tally->neighbours += 1;
 }

@@ -24,6 +24,9 @@ kernel void run(global const void* source, global float* result, local float* su
     float total = 1e-6f;
     for (int i = 0; i < get_local_size(0); ++i)
         total += sums[i];  // @local sums
+#ifdef HAS_SUB_GROUPS
+    total = sub_group_reduce_max(total);
+#endif
     for (int i = get_local_id(0); i < length; i += get_local_size(0)) {
         const float value = row[i];  // @reads source
         result[get_group_id(0) * length + i] = value * rsqrt(total);  // @writes result

@@ -12,8 +12,8 @@ using Abilities = unsigned;
 namespace ability {
 constexpr Abilities groups = 1, range = 2, atomics = 4, prints = 8;
 constexpr Abilities any_dimension = 16;  // It may ask for its id in every dimension.
-/// Assembly and a compiler's own built-ins could ask for anything. A kernel has them for one vendor, beside plain code
-/// for the rest, and that names its atomics.
+/// Assembly, and the built-ins of a compiler or a vendor, could ask for anything. A kernel has them for one vendor,
+/// beside plain code for the rest, and that names its atomics.
 constexpr Abilities low_level = groups | range | any_dimension;
 /// What is declared elsewhere could do anything.
 constexpr Abilities all = low_level | atomics | prints;
@@ -28,7 +28,7 @@ struct TellingNames {
 inline constexpr TellingNames telling_names[] = {
     {"barrier local __local to_local get_local_id get_local_size get_enqueued_* get_sub_group* get_num_sub_group* "
      "get_max_sub_group* work_group_* sub_group_* async_work_group* wait_group_events reqd_work_group_size "
-     "memory_scope_work_group memory_scope_sub_group",
+     "memory_scope_work_group memory_scope_sub_group intel_sub_group_* intel_reqd_* qcom_reqd_*",
      ability::groups},
     {"get_local_linear_id", ability::groups | ability::any_dimension},
     {"get_group_id get_num_groups", ability::groups | ability::range},
@@ -81,7 +81,7 @@ inline Abilities abilities_of(std::string_view name, bool is_called, bool is_mac
     }
     const bool vendors =
         matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
-    return vendors ? ability::all : 0;
+    return !vendors ? 0 : contains(name, "atom") ? ability::all : ability::low_level;
 }
 
 }  // namespace detail

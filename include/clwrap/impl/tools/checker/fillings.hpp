@@ -25,7 +25,7 @@ inline std::uint64_t bits_of_one(Scalar scalar, bool is_negative) noexcept {
 }
 
 /// The bits of filling `variant` for one number of a type. `salt` makes it differ from that of another buffer, so that
-/// copying from one padding to another shows.
+/// copying from one padding to another shows, as does a NaN that reaches an output which is filled with NaNs.
 ///
 /// No one value shows every read: `fmin` drops a NaN, and a small number vanishes in a sum. Integers stay small enough
 /// to be an index within the padding. The harmless ones come first, since the first that changes a result ends the
@@ -35,8 +35,8 @@ inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint6
                                        0xFAFAFAFAFAFAFAFA};  // NaN, huge, -huge.
     if (variant == 0) return 0;
     if (variant >= filling_count) return bits_of_one(scalar, variant == minus_one_filling);
-    if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1];
-    if (!is_integer(scalar)) return variant == 1 ? reals[1] : reals[variant] ^ salt % 64;
+    if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1] ^ salt % 64;
+    if (!is_integer(scalar)) return reals[variant] ^ salt % 64;
     const std::uint64_t large = (size_of(scalar) == 1 ? 127 : 16383) - salt % 64;
     return variant == 1 ? 1 : variant == 2 ? large : is_signed_integer(scalar) ? 0 - large : 255;
 }

@@ -78,6 +78,10 @@ inline void read_detail(std::string_view line, OclgrindReport& report, OclgrindR
     if (starts_with(line, "At line ")) actor.line = static_cast<std::size_t>(number_after(line, "At line "));
     if (starts_with(line, "Only ")) report.size = static_cast<std::size_t>(number_after(line, "Only "));
     if (starts_with(line, "  store <")) report.stores_vector = true;
+    // Oclgrind says the same of an argument of most built-ins. One that computes a real number steers nothing.
+    const std::string_view start = line.substr(0, line.find('@'));
+    if (contains(start, "call spir_func") && (contains(start, "float") || contains(start, "double")))
+        report.steers = false;
     if (starts_with(line, " ")) return;  // An instruction, or the user's own text.
     if (starts_with(line, "Work-group: (")) actor.group = static_cast<std::size_t>(number_after(line, "("));
     if (contains(line, "Group(")) actor.group = static_cast<std::size_t>(number_after(line, "Group("));
