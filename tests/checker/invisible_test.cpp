@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Checked, "checker: a launch behind a user event returns at once
 
 TEST_CASE("checker: the profile counts only what the program asked for") {
     SKIP_ON_SLOW_DRIVERS();
-    CheckedContext checked(ContextOptions().collect_profile());
+    Checked checked(ContextOptions().collect_profile());
     const Buffer<int> y(checked.context, Checked::n);
     const Kernel put = Program(checked.context, checked_code).kernel("put");
     put(Checked::n, y, 1, 1, 0);

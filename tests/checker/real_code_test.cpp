@@ -234,7 +234,7 @@ TEST_CASE_METHOD(Simulated, "checker: every type of image is read in the simulat
         for (std::size_t i = 0; i < 4 * count; ++i)
             pixels[i / 4].s[i % 4] =
                 static_cast<std::decay_t<decltype(pixel.s[0])>>(static_cast<int>(i * 37 % 101) - 20);
-        const Image<decltype(pixel)> image(context, shape, format);
+        Image<decltype(pixel)> image(context, shape, format);
         image.write(pixels);
         return image;
     };

@@ -55,9 +55,9 @@ inline void mention_raw_strings(std::string& message, const SourceFiles& files) 
         for (std::string_view rest = files[i].text; !rest.empty(); ++number) {
             const std::string_view line = trimmed(take_until(rest, '\n'));
             if (!starts_with(line, "R\"") || !contains(line, "(")) continue;
-            return append(message, {"\n", files[i].name, ":", number,
-                                    " starts a raw string of C++, which is no OpenCL C; take off its R\"( and )\", or "
-                                    "#include the file in C++ and pass that string"});
+            return append(message,
+                          {"\n", files[i].name, ":", number, " starts a raw string of C++, which is no OpenCL C; ",
+                           "take off its R\"( and )\", or #include the file in C++ and pass that string"});
         }
     }
 }

@@ -51,9 +51,8 @@ inline std::string decimal_comma_in(std::string_view text) {
         if (comma != npos && comma != 0 && comma == value.rfind(',') && comma + 1 < value.size() &&
             is_digit(value[comma - 1]) && is_digit(value[comma + 1]) &&
             value.find_first_not_of("0123456789,.+-eEf()") == npos)
-            return join({"the define ", name, " is '", value,
-                         "', as this process's locale writes a number, but OpenCL C needs a point in place of the "
-                         "comma; pass the number itself to define()"});
+            return join({"the define ", name, " is '", value, "', as this process's locale writes a number, ",
+                         "but OpenCL C needs a point in place of the comma; pass the number itself to define()"});
     }
     return {};
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 #include "clwrap/impl/program/flags.hpp"
 #include "clwrap/impl/source/telling_names.hpp"
