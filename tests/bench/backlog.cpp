@@ -17,14 +17,15 @@ struct Job {
     Queue other = context.make_queue();
     Buffer<cl_uint> state{context, 1, 2};
 
-    /// Keeps the default queue busy for about a third of a second, and with it all that depends on its later commands.
-    void fall_behind() const {
+    /// Keeps the default queue busy for longer than it takes to enqueue `commands`, and with it all that depends on its
+    /// later commands. Some drivers make the host wait once they hold many, so this time too grows with the job.
+    void fall_behind(std::size_t commands) const {
         static const double seconds_of_million = [&] {
             const auto million = [&] { spin(1, state, 1'000'000U), context.finish(); };
             million();
             return seconds_of(million);
         }();
-        spin(1, state, static_cast<cl_uint>(0.3 / seconds_of_million * 1e6));
+        spin(1, state, static_cast<cl_uint>(static_cast<double>(commands) * 30 / seconds_of_million));
         context.queue().flush();
     }
 };
@@ -45,7 +46,7 @@ double column_copies(const Job& job, std::size_t columns) {
     constexpr std::size_t rows = 64;
     const Buffer<int> from(job.context, rows * columns, 1), to(job.context, rows * columns, 0);
     const Block matrix = Block::grid(columns, rows);
-    job.fall_behind();
+    job.fall_behind(columns);
     const double seconds = seconds_of([&] {
         for (std::size_t i = 0; i < columns; ++i)
             from.copy_block_to(to, matrix.part({i, 0}, {1, rows}), matrix.part({i, 0}, {1, rows}));
@@ -56,7 +57,7 @@ double column_copies(const Job& job, std::size_t columns) {
 
 double appending_to_what_a_kernel_reads(const Job& job, std::size_t count) {
     const Buffer<int> all(job.context, count, 0), result(job.context, 1, 0), one(job.context, 1, 1);
-    job.fall_behind();
+    job.fall_behind(count);
     const double seconds = seconds_of([&] {
         for (std::size_t i = 0; i < count; ++i) {
             one.copy_to(all.slice(i, 1));
@@ -69,7 +70,7 @@ double appending_to_what_a_kernel_reads(const Job& job, std::size_t count) {
 
 double queue_for_each_task(const Job& job, std::size_t count) {
     const Buffer<int> data(job.context, 1, 0);
-    job.fall_behind();
+    job.fall_behind(count);
     job.add_one(1, data);
     const double seconds = seconds_of([&] {
         for (std::size_t i = 0; i < count; ++i) job.add_one(Launch(1).on(job.context.make_queue()), data);
@@ -81,7 +82,7 @@ double queue_for_each_task(const Job& job, std::size_t count) {
 double alternating_launches(const Job& job, std::size_t count) {
     const Buffer<int> data(job.context, 1, 0);
     const Queue queues[] = {job.context.queue(), job.other};
-    job.fall_behind();
+    job.fall_behind(count);
     const double seconds = seconds_of([&] {
         for (std::size_t i = 0; i < count; ++i) job.add_one(Launch(1).on(queues[i % 2]), data);
     });
@@ -93,10 +94,10 @@ double dropping_slices(const Job& job, std::size_t count) {
     const std::size_t length = job.context.device().slice_alignment() / sizeof(int);
     const Buffer<int> data(job.context, length * count, 0);
     std::vector<Buffer<int>> slices;
-    job.fall_behind();
+    job.fall_behind(count);
     for (std::size_t i = 0; i < count; ++i) job.add_one(length, slices.emplace_back(data.slice(i * length, length)));
     job.context.finish();
-    job.fall_behind();
+    job.fall_behind(count);
     const double seconds = seconds_of([&] { slices.clear(); });
     require(data.to_vector() == std::vector<int>(data.size(), 1), "slices");
     return seconds;

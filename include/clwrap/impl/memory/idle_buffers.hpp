@@ -29,8 +29,9 @@ public:
     bool would_keep(std::size_t capacity) const noexcept { return capacity <= limit_; }
 
     /// An idle buffer that no command needs; null if there is none. If only commands of the in-order `queue` are to use
-    /// it, earlier ones of that queue do not matter.
-    Handle<cl_mem> take(const ContextState& context, std::size_t capacity, Access access, const QueueState* queue) {
+    /// it, earlier ones of that queue do not matter. The driver is asked only if more than `spare` are pending.
+    Handle<cl_mem> take(const ContextState& context, std::size_t capacity, Access access, const QueueState* queue,
+                        std::size_t spare) {
         const auto is_pending = [&](const QueuePosition& place) {
             return !place.queue->has_passed(place.position) &&
                    (queue == nullptr || place.queue.get() != queue->progress.get());
@@ -43,6 +44,10 @@ public:
             Idle& idle = idle_[i];
             if (idle.capacity != capacity || idle.access != access) continue;
             bool is_free = idle.last_uses.places().find_if(is_pending) == nullptr;
+            if (!is_free && spare != 0) {
+                --spare;
+                continue;
+            }
             // The driver is asked about the oldest that is pending, since later ones are unlikely to be further.
             if (!is_free && awaited.places().empty()) is_free = idle.last_uses.poll(context);
             if (!is_free && awaited.places().empty()) awaited = idle.last_uses;
