@@ -98,3 +98,16 @@ TEST_CASE_METHOD(OnTestDriver, "an allocation does not wait for dropped buffers 
     gate.complete();
     CHECK(result.get(0) == 1999);
 }
+
+TEST_CASE_METHOD(OnTestDriver, "a loop that makes a buffer from a small table soon needs no new one, and few markers") {
+    test_driver::pose_as(test_driver::nvidia);
+    const Context context;
+    const Kernel scale = kernel_from(scale_code, {}, context);
+    long events = 0;
+    for (int round = 0; round < 400; ++round) {
+        if (round == 100) driver.failing_function = "clCreateBuffer";
+        if (round == 100) events = driver.events_made;
+        scale(1, Buffer<int>(context, counting(4, round)), 1);
+    }
+    CHECK(driver.events_made - events < 30);
+}

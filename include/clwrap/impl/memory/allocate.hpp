@@ -100,8 +100,9 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
     const QueueState* const in_order = follows_queue ? request.only_queue : nullptr;
     // The commands that it may still have come before the new ones, but must also be awaited if none of those follows.
     if (in_order != nullptr) allocation.step_queue = in_order->progress;
-    // To ask costs a marker, which a loop that makes a small buffer for each launch would feel.
-    const std::size_t spare = allocation.is_temporary && capacity <= SmallUploads::largest ? 32 : 0;
+    // To ask costs a marker, which a loop that makes a buffer from a small table for each launch would feel.
+    const std::size_t spare =
+        allocation.is_temporary && request.host != nullptr && capacity <= SmallUploads::largest ? 32 : 0;
     allocation.root = pool->take(context, capacity, allocation.access, in_order, spare);
     if (!allocation.root || request.host == nullptr) return;
     cl_int code = CL_SUCCESS;
