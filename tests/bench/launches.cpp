@@ -53,6 +53,28 @@ void launch_with_four_arguments(benchmark::State& state) {
 }
 BENCHMARK(launch_with_four_arguments)->Iterations(301);
 
+/// A slice that is not aligned travels through a temporary on the device.
+void launch_on_slices(benchmark::State& state) {
+    constexpr int batch = 20;
+    const std::size_t count = static_cast<std::size_t>(state.range(0)) / sizeof(float);
+    const Context context(bench_context().device());
+    const std::size_t step = context.device().slice_alignment() / sizeof(float);
+    const Kernel saxpy = Program(context, saxpy_code).kernel();
+    const Buffer<float> x(context, count + step, 1), y(context, count + step, 0);
+    float launches = 0;
+    const auto from = [&](std::size_t x_first, std::size_t y_first) {
+        return [&, input = x.slice(x_first, count), output = y.slice(y_first, count)] {
+            for (int i = 0; i < batch; ++i) saxpy(count, 1, input, output);
+            context.finish();
+            launches += batch;
+        };
+    };
+    compare_ways(state, {{"aligned", from(step, step)}, {"input not", from(1, step)}, {"output not", from(step, 1)}},
+                 batch);
+    require(y.get(count - 1) == launches, "slices");
+}
+BENCHMARK(launch_on_slices)->Arg(4 << 10)->Arg(16 << 20)->Iterations(11);
+
 void launch_with_host_ranges(benchmark::State& state) {
     const auto bytes = static_cast<std::size_t>(state.range(0));
     const Kernel ours = Program(bench_context(), saxpy_code).kernel();
