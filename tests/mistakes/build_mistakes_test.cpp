@@ -145,8 +145,8 @@ TEST_CASE("A function of a newer language") {
     const Result<Program> second = Program::try_build(shared_context(), code, BuildOptions().flag("-cl-std=CL2.0"));
     if (running_on("PoCL 3")) CHECK_NAMES(MESSAGE_OF(BuildError, second.value()), "work_group_collective_functions");
     CHECK_NAMES(message, builds ? "language_version(3, 0)" : "lacks");
-    CHECK_FALSE(
-        holds(MESSAGE_OF(BuildError, Program(shared_context(), "int f(void) { return work_group_sum(1); }")), "needs"));
+    const char* const misspelt = "kernel void f(global int* o) { *o = work_group_sum(1); }";
+    CHECK_FALSE(holds(MESSAGE_OF(BuildError, Program(shared_context(), misspelt)), "needs"));
 }
 
 TEST_CASE("A file that is wrapped for C++") {

@@ -84,12 +84,15 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
         const bool has_feature = is_extension ? has_word(device.extensions, need.feature)
                                  : has_3 ? need.feature.empty() || has_word(language_features(device), need.feature)
                                          : has_2;
+        // NVIDIA builds some functions under 3.0 without listing their feature, so the language is named in any case.
+        std::string wanted;
+        if (!is_extension && is_opencl_c_1(flags) && (has_2 || has_3))
+            wanted = join({"a newer OpenCL C, from BuildOptions().language_version(", has_3 ? 3 : 2, ", 0)"});
         if (!has_feature)
-            return join({"'", name, "' needs ", need.feature.empty() ? "OpenCL C 2.0" : need.feature,
-                         ", a feature that '", device.name, "' lacks"});
-        if (is_extension || !is_opencl_c_1(flags)) return {};
-        return join({"'", name, "' needs a newer OpenCL C; build with BuildOptions().language_version(", has_3 ? 3 : 2,
-                     ", 0)"});
+            append_item(
+                wanted, ", and ",
+                {need.feature.empty() ? "OpenCL C 2.0" : need.feature, ", a feature that '", device.name, "' lacks"});
+        return wanted.empty() ? wanted : join({"'", name, "' needs ", wanted});
     }
     return {};
 }
