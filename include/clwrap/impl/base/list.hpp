@@ -48,6 +48,7 @@ protected:
     ~ListMemory() = default;
 
     void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
+        if (count >= size_) return;
         const std::size_t dropped = size_ - count;
         size_ = count;
         if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
@@ -191,11 +192,11 @@ public:
     }
 
     CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
-        if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
+        keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) push_back(value);
     }
     CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
-        if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
+        keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) emplace_back();
     }
     CLWRAP_DETAIL_IMPL void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
