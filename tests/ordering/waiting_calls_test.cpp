@@ -9,7 +9,7 @@
 
 namespace {
 
-Kernel adds_one(const Context& context) {
+Kernel incrementing_kernel(const Context& context) {
     return kernel_from("kernel void add_one(global int* x) { x[get_global_id(0)] += 1; }", {}, context);
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("making a buffer with contents waits for no queue of the user's") {
 TEST_CASE("a command on another queue waits for a launch, and not for what that queue has got since") {
     SKIP_UNLESS_QUEUES_CAN_BE_HELD();
     const Context context;
-    const Kernel add_one = adds_one(context);
+    const Kernel add_one = incrementing_kernel(context);
     const Buffer<int> data(context, 64, 0), later(context, 64, 0);
     const bool is_made_first = GENERATE(false, true), is_awaited = GENERATE(false, true);
     Queue other = is_made_first ? context.make_queue() : Queue();
@@ -100,7 +100,7 @@ TEST_CASE("a command on another queue waits for a launch, and not for what that 
 TEST_CASE("launches on a queue whose handle the user has stay exact beside another queue") {
     SKIP_UNLESS_QUEUES_CAN_BE_HELD();
     const Context context;
-    const Kernel add_one = adds_one(context);
+    const Kernel add_one = incrementing_kernel(context);
     const Buffer<int> data(context, 64, 0);
     const Queue other = context.make_queue();
     context.queue().native();
@@ -213,7 +213,7 @@ TEST_CASE("a launch that is refused does not leave its queue waiting for its use
     const Context context;
     const Buffer<int> data(context, 1, 5);
     const UserEvent gate = context.make_user_event();
-    CHECK_THROWS_AS(adds_one(context)(Launch(1).after(gate), Buffer<int>()), ArgumentError);
+    CHECK_THROWS_AS(incrementing_kernel(context)(Launch(1).after(gate), Buffer<int>()), ArgumentError);
     CHECK(data.get(0) == 5);
     gate.fail();
     CHECK_NOTHROW(context.finish());
@@ -225,7 +225,7 @@ TEST_CASE("a buffer can be sliced for a kernel while a command on it waits for a
     const Buffer<int> data(context, 4096);
     const UserEvent gate = context.make_user_event();
     data.fill(1, after(gate));
-    adds_one(context)(1024, data.slice(1024, 1024));
+    incrementing_kernel(context)(1024, data.slice(1024, 1024));
     gate.complete();
     CHECK(data.get(1024) == 2);
 }
