@@ -136,7 +136,7 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #else
 // The pragma comes last, since GCC 16 drops what follows it in a macro.
 #ifdef CLWRAP_NO_TOOLS
-// Who leaves out the tools wants a small program. This level saves a quarter, and takes up to a tenth longer to compile.
+// Who leaves out the tools wants a small program. This level saves a quarter, and takes about a tenth longer to compile.
 #define CLWRAP_DETAIL_COLD __attribute__((optimize("Og,no-inline")))
 #define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
 #else
@@ -5595,7 +5595,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 template <class T>
-CLWRAP_DETAIL_COLD void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
 	static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
 	while (count-- != 0) {
 		T* const source = static_cast<T*>(from) + count;
@@ -5625,6 +5625,7 @@ protected:
 	~ListMemory() = default;
 
 	void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
+		if (count >= size_) return;
 		const std::size_t dropped = size_ - count;
 		size_ = count;
 		if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
@@ -5669,8 +5670,8 @@ template <class T>
 class List : public ListMemory {
 public:
 	CLWRAP_DETAIL_INLINE List() noexcept = default;
-	CLWRAP_DETAIL_COLD explicit List(std::size_t count) : List() { resize(count); }
-	CLWRAP_DETAIL_COLD List(std::size_t count, const T& value) : List() { resize(count, value); }
+	CLWRAP_DETAIL_IMPL explicit List(std::size_t count) : List() { resize(count); }
+	CLWRAP_DETAIL_IMPL List(std::size_t count, const T& value) : List() { resize(count, value); }
 	CLWRAP_DETAIL_IMPL List(const T* first, const T* last) : List() {
 		if constexpr (std::is_trivially_copyable_v<T>) {
 			copy_elements(first, static_cast<std::size_t>(last - first), sizeof(T));
@@ -5718,17 +5719,17 @@ public:
 		return *::new (add_element(sizeof(T), relocation<T>)) T(static_cast<T&&>(value));
 	}
 	CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
-	CLWRAP_DETAIL_COLD void append(const T* first, const T* last) {
+	CLWRAP_DETAIL_IMPL void append(const T* first, const T* last) {
 		CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
 		for (; first != last; ++first) push_back(*first);
 	}
-	CLWRAP_DETAIL_COLD void insert(const T* position, T value) {
+	CLWRAP_DETAIL_IMPL void insert(const T* position, T value) {
 		const auto index = static_cast<std::size_t>(position - begin());
 		CLWRAP_ASSERT(index <= size_);
 		push_back(static_cast<T&&>(value));
 		for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
 	}
-	CLWRAP_DETAIL_COLD void assign(std::size_t count, T value) {
+	CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
 		clear();
 		resize(count, value);
 	}
@@ -5754,12 +5755,12 @@ public:
 		keep_elements(kept, sizeof(T), relocation<T>);
 	}
 
-	CLWRAP_DETAIL_COLD void resize(std::size_t count, T value) {
-		if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
+	CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
+		keep_elements(count, sizeof(T), relocation<T>);
 		while (size_ < count) push_back(value);
 	}
-	CLWRAP_DETAIL_COLD void resize(std::size_t count) {
-		if (size_ > count) keep_elements(count, sizeof(T), relocation<T>);
+	CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
+		keep_elements(count, sizeof(T), relocation<T>);
 		while (size_ < count) emplace_back();
 	}
 	CLWRAP_DETAIL_IMPL void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
@@ -10631,7 +10632,8 @@ public:
 
 	bool would_keep(std::size_t capacity) const noexcept { return capacity <= limit_; }
 
-	Handle<cl_mem> take(const ContextState& context, std::size_t capacity, Access access, const QueueState* queue) {
+	Handle<cl_mem> take(const ContextState& context, std::size_t capacity, Access access, const QueueState* queue,
+						std::size_t spare) {
 		const auto is_pending = [&](const QueuePosition& place) {
 			return !place.queue->has_passed(place.position) &&
 				   (queue == nullptr || place.queue.get() != queue->progress.get());
@@ -10644,6 +10646,10 @@ public:
 			Idle& idle = idle_[i];
 			if (idle.capacity != capacity || idle.access != access) continue;
 			bool is_free = idle.last_uses.places().find_if(is_pending) == nullptr;
+			if (!is_free && spare != 0) {
+				--spare;
+				continue;
+			}
 			if (!is_free && awaited.places().empty()) is_free = idle.last_uses.poll(context);
 			if (!is_free && awaited.places().empty()) awaited = idle.last_uses;
 			if (is_free && !found) found = remove(i--);
@@ -12141,7 +12147,9 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
 		request.only_queue != nullptr && !request.only_queue->out_of_order && request.host == nullptr;
 	const QueueState* const in_order = follows_queue ? request.only_queue : nullptr;
 	if (in_order != nullptr) allocation.step_queue = in_order->progress;
-	allocation.root = pool->take(context, capacity, allocation.access, in_order);
+	const std::size_t spare =
+		allocation.is_temporary && request.host != nullptr && capacity <= SmallUploads::largest ? 32 : 0;
+	allocation.root = pool->take(context, capacity, allocation.access, in_order, spare);
 	if (!allocation.root || request.host == nullptr) return;
 	cl_int code = CL_SUCCESS;
 	cl_command_queue queue = context.service_queue(code);
@@ -17574,9 +17582,9 @@ inline void mention_raw_strings(std::string& message, const SourceFiles& files) 
 		for (std::string_view rest = files[i].text; !rest.empty(); ++number) {
 			const std::string_view line = trimmed(take_until(rest, '\n'));
 			if (!starts_with(line, "R\"") || !contains(line, "(")) continue;
-			return append(message, {"\n", files[i].name, ":", number,
-									" starts a raw string of C++, which is no OpenCL C; take off its R\"( and )\", or "
-									"#include the file in C++ and pass that string"});
+			return append(message,
+						  {"\n", files[i].name, ":", number, " starts a raw string of C++, which is no OpenCL C; ",
+						   "take off its R\"( and )\", or #include the file in C++ and pass that string"});
 		}
 	}
 }
@@ -17648,9 +17656,8 @@ inline std::string decimal_comma_in(std::string_view text) {
 		if (comma != npos && comma != 0 && comma == value.rfind(',') && comma + 1 < value.size() &&
 			is_digit(value[comma - 1]) && is_digit(value[comma + 1]) &&
 			value.find_first_not_of("0123456789,.+-eEf()") == npos)
-			return join({"the define ", name, " is '", value,
-						 "', as this process's locale writes a number, but OpenCL C needs a point in place of the "
-						 "comma; pass the number itself to define()"});
+			return join({"the define ", name, " is '", value, "', as this process's locale writes a number, ",
+						 "but OpenCL C needs a point in place of the comma; pass the number itself to define()"});
 	}
 	return {};
 }
@@ -17706,7 +17713,7 @@ struct TellingNames {
 inline constexpr TellingNames telling_names[] = {
 	{"barrier local __local to_local get_local_id get_local_size get_enqueued_* get_sub_group* get_num_sub_group* "
 	 "get_max_sub_group* work_group_* sub_group_* async_work_group* wait_group_events reqd_work_group_size "
-	 "memory_scope_work_group memory_scope_sub_group",
+	 "memory_scope_work_group memory_scope_sub_group intel_sub_group_* intel_reqd_* qcom_reqd_*",
 	 ability::groups},
 	{"get_local_linear_id", ability::groups | ability::any_dimension},
 	{"get_group_id get_num_groups", ability::groups | ability::range},
@@ -17755,7 +17762,7 @@ inline Abilities abilities_of(std::string_view name, bool is_called, bool is_mac
 	}
 	const bool vendors =
 		matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
-	return vendors ? ability::all : 0;
+	return !vendors ? 0 : contains(name, "atom") ? ability::all : ability::low_level;
 }
 
 // clwrap/impl/program/languages.hpp
@@ -17826,12 +17833,14 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
 		const bool has_feature = is_extension ? has_word(device.extensions, need.feature)
 								 : has_3 ? need.feature.empty() || has_word(language_features(device), need.feature)
 										 : has_2;
+		std::string wanted;
+		if (!is_extension && is_opencl_c_1(flags) && (has_2 || has_3))
+			wanted = join({"a newer OpenCL C, from BuildOptions().language_version(", has_3 ? 3 : 2, ", 0)"});
 		if (!has_feature)
-			return join({"'", name, "' needs ", need.feature.empty() ? "OpenCL C 2.0" : need.feature,
-						 ", a feature that '", device.name, "' lacks"});
-		if (is_extension || !is_opencl_c_1(flags)) return {};
-		return join({"'", name, "' needs a newer OpenCL C; build with BuildOptions().language_version(", has_3 ? 3 : 2,
-					 ", 0)"});
+			append_item(
+				wanted, ", and ",
+				{need.feature.empty() ? "OpenCL C 2.0" : need.feature, ", a feature that '", device.name, "' lacks"});
+		return wanted.empty() ? wanted : join({"'", name, "' needs ", wanted});
 	}
 	return {};
 }
@@ -22673,8 +22682,8 @@ inline std::uint64_t filling_bits(Scalar scalar, std::size_t variant, std::uint6
 									   0xFAFAFAFAFAFAFAFA};
 	if (variant == 0) return 0;
 	if (variant >= filling_count) return bits_of_one(scalar, variant == minus_one_filling);
-	if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1];
-	if (!is_integer(scalar)) return variant == 1 ? reals[1] : reals[variant] ^ salt % 64;
+	if (scalar > Scalar::f64) return variant == 1 ? 1 + salt % 4 : reals[variant - 1] ^ salt % 64;
+	if (!is_integer(scalar)) return reals[variant] ^ salt % 64;
 	const std::uint64_t large = (size_of(scalar) == 1 ? 127 : 16383) - salt % 64;
 	return variant == 1 ? 1 : variant == 2 ? large : is_signed_integer(scalar) ? 0 - large : 255;
 }
@@ -23819,6 +23828,9 @@ inline void read_detail(std::string_view line, OclgrindReport& report, OclgrindR
 	if (starts_with(line, "At line ")) actor.line = static_cast<std::size_t>(number_after(line, "At line "));
 	if (starts_with(line, "Only ")) report.size = static_cast<std::size_t>(number_after(line, "Only "));
 	if (starts_with(line, "  store <")) report.stores_vector = true;
+	const std::string_view start = line.substr(0, line.find('@'));
+	if (contains(start, "call spir_func") && (contains(start, "float") || contains(start, "double")))
+		report.steers = false;
 	if (starts_with(line, " ")) return;  // An instruction, or the user's own text.
 	if (starts_with(line, "Work-group: (")) actor.group = static_cast<std::size_t>(number_after(line, "("));
 	if (contains(line, "Group(")) actor.group = static_cast<std::size_t>(number_after(line, "Group("));
@@ -24762,8 +24774,10 @@ private:
 			const bool has_run = run(seconds) && simulation.finds_unwritten;
 			simulation.marks_guesses = false;
 			if (!has_run) return true;
-			for (const OclgrindReport& report : last_.reports)
+			for (const OclgrindReport& report : last_.reports) {
+				if (report.kind != Kind::unwritten && fault_in(report)) break;
 				steered[marks_guesses ? 1 : 0] += report.steers ? 1U : 0U;
+			}
 			if (steered[1] == 0) return false;
 		}
 		return steered[1] > steered[0];
