@@ -109,7 +109,8 @@ install_big-endian() {
 # The released files are left out. They are of a little-endian host, and the text in some of their keys depends on that.
 check_big-endian() {
     local folder=$clwrap_root/build/s390x/tests variables
-    cross_build s390x s390x-linux-gnu driver_suite || return
+    # One test walks the stack, and here Clang gives functions that cannot throw no tables for that by default.
+    cross_build s390x s390x-linux-gnu driver_suite -DCMAKE_CXX_FLAGS=-funwind-tables || return
     mapfile -t variables < <(qemu_variables s390x s390x-linux-gnu)
     run_tests '~[.]~[#released_files_test]' env "${variables[@]}" "OCL_ICD_VENDORS=$folder/vendors/" OCL_ICD_PLATFORM_SORT=none \
         qemu-s390x-static "$folder/driver_suite"
