@@ -67,7 +67,7 @@ target_link_libraries(driver_suite_objects PUBLIC test_driver)
 file(GENERATE OUTPUT vendors/test_driver.icd CONTENT "$<TARGET_FILE:test_driver>\n")
 function(add_driver_test name)
     add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E env --unset=OCL_ICD_FILENAMES --unset=CLWRAP_DEVICE
-             "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/" OCL_ICD_PLATFORM_SORT=none $<TARGET_FILE:${name}>)
+             "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/" OCL_ICD_PLATFORM_SORT=none MALLOC_PERTURB_=165 $<TARGET_FILE:${name}>)
     set_tests_properties(${name} PROPERTIES COST 20)
 endfunction()
 add_driver_test(driver_suite)

@@ -109,7 +109,7 @@ case ${1:-} in
 --planted)
     install_packages
     configure_with_clang tests
-    build tests planted
+    build tests planted suite
     "$clwrap_root/tests/planted/all.sh"
     ;;
 --sanitize)

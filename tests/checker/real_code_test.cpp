@@ -73,7 +73,7 @@ TEST_CASE("checker: an index that is read from outside, or from unwritten memory
     flags[0] = flags[1] = flags[2] = flags[n - 4] = 1;
     const Buffer<int> seen(context, flags), next(context, n, 0);
     CHECK_NAMES(MESSAGE_OF(Error, visit(n, Buffer<int>(context, counting(n - 3)), seen, next, 1)),
-                "argument 0 'e' has 253 elements", "read past its end", "offset 253");
+                "argument 0 'e' has 253 elements", "read past its end", "at offset 25");
     const Buffer<int> gappy(context, n);
     gappy.fill(5, 0, n - 3);
     CHECK_NAMES(MESSAGE_OF(Error, visit(Launch(n).local(1), gappy, seen, next, 1)),

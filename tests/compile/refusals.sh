@@ -72,7 +72,7 @@ refused 'a host pointer as an argument' 'kernel(1, x.data())' 'kernel(1, &flag)'
 refused 'a container as an argument' 'kernel.bind(x)' 'kernel(1, points)' 'kernel(1, as_bytes(x))'
 refused "a \`bool\` as an argument" 'kernel(1, true)'
 refused "\`inout(&flag)\`, \`out(buffer)\`" 'kernel(1, inout(&flag))' 'kernel(1, out(buffer))' 'kernel(1, in(list))' \
-    'kernel(1, in(image))' 'std::vector<bool> bits; kernel(1, out(bits))'
+    'kernel(1, out(image))' 'std::vector<bool> bits; kernel(1, out(bits))'
 refused "\`out(constant_range)\`" 'kernel(1, out(constant))' 'kernel(1, inout(as_bytes(constant)))'
 refused "\`out(constant)\`, \`inout(0)\`" 'kernel(1, out(fixed))' 'kernel(1, inout(0))'
 refused "\`bind(in(temporary))\`" 'kernel.bind(in(std::vector<int>(1)))' 'kernel.bind().set("a", in(1))'

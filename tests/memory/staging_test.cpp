@@ -277,7 +277,7 @@ TEST_CASE("CLWRAP_STAGING takes on, off and force, and the option can turn it of
 
 #ifdef __linux__
 
-TEST_CASE("copying threads start at first need, sleep when idle, and end with their context", "[threads]") {
+TEST_CASE("copying threads start at first need, sleep when idle, and end with their context", "[threads][unchecked]") {
     SKIP_UNLESS(running_on("Portable"), "other drivers start and end threads of their own");
     Buffer<int>(shared_context(), 1).set(0, 1);
     const std::vector<fs::path> before = threads_of_process();

@@ -147,6 +147,7 @@ TEST_CASE("a callback may drop a pending transfer, allocate pinned memory, and w
     std::vector<int> found(1000);
     std::promise<int> outcome;
     const Event ready = data.fill(5, after(first));
+    context.queue().flush();  // rusticl reports the commands of one flush together.
     auto pending = std::make_shared<Transfer>(data.read_async(found, after(second)));
     ready.on_complete([&, pending = std::move(pending)]() mutable {
         const PinnedVector<int> pinned(context, 100, 2);

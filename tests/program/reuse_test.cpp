@@ -81,6 +81,7 @@ TEST_CASE("variables are a program's own where the driver takes them without a l
     const Context context(ContextOptions().check_all().log(warnings, LogLevel::warning));
     const Result<Program> first = Program::try_build(context, code);
     SKIP_UNLESS(first.has_value(), "no program-scope variables by default");
+    SKIP_UNLESS(std::getenv("WORST_CASE_LAYER") == nullptr, "the layer hides which driver breaks the language's rules");
     // A rehearsal would count too.
     CHECK(result_of(*first) == 1);
     CHECK(result_of(Program(context, code)) == 1);
@@ -115,6 +116,7 @@ TEST_CASE("variables keep their initial values when a binary is taken before the
     const std::string code = "int number = 41;\n" + writing("++number");
     const Result<Program> first = Program::try_build(context, code);
     SKIP_UNLESS(first.has_value(), "no program-scope variables by default");
+    SKIP_UNLESS(std::getenv("WORST_CASE_LAYER") == nullptr, "the layer hides which driver breaks the language's rules");
     const Program copy(context, code);
     const Program linked = Program::link({CompiledSource(context, code)});
     const Program loaded = Program::from_binaries(context, linked.binaries());

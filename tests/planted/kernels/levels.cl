@@ -17,5 +17,5 @@ __kernel void run(__read_only image2d_t photo, sampler_t how, __global const flo
     for (int c = 0; c < CHANNELS; ++c)
         parts[c] = curve[convert_uint_sat(parts[c]) % 8];  // @private parts
     const float gain = gains[x];  // @reads gains
-    levels[mad24(y, width, x)] = gain * LUMA(parts);  // @writes levels
+    levels[mad24(y, width, x)] = gain * LUMA(parts) + pixel.x;  // @writes levels
 }

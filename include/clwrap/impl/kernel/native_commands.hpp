@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "clwrap/impl/kernel/argument_kinds.hpp"
+#include "clwrap/impl/memory/native_buffers.hpp"
 #include "clwrap/impl/memory/slice_copies.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -18,6 +19,8 @@ public:
 
     NativeCommands(ContextState& context, std::string_view name, const Arguments& arguments, Function function)
         : context_(context), name_(name), arguments_(arguments), function_(function) {
+        bool has_image = false;
+        for (const Argument& argument : arguments) has_image = has_image || image_in(argument) != nullptr;
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             const Argument& argument = arguments[i];
             if (argument.data == nullptr)
@@ -27,6 +30,10 @@ public:
                 throw_argument_error(
                     CL_INVALID_CONTEXT,
                     {subject(i), " belongs to another context than the queue; make both from one Context"});
+            // The margins of a tool make a buffer's handle a sub-buffer, which the function may copy to an image.
+            if (has_image && buffer_in(argument) != nullptr &&
+                context.device().quirks.crashes_copying_block_of_sub_buffer)
+                remove_margins(*buffer_in(argument)->allocation);
             uses_.push_back(use_of(argument, !argument.type.is_only_read()));
             passed_.push_back({i, buffer_in(argument), uses_.back()});
         }

@@ -42,7 +42,16 @@ public:
         // Small things count for more, which bounds their number too.
         constexpr std::size_t smallest_counted = 256 << 10;
         if (entry->bytes != 0 && entry->bytes < smallest_counted) entry->bytes = smallest_counted;
-        const Dropped& added = *entries_.push_back(std::move(entry));
+        if (!ignore_exceptions([&] { entries_.push_back(entry); })) {
+            // Without memory to keep it in the list, it goes as soon as it can, or else never.
+            lock.unlock();
+            bool has_ended = false;
+            ignore_exceptions([&] { has_ended = entry->fence.wait(context_); });
+            if (!has_ended) entry->add_owner();
+            return;
+        }
+        entry = {};
+        const Dropped& added = *entries_.back();
         bytes_ += added.bytes;
         unmarked_bytes_ += added.bytes;
         context_.has_dropped_memory = true;

@@ -82,6 +82,8 @@ CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (
     // Not every driver calls back for a command that has ended already.
     if (so_far <= CL_COMPLETE) return completion->run(so_far);
     detail::check(completion->watch(event.native()), "setting a completion callback");
+    so_far = detail::status_of(event.native());
+    if (so_far <= CL_COMPLETE) completion->post(so_far);
     event.flush();
 }
 

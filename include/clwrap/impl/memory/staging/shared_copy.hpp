@@ -45,6 +45,8 @@ public:
             const std::size_t count = row - x < end - at ? row - x : end - at;
             if (to_device) {
                 copy_uncached(pinned_ + at, user, count);
+            } else if (piece_.bytes() >= StagingLimits::MiB) {
+                copy_uncached(user, pinned_ + at, count);  // Pieces are this large in transfers from 4 MiB on.
             } else {
                 std::memcpy(user, pinned_ + at, count);
             }
