@@ -121,7 +121,8 @@ case ${1:-} in
     # PoCL alone: Mesa leaks in a module that it then unloads, which no suppression can name.
     [[ ! -f /etc/OpenCL/vendors/pocl.icd ]] || export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd}
     # Up to LLVM 16 the sanitizer can misread a library's thread-local block, and its search for leaks then crashes.
-    export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+    # And it would try to free the signal stack that PoCL's LLVM gives the first thread to use it.
+    export ASAN_OPTIONS=use_sigaltstack=0:intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
     export LSAN_OPTIONS="suppressions='$clwrap_root/tests/support/driver_leaks.txt':print_suppressions=0"
     export TSAN_OPTIONS=ignore_noninstrumented_modules=1:suppressions="'$clwrap_root/tests/support/driver_races.txt'"
     run_ctest "${2//,/-}"

@@ -67,7 +67,10 @@ bool runs_under_address_limit() {
         return buffer.get(0) == 7;
     };
     std::size_t pages = 0;
-    if (!works_with(40 * mib) || !works_with(40 * mib) || !(std::ifstream("/proc/self/statm") >> pages)) return false;
+    for (int round = 0; round < 2; ++round) {
+        if (!works_with(40 * mib)) return false;
+    }
+    if (!(std::ifstream("/proc/self/statm") >> pages)) return false;
     const rlim_t most = pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) + 400 * mib;
     const rlimit limit{most, most};
     bool worked = !context.device().shares_host_memory() || setrlimit(RLIMIT_AS, &limit) == 0;

@@ -13,7 +13,7 @@ Kernel doubling(const Context& context) {
     return kernel_from("kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }", {}, context);
 }
 
-Context staging_context() {
+Context context_that_stages() {
     const ScopedVariable staging("CLWRAP_STAGING", "force");
     return {};
 }
@@ -35,7 +35,7 @@ TEST_CASE("a launch on a buffer that is mapped for writing never sees the old da
 }
 
 TEST_CASE("a read follows an asynchronous write and a launch on its queue", "[early_reads]") {
-    const Context context = staging_context();
+    const Context context = context_that_stages();
     const Kernel twice = doubling(context);
     const Buffer<int> data(context, 1 << 14);
     for (int round = 0; round < 20; ++round) {
@@ -64,7 +64,7 @@ TEST_CASE("a read follows a command of its queue that a user event holds up", "[
 
 TEST_CASE("a stream through three queues needs no two of them to progress at once", "[shared_queues]") {
     constexpr std::size_t chunk = 1 << 14, chunks = 8;
-    const Context context = staging_context();
+    const Context context = context_that_stages();
     const Kernel twice = doubling(context);
     const Queue up = context.make_queue(), work = context.make_queue(), down = context.make_queue();
     Ints input(chunk * chunks, 21), output(input.size());

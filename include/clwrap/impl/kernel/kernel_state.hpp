@@ -11,6 +11,7 @@
 #include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/kernel/signature.hpp"
+#include "clwrap/impl/memory/context_memory.hpp"
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/launch.hpp"
 

@@ -18,14 +18,14 @@ public:
     explicit HostAllocation(ContextState& context) noexcept : context_(context) {}
 
     ~HostAllocation() {
-        if (first == nullptr || context_.is_in_forked_child()) return;
+        if (first == nullptr || context_.must_not_wait()) return;
         if (svm_ != nullptr) {
             set_mapped(false);
             svm_->SVMFree.function(context_.handle.get(), first);
             return;
         }
         driver().EnqueueUnmapMemObject(queue_, pinned_.get(), first, 0, nullptr, nullptr);
-        context_.must_not_wait() || context_.service_may_stall() ? driver().Flush(queue_) : driver().Finish(queue_);
+        context_.service_may_stall() ? driver().Flush(queue_) : driver().Finish(queue_);
     }
 
     char* first = nullptr;

@@ -84,9 +84,8 @@ private:
                      own.view->offset - own.view->allocation->margin, ", and so travels through a copy, since '",
                      device.name, "' needs an alignment of ", device.alignment, " bytes. It overlaps argument ",
                      other.index,
-                     ", which cannot lie in the same copy, so one would miss what is written through the other; make "
-                     "the "
-                     "one that is only read a copy of its own, or pass the whole buffer and offsets"});
+                     ", which cannot lie in the same copy, so one would miss what is written through the other; ",
+                     "make the one that is only read a copy of its own, or pass the whole buffer and offsets"});
             }
             copies_.push_back({other, {}});
         }

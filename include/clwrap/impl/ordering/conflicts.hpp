@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "clwrap/impl/ordering/data_order.hpp"
+#include "clwrap/impl/runtime/steps.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
