@@ -8422,6 +8422,8 @@ CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (
 	if (so_far >= 0) so_far = detail::status_of(event.native());
 	if (so_far <= CL_COMPLETE) return completion->run(so_far);
 	detail::check(completion->watch(event.native()), "setting a completion callback");
+	so_far = detail::status_of(event.native());
+	if (so_far <= CL_COMPLETE) completion->post(so_far);
 	event.flush();
 }
 
@@ -10223,14 +10225,14 @@ public:
 	explicit HostAllocation(ContextState& context) noexcept : context_(context) {}
 
 	~HostAllocation() {
-		if (first == nullptr || context_.is_in_forked_child()) return;
+		if (first == nullptr || context_.must_not_wait()) return;
 		if (svm_ != nullptr) {
 			set_mapped(false);
 			svm_->SVMFree.function(context_.handle.get(), first);
 			return;
 		}
 		driver().EnqueueUnmapMemObject(queue_, pinned_.get(), first, 0, nullptr, nullptr);
-		context_.must_not_wait() || context_.service_may_stall() ? driver().Flush(queue_) : driver().Finish(queue_);
+		context_.service_may_stall() ? driver().Flush(queue_) : driver().Finish(queue_);
 	}
 
 	char* first = nullptr;
@@ -10528,7 +10530,15 @@ public:
 		ContextLock lock = context_.lock();
 		constexpr std::size_t smallest_counted = 256 << 10;
 		if (entry->bytes != 0 && entry->bytes < smallest_counted) entry->bytes = smallest_counted;
-		const Dropped& added = *entries_.push_back(std::move(entry));
+		if (!ignore_exceptions([&] { entries_.push_back(entry); })) {
+			lock.unlock();
+			bool has_ended = false;
+			ignore_exceptions([&] { has_ended = entry->fence.wait(context_); });
+			if (!has_ended) entry->add_owner();
+			return;
+		}
+		entry = {};
+		const Dropped& added = *entries_.back();
 		bytes_ += added.bytes;
 		unmarked_bytes_ += added.bytes;
 		context_.has_dropped_memory = true;
@@ -11213,11 +11223,12 @@ namespace detail {
 CLWRAP_DETAIL_NOINLINE inline void copy_uncached(char* to, const char* from, std::size_t bytes) noexcept {
 	std::size_t done = 0;
 #if defined(__SSE2__) && defined(__OPTIMIZE__)
-	constexpr std::size_t line = 64, fewest_bytes = 4096;
-	if (bytes >= fewest_bytes) {
+	constexpr std::size_t line = 64, page = 4096;
+	if (bytes >= page) {
 		done = (line - reinterpret_cast<std::uintptr_t>(to) % line) % line;
 		std::memcpy(to, from, done);
 		for (; bytes - done >= line; done += line) {
+			if (bytes - done > page) _mm_prefetch(from + done + page, _MM_HINT_T1);
 			auto* const target = static_cast<__m128i*>(static_cast<void*>(to + done));
 			const auto* const source = static_cast<const __m128i*>(static_cast<const void*>(from + done));
 			for (std::size_t i = 0; i < line / sizeof(__m128i); ++i)
@@ -11262,6 +11273,8 @@ public:
 			const std::size_t count = row - x < end - at ? row - x : end - at;
 			if (to_device) {
 				copy_uncached(pinned_ + at, user, count);
+			} else if (piece_.bytes() >= StagingLimits::MiB) {
+				copy_uncached(user, pinned_ + at, count);
 			} else {
 				std::memcpy(user, pinned_ + at, count);
 			}
@@ -15329,9 +15342,8 @@ private:
 					 own.view->offset - own.view->allocation->margin, ", and so travels through a copy, since '",
 					 device.name, "' needs an alignment of ", device.alignment, " bytes. It overlaps argument ",
 					 other.index,
-					 ", which cannot lie in the same copy, so one would miss what is written through the other; make "
-					 "the "
-					 "one that is only read a copy of its own, or pass the whole buffer and offsets"});
+					 ", which cannot lie in the same copy, so one would miss what is written through the other; ",
+					 "make the one that is only read a copy of its own, or pass the whole buffer and offsets"});
 			}
 			copies_.push_back({other, {}});
 		}
@@ -15726,6 +15738,8 @@ public:
 
 	NativeCommands(ContextState& context, std::string_view name, const Arguments& arguments, Function function)
 		: context_(context), name_(name), arguments_(arguments), function_(function) {
+		bool has_image = false;
+		for (const Argument& argument : arguments) has_image = has_image || image_in(argument) != nullptr;
 		for (std::size_t i = 0; i < arguments.size(); ++i) {
 			const Argument& argument = arguments[i];
 			if (argument.data == nullptr)
@@ -15735,6 +15749,9 @@ public:
 				throw_argument_error(
 					CL_INVALID_CONTEXT,
 					{subject(i), " belongs to another context than the queue; make both from one Context"});
+			if (has_image && buffer_in(argument) != nullptr &&
+				context.device().quirks.crashes_copying_block_of_sub_buffer)
+				remove_margins(*buffer_in(argument)->allocation);
 			uses_.push_back(use_of(argument, !argument.type.is_only_read()));
 			passed_.push_back({i, buffer_in(argument), uses_.back()});
 		}
