@@ -5851,7 +5851,7 @@ struct Quirks {
 	bool misorders_reads_into_host_memory = false;
 	bool sub_buffers_slow_commands = false;
 	bool sub_buffers_need_resident_parent = false;
-	bool crashes_copying_block_of_sub_buffer = false;
+	bool fails_block_copy_of_sub_buffer = false;
 	bool refuses_image_on_sub_buffer = false;
 	bool misplaces_image_on_sub_buffer = false;
 
@@ -5913,7 +5913,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
 	quirks.crashes_freeing_older_sub_buffer = nvidia;
 	quirks.misorders_reads_into_host_memory = nvidia;
 	quirks.sub_buffers_need_resident_parent = nvidia;
-	quirks.crashes_copying_block_of_sub_buffer = pocl;
+	quirks.fails_block_copy_of_sub_buffer = pocl || (rusticl && starts_with(driver.version, "22."));
 	quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
 	quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
 	quirks.forgets_released_parent = intel_cpu;
@@ -11366,9 +11366,9 @@ private:
 			HostCopy piece;
 			char* place = nullptr;
 			Handle<cl_event> event;
-		} slots[StagingLimits::slot_count]{};
+		} under_way[StagingLimits::slot_count]{};
 
-		Slot& slot(std::size_t i) noexcept { return slots[i % StagingLimits::slot_count]; }
+		Slot& slot(std::size_t i) noexcept { return under_way[i % StagingLimits::slot_count]; }
 
 		void write() noexcept {
 			std::size_t i = 0;
@@ -11907,7 +11907,7 @@ struct MemoryView final : Counted {
 	}
 
 	BufferPosition start_for_block_copy() {
-		return context->device().quirks.crashes_copying_block_of_sub_buffer ? BufferPosition{root(), offset} : start();
+		return context->device().quirks.fails_block_copy_of_sub_buffer ? BufferPosition{root(), offset} : start();
 	}
 
 	bool is_aligned_to(std::size_t alignment) const noexcept {
@@ -13411,7 +13411,7 @@ inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState&
 							 bool to_image) {
 	const BufferPosition start = buffer.start_for_block_copy();
 	if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
-		image.context->device().quirks.crashes_copying_block_of_sub_buffer) {
+		image.context->device().quirks.fails_block_copy_of_sub_buffer) {
 		const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
 		const BufferPosition from = to_image ? start : pixels, to = to_image ? pixels : start;
 		return steps.add([&](const Step& step) {
@@ -15749,8 +15749,7 @@ public:
 				throw_argument_error(
 					CL_INVALID_CONTEXT,
 					{subject(i), " belongs to another context than the queue; make both from one Context"});
-			if (has_image && buffer_in(argument) != nullptr &&
-				context.device().quirks.crashes_copying_block_of_sub_buffer)
+			if (has_image && buffer_in(argument) != nullptr && context.device().quirks.fails_block_copy_of_sub_buffer)
 				remove_margins(*buffer_in(argument)->allocation);
 			uses_.push_back(use_of(argument, !argument.type.is_only_read()));
 			passed_.push_back({i, buffer_in(argument), uses_.back()});

@@ -132,12 +132,13 @@ TEST_CASE("another thread may use the queue on which kernels are being timed", "
 }
 
 TEST_CASE("a kernel with many registers runs on rows that only a large group divides", "[unchecked]") {
-    SKIP_UNLESS(running_on("NVIDIA"), "no other driver is given larger groups than it reports")
-    // It has no loop, and holds 150 values at once.
+    SKIP_UNLESS(running_on("NVIDIA") || running_on("Portable"), "it takes too long to compile or interpret");
+    // It has no loop, and holds many values at once. A CPU's compiler would take a minute for as many as a GPU needs.
+    const int values = running_on("NVIDIA") ? 150 : 4;
     std::string code = "kernel void mix(volatile global uint* cells, uint width, uint zero) {"
                        " uint i = get_global_id(1) * width + get_global_id(0), sum = i + 1;";
-    for (int k = 0; k < 150; ++k) code += "uint v" + std::to_string(k) + " = cells[i];";
-    for (int k = 149; k >= 0; --k) code += "sum += (v" + std::to_string(k) + " ^ cells[i]) * (sum ^ zero);";
+    for (int k = 0; k < values; ++k) code += "uint v" + std::to_string(k) + " = cells[i];";
+    for (int k = values - 1; k >= 0; --k) code += "sum += (v" + std::to_string(k) + " ^ cells[i]) * (sum ^ zero);";
     const Context context(ContextOptions().collect_profile());
     const Kernel mix = kernel_from(code + "cells[i] += sum; }", {}, context);
     const CountedGrid grid{509, 509, 1};
@@ -145,6 +146,7 @@ TEST_CASE("a kernel with many registers runs on rows that only a large group div
     for (int i = 0; i < 3; ++i) mix(grid.launch(), cells, grid.width, 0);
     CHECK(cells.to_vector() == grid.after(3));
     const Profile profile = context.profile();
+    if (!running_on("NVIDIA")) return;  // No other driver is given larger groups than it reports.
     CHECK(std::any_of(profile.rows.begin(), profile.rows.end(),
                       [](const ProfileRow& row) { return row.local_size == "automatic"; }));
 }

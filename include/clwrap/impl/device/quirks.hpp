@@ -72,9 +72,9 @@ struct Quirks {
     bool sub_buffers_slow_commands = false;
     /// Until a buffer has been on the device, its sub-buffers get memory of their own, and overlapping ones lose data.
     bool sub_buffers_need_resident_parent = false;
-    /// It crashes on a rectangular copy or an image copy from or to a sub-buffer, and on an image copy between a buffer
-    /// and an image that lies on one.
-    bool crashes_copying_block_of_sub_buffer = false;
+    /// It crashes or takes the wrong bytes in a rectangular copy or an image copy from or to a sub-buffer, and in an
+    /// image copy between a buffer and an image that lies on one.
+    bool fails_block_copy_of_sub_buffer = false;
     /// It refuses an image on a sub-buffer. But a mapping is the memory itself, so a buffer on that can stand in.
     bool refuses_image_on_sub_buffer = false;
     /// It accepts an image on a sub-buffer, but then addresses the wrong bytes.
@@ -159,7 +159,7 @@ inline Quirks quirks_of(const DriverIdentity& driver) noexcept {
     quirks.crashes_freeing_older_sub_buffer = nvidia;
     quirks.misorders_reads_into_host_memory = nvidia;
     quirks.sub_buffers_need_resident_parent = nvidia;
-    quirks.crashes_copying_block_of_sub_buffer = pocl;
+    quirks.fails_block_copy_of_sub_buffer = pocl || (rusticl && starts_with(driver.version, "22."));
     quirks.refuses_image_on_sub_buffer = pocl && driver.type == DeviceType::cpu;
     quirks.misplaces_image_on_sub_buffer = rusticl && starts_with(driver.version, "22.");
     quirks.forgets_released_parent = intel_cpu;

@@ -31,8 +31,7 @@ public:
                     CL_INVALID_CONTEXT,
                     {subject(i), " belongs to another context than the queue; make both from one Context"});
             // The margins of a tool make a buffer's handle a sub-buffer, which the function may copy to an image.
-            if (has_image && buffer_in(argument) != nullptr &&
-                context.device().quirks.crashes_copying_block_of_sub_buffer)
+            if (has_image && buffer_in(argument) != nullptr && context.device().quirks.fails_block_copy_of_sub_buffer)
                 remove_margins(*buffer_in(argument)->allocation);
             uses_.push_back(use_of(argument, !argument.type.is_only_read()));
             passed_.push_back({i, buffer_in(argument), uses_.back()});

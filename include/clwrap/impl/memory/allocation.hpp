@@ -180,7 +180,7 @@ struct MemoryView final : Counted {
 
     /// As start(), for a copy of a block or of an image.
     BufferPosition start_for_block_copy() {
-        return context->device().quirks.crashes_copying_block_of_sub_buffer ? BufferPosition{root(), offset} : start();
+        return context->device().quirks.fails_block_copy_of_sub_buffer ? BufferPosition{root(), offset} : start();
     }
 
     /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start

@@ -39,7 +39,7 @@ inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState&
                              bool to_image) {
     const BufferPosition start = buffer.start_for_block_copy();
     if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
-        image.context->device().quirks.crashes_copying_block_of_sub_buffer) {
+        image.context->device().quirks.fails_block_copy_of_sub_buffer) {
         const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
         const BufferPosition from = to_image ? start : pixels, to = to_image ? pixels : start;
         return steps.add([&](const Step& step) {

@@ -80,9 +80,9 @@ private:
             HostCopy piece;
             char* place = nullptr;  // In the ring.
             Handle<cl_event> event;
-        } slots[StagingLimits::slot_count]{};
+        } under_way[StagingLimits::slot_count]{};
 
-        Slot& slot(std::size_t i) noexcept { return slots[i % StagingLimits::slot_count]; }
+        Slot& slot(std::size_t i) noexcept { return under_way[i % StagingLimits::slot_count]; }
 
         void write() noexcept {
             std::size_t i = 0;
