@@ -43,6 +43,11 @@ endfunction()
 # The first tier.
 
 add_compiled_suite(suite ${suite_sources})
+if(CLWRAP_SANITIZE STREQUAL "thread")
+    # Of these parts, only a few files start threads.
+    set(left_out "checker|program|rest")
+    add_catch_test(suite/other_threads suite 60 "[#reuse_test]" "[#queues_test]" "[#endings_test]" "[#launch_mistakes_test]")
+endif()
 add_suite_tests(suite ${suite_sources})
 
 # A device that shares the host's memory stages no transfer unless it is made to.

@@ -103,7 +103,7 @@ endfunction()
 
 # Runs `program`, which was made of the files that follow, as a few processes: one for each of the larger folders, named
 # PROGRAM/FOLDER, and one for all other tests. Each process must load the driver's compiler anew. The checker's tests
-# take longest, so those that start Oclgrind have a process of their own.
+# take longest, so those that start Oclgrind have a process of their own. Parts that match `left_out`, if that is set, do not run.
 function(add_suite_tests program)
     set(taken "")
     set(cost 110)
@@ -119,6 +119,9 @@ function(add_suite_tests program)
             # Two folders may have files of one name.
             list(REMOVE_ITEM tags "" ${taken})
             list(APPEND taken ${tags})
+        endif()
+        if(DEFINED left_out AND folder MATCHES "${left_out}")
+            continue()
         endif()
         add_catch_test(${program}/${folder} ${program} ${cost} ${tags})
         math(EXPR cost "${cost} - 10")

@@ -2,9 +2,10 @@
 
 # With GCC, this compiles the pragma that keeps most of the implementation unoptimised. Ubuntu adds _FORTIFY_SOURCE.
 set(header_only_sources ${suite_sources})
-list(FILTER header_only_sources EXCLUDE REGEX "/clhpp/[^/]*$")
+list(FILTER header_only_sources EXCLUDE REGEX "/(clhpp|checker)/[^/]*$")
 add_header_only_suite(header_only_suite ${header_only_sources})
 target_compile_options(header_only_suite PRIVATE -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+set(left_out checker)  # No mode optimises it.
 add_suite_tests(header_only_suite ${header_only_sources})
 
 # The tests' own objects are those of the first tier. The implementation is linked before them, so that its optimised
@@ -19,5 +20,7 @@ foreach(program suite driver_suite)
 endforeach()
 set(public_sources ${suite_sources})
 list(FILTER public_sources EXCLUDE REGEX "_internals_test.cpp$")
+set(left_out "checker|program")
 add_suite_tests(optimized_suite ${public_sources})
+unset(left_out)
 add_driver_test(optimized_driver_suite)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# applications.sh clang|wine: tests/applications built in another way than tests/run.sh does. matrix.sh calls this.
+# applications.sh clang|wine: tests/applications built in another way than tests/run.sh does. matrix.sh and systems.sh call this.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"

@@ -21,29 +21,6 @@ with_current_headers() {
     done
 }
 
-# Only the portable headers of this system may be visible to MinGW.
-under_wine() {
-    local folder=$clwrap_root/build/mingw library status=0
-    library=$(wine_opencl)
-    mkdir -p "$folder/include"
-    ln -sfn /usr/include/CL "$drivers/headers/include/catch2" "$folder/include/"
-    configure mingw -DCLWRAP_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_SYSTEM_NAME=Windows \
-        -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix "-DOpenCL_INCLUDE_DIR=$folder/include" "-DOpenCL_LIBRARY=$library" \
-        "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=$folder/include" \
-        -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON && build mingw || return
-    use_wine
-    bounded env "${system_pocl[@]}" wine "$folder/tests/header_only_suite.exe" "${chosen[@]}" || status=$?
-    bounded env "${system_pocl[@]}" wine "$folder/tests/shipped.exe" || status=$?
-    wineserver --wait
-    return "$status"
-}
-
-# One after the other, since they share Wine's folder and its server.
-windows() {
-    logged wine under_wine || true
-    logged applications-wine "$scripts/applications.sh" wine
-}
-
 # The first tier has run the whole suite on the system's PoCL. Here it gets the tests that all others have skipped.
 skipped_elsewhere_run_on_pocl() {
     local name left output
@@ -54,14 +31,12 @@ skipped_elsewhere_run_on_pocl() {
     ! grep -a '^SKIPPED' <<<"$output" | sed 's/^SKIPPED/This test ran on no driver:/' | grep .
 }
 
-names=(pocl-7 intel oclgrind rusticl wine)
-windows &
-silent_suite=(env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$suite" "${chosen[@]}")
-start_job checked-with-oclgrind bounded "${silent_suite[@]}"
-for name in pocl-7 intel oclgrind rusticl; do
-    start_job $name on_driver $name "$suite" "${chosen[@]}"
+names=(pocl-7 intel oclgrind rusticl)
+for name in "${names[@]}"; do
+    start_job "$name" on_driver "$name" "$suite" "${chosen[@]}"
 done
-start_job checked-without-oclgrind bounded "$clwrap_root/tests/support/without_oclgrind.sh" "${silent_suite[@]}"
+start_job checked-without-oclgrind bounded "$clwrap_root/tests/support/without_oclgrind.sh" \
+    env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$suite" "${chosen[@]}"
 ((${#chosen[@]} > 0)) ||
     start_job worst-case env POCL_DEVICES="pthread pthread" ctest --test-dir "$programs" --label-regex drivers --output-on-failure --no-tests=error
 start_job toolchains env CLWRAP_JOBS=1 "$scripts/toolchains.sh"

@@ -55,7 +55,7 @@ bounded() { timeout --kill-after=10 900 "$@"; }
 
 # Installs all but Debian's drivers, which other programs would see at once. So tests may run meanwhile.
 require_tools() {
-    require_packages iproute2 "${wine_packages[@]}" "${simulator_packages[@]}" "${toolchain_packages[@]}"
+    require_packages iproute2 g++-mingw-w64-x86-64-posix "${simulator_packages[@]}" "${toolchain_packages[@]}"
     require_conda_drivers
     require_conda_headers
     # The client of 7.1 hangs while it connects.

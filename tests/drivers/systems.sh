@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# systems.sh [PART...]: libraries, processors and a compiler that no driver here brings. tests/run.sh --systems calls
+# systems.sh [PART...]: other systems, libraries and processors, and checks that take long. tests/run.sh --systems calls
 # this, and docs/platforms.md says what each part shows. CLWRAP_TESTS narrows each part to one name or tag, for Catch2.
 # shellcheck disable=SC2317  # Functions that run as jobs look unreachable.
 set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-all_parts=(amd libc++ arm big-endian)
+all_parts=(wine simulated amd libc++ arm big-endian)
 (($# > 0)) || set -- "${all_parts[@]}"
 export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 
@@ -114,6 +114,33 @@ check_big-endian() {
     mapfile -t variables < <(qemu_variables s390x s390x-linux-gnu)
     run_tests '~[.]~[#released_files_test]' env "${variables[@]}" "OCL_ICD_VENDORS=$folder/vendors/" OCL_ICD_PLATFORM_SORT=none \
         qemu-s390x-static "$folder/driver_suite"
+}
+
+install_wine() { require_packages "${wine_packages[@]}"; }
+
+# Only the portable headers of this system may be visible to MinGW.
+check_wine() {
+    local folder=$clwrap_root/build/mingw library status=0
+    library=$(wine_opencl)
+    mkdir -p "$folder/include"
+    ln -sfn /usr/include/CL "$drivers/headers/include/catch2" "$folder/include/"
+    configure mingw -DCLWRAP_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_SYSTEM_NAME=Windows \
+        -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix "-DOpenCL_INCLUDE_DIR=$folder/include" "-DOpenCL_LIBRARY=$library" \
+        "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=$folder/include" \
+        -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON && build mingw || return
+    use_wine
+    bounded wine "$folder/tests/header_only_suite.exe" ${CLWRAP_TESTS:+"$CLWRAP_TESTS"} || status=$?
+    bounded wine "$folder/tests/shipped.exe" || status=$?
+    wineserver --wait
+    "$clwrap_root/tests/drivers/applications.sh" wine || status=$?
+    return "$status"
+}
+
+install_simulated() { require_packages oclgrind; }
+
+# The suite's correct programs draw no finding from the checker's simulations.
+check_simulated() {
+    build tests suite && bounded "$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/suite" ${CLWRAP_TESTS:+"$CLWRAP_TESTS"}
 }
 
 for part in "$@"; do
