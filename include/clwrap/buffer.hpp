@@ -246,7 +246,8 @@ public:
     }
 
     /// `count` elements from `offset` on, in the same memory. As an argument, one that does not start at a multiple of
-    /// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards.
+    /// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards unless it is
+    /// only read.
     Buffer slice(std::size_t offset, std::size_t count) const { return Buffer(view_part(offset, count, sizeof(T))); }
     /// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
     template <class U>

@@ -83,7 +83,7 @@ public:
     }
     /// The context that it belongs to.
     Context context() const { return owner(); }
-    /// Names the memory for messages, as Buffer::name() does. An image on a buffer shares that one's name.
+    /// Names the memory for messages, as Buffer::name() does. An image on a buffer or a slice names the whole buffer.
     void name(std::string_view text) const { set_name(text); }
 
     /// Copies all pixels from `host`, which has exactly size() of them.

@@ -65,7 +65,7 @@ public:
     ContextOptions& staging(bool enable) noexcept;
     /// Makes waits sleep, where a driver would keep a core busy. They end a fraction of a millisecond later.
     ContextOptions& sleeping_waits(bool enable = true) noexcept;
-    /// The most idle bytes that the pool behind `in`, `out` and `inout` keeps. By default 1 GiB.
+    /// The most idle bytes that the context's own pool keeps, for marked ranges and temporaries. By default 1 GiB.
     ContextOptions& pool_limit(std::size_t bytes) noexcept;
     /// Adds a `CL_CONTEXT_...` property, as graphics sharing needs.
     ContextOptions& property(cl_context_properties name, cl_context_properties value);

@@ -22,7 +22,7 @@ public:
     BufferPool() noexcept = default;
     /// A pool that keeps at most `limit` idle bytes. Buffers in use do not count.
     BufferPool(const Context& context, std::size_t limit);
-    /// The context's own pool, which serves `in`, `out` and `inout`; see ContextOptions::pool_limit().
+    /// The context's own pool, which serves marked ranges and temporaries; see ContextOptions::pool_limit().
     static BufferPool of(const Context& context);
 
     /// `count` uninitialised elements. If the buffer is asked for its native(), its memory is not reused, because
