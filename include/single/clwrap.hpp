@@ -2524,7 +2524,7 @@ public:
 	ContextOptions& staging(bool enable) noexcept;
 	/// Makes waits sleep, where a driver would keep a core busy. They end a fraction of a millisecond later.
 	ContextOptions& sleeping_waits(bool enable = true) noexcept;
-	/// The most idle bytes that the pool behind `in`, `out` and `inout` keeps. By default 1 GiB.
+	/// The most idle bytes that the context's own pool keeps, for marked ranges and temporaries. By default 1 GiB.
 	ContextOptions& pool_limit(std::size_t bytes) noexcept;
 	/// Adds a `CL_CONTEXT_...` property, as graphics sharing needs.
 	ContextOptions& property(cl_context_properties name, cl_context_properties value);
@@ -3101,7 +3101,8 @@ public:
 	}
 
 	/// `count` elements from `offset` on, in the same memory. As an argument, one that does not start at a multiple of
-	/// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards.
+	/// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards unless it is
+	/// only read.
 	Buffer slice(std::size_t offset, std::size_t count) const { return Buffer(view_part(offset, count, sizeof(T))); }
 	/// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
 	template <class U>
@@ -3367,7 +3368,7 @@ public:
 	}
 	/// The context that it belongs to.
 	Context context() const { return owner(); }
-	/// Names the memory for messages, as Buffer::name() does. An image on a buffer shares that one's name.
+	/// Names the memory for messages, as Buffer::name() does. An image on a buffer or a slice names the whole buffer.
 	void name(std::string_view text) const { set_name(text); }
 
 	/// Copies all pixels from `host`, which has exactly size() of them.
@@ -4153,7 +4154,7 @@ public:
 	BufferPool() noexcept = default;
 	/// A pool that keeps at most `limit` idle bytes. Buffers in use do not count.
 	BufferPool(const Context& context, std::size_t limit);
-	/// The context's own pool, which serves `in`, `out` and `inout`; see ContextOptions::pool_limit().
+	/// The context's own pool, which serves marked ranges and temporaries; see ContextOptions::pool_limit().
 	static BufferPool of(const Context& context);
 
 	/// `count` uninitialised elements. If the buffer is asked for its native(), its memory is not reused, because
