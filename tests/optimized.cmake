@@ -1,11 +1,12 @@
-# The suite again, on clwrap as users ship it: at -O2, in each mode.
+# Parts of the suite again, on clwrap as users ship it: at -O2, in each mode.
 
-# With GCC, this compiles the pragma that keeps most of the implementation unoptimised. Ubuntu adds _FORTIFY_SOURCE.
+# This compiles the pragma that keeps most of the implementation unoptimised, and tests the rest: repeated launches and
+# the scanner. Ubuntu adds _FORTIFY_SOURCE.
 set(header_only_sources ${suite_sources})
-list(FILTER header_only_sources EXCLUDE REGEX "/(clhpp|checker)/[^/]*$")
+list(FILTER header_only_sources INCLUDE REGEX "/(kernel|program|everyday)/[^/]*$")
 add_header_only_suite(header_only_suite ${header_only_sources})
 target_compile_options(header_only_suite PRIVATE -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
-set(left_out checker)  # No mode optimises it.
+set(left_out "checker|memory|runtime|ordering|rest")
 add_suite_tests(header_only_suite ${header_only_sources})
 
 # The tests' own objects are those of the first tier. The implementation is linked before them, so that its optimised

@@ -9,8 +9,8 @@ usage() {
 usage: tests/run.sh [MODE] [-- OPTION...]
   (none)            the first tier, on the default device: the suite, the test driver, the released programs
   --slow            the second tier: the suite at -O2 in each mode, examples, the manual, shared libraries, packaging
-  --drivers         the suite on four more drivers and under the checker; other toolchains; MPI and PoCL-Remote
-  --systems         the suite under Wine, simulated by the checker, on hardened libc++ and through AMD's compiler; qemu
+  --drivers         the suite on four more drivers and under the worst-case layer; other toolchains; MPI and PoCL-Remote
+  --systems         the suite under Wine, under the checker, on hardened libc++ and through AMD's compiler; qemu
   --planted         the checker on every planted fault, on PoCL and Intel's CPU runtime
   --sanitize LIST   the suite under sanitizers: address,undefined or thread
   --coverage        the lines of the implementation that no test reaches, on any of five drivers

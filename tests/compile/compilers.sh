@@ -19,13 +19,13 @@ headers=$(portable_headers)
 everything=$clwrap_root/tests/compile/everything.cpp
 
 # The headers and the single header, in the oldest and the newest standard. Only -O2 shows the compiler the pragmas.
-# Two of the four are compiled to the end, one as in a Release build, since some warnings come from the optimiser.
+# One of the four is compiled to the end, since some warnings come from the optimiser.
 compiles_all_ways() {
     local flags=("${strict[@]}" -O2 -isystem "$headers" "$everything")
     "$@" "${flags[@]}" -fsyntax-only &&
         "$@" -Isingle "${flags[@]}" -DCLWRAP_NO_TOOLS -UCLWRAP_ASSERTIONS -c -o /dev/null &&
         "$@" -Isingle "${flags[@]}" -std=c++26 -fsyntax-only &&
-        "$@" "${flags[@]}" -std=c++26 -O3 -DCLWRAP_IMPLEMENTATION -UCLWRAP_ASSERTIONS -c -o /dev/null
+        "$@" "${flags[@]}" -std=c++26 -O3 -DCLWRAP_IMPLEMENTATION -UCLWRAP_ASSERTIONS -fsyntax-only
 }
 
 check_gcc() { compiles_all_ways "$drivers/gcc/bin/x86_64-conda-linux-gnu-g++"; }

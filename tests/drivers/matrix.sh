@@ -33,10 +33,10 @@ skipped_elsewhere_run_on_pocl() {
 
 names=(pocl-7 intel oclgrind rusticl)
 for name in "${names[@]}"; do
-    start_job "$name" on_driver "$name" "$suite" "${chosen[@]}"
+    # The checker's tests take half of the time, and the first tier has run them on PoCL.
+    [[ $name == pocl-7 ]] && spared=('~checker:*' '~[.]') || spared=()
+    start_job "$name" on_driver "$name" "$suite" "${chosen[@]}" "${spared[@]}"
 done
-start_job checked-without-oclgrind bounded "$clwrap_root/tests/support/without_oclgrind.sh" \
-    env "${system_pocl[@]}" "$clwrap_root/tests/checker/silent_suite.sh" "$suite" "${chosen[@]}"
 ((${#chosen[@]} > 0)) ||
     start_job worst-case env POCL_DEVICES="pthread pthread" ctest --test-dir "$programs" --label-regex drivers --output-on-failure --no-tests=error
 start_job toolchains env CLWRAP_JOBS=1 "$scripts/toolchains.sh"

@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=tests/drivers/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-all_parts=(wine simulated amd libc++ arm big-endian)
+all_parts=(wine checked amd libc++ arm big-endian)
 (($# > 0)) || set -- "${all_parts[@]}"
 export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 
@@ -136,11 +136,12 @@ check_wine() {
     return "$status"
 }
 
-install_simulated() { require_packages oclgrind; }
+install_checked() { require_packages oclgrind; }
 
-# The suite's correct programs draw no finding from the checker's simulations.
-check_simulated() {
-    build tests suite && bounded "$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/suite" ${CLWRAP_TESTS:+"$CLWRAP_TESTS"}
+# The suite's correct programs draw no finding from the checker, with Oclgrind and without.
+check_checked() {
+    local silent=("$clwrap_root/tests/checker/silent_suite.sh" "$programs/tests/suite" ${CLWRAP_TESTS:+"$CLWRAP_TESTS"})
+    build tests suite && bounded "${silent[@]}" && bounded "$clwrap_root/tests/support/without_oclgrind.sh" "${silent[@]}"
 }
 
 for part in "$@"; do
