@@ -65,7 +65,8 @@ TEST_CASE("threads that share queues keep their own programs in order") {
     SKIP_UNLESS(!running_on("Oclgrind"), "only one thread may use Oclgrind");
     const Context context;
     const Program program(context, ordered_code);
-    const std::vector<Queue> queues = queues_for(context, 4);
+    // The third is out of order. Intel's CPU runtime hangs, in C too, when several threads block on such a queue.
+    const std::vector<Queue> queues = queues_for(context, running_on("Intel") ? 2 : 4);
     const Kernel scale = program.kernel("scale"), blend = program.kernel("blend");
     std::array<bool, 3> agrees{};
     std::vector<std::thread> threads;
