@@ -28,7 +28,8 @@ skipped_elsewhere_run_on_pocl() {
         sort | uniq -c | sed -n "s/^ *${#names[@]} //p" | sed 's/[,\\["~]/\\&/g' | paste -sd ,)
     [[ -n $left ]] || return 0
     output=$(bounded env "${system_pocl[@]}" POCL_DEVICES="pthread pthread" "$suite" --warn NoTests "$left") || { echo "$output" && return 1; }
-    ! grep -a '^SKIPPED' <<<"$output" | sed 's/^SKIPPED/This test ran on no driver:/' | grep .
+    # Clang 14 has no _Float16, but the second tier is built with GCC.
+    ! grep -a '^SKIPPED' <<<"$output" | grep -v 'the compiler has no _Float16' | sed 's/^SKIPPED/This test ran on no driver:/' | grep .
 }
 
 names=(pocl-7 intel oclgrind rusticl)
