@@ -348,3 +348,11 @@ TEST_CASE_METHOD(Checked, "checker: what another library writes counts as writte
     x.to_vector();
     CHECK_NAMES(warning(), "bytes that clear on queue 'side' writes");
 }
+
+TEST_CASE_METHOD(Simulated, "checker: a range whose simulated groups overlap draws nothing", "[.][once]") {
+    SKIP_WITHOUT_OCLGRIND();
+    const Buffer<float> x(context, 100, 1), y(context, 100, 2);
+    kernel_from(saxpy_code, {}, context)(100, 2, x, y);
+    CHECK(take().empty());
+    CHECK(y.get(99) == 4);
+}

@@ -77,6 +77,12 @@ public:
         const std::size_t markers = windows.size() + locals.size() + 1;
         outcome.has_started = all.size() >= markers;
         for (std::size_t i = markers; i < all.size(); ++i) {
+            // Where groups overlap, a second work-item has the ids of the one that reads the markers.
+            bool is_marker = false;
+            for (std::size_t k = 0; k < markers; ++k)
+                is_marker =
+                    is_marker || (all[i].address == all[k].address && all[i].actors[0].line == all[k].actors[0].line);
+            if (is_marker) continue;
             OclgrindReport& report = outcome.reports.push_back(all[i]);
             for (std::size_t k = 0; k + 1 < markers; ++k) {
                 const auto distance = static_cast<std::int64_t>(report.address - all[k].address - 1);
