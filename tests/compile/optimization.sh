@@ -50,4 +50,4 @@ while read -r file; do
 done < <(grep -rl CLWRAP_IMPL_BEGIN runtime ordering memory kernel tuning/self_tuner.hpp)
 while read -r file; do
     grep -qxF "$file" <<<"$unoptimized" || fail "impl/$file is optimised, or is not included at all"
-done < <(grep -rl CLWRAP_IMPL_BEGIN source program tools)
+done < <(grep -rl CLWRAP_IMPL_BEGIN source analysis program tools)

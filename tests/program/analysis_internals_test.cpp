@@ -6,6 +6,14 @@ detail::KernelFacts facts_in(const std::string& code, const char* kernel = "k", 
     return detail::SourceAnalysis({code}, is_cpp).judge(kernel);
 }
 
+/// What the kernel `k` of a program calls.
+struct CallsIn {
+    const detail::SourceAnalysis analysis;
+    const detail::BuiltInCalls calls{&analysis, "k"};
+
+    explicit CallsIn(const std::string& code) : analysis({code}) {}
+};
+
 const std::string neighbour =
     "\nkernel void other(global int* p, local int* x) { x[get_group_id(0)] = 0; barrier(1); }\n";
 
@@ -108,7 +116,7 @@ TEST_CASE("what only looks like a work-group does not count against a kernel") {
             CHECK_FALSE(facts.uses_atomics);
             CHECK_FALSE(facts.prints);
             CHECK_FALSE(facts.has_variables);
-            CHECK(facts.dimensions_maybe_asked == 1);
+            CHECK(CallsIn(program).calls.dimensions_maybe_asked == 1);
             CHECK_FALSE(facts_in(program, "other").notices_groups.empty());
         }
     }
@@ -133,6 +141,8 @@ TEST_CASE("the way in which one kernel is declared does not count against anothe
             "#define WIDE(w) __attribute__((reqd_work_group_size(w, TILE, 1)))\nWIDE(8) kernel void other(global real* "
             "x, int n) " +
                 body,
+            "#define REAL real\nREAL help(REAL x) { barrier(1); }\nREAL* more(REAL* x, REAL n) { help(*x); }\n"
+            "real __attribute__((overloadable)) last(real x) { more(&x, x); }\nkernel void other(void) { last(1); }\n"s,
             "#define MAKE(T) kernel void other(global T* x, int n) { int i = get_local_id(0); x[i] = n; }\nMAKE(float)\n"s,
             "#define MAKE(T) T sum_##T(local T* x, int n) { int i = n; barrier(1); return x[i]; }\n#define BOTH "
             "MAKE(int) MAKE(float)\n"
@@ -200,7 +210,7 @@ TEST_CASE("unseen text leaves every doubt, and text that cannot be cut is judged
 }
 
 TEST_CASE("the dimensions and images that a kernel asks for") {
-    const detail::KernelFacts facts = facts_in(R"(
+    const CallsIn found(R"(
         #define DROP(x)
         float4 at(image2d_t from) { return read_imagef(from, (int2)(get_global_id(2), 0)); }
         kernel void k(image2d_t from, write_only image2d_t to) {
@@ -210,15 +220,17 @@ TEST_CASE("the dimensions and images that a kernel asks for") {
             DROP(get_global_id(1));
             write_imageui(to, get_global_id(0), at(from));
         })");
-    CHECK(facts.dimensions_maybe_asked == 7);
-    CHECK(facts.dimensions_surely_asked == 1);
+    CHECK(found.calls.dimensions_maybe_asked == 7);
+    CHECK(found.calls.dimensions_surely_asked == 1);
     std::string calls;
-    for (const detail::ImageCall& call : facts.image_calls) calls += call.function + "(" + call.image + ")";
+    for (const detail::ImageCall& call : found.calls.image_calls)
+        detail::append(calls, {call.function, "(", call.image, ")"});
     CHECK(calls == "write_imageui(to)read_imagef()");
-    CHECK(facts_in("kernel void k(int d) { get_global_id(d); }").dimensions_maybe_asked == 7);
-    CHECK(facts_in("kernel void k(void) { if (get_work_dim() > 1) get_global_id(1); }").dimensions_surely_asked == 0);
-    CHECK(facts_in("#define READ read_imagei\nkernel void k(image2d_t a) { READ(a, 0); read_imagef(a, 0); }")
-              .image_calls.empty());
+    CHECK(CallsIn("kernel void k(int d) { get_global_id(d); }").calls.dimensions_maybe_asked == 7);
+    CHECK(CallsIn("kernel void k(void) { if (get_work_dim() > 1) get_global_id(1); }").calls.dimensions_surely_asked ==
+          0);
+    CHECK(CallsIn("#define READ read_imagei\nkernel void k(image2d_t a) { READ(a, 0); read_imagef(a, 0); }")
+              .calls.image_calls.empty());
 }
 
 TEST_CASE("variables that outlive a launch are told from other declarations") {

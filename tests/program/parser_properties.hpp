@@ -48,7 +48,9 @@ inline const char* of_scanner(std::string_view bytes) {
     std::string text;
     if (decode_source(bytes, text) != nullptr) return nullptr;
     std::size_t previous_end = 0;
-    for (const Directive& directive : Scanner::scan(text).directives) {
+    Scan scan;
+    scan.read(text);
+    for (const Directive& directive : scan.directives) {
         if (directive.begin < previous_end || directive.end <= directive.begin || directive.end > text.size())
             return "directives overlap";
         if (directive.end < text.size() && text[directive.end] != '\n') return "a directive does not end its line";
@@ -63,12 +65,15 @@ inline const char* of_scanner(std::string_view bytes) {
 inline const char* of_analysis(std::string_view bytes) {
     List<std::string> texts(1);
     if (decode_source(bytes, texts[0]) != nullptr) return nullptr;
-    const KernelFacts facts = SourceAnalysis(texts).judge("k");
-    if ((facts.dimensions_surely_asked & ~facts.dimensions_maybe_asked) != 0)
+    const SourceAnalysis analysis(texts);
+    if (analysis.judge("k").dimensions_along_memory == 0) return "memory is walked along no dimension";
+    const BuiltInCalls calls(&analysis, "k");
+    if ((calls.dimensions_surely_asked & ~calls.dimensions_maybe_asked) != 0)
         return "a dimension is sure, but not possible";
-    const List<MemberPath> paths = MemberFinder::find(TokenList(texts), "k");
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-        if (paths[i].parent != npos && paths[i].parent >= i) return "a member comes before its parent";
+    List<std::string> earlier(1);
+    for (const std::string& path : MemberFinder::find(analysis.list, "k")) {
+        if (!earlier.contains(path.substr(0, path.find_last_of(".[")))) return "a member comes before its parent";
+        earlier.push_back(path);
     }
     return nullptr;
 }

@@ -49,7 +49,9 @@ TEST_CASE("the scanner finds exactly the includes that were planted") {
             planted += plant ? 1U : 0U;
             text += (plant ? real[random() % real.size()] : decoys[random() % decoys.size()]) + "\n";
         }
-        for (const detail::Directive& directive : detail::Scanner::scan(text).directives)
+        detail::Scan scan;
+        scan.read(text);
+        for (const detail::Directive& directive : scan.directives)
             found +=
                 directive.kind == detail::Directive::Kind::include && directive.operand().substr(1, 1) == "a" ? 1U : 0U;
         INFO(text);

@@ -94,7 +94,7 @@ TEST_CASE("one embedded file of many is picked by the end of its path") {
         "old/madd.cl",     ""};
     const Source add = embedding(files, "add.cl");
     CHECK(result_of(Program(shared_context(), add)) == 8);
-    CHECK(detail::SourceFiles(detail::Internals::state(add), {}).size() == 1);
+    CHECK(detail::SourceFiles(detail::Internals::state(add), {}).all.size() == 1);
     CHECK(Program(shared_context(), embedding(files, "old/madd.cl")).kernel_names().empty());
     CHECK_NAMES(MESSAGE_OF(ArgumentError, embedding(files, "dd.cl")), "'dd.cl'", "kernels/add.cl", "old/madd.cl");
     CHECK_NAMES(MESSAGE_OF(ArgumentError, embedding(files, "madd.cl")), "several", "kernels/madd.cl, old/madd.cl");
@@ -162,9 +162,9 @@ TEST_CASE("what launches learn is stored beside the cache, under the program's i
     const Program other(shared_context(), saxpy_code, BuildOptions().flag("-cl-mad-enable"));
     CHECK(built_of(cached).identity() == built_of(plain).identity());
     CHECK(built_of(other).identity() != built_of(plain).identity());
-    CHECK_FALSE(built_of(plain).learning_store());
-    REQUIRE(built_of(cached).learning_store());
-    CHECK(built_of(cached).learning_store()->save("key", "shape", built_of(cached).cache_limit));
+    CHECK_FALSE(built_of(plain).learning_store);
+    REQUIRE(built_of(cached).learning_store);
+    CHECK(built_of(cached).learning_store->save("key", "shape", built_of(cached).cache_limit));
     CHECK(folder.files(".launches").size() == 1);
 }
 

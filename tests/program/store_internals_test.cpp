@@ -46,10 +46,9 @@ std::string store_as_released(const TemporaryFolder& folder, const Source& sourc
     fields.text();
     for (const fs::path& entry : folder.files(".binary")) fs::remove(entry);
     const int version = rules == detail::PastingRules::release_1_0 ? 1 : 2;
-    std::string key;
-    detail::put_devices(key, detail::Internals::state(shared_context()));
-    if (version == 2) detail::put_extensions(key, detail::Internals::state(shared_context()));
-    detail::put_fields(key, {"", 1, detail::paste_as(rules, detail::Internals::state(source), {}).pasted.text()});
+    std::string key = detail::device_fields(detail::Internals::state(shared_context()));
+    if (version == 2) key += detail::extension_fields(detail::Internals::state(shared_context()));
+    detail::put_fields(key, {"", 1, detail::pasted_as(rules, detail::Internals::state(source), {})});
     const detail::Store old(folder.path().string(), "binary", version);
     REQUIRE(old.save(key, change(std::string(fields.text())), UINT64_MAX));
     return fs::path(old.path_of(key)).generic_string();

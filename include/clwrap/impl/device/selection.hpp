@@ -28,6 +28,8 @@ inline Failure read_local_rank(std::size_t& rank) {
 /// Applies criteria to the devices of this machine, and keeps the reason for each rejection.
 class Selection {
 public:
+    List<Device> matches;  // The best first.
+
     Selection() : survey_(survey_devices(DeviceType::any)) {
         List<Device> ranked;
         for (int wanted = 0; wanted <= worst_rank; ++wanted) {
@@ -46,13 +48,12 @@ public:
             const Criterion* last = first;
             while (last != end && last->kind != Criterion::Kind::otherwise) ++last;
             if (Failure failed = run_alternative({first, static_cast<std::size_t>(last - first)})) return failed;
-            if (!matches_.empty() || last == end) break;
+            if (!matches.empty() || last == end) break;
             first = last + 1;
         }
-        return matches_.empty() && required ? nothing_found() : Failure();
+        return matches.empty() && required ? nothing_found() : Failure();
     }
 
-    const List<Device>& matches() const noexcept { return matches_; }
     std::string report() const { return join({report_, survey_.problems}); }
 
 private:
@@ -83,40 +84,38 @@ private:
             device_is_named = device_is_named || names_device(criterion);
         }
         if (wanted.empty()) wanted = "any device";
-        objections_.clear();
-        objections_.resize(survey_.devices.size());
+        objections_ = List<std::string>(survey_.devices.size());
 
         // A number is an index, but the words for on and off name no device.
         const Variable variable("CLWRAP_DEVICE");
         const std::string narrowing = variable.is_other() || has_word("0 1", variable.text) ? variable.text : "";
-        if (!device_is_named && !narrowing.empty()) {
+        const bool is_narrowed = !device_is_named && !narrowing.empty();
+        if (is_narrowed) {
             Criteria narrowed;
             if (Failure failed = parse_criteria(narrowing, "CLWRAP_DEVICE", narrowed)) return failed;
             if (Failure failed = filter(narrowed)) return failed;
             append(wanted, {", within CLWRAP_DEVICE=", narrowing});
-            if (matches_.empty()) {
-                add_to_report(wanted);
-                return nothing_found();
-            }
         }
+        const bool is_emptied = is_narrowed && matches.empty();
         if (Failure failed = filter(criteria)) return failed;
         add_to_report(wanted);
-        return {};
+        return is_emptied ? nothing_found() : Failure();
     }
 
     Failure filter(span<const Criterion> criteria) {
+        matches.clear();
         for (std::size_t i = 0; i < objections_.size(); ++i) {
             for (const Criterion& criterion : criteria) {
                 if (objections_[i].empty()) objections_[i] = objection_to(survey_.devices[i], criterion);
             }
             if (objections_[i].empty()) objections_[i] = unusable(i);
+            if (objections_[i].empty()) matches.push_back(survey_.devices[i]);
         }
-        collect_matches();
         for (const Criterion& criterion : criteria) {
             auto index = static_cast<std::size_t>(criterion.number);
-            if (criterion.kind == Criterion::Kind::local_rank && !matches_.empty()) {
+            if (criterion.kind == Criterion::Kind::local_rank && !matches.empty()) {
                 if (Failure failed = read_local_rank(index)) return failed;
-                index %= matches_.size();
+                index %= matches.size();
             } else if (criterion.kind != Criterion::Kind::index) {
                 continue;
             }
@@ -125,7 +124,7 @@ private:
                 if (objection.empty() && position++ != index)
                     objection = join({"has index ", position - 1, ", not ", index});
             }
-            collect_matches();
+            matches = index < matches.size() ? List<Device>(1, matches[index]) : List<Device>();
         }
         return {};
     }
@@ -145,13 +144,6 @@ private:
         return {};
     }
 
-    void collect_matches() {
-        matches_.clear();
-        for (std::size_t i = 0; i < objections_.size(); ++i) {
-            if (objections_[i].empty()) matches_.push_back(survey_.devices[i]);
-        }
-    }
-
     void add_to_report(const std::string& wanted) {
         append(report_, {"\n  wanted: ", wanted});
         const char* verdict = "is picked, as the best match";
@@ -164,14 +156,13 @@ private:
 
     Survey survey_;
     List<std::string> objections_;
-    List<Device> matches_;
     std::string report_;
 };
 
 inline Failure pick_device(const Criteria& criteria, Ref<DeviceState>& picked) {
     Selection selection;
     if (Failure failed = selection.run(criteria, true)) return failed;
-    picked = &Internals::state(selection.matches().front());
+    picked = &Internals::state(selection.matches.front());
     return {};
 }
 

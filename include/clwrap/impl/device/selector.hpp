@@ -84,14 +84,14 @@ CLWRAP_API Result<Device> Selector::try_pick() const {
 CLWRAP_API std::vector<Device> Selector::all() const {
     detail::Selection selection;
     detail::throw_if(selection.run(criteria_, false));
-    return {selection.matches().begin(), selection.matches().end()};
+    return {selection.matches.begin(), selection.matches.end()};
 }
 
 CLWRAP_API std::string Selector::explain() const {
     detail::Selection selection;
     const detail::Failure failed = selection.run(criteria_, true);
     return failed ? failed->error().what()
-                  : detail::join({"picked ", selection.matches().front().name(), selection.report()});
+                  : detail::join({"picked ", selection.matches.front().name(), selection.report()});
 }
 
 CLWRAP_API Selector& Selector::add(Kind kind, std::uint64_t number, std::string_view text) {

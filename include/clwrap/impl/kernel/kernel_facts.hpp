@@ -1,18 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
-#include "clwrap/impl/base/list.hpp"
+#include "clwrap/detail/config.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
-
-/// A call of `read_image...` or `write_image...` that a kernel can reach.
-struct ImageCall {
-    std::string function;  // Such as "read_imagef".
-    std::string image;     // The first argument, if the call is in the kernel's own body and that is a plain name.
-};
 
 /// What one kernel may do, judged by the names that it, its callees and their macros can reach. Each fact errs on the
 /// side of doubt, and the defaults are those of a kernel whose source clwrap has not seen.
@@ -30,14 +25,9 @@ struct KernelFacts {
     std::size_t private_bytes = SIZE_MAX;
     bool enqueues_kernels = false;  // It names `enqueue_kernel`.
 
-    // Bit d stands for dimension d, as in `get_global_id(d)`, `get_group_id(d)` or `get_local_id(d)`.
-    unsigned dimensions_maybe_asked = 7;   // All three where an operand is no plain number, or for a linear id.
-    unsigned dimensions_surely_asked = 0;  // In the kernel's own body, outside every #if, without `get_work_dim`.
-    /// Those in which neighbouring work-items seem to touch neighbouring memory. This one is only a guess.
+    /// Bit d is set if neighbours in dimension d seem to touch neighbouring memory. This one is only a guess.
     unsigned dimensions_along_memory = 1;
     bool may_loop = true;
-
-    List<ImageCall> image_calls;  // Empty unless all of them are known.
 
     // These hold for the whole program.
     /// The driver or the source shows that it has variables which outlive a launch. In doubt this one is false.

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "clwrap/impl/program/built_program.hpp"
@@ -31,11 +30,10 @@ inline std::string encode_program(const BuiltProgram& program, const List<std::s
     return payload;
 }
 
-/// The reverse of encode_program(). The binaries point into `payload`.
-inline bool decode_program(std::string_view payload, BuiltProgram& program, List<std::string_view>& binaries) {
+/// The reverse of encode_program().
+inline bool decode_program(std::string_view payload, BuiltProgram& program, List<std::string>& binaries) {
     FieldReader fields(payload);
-    binaries = List<std::string_view>(fields.count());
-    for (std::string_view& binary : binaries) binary = fields.text();
+    for (std::size_t count = fields.count(); count > 0; --count) binaries.emplace_back() = fields.text();
     program.report = new BuildReport;
     program.report->log = parse_log(fields.text(), {}, program.report->diagnostics);
     for (std::size_t kernels = fields.count(); kernels > 0; --kernels) {
@@ -52,7 +50,8 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, List
         }
     }
     for (std::size_t types = fields.count(); types > 0; --types) {
-        ProbedType type{std::string(fields.text()), {}, false};
+        ProbedType& type = program.types.emplace_back();
+        type.name = fields.text();
         const auto scalar = static_cast<Scalar>(fields.number(static_cast<std::size_t>(Scalar::untyped)));
         const std::size_t width = fields.number(16);
         const std::size_t size = fields.number(UINT32_MAX);
@@ -60,7 +59,6 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, List
         if (scalar != Scalar::untyped)
             type.element = scalar == Scalar::structure ? structure_of_size(size) : built_in(scalar, width);
         type.is_sampler = fields.number(1) == 1;
-        program.types.push_back(std::move(type));
     }
     program.probed = true;
     return fields.ended_well();

@@ -8,26 +8,30 @@
 #include <string_view>
 #include <utility>
 
+#include "clwrap/impl/analysis/analysis.hpp"
 #include "clwrap/impl/kernel/kernel_state.hpp"
-#include "clwrap/impl/program/member_probe.hpp"
 #include "clwrap/impl/program/store.hpp"
-#include "clwrap/impl/program/type_probe.hpp"
+#include "clwrap/impl/program/struct_layout.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The devices and drivers that a stored record holds for.
-inline void put_devices(std::string& key, const ContextState& context) {
+inline std::string device_fields(const ContextState& context) {
+    std::string key;
     for (std::size_t i = 0; i < context.devices.size(); ++i) {
         const DeviceState& device = context.device(i);
         put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
                          device.name, device.version, device.driver_version});
     }
+    return key;
 }
 
 /// One driver can offer other extensions from run to run, as rusticl does under `RUSTICL_FEATURES`.
-inline void put_extensions(std::string& key, const ContextState& context) {
+inline std::string extension_fields(const ContextState& context) {
+    std::string key;
     for (std::size_t i = 0; i < context.devices.size(); ++i) put_fields(key, {context.device(i).extensions});
+    return key;
 }
 
 struct KernelEntry {
@@ -54,11 +58,19 @@ public:
     std::atomic<bool> exposed{false};  // The user has the handle, and may build it again.
     Ref<ObserverNotes> notes;          // The checker's, which guards it.
 
-    std::string devices;            // The fields of put_devices() and put_extensions(), for a program from source.
+    // For a program from source.
+    std::string devices;            // Its device_fields() and extension_fields().
     bool has_hidden_inputs = true;  // The text of its first pass does not determine it, so that cannot be a key.
-    bool cached = false;
-    std::string cache_directory;  // Empty for the default one.
+    std::uint64_t reuse_key = 0;    // A checksum of the settings and the first pass's text. It only finds a candidate.
+    std::string reached_sites;      // With these, pasting gives the text of the last pass.
+    std::optional<Store> learning_store;  // Where to keep what launches have shown; empty when it is not cached.
     std::uint64_t cache_limit = default_cache_limit;
+
+    BuiltProgram() = default;
+    BuiltProgram(const ContextState& context, DriverBuild build, const PastedSource& source = {})
+        : report(read_report(context, build, source)) {
+        handle = std::move(build.program);
+    }
 
     KernelEntry& add_kernel(std::string_view driver_name) {
         KernelEntry& added = kernels.emplace_back();
@@ -67,9 +79,11 @@ public:
         return added;
     }
 
-    void list_kernels() {
+    /// Asks the driver for the variables and, unless they are known, the kernels. The handle and recipe must be set.
+    void inspect(const ContextState& context) {
+        recipe.ask_for_variables(context, handle.get());
         // Some drivers fail the query for the names of a program without kernels.
-        if (query<std::size_t>(handle.get(), CL_PROGRAM_NUM_KERNELS) == 0) return;
+        if (!kernels.empty() || query<std::size_t>(handle.get(), CL_PROGRAM_NUM_KERNELS) == 0) return;
         const auto names = query<std::string>(handle.get(), CL_PROGRAM_KERNEL_NAMES);
         for (std::string_view rest = names; !rest.empty();) add_kernel(take_until(rest, ';'));
     }
@@ -127,7 +141,7 @@ public:
                 if (wanted) found.push_back({std::string(base_type(parameter)), {}, false});
             }
         }
-        if (!found.empty() && !recipe.units.empty()) probe_failed_ = !probe_types(context, recipe, found);
+        probe_failed_ = !probe_types(context, recipe, found);
         types.swap(found);
         probed = true;
         return !probe_failed_;
@@ -143,9 +157,7 @@ public:
     Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
         List<std::string> binaries;
         if (!recipe.whole_binaries_of(context, handle.get(), binaries)) return {};
-        List<std::string_view> views(binaries.size());
-        for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
-        DriverBuild build = build_binaries(context, views, recipe.units.front().flags);
+        DriverBuild build = build_binaries(context, binaries, recipe.units.front().flags);
         if (build.code != CL_SUCCESS) return {};
         // A program from binaries may give no signatures, so it takes them from this one.
         describe_all();
@@ -158,44 +170,36 @@ public:
         copy->types = types;
         copy->probed = probed && !probe_failed_;
         copy->analysis_ = analysis_;
-        copy->analysed_ = analysed_;
         return copy;
     }
 
-    /// The members of a struct as the first device lays it out; empty if they are not known. It builds a probe the
-    /// first time that a type is asked for.
-    const List<StructMember>& members_of(ContextState& context, std::string_view type_name) {
+    /// See StructLayout. It builds a probe the first time that a type is asked for.
+    List<StructMember> members_of(ContextState& context, std::string_view type) {
         const Lock lock(mutex_);
-        for (const Ref<Layout>& layout : layouts_) {
-            if (layout->type == type_name) return layout->members;
+        for (const StructLayout& layout : layouts_) {
+            if (layout.type == type) return layout.members;
         }
-        const Ref<Layout> layout = new Layout;
-        layout->type = type_name;
-        layout->members = MemberProbe::members_of(context, recipe, type_name);
-        layouts_.push_back(layout);
-        return layouts_.back()->members;
+        return layouts_.push_back({context, recipe, type}).members;
     }
 
-    /// Where to keep what launches have shown; empty when the cache is off for this program.
-    std::optional<Store> learning_store() const {
-        if (!cached) return std::nullopt;
-        return std::make_optional<Store>(cache_directory, "launches", 1);
+    /// Null if the source is not known.
+    const SourceAnalysis* analysis() {
+        const Lock lock(mutex_);
+        const List<std::string> texts = analysis_ ? List<std::string>() : recipe.visible_texts();
+        if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.any_language_starts_with("clc++"));
+        return analysis_.get();
     }
 
-    /// A short key for its devices, drivers, options and text.
-    std::string identity() const {
+    /// A short key for its devices, drivers, options and text, or for those with `other_text` in place of its own.
+    std::string identity(const std::string* other_text = nullptr) const {
         std::string key = devices;
-        for (const Recipe::Unit& unit : recipe.units) put_fields(key, {unit.flags, unit.text});
+        for (const Recipe::Unit& unit : recipe.units)
+            put_fields(key, {unit.flags, other_text != nullptr ? *other_text : unit.text});
         return join({hexadecimal(checksum(key), 16), "-", key.size()});
     }
 
 private:
     using Lock = std::lock_guard<std::recursive_mutex>;
-
-    struct Layout final : Counted {
-        std::string type;
-        List<StructMember> members;
-    };
 
     static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
         cl_int code = CL_SUCCESS;
@@ -223,29 +227,22 @@ private:
         return {entry.signature, types, entry.facts, check_arguments, trust, this};
     }
 
-    /// Null if the source is not known.
-    const SourceAnalysis* analysis() {
-        if (!analysed_) {
-            const List<std::string> texts = recipe.visible_texts();
-            if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.any_language_starts_with("clc++"));
-            analysed_ = true;
-        }
-        return analysis_.get();
-    }
-
     KernelFacts judge(const ContextState& context, const KernelEntry& entry) {
-        KernelFacts facts;
-        if (analysis() != nullptr) facts = analysis()->judge(entry.signature.name);
-        facts.has_variables = recipe.variables == Recipe::Variables::unknown
-                                  ? facts.has_variables
-                                  : recipe.variables == Recipe::Variables::some;
-        facts.may_have_uneven_groups = recipe.may_have_uneven_groups();
+        KernelFacts facts = analysis() != nullptr ? analysis_->judge(entry.signature.name) : KernelFacts();
+        if (recipe.variables != Recipe::Variables::unknown)
+            facts.has_variables = recipe.variables == Recipe::Variables::some;
+        // From OpenCL C 2.0 on, the last work-group of a launch may be smaller than the others.
+        facts.may_have_uneven_groups = !analysis_;
+        for (const Recipe::Unit& unit : recipe.units) {
+            if (!is_opencl_c_1(unit.flags) && !contains(unit.flags, "-cl-uniform-work-group-size"))
+                facts.may_have_uneven_groups = true;
+        }
         // The tokens do not show an assignment between two of a kernel's parameters, so that rests on the compiler's
         // warning. From 2.0 on a pointer needs no address space, and of linked texts one may declare const what
         // another defines without it.
         const bool warns = recipe.units.size() == 1 && !has_word(recipe.units[0].flags, "-w") &&
                            !context.device().quirks.gives_no_warnings;
-        const bool is_c_1 = recipe.all_languages_start_with("cl1.") && !facts.has_variables;
+        const bool is_c_1 = recipe.is_opencl_c_1() && !facts.has_variables;
         facts.may_drop_const = facts.may_drop_const || !is_c_1 || !warns || contains(report->log, "discards");
         return facts;
     }
@@ -253,9 +250,23 @@ private:
     std::recursive_mutex mutex_;  // Recursive because a probe writes to the log, whose sink may come back here.
     bool probe_failed_ = false;
     Ref<SourceAnalysis> analysis_;
-    bool analysed_ = false;
-    List<Ref<Layout>> layouts_;
+    List<StructLayout> layouts_;
 };
+
+/// See KernelTools::describe_struct.
+inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
+    constexpr std::size_t most_shown = 24;
+    if (!kernel.program) return {};
+    std::string text;
+    std::size_t shown = 0;
+    for (const StructMember& member : kernel.program->members_of(*kernel.context, type)) {
+        if (++shown > most_shown) return text + ", ...";
+        append_item(text, ", ",
+                    {member.element.name(), " ", member.name, member.count == 1 ? "" : join({"[", member.count, "]"}),
+                     " at offset ", member.offset});
+    }
+    return text;
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "clwrap/impl/program/build_failure.hpp"
-#include "clwrap/impl/program/languages.hpp"
+#include "clwrap/impl/base/unicode.hpp"
+#include "clwrap/impl/program/flags.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -18,6 +15,17 @@ constexpr const char* argument_info_flag = " -cl-kernel-arg-info";
 struct DriverBuild {
     Handle<cl_program> program;
     cl_int code = CL_SUCCESS;
+
+    /// Builds the program, unless making it has failed.
+    void build(const std::string& flags) {
+        if (code == CL_SUCCESS)
+            code = driver().BuildProgram(program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
+    }
+
+    bool has_succeeded_for(const DeviceState& device) const {
+        InfoReader reader(InfoSource(program.get(), device.id));
+        return reader.value<cl_int>(CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS && reader.status() == CL_SUCCESS;
+    }
 
     std::string log(const DeviceState& device) const {
         return program ? valid_utf8(InfoReader(InfoSource(program.get(), device.id)).text(CL_PROGRAM_BUILD_LOG))
@@ -41,15 +49,15 @@ inline DriverBuild build_text(const ContextState& context, const std::string& te
     DriverBuild build;
     const char* first = text.empty() ? "\n" : text.c_str();
     *build.program.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &build.code);
-    if (build.code != CL_SUCCESS) return build;
-    build.code = compile_only ? driver().CompileProgram(build.program.get(), 0, nullptr, flags.c_str(), 0, nullptr,
-                                                        nullptr, nullptr, nullptr)
-                              : driver().BuildProgram(build.program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
+    if (!compile_only) build.build(flags);
+    if (compile_only && build.code == CL_SUCCESS)
+        build.code = driver().CompileProgram(build.program.get(), 0, nullptr, flags.c_str(), 0, nullptr, nullptr,
+                                             nullptr, nullptr);
     return build;
 }
 
 /// `binaries` has one for each device of the context.
-inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
+inline DriverBuild build_binaries(const ContextState& context, const List<std::string>& binaries,
                                   const std::string& flags) {
     List<cl_device_id> devices(binaries.size());
     List<std::size_t> sizes(binaries.size());
@@ -63,8 +71,7 @@ inline DriverBuild build_binaries(const ContextState& context, span<const std::s
     *build.program.receiver() =
         driver().CreateProgramWithBinary(context.handle.get(), static_cast<cl_uint>(devices.size()), devices.data(),
                                          sizes.data(), starts.data(), nullptr, &build.code);
-    if (build.code == CL_SUCCESS)
-        build.code = driver().BuildProgram(build.program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
+    build.build(flags);
     return build;
 }
 
@@ -107,92 +114,6 @@ inline cl_int read_binaries(const ContextState& context, cl_program program, Lis
         starts[i] = reinterpret_cast<const unsigned char*>(binaries[position].data());
     }
     return source.get(CL_PROGRAM_BINARIES, count * sizeof(void*), starts.data(), nullptr);
-}
-
-/// Where a build's text came from, to explain its log with. Both are null for a binary.
-struct BuildOrigin {
-    const SourceFiles* files = nullptr;
-    const PastedSource* source = nullptr;
-};
-
-/// The logs of all devices, each under its device's name if there are several. With `message`, explains the failure.
-inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
-                                    std::string* message) {
-    Ref<BuildReport> report = new BuildReport;
-    const PastedText no_text;
-    for (std::size_t i = 0; i < context.devices.size(); ++i) {
-        const DeviceState& device = context.device(i);
-        std::vector<Diagnostic> diagnostics;
-        const std::string log =
-            parse_log(build.log(device), origin.source != nullptr ? origin.source->pasted : no_text, diagnostics);
-        if (!log.empty())
-            append_item(report->log, "\n",
-                        {context.devices.size() > 1 ? join({"on '", device.name, "':\n"}) : "", log});
-        if (message != nullptr && build.program && context.devices.size() > 1) {
-            if (InfoReader(InfoSource(build.program.get(), device.id)).value<cl_int>(CL_PROGRAM_BUILD_STATUS) ==
-                    CL_BUILD_SUCCESS &&
-                log.empty())
-                continue;
-            append(*message, {"\non '", device.name, "':"});
-        }
-        if (message != nullptr) append_device_failure(*message, log, diagnostics, origin.files);
-        for (Diagnostic& diagnostic : diagnostics) report->diagnostics.push_back(std::move(diagnostic));
-    }
-    return report;
-}
-
-/// The name that a line of a log calls unknown, whether a compiler quotes it or a linker gives it mangled; else empty.
-inline std::string_view unknown_name_in(std::string_view line) {
-    const char* const complaints[] = {"undeclared", "implicit declaration", "unknown type",
-                                      "requires",   "not allowed",          "nresolved",
-                                      "undefined",  "find symbol"};
-    if (std::none_of(std::begin(complaints), std::end(complaints),
-                     [&](const char* words) { return contains(line, words); }))
-        return {};
-    if (contains(line, "_Z")) {
-        const std::string_view mangled = line.substr(line.find("_Z") + 2),
-                               digits = mangled.substr(0, mangled.find_first_not_of("0123456789"));
-        std::size_t length = 0;
-        return parse_number(digits, length) ? mangled.substr(digits.size(), length) : "";
-    }
-    take_until(line, '\'');
-    return leading_word(starts_with(line, "__private ") ? line.substr(10) : line);
-}
-
-/// Explains the first unknown name that a device would know in a newer language, or with a further feature.
-inline void mention_missing_built_ins(std::string& message, const ContextState& context, std::string_view log,
-                                      std::string_view flags) {
-    while (!log.empty()) {
-        const std::string_view name = unknown_name_in(take_until(log, '\n'));
-        for (std::size_t i = 0; !name.empty() && i < context.devices.size(); ++i) {
-            const std::string reason = why_unknown(name, context.device(i), flags);
-            if (!reason.empty()) return append(message, {"\n", reason});
-        }
-    }
-}
-
-inline Failure build_failure(ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
-                             std::string_view doing, std::string_view flags) {
-    std::string message = join({doing, context.devices.size() == 1 ? join({" for '", context.device().name, "'"}) : "",
-                                trimmed(flags).empty() ? "" : join({" with the options '", trimmed(flags), "'"}),
-                                " failed: ", error_message(build.code)});
-    const Ref<BuildReport> report = read_report(context, build, origin, &message);
-    if (origin.files != nullptr) {
-        for (const MissingInclude& missing : origin.source->missing) {
-            if (contains(report->log, join({"'", missing.name, "'"}))) append(message, {"\n", missing.explanation});
-        }
-        mention_suspicious_characters(message, *origin.files);
-        mention_raw_strings(message, *origin.files);
-        const std::string comma = decimal_comma_in(origin.source->pasted.text());
-        if (!comma.empty()) append(message, {"\n", comma});
-        mention_missing_built_ins(message, context, report->log, flags);
-        const std::string_view last =
-            origin.files->roots().empty() ? "" : trimmed((*origin.files)[origin.files->roots().back()].text);
-        if (ends_with(last, ".cl") && !contains(last, "\n"))
-            append(message, {"\nto build a file, write Source::file(\"", last, "\")"});
-    }
-    context.log.write(LogLevel::warning, {message});
-    return make_error(Internals::make<BuildError>(build.code, message, report.get()));
 }
 
 }  // namespace detail

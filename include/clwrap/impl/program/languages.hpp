@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "clwrap/impl/analysis/telling_names.hpp"
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 #include "clwrap/impl/program/flags.hpp"
-#include "clwrap/impl/source/telling_names.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {

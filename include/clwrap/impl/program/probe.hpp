@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "clwrap/impl/kernel/parameter_rule.hpp"
 #include "clwrap/impl/program/recipe.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -11,102 +12,129 @@ namespace detail {
 // A driver reports a typedef or a struct by name only. To learn more, the program is built again with a probe for each
 // question: an empty kernel whose reqd_work_group_size holds the answer, which can be read without a launch.
 
-constexpr std::size_t probe_widths[] = {1, 2, 3, 4, 8, 16};
-constexpr std::size_t probe_sampler = 16;  // Beside 1 + a Scalar, and 0 for a struct.
-/// Intel's GPU runtime and Mesa keep only 16 bits of each dimension, so a size or an offset is spread over two.
-constexpr std::size_t probe_radix = 32768;
+/// A question about a type, or about one of its members, and the compiler's answer.
+class Probe {
+public:
+    std::size_t unit;  // The text of the Recipe that is asked.
+    std::string type;
+    std::string member{};  // Such as ".a[0].b"; empty for the type itself.
 
-/// What every text needs between its own end and its probes.
-inline std::string probe_preamble() {
-    std::string code = "\n#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n#ifdef "
-                       "cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
-    // Sources that are shared with a host's compiler define these away.
-    code += "#undef __attribute__\n#undef reqd_work_group_size\n";
-    for (const char* name : scalar_names) {
-        for (const std::size_t width : probe_widths)
-            append(code, {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
+    Element element{};  // Untyped if there is no answer.
+    bool is_sampler = false;
+    std::size_t bytes = 0, offset = 0;
+
+    /// What every text needs between its own end and its probes.
+    static std::string preamble() {
+        std::string code = "\n#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
+                           "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
+        // Sources that are shared with a host's compiler define these away.
+        code += "#undef __attribute__\n#undef reqd_work_group_size\n";
+        for (std::size_t kind = 0; kind < built_in_kinds; ++kind)
+            append(code, {"#undef ", built_in_of(kind).name(), "\n"});
+        return code;
     }
-    return code;
-}
 
-/// A macro that came after the kernel must not change what the words of `code` mean.
-inline std::string undefine_words(std::string_view code) {
-    std::string lines = "\n";
-    while (!code.empty()) {
-        const std::string_view word = leading_word(code);
-        if (!word.empty() && !is_digit(word[0]) && word[0] != '_') append(lines, {"#undef ", word, "\n"});
-        code.remove_prefix(word.empty() ? 1 : word.size());
-    }
-    return lines;
-}
-
-/// A kernel whose attribute holds the constant expressions `bytes` and `kind`. If they do not compile, the log names
-/// `label`, either as the file or by showing the line, which holds it too.
-inline std::string probe_kernel(std::string_view name, std::string_view label, std::string_view bytes,
-                                std::string_view kind) {
-    return join({"#line 1 \"", label, "\"\n__kernel __attribute__((reqd_work_group_size(", bytes, " % ", probe_radix,
-                 " + 1, ", kind, " + 1, ", bytes, " / ", probe_radix, " + 1))) void ", name, "(__global int* ", label,
-                 "_unused) {}\n"});
-}
-
-/// The probe for the size and kind of the typedef `name`_t. Arrays of vectors are tested for on request only, because
-/// NVIDIA preprocesses even what it has cached, so that each test costs time in every run.
-inline std::string type_probe(const std::string& name, bool vector_arrays) {
-    std::string code = join({"enum { ", name, "_kind = 0\n"});
-    for (std::size_t scalar = 0; scalar < std::size(scalar_names); ++scalar) {
-        const bool is_half = scalar == static_cast<std::size_t>(Scalar::f16);
-        const char* const needs = is_half                                           ? "cl_khr_fp16"
-                                  : scalar == static_cast<std::size_t>(Scalar::f64) ? "cl_khr_fp64"
-                                                                                    : nullptr;
-        const auto test = [&](std::size_t width, const char* suffix) {
-            append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
-                          built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), suffix, ") * ",
-                          (scalar + 1) * 8 + width, "\n"});
-        };
-        // A plain half can be pointed to without its extension.
-        if (is_half) test(0, "");
-        if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
-        for (std::size_t width = 0; width < std::size(probe_widths); ++width) {
-            if (width != 0 || !is_half) test(width, "");
-            // A pointer to an array takes what a pointer to its elements does.
-            if (width == 0 || vector_arrays) test(width, "[]");
+    /// The kernels that ask, of which the first is called `name`. If they do not compile, the log holds `name`_t.
+    std::string code(const std::string& name, std::string_view text) const {
+        std::string out;
+        // A macro that came after the kernel must not change what the words of the type mean.
+        for (std::string_view rest = type; !rest.empty();) {
+            const std::string_view word = leading_word(rest);
+            if (!word.empty() && !is_digit(word[0]) && word[0] != '_') append(out, {"#undef ", word, "\n"});
+            rest.remove_prefix(word.empty() ? 1 : word.size());
         }
-        if (needs != nullptr) code += "#endif\n";
+        const std::string label = join({name, "_t"}), path = member.empty() ? member : member.substr(1);
+        append(out, {"#line 1 \"", label, "\"\ntypedef ",
+                     path.empty() ? type : join({"__typeof__(((", type, "*)0)->", path, ")"}), " ", label, ";\nenum { ",
+                     name, "_kind = 0\n", kind_tests(label, path.empty() && may_be_array(text)), "};\n",
+                     kernel(name, label, join({"sizeof(", label, ")"}), join({name, "_kind"}))});
+        if (path.empty()) return out;
+        return out += kernel(join({name, "_offset"}), label, join({"__builtin_offsetof(", type, ", ", path, ")"}), "0");
     }
-    // `signed char` is a type of its own beside `char`.
-    append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
-                  name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
-    return code += probe_kernel(name, join({name, "_t"}), join({"sizeof(", name, "_t)"}), join({name, "_kind"}));
-}
 
-struct ProbeAnswer {
-    std::size_t bytes = npos;  // npos if there is no answer.
-    std::size_t kind = 0;
+    void read_answer(const ContextState& context, cl_program program, const std::string& name) {
+        std::size_t kind = 0, unused = 0;
+        if (!read(context, program, name, bytes, kind)) return;
+        if (!member.empty() && !read(context, program, join({name, "_offset"}), offset, unused)) return;
+        is_sampler = kind == sampler_kind;
+        if (bytes != 0)
+            element = kind >= 1 && kind <= built_in_kinds ? built_in_of(kind - 1) : structure_of_size(bytes);
+    }
 
-    bool is_sampler() const noexcept { return kind / 8 == probe_sampler; }
-    /// For the answer of a type_probe(); untyped if there is none.
-    Element element() const noexcept {
-        if (bytes == 0 || bytes == npos) return {};
-        const std::size_t scalar = kind / 8;
-        const bool known = scalar >= 1 && scalar <= std::size(scalar_names) && kind % 8 < std::size(probe_widths);
-        return known ? built_in(static_cast<Scalar>(scalar - 1), probe_widths[kind % 8]) : structure_of_size(bytes);
+private:
+    static constexpr std::size_t widths[] = {1, 2, 3, 4, 8, 16};
+    // The kind of a type is 0 for a struct, 1 more than its number for built_in_of(), or this.
+    static constexpr std::size_t built_in_kinds = std::size(scalar_names) * std::size(widths),
+                                 sampler_kind = built_in_kinds + 1;
+    /// Intel's GPU runtime and Mesa keep only 16 bits of each dimension, so a size or an offset is spread over two.
+    static constexpr std::size_t radix = 32768;
+
+    static Element built_in_of(std::size_t number) noexcept {
+        return built_in(static_cast<Scalar>(number / std::size(widths)), widths[number % std::size(widths)]);
+    }
+
+    bool may_be_array(std::string_view text) const noexcept {
+        for (std::size_t at = text.find(type); at != npos; at = text.find(type, at + 1)) {
+            const std::size_t next = text.find_first_not_of(" \t\n", at + type.size());
+            if (next != npos && text[next] == '[') return true;
+        }
+        return false;
+    }
+
+    /// Terms whose sum is the kind of `label`. Arrays of vectors are tested for on request only, because NVIDIA
+    /// preprocesses even what it has cached, so that each test costs time in every run.
+    static std::string kind_tests(std::string_view label, bool vector_arrays) {
+        std::string code;
+        const auto test = [&](std::string_view other, const char* suffix, std::size_t kind) {
+            append(code, {"+ __builtin_types_compatible_p(", label, ", ", other, suffix, ") * ", kind, "\n"});
+        };
+        for (std::size_t number = 0; number < built_in_kinds; ++number) {
+            const Element other = built_in_of(number);
+            const char* const needs = other.scalar == Scalar::f16   ? "cl_khr_fp16"
+                                      : other.scalar == Scalar::f64 ? "cl_khr_fp64"
+                                                                    : nullptr;
+            // A plain half can be pointed to without its extension.
+            if (other.name() == "half") test("half", "", number + 1);
+            if (needs != nullptr && other.width == 1) append(code, {"#ifdef ", needs, "\n"});
+            if (other.name() != "half") test(other.name(), "", number + 1);
+            // A pointer to an array takes what a pointer to its elements does.
+            if (other.width == 1 || vector_arrays) test(other.name(), "[]", number + 1);
+            if (needs != nullptr && other.width == 16) code += "#endif\n";
+        }
+        test("signed char", "", 1);  // A type of its own beside `char`.
+        test("sampler_t", "", sampler_kind);
+        return code;
+    }
+
+    /// Its attribute holds the constant expressions `size` and `kind`. A log shows `label` as its file, or in its line.
+    static std::string kernel(std::string_view name, std::string_view label, std::string_view size,
+                              std::string_view kind) {
+        return join({"#line 1 \"", label, "\"\n__kernel __attribute__((reqd_work_group_size(", size, " % ", radix,
+                     " + 1, ", kind, " + 1, ", size, " / ", radix, " + 1))) void ", name, "(__global int* ", label,
+                     "_unused) {}\n"});
+    }
+
+    static bool read(const ContextState& context, cl_program program, const std::string& name, std::size_t& size,
+                     std::size_t& kind) {
+        cl_int status = CL_SUCCESS;
+        const Handle<cl_kernel> made(driver().CreateKernel(program, name.c_str(), &status));
+        if (status != CL_SUCCESS) return false;
+        const auto group =
+            InfoReader(InfoSource(made.get(), context.device().id)).value<Triple>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+        size = (group.at[2] - 1) * radix + group.at[0] - 1;
+        kind = group.at[1] - 1;
+        return !group.has_zero();
     }
 };
 
-inline ProbeAnswer read_probe(const ContextState& context, cl_program program, const std::string& name) {
-    cl_int code = CL_SUCCESS;
-    const Handle<cl_kernel> kernel(driver().CreateKernel(program, name.c_str(), &code));
-    if (code != CL_SUCCESS) return {};
-    const auto size =
-        InfoReader(InfoSource(kernel.get(), context.device().id)).value<Triple>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-    if (size.at[0] == 0 || size.at[1] == 0 || size.at[2] == 0) return {};
-    return {(size.at[2] - 1) * probe_radix + size.at[0] - 1, size.at[1] - 1};
-}
+inline std::string probe_name(std::size_t index) { return join({"clwrap_probe_", index}); }
 
-/// Builds the program with `probes[i]` after text i. Nothing of it runs, so it is not optimised, unless it builds only
-/// that way: an `inline` function has no definition to link against where calls to it are not inlined.
-inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const List<std::string>& probes) {
-    Recipe::Changes changes{{}, probes, " -cl-opt-disable", false};
+/// Builds the program with its probes. Nothing of it runs, so it is not optimised, unless it builds only that way: an
+/// `inline` function has no definition to link against where calls to it are not inlined.
+inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const List<Probe>& probes) {
+    Recipe::Changes changes{{}, List<std::string>(recipe.units.size(), Probe::preamble()), " -cl-opt-disable"};
+    for (std::size_t i = 0; i < probes.size(); ++i)
+        changes.suffixes[probes[i].unit] += probes[i].code(probe_name(i), recipe.units[probes[i].unit].text);
     DriverBuild build = recipe.build_variant(context, changes);
     // An error in a probe itself, which the log shows by the probe's label, would only come again.
     const std::string log = build.code == CL_SUCCESS ? std::string() : build.log(context.device());
@@ -115,9 +143,58 @@ inline DriverBuild build_probes(const ContextState& context, const Recipe& recip
     return recipe.build_variant(context, changes);
 }
 
-/// Whether text number `unit` may know `type`. Linked texts have their own types.
-inline bool may_know_type(const Recipe& recipe, std::size_t unit, std::string_view type) noexcept {
-    return !recipe.linked || contains(recipe.units[unit].text, type.substr(type.rfind(' ') + 1));
+/// Gets the answers to `probes`. Those that the compiler refuses, such as for an incomplete struct, are removed with
+/// the probes of their members, and it is asked again. Returns why a build failed for another reason; else empty.
+inline std::string run_probes(const ContextState& context, const Recipe& recipe, List<Probe>& probes) {
+    if (probes.empty()) return {};
+    const DriverBuild build = build_probes(context, recipe, probes);
+    if (build.code == CL_SUCCESS) {
+        for (std::size_t i = 0; i < probes.size(); ++i)
+            probes[i].read_answer(context, build.program.get(), probe_name(i));
+        return {};
+    }
+    const std::string log = build.log(context.device());
+    const List<Probe> asked = probes;
+    for (std::size_t i = 0; i < asked.size(); ++i) {
+        if (!contains(log, join({probe_name(i), "_t"}))) continue;
+        const std::string& path = asked[i].member;
+        probes.erase_if([&](const Probe& probe) {
+            return probe.type == asked[i].type && starts_with(probe.member, path) &&
+                   !is_word_character(probe.member[path.size()]);
+        });
+    }
+    return probes.size() < asked.size() ? run_probes(context, recipe, probes)
+                                        : join({error_message(build.code), "\n", log});
+}
+
+/// Fills in `types`, whose names are set. One that cannot be found out stays untyped. False if the build failed.
+inline bool probe_types(ContextState& context, const Recipe& recipe, List<ProbedType>& types) {
+    List<Probe> probes;
+    for (const ProbedType& type : types) {
+        for (std::size_t unit = 0; unit < recipe.units.size(); ++unit) {
+            if (recipe.may_know_type(unit, type.name)) probes.push_back({unit, type.name});
+        }
+    }
+    const std::string problem = run_probes(context, recipe, probes);
+    if (!problem.empty()) {
+        context.log.write(LogLevel::warning, {"arguments of typedef and struct types are not checked, because the "
+                                              "compiler could not be asked about them: ",
+                                              problem});
+        return false;
+    }
+    for (ProbedType& type : types) {
+        // Each text that may know the type is asked, and all must agree.
+        std::size_t answers = 0;
+        for (const Probe& probe : probes) {
+            if (probe.type != type.name) continue;
+            type.element = ++answers == 1 || type.element.name() == probe.element.name() ? probe.element : Element();
+            type.is_sampler = probe.is_sampler;
+        }
+        if (answers != 0)
+            context.log.write(LogLevel::debug, {"probed the type ", type.name, ": ",
+                                                type.is_sampler ? "a sampler" : type.element.name()});
+    }
+    return true;
 }
 
 }  // namespace detail

@@ -12,27 +12,17 @@
 
 CLWRAP_IMPL_BEGIN
 
-namespace detail {
-
-inline Failure build_source(const Context& context, const Source& source, const BuildOptions& options,
-                            bool compile_only, Ref<ProgramState>& made) {
-    return SourceBuild(Internals::state(context), Internals::state(source), Internals::state(options), compile_only)
-        .run(made);
-}
-
-}  // namespace detail
-
 CLWRAP_API CompiledSource::CompiledSource(detail::Ref<detail::ProgramState> state) noexcept
     : Shared(std::move(state)) {}
 
 CLWRAP_API CompiledSource::CompiledSource(const Context& context, const Source& source, const BuildOptions& options) {
-    detail::throw_if(detail::build_source(context, source, options, true, state_));
+    detail::throw_if(detail::SourceBuild(context, source, options, true).run(state_));
 }
 
 CLWRAP_API Result<CompiledSource> CompiledSource::try_compile(const Context& context, const Source& source,
                                                               const BuildOptions& options) {
     return detail::attempt<CompiledSource, detail::ProgramState>(
-        [&](auto& made) { return detail::build_source(context, source, options, true, made); });
+        [&](auto& made) { return detail::SourceBuild(context, source, options, true).run(made); });
 }
 
 CLWRAP_API CompiledSource CompiledSource::retain(cl_program native) {
@@ -47,13 +37,13 @@ CLWRAP_API std::string CompiledSource::log() const { return state().built->repor
 CLWRAP_API Program::Program(detail::Ref<detail::ProgramState> state) noexcept : Shared(std::move(state)) {}
 
 CLWRAP_API Program::Program(const Context& context, const Source& source, const BuildOptions& options) {
-    detail::throw_if(detail::build_source(context, source, options, false, state_));
+    detail::throw_if(detail::SourceBuild(context, source, options, false).run(state_));
 }
 
 CLWRAP_API Result<Program> Program::try_build(const Context& context, const Source& source,
                                               const BuildOptions& options) {
     return detail::attempt<Program, detail::ProgramState>(
-        [&](auto& made) { return detail::build_source(context, source, options, false, made); });
+        [&](auto& made) { return detail::SourceBuild(context, source, options, false).run(made); });
 }
 
 CLWRAP_API Program Program::from_binaries(const Context& context, const std::vector<Binary>& binaries,

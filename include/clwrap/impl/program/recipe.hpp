@@ -3,8 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "clwrap/impl/program/driver_build.hpp"
-#include "clwrap/impl/source/analysis.hpp"
+#include "clwrap/impl/program/build_failure.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -57,7 +56,7 @@ struct Recipe {
         for (std::size_t i = 0; i < context.devices.size() && binaries.empty() && variables != Variables::some; ++i) {
             const DeviceState& device = context.device(i);
             const bool is_exact = device.quirks.newest_language_by_default;
-            if (!is_exact && !units.empty() && all_languages_start_with("cl1.")) continue;
+            if (!is_exact && is_opencl_c_1()) continue;
             InfoReader reader(InfoSource(program, device.id));
             const auto bytes = reader.value<std::size_t>(newer::program_variable_bytes);
             // OpenCL C 2.0 has them whatever the device says. PoCL 3.1 then builds them, but counts none.
@@ -104,18 +103,25 @@ struct Recipe {
 
     /// Whether `part` stands in any text or its options, if only in a comment.
     bool mentions(std::string_view part) const {
-        return units.find_if([&](const Unit& unit) {
-            return contains(unit.text, part) || contains(unit.flags, part);
-        }) != nullptr;
+        bool found = false;
+        for (const Unit& unit : units) found = found || contains(unit.text, part) || contains(unit.flags, part);
+        return found;
+    }
+
+    /// Linked texts have their own types.
+    bool may_know_type(std::size_t unit, std::string_view type) const noexcept {
+        return !linked || contains(units[unit].text, type.substr(type.rfind(' ') + 1));
     }
 
     /// These take the start of a value of `-cl-std=`, in small letters.
-    bool any_language_starts_with(std::string_view start) const {
-        return units.find_if([&](const Unit& unit) { return starts_with(language_of(unit.flags), start); }) != nullptr;
+    std::size_t units_in_language(std::string_view start) const {
+        std::size_t count = 0;
+        for (const Unit& unit : units) count += starts_with(language_of(unit.flags), start) ? 1U : 0U;
+        return count;
     }
-    bool all_languages_start_with(std::string_view start) const {
-        return units.find_if([&](const Unit& unit) { return !starts_with(language_of(unit.flags), start); }) == nullptr;
-    }
+    bool any_language_starts_with(std::string_view start) const { return units_in_language(start) != 0; }
+
+    bool is_opencl_c_1() const { return !units.empty() && units_in_language("cl1.") == units.size(); }
 
     /// The decoded texts, with the defines of their options. Empty if the compiler may have seen more than that.
     List<std::string> visible_texts() const {
@@ -127,18 +133,6 @@ struct Recipe {
             texts[i].insert(0, defines);
         }
         return texts;
-    }
-
-    /// From OpenCL C 2.0 on, the last work-group of a launch may be smaller than the others.
-    bool may_have_uneven_groups() const {
-        bool found = units.empty();
-        for (const Unit& unit : units) {
-            std::string flags = unit.flags;
-            take_defines(flags);
-            found = found || !text_hidden_by(flags).empty() ||
-                    (!is_opencl_c_1(flags) && !contains(flags, "-cl-uniform-work-group-size"));
-        }
-        return found;
     }
 };
 

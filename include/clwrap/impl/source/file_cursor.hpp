@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "clwrap/impl/source/pasted_text.hpp"
-#include "clwrap/impl/source/source_file.hpp"
+#include "clwrap/impl/source/source_files.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -17,7 +17,6 @@ struct FileCursor {
     std::uint64_t site = 0;        // Of the #include that it stands for.
     std::size_t conditionals = 0;  // How many were open at its start, in all files.
     std::size_t branches = 0;      // How many were opened for it, to be closed after it.
-    bool once = false;             // It stands inside the #ifndef that replaces `#pragma once`.
     bool trusted_guard = false;    // Its include guard does not count as a branch.
     bool maybe_earlier = false;    // See MacroTable::note().
 

@@ -28,9 +28,9 @@ inline std::string with_has_include_unwrapped(std::string_view condition, const 
             const std::size_t call = starts_with(*definition, "(") && close != npos ? close + 1 : length;
             const MacroExpansion expansion(macros, condition.substr(0, call));
             // The operand of a `defined` must not be expanded.
-            if (contains(expansion.text(), has_include_operator) && !expansion.used_operators() &&
-                !has_word(expansion.plain_names(), "defined")) {
-                append(out, {" ", expansion.text(), " "});
+            if (contains(expansion.text, has_include_operator) && !expansion.used_operators &&
+                !has_word(expansion.plain_names, "defined")) {
+                append(out, {" ", expansion.text, " "});
                 condition.remove_prefix(call);
                 continue;
             }
@@ -51,7 +51,8 @@ inline std::string with_has_include_answered(std::string_view condition, const S
         const std::string_view inside = starts_with(call, "(") ? trimmed(call.substr(1)) : call.substr(0, 0);
         const std::string_view operand = header_name(inside).empty() ? leading_word(inside) : header_name(inside);
         const MacroExpansion expansion(macros, leading_word(operand));
-        const std::string_view name = header_name(leading_word(operand).empty() ? operand : expansion.text());
+        const std::string_view name =
+            header_name(leading_word(operand).empty() ? operand : std::string_view(expansion.text));
         const std::size_t end =
             name.empty()
                 ? npos

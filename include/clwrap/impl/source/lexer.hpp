@@ -12,17 +12,17 @@ namespace detail {
 struct Token {
     enum class Kind {
         end,
-        word,             // Letters, digits and underscores.
-        literal,          // A string, a character constant, or the name in an #include.
-        symbol,           // Any other single character.
-        suspicious,       // See SuspiciousCharacter.
-        directive_start,  // The # that begins a directive.
-        directive_end,    // Its text is the whole directive after the #, on one line and without comments.
+        word,        // Letters, digits and underscores.
+        literal,     // A string, a character constant, or the name in an #include.
+        symbol,      // Any other single character.
+        suspicious,  // See SuspiciousCharacter.
+        directive,   // It follows the directive's own tokens, and holds all after the #, on one line and without
+                     // comments.
     };
 
     Kind kind;
-    std::string_view text;  // Valid until the next token is read.
-    std::size_t offset, line;
+    std::string_view text;     // Valid until the next token is read.
+    std::size_t offset, line;  // Of its start.
     bool after_space;
 };
 
@@ -35,7 +35,7 @@ public:
         for (bool after_space = false;; after_space = true) {
             if (at_line_end()) {
                 if (std::exchange(in_directive_, false))
-                    return {Token::Kind::directive_end, directive_, offset_, line_, after_space};
+                    return {Token::Kind::directive, trimmed(directive_), directive_offset_, directive_line_, false};
                 if (take() == '\0') return {Token::Kind::end, {}, offset_, line_, after_space};
                 at_line_start_ = true;
                 continue;
@@ -49,14 +49,30 @@ public:
                 if (in_directive_ && !directive_.empty() && directive_.back() != ' ') directive_ += ' ';
                 continue;
             }
-            const Token::Kind kind = start_directive(c, offset) ? Token::Kind::directive_start : read_token(c, offset);
+            if (at_line_start_ && start_directive(c, offset, line)) continue;
+            const Token::Kind kind = read_token(c, offset);
             // A directive after a suspicious character is still seen, so that the character itself gets the blame.
             if (kind != Token::Kind::suspicious) at_line_start_ = false;
             return {kind, spelling_, offset, line, after_space};
         }
     }
 
+    /// As next(), but it passes over literals, symbols and the words that mean nothing to a preprocessor. It sets
+    /// `passed_code` if it has read a token that belongs to no directive.
+    Token next_notable(bool& passed_code) {
+        for (;;) {
+            const Token token = next();
+            if (token.kind == Token::Kind::end || token.kind == Token::Kind::directive) return token;
+            passed_code = passed_code || !in_directive_;
+            if (token.kind == Token::Kind::suspicious || token.text.substr(0, 2) == "__" || token.text == "pop_macro")
+                return token;
+        }
+    }
+
     bool in_directive() const noexcept { return in_directive_; }
+    /// These two give the end of the latest token.
+    std::size_t offset() const noexcept { return offset_; }
+    std::size_t line() const noexcept { return line_; }
     /// The line on which a comment starts that never ends; 0 if none has been met.
     std::size_t open_comment_line() const noexcept { return open_comment_line_; }
 
@@ -111,13 +127,15 @@ private:
     }
 
     /// `_Pragma("once")` at the start of a line counts as the directive that it stands for.
-    bool start_directive(char first, std::size_t offset) {
+    bool start_directive(char first, std::size_t offset, std::size_t line) {
         constexpr std::string_view once_operator = "_Pragma(\"once\")";
-        const bool once = at_line_start_ && first == '_' && starts_with(text_.substr(offset), once_operator);
-        if (!once && (!at_line_start_ || first != '#')) return false;
+        const bool once = first == '_' && starts_with(text_.substr(offset), once_operator);
+        if (!once && first != '#') return false;
         if (once) offset_ = offset + once_operator.size();
         directive_ = once ? "pragma once" : "";
-        spelling_ = "#";
+        directive_offset_ = offset;
+        directive_line_ = line;
+        at_line_start_ = false;
         in_directive_ = true;
         return true;
     }
@@ -151,7 +169,7 @@ private:
     std::string_view text_;
     std::size_t offset_ = 0, line_ = 1;
     std::size_t width_ = 0;  // In bytes, of the character that peek() gave last.
-    std::size_t open_comment_line_ = 0;
+    std::size_t open_comment_line_ = 0, directive_offset_ = 0, directive_line_ = 0;
     bool at_line_start_ = true, in_directive_ = false;
     std::string directive_, spelling_;
 };

@@ -12,18 +12,15 @@ namespace detail {
 /// the rest: recursion, variadic macros, empty arguments, and quoting of literals.
 class MacroExpansion {
 public:
-    MacroExpansion(const MacroTable& macros, std::string_view text) : macros_(macros) {
-        for (const Item& item : expand(items_of(text), 0))
-            append(text_, {item.after_space && !text_.empty() ? " " : "", item.text});
-        if (gave_up_) text_.clear();
-    }
-
-    /// Empty if it gave up.
-    const std::string& text() const noexcept { return text_; }
-    /// The names that were taken not to be macros, separated by spaces. Only the compiler can confirm that.
-    const std::string& plain_names() const noexcept { return plain_names_; }
+    std::string text;         // Empty if it gave up.
+    std::string plain_names;  // Those taken not to be macros, separated by spaces. Only the compiler can confirm that.
     /// Whether # or ## was applied, after which the compiler could no longer expand one of the plain names itself.
-    bool used_operators() const noexcept { return used_operators_; }
+    bool used_operators = false;
+
+    MacroExpansion(const MacroTable& macros, std::string_view input) : macros_(macros) {
+        const Items items = expand(items_of(input), 0);
+        if (!gave_up_) text = spelling_of(items);
+    }
 
 private:
     /// A preprocessing token.
@@ -35,8 +32,13 @@ private:
 
     static constexpr std::size_t max_depth = 32, max_items = 10000;
 
-    static bool is_at(const Items& items, std::size_t at, std::string_view text) noexcept {
-        return at < items.size() && items[at].text == text;
+    static bool is_at(const Items& items, std::size_t at, std::string_view wanted) noexcept {
+        return at < items.size() && items[at].text == wanted;
+    }
+    static std::string spelling_of(const Items& items) {
+        std::string all;
+        for (const Item& item : items) append(all, {item.after_space && !all.empty() ? " " : "", item.text});
+        return all;
     }
     /// Whether `next`, with no space before it, belongs to the same token as `last`. A number takes in much: `1.0e+x`.
     static bool continues(std::string_view last, std::string_view next) noexcept {
@@ -45,10 +47,10 @@ private:
                (has_word("+ -", next) && (lower(last.back()) == 'e' || lower(last.back()) == 'p'));
     }
 
-    Items items_of(std::string_view text) {
+    Items items_of(std::string_view input) {
         Items items;
         // The semicolon keeps a leading # from starting a directive.
-        const std::string line = join({";", text});
+        const std::string line = join({";", input});
         Lexer lexer(line);
         lexer.next();
         for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
@@ -67,11 +69,9 @@ private:
     List<Items> read_list(const Items& items, std::size_t& at) {
         List<Items> list(1);
         for (std::size_t nesting = 0; ++at < items.size();) {
-            const std::string& text = items[at].text;
-            if (nesting == 0 && text == ")") return list;
-            if (text == "(") ++nesting;
-            if (text == ")") --nesting;
-            if (nesting == 0 && text == ",") {
+            if (is_at(items, at, "(")) ++nesting;
+            if (is_at(items, at, ")") && nesting-- == 0) return list;
+            if (nesting == 0 && is_at(items, at, ",")) {
                 list.emplace_back();
             } else {
                 list.back().push_back(items[at]);
@@ -97,7 +97,7 @@ private:
             const bool is_name = is_word_character(item.text[0]) && !is_digit(item.text[0]);
             const std::string* const definition = is_name ? macros_.definition_of(item.text) : nullptr;
             if (definition == nullptr) {
-                if (is_name && !has_word(plain_names_, item.text)) append_item(plain_names_, " ", {item.text});
+                if (is_name && !has_word(plain_names, item.text)) append_item(plain_names, " ", {item.text});
                 out.push_back(item);
                 continue;
             }
@@ -141,16 +141,14 @@ private:
     }
 
     std::string quoted(const Items* argument) {
-        used_operators_ = true;
-        std::string text;
-        for (std::size_t i = 0; argument != nullptr && i < argument->size(); ++i)
-            append(text, {i != 0 && (*argument)[i].after_space ? " " : "", (*argument)[i].text});
-        gave_up_ = gave_up_ || text.empty() || text.find_first_of("\"'") != npos;
-        return join({"\"", text, "\""});
+        used_operators = true;
+        const std::string inside = argument != nullptr ? spelling_of(*argument) : "";
+        gave_up_ = gave_up_ || inside.empty() || inside.find_first_of("\"'") != npos;
+        return join({"\"", inside, "\""});
     }
 
     void join_to(Items& out, const Items& right) {
-        used_operators_ = true;
+        used_operators = true;
         gave_up_ = gave_up_ || out.empty() || right.empty();
         if (gave_up_) return;
         out.back().text += right[0].text;
@@ -159,9 +157,8 @@ private:
     }
 
     const MacroTable& macros_;
-    std::string text_, plain_names_;
     std::size_t items_made_ = 0;
-    bool gave_up_ = false, used_operators_ = false;
+    bool gave_up_ = false;
 };
 
 }  // namespace detail

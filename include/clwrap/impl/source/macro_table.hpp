@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "clwrap/impl/source/name_index.hpp"
 #include "clwrap/impl/source/questions.hpp"
 #include "clwrap/impl/source/scanner.hpp"
 
@@ -16,13 +17,16 @@ struct MacroHistory {
     bool varies = false;            // The directives do not all say the same.
     std::string definition;         // The latest: what follows the name, from its parameters on.
     std::size_t defined_in = npos;  // While this branch is open, `definition` is the one in force.
-    std::string header;             // The header name that its one and only definition is, outside every branch.
     std::size_t guards_in = npos;   // While this branch is open, the file that it guards has been included.
 };
 
 /// Follows #define and #undef through the pasted text, to tell which macros have a value that is certain.
 class MacroTable {
 public:
+    /// Any macro may change unseen: through `#pragma pop_macro`, or a file that only the compiler reads.
+    bool lost_track = false;
+    bool lost_definitions = false;  // The same, but for definition_of() alone.
+
     explicit MacroTable(const Branches& branches) noexcept : branches_(branches) {}
 
     /// The reference holds until another name is added.
@@ -49,42 +53,33 @@ public:
         } else if (macro.varies || !branches_.is_open(macro.defined_in)) {
             macro.defined_in = branches_.current();
         }
-        macro.header = first && !branches_.in_doubt() ? header_name(trimmed(definition)) : std::string_view();
     }
-
-    /// From here on any macro may change unseen: through `#pragma pop_macro`, or a file that only the compiler reads.
-    void lose_track() noexcept { lost_track_ = true; }
-    /// The same, but for definition_of() alone.
-    void lose_track_of_definitions() noexcept { lost_definitions_ = true; }
 
     /// Whether `name`, once defined, is sure to stay so.
-    bool stays_defined(std::string_view name) const {
-        const MacroHistory* const macro = find(name);
-        return !lost_track_ && (macro == nullptr || !macro->ever_undefined);
-    }
-    /// The header name that `name` stands for, if it has but one definition and that is one; else empty.
+    bool stays_defined(std::string_view name) const { return !lost_track && !find(name).ever_undefined; }
+    /// The header name that `name` stands for, if that is its one and only definition, outside every branch; else
+    /// empty.
     std::string_view header_of(std::string_view name) const {
-        const MacroHistory* const macro = find(name);
-        return lost_track_ || macro == nullptr ? std::string_view() : macro->header;
+        const MacroHistory& macro = find(name);
+        return header_name(!lost_track && macro.directives == 1 && macro.defined_in == 0 ? trimmed(macro.definition)
+                                                                                         : "");
     }
     /// The definition that is in force if the compiler gets here; null if there is none, or if that is not certain.
     const std::string* definition_of(std::string_view name) const {
-        const MacroHistory* const macro = find(name);
-        const bool certain =
-            !lost_track_ && !lost_definitions_ && macro != nullptr && branches_.is_open(macro->defined_in);
-        return certain ? &macro->definition : nullptr;
+        const MacroHistory& macro = find(name);
+        return !lost_track && !lost_definitions && branches_.is_open(macro.defined_in) ? &macro.definition : nullptr;
     }
 
 private:
-    const MacroHistory* find(std::string_view name) const {
+    const MacroHistory& find(std::string_view name) const {
         const std::size_t position = names_.find(name);
-        return position == npos ? nullptr : &histories_[position];
+        return position == npos ? no_history_ : histories_[position];
     }
 
     const Branches& branches_;
+    const MacroHistory no_history_{};
     NameIndex names_;
     List<MacroHistory> histories_;
-    bool lost_track_ = false, lost_definitions_ = false;
 };
 
 }  // namespace detail

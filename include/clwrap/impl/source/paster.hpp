@@ -11,53 +11,41 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// An include that was not found, and is left to the driver.
-struct MissingInclude {
-    std::string name;
-    std::string explanation;  // Where it was looked for, and who includes it.
-};
-
 /// A source with its includes pasted in.
 struct PastedSource {
+    const SourceFiles* files = nullptr;  // Null for a program that has no source.
     PastedText pasted;
     std::string hidden_input;  // Why its meaning could change while the text stays the same; empty if it cannot.
     std::string problem;       // What stops the build for sure. It may start with a location.
-    List<MissingInclude> missing;
+    /// For each include that is left to the driver: its `"name"` or `<name>`, where it was looked for, and by whom.
+    List<std::string> missing;
     bool has_computed_include = false;  // What follows one holds only if the compiler confirms its name.
-    PastingRules same_since = PastingRules::release_1_0;  // The oldest rules that are sure to give this text.
 };
 
 /// Pastes includes in, and leaves every conditional to the compiler; see questions.hpp.
 class Paster {
 public:
-    static PastedSource paste(SourceFiles& files, const ReachedSites& reached) {
+    /// `reached` is as for report_of(), and empty in the first pass.
+    static PastedSource paste(SourceFiles& files, std::string_view reached) {
         Paster paster(files, reached);
         std::string& problem = paster.result_.problem;
-        for (std::size_t i = 0; i < files.roots().size() && problem.empty(); ++i) {
-            const SourceFile& root = files[files.roots()[i]];
-            problem = root.problem;
-            if (problem.empty() && !paster.is_included(root)) paster.enter(root, site_of(0, i));
+        for (std::size_t i = 0; i < files.roots.size() && problem.empty(); ++i) {
+            problem = files.roots[i]->problem;
+            if (problem.empty() && !paster.is_included(*files.roots[i])) paster.enter(*files.roots[i], site_of(0, i));
             // A loop and no recursion, since the limit on depth is more than a small stack holds.
             while (!paster.open_files_.empty() && problem.empty()) paster.advance();
         }
         CLWRAP_ASSERT(!problem.empty() || (paster.conditionals_ == 0 && !paster.branches_.in_doubt()));
-        if (files.has_assert_header()) paster.result_.same_since = PastingRules::current;
         return std::move(paster.result_);
     }
 
 private:
     using Kind = Directive::Kind;
 
+    static constexpr std::size_t max_depth = 2000;
     static constexpr std::size_t max_reentries = 200;  // The depth at which compilers give up.
 
-    Paster(SourceFiles& files, const ReachedSites& reached) : files_(files), reached_(reached) {}
-
-    /// Whether to apply a rule that came with release 1.1. It is asked only where the rule makes a difference.
-    bool use_rule_of_1_1() noexcept {
-        if (files_.rules() == PastingRules::release_1_0) return false;
-        result_.same_since = PastingRules::release_1_1;
-        return true;
-    }
+    Paster(SourceFiles& files, std::string_view reached) : files_(files), reached_(reached) { result_.files = &files; }
 
     /// A site is named by the path of directives that leads to it, so that it keeps its name from pass to pass.
     static std::uint64_t site_of(std::uint64_t parent, std::size_t index) noexcept {
@@ -68,23 +56,21 @@ private:
     /// The reference holds until a file is entered or left.
     FileCursor& top() noexcept { return open_files_.back(); }
 
-    bool stays_defined(const std::string& guard) {
-        return !guard.empty() &&
-               (macros_.stays_defined(guard) || (starts_with(guard, SourceFile::once_prefix) && use_rule_of_1_1()));
+    bool stays_defined(const std::string& guard, const SourceFile& file) const {
+        return !guard.empty() && (macros_.stays_defined(guard) || (guard == file.once_macro && !is_release_1_0_));
     }
     bool is_included(const SourceFile& file) {
-        const std::string guard = file.include_guard();
-        return stays_defined(guard) && branches_.is_open(macros_[guard].guards_in);
+        return stays_defined(file.guard, file) && branches_.is_open(macros_[file.guard].guards_in);
     }
     std::size_t& times_pasted(const SourceFile& file) {
-        if (times_pasted_.size() <= file.index) times_pasted_.resize(files_.size());
+        if (times_pasted_.size() <= file.index) times_pasted_.resize(files_.all.size());
         return times_pasted_[file.index];
     }
 
     /// Returns whether the compiler has reached `site`. If that is not known, asks it, unless `unless` is defined.
     bool reached_or_ask(std::uint64_t site, std::string_view unless = {}) {
         const std::string id = hexadecimal(site, 16);
-        if (reached_.find(id) != nullptr) return true;
+        if (!report_of(id, reached_).empty()) return true;
         out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
                   unless.empty() ? "\n" : "\n#endif\n"});
         return false;
@@ -94,43 +80,41 @@ private:
     /// macros, and so counts only if no other question came before it.
     void stop(std::uint64_t site, const Location& where, Pieces problem) {
         const std::string id = join({hexadecimal(site, 16), "!"});
-        if ((branches_.in_doubt() || result_.has_computed_include) && reached_.find(id) == nullptr)
+        if ((branches_.in_doubt() || result_.has_computed_include) && report_of(id, reached_).empty())
             return out_.add({"\n#error ", question_prefix, id, "\n"});
         result_.problem = join({where.file, ":", where.line, ":1: error: ", join(problem), include_chain(open_files_)});
     }
 
     void enter(const SourceFile& file, std::uint64_t site) {
         if (!file.scan.hidden_input.empty()) result_.hidden_input = join({file.name, " uses ", file.scan.hidden_input});
-        if (file.scan.may_restore_macros) macros_.lose_track();
+        if (file.scan.may_restore_macros) macros_.lost_track = true;
         // The scan does not look into the string of a `_Pragma`.
-        if (times_pasted(file) == 0 && contains(file.text, "pop_macro")) macros_.lose_track_of_definitions();
+        if (times_pasted(file) == 0 && contains(file.text, "pop_macro")) macros_.lost_definitions = true;
         if (file.scan.problem != nullptr) return stop(site, {file.name, file.scan.problem_line}, {file.scan.problem});
 
-        const std::string guard = file.include_guard();
         const bool again = times_pasted(file)++ != 0;
-        FileCursor cursor;
+        const bool maybe_earlier = (again && !file.guard.empty()) || (!open_files_.empty() && top().maybe_earlier);
+        FileCursor& cursor = open_files_.emplace_back();
         cursor.file = &file;
         cursor.name = file.name;
         cursor.site = site;
         cursor.conditionals = conditionals_;
-        cursor.once = file.has_pragma_once();
-        cursor.maybe_earlier = (again && !guard.empty()) || (!open_files_.empty() && top().maybe_earlier);
-        if (!guard.empty()) macros_[guard].guards_in = branches_.current();
-        if (cursor.once) {
-            out_.add({"\n#ifndef ", file.once_macro(), "\n"});
+        cursor.maybe_earlier = maybe_earlier;
+        if (!file.guard.empty()) macros_[file.guard].guards_in = branches_.current();
+        if (!file.once_macro.empty()) {
+            out_.add({"\n#ifndef ", file.once_macro, "\n"});
             ++conditionals_;
-            cursor.branches = again && guard != file.once_macro() ? 1 : 0;
+            cursor.branches = again && file.guard != file.once_macro ? 1 : 0;
             if (cursor.branches != 0) branches_.open();
         }
         cursor.trusted_guard = trust_guard(file, site, again);
         out_.continue_at({cursor.name, 1});
-        open_files_.push_back(std::move(cursor));
     }
 
     void leave() {
         FileCursor& cursor = top();
         cursor.copy_to(cursor.file->text.size(), out_);
-        out_.add({cursor.once ? "\n#endif\n" : "\n"});
+        out_.add({cursor.file->once_macro.empty() ? "\n" : "\n#endif\n"});
         for (; cursor.branches != 0; --cursor.branches) branches_.close();
         conditionals_ = cursor.conditionals;
         open_files_.pop_back();
@@ -141,7 +125,7 @@ private:
     /// before. The driver or another file might define it too, so the compiler checks that.
     bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
         const std::string& guard = file.scan.include_guard;
-        if (!stays_defined(guard) || (!again && macros_[guard].directives != 0)) return false;
+        if (!stays_defined(guard, file) || (!again && macros_[guard].directives != 0)) return false;
         out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
                   file.index, ")"});
         const bool defined_elsewhere = reached_or_ask(site_of(site, npos));
@@ -156,7 +140,7 @@ private:
         const std::uint64_t site = site_of(cursor.site, cursor.next_directive);
         const Directive& directive = cursor.file->scan.directives[cursor.next_directive++];
         cursor.line = directive.line + cursor.line_shift;
-        const std::size_t open_here = conditionals_ - cursor.conditionals - (cursor.once ? 1 : 0);
+        const std::size_t open_here = conditionals_ - cursor.conditionals - (cursor.file->once_macro.empty() ? 0 : 1);
         const bool is_guard = cursor.trusted_guard && open_here == (directive.kind == Kind::open ? 0 : 1);
         if (directive.kind == Kind::open) ++conditionals_;
         if (directive.kind == Kind::close) --conditionals_;
@@ -185,7 +169,7 @@ private:
     bool replace(const Directive& directive, std::uint64_t site) {
         switch (directive.kind) {
             case Kind::include: return include(directive, site);
-            case Kind::once: out_.add({"#define ", top().file->once_macro()}); return true;
+            case Kind::once: out_.add({"#define ", top().file->once_macro}); return true;
             case Kind::define:
             case Kind::undefine: macros_.note(directive, top().maybe_earlier); return false;
             case Kind::line: return top().follow_line(directive, conditionals_, out_);
@@ -211,14 +195,14 @@ private:
         const bool by_macro = !leading_word(operand).empty();
         std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
         // The words between angle brackets may be macros themselves.
-        if (by_macro && (name.empty() || (name[0] == '<' && use_rule_of_1_1()))) {
+        if (by_macro && (name.empty() || (name[0] == '<' && !is_release_1_0_))) {
             const std::string id = join({hexadecimal(site, 16), "!m"});
-            const std::string* const expansion = reached_.find(id);
-            if (expansion == nullptr) {
-                if (!use_rule_of_1_1() || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
+            const std::string_view report = report_of(id, reached_);
+            if (report.empty()) {
+                if (is_release_1_0_ || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
                 return true;
             }
-            name = header_name(*expansion);
+            name = header_name(trimmed(report.substr(id.size())));
         }
         const SourceFile* const file = resolve(directive, name);
         if (file == nullptr) return leave_to_driver(name, site);
@@ -242,13 +226,13 @@ private:
     /// could be macros of the driver's, such as `linux`, and in that case the compiler is asked after all.
     bool include_computed(const Directive& directive, std::uint64_t site, std::string_view id) {
         const MacroExpansion expansion(macros_, directive.operand());
-        const std::string& name = expansion.text();
+        const std::string& name = expansion.text;
         // Compilers differ in the spaces that they keep between angle brackets.
         if (header_name(name).size() != name.size() || (starts_with(name, "<") && contains(name, " "))) return false;
         const SourceFile* const file = resolve(directive, name);
         if (file == nullptr) return false;
         out_.add({"\n#if 0"});
-        for (std::string_view rest = expansion.plain_names(); !rest.empty();)
+        for (std::string_view rest = expansion.plain_names; !rest.empty();)
             out_.add({" || defined(", take_until(rest, ' '), ")"});
         ask_for_expansion(directive.operand(), id);
         out_.add({"#endif\n"});
@@ -260,18 +244,16 @@ private:
     /// The driver may have a header of its own by that name. If not, it is the one to say so.
     bool leave_to_driver(std::string_view name, std::uint64_t site) {
         if (branches_.in_doubt() && !reached_or_ask(site)) return true;
-        macros_.lose_track();
+        macros_.lost_track = true;
         result_.hidden_input = join({"an #include ", name, " in ", top().name, " is left to the driver"});
-        if (name.empty()) return false;
-        result_.missing.push_back(
-            {std::string(name.substr(1, name.size() - 2)),
-             join({name, " was looked for in ", files_.search_path(*top().file, name), include_chain(open_files_)})});
+        if (!name.empty())
+            result_.missing.push_back(
+                join({name, " was looked for in ", files_.search_path(*top().file, name), include_chain(open_files_)}));
         return false;
     }
 
     bool may_paste(const SourceFile& file, std::uint64_t site) {
-        const std::string guard = file.include_guard();
-        const bool again = times_pasted(file) != 0;
+        const bool is_guarded = stays_defined(file.guard, file), again = times_pasted(file) != 0;
         std::size_t reentries = 0;
         bool unconditional = false;
         for (std::size_t i = 0; again && i < open_files_.size(); ++i) {
@@ -279,21 +261,21 @@ private:
             ++reentries;
             unconditional = unconditional || open_files_[i].conditionals == conditionals_;
         }
-        if (reentries != 0 && stays_defined(guard)) return false;
+        if (reentries != 0 && is_guarded) return false;
         const Location here{top().name, top().line};
         if (!file.problem.empty()) {
             stop(site, here, {file.problem});
         } else if (unconditional || reentries >= max_reentries) {
             stop(site, here,
                  {"'", file.name, "' includes itself without end; give it #pragma once or an include guard"});
-        } else if (open_files_.size() >= max_include_depth) {
-            stop(site, here, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
+        } else if (open_files_.size() >= max_depth) {
+            stop(site, here, {"includes are nested deeper than clwrap's limit of ", max_depth});
         } else {
             // Pasting whatever might be needed can grow without bound, so from some point on the compiler is asked.
-            const bool over_budget = out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10);
+            const bool over_budget = out_.text().size() > 3 * files_.total_bytes + (std::size_t{256} << 10);
             const bool costly =
                 again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
-            if (costly && !reached_or_ask(site, stays_defined(guard) ? guard : "")) return false;
+            if (costly && !reached_or_ask(site, is_guarded ? file.guard.c_str() : "")) return false;
             if (costly) branches_.confirm();
             return true;
         }
@@ -301,7 +283,8 @@ private:
     }
 
     SourceFiles& files_;
-    const ReachedSites& reached_;
+    const std::string_view reached_;
+    const bool is_release_1_0_ = files_.rules == PastingRules::release_1_0;
     PastedSource result_;
     PastedText& out_ = result_.pasted;
     List<FileCursor> open_files_;
@@ -311,11 +294,11 @@ private:
     MacroTable macros_{branches_};
 };
 
-/// Reads and pastes a source as `rules` say. With nothing `reached`, that is the first pass.
-inline PastedSource paste_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
-                             const ReachedSites& reached = {}) {
+/// Reads a source, and gives the text that `rules` make of it.
+inline std::string pasted_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
+                             std::string_view reached = {}) {
     SourceFiles files(parts, settings, rules);
-    return Paster::paste(files, reached);
+    return Paster::paste(files, reached).pasted.text();
 }
 
 }  // namespace detail

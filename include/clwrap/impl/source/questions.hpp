@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include <cstddef>
 #include <string_view>
 
 #include "clwrap/impl/base/list.hpp"
-#include "clwrap/impl/source/name_index.hpp"
+#include "clwrap/impl/base/text.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16,24 +16,15 @@ namespace detail {
 
 constexpr std::string_view question_prefix = "clwrap_site_";
 
-/// The sites that the compiler has reached in earlier passes.
-class ReachedSites {
-public:
-    bool empty() const noexcept { return expansions_.empty(); }
-    /// What the site's macro expanded to, which is empty for other questions; null if it was not reached.
-    const std::string* find(std::string_view site) const {
-        const std::size_t position = sites_.find(site);
-        return position == npos ? nullptr : &expansions_[position];
+/// `reached` has a line for each site that the compiler has reached in earlier passes: the site, a space, and what its
+/// macro expanded to if that was the question. This finds the line of `site`, and is empty if there is none.
+inline std::string_view report_of(std::string_view site, std::string_view reached) noexcept {
+    while (!reached.empty()) {
+        const std::string_view line = take_until(reached, '\n');
+        if (line.substr(0, line.find(' ')) == site) return line;
     }
-    void add(std::string_view site, std::string_view expansion) {
-        sites_.set(site, expansions_.size());
-        expansions_.push_back(std::string(expansion));
-    }
-
-private:
-    NameIndex sites_;
-    List<std::string> expansions_;
-};
+    return {};
+}
 
 /// The nested branches of conditionals that the compiler might skip, numbered in the order in which they open. If the
 /// compiler reaches some text, it has also been through what came before in every branch that is still open.
@@ -42,10 +33,7 @@ public:
     Branches() { open_.push_back({0, true}); }
 
     void open() { open_.push_back({++last_number_, false}); }
-    void close() noexcept {
-        CLWRAP_ASSERT(in_doubt());
-        open_.pop_back();
-    }
+    void close() noexcept { open_.pop_back(); }
     /// Notes that the compiler takes the innermost branch.
     void confirm() noexcept { open_.back().confirmed = true; }
 

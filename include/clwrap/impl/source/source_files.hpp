@@ -4,17 +4,26 @@
 #include <string>
 
 #include "clwrap/detail/build_settings.hpp"
+#include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/base/files.hpp"
-#include "clwrap/impl/source/assert_header.hpp"
 #include "clwrap/impl/source/decoding.hpp"
 #include "clwrap/impl/source/name_index.hpp"
-#include "clwrap/impl/source/source_file.hpp"
+#include "clwrap/impl/source/scanner.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
-constexpr std::size_t max_include_depth = 2000;
+
+/// What a kernel gets for `#include <assert.h>`, unless the user has a header of that name. Only the checker's variant
+/// of a program defines CLWRAP_KERNEL_ASSERT. As in C, the header may be included again after a change of NDEBUG.
+inline constexpr const char* assert_header = R"(#undef assert
+#if defined(CLWRAP_KERNEL_ASSERT) && !defined(NDEBUG)
+#define assert(condition) CLWRAP_KERNEL_ASSERT((condition), #condition)
+#else
+#define assert(condition) ((void)0)
+#endif
+)";
 
 /// `path` without "." and ".." steps.
 inline std::string normal_path(std::string_view path) { return path_text(native_path(path).lexically_normal()); }
@@ -26,13 +35,50 @@ enum class PastingRules {
     current,
 };
 
+/// One file or text, decoded and scanned once however often it is included.
+struct SourceFile final : Counted {
+    enum class Place { disk, header, embedded };
+
+    std::size_t index = 0;
+    Place place = Place::disk;
+    std::string name;          // In diagnostics.
+    std::string directory;     // Where its own includes are looked for first; ends in a slash unless empty.
+    std::size_t found_at = 0;  // The place in the search path, from 1, at which it was last found.
+    std::string text;
+    std::string_view bundle;  // See SourcePart.
+    std::string problem;      // Why it cannot be compiled.
+    Scan scan;
+    std::string once_macro;  // The include guard that stands in for its `#pragma once`; empty without that.
+    std::string guard;       // The macro that keeps it from being included twice; empty if that is not certain.
+
+    void find_guards() {
+        guard = scan.include_guard;
+        bool is_certain = true;
+        for (const Directive& directive : scan.directives) {
+            if (directive.kind == Directive::Kind::open || directive.kind == Directive::Kind::include)
+                is_certain = false;
+            if (directive.kind != Directive::Kind::once) continue;
+            once_macro = join({"CLWRAP_ONCE_", index});
+            if (is_certain) guard = once_macro;
+        }
+    }
+};
+
 /// The files of one build. Each is read once, so that all passes of the build see the same text.
 class SourceFiles {
 public:
     using Place = SourceFile::Place;
 
-    SourceFiles(const SourceParts& parts, const BuildSettings& settings, PastingRules rules = PastingRules::current)
-        : parts_(parts), settings_(settings), rules_(rules) {
+    const PastingRules rules;
+    List<Ref<SourceFile>> all;
+    List<const SourceFile*> roots;  // The defines, and then what the user listed.
+    std::string title;              // The name of the first thing that the user listed.
+    std::string missing;            // The listed files that could not be read, a line each.
+    std::size_t total_bytes = 0;
+    SourceFile* own_assert_header = nullptr;  // Null until an include has found it.
+
+    SourceFiles(const SourceParts& parts, const BuildSettings& settings, PastingRules wanted = PastingRules::current)
+        : rules(wanted), parts_(parts), settings_(settings) {
         for (std::size_t i = 0; i < parts.size(); ++i) {
             if (parts[i].kind == SourcePart::Kind::embedded) offer(Place::embedded, i);
         }
@@ -40,35 +86,20 @@ public:
 
         std::string macros;
         for (const std::string& line : settings.macro_lines) macros += line;
-        if (!macros.empty()) roots_.push_back(add(Place::disk, "<defines>", macros).index);
+        if (!macros.empty()) roots.push_back(&add(Place::disk, "<defines>", macros));
+        const std::size_t first_listed = roots.size();
         std::size_t unnamed = 0;
         for (const SourcePart& part : parts) {
-            if (part.kind == SourcePart::Kind::text) {
-                const std::string name = !part.name.empty() ? part.name
-                                         : ++unnamed == 1   ? "<source>"
-                                                            : join({"<source ", unnamed, ">"});
-                roots_.push_back(add(Place::disk, name, part.bytes).index);
-            } else if (part.kind == SourcePart::Kind::file || part.kind == SourcePart::Kind::embedded_file) {
+            if (part.kind == SourcePart::Kind::file || part.kind == SourcePart::Kind::embedded_file)
                 add_root_file(part);
-            } else {
-                continue;
-            }
-            if (title_.empty() && !roots_.empty()) title_ = (*this)[roots_.back()].name;
+            if (part.kind != SourcePart::Kind::text) continue;
+            const std::string name = !part.name.empty() ? part.name
+                                     : ++unnamed == 1   ? "<source>"
+                                                        : join({"<source ", unnamed, ">"});
+            roots.push_back(&add(Place::disk, name, part.bytes));
         }
+        if (first_listed < roots.size()) title = roots[first_listed]->name;
     }
-
-    SourceFile& operator[](std::size_t index) const noexcept { return *files_[index]; }
-    std::size_t size() const noexcept { return files_.size(); }
-    std::size_t bytes() const noexcept { return bytes_; }
-    PastingRules rules() const noexcept { return rules_; }
-    /// Whether an include has found clwrap's own <assert.h>.
-    bool has_assert_header() const noexcept { return assert_header_ != nullptr; }
-    /// The defines, and then what the user listed.
-    const List<std::size_t>& roots() const noexcept { return roots_; }
-    /// The listed files that could not be read, a line each.
-    const std::string& missing() const noexcept { return missing_; }
-    /// The name of the first thing that the user listed.
-    const std::string& title() const noexcept { return title_; }
 
     const SourceFile* named(std::string_view name) const { return at(names_.find(name)); }
 
@@ -86,14 +117,12 @@ public:
 
     /// Whether the folder of a listed file holds the header `spelling`.
     bool is_beside_a_root(std::string_view spelling) const {
-        bool found = false;
-        for (const std::size_t root : roots_) {
-            const std::string path = join({files_[root]->directory, spelling.substr(1, spelling.size() - 2)});
+        for (const SourceFile* root : roots) {
+            const std::string path = join({root->directory, spelling.substr(1, spelling.size() - 2)});
             std::error_code ignored;
-            found = found || (files_[root]->place == Place::disk &&
-                              std::filesystem::is_regular_file(native_path(path), ignored));
+            if (root->place == Place::disk && std::filesystem::is_regular_file(native_path(path), ignored)) return true;
         }
-        return found;
+        return false;
     }
 
     /// The folders in which resolve() looks.
@@ -111,7 +140,7 @@ private:
         return normal_path(path_text(std::filesystem::absolute(native_path(path.empty() ? "." : path), ignored)));
     }
 
-    SourceFile* at(std::size_t position) const noexcept { return position == npos ? nullptr : files_[position].get(); }
+    SourceFile* at(std::size_t position) const noexcept { return position == npos ? nullptr : all[position].get(); }
     const SourceParts& in_memory(Place place) const noexcept {
         return place == Place::header ? settings_.headers : parts_;
     }
@@ -122,23 +151,23 @@ private:
         const std::string identity = join({static_cast<int>(place), normal_path(part.name)});
         const std::size_t earlier = offered_.find(identity);
         if (place == Place::embedded && earlier != npos && parts_[earlier].bytes != part.bytes)
-            append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
+            append(missing, {"\n  '", part.name, "' is embedded twice, with different contents"});
         offered_.set(identity, position);
     }
 
     void add_root_file(const SourcePart& part) {
         if (const SourceFile* file =
                 open(part.kind == SourcePart::Kind::file ? Place::disk : Place::embedded, part.name)) {
-            roots_.push_back(file->index);
+            roots.push_back(file);
             return;
         }
         std::error_code error;
         const bool folder = std::filesystem::is_directory(native_path(part.name), error);
-        append(missing_, {"\n  '", part.name, "' ",
-                          folder  ? "is a folder"
-                          : error ? join({"(", error.message(), ")"})
-                                  : "cannot be read",
-                          ", looked for at ", absolute(part.name)});
+        append(missing, {"\n  '", part.name, "' ",
+                         folder  ? "is a folder"
+                         : error ? join({"(", error.message(), ")"})
+                                 : "cannot be read",
+                         ", looked for at ", absolute(part.name)});
     }
 
     SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
@@ -170,9 +199,9 @@ private:
         }
         for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
         look_along_path(Place::disk, "");
-        if (found != nullptr || name != "assert.h" || rules_ != PastingRules::current) return found;
-        if (assert_header_ == nullptr) assert_header_ = &add(Place::header, "<assert.h>", assert_header);
-        return assert_header_;
+        if (found != nullptr || name != "assert.h" || rules != PastingRules::current) return found;
+        if (own_assert_header == nullptr) own_assert_header = &add(Place::header, "<assert.h>", assert_header);
+        return own_assert_header;
     }
 
     SourceFile* open(Place place, const std::string& path) {
@@ -187,7 +216,7 @@ private:
         if (SourceFile* const known = at(identities_.find(identity))) return known;
         const std::size_t offered = offered_.find(identity);
         std::string bytes;
-        if (place == Place::disk ? !File(path, false).read(bytes, bytes_ < max_source_bytes ? max_source_bytes : 0)
+        if (place == Place::disk ? !File(path, false).read(bytes, total_bytes < max_source_bytes ? max_source_bytes : 0)
                                  : offered == npos)
             return nullptr;
         SourceFile& file =
@@ -200,37 +229,31 @@ private:
     }
 
     SourceFile& add(Place place, const std::string& name, std::string_view bytes) {
-        const Ref<SourceFile> file = new SourceFile;
-        file->index = files_.size();
+        SourceFile* const file = all.push_back(new SourceFile).get();
+        file->index = all.size() - 1;
         file->place = place;
         file->name = valid_utf8(name);
         for (char& c : file->name) c = static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
         if (named(file->name) != nullptr) append(file->name, {" (", file->index, ")"});
-        files_.push_back(file);
         names_.set(file->name, file->index);
 
-        bytes_ += bytes.size();
-        if (bytes_ > max_source_bytes) {
+        total_bytes += bytes.size();
+        if (total_bytes > max_source_bytes) {
             file->problem =
                 join({"'", file->name, "' takes the source past clwrap's limit of ", max_source_bytes >> 20, " MiB"});
         } else if (const char* problem = decode_source(bytes, file->text)) {
             file->problem = join({"'", file->name, "' ", problem});
         } else {
-            file->scan = Scanner::scan(file->text);
+            file->scan.read(file->text);
+            file->find_guards();
         }
         return *file;
     }
 
     const SourceParts& parts_;
     const BuildSettings& settings_;
-    const PastingRules rules_;
-    SourceFile* assert_header_ = nullptr;
-    List<Ref<SourceFile>> files_;
-    List<std::size_t> roots_;
     NameIndex offered_;                        // Into in_memory().
-    NameIndex identities_, resolved_, names_;  // Into files_.
-    std::string missing_, title_;
-    std::size_t bytes_ = 0;
+    NameIndex identities_, resolved_, names_;  // Into `all`.
 };
 
 }  // namespace detail

@@ -47,8 +47,7 @@ struct SuspiciousCharacter {
     Character character;
 
     const SuspiciousRange& range() const noexcept { return *suspicious_range(character.point); }
-    /// Such as "U+00A0".
-    std::string code() const { return join({"U+", hexadecimal(character.point, 4)}); }
+    std::string description() const { return join({"U+", hexadecimal(character.point, 4), ", ", range().name}); }
 };
 
 }  // namespace detail

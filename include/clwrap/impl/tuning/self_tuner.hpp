@@ -18,7 +18,7 @@ public:
     /// The kernel owns this, and destroys it before its context and its program.
     explicit SelfTuner(const KernelState& kernel)
         : kernel_(kernel),
-          store_(kernel.program && kernel.required_group.at[0] == 0 ? kernel.program->learning_store() : std::nullopt) {
+          store_(kernel.program && kernel.required_group.at[0] == 0 ? kernel.program->learning_store : std::nullopt) {
         if (store_) load();
     }
 

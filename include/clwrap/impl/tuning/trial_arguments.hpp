@@ -25,12 +25,16 @@ public:
     }
 
     /// Stand-ins that hold the user's data, whatever an earlier trial did to them.
-    List<Argument> fresh(Arguments arguments) {
+    List<Argument> fresh(Arguments arguments, const Signature& signature) {
         restore_svm();
         views_.clear();
         images_.clear();
         List<Argument> stand_ins;
-        for (const Argument& argument : arguments) stand_ins.push_back(stand_in(argument));
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            const bool is_global =
+                i < signature.parameters.size() && signature.parameters[i].space == AddressSpace::global;
+            stand_ins.push_back(stand_in(is_global ? unwrapped(arguments[i]) : arguments[i]));
+        }
         return stand_ins;
     }
 
@@ -44,8 +48,23 @@ private:
         std::string bytes;
     };
 
+    /// Turns a memory object that is passed with raw() into an argument that can be copied.
+    Argument unwrapped(const Argument& argument) {
+        if (argument.type.kind() != ArgumentKind::raw || argument.type.element().size != sizeof(cl_mem))
+            return argument;
+        cl_mem memory = *static_cast<const cl_mem*>(argument.data);
+        const cl_mem_object_type type = memory != nullptr ? query<cl_mem_object_type>(memory, CL_MEM_TYPE) : 0;
+        if (type == CL_MEM_OBJECT_BUFFER) return argument_at<ArgumentKind::foreign_buffer>(memory);
+        if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) return argument;
+        const auto pixel = query<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
+        return argument_at<ArgumentKind::image>(images_.push_back(wrap_image(retained(memory), pixel)).get());
+    }
+
     Argument stand_in(const Argument& argument) {
-        if (argument.type.kind() == ArgumentKind::svm) save_svm(argument);
+        if (argument.type.kind() == ArgumentKind::svm) {
+            save_svm(argument.data);
+            for (const void* pointer : svm_reached(argument)) save_svm(pointer);
+        }
         if (argument.type.is_host_range()) {
             MemoryView& view = *views_.push_back(allocate(context_, {argument.count, argument.type.element().size}));
             transfer_range(view, Direction::to_device, argument.data, 0, view.bytes, placement_);
@@ -77,12 +96,7 @@ private:
         return twin;
     }
 
-    void save_svm(const Argument& argument) {
-        save_allocation(argument.data);
-        for (const void* pointer : svm_reached(argument)) save_allocation(pointer);
-    }
-
-    void save_allocation(const void* pointer) {
+    void save_svm(const void* pointer) {
         const Ref<HostAllocation> found = context_.memory->host_allocations.find(pointer);
         bool saved = !found;
         for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();

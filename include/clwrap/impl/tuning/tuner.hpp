@@ -35,26 +35,6 @@ CLWRAP_API std::string Candidate::to_string() const {
 
 namespace detail {
 
-constexpr int tuning_format_version = 1;
-
-/// Turns each memory object that is passed with raw() into an argument that trials copy. `images` keeps what they need.
-inline void unwrap_raw_memory(const Signature& signature, List<Argument>& arguments, List<Ref<ImageState>>& images) {
-    for (std::size_t i = 0; signature.known && i < arguments.size() && i < signature.parameters.size(); ++i) {
-        const ArgumentType given = arguments[i].type;
-        if (given.kind() != ArgumentKind::raw || given.element().size != sizeof(cl_mem) ||
-            signature.parameters[i].space != AddressSpace::global)
-            continue;
-        cl_mem memory = *static_cast<const cl_mem*>(arguments[i].data);
-        const cl_mem_object_type type = memory != nullptr ? query<cl_mem_object_type>(memory, CL_MEM_TYPE) : 0;
-        if (type == CL_MEM_OBJECT_BUFFER) arguments[i] = argument_at<ArgumentKind::foreign_buffer>(memory);
-        if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) continue;
-        std::size_t pixel = 0;
-        check(driver().GetImageInfo(memory, CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, nullptr),
-              "asking for a pixel's size");
-        arguments[i] = argument_at<ArgumentKind::image>(images.push_back(wrap_image(retained(memory), pixel)).get());
-    }
-}
-
 /// One Tuner::run().
 class Tuning {
 public:
@@ -73,7 +53,7 @@ public:
 
     Tuned run() {
         std::optional<Store> store;
-        if (task_.directory) store.emplace(*task_.directory, "tuning", tuning_format_version);
+        if (task_.directory) store.emplace(*task_.directory, "tuning", 1);
         const std::string key = store ? make_key(PastingRules::current) : "";
         std::string payload;
         if (store && (store->load(key, payload) || migrate(*store, key, payload))) {
@@ -107,32 +87,28 @@ private:
     Launch launch_of(std::size_t index) const {
         Launch launch = launch_for_(trials_[index].candidate);
         const std::vector<std::size_t>& local = trials_[index].candidate.local_size;
-        if (local.size() == 1) launch.local(local[0]);
-        if (local.size() == 2) launch.local(local[0], local[1]);
-        if (local.size() == 3) launch.local(local[0], local[1], local[2]);
+        if (!local.empty()) launch.local(span(local));
         return launch;
     }
 
     /// Finds what an earlier release stored, if that made other texts of the source, and stores it under `key`.
     bool migrate(const Store& store, const std::string& key, std::string& payload) {
         for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
-            if (same_since_ <= rules || !store.load(make_key(rules), payload)) continue;
+            if (!store.load(make_key(rules), payload)) continue;
             store.save(key, payload, UINT64_MAX);
             return true;
         }
         return false;
     }
 
-    std::string make_key(PastingRules rules) {
-        std::string key;
-        put_devices(key, context_);
+    std::string make_key(PastingRules rules) const {
+        std::string key = device_fields(context_);
         put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
                          Internals::state(task_.options).language_version});
         for (const Candidate& combination : task_.combinations) {
-            const BuildOptions options = options_of(combination);
-            const PastedSource source = paste_as(rules, Internals::state(task_.source), Internals::state(options));
-            if (source.same_since > same_since_) same_since_ = source.same_since;
-            put_fields(key, {hexadecimal(checksum(source.pasted.text()), 16)});
+            const std::string text =
+                pasted_as(rules, Internals::state(task_.source), Internals::state(options_of(combination)));
+            put_fields(key, {hexadecimal(checksum(text), 16)});
         }
         for (std::size_t i = 0; i < trials_.size(); ++i) {
             const Launch launch = launch_of(i);
@@ -144,49 +120,41 @@ private:
 
     bool build(std::size_t index) {
         if (kernel_of(index)) return true;
-        if (!trials_[index].failure.empty()) return false;
-        const Result<Kernel> kernel = attempt<Kernel, KernelState>([&](Ref<KernelState>& made) {
+        const Failure failed = catch_errors([&] {
             const Result<Program> program =
                 Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
             if (!program) return make_error(program.error());
             has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).built->has_hidden_inputs;
-            made = Internals::state(*program).kernel(task_.kernel_name);
+            kernel_of(index) = program->kernel(task_.kernel_name);
             return Failure();
         });
         const std::size_t each = task_.local_sizes.size();
-        for (std::size_t i = 0; i < each && !kernel; ++i)
-            trials_[index / each * each + i].failure = kernel.error().what();
-        if (kernel) kernel_of(index) = *kernel;
-        return kernel.has_value();
+        for (std::size_t i = 0; i < each && failed; ++i)
+            trials_[index / each * each + i].failure = failed->error().what();
+        return !failed;
     }
 
     void time_once(std::size_t index, const Queue& queue, TrialArguments& stand_ins) {
         Trial& trial = trials_[index];
+        KernelState& kernel = Internals::state(kernel_of(index));
         const Launch launch = launch_of(index).on(queue);
-        if (Internals::state(launch).geometry.size.has_zero()) {
-            trial.failure = "its launch has no work-items";
-            return;
-        }
-        const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
+        const Failure failed = catch_errors([&] {
+            if (Internals::state(launch).geometry.size.has_zero())
+                return make_argument_error(CL_INVALID_VALUE, {"its launch has no work-items"});
             with_arguments_(trial.candidate, [&](Arguments given) {
-                List<Argument> arguments(given.data(), given.data() + given.size());
-                List<Ref<ImageState>> images;
-                unwrap_raw_memory(Internals::state(kernel_of(index)).signature, arguments, images);
-                arguments = stand_ins.fresh({arguments.data(), arguments.size()});
+                const List<Argument> arguments = stand_ins.fresh(given, kernel.signature);
                 queue.finish();
                 const std::int64_t start = host_time();
-                event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),
-                                             {arguments.data(), arguments.size()}, true);
-                as_event(event).wait();
-                const std::chrono::nanoseconds on_host(host_time() - start);
-                std::chrono::nanoseconds time =
-                    context_.device(device_).gives_times() ? as_event(event).duration() : on_host;
-                if (time.count() == 0) time = on_host;
+                const Event event = as_event(
+                    context_.code.launch(kernel, Internals::state(launch), {arguments.data(), arguments.size()}, true));
+                event.wait();
+                std::chrono::nanoseconds time(host_time() - start);
+                if (context_.device(device_).gives_times() && event.duration().count() != 0) time = event.duration();
                 if (time < trial.time) trial.time = time;
             });
             return Failure();
         });
-        if (!run) trial.failure = run.error().what();
+        if (failed) trial.failure = failed->error().what();
     }
 
     /// Rounds over all candidates, so that a slow spell of the machine hits each alike. The hopeless drop out early.
@@ -239,7 +207,6 @@ private:
     std::vector<Trial> trials_;
     std::size_t device_ = 0;
     bool has_hidden_inputs_ = false;
-    PastingRules same_since_ = PastingRules::release_1_0;  // Of all the texts; see PastedSource.
 };
 
 }  // namespace detail

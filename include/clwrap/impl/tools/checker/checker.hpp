@@ -133,6 +133,7 @@ private:
         const bool has_source = kernel.program && !kernel.program->recipe.units.empty();
         notes->identity = join({has_source ? kernel.program->identity() : "", kernel.signature.to_string()});
         if (!has_source) return;
+        notes->calls = BuiltInCalls(kernel.program->analysis(), kernel.signature.name);
         notes->needs_record = has_assertions(kernel.program->recipe) || writes_images(kernel);
         Recipe::Unit first = kernel.program->recipe.units.front();
         notes->decimal_comma = decimal_comma_in(take_defines(first.flags) + first.text);

@@ -7,6 +7,7 @@
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/program/built_program.hpp"
+#include "clwrap/impl/tools/checker/built_in_calls.hpp"
 #include "clwrap/impl/tools/checker/number_set.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -39,6 +40,7 @@ struct ProgramNotes final : ObserverNotes {
 
 /// What the checker knows of one kernel.
 struct KernelNotes final : ObserverNotes {
+    BuiltInCalls calls;
     std::string identity;       // The same for all objects of this kernel.
     std::string decimal_comma;  // See decimal_comma_in().
     bool needs_record = false;  // It has assertions or writes images, and so reports to an AssertionRecord.

@@ -13,11 +13,11 @@ namespace detail {
 // The checks of a launch that need no rehearsal.
 
 inline void check_dimensions(const KernelLaunch& launch, Findings& findings) {
-    const KernelFacts& facts = launch.kernel.facts;
+    const BuiltInCalls& calls = notes_of(launch.kernel).calls;
     const Range& range = launch.range;
     for (cl_uint axis = 0; axis < 3 && range.global.product() > 1; ++axis) {
-        if (range.global.at[axis] > 1 && facts.dimensions_maybe_asked != 0 &&
-            (facts.dimensions_maybe_asked >> axis & 1) == 0) {
+        if (range.global.at[axis] > 1 && calls.dimensions_maybe_asked != 0 &&
+            (calls.dimensions_maybe_asked >> axis & 1) == 0) {
             warn(
                 findings, launch, npos, "dimension",
                 {"the launch has ", range.global.text(range.dimensions),
@@ -26,8 +26,8 @@ inline void check_dimensions(const KernelLaunch& launch, Findings& findings) {
         }
         // A kernel that asks for the range's sizes too, or for all three ids, may be meant for any number of
         // dimensions: it makes one index of them.
-        const bool suits_any = facts.notices_range || facts.dimensions_maybe_asked == 7;
-        if (axis >= range.dimensions && !suits_any && (facts.dimensions_surely_asked >> axis & 1) != 0) {
+        const bool suits_any = launch.kernel.facts.notices_range || calls.dimensions_maybe_asked == 7;
+        if (axis >= range.dimensions && !suits_any && (calls.dimensions_surely_asked >> axis & 1) != 0) {
             warn(findings, launch, npos, "dimension",
                  {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
                   range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
@@ -70,9 +70,9 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Findings&
     }
     // The calls on this parameter by name, or without any, those that may be on any image.
     const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
-    const bool named = kernel.facts.image_calls.find_if(is_named) != nullptr;
+    const bool named = notes_of(kernel).calls.image_calls.find_if(is_named) != nullptr;
     std::string_view wrong;
-    for (const ImageCall& call : kernel.facts.image_calls) {
+    for (const ImageCall& call : notes_of(kernel).calls.image_calls) {
         if ((named ? !is_named(call) : !call.image.empty()) || !parameter.access) continue;
         if (*parameter.access == (starts_with(call.function, "read") ? Access::write_only : Access::read_only))
             continue;

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <string_view>
 #include <utility>
 
-#include "clwrap/impl/source/token_list.hpp"
+#include "clwrap/impl/analysis/token_list.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -14,8 +14,6 @@ namespace detail {
 /// in counts as the widest vector, together with the arrays of every struct and typedef that was added before.
 class PrivateArrays {
 public:
-    explicit PrivateArrays(const TokenList& list) noexcept : list_(list) {}
-
     /// SIZE_MAX if a length is not known.
     std::size_t bytes() const noexcept { return sum(in_variables_, in_types_); }
 
@@ -28,11 +26,11 @@ public:
             const bool is_list = token.symbol == '{' && tokens[at - 1].symbol == '=';
             if (is_list || token.symbol == '[' || (token.symbol == '(' && !holds_statements(tokens, at))) {
                 at = tokens.closing(at);
-            } else if (token.symbol != '\0' && contains("({};", {&token.symbol, 1})) {
+            } else if (token.is_symbol("({};")) {
                 if (token.symbol == '{' && statement.has_tag && at > members_end) members_end = tokens.closing(at);
                 braces = token.symbol == '{' ? braces + 1 : token.symbol == '}' && braces != 0 ? braces - 1 : braces;
                 statement = {};
-            } else if (statement.read(list_, token, tokens[at + 1]) && tokens[at + 1].symbol == '[') {
+            } else if (statement.read(token, tokens[at + 1]) && tokens[at + 1].symbol == '[') {
                 const bool in_type = statement.is_typedef || at < members_end;
                 std::size_t& total = in_type ? in_types_ : in_variables_;
                 if (in_type || braces != 0) total = sum(total, array_bytes(tokens, at + 1, statement));
@@ -50,36 +48,33 @@ private:
         std::size_t element = 0;  // 0 unless the type is built in.
 
         /// Returns whether `token` may be a name that is being declared.
-        bool read(const TokenList& list, Lexeme token, Lexeme next) {
-            const std::string_view text = list.text_of(token);
+        bool read(const Lexeme& token, const Lexeme& next) {
             if (token.symbol == ',' && declares) in_expression = is_pointer = false;
-            if (has_word("if else for while do switch case return sizeof", text)) *this = {false, true};
-            in_expression =
-                in_expression || (token.symbol > ' ' && token.symbol != '*' && token.symbol != ',' && !is_word(token));
+            if (token.is_word("if else for while do switch case return sizeof")) *this = {false, true};
+            in_expression = in_expression || (token.symbol > ' ' && !token.is_symbol("*,"));
             if (in_expression) return false;
             is_pointer = is_pointer || token.symbol == '*';
-            has_tag = has_tag || has_word("struct union", text);
-            is_typedef = is_typedef || text == "typedef";
-            is_shared = is_shared || has_word("local __local constant __constant", text);
-            if (built_in_named(text).is_built_in()) element = built_in_named(text).size;
-            declares = declares ||
-                       (is_word(token) && (is_word(next) || (token.is_name() && list.words[token.word].is_keyword)));
-            return is_word(token);
+            has_tag = has_tag || token.is_word("struct union");
+            is_typedef = is_typedef || token.is_word("typedef");
+            is_shared = is_shared || token.is_word("local __local constant __constant");
+            if (built_in_named(token.text()).is_built_in()) element = built_in_named(token.text()).size;
+            declares =
+                declares || (token.may_be_name() && next.may_be_name()) || (token.is_name() && token.word->is_keyword);
+            return token.may_be_name();
         }
     };
 
-    static bool is_word(Lexeme token) noexcept { return token.is_name() || token.symbol == Lexeme::macro_parameter; }
     static std::size_t sum(std::size_t a, std::size_t b) noexcept { return a > SIZE_MAX - b ? SIZE_MAX : a + b; }
     static std::size_t product(std::size_t a, std::size_t b) noexcept {
         return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b;
     }
 
     /// Whether the parenthesis at `open` holds whole statements, as a macro's argument can.
-    bool holds_statements(const TokenRange& tokens, std::size_t open) const noexcept {
+    static bool holds_statements(const TokenRange& tokens, std::size_t open) noexcept {
         bool found = false;
         for (std::size_t at = open, close = tokens.closing(open); at < close; ++at)
             found = found || tokens[at].symbol == ';';
-        return found && list_.text_of(tokens[open - 1]) != "for";
+        return found && tokens[open - 1].text() != "for";
     }
 
     /// Of the array whose first length opens at `at`; 0 if that is a subscript, or the array is not private.
@@ -87,7 +82,7 @@ private:
         std::size_t count = 1;
         bool open_ended = false;
         for (; tokens[at].symbol == '['; at = tokens.closing(at) + 1) {
-            const TokenRange length{tokens.first + at + 1, tokens.closing(at) - at - 1};
+            const TokenRange length = tokens.part(at + 1, tokens.closing(at));
             open_ended = open_ended || length.size == 0;
             count = product(count, bound_of(length, 0));
         }
@@ -103,37 +98,29 @@ private:
     }
 
     /// At least the value of arithmetic on numbers and on macros of such; SIZE_MAX for anything else.
-    std::size_t bound_of(const TokenRange& tokens, std::size_t depth) const {
+    static std::size_t bound_of(const TokenRange& tokens, std::size_t depth) {
+        if (depth > max_depth) return SIZE_MAX;
         std::size_t total = 0, term = 1;
         for (std::size_t at = 0; at < tokens.size && term != SIZE_MAX; ++at) {
             const Lexeme token = tokens[at];
-            const bool divides = tokens[at - 1].symbol == '/';
-            std::size_t factor = token.symbol == '*' || token.symbol == '/' ? 1 : SIZE_MAX;
-            if (token.symbol == '+' || token.symbol == '-') {
-                total = sum(total, std::exchange(term, 1));
-                continue;
-            }
+            std::size_t factor = token.is_symbol("*/+-") || token.is_macro() ? 1 : SIZE_MAX;
+            if (token.is_symbol("+-")) total = sum(total, std::exchange(term, 1));
             if (token.kind == Lexeme::Kind::number) {
-                const unsigned long long number = std::strtoull(list_.words[token.word].text.c_str(), nullptr, 0);
-                factor = divides ? 1 : number < SIZE_MAX ? static_cast<std::size_t>(number) : SIZE_MAX;
-            } else if (token.symbol == '(' && depth < max_depth) {
-                const std::size_t close = tokens.closing(at);
-                factor = bound_of({tokens.first + at + 1, close - at - 1}, depth + 1);
-                at = close;
-            } else if (list_.is_macro(token) && depth < max_depth) {
-                factor = 1;
-                for (const MacroDefinition& macro : list_.macros) {
-                    const std::size_t value =
-                        macro.name == token.word && factor != SIZE_MAX ? bound_of(whole(macro.body), depth + 1) : 0;
-                    if (value > factor) factor = value;
-                }
+                const unsigned long long number = std::strtoull(token.word->text.c_str(), nullptr, 0);
+                factor = tokens[at - 1].symbol == '/' ? 1
+                         : number < SIZE_MAX          ? static_cast<std::size_t>(number)
+                                                      : SIZE_MAX;
+            } else if (token.symbol == '(') {
+                factor = bound_of(tokens.part(at + 1, tokens.closing(at)), depth + 1);
+                at = tokens.closing(at);
             }
+            for (std::size_t i = 0; token.is_macro() && i < token.word->definitions.size() && factor != SIZE_MAX; ++i)
+                factor = (std::max)(factor, bound_of(whole(token.word->definitions[i]), depth + 1));
             term = product(term, factor);
         }
         return sum(total, term);
     }
 
-    const TokenList& list_;
     std::size_t in_variables_ = 0, in_types_ = 0;
 };
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "clwrap/impl/source/token_list.hpp"
+#include "clwrap/impl/analysis/token_list.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -15,7 +15,7 @@ namespace detail {
 /// speed may rest on the answer.
 class Subscripts {
 public:
-    Subscripts(const TokenList& list, const TokenRange& function) : list_(list), strides_of_(list.words.size()) {
+    Subscripts(const TokenList& list, const TokenRange& function) : strides_of_(list.words.size()) {
         add_expanded(function, 0);
         tokens_ = whole(expanded_);
         read(0, tokens_.size, 0, 0);
@@ -44,9 +44,8 @@ private:
     /// Puts in the first definition of each macro that takes no arguments.
     void add_expanded(const TokenRange& tokens, std::size_t depth) {
         for (std::size_t at = 0; at < tokens.size && ++tokens_seen_ < most_tokens; ++at) {
-            if (list_.is_macro(tokens[at]) && tokens[at + 1].symbol != '(' && depth < deepest) {
-                const auto is_it = [&](const MacroDefinition& macro) { return macro.name == tokens[at].word; };
-                add_expanded(whole(list_.macros.find_if(is_it)->body), depth + 1);
+            if (tokens[at].is_macro() && tokens[at + 1].symbol != '(' && depth < deepest) {
+                add_expanded(whole(tokens[at].word->definitions.front()), depth + 1);
             } else {
                 expanded_.push_back(tokens[at]);
             }
@@ -55,21 +54,20 @@ private:
 
     /// The first of `symbols` from `at` on that is outside brackets; `end` if there is none. A block ends a statement.
     std::size_t find_end(std::size_t at, std::size_t end, std::string_view symbols) const noexcept {
-        for (; at < end && symbols.find(tokens_[at].symbol) == npos; ++at) {
+        for (; at < end && !tokens_[at].is_symbol(symbols); ++at) {
             if (tokens_[at].symbol == '{') return (std::min)(tokens_.closing(at), end);
-            if (tokens_[at].symbol == '(' || tokens_[at].symbol == '[') at = tokens_.closing(at);
+            if (tokens_[at].is_symbol("([")) at = tokens_.closing(at);
         }
         return (std::min)(at, end);
     }
 
     /// Whether the token at `at` multiplies by what may be the length of a row, and so not by a number below 100.
     bool multiplies_by_row(std::size_t at) const noexcept {
-        const auto is_small = [&](const Lexeme& token) {
-            return token.kind == Lexeme::Kind::number && list_.text_of(token).size() < 3;
-        };
         const Lexeme before = tokens_[at - 1];
-        const bool follows_value = before.word != npos || before.symbol == ')' || before.symbol == ']';
-        return follows_value && !is_small(before) && !is_small(tokens_[at + 1]);
+        return (before.word != nullptr || before.is_symbol(")]")) && !is_small(before) && !is_small(tokens_[at + 1]);
+    }
+    static bool is_small(const Lexeme& token) noexcept {
+        return token.kind == Lexeme::Kind::number && token.text().size() < 3;
     }
 
     void count(const Strides& index, std::size_t loops) noexcept {
@@ -95,22 +93,21 @@ private:
         };
         for (; at < end && depth < deepest; ++at) {
             const Lexeme token = tokens_[at];
-            const std::string_view text = list_.text_of(token), operand = list_.text_of(tokens_[at + 2]);
-            if (text == "get_global_id" && has_word("0 1 2", operand)) {
-                product.of[operand[0] - '0'] = 1;
-            } else if (has_word("for while do", text)) {
+            if (token.is_word("get_global_id") && tokens_[at + 2].is_word("0 1 2")) {
+                product.of[tokens_[at + 2].text()[0] - '0'] = 1;
+            } else if (token.is_word("for while do")) {
                 read_until(find_end(at, end, ";"), 1);
             } else if (token.is_name() && tokens_[at + 1].symbol == '=' && tokens_[at + 2].symbol != '=') {
-                strides_of_[token.word].add(read_until(find_end(at, end, ";,")));
+                strides_of_[token.word->index].add(read_until(find_end(at, end, ";,")));
             } else if (token.symbol == '[') {
-                Strides index = tokens_[at - 1].is_name() ? strides_of_[tokens_[at - 1].word] : Strides();
+                Strides index = tokens_[at - 1].is_name() ? strides_of_[tokens_[at - 1].word->index] : Strides();
                 const Strides inside = read_until((std::min)(tokens_.closing(at), end));
                 index.add(inside, tokens_[at + 1].symbol == '[' ? 1 : 0);
                 count(index, loops);
             } else if (token.symbol == '(') {
                 product.add(read_until((std::min)(tokens_.closing(at), end)));
-            } else if (token.word != npos) {
-                product.add(strides_of_[token.word]);
+            } else if (token.word != nullptr) {
+                product.add(strides_of_[token.word->index]);
             } else if (token.symbol == '*') {
                 factors += multiplies_by_row(at) ? 1U : 0U;
             } else {
@@ -121,7 +118,6 @@ private:
         return sum;
     }
 
-    const TokenList& list_;
     Lexemes expanded_;
     TokenRange tokens_{};
     std::size_t tokens_seen_ = 0;
