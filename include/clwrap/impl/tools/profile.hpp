@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "clwrap/impl/base/list.hpp"
 #include "clwrap/impl/base/text.hpp"
@@ -24,7 +24,7 @@ inline void add_table_line(std::string& out, Pieces cells, std::string_view name
     append(out, {"  ", name, "\n"});
 }
 
-/// Adds one run to its row.
+/// Adds one run to its row, and keeps the order that Profile::rows promises.
 inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::string_view name, std::int64_t nanoseconds,
                            std::uint64_t bytes, std::string_view local_size = {}) {
     std::size_t i = 0;
@@ -34,21 +34,11 @@ inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::strin
     rows[i].total += std::chrono::nanoseconds(nanoseconds);
     rows[i].bytes += bytes;
     rows[i].local_size = local_size;
-}
-
-/// Copies of `rows`, in the order that Profile::rows promises.
-inline std::vector<ProfileRow> in_profile_order(const List<ProfileRow>& rows) {
-    const auto precedes = [](const ProfileRow& a, const ProfileRow& b) {
-        if ((a.activity == Activity::build) != (b.activity == Activity::build)) return b.activity == Activity::build;
-        return a.total.count() != b.total.count() ? a.total.count() > b.total.count() : &a < &b;
-    };
-    std::vector<ProfileRow> ordered(rows.size());
-    for (const ProfileRow& row : rows) {
-        std::size_t place = 0;
-        for (const ProfileRow& other : rows) place += precedes(other, row) ? 1U : 0U;
-        ordered[place] = row;
+    for (; i > 0; --i) {
+        const bool follows_build = rows[i - 1].activity == Activity::build;
+        if (follows_build == (activity == Activity::build) ? rows[i].total <= rows[i - 1].total : !follows_build) break;
+        std::swap(rows[i], rows[i - 1]);
     }
-    return ordered;
 }
 
 }  // namespace detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -9,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/tools/profile.hpp"
@@ -54,24 +54,23 @@ public:
         const std::int64_t duration = host_time() - start;
         std::unique_lock<std::mutex> lock(mutex_);
         add_to_profile(profile_, Activity::build, title, duration, 0);
-        std::string batch;
         if (timeline_ != nullptr)
-            timeline_->format_event(batch, build_tracks_.place(*timeline_, start, start + duration, batch), "build",
-                                    title, start, duration, "");
-        write(batch, lock);
+            timeline_->format_event(batch_, place(nullptr, start, duration).track, "build", title, start, duration, "");
+        write(lock);
     }
 
     void read_profile(Profile& profile) override {
         std::unique_lock<std::mutex> lock(mutex_);
-        const std::string batch = collect_finished();
-        profile.rows = in_profile_order(profile_);
-        write(batch, lock);
+        collect_finished();
+        profile.rows = std::vector<ProfileRow>(profile_.begin(), profile_.end());
+        write(lock);
     }
 
     void ending(bool /*idle*/) override {
         Profile profile;
         read_profile(profile);
-        if (prints_.exchange(false))
+        const std::lock_guard<std::mutex> lock(mutex_);
+        if (std::exchange(prints_, false))
             std::fputs(join({"clwrap profile of ", context_.device().name, "\n", profile.table()}).c_str(), stderr);
     }
 
@@ -98,9 +97,10 @@ private:
         std::int64_t end;
     };
 
-    struct QueueTracks {
-        std::uint64_t queue_number;
-        Tracks tracks;
+    struct Track {
+        std::uint64_t queue_number;  // 0 for builds.
+        std::uint64_t id;
+        std::int64_t end;  // Of its last event.
     };
 
     /// Returns what to wait for when the host has run too far ahead of the device.
@@ -108,19 +108,18 @@ private:
         std::unique_lock<std::mutex> lock(mutex_);
         pending_.push_back(record);
         if (pending_.size() < next_collecting_) return {};
-        const std::string batch = collect_finished();
+        collect_finished();
         Fence backlog;
         if (pending_.size() > most_pending) {
             const Record& middle = *pending_[pending_.size() / 2];
             backlog.add({middle.queue->progress, middle.position});
         }
-        write(batch, lock);
+        write(lock);
         return backlog;
     }
 
-    /// Takes in every command that has finished, and returns them as the timeline's text.
-    std::string collect_finished() {
-        std::string batch;
+    /// Takes in every command that has finished.
+    void collect_finished() {
         for (const Ref<Record>& record : std::exchange(pending_, {})) {
             const cl_int status = status_of(record->last->handle.get());
             Timestamps times;
@@ -132,27 +131,34 @@ private:
             add_to_profile(profile_, record->is_transfer ? Activity::transfer : Activity::kernel,
                            queue_name.empty() ? record->name : join({record->name, " on ", queue_name}),
                            times.duration(), record->bytes, record->local_size);
-            if (timeline_ != nullptr) format(batch, *record, times);
+            if (timeline_ != nullptr) draw(*record, times);
         }
         next_collecting_ = pending_.size() + collecting_interval;
-        return batch;
     }
 
-    Tracks& tracks_of(const QueueState& queue) {
-        for (QueueTracks& known : queue_tracks_) {
-            if (known.queue_number == queue.number) return known.tracks;
+    /// Where an event of `queue`, or with null a build, starts. A viewer needs events on one track not to overlap, so
+    /// it goes to the first track that is free, or on an in-order queue, after the last event.
+    Timeline::Point place(const QueueState* queue, std::int64_t start, std::int64_t duration) {
+        const std::uint64_t number = queue != nullptr ? queue->number : 0;
+        std::size_t count = 0;
+        for (Track& track : tracks_) {
+            if (track.queue_number != number) continue;
+            if (queue != nullptr && !queue->out_of_order) start = (std::max)(start, track.end);
+            ++count;
+            if (track.end > start) continue;
+            track.end = start + duration;
+            return {track.id, start};
         }
-        queue_tracks_.push_back({queue.number, Tracks(join({queue.description(), " on ", queue.device->name}))});
-        return queue_tracks_.back().tracks;
+        std::string name = queue != nullptr ? join({queue->description(), " on ", queue->device->name}) : "builds";
+        if (count != 0) append(name, {" (", count + 1, ")"});
+        return {tracks_.push_back({number, timeline_->add_track(batch_, name), start + duration}).id, start};
     }
 
     /// Device clocks have their own origins and drift, so each command is placed by the host's time of its enqueue.
-    void format(std::string& batch, const Record& record, const Timestamps& times) {
-        Tracks& tracks = tracks_of(*record.queue);
+    void draw(const Record& record, const Timestamps& times) {
         std::int64_t start = record.enqueued;
         if (times.queued != 0 && times.start > times.queued)
             start += static_cast<std::int64_t>(times.start - times.queued);
-        if (!record.queue->out_of_order) start = (std::max)(start, tracks.end());
         List<Timeline::Point> causes;
         for (const EventRef& event : record.awaited) {
             const Drawn* const cause = find_drawn(*event);
@@ -165,12 +171,12 @@ private:
             : !record.global_size.empty()
                 ? join({R"("global":")", record.global_size, R"(","local":")", record.local_size, "\""})
                 : "";
-        const std::uint64_t track = tracks.place(*timeline_, start, start + times.duration(), batch);
-        timeline_->format_event(batch, track, record.is_transfer ? "transfer" : "kernel", record.name, start,
-                                times.duration(), details);
-        for (const Timeline::Point& cause : causes) timeline_->format_arrow(batch, cause, {track, start});
+        const Timeline::Point point = place(record.queue.get(), start, times.duration());
+        timeline_->format_event(batch_, point.track, record.is_transfer ? "transfer" : "kernel", record.name,
+                                point.time, times.duration(), details);
+        for (const Timeline::Point& cause : causes) timeline_->format_arrow(batch_, cause, point);
         if (drawn_.size() < 2 * most_pending) drawn_.emplace_back();
-        drawn_[drawn_count_++ % (2 * most_pending)] = {record.last.get(), {track, start}, start + times.duration()};
+        drawn_[drawn_count_++ % (2 * most_pending)] = {record.last.get(), point, point.time + times.duration()};
     }
 
     /// The newest comes first, since an older entry may be of another event that had the same address.
@@ -183,8 +189,8 @@ private:
     }
 
     /// Gives up `lock` before it logs, since the log's sink may use the context.
-    void write(const std::string& batch, std::unique_lock<std::mutex>& lock) {
-        if (batch.empty() || timeline_->write(batch)) return;
+    void write(std::unique_lock<std::mutex>& lock) {
+        if (batch_.empty() || timeline_->write(std::exchange(batch_, {}))) return;
         timeline_ = nullptr;
         lock.unlock();
         context_.log.write(LogLevel::warning, {"the timeline could not be written, and ends here"});
@@ -196,11 +202,11 @@ private:
     std::size_t next_collecting_ = collecting_interval;
     List<ProfileRow> profile_;
     Timeline* timeline_;
-    List<QueueTracks> queue_tracks_;
+    std::string batch_;  // What the timeline has yet to get.
+    List<Track> tracks_;
     List<Drawn> drawn_;  // The newest commands, in a ring.
     std::size_t drawn_count_ = 0;
-    Tracks build_tracks_{"builds"};
-    std::atomic<bool> prints_;
+    bool prints_;
 };
 
 }  // namespace detail

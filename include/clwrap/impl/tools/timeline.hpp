@@ -37,26 +37,24 @@ public:
     /// `trace.2.json` and so on.
     static Timeline* open(const std::string& path) {
         static auto* const mutex = new std::mutex;
-        static Timeline* newest = nullptr;
+        static auto* const all = new List<Timeline*>;
         const std::lock_guard<std::mutex> lock(*mutex);
-        for (Timeline* timeline = newest; timeline != nullptr; timeline = timeline->older_) {
-            std::error_code ignored;
-            if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
+        std::error_code ignored;
+        const std::filesystem::path asked = std::filesystem::absolute(native_path(path), ignored);
+        for (Timeline* timeline : *all) {
+            if (std::filesystem::equivalent(timeline->asked_, asked, ignored)) return timeline;
         }
-        auto* timeline = new Timeline(path, path, newest);
-        for (int number = 2; timeline->taken_ && number < 1000; ++number) {
+        bool is_taken = true;
+        for (int number = 1; is_taken && number < 1000; ++number) {
+            std::filesystem::path file = asked;
+            if (number > 1) file.replace_extension(native_path(join({".", number, path_text(asked.extension())})));
+            auto* const timeline = new Timeline(asked, path_text(file), is_taken);
+            if (!is_taken && timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+                                             "\n"
+                                             R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})"))
+                return all->push_back(timeline);
             delete timeline;
-            std::filesystem::path other = native_path(path);
-            other.replace_extension(native_path(join({".", number, path_text(other.extension())})));
-            timeline = new Timeline(path, path_text(other), newest);
         }
-        if (!timeline->taken_ &&
-            timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
-                            "\n"
-                            R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})")) {
-            return newest = timeline;
-        }
-        delete timeline;
         return nullptr;
     }
 
@@ -99,11 +97,8 @@ public:
     }
 
 private:
-    Timeline(const std::string& path, const std::string& file, Timeline* older)
-        : file_(File::claim(file, taken_)), older_(older) {
-        std::error_code ignored;
-        path_ = std::filesystem::absolute(native_path(path), ignored);
-    }
+    Timeline(std::filesystem::path asked, const std::string& file, bool& is_taken)
+        : asked_(std::move(asked)), file_(File::claim(file, is_taken)) {}
 
     std::string microseconds_at(std::int64_t time) const {
         return fixed_point(static_cast<std::uint64_t>(time > origin_ ? time - origin_ : 0), 3);
@@ -111,40 +106,9 @@ private:
 
     std::atomic<std::uint64_t> tracks_{0}, arrows_{0};
     std::mutex mutex_;
-    std::filesystem::path path_;
-    bool taken_ = false;
+    const std::filesystem::path asked_;
     File file_;
-    Timeline* older_;
     std::int64_t origin_ = host_time();
-};
-
-/// The tracks of one queue, or of a context's builds. A viewer needs events on one track not to overlap, so each goes
-/// to the first track that is free at its start.
-class Tracks {
-public:
-    explicit Tracks(std::string name) : name_(std::move(name)) {}
-
-    /// The track for an event. If it is a new one, `batch` gets its name.
-    std::uint64_t place(Timeline& timeline, std::int64_t start, std::int64_t end, std::string& batch) {
-        std::size_t i = 0;
-        while (i < tracks_.size() && tracks_[i].end > start) ++i;
-        if (i == tracks_.size())
-            tracks_.push_back({timeline.add_track(batch, i == 0 ? name_ : join({name_, " (", i + 1, ")"})), end});
-        tracks_[i].end = end;
-        return tracks_[i].id;
-    }
-
-    /// When the first track is free again.
-    std::int64_t end() const noexcept { return tracks_.empty() ? 0 : tracks_.front().end; }
-
-private:
-    struct Track {
-        std::uint64_t id;
-        std::int64_t end;
-    };
-
-    std::string name_;
-    List<Track> tracks_;
 };
 
 }  // namespace detail

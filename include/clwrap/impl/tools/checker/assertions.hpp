@@ -1,14 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
-#include <string_view>
 
 #include "clwrap/impl/kernel/kernel_state.hpp"
-#include "clwrap/impl/program/recipe.hpp"
-#include "clwrap/impl/tools/checker/place.hpp"
+#include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tools/checker/scratch.hpp"
+#include "clwrap/impl/tools/checker/whole_range.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16,10 +14,10 @@ namespace detail {
 inline bool has_assertions(const Recipe& recipe) { return recipe.mentions("CLWRAP_KERNEL_ASSERT"); }
 
 inline bool writes_images(const KernelState& kernel) {
-    const auto is_written = [](const Parameter& parameter) {
-        return parameter.access && parameter.access != Access::read_only;
-    };
-    return std::any_of(kernel.signature.parameters.begin(), kernel.signature.parameters.end(), is_written);
+    for (const Parameter& parameter : kernel.signature.parameters) {
+        if (parameter.access && parameter.access != Access::read_only) return true;
+    }
+    return false;
 }
 
 /// Text with which a write outside an image is left out, and fails like an assertion. Its condition is a newline and
@@ -79,25 +77,20 @@ inline std::string stopping_assert(const std::string& kernel) {
     return join({start, is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
 }
 
-/// The buffer in which the first work-item whose assert() fails says so. It is no argument of the kernel, since helper
-/// functions could not reach that: its address is part of the program's text.
-class AssertionRecord {
-public:
-    /// Text for the start of a program, which defines `clwrap_fail`; empty on failure.
-    const std::string& prefix(Scratch& scratch) {
-        if (!prefix_.empty() || !scratch.ok()) return prefix_;
-        cl_int code = CL_SUCCESS;
-        *buffer_.receiver() =
-            driver().CreateBuffer(scratch.context.handle.get(), CL_MEM_READ_WRITE, sizeof(Contents), nullptr, &code);
-        scratch.note(code);
-        cl_ulong address = 0;
-        scratch.set(Scratch::find_address, 0, {buffer_.get()});
-        scratch.run(Scratch::find_address, 1);
-        scratch.read(buffer_.get(), 0, &address, sizeof address);
-        scratch.fill(buffer_.get(), 0, sizeof(Contents), 0);
-        if (scratch.ok())
-            prefix_ = join({"#define CLWRAP_RECORD ((size_t)", address, "UL)\n#define CLWRAP_TEXT_SIZE ",
-                            sizeof Contents::text, R"(
+/// Where the first work-item whose assert() fails says so. It is no argument of the kernel, since helper functions
+/// could not reach that: its address is part of the program's text.
+struct AssertionRecord {
+    cl_uint has_failed, line;
+    cl_ulong ids[3];
+    char text[Scratch::record_size - 32];  // The file, a newline and the condition.
+};
+
+/// Text for the start of a program, which defines `clwrap_fail` for the record at `address`, and checks the writes to
+/// images.
+inline std::string recording_checks(const KernelState& kernel, cl_ulong address) {
+    const Recipe& recipe = kernel.program->recipe;
+    return join({own_function_macro(recipe), "#define CLWRAP_RECORD ((size_t)", address,
+                 "UL)\n#define CLWRAP_TEXT_SIZE ", sizeof AssertionRecord::text, R"(
 CLWRAP_OWN void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
     if (atomic_xchg((volatile global uint*)CLWRAP_RECORD, 1u) != 0) return;
     ((volatile global uint*)CLWRAP_RECORD)[1] = clwrap_line;
@@ -105,42 +98,9 @@ CLWRAP_OWN void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
     for (uint i = 0; i + 1 < CLWRAP_TEXT_SIZE && clwrap_text[i]; ++i)
         ((volatile global char*)CLWRAP_RECORD)[32 + i] = clwrap_text[i];
 }
-)"});
-        scratch.reset();
-        return prefix_;
-    }
-
-    void clear(Scratch& scratch) const { scratch.fill(buffer_.get(), 0, sizeof(Contents), 0); }
-
-    struct Failed {
-        std::string condition, line;  // Both empty if none has failed.
-        Triple ids{};
-    };
-
-    /// What has failed since clear().
-    Failed read(Scratch& scratch) const {
-        Contents contents{};
-        scratch.read(buffer_.get(), 0, &contents, sizeof contents);
-        if (contents.has_failed == 0) return {};
-        std::string_view text(contents.text, sizeof contents.text);
-        text = take_until(text, '\0');
-        Failed failed;
-        failed.line = join({take_until(text, '\n'), ":", contents.line});
-        failed.condition = text;
-        for (std::size_t axis = 0; axis < 3; ++axis) failed.ids.at[axis] = static_cast<std::size_t>(contents.ids[axis]);
-        return failed;
-    }
-
-private:
-    struct Contents {
-        cl_uint has_failed, line;
-        cl_ulong ids[3];
-        char text[992];  // The file, a newline and the condition.
-    };
-
-    Handle<cl_mem> buffer_;
-    std::string prefix_;
-};
+)",
+                 writes_images(kernel) ? checked_image_writes(recipe) : ""});
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

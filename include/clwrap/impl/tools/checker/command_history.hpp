@@ -2,23 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string>
+#include <utility>
 
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// What one command does with one buffer or image.
-struct Footprint {
-    std::uint64_t memory_id = 0;
-    ByteSet written;
-    ByteSet read;               // Of a launch, all that it could read; a rehearsal must tell which of it matters.
-    std::size_t region = npos;  // Of a launch's RecordedLaunch.
-    std::size_t offset = 0;     // Of that region.
-    std::string subject;        // Such as "the write", or "saxpy (argument 2 'y')".
-    std::string key;            // What a warning about it is given once for.
-};
+/// Commands, by their numbers in a CommandHistory.
+using CommandSet = NumberSet;
 
 /// A command that the host does not know to have ended.
 struct PendingCommand final : Counted {
@@ -37,6 +31,7 @@ class CommandHistory {
 public:
     /// The commands that have ended before `operation` starts.
     CommandSet predecessors(const Operation& operation) {
+        const Lock lock(mutex_);
         const QueueHistory& queue = history_of(*operation.queue);
         const bool waits_for_all =
             !lets_commands_overtake(*operation.queue) ||
@@ -53,19 +48,25 @@ public:
     }
 
     /// The pending commands that nothing orders before one on `queue` with these predecessors.
-    List<Ref<PendingCommand>> unordered(const QueueState& queue, const CommandSet& before) const {
+    List<Ref<PendingCommand>> unordered(const QueueState& queue, const CommandSet& before) {
+        const Lock lock(mutex_);
         List<Ref<PendingCommand>> found;
         for (const Ref<PendingCommand>& command : pending_) {
-            if (!contains(before, *command) &&
+            if (!before.contains(command->number) &&
                 (lets_commands_overtake(queue) || command->order_key != order_key(queue)))
                 found.push_back(command);
         }
         return found;
     }
 
+    Ref<RecordedLaunch> launch_of(const PendingCommand& command) {
+        const Lock lock(mutex_);
+        return command.launch;
+    }
+
     /// Takes note of an operation that has been enqueued. `command` is null if nothing is to be said of it later.
-    void add(const Operation& operation, const CommandSet& before, const Ref<PendingCommand>& command,
-             EventState* event) {
+    void add(const Operation& operation, const CommandSet& before, PendingCommand* command, EventState* event) {
+        const Lock lock(mutex_);
         const std::size_t number = ++last_number_;
         // What has ended counts as a predecessor of everything, which keeps the sets short.
         const CommandSet done =
@@ -73,18 +74,15 @@ public:
         QueueHistory& queue = history_of(*operation.queue);
         queue.all = queue.all.with(done);
         if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
-        if (event != nullptr) {
-            auto* const notes = new EventNotes;
-            event->notes = notes;
-            notes->commands = done;
-        }
+        if (event != nullptr) event->notes = new EventNotes(done);
         for (const Ref<PendingCommand>& earlier : pending_) {
             // With other inputs, a rehearsal of the earlier launch would no longer show what that did.
-            if (earlier->launch && command && contains(before, *earlier) && changes_inputs(*command, *earlier))
+            if (earlier->launch && command != nullptr && before.contains(earlier->number) &&
+                changes_inputs(*command, *earlier))
                 earlier->launch = {};
         }
         if (operation.mode == Operation::Mode::blocking) return forget(done);
-        if (!command) return;
+        if (command == nullptr) return;
         command->number = number;
         command->order_key = order_key(*operation.queue);
         pending_.push_back(command);
@@ -93,16 +91,25 @@ public:
         if (pending_.size() > most_launches) pending_[pending_.size() - 1 - most_launches]->launch = {};
     }
 
-    /// The host knows that these commands have ended.
-    void forget(const CommandSet& commands) {
-        pending_.erase_if([&](const Ref<PendingCommand>& command) { return contains(commands, *command); });
-        if (pending_.empty()) queues_.clear();
+    // The host knows that an event, or all commands of a queue, have ended.
+    void forget(const EventState& event) {
+        const Lock lock(mutex_);
+        if (event.notes) forget(static_cast<const EventNotes&>(*event.notes).commands);
+    }
+    void forget(const QueueState& queue) {
+        const Lock lock(mutex_);
+        forget(history_of(queue).all);
     }
 
-    void forget(const QueueState& queue) { forget(CommandSet(history_of(queue).all)); }
-
 private:
+    using Lock = std::lock_guard<std::mutex>;
     static constexpr std::size_t most_pending = 256, most_launches = 16;
+
+    /// The commands that have ended when an event has.
+    struct EventNotes final : ObserverNotes {
+        explicit EventNotes(CommandSet ended) noexcept : commands(std::move(ended)) {}
+        const CommandSet commands;
+    };
 
     struct QueueHistory {
         std::uint64_t order_key;
@@ -114,18 +121,16 @@ private:
         return queue.manual_order && queue.out_of_order;
     }
 
-    static bool contains(const CommandSet& commands, const PendingCommand& command) noexcept {
-        const auto holds_it = [&](const CommandSet::Run& run) {
-            return run.first <= command.number && command.number < run.end;
-        };
-        return commands.runs().find_if(holds_it) != nullptr;
+    void forget(const CommandSet& commands) {
+        pending_.erase_if([&](const Ref<PendingCommand>& command) { return commands.contains(command->number); });
+        if (pending_.empty()) queues_.clear();
     }
 
     static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
         for (const Footprint& ours : command.footprints) {
             for (const Footprint& theirs : earlier.footprints) {
-                if (ours.memory_id == theirs.memory_id &&
-                    !ours.written.within(theirs.read).without(theirs.written).empty())
+                if (ours.memory.get() == theirs.memory.get() &&
+                    ours.written.overlaps(theirs.read.without(theirs.written)))
                     return true;
             }
         }
@@ -136,10 +141,10 @@ private:
         for (QueueHistory& known : queues_) {
             if (known.order_key == order_key(queue)) return known;
         }
-        queues_.push_back({order_key(queue), {}, {}});
-        return queues_.back();
+        return queues_.push_back({order_key(queue), {}, {}});
     }
 
+    std::mutex mutex_;  // Guards what follows, the notes of events, and the launches of pending commands.
     std::size_t last_number_ = 0;
     List<Ref<PendingCommand>> pending_;  // The oldest first.
     List<QueueHistory> queues_;

@@ -28,14 +28,13 @@ public:
 #else
 
 /// While it lives, a signal on any thread that ends the process first prints `text` to standard error. Signals go where
-/// they would have gone, and one that the application handles, as a garbage collector does, prints nothing. An empty
-/// text does nothing.
+/// they would have gone, and one that the application handles, as a garbage collector does, prints nothing.
 class CrashNotice final : public Counted {
 public:
     explicit CrashNotice(std::string text) : text_(std::move(text)) {
         Shared& all = shared();
         const std::lock_guard<std::mutex> lock(all.mutex);
-        for (std::size_t i = 0; i < most_notices && slot_ == nullptr && !text_.empty(); ++i) {
+        for (std::size_t i = 0; i < most_notices && slot_ == nullptr; ++i) {
             if (all.texts[i].load() == nullptr) (slot_ = &all.texts[i])->store(&text_);
         }
         if (slot_ == nullptr) return;
@@ -48,8 +47,7 @@ public:
         if (slot_ == nullptr) return;
         Shared& all = shared();
         const std::lock_guard<std::mutex> lock(all.mutex);
-        const std::string* own = &text_;
-        slot_->compare_exchange_strong(own, nullptr);
+        slot_->store(nullptr);
         if (--all.notices != 0) return;
         for (Handled& handled : all.fatal_signals) {
             // A handler that was installed meanwhile, as by the driver's compiler, passes signals on to this one.

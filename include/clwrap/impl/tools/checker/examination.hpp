@@ -1,53 +1,48 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "clwrap/impl/tools/checker/rehearsal.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// What the runs of a Rehearsal have shown, beyond the bytes that were written.
+struct Fault {
+    enum class Kind { none, stray_write, read, race };
+
+    Kind kind = Kind::none;
+    Spot spot{};                               // The byte that has changed. Of a read, only the region is known.
+    Variation variation{};                     // One in which a stray write or a read shows.
+    Variation::Part part = Variation::varied;  // That which is read.
+
+    explicit operator bool() const noexcept { return kind != Kind::none; }
+    bool is_stray() const noexcept { return kind == Kind::stray_write || part != Variation::varied; }
+};
+
 /// Tells what a launch's results depend on, by comparing runs of a Rehearsal.
 class Examination {
 public:
-    using Variation = Rehearsal::Variation;
-    using Sequence = Rehearsal::Sequence;
-
-    /// What the runs have shown, beyond the bytes that were written.
-    struct Fault {
-        enum class Kind { none, stray_write, stray_read, reads_varied, race };
-
-        Kind kind = Kind::none;
-        std::size_t region = 0;
-        bool is_before = false;  // Of a stray access: the side.
-        std::size_t byte = 0;    // Of a stray write, its distance; of a race, the first that differs.
-        Variation variation{};   // One in which a stray access or a read shows.
-
-        explicit operator bool() const noexcept { return kind != Kind::none; }
-    };
-
     explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
     /// The gravest fault: the search goes on after a race or unwritten memory, which must not hide a stray access.
     /// With `is_thorough` it also tries the fillings that show tests for equality, which about doubles its runs.
     Fault find_fault(bool is_thorough) {
+        if (rehearsal_.stray) return {Fault::Kind::stray_write, rehearsal_.stray};
         Fault mild;
-        if (const Fault stray = stray_write({})) return stray;
         for (Variation variation : variations(is_thorough)) {
             if (mild) variation.parts &= Variation::padding;
             if (variation.parts == 0) continue;
-            const NumberSet differing = rehearsal_.run(variation).without(unsteady_);
-            const Fault stray = stray_write(variation.in_sequence(Sequence::forwards));
-            if (!stray && differing.empty()) continue;
-            const Fault fault =
-                stray ? cause_of(stray) : explain(variation.filling, variation.parts, race_in(differing));
-            if (fault.kind == Fault::Kind::stray_read || fault.kind == Fault::Kind::stray_write) return fault;
+            const Spot changed = changed_result(variation);
+            if (!changed) continue;
+            variation.sequence = Variation::forwards;
+            const Fault fault = rehearsal_.stray ? explain_stray(variation) : explain_change(variation, changed);
+            if (fault.is_stray()) return fault;
             if (!mild) mild = fault;
         }
         if (mild || !rehearsal_.has_parts()) return mild;
-        const NumberSet differing = rehearsal_.run(Variation().in_sequence(Sequence::first_part_only));
-        return differing.empty() ? mild : race_in(differing);
+        const NumberSet differing = rehearsal_.run({0, 0, npos, Variation::first_part_only});
+        return differing.empty() ? mild : Fault{Fault::Kind::race, first_difference(differing)};
     }
 
     /// Whether the results depend on the varied bytes of one region.
@@ -59,19 +54,9 @@ public:
     }
 
     /// A byte that `variation` changes: of the results, unless those vary by themselves, or else of the padding.
-    Rehearsal::Spot changed_result(const Variation& variation) {
+    Spot changed_result(const Variation& variation) {
         const NumberSet differing = rehearsal_.run(variation).without(unsteady_);
-        return spot_of(differing.empty() ? stray_write(variation) : race_in(differing));
-    }
-
-    /// The byte that a stray write or a race has changed.
-    Rehearsal::Spot spot_of(const Fault& fault) const {
-        const auto byte = static_cast<std::int64_t>(fault.byte);
-        if (fault.kind != Fault::Kind::stray_write) return {fault.region, byte, 1};
-        return {
-            fault.region,
-            fault.is_before ? -byte : static_cast<std::int64_t>(rehearsal_.copies[fault.region]->region.bytes) + byte,
-            1};
+        return differing.empty() ? rehearsal_.stray : first_difference(differing);
     }
 
 private:
@@ -85,7 +70,7 @@ private:
                 if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
             }
         }
-        all.push_back(Variation{large_filling, Variation::everything}.in_sequence(Sequence::backwards));
+        all.push_back({large_filling, Variation::everything, npos, Variation::backwards});
         all.push_back({large_filling + 1, Variation::everything});
         // A large index, as in `if (!seen[e[i]])`, may matter only while the padding that it leads to holds zeros.
         for (std::size_t i = 0; is_thorough && i < rehearsal_.copies.size() && rehearsal_.copies.size() > 1; ++i) {
@@ -95,73 +80,54 @@ private:
         return all;
     }
 
+    Spot first_difference(const NumberSet& differing) const {
+        return rehearsal_.copies[differing.runs().front().first]->difference;
+    }
+
     /// A write outside that only some filling brings about may be at an index that was read from that filling. Then the
     /// read is the fault.
-    Fault cause_of(const Fault& write) {
-        const Variation& shown = write.variation;
-        const unsigned own_part = write.is_before ? Variation::before : Variation::after;
-        const auto strays = [&](const Variation& variation) {
-            rehearsal_.run(variation);
-            return static_cast<bool>(stray_write(variation));
-        };
-        if (strays({shown.filling, own_part, write.region})) return write;
-        Fault read = find_part(shown.parts, [&](unsigned part, std::size_t region) {
-            return strays({shown.filling, part, region});
-        });
-        read.variation.filling = shown.filling;
+    Fault explain_stray(const Variation& shown) {
+        const Fault write{Fault::Kind::stray_write, rehearsal_.stray, shown};
+        const Variation own{shown.filling, write.spot.offset < 0 ? Variation::before : Variation::after,
+                            write.spot.region};
+        if (strays(own)) return write;
+        Fault read = find_part(shown, [&](const Variation& part) { return strays(part); });
         if (read) return read;
         // A zero that is written shows only in padding that is filled too.
-        read = find_part(shown.parts, [&](unsigned part, std::size_t region) {
-            return (part != own_part || region != write.region) && strays(shown) &&
-                   !strays(Variation{shown.filling, part, region}.inverse());
+        read = find_part(shown, [&](const Variation& part) {
+            return (part.parts != own.parts || part.region != own.region) && strays(shown) && !strays(part.inverse());
         });
         read.variation = shown;
         return read ? read : write;
     }
 
-    Fault stray_write(const Variation& variation) const {
-        for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
-            const WorkingCopy& copy = *rehearsal_.copies[i];
-            if (copy.stray_before != npos) return {Fault::Kind::stray_write, i, true, copy.stray_before, variation};
-            if (copy.stray_after != npos) return {Fault::Kind::stray_write, i, false, copy.stray_after, variation};
-        }
-        return {};
-    }
-
-    Fault race_in(const NumberSet& differing) const {
-        const std::size_t region = differing.runs().front().first;
-        return {Fault::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
-    }
-
-    /// Finds the one of `parts` whose `filling` has changed the results. If there is none, it is `race`.
-    Fault explain(std::size_t filling, unsigned parts, const Fault& race) {
-        Fault fault = find_part(parts, [&](unsigned part, std::size_t region) {
-            return changes_results({filling, part, region});
-        });
-        fault.variation.filling = filling;
-        if (fault) return fault;
-        if (!unsteady_.empty() || !changes_results({filling, parts & Variation::all_memory})) return race;
+    /// Finds the part whose filling has `changed` a result. If there is none, it is a race.
+    Fault explain_change(const Variation& shown, const Spot& changed) {
+        Fault read = find_part(shown, [&](const Variation& part) { return changes_results(part); });
+        if (read) return read;
+        if (!unsteady_.empty() || !changes_results({shown.filling, shown.parts & Variation::all_memory}))
+            return {Fault::Kind::race, changed};
         // Fillings may matter only together, as in `a[n] * b[n]`. Then the results come back without one of them.
-        fault = find_part(parts, [&](unsigned part, std::size_t region) {
-            return rehearsal_.run(Variation{filling, part, region}.inverse()).empty();
-        });
-        fault.variation = {filling, Variation::everything};
-        return fault;
+        read = find_part(shown, [&](const Variation& part) { return rehearsal_.run(part.inverse()).empty(); });
+        read.variation = {shown.filling, Variation::everything};
+        return read;
     }
 
-    Fault find_part(unsigned parts, FunctionRef<bool(unsigned part, std::size_t region)> matters) {
-        for (const unsigned part : {Variation::after, Variation::before, Variation::varied}) {
-            const bool is_stray = part != Variation::varied;
-            for (std::size_t i = 0; i < rehearsal_.copies.size() && (parts & part) != 0; ++i) {
-                if ((is_stray || rehearsal_.copies[i]->has_varied()) && matters(part, i))
-                    return {is_stray ? Fault::Kind::stray_read : Fault::Kind::reads_varied,
-                            i,
-                            part == Variation::before,
-                            0,
-                            {0, part, i}};
+    /// Tries the parts of `shown` one by one, in each region, and returns a read of the first that `matters`.
+    Fault find_part(const Variation& shown, FunctionRef<bool(const Variation&)> matters) {
+        for (const Variation::Part part : {Variation::after, Variation::before, Variation::varied}) {
+            for (std::size_t i = 0; i < rehearsal_.copies.size() && (shown.parts & part) != 0; ++i) {
+                const Variation alone{shown.filling, part, i};
+                if ((part != Variation::varied || rehearsal_.copies[i]->has_varied()) && matters(alone))
+                    return {Fault::Kind::read, {i}, alone, part};
             }
         }
         return {};
+    }
+
+    bool strays(const Variation& variation) {
+        rehearsal_.run(variation);
+        return static_cast<bool>(rehearsal_.stray);
     }
 
     /// Whether some result differs in every run with `variation`, and in no run without. Results that vary by

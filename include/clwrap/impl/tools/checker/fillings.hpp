@@ -5,6 +5,7 @@
 #include <string>
 
 #include "clwrap/detail/element.hpp"
+#include "clwrap/impl/tools/checker/number_set.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -15,6 +16,39 @@ constexpr std::size_t filling_count = 4, large_filling = 2;
 /// Further fillings, which show a read whose value is only tested for equality. `edge_filling` is for the padding, and
 /// repeats the nearest element of the data.
 constexpr std::size_t one_filling = 4, minus_one_filling = 5, edge_filling = 6;
+
+/// How a run of a rehearsal differs from the first.
+struct Variation {
+    enum Part : unsigned {
+        before = 1,
+        after = 2,
+        varied = 4,
+        local_memory = 8,
+        padding = 3,
+        all_memory = 7,
+        everything = 15
+    };
+    /// A launch that may run in parts is cut near its middle. Without a race, the order of the parts does not matter,
+    /// and what one part writes, the whole launch writes too.
+    enum Sequence { forwards, backwards, first_part_only };
+
+    std::size_t filling = 0;
+    unsigned parts = 0;         // Those that get the filling. The others get zeros.
+    std::size_t region = npos;  // npos for all.
+    Sequence sequence = forwards;
+    bool inverted = false;  // All other parts of all regions get the filling.
+    // Bytes of one region's copy, counted as WorkingCopy::origin() is, that get zeros all the same.
+    std::size_t cleared_region = npos;
+    const ByteSet* cleared = nullptr;
+
+    Variation inverse() const noexcept { return {filling, parts, region, sequence, !inverted}; }
+    Variation clearing(std::size_t in_region, const ByteSet& bytes) const noexcept {
+        return {filling, parts, region, sequence, inverted, in_region, &bytes};
+    }
+    std::size_t filling_of(Part part, std::size_t of_region) const noexcept {
+        return ((parts & part) != 0 && (region == npos || region == of_region)) != inverted ? filling : 0;
+    }
+};
 
 /// The bits of 1 or -1. An unsigned integer gets 2 for the latter, since all ones would be an index far outside.
 inline std::uint64_t bits_of_one(Scalar scalar, bool is_negative) noexcept {

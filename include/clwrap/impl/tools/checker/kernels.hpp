@@ -12,12 +12,12 @@ namespace detail {
 /// set in the bytes of the data that get a filling in place of their contents; `touched` collects those of them that
 /// the kernel has changed. The first `skipped` vectors of the data are passed over. The three bits of `noisy` say in
 /// which of the fillings `before`, `after` and `inside` the bits of `noise` vary with the position.
+/// `layout` has `period` bytes, and is that of layout_of(). The first four numbers of `found` start as UINT_MAX.
 inline constexpr const char* checker_source = R"(
 #define NONZERO(x) (((((((x) & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | (x)) & 0x80808080u) >> 7) * 255u)
 #define ANY(x) any((x) != (V)(0))
 #define SIZE ((uint)sizeof(V))
 #define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
-#define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
 #define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint start, uint front, \
              uint count, uint total, V outside, V before, V after, V inside, V noise, uint noisy, uint skipped
 #define ADD_NOISE(v) if (noisy) { \
@@ -42,7 +42,7 @@ kernel void prepare(COPY) {
 
 // Finds the nearest stray write before (0) and after (1) the data, and the first byte that differs from `reference` (2).
 // A varied byte that neither run has changed does not count, nor does padding within a struct.
-kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* meaningful,
+kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* layout,
                     uint period, volatile global uint* found) {
     uint v = get_global_id(0);
     if (v >= front) v += skipped;
@@ -70,7 +70,7 @@ kernel void inspect(COPY, global const V* reference, global V* touched, uint onl
     if (!ANY(differs) || d * SIZE > found[2]) return;
     bytes.all = differs;
     for (uint i = 0; i < SIZE; ++i) {
-        if (bytes.at[i] && meaningful[(d * SIZE + i) % period]) LOWER(2, d * SIZE + i);
+        if (bytes.at[i] && layout[(d * SIZE + i) % period]) LOWER(2, d * SIZE + i);
     }
 }
 
@@ -84,10 +84,9 @@ V written(global const V* input, global const V* reference, global const V* vari
     return grain >= 4 ? AS_V(bits != (V)(0)) : NONZERO(bits);
 }
 
-// Lists where runs of written bytes start and end. `found` gets the first start (0), the first end (1), the last end (2),
-// the number of edges (3), and from 4 on the edges, while there is room.
-kernel void list_edges(global const V* input, global const V* reference, global const V* varied, global const V* touched,
-                       uint has_varied, uint count, V outside, uint grain, uint room, volatile global uint* found) {
+// Lists where runs of written bytes start and end. Finds the first start (0) and the first end (1), and counted down
+// from UINT_MAX, the last end (2) and the number of edges (3). From 4 on come the edges, while there is room.
+kernel void list_edges(COPY, global const V* reference, global const V* touched, uint grain, uint room, volatile global uint* found) {
     uint d = get_global_id(0);
     if (d > count) return;
     Bytes bytes, earlier;
@@ -98,35 +97,30 @@ kernel void list_edges(global const V* input, global const V* reference, global 
     for (uint i = 0; i < SIZE; last = bytes.at[i], i += grain >= 4 ? 4 : 1) {
         if (bytes.at[i] == last) continue;
         LOWER(last ? 1 : 0, d * SIZE + i);
-        RAISE(2, d * SIZE + i);
-        uint slot = found[3] > room ? room : atomic_inc(found + 3);
+        LOWER(2, UINT_MAX - (d * SIZE + i));
+        uint slot = UINT_MAX - found[3] > room ? room : UINT_MAX - atomic_dec(found + 3);
         if (slot < room) found[4 + slot] = d * SIZE + i;
     }
 }
 
-// `numbers` holds the offset and the size of each floating-point number in an element. `found` gets the lowest offset
-// of a NaN, as a count of elements (0), and in a second run with that `only` element, the index in `numbers` (1).
-kernel void find_nan(global const V* work, uint start, uint elements, uint size, global const uint2* numbers, uint count,
-                     uint only, volatile global uint* found) {
-    uint element = only == ~0u ? get_global_id(0) : only;
-    for (uint i = 0; i < count && element < elements; ++i) {
-        global const uchar* bytes = (global const uchar*)(work + start) + (size_t)element * size + numbers[i].x;
-        uint width = numbers[i].y, top = 0, rest = 0;
+// Finds the first byte of the first NaN (0) in so many `elements`.
+kernel void find_nan(COPY, uint elements, global const uchar* layout, uint period, volatile global uint* found) {
+    for (uint i = 0, element = get_global_id(0); i < period && element < elements; i += max(layout[i], (uchar)1)) {
+        global const uchar* bytes = (global const uchar*)(work + start + front) + element * period + i;
+        uint width = layout[i], top = 0, rest = 0;
         for (uint k = 0; k < width; ++k) {
             if (k + 4 < width) rest |= bytes[k];
             else top |= (uint)bytes[k] << 8 * (k + 4 - width);
         }
         uint infinity = width == 2 ? 0x7C000000u : width == 4 ? 0x7F800000u : 0x7FF00000u;
-        if (((top & 0x7FFFFFFFu) | (rest != 0)) <= infinity) continue;
-        if (only == ~0u) { LOWER(0, element); } else { LOWER(1, i); }
+        if (width > 1 && ((top & 0x7FFFFFFFu) | (rest != 0)) > infinity) LOWER(0, element * period + i);
     }
 }
 
-kernel void find_address(global ulong* buffer) { if (get_global_id(0) == 0) *buffer = (size_t)buffer; }
-
-kernel void find_group(global uint* sizes) {
+kernel void look_around(global ulong* found) {
     if ((get_global_id(0) | get_global_id(1) | get_global_id(2)) != 0) return;
-    for (uint d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
+    for (uint d = 0; d < 3; ++d) found[d] = get_local_size(d);
+    found[3] = (size_t)found;
 }
 
 kernel void fill_local(volatile local uint* memory, uint count, uint value) {

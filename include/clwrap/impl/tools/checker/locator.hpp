@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -15,32 +13,29 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// Whether a kernel has what only a simulator can check at all: groups, or private arrays. In other kernels it adds
+/// only the reads that change no result.
+inline bool needs_simulator(const KernelFacts& facts) noexcept {
+    return !facts.notices_groups.empty() || facts.private_bytes != 0;
+}
+
 /// Says where in one launch a fault is: the work-item from the device, and the line from the simulator.
 class Locator {
 public:
-    using Variation = Rehearsal::Variation;
-    using Spot = Rehearsal::Spot;
-
-    Locator(const KernelLaunch& launch, const RecordedLaunch& recorded, Scratch& scratch, KernelVariants& variants)
-        : kernel_(launch.kernel),
+    Locator(const KernelState& kernel, const RecordedLaunch& recorded)
+        : simulator(kernel, recorded),
+          kernel_(kernel),
           recorded_(recorded),
-          scratch_(scratch),
-          variants_(variants),
-          has_groups_(!kernel_.facts.notices_groups.empty() && !launch.may_choose_groups()) {}
+          has_groups_(recorded.may_use_local_memory && !recorded.may_choose_groups) {}
 
-    /// Whether the kernel has what only a simulator can check at all: groups, or private arrays. In other kernels it
-    /// adds only the reads that change no result.
-    static bool needs_simulator(const KernelFacts& facts) noexcept {
-        return !facts.notices_groups.empty() || facts.private_bytes != 0;
-    }
+    Simulator simulator;
 
-    /// Simulates the last, the first and an inner group, with `seconds` of the processor for each process.
-    const SimulatedSample& survey(int seconds) {
-        List<Range> groups = simulator().obstacle.empty() ? typical_groups() : List<Range>();
-        if (groups.empty() && simulator().obstacle.empty()) simulator().obstacle = "its groups are uneven or not known";
-        if (groups.size() > 1 && !needs_simulator(kernel_.facts) && !simulator().has_small_regions()) groups.resize(1);
-        surveyed = simulator().survey(groups, has_groups_, seconds);
-        if (has_groups_ || !surveyed.is_out_of_time) return surveyed;
+    /// Has the simulator survey the last, the first and an inner group.
+    void survey(int seconds) {
+        List<Range> groups = simulator.is_available() ? typical_groups() : List<Range>();
+        if (groups.size() > 1 && !needs_simulator(kernel_.facts) && !simulator.has_small_regions()) groups.resize(1);
+        simulator.survey(groups, has_groups_, seconds);
+        if (has_groups_ || !simulator.surveyed.is_out_of_time) return;
         // Work-items that do not depend on their group are a sample one by one.
         for (Range& group : groups) {
             for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -48,131 +43,110 @@ public:
                 group.global.at[axis] = 1;
             }
         }
-        return surveyed = simulator().survey(groups, false, seconds);
+        simulator.survey(groups, false, seconds);
     }
 
-    SimulatedSample surveyed;  // By the last survey().
-
-    // Each of the following returns further lines for a message.
-
-    std::string writer_of(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
-        std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-        return describe(narrowing ? narrowing->writer_of(spot, variation) : std::nullopt, spot, true);
+    Narrowing start_narrowing(Rehearsal& rehearsal) {
+        // A barrier across all groups spins until a counter reaches their number, so a part would never end.
+        const KernelFacts& facts = kernel_.facts;
+        const Recipe& recipe = kernel_.program->recipe;
+        const bool may_spin =
+            facts.uses_atomics && facts.notices_range && recipe.mentions("while") && recipe.mentions("get_num_groups");
+        Range whole{};
+        Handle<cl_kernel> kernel;
+        if (!may_spin && find_groups(whole)) kernel = kernel_variant(kernel_, &recorded_.range);
+        if (!kernel) return {rehearsal, recorded_.range, false, false};
+        rehearsal.use_kernel(std::move(kernel));
+        return {rehearsal, whole, true, facts.uses_atomics};
     }
 
-    std::string writer_of_nan(Rehearsal& rehearsal, const Spot& spot) {
-        std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-        return describe(narrowing ? narrowing->writer_of_nan(spot) : std::nullopt, spot, true);
-    }
-
-    /// For a `result` that depends on what `variation` puts in the `suspects`. `read` comes with its region and the
-    /// size of an element, and gets the offset of one that is read. Its size becomes 0 if none is found.
-    std::string reader_of(Rehearsal& rehearsal, const ByteSet& suspects, bool backwards, const Spot& result,
-                          const Variation& variation, Spot& read) {
-        const Rehearsal::Cleared cleared{read.region, suspects};
-        std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-        const std::optional<Range> guilty = narrowing ? narrowing->reader_of(cleared, result, variation) : std::nullopt;
-        if (!narrowing) narrowing.emplace(rehearsal, recorded_.range, false);
-        // Each run of suspects costs a command in every step of the search.
-        const std::size_t at = suspects.runs().size() > 1024
-                                   ? npos
-                                   : narrowing->element_read(cleared, read.size, backwards, result, variation);
-        read.offset =
-            static_cast<std::int64_t>(at) - static_cast<std::int64_t>(rehearsal.copies[read.region]->origin());
-        if (at == npos) read.size = 0;
-        return describe(guilty, read, false);
+    /// Further lines for a message about an access to `spot` by what `narrowing` has found.
+    std::string describe(const Narrowing& narrowing, const Spot& spot, bool writes) {
+        const Range* const guilty = narrowing.guilty;
+        std::string places = guilty != nullptr ? simulator.find_access(*guilty, spot, writes) : "";
+        if (!places.empty()) return places;
+        // Failing that access, one that the survey has seen outside the same buffer will do.
+        const OclgrindReport* const stray = simulator.surveyed.find(Simulated::stray);
+        if (stray != nullptr && stray->region == spot.region && stray->writes() == writes &&
+            (!spot || !recorded_.regions[spot.region]->holds(spot.offset)))
+            return stray->places;
+        if (guilty == nullptr)
+            return "\n  the work-item is not known, because no part of the launch shows the fault alone";
+        return join({"\n  ",
+                     has_groups_ ? name_of_group(*guilty, recorded_.range) : name_of_item(guilty->offset, *guilty),
+                     "\n  the line is not known, because ", simulator.excuse()});
     }
 
     /// Why a result varies, as far as the simulator can tell.
     enum class Cause { unknown, race, unset_variable };
-    struct Explanation {
-        Cause cause = Cause::unknown;
-        std::string places;
-    };
 
-    /// For a result at `spot` that varies: both sides of a race near its writer, the use of a variable that has no
-    /// value, or else that writer.
-    Explanation explain_varying(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
-        std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-        const std::optional<Range> guilty = narrowing ? narrowing->writer_of(spot, variation) : std::nullopt;
+    /// For a result at `spot` that varies, whose writer has been looked for. `places` gets both sides of a race near
+    /// that writer, the use of a variable that has no value, or else the writer.
+    Cause explain_varying(const Narrowing& narrowing, const Spot& spot, std::string& places) {
         // No writer is found if, run alone, it stores the value that was there. Most races show in any group, though.
-        const List<Range> suspects = guilty ? List<Range>{*guilty} : typical_groups();
+        const bool has_writer = narrowing.guilty != nullptr;
+        const List<Range> suspects = has_writer ? List<Range>{*narrowing.guilty} : typical_groups();
         for (const Range& suspect : suspects) {
-            std::string places =
-                simulator().find_race(guilty ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
-            if (!places.empty()) return {Cause::race, std::move(places)};
+            places = simulator.find_race(has_writer ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
+            if (!places.empty()) return Cause::race;
         }
-        std::string places = suspects.empty() ? "" : simulator().find_unset_variable(suspects.front(), spot.region);
-        if (!places.empty()) return {Cause::unset_variable, std::move(places)};
-        return {Cause::unknown, describe(guilty, spot, true)};
+        if (!suspects.empty()) places = simulator.find_unset_variable(suspects.front(), spot.region);
+        if (!places.empty()) return Cause::unset_variable;
+        places = describe(narrowing, spot, true);
+        return Cause::unknown;
     }
 
-    /// Has save() keep the work-item with these ids, or its group.
-    void blame(const Triple& ids) {
-        const std::optional<Range> whole = whole_with_groups();
-        if (!whole) return;
-        Range group = *whole;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const std::size_t size = group.global.at[axis] = has_groups_ ? whole->local.at[axis] : 1;
-            group.offset.at[axis] += (ids.at[axis] - whole->offset.at[axis]) / size * size;
-        }
-        simulator().simulation.groups.assign(1, group);
-    }
-
-    /// Keeps the groups that were looked at last, or else typical ones, if CLWRAP_SAVE asks for that.
-    std::string save(const std::string& finding) {
+    /// Keeps a `finding` if CLWRAP_SAVE asks for that, and returns a further line for it. What is kept is the work-item
+    /// with `ids` or its group, or else the groups that were looked at last, or else typical ones.
+    std::string save(const Finding& finding, const Triple* ids) {
         const std::string& folder = kernel_.context->settings.save_folder;
         if (folder.empty()) return {};
-        Simulation& simulation = simulator().simulation;
+        Simulation& simulation = simulator.simulation;
+        Range group{};
+        if (ids != nullptr && find_groups(group)) {
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                const std::size_t size = group.global.at[axis] = has_groups_ ? group.local.at[axis] : 1;
+                group.offset.at[axis] += (ids->at[axis] - group.offset.at[axis]) / size * size;
+            }
+            simulation.groups = {group};
+        }
         if (simulation.groups.empty()) simulation.groups = typical_groups();
-        if (simulation.groups.empty()) return "\n  the launch is not saved, because its groups are not known";
-        simulator().widen_windows();
-        return save_launch(simulation, folder, kernel_.signature.name, finding);
-    }
-
-    Simulator& simulator() {
-        if (!simulator_) simulator_.emplace(kernel_, recorded_, scratch_);
-        return *simulator_;
+        if (simulation.groups.empty() || !kernel_.signature.known)
+            return "\n  the launch is not saved, because its groups or its parameters are not known";
+        simulator.widen_windows();
+        return save_launch(simulation, folder, kernel_.signature.name, finding.message + finding.places);
     }
 
 private:
-    /// The launch, with a local size if and only if the kernel can notice it. Nothing if that size is not known.
-    std::optional<Range> whole_with_groups() {
-        Range whole = recorded_.range;
+    /// Sets `whole` to the launch, with a local size if and only if the kernel can notice it. False if that size is not
+    /// known, or does not divide the launch.
+    bool find_groups(Range& whole) {
+        whole = recorded_.range;
         if (has_groups_ && !whole.has_local) {
-            if (drivers_group_.has_zero())
-                drivers_group_ =
-                    kernel_.required_group.has_zero() ? scratch_.drivers_group(whole) : kernel_.required_group;
-            whole.local = drivers_group_;
-            if (whole.local.has_zero() || whole.local.product() > kernel_.limits[recorded_.device_index].max_group)
-                return std::nullopt;
+            whole.local = recorded_.scratch.drivers_group(whole);
+            if (whole.local.has_zero() || whole.local.product() > recorded_.limits.max_group) return false;
         }
         whole.has_local = has_groups_;
         for (std::size_t axis = whole.dimensions; axis < 3; ++axis) whole.local.at[axis] = 1;
-        if (has_groups_ && is_uneven(whole)) return std::nullopt;
-        return whole;
+        return !has_groups_ || !is_uneven(whole);
     }
 
     List<Range> typical_groups() {
-        const std::optional<Range> whole = whole_with_groups();
-        if (!whole) return {};
+        Range whole{};
+        if (!find_groups(whole)) return {};
         const Triple size = has_groups_ || (recorded_.range.has_local && !is_uneven(recorded_.range))
-                                ? whole->local
-                                : preferred_local_size(whole->global, 64, scratch_.device);
-        enum class Position { last, first, middle };
-        List<Range> groups;
-        for (const Position position : {Position::last, Position::first, Position::middle}) {
-            Range group = *whole;
-            group.global = size;
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                const std::size_t last = whole->global.at[axis] - size.at[axis];
-                if (position == Position::last) group.offset.at[axis] += last;
-                if (position == Position::middle) group.offset.at[axis] += last / size.at[axis] / 2 * size.at[axis];
-            }
-            if (groups.find_if([&](const Range& other) { return other.offset == group.offset; }) == nullptr)
-                groups.push_back(group);
+                                ? whole.local
+                                : preferred_local_size(whole.global, 64, recorded_.scratch.device);
+        Range first = whole;
+        first.global = size;
+        Range last = first, middle = first;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::size_t room = whole.global.at[axis] - size.at[axis];
+            last.offset.at[axis] += room;
+            middle.offset.at[axis] += room / size.at[axis] / 2 * size.at[axis];
         }
-        return groups;
+        if (last.offset == first.offset) return {last};
+        return middle.offset == first.offset ? List<Range>{last, first} : List<Range>{last, first, middle};
     }
 
     /// The groups on each side of a group and itself, or one group of the work-items around a work-item.
@@ -194,46 +168,9 @@ private:
         return groups;
     }
 
-    /// Nothing if no part of the launch can run alone.
-    std::optional<Narrowing> start_narrowing(Rehearsal& rehearsal) {
-        // A barrier across all groups spins until a counter reaches their number, so a part would never end.
-        const KernelFacts& facts = kernel_.facts;
-        const Recipe& recipe = kernel_.program->recipe;
-        if (facts.uses_atomics && facts.notices_range && recipe.mentions("while") && recipe.mentions("get_num_groups"))
-            return std::nullopt;
-        const std::optional<Range> whole = whole_with_groups();
-        cl_kernel kernel = whole ? variants_.for_parts() : nullptr;
-        if (kernel == nullptr) return std::nullopt;
-        rehearsal.use_kernel(kernel);
-        return std::make_optional<Narrowing>(rehearsal, *whole, facts.uses_atomics);
-    }
-
-    std::string describe(const std::optional<Range>& guilty, const Spot& spot, bool writes) {
-        // Failing that access, one that the survey has seen outside the same buffer will do.
-        const SimulatedFault* stray = surveyed.find(SimulatedFault::Kind::stray);
-        const bool is_outside = spot.offset < 0 ||
-                                static_cast<std::size_t>(spot.offset) >= recorded_.regions[spot.region]->bytes ||
-                                spot.size == 0;
-        if (stray != nullptr && (!is_outside || stray->report.region != spot.region ||
-                                 (stray->report.kind == OclgrindReport::Kind::write) != writes))
-            stray = nullptr;
-        Place place =
-            guilty ? simulator().find_access(*guilty, {spot.region, spot.offset, spot.size, writes}) : Place();
-        if (!place.line.empty()) return place.text();
-        if (stray != nullptr) return stray->places;
-        if (!guilty) return "\n  the work-item is not known, because no part of the launch shows the fault alone";
-        place.who = has_groups_ ? name_of_group(*guilty, recorded_.range)
-                                : name_by_ids("work-item", guilty->offset, guilty->dimensions);
-        return join({place.text(), "\n  the line is not known, because ", simulator().excuse()});
-    }
-
     const KernelState& kernel_;
     const RecordedLaunch& recorded_;
-    Scratch& scratch_;
-    KernelVariants& variants_;
     const bool has_groups_;  // Its work-items cannot run apart from their groups.
-    Triple drivers_group_{};
-    std::optional<Simulator> simulator_;
 };
 
 }  // namespace detail

@@ -1,110 +1,95 @@
 #pragma once
 
 #include <cstddef>
-#include <mutex>
+#include <string>
 
-#include "clwrap/impl/tools/checker/command_history.hpp"
+#include "clwrap/impl/tools/checker/findings.hpp"
+#include "clwrap/impl/tools/checker/number_set.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// Follows which bytes of each buffer and image are unwritten, and which are mapped.
-class MemoryTracker {
-public:
-    explicit MemoryTracker(ContextState& context) noexcept : context_(context) {}
+/// Which bytes of one buffer or image are unwritten, and which are mapped. The context's lock guards it.
+struct MemoryNotes final : ObserverNotes {
+    struct Mapped {
+        MemoryRegion region;
+        bool writes;
+    };
 
-    /// Refuses a write to memory that is mapped, even for reading, and gives `command` its footprints.
-    void check_transfer(const Operation& operation, PendingCommand& command) {
-        const Lock lock(mutex_);
-        for (const MemoryUse& use : operation.uses) {
-            const MemoryNotes& notes = notes_of_memory(*use.memory);
-            const ByteSet bytes(use.region);
-            Footprint& footprint = command.footprints.emplace_back();
-            footprint.memory_id = notes.id;
-            if (use.writes) footprint.written = bytes;
-            if (use.reads) footprint.read = bytes;
-            footprint.subject = title_of(operation) + name_suffix(use);
-            footprint.key = operation.name;
-            for (const MemoryNotes::Mapped& mapped : notes.mappings) {
-                if (!use.writes ||
-                    (operation.kind != Operation::Kind::transfer && operation.kind != Operation::Kind::copy))
-                    break;
-                if (!mapped.bytes.within(bytes).empty())
-                    throw_error(CL_INVALID_OPERATION,
-                                {"the ", operation.name, " of ", operation.bytes, " bytes uses memory",
-                                 name_suffix(use), " that is mapped; let the Mapping go first, or call its unmap()"});
-            }
-        }
-    }
-
-    /// After a transfer has been enqueued.
-    void note_transfer(const Operation& operation) {
-        const Lock lock(mutex_);
-        ByteSet still_unwritten;  // A copy of bytes that nothing wrote is not written either.
-        const MemoryUse* const uses = operation.uses.data();
-        if (operation.kind == Operation::Kind::copy && uses[0].region.bytes == operation.bytes &&
-            uses[1].region.bytes == operation.bytes)
-            still_unwritten = notes_of_memory(*uses[0].memory)
-                                  .unwritten.within(ByteSet(uses[0].region))
-                                  .moved(uses[0].region.offset, uses[1].region.offset);
-        for (const MemoryUse& use : operation.uses) {
-            MemoryNotes& notes = notes_of_memory(*use.memory);
-            if (&notes == &unknown_memory_) continue;
-            const ByteSet bytes(use.region);
-            if (use.writes && (!notes.unwritten.empty() || !still_unwritten.empty()))
-                notes.unwritten = notes.unwritten.without(bytes).with(still_unwritten);
-            if (operation.kind == Operation::Kind::map) notes.mappings.push_back({bytes, use.writes});
-            if (operation.kind != Operation::Kind::unmap) continue;
-            const auto is_this = [&](const MemoryNotes::Mapped& mapped) {
-                return mapped.writes == use.writes && mapped.bytes.without(bytes).empty() &&
-                       bytes.without(mapped.bytes).empty();
-            };
-            const auto* const found = notes.mappings.find_if(is_this);
-            if (found != nullptr) notes.mappings.erase(found);
-        }
-    }
-
-    /// After a launch has been enqueued. `filled` has the bytes of each of its uses that it may have given values.
-    void note_launch(const Operation& operation, const List<ByteSet>& filled) {
-        const Lock lock(mutex_);
-        for (std::size_t i = 0; i < filled.size(); ++i) {
-            MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
-            notes.unwritten = notes.unwritten.without(filled[i]);
-        }
-    }
-
-    /// Gives `region`, which is the memory of `use`, its id and its varied bytes. Returns the mappings of that memory.
-    List<MemoryNotes::Mapped> describe(Region& region, const MemoryUse& use) {
-        const ByteSet extent(use.region);
-        const Lock lock(mutex_);
-        const MemoryNotes& notes = notes_of_memory(*use.memory);
-        region.memory_id = notes.id;
-        region.varied = (region.is_write_only ? extent : notes.unwritten.within(extent)).moved(region.offset, 0);
-        return notes.mappings;
-    }
-
-private:
-    using Lock = std::lock_guard<std::mutex>;
-
-    /// The caller holds the mutex.
-    MemoryNotes& notes_of_memory(MemoryObject& memory) {
-        // The notes on memory of another state of this context are another checker's.
-        if (memory.context.get() != &context_) return unknown_memory_;
-        if (!memory.notes) {
-            auto* const notes = new MemoryNotes;
-            memory.notes = notes;
-            notes->id = context_.next_serial();
-            if (memory.starts_unwritten) notes->unwritten = {0, memory.bytes};
-        }
-        auto& notes = static_cast<MemoryNotes&>(*memory.notes);
-        if (memory.exposed.load()) notes.unwritten = {};
-        return notes;
-    }
-
-    ContextState& context_;
-    std::mutex mutex_;  // Guards all MemoryNotes.
-    MemoryNotes unknown_memory_;
+    ByteSet unwritten;
+    List<Mapped> mappings;
 };
+
+/// The caller holds the context's lock.
+inline Ref<MemoryNotes> notes_of(MemoryObject& memory, const ContextState& context) {
+    // The notes on memory of another state of this context are another checker's.
+    if (memory.context.get() != &context) return new MemoryNotes;
+    const bool is_new = !memory.notes;
+    if (is_new) memory.notes = new MemoryNotes;
+    auto* const notes = static_cast<MemoryNotes*>(memory.notes.get());
+    if (is_new && memory.starts_unwritten) notes->unwritten = {0, memory.bytes};
+    if (memory.exposed.load()) notes->unwritten = {};
+    return notes;
+}
+
+/// What one command does with one buffer or image.
+struct Footprint {
+    Ref<MemoryNotes> memory;
+    ByteSet filled;             // All that may have been given values.
+    ByteSet written;            // What surely has.
+    ByteSet read;               // Of a launch, all that it could read; a rehearsal must tell which of it matters.
+    std::size_t region = npos;  // Of a launch's RecordedLaunch.
+    std::string subject;        // Such as "the write", or "saxpy (argument 2 'y')".
+    std::string key;            // What a warning about it is given once for.
+};
+
+/// One for each of an operation's uses. Of a launch that only tells what it may fill, until a rehearsal tells more.
+/// Refuses a write to memory that is mapped, even for reading.
+inline List<Footprint> footprints_of(const Operation& operation) {
+    const ContextLock lock = operation.context->lock();
+    const bool moves_data = operation.kind == Operation::Kind::transfer || operation.kind == Operation::Kind::copy;
+    List<Footprint> footprints;
+    for (const MemoryUse& use : operation.uses) {
+        Footprint& footprint = footprints.emplace_back();
+        footprint.memory = notes_of(*use.memory, *operation.context);
+        if (use.writes || operation.launch != nullptr) footprint.filled = ByteSet(use.region);
+        if (operation.launch != nullptr) continue;
+        footprint.written = footprint.filled;
+        if (use.reads) footprint.read = ByteSet(use.region);
+        footprint.subject = title_of(operation) + name_suffix(use);
+        footprint.key = operation.name;
+        for (const MemoryNotes::Mapped& mapped : footprint.memory->mappings) {
+            if (moves_data && footprint.written.overlaps(ByteSet(mapped.region)))
+                throw_error(CL_INVALID_OPERATION,
+                            {"the ", operation.name, " of ", operation.bytes, " bytes uses memory", name_suffix(use),
+                             " that is mapped; let the Mapping go first, or call its unmap()"});
+        }
+    }
+    return footprints;
+}
+
+/// Brings the notes up to date once `operation` has been enqueued.
+inline void note_footprints(const Operation& operation, const List<Footprint>& footprints) {
+    const ContextLock lock = operation.context->lock();
+    const MemoryUse* const uses = operation.uses.data();
+    ByteSet still_unwritten;  // A copy of bytes that nothing wrote is not written either.
+    if (operation.kind == Operation::Kind::copy && !footprints.empty() && uses[0].region.bytes == operation.bytes &&
+        uses[1].region.bytes == operation.bytes)
+        still_unwritten = footprints[0]
+                              .memory->unwritten.within(footprints[0].read)
+                              .moved(uses[0].region.offset, uses[1].region.offset);
+    for (std::size_t i = 0; i < footprints.size(); ++i) {
+        MemoryNotes& notes = *footprints[i].memory;
+        if (!footprints[i].filled.empty() && (!notes.unwritten.empty() || !still_unwritten.empty()))
+            notes.unwritten = notes.unwritten.without(footprints[i].filled).with(still_unwritten);
+        if (operation.kind == Operation::Kind::map) notes.mappings.push_back({uses[i].region, uses[i].writes});
+        if (operation.kind != Operation::Kind::unmap) continue;
+        const auto* const found = notes.mappings.find_if([&](const MemoryNotes::Mapped& mapped) {
+            return mapped.writes == uses[i].writes && is_same_region(mapped.region, uses[i].region);
+        });
+        if (found != nullptr) notes.mappings.erase(found);
+    }
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "clwrap/impl/runtime/operation.hpp"
+#include "clwrap/impl/ordering/regions.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -11,10 +11,6 @@ namespace detail {
 /// A set of whole numbers, kept as sorted runs.
 class NumberSet {
 public:
-    struct Run {
-        std::size_t first, end;
-    };
-
     NumberSet() = default;
     NumberSet(std::size_t first, std::size_t end) { add(first, end); }
     explicit NumberSet(const MemoryRegion& region) {
@@ -25,8 +21,12 @@ public:
         }
     }
 
-    const List<Run>& runs() const noexcept { return runs_; }
+    const List<Interval>& runs() const noexcept { return runs_; }
     bool empty() const noexcept { return runs_.empty(); }
+    bool contains(std::size_t number) const noexcept {
+        return runs_.find_if([&](const Interval& run) { return run.first <= number && number < run.end; }) != nullptr;
+    }
+    bool overlaps(const NumberSet& other) const { return !within(other).empty(); }
 
     /// Adds a run that starts no earlier than the last one.
     void add(std::size_t first, std::size_t end) {
@@ -42,7 +42,7 @@ public:
     /// The same set where `from` is called `to`. No member may lie before `from`.
     NumberSet moved(std::size_t from, std::size_t to) const {
         NumberSet result;
-        for (const Run& run : runs_) result.add(run.first - from + to, run.end - from + to);
+        for (const Interval& run : runs_) result.add(run.first - from + to, run.end - from + to);
         return result;
     }
 
@@ -65,7 +65,7 @@ private:
         }
     }
 
-    List<Run> runs_;
+    List<Interval> runs_;
 };
 
 /// Offsets of bytes.

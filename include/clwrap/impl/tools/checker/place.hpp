@@ -10,26 +10,14 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// Where a finding arises. Any part may be unknown, and is then empty.
-struct Place {
-    std::string who{};     // "work-item (17, 3)"
-    std::string line{};    // "blur.cl:12"
-    std::string source{};  // The text of that line.
-
-    /// A further line for a message.
-    std::string text() const {
-        std::string all;
-        for (const std::string* part : {&line, &who, &source}) {
-            if (!part->empty()) append_item(all, ": ", {*part});
-        }
-        return all.empty() ? all : join({"\n  ", all});
-    }
-};
-
 inline std::string name_by_ids(const char* what, const Triple& ids, cl_uint dimensions) {
     std::string list;
     for (cl_uint axis = 0; axis < dimensions; ++axis) append_item(list, ", ", {ids.at[axis]});
     return join({what, " (", list, ")"});
+}
+
+inline std::string name_of_item(const Triple& ids, const Range& range) {
+    return name_by_ids("work-item", ids, range.dimensions);
 }
 
 /// The name of the group of `whole` that `group` covers.
@@ -40,16 +28,6 @@ inline std::string name_of_group(const Range& group, const Range& whole) {
     return name_by_ids("work-group", ids, whole.dimensions);
 }
 
-/// Reads `#line 7` or `#line 7 "name"`. False if `text` is neither.
-inline bool read_line_directive(std::string_view text, std::size_t& line, std::string_view& file) noexcept {
-    std::size_t number = 0;
-    if (take_until(text, ' ') != "#line" || !parse_number(leading_word(text), number)) return false;
-    line = number;
-    take_until(text, '"');
-    if (!text.empty()) file = take_until(text, '"');
-    return true;
-}
-
 /// `text` with comments in place of its `#line`s, so that a compiler's lines are those of the whole text.
 inline std::string without_line_directives(std::string text) {
     for (std::size_t at = text.find("\n#line "); at != npos; at = text.find("\n#line ", at + 1))
@@ -57,19 +35,36 @@ inline std::string without_line_directives(std::string text) {
     return text;
 }
 
-/// The user's own file, line and text for line `wanted`, from 1, of a text with its includes pasted in.
-inline Place place_of_line(std::string_view pasted, std::size_t wanted) {
-    constexpr std::size_t longest = 160;
+/// A line as the user knows it.
+struct UsersLine {
     std::string_view file = "<source>";
-    std::size_t line = 1;
+    std::size_t number = 1;
+    std::string_view text{};
+};
+
+/// Line `wanted`, from 1, of a text with its includes pasted in. Its number is 0 if there is no such line.
+inline UsersLine users_line(std::string_view pasted, std::size_t wanted) {
+    UsersLine line;
     for (std::size_t at = 1; at < wanted && !pasted.empty(); ++at) {
-        if (!read_line_directive(take_until(pasted, '\n'), line, file)) ++line;
+        std::string_view rest = take_until(pasted, '\n');  // Perhaps `#line 7` or `#line 7 "name"`.
+        std::size_t number = 0;
+        const bool is_directive = take_until(rest, ' ') == "#line" && parse_number(leading_word(rest), number);
+        line.number = is_directive ? number : line.number + 1;
+        take_until(rest, '"');
+        if (is_directive && !rest.empty()) line.file = take_until(rest, '"');
     }
-    if (wanted == 0 || pasted.empty()) return {};
-    const std::string_view source = trimmed(take_until(pasted, '\n'));
-    return {{},
-            join({file, ":", line}),
-            join({valid_utf8(source.substr(0, longest)), source.size() > longest ? "..." : ""})};
+    if (wanted == 0 || pasted.empty()) line.number = 0;
+    line.text = trimmed(take_until(pasted, '\n'));
+    return line;
+}
+
+/// A further line for a message, which says that `who` is at line `wanted` of such a text.
+inline std::string place_in(std::string_view pasted, std::size_t wanted, const std::string& who) {
+    constexpr std::size_t longest = 160;
+    const UsersLine line = users_line(pasted, wanted);
+    if (line.number == 0) return join({"\n  ", who});
+    return join({"\n  ", line.file, ":", line.number, ": ", who, ": ", valid_utf8(line.text.substr(0, longest)),
+                 line.text.size() > longest ? "..." : ""});
 }
 
 }  // namespace detail

@@ -3,12 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <string>
 
+#include "clwrap/impl/tools/checker/command_history.hpp"
 #include "clwrap/impl/tools/checker/launch_check.hpp"
-#include "clwrap/impl/tools/checker/memory_tracker.hpp"
-#include "clwrap/impl/tools/checker/reporter.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -16,15 +14,15 @@ namespace detail {
 /// Rehearses the launches of one context, one at a time, and keeps what that needs from one to the next.
 class Rehearser {
 public:
-    Rehearser(ContextState& context, MemoryTracker& memory, Reporter& reporter, Watchdog& watchdog) noexcept
-        : context_(context), memory_(memory), reporter_(reporter), watchdog_(watchdog) {}
+    Rehearser(ContextState& context, Watchdog& watchdog) noexcept : context_(context), watchdog_(watchdog) {}
 
     /// Why a launch cannot be rehearsed, as far as its kernel and its arguments tell; empty if it may be.
     std::string obstacle_to(const KernelLaunch& launch) {
         if (context_.must_not_wait()) return "the process is ending";
         if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
         if (launch.kernel.facts.enqueues_kernels) return "it may enqueue kernels";
-        if (has_variables(launch.kernel)) return "it may change program-scope variables";
+        if (launch.kernel.facts.has_variables || has_hidden_variables(*launch.kernel.program))
+            return "it may change program-scope variables";
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
             const ArgumentKind kind = launch.arguments[i].type.kind();
             if (kind == ArgumentKind::svm) return join({launch.kernel.argument_name(i), " is shared virtual memory"});
@@ -34,178 +32,142 @@ public:
         return {};
     }
 
-    /// Gives `command` its footprints, and narrows `filled` to what the launch writes. Returns why it cannot be
-    /// rehearsed, if that turns out so.
-    std::string rehearse(const Operation& operation, PendingCommand& command, List<ByteSet>& filled,
-                         Findings& findings) {
-        KernelLaunch& launch = *operation.launch;
-        KernelState& kernel = launch.kernel;
-        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-        const LaunchRecorder recorder(launch, *operation.queue);
-        if (!recorder.obstacle.empty()) return recorder.obstacle;
-        const List<Ref<Region>>& regions = recorder.recorded->regions;
-        List<List<MemoryNotes::Mapped>> mappings(regions.size());
-        for (std::size_t i = 0; i < regions.size(); ++i)
-            mappings[i] = memory_.describe(*regions[i], recorder.regions[i]);
-
-        List<WorkingCopy::Written> written;
-        std::string obstacle = examine(launch, *recorder.recorded, written, findings);
-        if (!obstacle.empty() || !recorder.recorded->has_run) return obstacle;
+    /// If the launch can be rehearsed to its end, `command` gets its record and its true footprints.
+    void rehearse(KernelLaunch& launch, const QueueState& queue, PendingCommand& command, Findings& findings) {
+        const Lock one_at_a_time(mutex_);
+        if (scratches_.empty()) scratches_.resize(context_.devices.size());
+        Ref<Scratch>& scratch = scratches_[queue.device_index];
+        if (!scratch) scratch = new Scratch(context_, queue.device_index, watchdog_);
+        const Ref<RecordedLaunch> recorded = new RecordedLaunch(launch, queue, *scratch);
+        if (recorded->has_aliased_image)
+            return findings.cannot_rehearse({"an image shares its memory with another argument"});
+        examine(launch, *recorded, findings);
+        if (!recorded->has_run) return;
         launch.is_in_bounds = true;
-        command.launch = recorder.recorded;
-        if (has_error(findings)) return {};
-        filled.assign(filled.size(), {});
-        for (std::size_t i = 0; i < regions.size(); ++i) {
-            const Region& region = *regions[i];
-            const ByteSet extent(recorder.regions[i].region);
+        command.launch = recorded;
+        if (findings.has_error()) return;
+        command.footprints.clear();
+        for (std::size_t i = 0; i < recorded->regions.size(); ++i) {
+            const Region& region = *recorded->regions[i];
+            const std::size_t index = region.first_argument;
             Footprint& footprint = command.footprints.emplace_back();
-            footprint.memory_id = region.memory_id;
-            footprint.written = written[i].surely.moved(0, region.offset);
-            footprint.read = extent;
-            footprint.region = i;
-            footprint.offset = region.offset;
-            footprint.subject = join({kernel.signature.name, " (", kernel.argument_name(region.first_argument),
-                                      name_suffix(use_of(launch.arguments[region.first_argument])), ")"});
-            footprint.key = join({notes_of(kernel).identity, " ", region.first_argument});
-            for (const MemoryNotes::Mapped& mapped : mappings[i]) {
-                if (!mapped.bytes.within(footprint.written).empty() ||
-                    (mapped.writes && reads(command.launch, footprint, mapped.bytes)))
-                    throw_error(CL_INVALID_OPERATION, {subject_of(launch, region.first_argument),
-                                                       " is mapped, and the host or the kernel writes to it; let the "
-                                                       "Mapping go first, or call its unmap()"});
-            }
+            footprint.memory = region.memory;
+            footprint.written = region.written.moved(0, region.offset);
+            footprint.read = {region.offset, region.offset + region.bytes};
             // With atomics, the real run may write other bytes than the rehearsals did.
-            const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();
-            for (std::size_t k = 0; k < filled.size(); ++k) {
-                if (operation.uses[k].memory == recorder.regions[i].memory)
-                    filled[k] = filled[k].with(may_vary ? extent : written[i].possibly.moved(0, region.offset));
+            const bool may_vary = launch.kernel.facts.uses_atomics && !region.written.empty();
+            footprint.filled = may_vary ? footprint.read : region.may_write.moved(0, region.offset);
+            footprint.region = i;
+            footprint.subject = join({launch.kernel.signature.name, " (", launch.kernel.argument_name(index),
+                                      name_suffix(use_of(launch.arguments[index])), ")"});
+            footprint.key = findings.key_of(index, "order");
+            for (const MemoryNotes::Mapped& mapped : region.mappings) {
+                const ByteSet bytes(mapped.region);
+                if (bytes.overlaps(footprint.written) || (mapped.writes && reads(recorded, footprint, bytes)))
+                    throw_error(CL_INVALID_OPERATION,
+                                {subject_of(launch, index), " is mapped, and the host or the kernel writes to it; let "
+                                                            "the Mapping go first, or call its unmap()"});
             }
         }
-        return {};
     }
 
     /// Whether a command reads any of `bytes`. For a launch, a rehearsal with fillings in their place tells.
     bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
-        if (footprint.region == npos) return !footprint.read.within(bytes).empty();
+        if (footprint.region == npos) return footprint.read.overlaps(bytes);
         if (!launch || context_.must_not_wait()) return false;
-        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-        ByteSet& unread = launch->regions[footprint.region]->unread;
-        const ByteSet contended = footprint.read.within(bytes).without(unread);
+        const Lock one_at_a_time(mutex_);
+        Region& region = *launch->regions[footprint.region];
+        const ByteSet contended = footprint.read.within(bytes).moved(region.offset, 0).without(region.unread);
         if (contended.empty()) return false;
-        Rehearsal rehearsal(tools_for(launch->device_index).scratch, *launch, footprint.region,
-                            contended.moved(footprint.offset, 0));
+        Rehearsal rehearsal(*launch, footprint.region, contended);
         if (Examination(rehearsal).reads_varied(footprint.region)) return rehearsal.status() == CL_SUCCESS;
-        unread = unread.with(contended);
+        region.unread = region.unread.with(contended);
         return false;
     }
 
     /// Rehearses a launch that is being stopped once more with its printf, which may tell the user why.
-    void print(const KernelLaunch& launch, RecordedLaunch& recorded) {
-        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-        DeviceTools& tools = tools_for(recorded.device_index);
-        recorded.kernel = KernelVariants(launch, tools.scratch, tools.assertions).printing(recorded.may_run_in_parts);
-        if (recorded.kernel) const Rehearsal once(tools.scratch, recorded);
+    void print(const KernelState& kernel, RecordedLaunch& recorded) {
+        const Lock one_at_a_time(mutex_);
+        build_silent(kernel, recorded.scratch);
+        recorded.kernel = kernel_variant(kernel, recorded.may_run_in_parts ? &recorded.range : nullptr, false);
+        if (recorded.kernel) const Rehearsal once(recorded);
     }
 
     /// Returns whether anything was freed.
     bool free_memory() {
-        const std::unique_lock<std::recursive_mutex> lock(rehearsal_mutex_, std::try_to_lock);
+        const std::unique_lock<std::recursive_mutex> lock(mutex_, std::try_to_lock);
         bool freed = false;
-        for (std::size_t i = 0; lock && i < tools_.size(); ++i)
-            freed = (tools_[i] && tools_[i]->scratch.free_idle()) || freed;
+        for (std::size_t i = 0; lock && i < scratches_.size(); ++i)
+            freed = (scratches_[i] && scratches_[i]->free_idle()) || freed;
         return freed;
     }
 
 private:
-    struct DeviceTools final : Counted {
-        DeviceTools(ContextState& context, std::size_t device, Watchdog& watchdog)
-            : scratch(context, device, watchdog) {}
-        Scratch scratch;
-        AssertionRecord assertions;
-    };
+    using Lock = std::lock_guard<std::recursive_mutex>;
 
     /// A kernel and a size of its launch, as checksums.
     struct KernelSize {
         std::uint64_t kernel, size;
     };
 
-    bool has_variables(const KernelState& kernel) {
-        const Recipe& recipe = kernel.program->recipe;
-        if (kernel.facts.has_variables || recipe.variables != Recipe::Variables::unknown)
-            return kernel.facts.has_variables;
-        const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-        std::optional<bool>& known = notes_of(*kernel.program).has_variables;
-        if (!known) known = compiler_finds_variables(context_, recipe);
-        return *known;
+    bool has_hidden_variables(BuiltProgram& program) {
+        using Variables = Recipe::Variables;
+        if (program.recipe.variables != Variables::unknown) return false;
+        const Lock one_at_a_time(mutex_);
+        Variables& known = notes_of(program).variables;
+        if (known == Variables::unknown)
+            known = compiler_finds_variables(context_, program.recipe) ? Variables::some : Variables::none;
+        return known == Variables::some;
     }
 
-    DeviceTools& tools_for(std::size_t device) {
-        if (tools_.size() <= device) tools_.resize(device + 1);
-        if (!tools_[device]) tools_[device] = new DeviceTools(context_, device, watchdog_);
-        return *tools_[device];
-    }
+    /// The first launch of each size gets the checks that take longer: a simulation, more fillings, and for a kernel
+    /// that could notice it, a variant whose halves run apart.
+    void examine(const KernelLaunch& launch, RecordedLaunch& recorded, Findings& findings) {
+        const KernelState& kernel = launch.kernel;
+        const KernelNotes& notes = notes_of(kernel);
+        build_silent(kernel, recorded.scratch);
+        if (!notes.silent) return findings.cannot_rehearse({"it could not be built without its printf"});
+        if (notes.needs_record && notes.checks.empty())
+            findings.warn(
+                npos, "assertions",
+                {"its assertions and its writes to images are not checked, because the driver cannot build that"},
+                Finding::Kind::limit);
 
-    static KernelSize size_of_launch(const KernelLaunch& launch, const RecordedLaunch& recorded) {
         const Range& range = launch.range;
-        std::string size = join({range.global.text(3), " in ", range.has_local ? range.local.text(3) : ""});
-        for (const RecordedLaunch::Passed& passed : recorded.arguments) append(size, {" ", passed.size});
-        return {checksum(notes_of(launch.kernel).identity), checksum(size)};
-    }
-
-    /// Rehearses a launch. The first of each size gets the checks that take longer: a simulation, more fillings, and
-    /// for a kernel that could notice it, a variant whose halves run apart.
-    std::string examine(const KernelLaunch& launch, RecordedLaunch& recorded, List<WorkingCopy::Written>& written,
-                        Findings& findings) {
-        constexpr std::size_t most_variants =
-            4;  // Each takes a build. A kernel that hardly needs Oclgrind gets as many simulations.
-        DeviceTools& tools = tools_for(recorded.device_index);
-        KernelVariants variants(launch, tools.scratch, tools.assertions);
-        if (variants.silent() == nullptr) return "it could not be built without its printf";
-        if (notes_of(launch.kernel).needs_record && !variants.checks_assertions()) {
-            note_limit(
-                findings, launch, "assertions",
-                {"its assertions and its writes to images are not checked, because the driver cannot build that"});
-        }
-
-        const KernelSize size = size_of_launch(launch, recorded);
+        std::string sizes = join({range.global.text(3), " in ", range.has_local ? range.local.text(3) : ""});
+        for (const RecordedLaunch::Passed& passed : recorded.arguments) append(sizes, {" ", passed.size});
+        const KernelSize size{checksum(notes.identity), checksum(sizes)};
         std::size_t other_sizes = 0;
         bool is_first = true;
         for (const KernelSize& known : sizes_) {
             other_sizes += known.kernel == size.kernel ? 1U : 0U;
             is_first = is_first && (known.kernel != size.kernel || known.size != size.size);
         }
-        const std::size_t group = launch.range.has_local ? launch.range.local.product() : 1;
-        const bool parts_need_variant = is_first && other_sizes < most_variants && !recorded.may_run_in_parts &&
-                                        has_separate_parts(launch) && launch.range.global.product() > group &&
-                                        variants.for_parts() != nullptr;
-        recorded.may_run_in_parts = recorded.may_run_in_parts || parts_need_variant;
-        recorded.kernel = retained(parts_need_variant ? variants.for_parts() : variants.silent());
+        // Each variant takes a build. A kernel that hardly needs Oclgrind gets as few simulations.
+        const bool is_early = is_first && other_sizes < 4;
 
-        const auto would_tell = [this](const std::string& key) { return reporter_.is_new(key); };
-        LaunchCheck check(launch, recorded, tools.scratch, variants, findings, would_tell);
-        const bool needs_simulator = Locator::needs_simulator(launch.kernel.facts);
-        const bool simulates =
-            is_first && (needs_simulator || (other_sizes < most_variants && !recorded.regions.empty()));
-        if (simulates && !check.simulate(needs_simulator ? 2 : 1)) return {};
-        std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr, is_first);
-        if (simulates && check.has_run) check.finish_simulation();
-        written.swap(check.written);
-        recorded.has_run = check.has_run;
-        if (is_first && reporter_.stopping(findings) == nullptr) {
-            if (sizes_.size() == 4096) sizes_.erase(sizes_.begin());
-            sizes_.push_back(size);
-        }
-        return obstacle;
+        // With atomics, work-items may wait for those that usually run earlier.
+        const bool has_separate_parts =
+            !kernel.facts.uses_atomics && (launch.may_choose_groups() || (range.has_local && !is_uneven(range)));
+        const bool needs_variant = !launch.may_split() && kernel.facts.notices_range;
+        if (has_separate_parts && needs_variant && is_early &&
+            range.global.product() > (range.has_local ? range.local.product() : 1))
+            recorded.kernel = kernel_variant(kernel, &range);
+        recorded.may_run_in_parts = has_separate_parts && (!needs_variant || recorded.kernel);
+        if (!recorded.kernel) recorded.kernel = retained(notes.silent.get());
+
+        const bool simulates = needs_simulator(kernel.facts) ? is_first : is_early && !recorded.regions.empty();
+        LaunchCheck(launch, recorded, findings).run(simulates, is_first);
+        if (!is_first || findings.stopping() != nullptr) return;
+        if (sizes_.size() == 4096) sizes_.erase(sizes_.begin());
+        sizes_.push_back(size);
     }
 
     ContextState& context_;
-    MemoryTracker& memory_;
-    Reporter& reporter_;
     Watchdog& watchdog_;
-
-    std::recursive_mutex rehearsal_mutex_;  // Guards what follows, the ProgramNotes, and the kernels' variants.
-    List<Ref<DeviceTools>> tools_;          // For each device.
-    List<KernelSize> sizes_;                // Those that have had their first launch.
+    std::recursive_mutex mutex_;    // Guards what follows, and the variants of programs and kernels.
+    List<Ref<Scratch>> scratches_;  // For each device.
+    List<KernelSize> sizes_;        // Those that have had their first launch.
 };
 
 }  // namespace detail

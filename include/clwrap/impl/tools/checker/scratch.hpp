@@ -4,13 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
 #include <string>
 
 #include "clwrap/impl/kernel/shape.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
 #include "clwrap/impl/tools/checker/kernels.hpp"
-#include "clwrap/impl/tools/checker/number_set.hpp"
 #include "clwrap/impl/tools/checker/watchdog.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -20,21 +18,24 @@ namespace detail {
 ///
 /// It keeps the first failure of the driver, and does nothing after that until reset(), so that its user needs to check
 /// only once.
-class Scratch {
+class Scratch final : public Counted {
 public:
-    enum KernelName { prepare, inspect, list_edges, find_nan, find_address, find_group, fill_local, kernel_count };
+    enum KernelName { prepare, inspect, list_edges, find_nan, look_around, fill_local, kernel_count };
+    static constexpr std::size_t record_size = 1024;
 
-    /// One argument of those kernels: a buffer, a number, or the bytes of a vector.
+    /// One argument of those kernels: a buffer, a number, the bytes of a vector, or a size of local memory.
     struct Value {
-        Value(cl_mem memory) noexcept : size(sizeof(cl_mem)), buffer(memory) {}
-        Value(std::size_t count) noexcept : size(sizeof(cl_uint)), number(static_cast<cl_uint>(count)) {}
-        Value(const std::string& bytes) noexcept : size(bytes.size()), vector(bytes.data()) {}
+        Value(const cl_mem& memory) noexcept : size(sizeof(cl_mem)), bytes(&memory) {}
+        Value(std::size_t count) noexcept : number(static_cast<cl_uint>(count)) {}
+        Value(const std::string& vector) noexcept : size(vector.size()), bytes(vector.data()) {}
+        Value(std::size_t local_bytes, std::nullptr_t) noexcept : size(local_bytes), bytes(nullptr) {}
+        Value(const Value&) = delete;
 
-        std::size_t size;
-        cl_mem buffer = nullptr;
-        std::optional<cl_uint> number;
-        const char* vector = nullptr;
+        cl_uint number = 0;
+        std::size_t size = sizeof number;
+        const void* bytes = &number;
     };
+    using Values = std::initializer_list<Value>;
 
     Scratch(ContextState& owner, std::size_t device_index, Watchdog& contexts_watchdog)
         : context(owner),
@@ -50,8 +51,7 @@ public:
         if (ok())
             *program_.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &status_);
         if (ok()) note(driver().BuildProgram(program_.get(), 1, &device.id, "-w", nullptr, nullptr));
-        const char* const names[] = {"prepare",      "inspect",    "list_edges", "find_nan",
-                                     "find_address", "find_group", "fill_local"};
+        const char* const names[] = {"prepare", "inspect", "list_edges", "find_nan", "look_around", "fill_local"};
         for (std::size_t i = 0; i < kernel_count && ok(); ++i) {
             *kernels_[i].receiver() = driver().CreateKernel(program_.get(), names[i], &status_);
             if (ok())
@@ -59,6 +59,7 @@ public:
                     InfoReader(InfoSource(kernels_[i].get(), device.id)).value<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE),
                     1, group_);
         }
+        record_ = allocate(record_size);
         setup_status_ = status_;
     }
 
@@ -77,11 +78,8 @@ public:
     /// Ends a rehearsal: forgets its failure, and keeps its buffers for the next, since new ones are slow at first use.
     void reset() noexcept {
         if (queue_) driver().Finish(queue());
-        const auto is_stale = [](const Ref<Spare>& spare) {
-            return ++spare->idle_rounds > 8 || spare->parts.size() > 256;
-        };
-        buffers_.erase_if(is_stale);
-        if (!ok()) buffers_.clear();
+        buffers_.erase_if(
+            [&](const Ref<Spare>& spare) { return !ok() || ++spare->idle_rounds > 8 || spare->parts.size() > 256; });
         status_ = setup_status_;
     }
 
@@ -106,12 +104,10 @@ public:
         if (used > device.global_memory / 4 * 3) note(CL_MEM_OBJECT_ALLOCATION_FAILURE);
         if (used + kept > device.global_memory / 4) free_idle();
         if (!ok()) return nullptr;
-        const Ref<Spare> made = new Spare;
-        made->capacity = capacity;
-        *made->memory.receiver() =
-            driver().CreateBuffer(context.handle.get(), CL_MEM_READ_WRITE, capacity, nullptr, &status_);
-        buffers_.push_back(made);
-        return made->memory.get();
+        Spare& made = *buffers_.push_back(new Spare);
+        made.capacity = capacity;
+        made.memory = allocate(capacity);
+        return made.memory.get();
     }
 
     /// A part of one of those. It lives as long as its parent; see Quirks::crashes_freeing_sub_buffer.
@@ -152,74 +148,52 @@ public:
         if (ok()) note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, offset, bytes, to, 0, nullptr, nullptr));
     }
 
-    /// Sets arguments of one of the kernels, from `first` on. A Value without any contents is local memory of its size.
-    void set(KernelName name, cl_uint first, std::initializer_list<Value> values) {
-        for (const Value& value : values) {
-            const void* const bytes = value.number              ? static_cast<const void*>(&*value.number)
-                                      : value.buffer != nullptr ? static_cast<const void*>(&value.buffer)
-                                                                : value.vector;
-            if (ok()) note(driver().SetKernelArg(kernels_[name].get(), first++, value.size, bytes));
-        }
-    }
-
-    /// Runs it on at least `items` work-items.
-    void run(KernelName name, std::size_t items) {
+    /// Runs one of the kernels on at least `items` work-items. `more` are further arguments.
+    void run(KernelName name, std::size_t items, Values arguments, Values more = {}) {
         const std::size_t global = (items + group_ - 1) / group_ * group_;
-        if (ok())
-            note(driver().EnqueueNDRangeKernel(queue(), kernels_[name].get(), 1, nullptr, &global, &group_, 0, nullptr,
-                                               nullptr));
-    }
-
-    /// The local size that the driver picks for a launch without one; zeros on failure.
-    Triple drivers_group(const Range& range) {
-        cl_mem found = buffer(16);
-        set(find_group, 0, {found});
-        if (ok())
-            note(Range{range.dimensions, range.global, {}, {}, false}.enqueue(queue(), kernels_[find_group].get(), 0,
-                                                                              nullptr, nullptr));
-        cl_uint sizes[3] = {};
-        read(found, 0, sizes, sizeof sizes);
-        return {{sizes[0], sizes[1], sizes[2]}};
-    }
-
-    /// The first NaN in `bytes` of `memory` from vector `start` on, where each element of `size` bytes has `numbers`;
-    /// see real_numbers(). It is empty if there is none.
-    ByteSet::Run first_nan(cl_mem memory, std::size_t start, std::size_t bytes, std::size_t size,
-                           const List<cl_uint>& numbers) {
-        if (numbers.empty() || bytes < size) return {};
-        cl_mem table = buffer(numbers.size() * sizeof(cl_uint)), found = buffer(16);
-        write(table, {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(cl_uint)});
-        fill(found, 0, 16, 0xFF);
-        cl_uint first[2] = {UINT32_MAX, UINT32_MAX};
-        for (const std::size_t items : {bytes / size, std::size_t{1}}) {
-            set(find_nan, 0,
-                {memory, start, bytes / size, size, table, numbers.size() / 2, std::size_t{first[0]}, found});
-            run(find_nan, items);
-            read(found, 0, first, sizeof first);
-            if (first[0] == UINT32_MAX) return {};
-        }
-        if (first[1] >= numbers.size() / 2) return {};
-        const std::size_t offset = first[0] * size + numbers[std::size_t{2} * first[1]];
-        return {offset, offset + numbers[std::size_t{2} * first[1] + 1]};
-    }
-
-    /// The same for bytes of the host.
-    bool has_nan(const std::string& bytes, const List<cl_uint>& numbers) {
-        if (numbers.empty()) return false;
-        cl_mem copy = buffer(bytes.size());
-        write(copy, bytes);
-        return first_nan(copy, 0, bytes.size(), bytes.size(), numbers).end != 0;
+        launch(name, {1, {{global, 1, 1}}, {}, {{group_, 1, 1}}, true}, arguments, more);
     }
 
     /// Leaves `value` in local memory, where on most devices the next kernel finds it unless it writes there first.
     void fill_local_memory(cl_uint value) {
-        Value memory(cl_mem{});
-        memory.size = static_cast<std::size_t>((std::min<std::uint64_t>)(device.local_memory / 2, 32768));
-        set(fill_local, 0, {memory, memory.size / sizeof value, std::size_t{value}});
-        run(fill_local, group_ * 16 * device.compute_units);
+        const auto bytes = static_cast<std::size_t>((std::min<std::uint64_t>)(device.local_memory / 2, 32768));
+        run(fill_local, group_ * 16 * device.compute_units,
+            {{bytes, nullptr}, bytes / sizeof value, std::size_t{value}});
+    }
+
+    /// The local size that the driver picks for a launch without one; zeros on failure.
+    Triple drivers_group(const Range& range) {
+        launch(look_around, {range.dimensions, range.global, {}, {}, false}, {record()}, {});
+        cl_ulong found[4] = {};
+        read(record(), 0, found, sizeof found);
+        record_address_ = found[3];
+        return {{static_cast<cl_uint>(found[0]), static_cast<cl_uint>(found[1]), static_cast<cl_uint>(found[2])}};
+    }
+
+    /// A small buffer that stays, for an AssertionRecord, and its address on the device; 0 on failure.
+    cl_mem record() const noexcept { return record_.get(); }
+    cl_ulong record_address() {
+        if (record_address_ != 0) return record_address_;
+        drivers_group({1, {{1, 1, 1}}, {}, {}, false});
+        reset();
+        return record_address_;
     }
 
 private:
+    Handle<cl_mem> allocate(std::size_t bytes) {
+        if (!ok()) return {};
+        return Handle<cl_mem>(driver().CreateBuffer(context.handle.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status_));
+    }
+
+    void launch(KernelName name, const Range& range, Values arguments, Values more) {
+        cl_kernel kernel = kernels_[name].get();
+        for (cl_uint i = 0; i < arguments.size() + more.size() && ok(); ++i) {
+            const Value& value = i < arguments.size() ? arguments.begin()[i] : more.begin()[i - arguments.size()];
+            note(driver().SetKernelArg(kernel, i, value.size, value.bytes));
+        }
+        if (ok()) note(range.enqueue(queue(), kernel, 0, nullptr, nullptr));
+    }
+
     struct Part {
         cl_buffer_region region;
         Handle<cl_mem> handle;
@@ -238,6 +212,8 @@ private:
     Handle<cl_kernel> kernels_[kernel_count];
     std::size_t group_ = 256;
     List<Ref<Spare>> buffers_;
+    Handle<cl_mem> record_;
+    cl_ulong record_address_ = 0;
 };
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "clwrap/impl/tools/checker/recorded_launch.hpp"
+#include "clwrap/impl/tools/checker/variants.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -18,8 +19,8 @@ inline void check_dimensions(const KernelLaunch& launch, Findings& findings) {
     for (cl_uint axis = 0; axis < 3 && range.global.product() > 1; ++axis) {
         if (range.global.at[axis] > 1 && calls.dimensions_maybe_asked != 0 &&
             (calls.dimensions_maybe_asked >> axis & 1) == 0) {
-            warn(
-                findings, launch, npos, "dimension",
+            findings.warn(
+                npos, "dimension",
                 {"the launch has ", range.global.text(range.dimensions),
                  " work-items, but the kernel never asks for an id in dimension ", axis, ", so ", range.global.at[axis],
                  " of them do the same work; give the launch only the dimensions that the kernel uses"});
@@ -28,10 +29,10 @@ inline void check_dimensions(const KernelLaunch& launch, Findings& findings) {
         // dimensions: it makes one index of them.
         const bool suits_any = launch.kernel.facts.notices_range || calls.dimensions_maybe_asked == 7;
         if (axis >= range.dimensions && !suits_any && (calls.dimensions_surely_asked >> axis & 1) != 0) {
-            warn(findings, launch, npos, "dimension",
-                 {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
-                  range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
-                  "give the launch that dimension, with a size of 1 if that is meant"});
+            findings.warn(npos, "dimension",
+                          {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
+                           range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
+                           "give the launch that dimension, with a size of 1 if that is meant"});
         }
     }
 }
@@ -44,9 +45,9 @@ inline void check_constant_memory(const KernelLaunch& launch, const DeviceState&
         const auto limit = InfoReader(device.id).value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
         total += view->bytes;
         if (limit == 0 || total <= limit) continue;
-        return warn(findings, launch, i, "constant",
-                    {"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
-                     "; declare it as global const"});
+        return findings.warn(i, "constant",
+                             {"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
+                              "; declare it as global const"});
     }
 }
 
@@ -64,9 +65,9 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Findings&
         const ImageState* const earlier = image_in(launch.arguments[other]);
         if (earlier != nullptr && earlier->handle.get() == image.handle.get() &&
             parameter.access != kernel.signature.parameters[other].access)
-            warn(findings, launch, index, "same image",
-                 {"is the same image as ", kernel.argument_name(other),
-                  ", so the kernel both reads and writes it, which is undefined; use two images"});
+            findings.warn(index, "same image",
+                          {"is the same image as ", kernel.argument_name(other),
+                           ", so the kernel both reads and writes it, which is undefined; use two images"});
     }
     // The calls on this parameter by name, or without any, those that may be on any image.
     const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
@@ -90,9 +91,10 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Findings&
         : ends_with(wrong, "i")
             ? "a format of signed integers, ImageFormat::of<Pixel>()"
             : "ImageFormat::normalized<Pixel>(), which is CL_UNORM_INT8 for bytes, or a format of floats";
-    warn(findings, launch, index, "format",
-         {"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
-          format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
+    findings.warn(
+        index, "format",
+        {"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
+         format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
 }
 
 /// One number in a struct.
@@ -123,9 +125,8 @@ inline List<PlacedNumber> host_numbers(SampleMaker make_sample) {
 inline void compare_members(const KernelLaunch& launch, std::size_t index, const List<PlacedNumber>& host,
                             Findings& findings) {
     const KernelState& kernel = launch.kernel;
-    const List<StructMember>& members =
-        kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
-    const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
+    const List<StructMember> members = members_of_parameter(kernel, index);
+    const std::string is_data = layout_of(kernel.parameters[index].rule.element, members);
     const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
     const auto is_padding = [&](const PlacedNumber& number) {
         return number.offset < is_data.size() && is_data[number.offset] == '\0';
@@ -162,14 +163,15 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
                     earlier.find_if(is_taken) == nullptr)
                     counterpart = &number;
             }
-            return warn(findings, launch, index, "members",
-                        {"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
-                         " in the kernel, but the host's struct has ",
-                         there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
-                         counterpart != nullptr
-                             ? join({", and its ", built_in(scalar, 1).name(), " at offset ", counterpart->offset})
-                             : "",
-                         "; give both the same members in the same order, in cl_ types"});
+            return findings.warn(
+                index, "members",
+                {"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
+                 " in the kernel, but the host's struct has ",
+                 there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
+                 counterpart != nullptr
+                     ? join({", and its ", built_in(scalar, 1).name(), " at offset ", counterpart->offset})
+                     : "",
+                 "; give both the same members in the same order, in cl_ types"});
         }
     }
 }
@@ -178,8 +180,8 @@ inline void check_statically(const KernelLaunch& launch, const DeviceState& devi
     const KernelState& kernel = launch.kernel;
     check_dimensions(launch, findings);
     const std::string& comma = notes_of(kernel).decimal_comma;
-    if (!comma.empty())
-        findings.push_back({Finding::Kind::warning, comma, join({subject_of(launch, npos), " ", comma})});
+    if (!comma.empty() && findings.is_new(comma))
+        findings.all.push_back({Finding::Kind::warning, comma, join({subject_of(launch, npos), " ", comma})});
     check_constant_memory(launch, device, findings);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const Argument& argument = launch.arguments[i];

@@ -18,6 +18,11 @@ inline std::string version_macro_for(std::string_view flags) {
                  language.substr(4), "0\n"});
 }
 
+/// Whether a compiler of OpenCL C 1.2 says in `log` that a variable cannot be at program scope, or static.
+inline bool complains_of_variable(std::string_view log) noexcept {
+    return contains(log, "must reside in") || contains(log, "declared static");
+}
+
 /// Whether a program may have variables that outlive a launch, for a driver whose own count does not tell. OpenCL C 1.2
 /// has none, so the compiler is asked to read the text as that, and complains of each. Its other complaints do not
 /// matter, as long as it gets to the last line, which is wrong on purpose and so spares it the rest of a build.
@@ -34,11 +39,9 @@ inline bool compiler_finds_variables(const ContextState& context, const Recipe& 
         std::vector<Diagnostic> diagnostics;
         parse_log(log, {}, diagnostics);
         for (const Diagnostic& diagnostic : diagnostics) {
-            if (!contains(diagnostic.message, "must reside in") && !contains(diagnostic.message, "declared static"))
-                continue;
+            if (!complains_of_variable(diagnostic.message)) continue;
             // Of `const float pi = 3.14f` it complains too, though that cannot change.
-            const std::string line = place_of_line(text, diagnostic.line).source;
-            const std::string head = line.substr(0, line.find('='));
+            const std::string_view line = users_line(text, diagnostic.line).text, head = line.substr(0, line.find('='));
             if (!has_word(head, "const") || head.find_first_of("*;") != npos ||
                 contains(line.substr(0, line.rfind(';')), ";"))
                 return true;

@@ -2,104 +2,117 @@
 
 #include <string>
 
+#include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tools/checker/assertions.hpp"
-#include "clwrap/impl/tools/checker/recorded_launch.hpp"
+#include "clwrap/impl/tools/checker/built_in_calls.hpp"
 #include "clwrap/impl/tools/checker/whole_range.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// The objects of one launch's kernel that the checker runs. In all of them assert() is on. Each is null if it cannot
-/// be built.
-class KernelVariants {
-public:
-    KernelVariants(const KernelLaunch& launch, Scratch& scratch, AssertionRecord& assertions)
-        : kernel_(launch.kernel), range_(launch.range), notes_(notes_of(kernel_)) {
-        const std::string record = notes_.needs_record ? assertions.prefix(scratch) : "";
-        if (notes_.rehearsed && notes_.record_prefix == record) return;
-        notes_.record_prefix = record;
-        notes_.rehearsed = {};
-        const Recipe& recipe = kernel_.program->recipe;
-        const auto try_prefix = [&](const std::string& more) {
-            if (notes_.rehearsed) return;
-            notes_.prefix = more.empty() ? more
-                                         : join({own_function_macro(recipe), record,
-                                                 writes_images(kernel_) ? checked_image_writes(recipe) : "", more});
-            notes_.rehearsed = build("", true);
-        };
-        // A work-item that left early would miss its group's barriers.
-        if (!record.empty() && has_assertions(recipe) && kernel_.facts.notices_groups.empty())
-            try_prefix(stopping_assert(kernel_.signature.name));
-        if (!record.empty()) try_prefix(continuing_assert);
-        try_prefix("");
-    }
+// The builds of a kernel that the checker runs. The Rehearser's mutex guards them.
 
-    /// Whether its assertions and its writes to images report to the record.
-    bool checks_assertions() const noexcept { return !notes_.prefix.empty(); }
+/// What the checker keeps with one program.
+struct ProgramNotes final : ObserverNotes {
+    /// A build of it with some text in front.
+    struct Variant {
+        std::string prefix;
+        bool is_silent;
+        Handle<cl_program> program;  // Null if it could not be built.
+    };
 
-    /// One that prints nothing.
-    cl_kernel silent() const noexcept { return notes_.rehearsed.get(); }
-
-    /// A silent one whose groups see the whole launch when they run alone.
-    cl_kernel for_parts() {
-        if (!kernel_.facts.notices_range) return silent();
-        if (!for_parts_) for_parts_ = build(whole_range_prefix(kernel_.program->recipe, range_), true);
-        return for_parts_.get();
-    }
-
-    /// One that prints. With `in_parts` it is otherwise like for_parts().
-    Handle<cl_kernel> printing(bool in_parts) const {
-        const bool replaces = in_parts && kernel_.facts.notices_range;
-        return build(replaces ? whole_range_prefix(kernel_.program->recipe, range_) : "", false);
-    }
-
-private:
-    /// With `is_silent`, printf evaluates its arguments and prints nothing.
-    Handle<cl_kernel> build(const std::string& more, bool is_silent) const {
-        BuiltProgram& built = *kernel_.program;
-        const std::size_t index = built.find_kernel(kernel_.signature.name);
-        cl_program program = index != npos ? variant(notes_.prefix + more, is_silent && kernel_.facts.prints) : nullptr;
-        cl_int code = CL_SUCCESS;
-        return Handle<cl_kernel>(program != nullptr
-                                     ? driver().CreateKernel(program, built.kernels[index].driver_name.c_str(), &code)
-                                     : nullptr);
-    }
-
-    cl_program variant(const std::string& prefix, bool is_silent) const {
-        if (prefix.empty() && !is_silent) return kernel_.program->handle.get();
-        List<ProgramNotes::Variant>& variants = notes_of(*kernel_.program).variants;
-        for (const ProgramNotes::Variant& known : variants) {
-            if (known.prefix == prefix && known.is_silent == is_silent) return known.program.get();
-        }
-        // The first printf makes a comma expression of any call, even `(printf)(...)`, but has no value. The second
-        // has one, but needs variadic macros, and would miss a name in parentheses.
-        const Recipe& recipe = kernel_.program->recipe;
-        Handle<cl_program> program = build_after(prefix, is_silent ? "printf (void)" : nullptr);
-        if (!program && is_silent && !recipe.mentions("printf)") && !recipe.mentions("printf )"))
-            program = build_after(prefix, "printf(...) ((void)(__VA_ARGS__), 0)");
-        if (variants.size() == 16) variants.erase(variants.begin());
-        variants.push_back({prefix, is_silent, std::move(program)});
-        return variants.back().program.get();
-    }
-
-    /// Null if that fails, or if the program takes back one of the macros.
-    Handle<cl_program> build_after(std::string prefix, const char* printf_macro) const {
-        std::string suffix = check_of_replaced_built_ins(prefix);
-        if (printf_macro != nullptr) {
-            append(prefix, {"#undef printf\n#define ", printf_macro, "\n"});
-            suffix += "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
-        }
-        const Recipe& recipe = kernel_.program->recipe;
-        DriverBuild build =
-            recipe.build_variant(*kernel_.context, {prefix, List<std::string>(recipe.units.size(), suffix), " -w"});
-        return build.code == CL_SUCCESS ? std::move(build.program) : Handle<cl_program>();
-    }
-
-    const KernelState& kernel_;
-    const Range range_;
-    KernelNotes& notes_;
-    Handle<cl_kernel> for_parts_;
+    List<Variant> variants;                                    // The last few.
+    Recipe::Variables variables = Recipe::Variables::unknown;  // Until the compiler has been asked.
 };
+
+inline ProgramNotes& notes_of(BuiltProgram& program) {
+    if (!program.notes) program.notes = new ProgramNotes;
+    return static_cast<ProgramNotes&>(*program.notes);
+}
+
+/// What the checker keeps with one kernel.
+struct KernelNotes final : ObserverNotes {
+    explicit KernelNotes(const KernelState& kernel) : identity(kernel.signature.to_string()) {
+        if (!kernel.program || kernel.program->recipe.units.empty()) return;
+        identity += kernel.program->identity();
+        calls = BuiltInCalls(kernel.program->analysis(), kernel.signature.name);
+        needs_record = has_assertions(kernel.program->recipe) || writes_images(kernel);
+        Recipe::Unit first = kernel.program->recipe.units.front();
+        decimal_comma = decimal_comma_in(take_defines(first.flags) + first.text);
+    }
+
+    std::string identity;  // The same for all objects of this kernel.
+    BuiltInCalls calls;
+    std::string decimal_comma;  // See decimal_comma_in().
+    bool needs_record = false;  // It has assertions or writes images, and so reports to an AssertionRecord.
+
+    // Set by build_silent().
+    Handle<cl_kernel> silent;
+    cl_ulong record_address = 0;
+    std::string checks;  // The text that makes it report to the record at that address; empty if it does not.
+};
+
+inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
+
+/// Null if the build fails, or if the program takes back one of the macros.
+inline Handle<cl_program> build_after(const KernelState& kernel, std::string prefix, const char* printf_macro) {
+    std::string suffix = check_of_replaced_built_ins(prefix);
+    if (printf_macro != nullptr) {
+        append(prefix, {"#undef printf\n#define ", printf_macro, "\n"});
+        suffix += "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
+    }
+    const Recipe& recipe = kernel.program->recipe;
+    DriverBuild build =
+        recipe.build_variant(*kernel.context, {prefix, List<std::string>(recipe.units.size(), suffix), " -w"});
+    return build.code == CL_SUCCESS ? std::move(build.program) : Handle<cl_program>();
+}
+
+/// With `is_silent`, printf evaluates its arguments and prints nothing.
+inline cl_program program_variant(const KernelState& kernel, const std::string& prefix, bool is_silent) {
+    if (prefix.empty() && !is_silent) return kernel.program->handle.get();
+    List<ProgramNotes::Variant>& variants = notes_of(*kernel.program).variants;
+    for (const ProgramNotes::Variant& known : variants) {
+        if (known.prefix == prefix && known.is_silent == is_silent) return known.program.get();
+    }
+    // The first printf makes a comma expression of any call, even `(printf)(...)`, but has no value. The second has
+    // one, but needs variadic macros, and would miss a name in parentheses.
+    const Recipe& recipe = kernel.program->recipe;
+    Handle<cl_program> program = build_after(kernel, prefix, is_silent ? "printf (void)" : nullptr);
+    if (!program && is_silent && !recipe.mentions("printf)") && !recipe.mentions("printf )"))
+        program = build_after(kernel, prefix, "printf(...) ((void)(__VA_ARGS__), 0)");
+    if (variants.size() == 16) variants.erase(variants.begin());
+    return variants.push_back({prefix, is_silent, std::move(program)}).program.get();
+}
+
+/// A new object of the kernel, with its checks; null if it cannot be built. Unless `whole` is null, its groups see that
+/// launch when they run alone.
+inline Handle<cl_kernel> kernel_variant(const KernelState& kernel, const Range* whole, bool is_silent = true) {
+    const BuiltProgram& built = *kernel.program;
+    std::string prefix = notes_of(kernel).checks;
+    if (whole != nullptr && kernel.facts.notices_range) prefix += whole_range_prefix(built.recipe, *whole);
+    const std::size_t index = built.find_kernel(kernel.signature.name);
+    cl_program program = index != npos ? program_variant(kernel, prefix, is_silent && kernel.facts.prints) : nullptr;
+    if (program == nullptr) return {};
+    cl_int code = CL_SUCCESS;
+    return Handle<cl_kernel>(driver().CreateKernel(program, built.kernels[index].driver_name.c_str(), &code));
+}
+
+/// Gives the notes a variant for the device of `scratch` that prints nothing, with the best checks that build.
+inline void build_silent(const KernelState& kernel, Scratch& scratch) {
+    KernelNotes& notes = notes_of(kernel);
+    const cl_ulong address = notes.needs_record ? scratch.record_address() : 0;
+    if (notes.silent && notes.record_address == address) return;
+    notes.record_address = address;
+    const auto builds_with = [&](const std::string& assert_macro) {
+        notes.checks = assert_macro.empty() ? "" : recording_checks(kernel, address) + assert_macro;
+        notes.silent = kernel_variant(kernel, nullptr);
+        return static_cast<bool>(notes.silent);
+    };
+    // A work-item that left early would miss its group's barriers.
+    const bool may_stop = address != 0 && has_assertions(kernel.program->recipe) && kernel.facts.notices_groups.empty();
+    if (may_stop && builds_with(stopping_assert(kernel.signature.name))) return;
+    if (address == 0 || !builds_with(continuing_assert)) builds_with("");
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -2,13 +2,13 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
 #include <utility>
 
-#include "clwrap/impl/runtime/context_state.hpp"
+#include "clwrap/impl/tools/checker/crash_notice.hpp"
+#include "clwrap/impl/tools/checker/findings.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -17,49 +17,77 @@ namespace detail {
 /// in the driver. That thread runs only while something is watched, and owns what it uses.
 class Watchdog final : public Counted {
 public:
-    /// Makes the warning. It is called on the watchdog's thread, and never after the end of its watch.
-    using Describe = std::function<std::string()>;
+    /// What a wait may be held by: a launch that the checker could not wait for, or a command behind a user event.
+    struct Unfinished {
+        std::string subject;  // Such as "the read on the default queue".
+        bool waits_for_user_event;
+        EventRef event;
+        Ref<CrashNotice> notice;  // A launch keeps that until it has ended.
+    };
 
-    explicit Watchdog(Ref<Log> log) noexcept : log_(std::move(log)) {}
+    explicit Watchdog(Ref<Reporter> reporter) noexcept : reporter_(std::move(reporter)) {}
 
-    /// The calling thread begins to wait. Its watches may nest.
-    void begin(Describe describe) {
+    /// The calling thread begins a wait, such as "the read". Waits may nest. With `is_rehearsal`, `subject` names the
+    /// kernel that it waits for.
+    void begin(const std::string& subject, bool is_rehearsal = false) {
         const std::lock_guard<std::mutex> lock(mutex_);
         if (!is_running_) std::thread([self = Ref<Watchdog>(this)] { self->run(); }).detach();
         is_running_ = true;
-        waits_.push_back({std::this_thread::get_id(), host_time() + patience_nanoseconds, std::move(describe)});
+        waits_.push_back({std::this_thread::get_id(), host_time() + 10'000'000'000, subject, is_rehearsal});
     }
 
-    /// Ends the calling thread's latest watch.
+    /// Ends the calling thread's latest wait.
     void end() noexcept {
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (std::size_t i = waits_.size(); i-- > 0;) {
-            if (waits_[i].thread != std::this_thread::get_id()) continue;
-            waits_.erase(waits_.begin() + i);
-            return;
+        for (const Wait* wait = waits_.end(); wait != waits_.begin();) {
+            if ((--wait)->thread == std::this_thread::get_id()) return waits_.erase(wait);
         }
     }
 
-    /// A watch for a scope.
-    class Watch {
-    public:
-        Watch(Watchdog& watchdog, Describe describe) : watchdog_(watchdog) { watchdog.begin(std::move(describe)); }
+    /// A wait for a scope.
+    struct Watch {
+        Watch(Watchdog& watchdog, const std::string& subject, bool is_rehearsal = false) : owner(watchdog) {
+            owner.begin(subject, is_rehearsal);
+        }
         Watch(const Watch&) = delete;
-        Watch& operator=(const Watch&) = delete;
-        ~Watch() { watchdog_.end(); }
-
-    private:
-        Watchdog& watchdog_;
+        ~Watch() { owner.end(); }
+        Watchdog& owner;
     };
 
-private:
-    static constexpr std::int64_t patience_nanoseconds = 10'000'000'000;
+    /// The oldest are those that hold up the rest, so further ones are dropped if there are many.
+    void add(Unfinished command) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        if (unfinished_.size() < 16) unfinished_.push_back(std::move(command));
+    }
 
+    /// Forgets the commands that have ended, or `all`.
+    void forget(bool all = false) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        unfinished_.erase_if([&](const Unfinished& command) { return all || status(command) <= CL_COMPLETE; });
+    }
+
+private:
     struct Wait {
         std::thread::id thread;
         std::int64_t deadline;
-        Describe describe;
+        std::string subject;
+        bool is_rehearsal;
     };
+
+    static cl_int status(const Unfinished& command) noexcept { return status_of(command.event->handle.get()); }
+
+    std::string warning_for(const Wait& wait) const {
+        if (wait.is_rehearsal)
+            return wait.subject + " the kernel has not ended after ten seconds; look for a loop without an end";
+        for (const Unfinished& command : unfinished_) {
+            if (status(command) <= CL_COMPLETE) continue;
+            const bool is_held = command.waits_for_user_event && status(command) > CL_RUNNING;
+            return join({wait.subject, " has lasted ten seconds, and ", command.subject,
+                         is_held ? " still waits for a user event; call its complete()"
+                                 : " has not ended; look for a loop without an end"});
+        }
+        return wait.subject + " has lasted ten seconds; look for a user event that nobody ends";
+    }
 
     void run() noexcept {
         for (bool goes_on = true; goes_on;) {
@@ -70,20 +98,18 @@ private:
                 for (Wait& wait : waits_) {
                     if (host_time() < wait.deadline) continue;
                     wait.deadline = INT64_MAX;
-                    const std::string warning = wait.describe();
-                    if (told_.contains(warning)) continue;
-                    told_.push_back(warning);
+                    const std::string warning = warning_for(wait);
                     lock.unlock();
-                    return log_->alert({warning});
+                    return reporter_->tell_once(warning, {warning});
                 }
             });
         }
     }
 
-    const Ref<Log> log_;
+    const Ref<Reporter> reporter_;
     std::mutex mutex_;  // Guards what follows.
     List<Wait> waits_;
-    List<std::string> told_;
+    List<Unfinished> unfinished_;  // The oldest first.
     bool is_running_ = false;
 };
 

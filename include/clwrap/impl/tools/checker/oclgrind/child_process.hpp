@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,6 @@
 
 #if !defined(_WIN32) && !defined(__ANDROID__)
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,18 +28,24 @@ struct OclgrindOutput {
     std::string log, printed;  // Its standard error and standard output.
     bool has_finished = false;
     bool is_out_of_time = false;
-    std::int64_t nanoseconds = 0;  // Of the processor.
 };
 
 /// The name by which the launch file of run_oclgrind() must call the source.
 inline constexpr const char* oclgrind_source_path = "/dev/fd/3";
+
+/// `word` as one word for a POSIX shell.
+inline std::string shell_word(std::string_view word) {
+    std::string quoted = "'";
+    for (const char c : word) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+    return quoted + "'";
+}
 
 #if defined(_WIN32) || defined(__ANDROID__)
 
 inline constexpr const char* oclgrind_is_missing =
     "clwrap does not start Oclgrind on this system; set CLWRAP_SAVE=DIR, and replay the launch";
 inline std::string find_oclgrind() { return {}; }
-inline OclgrindOutput run_oclgrind(const List<std::string>& /*command*/, const std::string& /*source*/,
+inline OclgrindOutput run_oclgrind(const std::string& /*command*/, const std::string& /*source*/,
                                    const std::string& /*launch*/, int /*seconds*/) {
     return {};
 }
@@ -89,51 +95,61 @@ private:
     bool is_good_ = false;
 };
 
-/// Runs `command` on a launch file, for at most `seconds` of the processor and half a MiB of output. A child process
-/// keeps Oclgrind's compiler apart from the driver's, and the user's process safe from its crashes.
-inline OclgrindOutput run_oclgrind(const List<std::string>& command, const std::string& source,
-                                   const std::string& launch, int seconds) {
-    const UnnamedFile files[] = {UnnamedFile(launch), UnnamedFile(), UnnamedFile(), UnnamedFile(source)};
-    // The limits are the system's, so they hold even if this process is killed meanwhile.
-    List<std::string> words{
-        "sh", "-c", join({"ulimit -c 0; ulimit -f 1024; ulimit -t ", seconds, "; exec \"$@\" /dev/stdin"}), "sh"};
-    words.append(command.begin(), command.end());
-    // Other variables could steer Oclgrind, or load this process's libraries into it.
-    List<std::string> variables;
-    for (const char* name : {"PATH", "LD_LIBRARY_PATH", "OCLGRIND_PCH_DIR"}) {
-        if (!environment(name).empty()) variables.push_back(join({name, "=", environment(name)}));
-    }
-    const auto pointers_to = [](List<std::string>& texts) {
-        List<char*> pointers(texts.size() + 1);
-        for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
-        return pointers;
-    };
-    const List<char*> arguments = pointers_to(words), settings = pointers_to(variables);
-
+/// Starts a shell with `script`, the four `files` as its first descriptors, and no variables. Returns 0 on failure.
+inline pid_t start_shell(std::string script, const UnnamedFile* files) {
     posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) != 0) return {};
+    if (posix_spawn_file_actions_init(&actions) != 0) return 0;
     bool started = true;
     for (int i = 0; i < 4; ++i)
         started = started && posix_spawn_file_actions_adddup2(&actions, files[i].descriptor(), i) == 0;
+    char name[] = "sh", option[] = "-c";
+    char *const arguments[] = {name, option, script.data(), nullptr}, *const variables[] = {nullptr};
     pid_t child = 0;
-    started = started && posix_spawn(&child, "/bin/sh", &actions, nullptr, arguments.data(), settings.data()) == 0;
+    started = started && posix_spawn(&child, "/bin/sh", &actions, nullptr, arguments, variables) == 0;
     posix_spawn_file_actions_destroy(&actions);
-    if (!started) return {"error: it could not be started, or its temporary files could not be written", {}};
+    return started ? child : 0;
+}
 
-    OclgrindOutput output;
-    const std::int64_t second = 1'000'000'000, deadline = host_time() + (5 + 3 * seconds) * second;
+/// Runs the shell's `command` on a launch file, for at most `seconds` of the processor and half a MiB of output. A
+/// child process keeps Oclgrind's compiler apart from the driver's, and the user's process safe from its crashes.
+inline OclgrindOutput run_oclgrind(const std::string& command, const std::string& source, const std::string& launch,
+                                   int seconds) {
+    // The same input gives the same output, so a process remembers the short ones. A test suite makes many contexts.
+    struct Remembered {
+        std::string key;
+        OclgrindOutput output;
+    };
+    static auto* const mutex = new std::mutex;
+    static auto* const runs = new List<Remembered>;
+    const bool is_short = launch.size() <= std::size_t{4} << 20;
+    const std::string key = is_short ? join({checksum(source), " ", checksum(launch), " ", seconds, command}) : "";
+    std::unique_lock<std::mutex> lock(*mutex);
+    for (const Remembered& run : *runs) {
+        if (run.key == key) return run.output;
+    }
+    lock.unlock();
+
+    // The limits are the system's, so they hold even if this process is killed meanwhile.
+    std::string script = join({"ulimit -c 0; ulimit -f 1024; ulimit -t ", seconds, "; "});
+    // Other variables could steer Oclgrind, or load this process's libraries into it.
+    for (const char* name : {"PATH", "LD_LIBRARY_PATH", "OCLGRIND_PCH_DIR"}) {
+        if (!environment(name).empty()) append(script, {"export ", name, "=", shell_word(environment(name)), "; "});
+    }
+    const UnnamedFile files[] = {UnnamedFile(launch), UnnamedFile(), UnnamedFile(), UnnamedFile(source)};
+    const pid_t child = start_shell(join({script, "exec ", command, " /dev/stdin"}), files);
+    if (child == 0) return {"error: it could not be started, or its temporary files could not be written", {}};
+    const std::int64_t deadline = host_time() + (5 + 3 * seconds) * std::int64_t{1'000'000'000};
     int status = 0;
-    rusage usage{};
-    for (Pauses pauses; wait4(child, &status, WNOHANG, &usage) == 0; pauses.sleep()) {
+    for (Pauses pauses; waitpid(child, &status, WNOHANG) == 0; pauses.sleep()) {
         if (host_time() > deadline) kill(child, SIGKILL);
     }
-    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
-        output.nanoseconds += time.tv_sec * second + std::int64_t{time.tv_usec} * 1000;
-    output.has_finished = status == 0;
     // The time that it has used does not tell: on a busy machine the limit, which counts clock ticks, can strike early.
-    output.is_out_of_time = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU);
-    output.printed = files[1].contents();
-    output.log = files[2].contents();
+    const bool is_out_of_time = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU);
+    OclgrindOutput output{files[2].contents(), files[1].contents(), status == 0, is_out_of_time};
+
+    lock.lock();
+    if (runs->size() == 256) runs->erase(runs->begin());
+    if (is_short && output.log.size() + output.printed.size() < 16384) runs->push_back({key, output});
     return output;
 }
 

@@ -13,6 +13,9 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// The faults that a simulation shows. Correct kernels draw none of them.
+enum class Simulated { none, assertion, overrun, divergence, race, unwritten, stray, image_read };
+
 /// One message of Oclgrind's, of a kind that the checker uses.
 struct OclgrindReport {
     enum class Kind {
@@ -44,6 +47,11 @@ struct OclgrindReport {
     // What Simulation::run() makes of the address: the region or local argument, and the offset from its start.
     std::size_t region = npos, argument = npos;
     std::int64_t offset = 0;
+    Simulated fault = Simulated::none;
+    std::string places;  // Lines for a message, once a SimulatedSample has taken it.
+
+    bool writes() const noexcept { return kind == Kind::write; }
+    bool is_global_read() const noexcept { return kind == Kind::read && space == Space::global_memory; }
 };
 
 /// The number that follows the first `label` in `text`; 0 if there is none.

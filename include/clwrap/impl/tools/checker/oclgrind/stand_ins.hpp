@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -106,11 +105,12 @@ inline std::string newer_built_ins(std::size_t sub_group_size, bool marks_guesse
     return text;
 }
 
-/// Whether `text` may call one of the functions that newer_built_ins() guesses at.
-inline bool may_need_guesses(std::string_view text) {
-    const auto holds = [&](const char* name) { return contains(text, join({"_group_", name})); };
-    const char* const names[] = {"any", "all", "broadcast", "shuffle", "reduce", "scan", "non_uniform", "clustered"};
-    return std::any_of(std::begin(names), std::end(names), holds);
+/// Whether a program may call one of the functions that newer_built_ins() guesses at.
+inline bool may_need_guesses(const Recipe& recipe) {
+    for (const char* name : {"any", "all", "broadcast", "shuffle", "reduce", "scan", "non_uniform", "clustered"}) {
+        if (recipe.mentions(join({"_group_", name}))) return true;
+    }
+    return false;
 }
 
 /// Makes shorts of halves. Their values are then wrong, but every access has the right address and size.
