@@ -20,7 +20,8 @@ const std::string neighbour =
 /// Random programs in which it is known which functions can tell their work-group.
 class ProgramMaker {
 public:
-    std::string code = "typedef int number;\n#define CAT(a, b) a##b\n#define CALL(f, x) f(x)\n#define NOTHING\n";
+    std::string code = "typedef int number;\n#define CAT(a, b) a##b\n#define CALL(f, x) f(x)\n#define NOTHING\n"
+                       "#define NUMBER number\n";
     std::vector<bool> tells;
 
     explicit ProgramMaker(std::mt19937& random) : random_(random) {
@@ -57,7 +58,7 @@ private:
         }
         tells.push_back(can_tell);
         const std::string body = "{ if (x) { x = '}'; } return " + value + "; }\n";
-        switch (below(20)) {
+        switch (below(23)) {
             case 0: code += "int CAT(fu, " + end + ")(int x) " + body; break;
             case 1: code += "number (" + name + ")(number x) " + body; break;
             case 2: code += "number (NOTHING " + name + "(number x)) " + body; break;
@@ -82,6 +83,9 @@ private:
             case 15: code += "int " + name + "(\n#if A\nint x\n#else\nlong x\n#endif\n) " + body; break;
             case 16: code += "#if A\nnumber (" + name + "\n#else\nint (" + name + "\n#endif\n)(int x) " + body; break;
             case 17: code += "#define " + macro + "(T, f) T f(T x) " + body + macro + "(int, " + name + ")\n"; break;
+            case 18: code += "NOTHING NUMBER " + name + "(NUMBER x) " + body; break;
+            case 19: code += "NUMBER (NOTHING " + name + ")(NUMBER x) " + body; break;
+            case 20: code += "#define " + macro + " " + name + "(int x)\nnumber (NOTHING " + macro + ") " + body; break;
             case 14:
                 code += "int " + name + "(int);\nstruct S" + end + " { int a; };\nint " + name + "(int x) " + body;
                 break;
@@ -188,6 +192,10 @@ TEST_CASE("a function is followed however its name and braces are spelt") {
     for (const std::string definition :
          {"#define MAKE(end, body) int my_##end(void) { return body; }\nMAKE(id, BODY)",
           "#define NAME(end) my_##end\nint NAME(id)(void) { return BODY; }",
+          "#define CAT(a, b) a##b\n#define WITH_C(x) C##x\nint WITH_C(AT(my_, id))(void) { return BODY; }",
+          "#define NOTHING\ntypedef int number;\nnumber (NOTHING my_id)(void) { return BODY; }",
+          "#define HEAD static int my_id(void)\n#define INT int\nHEAD; INT __attribute__((unused)) my_id(void) { "
+          "return BODY; }",
           "int my_id(void) ?"
           "?< return BODY; ?"
           "?>",

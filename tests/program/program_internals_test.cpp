@@ -74,9 +74,10 @@ std::vector<std::uint32_t> module_with_values() {
 }  // namespace
 
 TEST_CASE("floating literals are exact") {
-    CHECK(detail::floating_literal(0.1, false) == "0x1.999999999999Ap-4");
-    CHECK(detail::floating_literal(-0.0, true) == "(-0x0.0p0f)");
-    CHECK(detail::floating_literal(DBL_TRUE_MIN, false) == "0x0.0000000000001p-1022");
+    const BuildOptions options = BuildOptions().define("A", 0.1).define("B", -0.0F).define("C", DBL_TRUE_MIN);
+    CHECK(detail::Internals::state(options).macro_lines ==
+          std::vector<std::string>{"#define A 0x1.999999999999Ap-4\n", "#define B (-0x0.0p0f)\n",
+                                   "#define C 0x0.0000000000001p-1022\n"});
 }
 
 TEST_CASE("a file that two embeddings hold must be the same in both") {

@@ -194,9 +194,9 @@ private:
         if (first.may_be_name() && !first.is_macro() &&
             (second.symbol == '*' || (second.may_be_name() && !second.is_macro())))
             return true;
-        // The rest holds only if no parameter or ## can put a macro in the callee's place.
+        // The rest needs a type before the callee, so that no parameter or ## can put a macro in its place.
         const Lexeme result = tokens[open - 2];
-        if (!callee.is_identifier() || result.symbol == '#') return false;
+        if (!callee.is_identifier() || !(result.may_be_name() || result.is_symbol("*)"))) return false;
         if (result.is_name() && result.word->is_type && !result.is_macro()) return true;
         std::size_t at = open + 1;
         for (; tokens[at].is_name() || tokens[at].symbol == '*'; ++at) {

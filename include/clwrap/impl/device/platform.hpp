@@ -21,27 +21,18 @@ struct Survey {
     std::size_t platforms = 0;
 };
 
+inline std::atomic<bool> all_devices_were_listed{false};
+
 /// Lets one thread at a time list platforms or devices, until all have been listed once. Drivers set their devices up
 /// in the first such call, and meanwhile PoCL gives other threads none, or some that are half made.
-class FirstSurveyLock {
-public:
-    FirstSurveyLock() {
-        // Never freed, since the user's static objects may end last.
-        static auto* const mutex = new std::mutex;
-        if (!all_were_listed().load()) lock_ = std::unique_lock<std::mutex>(*mutex);
-    }
-
-    static std::atomic<bool>& all_were_listed() noexcept {
-        static std::atomic<bool> listed{false};
-        return listed;
-    }
-
-private:
-    std::unique_lock<std::mutex> lock_;
-};
+inline std::unique_lock<std::mutex> lock_first_survey() {
+    // Never freed, since the user's static objects may end last.
+    static auto* const mutex = new std::mutex;
+    return all_devices_were_listed.load() ? std::unique_lock<std::mutex>() : std::unique_lock<std::mutex>(*mutex);
+}
 
 inline List<cl_platform_id> list_platforms(std::string& problems) {
-    const FirstSurveyLock lock;
+    const std::unique_lock<std::mutex> lock = lock_first_survey();
     if (!driver_problem().empty()) {
         append(problems, {"\n  no OpenCL library could be opened; tried ", driver_problem()});
         return {};
@@ -57,7 +48,7 @@ inline List<cl_platform_id> list_platforms(std::string& problems) {
 }
 
 inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& survey) {
-    const FirstSurveyLock lock;
+    const std::unique_lock<std::mutex> lock = lock_first_survey();
     // CL_DEVICE_TYPE_ALL leaves out custom devices before 3.0, and includes them in some drivers.
     bool found = false;
     cl_int problem = CL_SUCCESS;
@@ -66,10 +57,8 @@ inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& su
         cl_int code = driver().GetDeviceIDs(platform, bits, 0, nullptr, &count);
         List<cl_device_id> ids(code == CL_SUCCESS ? count : 0);
         if (!ids.empty()) code = driver().GetDeviceIDs(platform, bits, count, ids.data(), nullptr);
-        if (code != CL_SUCCESS) {
-            if (bits == CL_DEVICE_TYPE_ALL && code != CL_DEVICE_NOT_FOUND) problem = code;
-            continue;
-        }
+        if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND && bits == CL_DEVICE_TYPE_ALL) problem = code;
+        if (code != CL_SUCCESS) continue;
         for (cl_device_id id : ids) {
             bool known = false;
             for (const Device& device : survey.devices) known = known || device.native() == id;
@@ -84,8 +73,8 @@ inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& su
         }
     }
     if (found && problem == CL_SUCCESS) return;
-    append(survey.problems, {"\n  platform '", InfoReader(platform).text(CL_PLATFORM_NAME), "'"});
-    append(survey.problems, {problem == CL_SUCCESS ? " has no device" : join({" failed: ", error_message(problem)})});
+    append(survey.problems, {"\n  platform '", InfoReader(platform).text(CL_PLATFORM_NAME), "'",
+                             problem == CL_SUCCESS ? " has no device" : join({" failed: ", error_message(problem)})});
 }
 
 inline Survey survey_devices(DeviceType type) {
@@ -94,7 +83,7 @@ inline Survey survey_devices(DeviceType type) {
         ++survey.platforms;
         survey_platform(platform, type, survey);
     }
-    if (survey.platforms != 0) FirstSurveyLock::all_were_listed() = true;
+    if (survey.platforms != 0) all_devices_were_listed = true;
     return survey;
 }
 

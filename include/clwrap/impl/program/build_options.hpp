@@ -14,35 +14,6 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-// Values as OpenCL C, exactly and with their type, in every locale.
-
-/// A hexadecimal floating literal. A float is exact as a double, so one routine serves both.
-inline std::string floating_literal(double value, bool single) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    const bool negative = bits >> 63 != 0;
-    const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
-    const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
-    if (exponent == 0x7FF)
-        return join({"(", single ? "" : "(double)", negative ? "-" : "", fraction != 0 ? "NAN" : "INFINITY", ")"});
-    std::string digits = hexadecimal(fraction, 13);
-    while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
-    const int power = exponent != 0 ? exponent - 1023 : fraction != 0 ? -1022 : 0;
-    return join({negative ? "(-" : "", exponent != 0 ? "0x1." : "0x0.", digits, "p", power, single ? "f" : "",
-                 negative ? ")" : ""});
-}
-
-/// Without a cast, so that it also works in `#if`. Types narrower than int become int, as in any expression.
-inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size_t size) {
-    const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
-    if (!is_signed || bits >> 63 == 0) return join({bits, suffix});
-    const std::uint64_t magnitude = 0 - bits;
-    // The magnitude of the lowest value does not fit its own type.
-    if (size >= 4 && magnitude == std::uint64_t{1} << (8 * size - 1))
-        return join({"(-", magnitude - 1, suffix, " - 1)"});
-    return join({"(-", magnitude, suffix, ")"});
-}
-
 /// Defines `name`, or with a null `value` undefines it. A later line for the same macro replaces the earlier one.
 inline void set_macro(BuildSettings& settings, std::string_view name, const std::string_view* value) {
     const std::string_view word = leading_word(name);
@@ -91,39 +62,37 @@ inline std::string take_option(std::string_view& rest) {
     return word;
 }
 
-inline void add_flags(BuildSettings& settings, std::string_view flags) {
-    while (!trimmed(flags).empty()) {
-        const std::string option = take_option(flags);
-        if (!has_word("-D -U -I", std::string_view(option).substr(0, 2))) {
-            const char* const quote = option.find_first_of(" \t\n") != npos ? "\"" : "";
-            append_item(settings.flags, " ", {quote, option, quote});
-            continue;
-        }
-        const std::string operand = option.size() > 2 ? option.substr(2) : take_option(flags);
-        if (operand.empty())
-            throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
-        std::string_view value = operand;
-        const std::string_view name = take_until(value, '=');
-        if (name.size() == operand.size()) value = "1";
-        if (option[1] == 'I') {
-            settings.include_dirs.push_back(operand);
-        } else {
-            set_macro(settings, name, option[1] == 'D' ? &value : nullptr);
-        }
-    }
-}
-
 }  // namespace detail
 
 CLWRAP_API BuildOptions& BuildOptions::define(std::string_view name) { return define_code(name, "1"); }
 
+/// Without a cast, so that it also works in `#if`. Types narrower than int become int, as in any expression.
 CLWRAP_API BuildOptions& BuildOptions::define_integer(std::string_view name, std::uint64_t bits, bool is_signed,
                                                       std::size_t size) {
-    return define_code(name, detail::integer_literal(bits, is_signed, size));
+    const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
+    if (!is_signed || bits >> 63 == 0) return define_code(name, detail::join({bits, suffix}));
+    const std::uint64_t magnitude = 0 - bits;
+    // The magnitude of the lowest value does not fit its own type.
+    const bool is_lowest = size >= 4 && magnitude == std::uint64_t{1} << (8 * size - 1);
+    return define_code(name,
+                       detail::join({"(-", is_lowest ? magnitude - 1 : magnitude, suffix, is_lowest ? " - 1)" : ")"}));
 }
 
+/// As a hexadecimal literal, which is exact in every locale. A float is exact as a double, so this serves both.
 CLWRAP_API BuildOptions& BuildOptions::define_floating(std::string_view name, double value, bool single) {
-    return define_code(name, detail::floating_literal(value, single));
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    const bool negative = bits >> 63 != 0;
+    const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
+    const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
+    if (exponent == 0x7FF)
+        return define_code(name, detail::join({"(", single ? "" : "(double)", negative ? "-" : "",
+                                               fraction != 0 ? "NAN" : "INFINITY", ")"}));
+    std::string digits = detail::hexadecimal(fraction, 13);
+    while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
+    const int power = exponent != 0 ? exponent - 1023 : fraction != 0 ? -1022 : 0;
+    return define_code(name, detail::join({negative ? "(-" : "", exponent != 0 ? "0x1." : "0x0.", digits, "p", power,
+                                           single ? "f" : "", negative ? ")" : ""}));
 }
 
 CLWRAP_API BuildOptions& BuildOptions::define_c_string(std::string_view name, const char* code) {
@@ -151,7 +120,22 @@ CLWRAP_API BuildOptions& BuildOptions::header(std::string_view name, std::string
 CLWRAP_API BuildOptions& BuildOptions::flag(std::string_view options) {
     // A bad option leaves the settings as they were.
     detail::BuildSettings changed = settings_;
-    detail::add_flags(changed, options);
+    while (!detail::trimmed(options).empty()) {
+        const std::string option = detail::take_option(options);
+        if (!detail::has_word("-D -U -I", option.substr(0, 2))) {
+            const char* const quote = option.find_first_of(" \t\n") != detail::npos ? "\"" : "";
+            detail::append_item(changed.flags, " ", {quote, option, quote});
+            continue;
+        }
+        const std::string operand = option.size() > 2 ? option.substr(2) : detail::take_option(options);
+        if (operand.empty())
+            detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
+        std::string_view value = operand;
+        const std::string_view name = detail::take_until(value, '=');
+        if (name.size() == operand.size()) value = "1";
+        if (option[1] == 'I') changed.include_dirs.push_back(operand);
+        if (option[1] != 'I') detail::set_macro(changed, name, option[1] == 'D' ? &value : nullptr);
+    }
     settings_ = std::move(changed);
     return *this;
 }

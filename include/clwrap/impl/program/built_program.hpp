@@ -260,7 +260,7 @@ inline std::string describe_struct(const KernelState& kernel, std::string_view t
     std::string text;
     std::size_t shown = 0;
     for (const StructMember& member : kernel.program->members_of(*kernel.context, type)) {
-        if (++shown > most_shown) return text + ", ...";
+        if (++shown > most_shown) return text += ", ...";
         append_item(text, ", ",
                     {member.element.name(), " ", member.name, member.count == 1 ? "" : join({"[", member.count, "]"}),
                      " at offset ", member.offset});

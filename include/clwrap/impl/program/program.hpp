@@ -91,9 +91,20 @@ CLWRAP_API cl_program Program::native() const {
 
 CLWRAP_API cl_program Program::handle() const { return state().built->handle.get(); }
 CLWRAP_API Kernel Program::kernel(std::string_view name) const {
-    return detail::Internals::make<Kernel>(state().kernel(name));
+    const std::size_t index = state().built->find_kernel(name);
+    if (index == detail::npos)
+        detail::throw_argument_error(CL_INVALID_KERNEL_NAME,
+                                     {"the program has no kernel '", name, "'; ", state().list_names(name)});
+    return detail::Internals::make<Kernel>(state().kernel_at(index));
 }
-CLWRAP_API Kernel Program::kernel() const { return detail::Internals::make<Kernel>(state().only_kernel()); }
+
+CLWRAP_API Kernel Program::kernel() const {
+    if (state().built->kernels.size() != 1)
+        detail::throw_argument_error(
+            CL_INVALID_KERNEL_NAME,
+            {"kernel() without a name needs a program with exactly one kernel; ", state().list_names("")});
+    return detail::Internals::make<Kernel>(state().kernel_at(0));
+}
 
 CLWRAP_API std::vector<std::string> Program::kernel_names() const {
     std::vector<std::string> names(state().built->kernels.size());

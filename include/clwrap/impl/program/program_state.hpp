@@ -36,22 +36,6 @@ struct ProgramState final : Counted {
     ProgramState(ContextState& owner, Ref<BuiltProgram> program)
         : context(&owner), built(std::move(program)), spares_(built->kernels.size()) {}
 
-    Ref<KernelState> kernel(std::string_view name) {
-        const std::size_t index = built->find_kernel(name);
-        if (index == npos)
-            throw_argument_error(CL_INVALID_KERNEL_NAME,
-                                 {"the program has no kernel '", name, "'; ", list_names(name)});
-        return kernel_at(index);
-    }
-
-    Ref<KernelState> only_kernel() {
-        if (built->kernels.size() != 1)
-            throw_argument_error(CL_INVALID_KERNEL_NAME,
-                                 {"kernel() without a name needs a program with exactly one kernel; ", list_names("")});
-        return kernel_at(0);
-    }
-
-private:
     Ref<KernelState> kernel_at(std::size_t index) {
         Ref<KernelState>& spare = spares_[index];
         {
@@ -65,6 +49,7 @@ private:
         return made;
     }
 
+    /// The names of the kernels, for a message.
     std::string list_names(std::string_view nearest_to) const {
         const List<KernelEntry>& kernels = built->kernels;
         if (kernels.empty()) return "it has none; a kernel is a function that is declared with `kernel`";
@@ -82,6 +67,7 @@ private:
         return join({"it has: ", names});
     }
 
+private:
     std::mutex mutex_;  // Guards the spares. Nothing else is locked while it is held.
     // For each kernel, the one that was handed out last. It is used again once nobody else holds it.
     List<Ref<KernelState>> spares_;

@@ -181,7 +181,7 @@ private:
         if (program.recipe.units.empty()) program.recipe.units.push_back({source_.pasted.text(), flags_});
         if (!compile_only_) program.inspect(context_);
         program.check_arguments = settings_.check_arguments;
-        program.devices = device_fields(context_) + extension_fields(context_);
+        program.devices = join({device_fields(context_), extension_fields(context_)});
         program.has_hidden_inputs = !obstacle_to_caching().empty();
         program.reuse_key = reuse_key_;
         program.reached_sites = reached_;

@@ -147,7 +147,7 @@ private:
             std::error_code gone;
             Entry entry{path_text(at->path()), std::filesystem::last_write_time(at->path(), gone),
                         std::filesystem::file_size(at->path(), gone)};
-            if (gone || !contains(path_text(at->path().filename()), suffix_)) continue;
+            if (gone || entry.path.find(suffix_, folder_.size()) == npos) continue;
             total += entry.bytes;
             entries.push_back(std::move(entry));
         }

@@ -47,7 +47,7 @@ private:
             if (part.member.find_last_of(".[") != step || !starts_with(part.member, outer.member) ||
                 part.element.scalar == Scalar::untyped)
                 continue;
-            const std::string first = name + part.member.substr(name.empty() ? 1 : step);
+            const std::string first = join({name, part.member.substr(name.empty() ? 1 : step)});
             add_members(probes, part, first, shift);
             const std::size_t count = part.member[step] == '[' ? outer.bytes / part.bytes : 0;
             if (count != 0 && members.back().name == first) {

@@ -47,23 +47,19 @@ inline std::string with_has_include_answered(std::string_view condition, const S
                                              const MacroTable& macros) {
     std::string out;
     for (std::size_t at = condition.find(has_include_operator); at != npos; at = condition.find(has_include_operator)) {
-        const std::string_view call = trimmed(condition.substr(at + has_include_operator.size()));
-        const std::string_view inside = starts_with(call, "(") ? trimmed(call.substr(1)) : call.substr(0, 0);
-        const std::string_view operand = header_name(inside).empty() ? leading_word(inside) : header_name(inside);
+        out += condition.substr(0, at + has_include_operator.size());
+        condition.remove_prefix(at + has_include_operator.size());
+        if (!starts_with(trimmed(condition), "(")) continue;
+        const std::string_view operand = trimmed(condition.substr(condition.find('(') + 1));
         const MacroExpansion expansion(macros, leading_word(operand));
-        const std::string_view name =
-            header_name(leading_word(operand).empty() ? operand : std::string_view(expansion.text));
-        const std::size_t end =
-            name.empty()
-                ? npos
-                : condition.find(')', static_cast<std::size_t>(operand.data() - condition.data()) + operand.size());
+        const std::string_view name = header_name(expansion.text.empty() ? operand : expansion.text);
+        const std::size_t end = condition.find(')', condition.find(operand) + header_name(operand).size());
+        if (name.empty() || end == npos) continue;
+        const bool is_found = files.resolve(from, name) != nullptr;
         // The driver is given the folders of the listed files, so it would find there what `from` must not.
-        const std::string_view value = end == npos                            ? has_include_operator
-                                       : files.resolve(from, name) != nullptr ? "1"
-                                       : files.is_beside_a_root(name)         ? "0"
-                                                                              : has_include_operator;
-        append(out, {condition.substr(0, at), value});
-        condition.remove_prefix(value == has_include_operator ? at + value.size() : end + 1);
+        if (!is_found && !files.is_beside_a_root(name)) continue;
+        out.replace(out.size() - has_include_operator.size(), npos, is_found ? "1" : "0");
+        condition.remove_prefix(end + 1);
     }
     return out += condition;
 }

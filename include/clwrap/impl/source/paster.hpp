@@ -28,6 +28,7 @@ public:
     /// `reached` is as for report_of(), and empty in the first pass.
     static PastedSource paste(SourceFiles& files, std::string_view reached) {
         Paster paster(files, reached);
+        for (const Ref<SourceFile>& file : files.all) file->times_pasted = 0;
         std::string& problem = paster.result_.problem;
         for (std::size_t i = 0; i < files.roots.size() && problem.empty(); ++i) {
             problem = files.roots[i]->problem;
@@ -62,10 +63,6 @@ private:
     bool is_included(const SourceFile& file) {
         return stays_defined(file.guard, file) && branches_.is_open(macros_[file.guard].guards_in);
     }
-    std::size_t& times_pasted(const SourceFile& file) {
-        if (times_pasted_.size() <= file.index) times_pasted_.resize(files_.all.size());
-        return times_pasted_[file.index];
-    }
 
     /// Returns whether the compiler has reached `site`. If that is not known, asks it, unless `unless` is defined.
     bool reached_or_ask(std::uint64_t site, std::string_view unless = {}) {
@@ -85,14 +82,14 @@ private:
         result_.problem = join({where.file, ":", where.line, ":1: error: ", join(problem), include_chain(open_files_)});
     }
 
-    void enter(const SourceFile& file, std::uint64_t site) {
+    void enter(SourceFile& file, std::uint64_t site) {
         if (!file.scan.hidden_input.empty()) result_.hidden_input = join({file.name, " uses ", file.scan.hidden_input});
         if (file.scan.may_restore_macros) macros_.lost_track = true;
         // The scan does not look into the string of a `_Pragma`.
-        if (times_pasted(file) == 0 && contains(file.text, "pop_macro")) macros_.lost_definitions = true;
+        if (file.times_pasted == 0 && contains(file.text, "pop_macro")) macros_.lost_definitions = true;
         if (file.scan.problem != nullptr) return stop(site, {file.name, file.scan.problem_line}, {file.scan.problem});
 
-        const bool again = times_pasted(file)++ != 0;
+        const bool again = file.times_pasted++ != 0;
         const bool maybe_earlier = (again && !file.guard.empty()) || (!open_files_.empty() && top().maybe_earlier);
         FileCursor& cursor = open_files_.emplace_back();
         cursor.file = &file;
@@ -118,7 +115,7 @@ private:
         for (; cursor.branches != 0; --cursor.branches) branches_.close();
         conditionals_ = cursor.conditionals;
         open_files_.pop_back();
-        if (!open_files_.empty()) end_directive(true);
+        if (!open_files_.empty()) top().end_directive(true, out_);
     }
 
     /// An include guard adds no doubt if only its own file defines it: then the text inside is compiled now, or was
@@ -135,6 +132,11 @@ private:
 
     /// Pastes the innermost file up to the end of its next directive.
     void advance() {
+        if (out_.text().size() > max_source_bytes) {
+            result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
+                                    max_source_bytes >> 20, " MiB", include_chain(open_files_)});
+            return;
+        }
         FileCursor& cursor = top();
         if (cursor.next_directive == cursor.file->scan.directives.size()) return leave();
         const std::uint64_t site = site_of(cursor.site, cursor.next_directive);
@@ -153,16 +155,9 @@ private:
         const bool replaced = replace(directive, site);
         if (replaced) open_files_[depth - 1].copied = directive.end;
         // A directive of one line that is merely dropped leaves its newline, and so the line numbers as they are.
-        if (open_files_.size() == depth)
-            end_directive(replaced && (out_.text().size() > size_before || directive.last_line != directive.line));
-    }
-
-    void end_directive(bool lines_moved) {
-        top().end_directive(lines_moved, out_);
-        if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
-            result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
-                                    max_source_bytes >> 20, " MiB", include_chain(open_files_)});
-        }
+        const bool lines_moved =
+            replaced && (out_.text().size() > size_before || directive.last_line != directive.line);
+        if (open_files_.size() == depth) top().end_directive(lines_moved, out_);
     }
 
     /// Writes what stands in for the directive. False if it stays as it is.
@@ -186,7 +181,7 @@ private:
         return true;
     }
 
-    const SourceFile* resolve(const Directive& directive, std::string_view name) {
+    SourceFile* resolve(const Directive& directive, std::string_view name) {
         return name.empty() ? nullptr : files_.resolve(*top().file, name, starts_with(directive.text, "include_next"));
     }
 
@@ -204,7 +199,7 @@ private:
             }
             name = header_name(trimmed(report.substr(id.size())));
         }
-        const SourceFile* const file = resolve(directive, name);
+        SourceFile* const file = resolve(directive, name);
         if (file == nullptr) return leave_to_driver(name, site);
         if (is_included(*file)) return true;
         // A macro may name another file each time, so what it includes proves nothing for later.
@@ -229,7 +224,7 @@ private:
         const std::string& name = expansion.text;
         // Compilers differ in the spaces that they keep between angle brackets.
         if (header_name(name).size() != name.size() || (starts_with(name, "<") && contains(name, " "))) return false;
-        const SourceFile* const file = resolve(directive, name);
+        SourceFile* const file = resolve(directive, name);
         if (file == nullptr) return false;
         out_.add({"\n#if 0"});
         for (std::string_view rest = expansion.plain_names; !rest.empty();)
@@ -253,7 +248,7 @@ private:
     }
 
     bool may_paste(const SourceFile& file, std::uint64_t site) {
-        const bool is_guarded = stays_defined(file.guard, file), again = times_pasted(file) != 0;
+        const bool is_guarded = stays_defined(file.guard, file), again = file.times_pasted != 0;
         std::size_t reentries = 0;
         bool unconditional = false;
         for (std::size_t i = 0; again && i < open_files_.size(); ++i) {
@@ -288,9 +283,8 @@ private:
     PastedSource result_;
     PastedText& out_ = result_.pasted;
     List<FileCursor> open_files_;
-    List<std::size_t> times_pasted_;  // For each file.
-    std::size_t conditionals_ = 0;    // Open now, in all files.
-    Branches branches_;               // Those of them that might be false.
+    std::size_t conditionals_ = 0;  // Open now, in all files.
+    Branches branches_;             // Those of them that might be false.
     MacroTable macros_{branches_};
 };
 

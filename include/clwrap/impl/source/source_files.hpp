@@ -48,8 +48,9 @@ struct SourceFile final : Counted {
     std::string_view bundle;  // See SourcePart.
     std::string problem;      // Why it cannot be compiled.
     Scan scan;
-    std::string once_macro;  // The include guard that stands in for its `#pragma once`; empty without that.
-    std::string guard;       // The macro that keeps it from being included twice; empty if that is not certain.
+    std::size_t times_pasted = 0;  // In the current pass.
+    std::string once_macro;        // The include guard that stands in for its `#pragma once`; empty without that.
+    std::string guard;             // The macro that keeps it from being included twice; empty if that is not certain.
 
     void find_guards() {
         guard = scan.include_guard;
@@ -71,9 +72,9 @@ public:
 
     const PastingRules rules;
     List<Ref<SourceFile>> all;
-    List<const SourceFile*> roots;  // The defines, and then what the user listed.
-    std::string title;              // The name of the first thing that the user listed.
-    std::string missing;            // The listed files that could not be read, a line each.
+    List<SourceFile*> roots;  // The defines, and then what the user listed.
+    std::string title;        // The name of the first thing that the user listed.
+    std::string missing;      // The listed files that could not be read, a line each.
     std::size_t total_bytes = 0;
     SourceFile* own_assert_header = nullptr;  // Null until an include has found it.
 
@@ -156,7 +157,7 @@ private:
     }
 
     void add_root_file(const SourcePart& part) {
-        if (const SourceFile* file =
+        if (SourceFile* const file =
                 open(part.kind == SourcePart::Kind::file ? Place::disk : Place::embedded, part.name)) {
             roots.push_back(file);
             return;
