@@ -63,7 +63,9 @@ public:
             Reach names{std::string(list_.words.size(), '\0'), {}};
             add_declared_names(names, declarations[i]);
             complete(names, true);
-            for (const Word* word : names.words) declarers_[word->index].push_back(i);
+            for (const Word* word : names.words) {
+                if (!word->is_keyword) declarers_[word->index].push_back(i);
+            }
             if (names.joins) joined_.push_back({i, names.words});
         }
     }
@@ -71,7 +73,6 @@ public:
     /// The declarations that may declare `name`, which need not appear in the text if ## makes it.
     List<std::size_t> declarations_of(std::string_view name) const {
         const Word* const word = list_.find(name);
-        if (word != nullptr && word->is_keyword) return {};
         List<std::size_t> found = word != nullptr ? declarers_[word->index] : List<std::size_t>();
         for (const JoinedName& joined : joined_) {
             if (can_spell(name, joined.parts) && !found.contains(joined.declaration))
@@ -99,23 +100,26 @@ private:
     /// into.
     void complete(Reach& reach, bool names_only) const {
         for (std::size_t next = 0; next < reach.words.size();) {
+            const std::size_t first = next;
             for (; next < reach.words.size(); ++next) {
                 const Word& word = *reach.words[next];
                 for (const Lexemes& body : word.definitions)
                     (names_only ? add_declared_names : add_text)(reach, whole(body));
                 if (names_only) continue;
-                for (const std::size_t declaration : declarations_of(word.text)) add_declaration(reach, declaration);
+                for (const std::size_t declaration : declarers_[word.index]) add_declaration(reach, declaration);
             }
-            if (!reach.joins) return;
-            for (const Ref<Word>& word : list_.words) {
-                const bool is_declared = !names_only && !word->is_keyword && !declarers_[word->index].empty();
-                if ((is_declared || !word->definitions.empty()) && !reach.has(word.get()) &&
-                    can_spell(word->text, reach.words))
-                    reach.add(word.get());
+            for (std::size_t i = 0; reach.joins && i < list_.words.size(); ++i) {
+                const Word* const word = list_.words[i].get();
+                const bool leads_on = !word->definitions.empty() || (!names_only && !declarers_[i].empty());
+                if (leads_on && !reach.has(word) && can_spell(word->text, reach.words)) reach.add(word);
             }
-            // A name that ## makes in both the call and the declaration is nowhere in the text.
-            for (std::size_t i = 0; i < joined_.size() && !names_only; ++i)
-                add_declaration(reach, joined_[i].declaration);
+            for (std::size_t i = 0; !names_only && i < joined_.size(); ++i) {
+                // A name that ## makes in both the call and the declaration is nowhere in the text.
+                bool is_named = reach.joins || reach.has_declaration[joined_[i].declaration] != 0;
+                for (std::size_t k = first; k < next && !is_named; ++k)
+                    is_named = !reach.words[k]->is_keyword && can_spell(reach.words[k]->text, joined_[i].parts);
+                if (is_named) add_declaration(reach, joined_[i].declaration);
+            }
         }
     }
 
