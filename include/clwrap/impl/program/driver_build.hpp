@@ -5,6 +5,7 @@
 #include "clwrap/impl/base/unicode.hpp"
 #include "clwrap/impl/program/flags.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
+#include "clwrap/span.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
