@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -22,7 +21,7 @@ public:
     /// `is_thorough` is passed to Examination::find_fault().
     void run(bool simulates, bool is_thorough) {
         for (Finding& earlier : findings_.all) {
-            if (earlier.kind == Finding::Kind::warning) earlier.places += locator_.save(earlier, nullptr);
+            if (earlier.kind == Finding::Kind::warning) locator_.save(earlier);
         }
         if (simulates && !simulate(needs_simulator(kernel_.facts) ? 2 : 1)) return;
         rehearse(is_thorough);
@@ -112,7 +111,7 @@ private:
 
     /// Adds a finding about parameter `index`, or with npos about the whole launch. It also names the arguments that
     /// share memory with this one: a rehearsal sees only which bytes are touched, so the kernel may have used any.
-    Finding& add(Finding::Kind kind, std::size_t index, const std::string& places, Pieces message, const Triple* ids) {
+    Finding& add(Finding::Kind kind, std::size_t index, const std::string& places, Pieces message) {
         std::string others;
         for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
             const std::size_t region = recorded_.arguments[i].region;
@@ -121,21 +120,19 @@ private:
         }
         Finding& finding = findings_.all.push_back(
             {kind, "", join({subject_of(launch_, index), others, others.empty() ? " " : ") ", join(message)}), places});
-        finding.places += locator_.save(finding, ids);
+        locator_.save(finding);
         return finding;
     }
 
-    /// `ids` are those of the guilty work-item, where the simulator has not looked at that.
-    void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message,
-                const Triple* ids = nullptr) {
-        add(Finding::Kind::error, index, places, message, ids).code = code;
+    void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message) {
+        add(Finding::Kind::error, index, places, message).code = code;
     }
 
     bool is_new(std::size_t index, const char* topic) const { return findings_.is_new(findings_.key_of(index, topic)); }
 
     void warn(std::size_t index, const char* topic, const std::string& places, Pieces message) {
         if (is_new(index, topic))
-            add(Finding::Kind::warning, index, places, message, nullptr).key = findings_.key_of(index, topic);
+            add(Finding::Kind::warning, index, places, message).key = findings_.key_of(index, topic);
     }
 
     std::size_t element_size(std::size_t index) const noexcept {
@@ -180,19 +177,21 @@ private:
     }
 
     void report_failed_assertion(const AssertionRecord& record) {
-        std::string_view text(record.text);
+        std::string_view text(record.text, sizeof record.text);
+        text = text.substr(0, text.find('\0'));
         Triple ids{};
         for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] = static_cast<std::size_t>(record.ids[axis]);
+        if (!kernel_.context->settings.save_folder.empty()) locator_.blame(ids);
         const std::string place =
             join({"\n  ", take_until(text, '\n'), ":", record.line, ": ", name_of_item(ids, recorded_.range)});
         if (!starts_with(text, "\n"))
-            return refuse(npos, CL_INVALID_OPERATION, place, {"assert(", text, ") has failed"}, &ids);
+            return refuse(npos, CL_INVALID_OPERATION, place, {"assert(", text, ") has failed"});
         const std::size_t index = written_image(text.substr(1));
-        if (index == npos) return refuse(npos, CL_OUT_OF_RESOURCES, place, {"the kernel wrote outside an image"}, &ids);
+        if (index == npos) return refuse(npos, CL_OUT_OF_RESOURCES, place, {"the kernel wrote outside an image"});
         const ImageGeometry& geometry = image_in(launch_.arguments[index])->geometry;
-        refuse(index, CL_OUT_OF_RESOURCES, place,
-               {"is an image of ", geometry.size.text(geometry.dimensions), " pixels, but the kernel wrote outside it"},
-               &ids);
+        refuse(
+            index, CL_OUT_OF_RESOURCES, place,
+            {"is an image of ", geometry.size.text(geometry.dimensions), " pixels, but the kernel wrote outside it"});
     }
 
     /// The image that checked_image_writes() calls `name`, or npos. A function of the user's has its own name for it,
@@ -367,7 +366,7 @@ private:
                 ? "work-items race for local memory; a barrier is missing between these accesses"
                 : "a barrier between accesses to local memory does not order them; give it CLK_LOCAL_MEM_FENCE";
         add(Finding::Kind::warning, index, survey_.weak_barriers + fault->places,
-            {index != npos ? "gets other results from the same input, because " : "", cause}, nullptr)
+            {index != npos ? "gets other results from the same input, because " : "", cause})
             .key = findings_.key_of(npos, "local memory");
         return true;
     }

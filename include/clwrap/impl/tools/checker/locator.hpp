@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "clwrap/impl/tools/checker/narrowing.hpp"
-#include "clwrap/impl/tools/checker/oclgrind/saved_launch.hpp"
 #include "clwrap/impl/tools/checker/oclgrind/simulator.hpp"
 #include "clwrap/impl/tools/checker/variants.hpp"
 
@@ -87,34 +86,38 @@ public:
         const bool has_writer = narrowing.guilty != nullptr;
         const List<Range> suspects = has_writer ? List<Range>{*narrowing.guilty} : typical_groups();
         for (const Range& suspect : suspects) {
-            places = simulator.find_race(has_writer ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
+            places =
+                simulator.find_cause(has_writer ? neighbours_of(suspect) : List<Range>{suspect}, spot.region, true);
             if (!places.empty()) return Cause::race;
         }
-        if (!suspects.empty()) places = simulator.find_unset_variable(suspects.front(), spot.region);
+        if (!suspects.empty() && !recorded_.regions[spot.region]->may_have_padding)  // That is never set.
+            places = simulator.find_cause({suspects.front()}, spot.region, false);
         if (!places.empty()) return Cause::unset_variable;
         places = describe(narrowing, spot, true);
         return Cause::unknown;
     }
 
-    /// Keeps a `finding` if CLWRAP_SAVE asks for that, and returns a further line for it. What is kept is the work-item
-    /// with `ids` or its group, or else the groups that were looked at last, or else typical ones.
-    std::string save(const Finding& finding, const Triple* ids) {
-        const std::string& folder = kernel_.context->settings.save_folder;
-        if (folder.empty()) return {};
-        Simulation& simulation = simulator.simulation;
+    /// Has save() keep the work-item with these ids, or its group.
+    void blame(const Triple& ids) {
         Range group{};
-        if (ids != nullptr && find_groups(group)) {
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                const std::size_t size = group.global.at[axis] = has_groups_ ? group.local.at[axis] : 1;
-                group.offset.at[axis] += (ids->at[axis] - group.offset.at[axis]) / size * size;
-            }
-            simulation.groups = {group};
+        if (!find_groups(group)) return;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::size_t size = group.global.at[axis] = has_groups_ ? group.local.at[axis] : 1;
+            group.offset.at[axis] += (ids.at[axis] - group.offset.at[axis]) / size * size;
         }
+        simulator.simulation.groups = {group};
+    }
+
+    /// If CLWRAP_SAVE asks for that, keeps `finding` with the groups that were looked at last, or else typical ones.
+    void save(Finding& finding) {
+        const std::string& folder = kernel_.context->settings.save_folder;
+        if (folder.empty()) return;
+        Simulation& simulation = simulator.simulation;
         if (simulation.groups.empty()) simulation.groups = typical_groups();
-        if (simulation.groups.empty() || !kernel_.signature.known)
-            return "\n  the launch is not saved, because its groups or its parameters are not known";
         simulator.widen_windows();
-        return save_launch(simulation, folder, kernel_.signature.name, finding.message + finding.places);
+        finding.places += simulation.groups.empty() || !kernel_.signature.known
+                              ? "\n  the launch is not saved, because its groups or its parameters are not known"
+                              : simulation.save(folder, join({finding.message, finding.places, "\n"}));
     }
 
 private:

@@ -73,6 +73,9 @@ struct Region final : Counted {
     std::size_t first_gap = npos;  // The first byte that the kernel leaves out, if that is known.
     ByteSet unread;                // The bytes that the results are known not to depend on.
 
+    Scratch::End source_from(std::size_t first) const noexcept {
+        return {source.get(), offset + first, source_is_image ? &geometry.size : nullptr};
+    }
     bool holds(std::int64_t at) const noexcept { return at >= 0 && at < static_cast<std::int64_t>(bytes); }
 };
 

@@ -124,13 +124,24 @@ public:
         return nullptr;
     }
 
-    void copy(cl_mem from, std::size_t offset, cl_mem to, std::size_t bytes, std::size_t to_offset = 0) {
-        if (ok()) note(driver().EnqueueCopyBuffer(queue(), from, to, offset, to_offset, bytes, 0, nullptr, nullptr));
-    }
-    void copy_image(cl_mem image, const Triple& size, cl_mem to, std::size_t offset) {
+    /// One end of a copy: a buffer from `offset` on, or all of an image of a known size.
+    struct End {
+        cl_mem memory = nullptr;
+        std::size_t offset = 0;
+        const Triple* image_size = nullptr;
+    };
+
+    void copy(const End& from, const End& to, std::size_t bytes) {
         const std::size_t corner[3] = {};
-        if (ok())
-            note(driver().EnqueueCopyImageToBuffer(queue(), image, to, corner, size.at, offset, 0, nullptr, nullptr));
+        if (!ok()) return;
+        if (from.image_size != nullptr)
+            return note(driver().EnqueueCopyImageToBuffer(queue(), from.memory, to.memory, corner, from.image_size->at,
+                                                          to.offset, 0, nullptr, nullptr));
+        if (to.image_size != nullptr)
+            return note(driver().EnqueueCopyBufferToImage(queue(), from.memory, to.memory, from.offset, corner,
+                                                          to.image_size->at, 0, nullptr, nullptr));
+        note(driver().EnqueueCopyBuffer(queue(), from.memory, to.memory, from.offset, to.offset, bytes, 0, nullptr,
+                                        nullptr));
     }
     void fill(cl_mem memory, std::size_t offset, std::size_t bytes, cl_uchar value) {
         const cl_uint4 pattern{{value * 0x01010101U, value * 0x01010101U, value * 0x01010101U, value * 0x01010101U}};

@@ -97,11 +97,10 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Findings&
          format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
 }
 
-/// One number in a struct.
+/// One number in a host's struct.
 struct PlacedNumber {
     std::size_t offset;
     Scalar scalar;
-    const StructMember* member;  // Null on the host.
 };
 
 /// The numbers of a host's struct; none if they cannot be found.
@@ -114,7 +113,7 @@ inline List<PlacedNumber> host_numbers(SampleMaker make_sample) {
         const Scalar scalar = is_bool ? Scalar::u8 : sample.scalars[i];
         at = sample.bytes.find(std::string(size_of(scalar), static_cast<char>(is_bool ? 1 : i + 2)), at);
         if (at == npos) return {};
-        numbers.push_back({at, scalar, nullptr});
+        numbers.push_back({at, scalar});
         at += size_of(scalar);
     }
     return numbers;
@@ -133,13 +132,14 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
     };
     const bool host_uses_padding = host.find_if(is_padding) != nullptr;
 
-    List<PlacedNumber> earlier;  // The kernel's numbers so far.
+    List<std::size_t> taken;  // The offsets of the numbers in the kernel's earlier members.
     for (const StructMember& member : members) {
         const std::string name = lowered(member.name);
         if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
             contains(name, "reserved"))
             continue;
         const Scalar scalar = member.element.scalar;
+        List<std::size_t> offsets;
         for (std::size_t i = 0; i < member.count * member.element.width; ++i) {
             const std::size_t offset = member.offset + i / member.element.width * member.element.size +
                                        i % member.element.width * size_of(scalar);
@@ -150,17 +150,14 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
             const bool suits = there == nullptr ? !host_uses_padding
                                                 : size_of(there->scalar) == 1 || size_of(scalar) == 1 ||
                                                       (there->offset == offset && agree(there->scalar, scalar));
-            earlier.push_back({offset, scalar, &member});
+            offsets.push_back(offset);
             if (suits) continue;
             // Its counterpart is taken to be the host's first number of its type that no earlier member lies on.
             const PlacedNumber* counterpart = nullptr;
             for (const PlacedNumber& number : host) {
-                const auto is_taken = [&](const PlacedNumber& each) {
-                    return each.offset == number.offset && each.member != &member;
-                };
                 // One in the kernel's padding may be the unused fourth of a cl_float3, so a later one is preferred.
                 if ((counterpart == nullptr || is_padding(*counterpart)) && agree(number.scalar, scalar) &&
-                    earlier.find_if(is_taken) == nullptr)
+                    !taken.contains(number.offset))
                     counterpart = &number;
             }
             return findings.warn(
@@ -173,6 +170,7 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
                      : "",
                  "; give both the same members in the same order, in cl_ types"});
         }
+        taken.append(offsets.begin(), offsets.end());
     }
 }
 

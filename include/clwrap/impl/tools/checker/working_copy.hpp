@@ -46,8 +46,7 @@ public:
         found_ = scratch.buffer(4 * (4 + most_edges));
         layout_ = scratch.buffer(region.layout.size());
         scratch.write(layout_, region.layout);
-        if (region.source_is_image) scratch.copy_image(region.source.get(), region.geometry.size, input_, 0);
-        if (!region.source_is_image) scratch.copy(region.source.get(), region.offset, input_, region.bytes);
+        scratch.copy(region.source_from(0), {input_}, region.bytes);
         if (!varied.empty()) make_mask(varied);
         if (region.image_flags != 0) make_image();
     }
@@ -74,7 +73,7 @@ public:
 
     /// What the kernel gets for a part of the region.
     cl_mem argument(std::size_t offset, std::size_t bytes) {
-        return image_ ? image_.get() : scratch_.sub_buffer(work_, {data_offset() + offset, bytes});
+        return image_ ? image_.get() : scratch_.sub_buffer(work_, {data().offset + offset, bytes});
     }
 
     /// Before a run.
@@ -93,17 +92,13 @@ public:
             for (const Interval& bytes : variation.cleared->runs())
                 scratch_.fill(work_, start_ * size_ + bytes.first, bytes.end - bytes.first, 0);
         }
-        const std::size_t corner[3] = {};
-        if (image_buffer_ != nullptr) return scratch_.copy(work_, data_offset(), image_buffer_, region.bytes);
-        if (image_ && scratch_.ok())
-            scratch_.note(driver().EnqueueCopyBufferToImage(scratch_.queue(), work_, image_.get(), data_offset(),
-                                                            corner, region.geometry.size.at, 0, nullptr, nullptr));
+        if (image_) scratch_.copy(data(), pixels_, region.bytes);
     }
 
     /// After the kernel has run: sets `difference`, and returns the changed byte of padding that is nearest to the
     /// data. With `only_changed`, as after a part of the launch, bytes that it left alone are not compared.
     Spot inspect(bool only_changed) {
-        fetch_image();
+        if (image_) scratch_.copy(pixels_, data(), region.bytes);
         const std::size_t skipped = region.is_const ? count_ - 1 : 0;
         const Found found =
             search(Scratch::inspect, total_ - skipped, skipped,
@@ -117,10 +112,10 @@ public:
 
     /// After a run, in place of inspect().
     std::string read(const Spot& spot) {
-        fetch_image();
+        if (image_) scratch_.copy(pixels_, data(), region.bytes);
         holds_input_ = false;
         std::string found(spot.size, '\0');
-        scratch_.read(work_, data_offset() + static_cast<std::size_t>(spot.offset), found.data(), spot.size);
+        scratch_.read(work_, data().offset + static_cast<std::size_t>(spot.offset), found.data(), spot.size);
         return found;
     }
 
@@ -136,7 +131,7 @@ public:
     void keep_as_reference() {
         if (holds_input_) return;
         reference_ = scratch_.buffer(count_ * size_);
-        scratch_.copy(work_, data_offset(), reference_, count_ * size_);
+        scratch_.copy(data(), {reference_}, count_ * size_);
     }
 
     /// Tells the region what the first run changed, and of the varied bytes, what any run did. A part of an element
@@ -178,13 +173,7 @@ private:
         cl_uint at[4] = {none, none, none, none};
     };
 
-    std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
-
-    void fetch_image() {
-        if (image_buffer_ != nullptr) scratch_.copy(image_buffer_, 0, work_, region.bytes, data_offset());
-        if (image_buffer_ == nullptr && image_)
-            scratch_.copy_image(image_.get(), region.geometry.size, work_, data_offset());
-    }
+    Scratch::End data() const noexcept { return {work_, (start_ + front_) * size_}; }
 
     void run(Scratch::KernelName kernel, std::size_t items, std::size_t skipped, Scratch::Values more) {
         scratch_.run(
@@ -228,13 +217,15 @@ private:
 
     void make_image() {
         cl_image_desc description = native_description(region.geometry);
-        if (region.geometry.type == ImageType::image1d_buffer)
-            description.buffer = image_buffer_ = scratch_.buffer(region.bytes);
+        if (region.geometry.type == ImageType::image1d_buffer) description.buffer = scratch_.buffer(region.bytes);
         cl_int code = CL_SUCCESS;
         if (scratch_.ok())
             *image_.receiver() = driver().CreateImage(scratch_.context.handle.get(), region.image_flags, &region.format,
                                                       &description, nullptr, &code);
         scratch_.note(code);
+        // PoCL 3.1 crashes on copying an image1d_buffer_t as an image.
+        pixels_ = description.buffer != nullptr ? Scratch::End{description.buffer}
+                                                : Scratch::End{image_.get(), 0, &region.geometry.size};
     }
 
     Scratch& scratch_;
@@ -245,8 +236,8 @@ private:
     cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
            found_ = nullptr, layout_ = nullptr;
     Handle<cl_mem> image_;
-    cl_mem image_buffer_ = nullptr;  // Of an image1d_buffer_t, which PoCL 3.1 crashes on copying as an image.
-    std::string fillings_[3];        // One vector each for the parts before, after and varied.
+    Scratch::End pixels_;      // Of that image.
+    std::string fillings_[3];  // One vector each for the parts before, after and varied.
     std::size_t noisy_ = 0;
     bool holds_input_ = false;  // The data is as it was, so it need not be copied again.
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -92,6 +93,30 @@ public:
                         actor.is_item && !as_group ? name_of_item(ids, group) : name_of_group(group, launch_.range));
     }
 
+    /// Keeps it and its `finding` in a new folder under `parent`. Returns a further line for the message.
+    std::string save(const std::string& parent, const std::string& finding) {
+        std::error_code error;
+        std::filesystem::create_directories(native_path(parent), error);
+        std::string folder, launch = "kernel.cl";
+        for (std::size_t number = 1; !error; ++number) {
+            folder = join({parent, "/", kernel_.signature.name, "-", number});
+            if (std::filesystem::create_directory(native_path(folder), error)) break;
+        }
+        const auto put = [&](const char* name, const std::string& text) {
+            return File(folder + name, true).write(text);
+        };
+        const std::string script =
+            join({"#!/bin/sh\n# Replays the launch. Pass -i for Oclgrind's debugger.\n",
+                  "cd \"$(dirname \"$0\")\" && exec oclgrind-kernel", options(), " \"$@\" launch.sim\n"});
+        if (!error && put("/finding.txt", finding) && put("/replay.sh", script) &&
+            put("/kernel.cl", without_line_directives(write(launch, false))) && put("/launch.sim", launch))
+            return join({"\n  to debug it in Oclgrind, run: sh ", shell_word(folder + "/replay.sh"), " -i"});
+        return join({"\n  the launch is not saved, because '", parent, "' cannot be written; check CLWRAP_SAVE"});
+    }
+
+private:
+    static constexpr std::int64_t reach = std::int64_t{1} << 46;  // Oclgrind's buffers lie 2^48 bytes apart.
+
     /// For oclgrind-kernel, as a shell takes them, each after a space. Without optimisation every access stays, and
     /// keeps its line. As a rule the automatic variables get values, so that only local memory can be unwritten.
     std::string options() const {
@@ -163,9 +188,6 @@ public:
         return join({text, "    ", kernel_.signature.name, "(", arguments, ");\n}\n"});
     }
 
-private:
-    static constexpr std::int64_t reach = std::int64_t{1} << 46;  // Oclgrind's buffers lie 2^48 bytes apart.
-
     /// The stand-ins, and the ids and sizes of the true launch. Groups may overlap there, so the first work-item is
     /// told by its simulated ids.
     std::string prefix() const {
@@ -211,11 +233,12 @@ private:
     std::string contents(const Region& region, const Window& window) const {
         Scratch& scratch = launch_.scratch;
         std::string bytes(window.end - window.first, '\0');
-        cl_mem copy = scratch.buffer(region.source_is_image ? region.bytes : bytes.size());
-        if (region.source_is_image) scratch.copy_image(region.source.get(), region.geometry.size, copy, 0);
-        if (!region.source_is_image)
-            scratch.copy(region.source.get(), region.offset + window.first, copy, bytes.size());
-        scratch.read(copy, region.source_is_image ? window.first : 0, bytes.data(), bytes.size());
+        // An image is copied whole.
+        const std::size_t first = region.source_is_image ? 0 : window.first;
+        const std::size_t size = region.source_is_image ? region.bytes : bytes.size();
+        cl_mem copy = scratch.buffer(size);
+        scratch.copy(region.source_from(first), {copy}, size);
+        scratch.read(copy, window.first - first, bytes.data(), bytes.size());
         const ByteSet varied = region.varied.within({window.first, window.end}).moved(window.first, 0);
         for (const Interval& run : varied.runs()) std::memset(&bytes[run.first], 0, run.end - run.first);
         return bytes;

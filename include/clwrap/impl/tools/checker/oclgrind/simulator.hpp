@@ -124,40 +124,24 @@ public:
         return place;
     }
 
-    /// The two places of a race among `groups`, in local memory or in `region`; empty if there is none.
-    std::string find_race(const List<Range>& groups, std::size_t region) {
+    /// Why results in `region` vary; empty if `groups` do not show it. With `is_race`, the two places of a race there
+    /// or in local memory. Else the place where a value that nothing has set is stored there, or decides a branch or an
+    /// address. Oclgrind also says that of some correct kernels, so it can only explain a fault that is known.
+    std::string find_cause(const List<Range>& groups, std::size_t region, bool is_race) {
         simulation.groups = groups;
-        simulation.checks = {true};
-        std::string places;
-        search(patience(), true, [&] {
-            for (const OclgrindReport& report : simulation.reports) {
-                if (report.kind == Kind::race && places.empty() &&
-                    (report.space == Space::local_memory || report.region == region))
-                    places = places_of(report);
-            }
-            return !places.empty() || !simulation.checks.races;
-        });
-        return places;
-    }
-
-    /// Where `group` stores a value that nothing has set in `region`, or lets one decide a branch or an address; empty
-    /// if nowhere. Oclgrind also says so of some correct kernels, so this can only explain a fault that is known.
-    std::string find_unset_variable(const Range& group, std::size_t region) {
-        if (launch_.regions[region]->may_have_padding) return {};  // Padding is never set.
-        simulation.groups = {group};
-        simulation.checks = {false, true, true};
+        simulation.checks = {is_race, !is_race, !is_race};
         std::string places;
         search(patience(), true, [&] {
             for (const OclgrindReport& report : simulation.reports) {
                 // After a read that has missed the data, the work-items go on with a false value.
-                if (report.is_global_read()) break;
-                if (report.kind == Kind::unwritten && places.empty() &&
+                if (!places.empty() || (!is_race && report.is_global_read())) break;
+                if (report.kind == (is_race ? Kind::race : Kind::unwritten) &&
                     (report.region == region || report.region == npos))
                     places = places_of(report);
             }
-            return !places.empty() || !simulation.checks.unwritten;
+            return !places.empty() || !(simulation.checks.races || simulation.checks.unwritten);
         });
-        simulation.checks.unset_variables = !places.empty();  // So that a saved launch shows the same.
+        if (places.empty()) simulation.checks.unset_variables = false;  // A saved launch is to show no false alarm.
         return places;
     }
 
