@@ -232,6 +232,14 @@ TEST_CASE_METHOD(Simulated, "checker: the line is that of the user's own file, t
     CHECK_NAMES(MESSAGE_OF(Error, f(n, numbers(), 0, -1)), "main.cl:5: work-item (0): if (b) y[b] = 2;");
 }
 
+TEST_CASE_METHOD(Simulated, "checker: options reach Oclgrind as they are, whatever a shell would make of them",
+                 "[.][once]") {
+    SKIP_WITHOUT_OCLGRIND();
+    const std::string code = "kernel void f(global int* y) { int w[40] = {0}; y[0] = w[y[0] + MARK]; }";
+    const Program program(context, Source::text(code, "faults.cl"), BuildOptions().flag("-DMARK='$'*(1<<1)"));
+    CHECK_NAMES(MESSAGE_OF(Error, program.kernel()(1, numbers())), "private array, at index 73 of 40");
+}
+
 TEST_CASE_METHOD(Simulated, "checker: a finding stands where Oclgrind fails, and says why it has no line",
                  "[simulated]") {
     SKIP_WITHOUT_OCLGRIND();

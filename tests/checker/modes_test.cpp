@@ -70,6 +70,22 @@ TEST_CASE("checker: the first launch that makes a NaN throws, and one that passe
     CHECK(std::isnan(result[0]));
 }
 
+TEST_CASE("checker: of doubles, an infinity is no NaN, in a buffer or as a value", "[.][once]") {
+    SKIP_ON_SLOW_DRIVERS();
+    Checked checked(ContextOptions().check_nan());
+    SKIP_UNLESS(checked.context.device().has_extension("cl_khr_fp64"), "no doubles");
+    const Kernel scale = kernel_from("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                                     "kernel void scale(global double2* y, double a) { y[get_global_id(0)] *= a; }",
+                                     {}, checked.context);
+    std::vector<cl_double2> y(8, cl_double2{{1, 2}});
+    y[5].s[1] = 0;
+    CHECK_NAMES(MESSAGE_OF(Error, scale(8, inout(y), -HUGE_VAL)), "NaN at element 5", "work-item (5)");
+    scale(5, inout(y), HUGE_VAL);
+    CHECK(std::isinf(y[4].s[0]));
+    scale(8, inout(y), std::nan(""));
+    CHECK(std::isnan(y[7].s[0]));
+}
+
 TEST_CASE("checker: under strict a warning throws each time, but not that of a launch without a rehearsal") {
     SKIP_ON_SLOW_DRIVERS();
     Checked checked(ContextOptions().check_strict());

@@ -21,6 +21,8 @@ TEST_CASE("a profile counts kernels, transfers and builds") {
     }
     CHECK_NAMES(rows, "saxpy:6000:0 ", "write:1:64 ", "fill:1:64 ", "read:1:64 ", "<source>:1:0 ");
     CHECK(profile.rows.back().activity == Activity::build);
+    CHECK(std::is_sorted(profile.rows.begin(), profile.rows.end() - 1,
+                         [](const ProfileRow& a, const ProfileRow& b) { return a.total > b.total; }));
     CHECK((std::abs(shares - 1) < 1e-9 || running_on("rusticl")));
     CHECK_NAMES(MESSAGE_OF(Error, shared_context().profile()), "collect_profile");
 }
