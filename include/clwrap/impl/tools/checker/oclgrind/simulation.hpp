@@ -203,11 +203,11 @@ private:
         std::string first = "0";
         for (std::size_t i = groups.size(); i-- > 0;)
             first = join({"get_group_id(0) == ", i, " ? ", pick_by_dimension(groups[i].offset, 0), " : ", first});
+        text += own_function_macro(recipe);
+        text += "CLWRAP_OWN bool clwrap_is_first(void) { return !(get_global_id(0) | get_global_id(1) | "
+                "get_global_id(2)); }\n";
         // Oclgrind gives a kernel the local arrays whose names begin with its own.
-        return join({text, own_function_macro(recipe),
-                     "CLWRAP_OWN bool clwrap_is_first(void) { return !(get_global_id(0) | get_global_id(1) | "
-                     "get_global_id(2)); }\n",
-                     replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
+        return join({text, replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
                      whole_range_prefix(recipe, launch_.range), "#undef get_work_dim\n#define get_work_dim() ",
                      launch_.range.dimensions, "u\n#define ", kernel_.signature.name, " clwrap_launch_",
                      kernel_.signature.name, "\n"});
