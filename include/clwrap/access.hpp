@@ -24,4 +24,14 @@ private:
     cl_mem_flags bits_;
 };
 
+namespace detail {
+
+constexpr MemoryFlags flags_of(Access access) noexcept {
+    return MemoryFlags(access == Access::read_only    ? CL_MEM_READ_ONLY
+                       : access == Access::write_only ? CL_MEM_WRITE_ONLY
+                                                      : CL_MEM_READ_WRITE);
+}
+
+}  // namespace detail
+
 CLWRAP_NAMESPACE_END

@@ -27,13 +27,15 @@ public:
     /// The part of this block that starts at `origin` and has `size`. Throws ArgumentError unless it lies inside.
     Block part(std::initializer_list<detail::Coordinate> origin, std::initializer_list<detail::Coordinate> size) const;
 
+    /// @private
+    operator const detail::BlockLayout&() const noexcept { return layout_; }
+
 private:
     friend struct detail::Internals;
     using Axes = detail::BlockLayout::Axes;
 
     Block(Axes axes, std::size_t dimensions, const detail::Triple& whole) noexcept
         : layout_{axes, dimensions, whole, {{0, 0, 0}}, whole} {}
-    const detail::BlockLayout& state() const noexcept { return layout_; }
 
     detail::BlockLayout layout_;
 };

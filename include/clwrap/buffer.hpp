@@ -3,19 +3,11 @@
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "clwrap/access.hpp"
-#include "clwrap/block.hpp"
-#include "clwrap/context.hpp"
-#include "clwrap/detail/buffer_base.hpp"
-#include "clwrap/detail/element.hpp"
-#include "clwrap/mapping.hpp"
-#include "clwrap/transfer.hpp"
-#include "clwrap/values.hpp"
+#include "clwrap/buffer_or_image.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -24,25 +16,22 @@ CLWRAP_NAMESPACE_BEGIN
 /// Commands go to the context's default queue unless their Order says otherwise. A range that does not fit throws
 /// ArgumentError before anything changes. Reads and writes block; commands that return an Event do not.
 template <class T>
-class Buffer : public detail::BufferBase {
+class Buffer : public BufferOrImage<Buffer<T>, T, detail::MemoryView> {
 public:
-    /// The element type.
-    using value_type = T;
-
     /// An empty object, to assign to later.
     Buffer() noexcept = default;
     /// `count` uninitialised elements, which may be none.
     Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
-        : BufferBase(make(context, count, element_size(), flags_of(access))) {}
+        : Buffer(context, count, detail::flags_of(access)) {}
     /// `count` copies of `value`.
     Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
-        : BufferBase(make_filled(context, count, &value, element_size(), flags_of(access))) {}
+        : Buffer(context, count, value, detail::flags_of(access)) {}
     /// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
     Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
         : Buffer(context, count, detail::blank<T>()) {}
     /// A copy of `host`.
     Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
-        : BufferBase(make_copy(context, host.data(), host.size(), element_size(), flags_of(access))) {}
+        : Buffer(context, host, detail::flags_of(access)) {}
     /// @private The compiler shows the next comment.
     template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
     Buffer(const Context&, Range&&, Access = {}) = delete;  // The range has another type; convert it.
@@ -51,14 +40,15 @@ public:
         : Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
     /// `count` uninitialised elements, with further flags.
     template <int = 0>  // A template loses a tie, so a value in braces, such as `{0}`, is not taken for flags.
-    Buffer(const Context& context, std::size_t count, MemoryFlags flags)
-        : BufferBase(make(context, count, element_size(), flags)) {}
+    Buffer(const Context& context, std::size_t count, MemoryFlags flags) {
+        detail::throw_if(detail::make_buffer(Internals::state(context), count, element_size(), flags, this->state_));
+    }
     /// `count` copies of `value`, with further flags.
     Buffer(const Context& context, std::size_t count, const T& value, MemoryFlags flags)
-        : BufferBase(make_filled(context, count, &value, element_size(), flags)) {}
+        : Base(detail::make_filled(Internals::state(context), &value, count, element_size(), flags)) {}
     /// A copy of `host`, with further flags. `CL_MEM_COPY_HOST_PTR` may be among them.
     Buffer(const Context& context, span<const T> host, MemoryFlags flags)
-        : BufferBase(make_copy(context, host.data(), host.size(), element_size(), flags)) {}
+        : Base(detail::make_copy(Internals::state(context), host.data(), host.size(), element_size(), flags)) {}
     /// @private The compiler shows the next comment.
     template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
     Buffer(const Context&, Range&&, MemoryFlags) = delete;  // The range has another type; convert it.
@@ -67,12 +57,13 @@ public:
         : Buffer(context, span<const T>(elements.begin(), elements.size()), flags) {}
     /// The constructor without throwing. A driver may put off allocating until the first use.
     static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
-        return try_create(context, count, flags_of(access));
+        return try_create(context, count, detail::flags_of(access));
     }
     /// try_create() with further flags.
     static Result<Buffer> try_create(const Context& context, std::size_t count, MemoryFlags flags) {
-        return detail::attempt<Buffer, detail::MemoryView>(
-            [&](auto& view) { return try_make(context, count, element_size(), flags, view); });
+        return detail::attempt<Buffer, detail::MemoryView>([&](auto& view) {
+            return detail::make_buffer(Internals::state(context), count, element_size(), flags, view);
+        });
     }
     /// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
     /// of the buffer has gone, which waits for the context's work. A container that is moved in is kept by the buffer
@@ -84,43 +75,35 @@ public:
                           detail::is_std_array<Range>,
                       "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
         if constexpr (detail::check_host_range<T, Range>()) {
-            return Buffer(
-                make_on_host(context, detail::keep_alive<T>(std::forward<Range>(host)), element_size(), access));
+            return Buffer(detail::borrow_buffer(
+                Internals::state(context), detail::keep_alive<T>(std::forward<Range>(host)), element_size(), access));
         } else {
             return {};
         }
     }
     /// Wraps `native`, and adds a reference.
-    static Buffer retain(cl_mem native) { return Buffer(wrap(native, false, element_size())); }
+    static Buffer retain(cl_mem native) { return Buffer(detail::wrap_buffer(native, false, element_size())); }
     /// Wraps `native`, and takes over the caller's reference.
-    static Buffer adopt(cl_mem native) { return Buffer(wrap(native, true, element_size())); }
-    /// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align;
-    /// Queue::run_native() takes any.
-    cl_mem native() const { return expose(); }
+    static Buffer adopt(cl_mem native) { return Buffer(detail::wrap_buffer(native, true, element_size())); }
 
     /// The number of elements.
-    std::size_t size() const { return byte_count() / sizeof(T); }
+    std::size_t size() const { return size_bytes() / sizeof(T); }
     /// The number of bytes.
-    std::size_t size_bytes() const { return byte_count(); }
+    std::size_t size_bytes() const { return detail::byte_count(state()); }
     /// Whether there are no elements.
     bool empty() const { return size() == 0; }
-    /// The context that it belongs to.
-    Context context() const { return owner(); }
     /// The elements before its first in the buffer that was allocated; 0 unless it is a slice.
-    std::size_t offset() const { return byte_offset() / sizeof(T); }
-    /// Names it for messages. Copies share the name, and so do slices that have none of their own. Do it before other
-    /// threads use the buffer.
-    void name(std::string_view text) const { set_name(text); }
+    std::size_t offset() const { return detail::byte_offset(state()) / sizeof(T); }
 
     /// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
     void write(span<const T> host, std::size_t offset = 0, const Order& order = {}) const {
-        move(Direction::to_device, host.data(), offset, host.size(), sizeof(T), order);
+        detail::transfer_elements(state(), Direction::to_device, host.data(), offset, host.size(), sizeof(T), order);
     }
     /// write() from element 0 on.
     void write(span<const T> host, const Order& order) const { write(host, 0, order); }
     /// Fills `host` from element `offset` on, and returns when it holds the data.
     void read(span<T> host, std::size_t offset = 0, const Order& order = {}) const {
-        move(Direction::to_host, host.data(), offset, host.size(), sizeof(T), order);
+        detail::transfer_elements(state(), Direction::to_host, host.data(), offset, host.size(), sizeof(T), order);
     }
     /// read() from element 0 on.
     void read(span<T> host, const Order& order) const { read(host, 0, order); }
@@ -172,87 +155,26 @@ public:
     Event fill(const T& value, const Order& order = {}) const { return fill(value, 0, size(), order); }
     /// Sets `count` elements from `offset` on to `value`.
     Event fill(const T& value, std::size_t offset, std::size_t count, const Order& order = {}) const {
-        return fill_elements(&value, offset, count, sizeof(T), order);
+        return detail::fill(state(), &value, offset, count, sizeof(T), order);
     }
     /// Copies all elements into `target`, from its element `offset` on. Use slice() for a part of the source.
     Event copy_to(const Buffer& target, std::size_t offset = 0, const Order& order = {}) const {
-        return copy_elements(target, offset, sizeof(T), order);
+        return detail::copy(state(), target.state(), offset, sizeof(T), order);
     }
     /// copy_to() from element 0 on.
     Event copy_to(const Buffer& target, const Order& order) const { return copy_to(target, 0, order); }
 
-    /// Copies the block `from` of `host` to the block `to` of the buffer, which has the same size.
-    void write_block(span<const T> host, const Block& from, const Block& to, const Order& order = {}) const {
-        move_block(
-            Direction::to_device,
-            [&](bool) { return detail::host_block<const T>(host, Internals::state(from), false); }, to, sizeof(T),
-            order);
-    }
-    /// Copies pitched() host memory to the block `to` of the buffer.
-    template <class Range>
-    void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-        move_block(
-            Direction::to_device, [&](bool) { return detail::host_block<Direction::to_device>(host, false); }, to,
-            sizeof(T), order);
-    }
-    /// Starts a write_block(). `host` is treated as by write_async().
-    template <class Range>
-    Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-        return start_block(
-            Direction::to_device,
-            [&](bool take) {
-                return detail::host_block<const T>(std::forward<Range>(host), Internals::state(from), take);
-            },
-            to, sizeof(T), order);
-    }
-    /// Starts a write_block() from pitched() host memory.
-    template <class Range>
-    Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-        return start_block(
-            Direction::to_device, [&](bool take) { return detail::host_block<Direction::to_device>(host, take); }, to,
-            sizeof(T), order);
-    }
-    /// Copies the block `from` of the buffer to the block `to` of `host`.
-    void read_block(span<T> host, const Block& from, const Block& to, const Order& order = {}) const {
-        move_block(
-            Direction::to_host, [&](bool) { return detail::host_block<T>(host, Internals::state(to), false); }, from,
-            sizeof(T), order);
-    }
-    /// Copies the block `from` of the buffer to pitched() host memory.
-    template <class Range>
-    void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-        move_block(
-            Direction::to_host, [&](bool) { return detail::host_block<Direction::to_host>(host, false); }, from,
-            sizeof(T), order);
-    }
-    /// Starts a read_block(). `host` is treated as by read_async().
-    template <class Range>
-    Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-        return start_block(
-            Direction::to_host,
-            [&](bool take) { return detail::host_block<T>(std::forward<Range>(host), Internals::state(to), take); },
-            from, sizeof(T), order);
-    }
-    /// Starts a read_block() to pitched() host memory.
-    template <class Range>
-    Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-        return start_block(
-            Direction::to_host, [&](bool take) { return detail::host_block<Direction::to_host>(host, take); }, from,
-            sizeof(T), order);
-    }
-    /// Copies the block `from` of the buffer to the block `to` of `target`. The two may overlap.
-    Event copy_block_to(const Buffer& target, const Block& from, const Block& to, const Order& order = {}) const {
-        return copy_part(target, from, to, sizeof(T), order);
-    }
-
     /// `count` elements from `offset` on, in the same memory. As an argument, one that does not start at a multiple of
     /// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards unless it is
     /// only read.
-    Buffer slice(std::size_t offset, std::size_t count) const { return Buffer(view_part(offset, count, sizeof(T))); }
+    Buffer slice(std::size_t offset, std::size_t count) const {
+        return Buffer(detail::slice_of(state(), offset, count, sizeof(T)));
+    }
     /// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
     template <class U>
     Buffer<U> as() const {
-        return Internals::make<Buffer<U>>(view_as(sizeof(U)));
+        detail::require_whole_elements(state(), sizeof(U));
+        return Internals::make<Buffer<U>>(this->state_);
     }
     /// The same memory as bytes, which any global or constant pointer accepts.
     Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
@@ -260,15 +182,17 @@ public:
     /// The elements as a host range. Commands must not use them meanwhile, unless both sides only read.
     /// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
     Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
-        return Internals::make<Mapping<T>>(map_elements(alignof(T), mode, order));
+        return Internals::make<Mapping<T>>(detail::map_buffer(state(), alignof(T), mode, order));
     }
     /// map() for reading and writing.
     Mapping<T> map(const Order& order) const { return map(MapMode::read_write, order); }
 
     /// Moves the memory, all of it for a slice, to the device of the order's queue ahead of its use there.
-    Event migrate(const Order& order = {}) const { return migrate_with(0, order); }
+    Event migrate(const Order& order = {}) const { return detail::migrate(state(), 0, order); }
     /// Moves the memory to the host.
-    Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
+    Event migrate_to_host(const Order& order = {}) const {
+        return detail::migrate(state(), CL_MIGRATE_MEM_OBJECT_HOST, order);
+    }
 
     /// @private Gives one short compile error for an argument that write() cannot take.
     template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
@@ -280,47 +204,27 @@ public:
     void read(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<T, Other>();
     }
-    /// @private Gives one short compile error for an argument that write_block() cannot take.
-    template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
-    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<const T, Other>();
-    }
-    /// @private Gives one short compile error for an argument that read_block() cannot take.
-    template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
-    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<T, Other>();
-    }
     /// @private Gives one short compile error for an argument that copy_to() cannot take.
     template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
     Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
         return detail::refuse_copy<Other, Event>();
     }
-    /// @private Gives one short compile error for an argument that copy_block_to() cannot take.
-    template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
-    Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
-        return detail::refuse_copy<Other, Event>();
-    }
 
 private:
     friend struct detail::Internals;
+    using Base = BufferOrImage<Buffer, T, detail::MemoryView>;
+    using Base::element_size, Base::state;
     using Internals = detail::Internals;
     using Direction = detail::Direction;
 
-    explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : BufferBase(std::move(view)) {}
-
-    // The element type is checked where a buffer is made, so that a `Buffer<Incomplete>` can be a member.
-    static constexpr std::size_t element_size() noexcept {
-        static_assert(!std::is_const_v<T>, "clwrap: a Buffer's elements cannot be const; use Access::read_only");
-        detail::check_element<T>();
-        return sizeof(T);
-    }
+    explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : Base(std::move(view)) {}
 
     template <class Element, class Range>
     Transfer start(Direction direction, Range&& host, std::size_t offset, const Order& order) const {
         if constexpr (detail::check_host_range<Element, Range>()) {
-            return start_move(
-                direction, [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); }, offset,
-                span<Element>(host).size(), sizeof(T), order);
+            const auto take = [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); };
+            return Base::as_transfer(
+                detail::start_transfer(state(), direction, take, offset, span<Element>(host).size(), sizeof(T), order));
         } else {
             return {};
         }

@@ -26,6 +26,12 @@ namespace detail {
 // CLHPP's inline functions differ with its macros, and two translation units may disagree on those. So none that can
 // report an error is called here: references are taken through clwrap's own table, and CLHPP only adopts them.
 
+template <class Native>
+void add_reference(Native native) {
+    const cl_int code = retain_native(native);
+    if (code != CL_SUCCESS) throw_argument_error(code, {"retaining an OpenCL object failed: ", error_message(code)});
+}
+
 template <class Wrapper, class Native>
 Wrapper share_with_clhpp(Native native) {
     Wrapper wrapper;
@@ -64,7 +70,9 @@ inline constexpr ImageType image_type_of = std::is_same_v<T, cl::Image1D>       
 inline cl::Platform to_clhpp(const Platform& platform) { return cl::Platform(platform.native()); }
 /// The same device, for CLHPP.
 inline cl::Device to_clhpp(const Device& device) {
-    detail::add_reference(device);
+    // Only a sub-device counts its references, and a driver of OpenCL 1.1 has neither.
+    const Result<cl_device_id> parent = device.try_info<CL_DEVICE_PARENT_DEVICE>();
+    if (parent && *parent != nullptr) detail::add_reference(device.native());
     return cl::Device(device.native(), false);
 }
 /// The same context, for CLHPP.

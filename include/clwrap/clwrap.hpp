@@ -7,6 +7,7 @@
 #include "clwrap/binding.hpp"
 #include "clwrap/block.hpp"
 #include "clwrap/buffer.hpp"
+#include "clwrap/buffer_or_image.hpp"
 #include "clwrap/context.hpp"
 #include "clwrap/device.hpp"
 #include "clwrap/error.hpp"

@@ -76,11 +76,7 @@ private:
     static constexpr cl_uint first_query = CL_CONTEXT_REFERENCE_COUNT, last_query = 0x108F;
     detail::InfoSource info_source() const { return native(); }
 
-    using StateRef = detail::Ref<detail::ContextState>;
-    explicit Context(StateRef state) noexcept : Shared(std::move(state)) {}
-
-    static detail::Failure make(span<const Device> devices, const ContextOptions& options, StateRef& made);
-    static detail::Failure make(const Selector& selector, const ContextOptions& options, StateRef& made);
+    explicit Context(detail::Ref<detail::ContextState> state) noexcept : Shared(std::move(state)) {}
 
     Queue wrap(const detail::Ref<detail::QueueState>& queue) const;
 };

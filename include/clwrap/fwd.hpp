@@ -49,6 +49,8 @@ class UserEvent;
 
 template <class T>
 class Buffer;
+template <class Object, class T, class State>
+class BufferOrImage;
 template <class Pixel>
 class Image;
 template <class Object>

@@ -2,14 +2,11 @@
 
 #include <cstddef>
 #include <iterator>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "clwrap/buffer.hpp"
-#include "clwrap/detail/image_base.hpp"
-#include "clwrap/image_format.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
@@ -19,18 +16,15 @@ std::vector<ImageFormat> image_formats(const Context& context, ImageType type = 
 
 /// An image of 1 to 3 dimensions whose pixels the host sees as `Pixel`. Its commands behave as a Buffer's do.
 template <class Pixel>
-class Image : public detail::ImageBase {
+class Image : public BufferOrImage<Image<Pixel>, Pixel, detail::ImageState> {
 public:
-    /// The pixel type.
-    using value_type = Pixel;
-
     /// An empty object, to assign to later.
     Image() noexcept = default;
     /// Uninitialised pixels. Throws UnsupportedError if the device lacks images or the format, and ArgumentError if
     /// the format's pixels differ from `Pixel` in size.
     Image(const Context& context, const ImageShape& shape, const ImageFormat& format = ImageFormat::of<Pixel>(),
           Access access = Access::read_write)
-        : ImageBase(make(context, shape, format, access, pixel_size())) {}
+        : Image(context, Internals::state(shape), format, access, nullptr) {}
     /// A copy of `host`, whose rows follow one another without gaps.
     Image(const Context& context, const ImageShape& shape, span<const Pixel> host,
           const ImageFormat& format = ImageFormat::of<Pixel>(), Access access = Access::read_write)
@@ -44,31 +38,32 @@ public:
     static Result<Image> try_create(const Context& context, const ImageShape& shape,
                                     const ImageFormat& format = ImageFormat::of<Pixel>(),
                                     Access access = Access::read_write) {
-        return detail::attempt<Image, detail::ImageState>(
-            [&](auto& image) { return try_make(context, shape, format, access, pixel_size(), image); });
+        return detail::attempt<Image, detail::ImageState>([&](auto& image) {
+            return detail::make_image(Internals::state(context), Internals::state(shape), format, access,
+                                      element_size(), nullptr, image);
+        });
     }
     /// An `image1d_buffer_t` in the memory of `buffer`. With the default `access` it has the buffer's.
     static Image on_buffer(const Buffer<Pixel>& buffer, const ImageFormat& format = ImageFormat::of<Pixel>(),
                            Access access = Access::read_write) {
-        return Image(
-            make_on(buffer, {ImageType::image1d_buffer, 1, {{buffer.size(), 1, 1}}}, format, access, pixel_size()));
+        return Image(buffer.context(), {ImageType::image1d_buffer, 1, {{buffer.size(), 1, 1}}}, format, access,
+                     &Internals::state(buffer));
     }
     /// An `image2d_t` in the memory of `buffer`. Throws UnsupportedError if the device cannot do that.
     static Image on_buffer(const Buffer<Pixel>& buffer, std::size_t width, std::size_t height,
                            const ImageFormat& format = ImageFormat::of<Pixel>(), Access access = Access::read_write) {
-        return Image(make_on(buffer, {ImageType::image2d, 2, {{width, height, 1}}}, format, access, pixel_size()));
+        return Image(buffer.context(), {ImageType::image2d, 2, {{width, height, 1}}}, format, access,
+                     &Internals::state(buffer));
     }
     /// Wraps `native`, and adds a reference.
-    static Image retain(cl_mem native) { return Image(wrap(native, false, pixel_size())); }
+    static Image retain(cl_mem native) { return Image(detail::wrap_image(native, false, element_size())); }
     /// Wraps `native`, and takes over the caller's reference.
-    static Image adopt(cl_mem native) { return Image(wrap(native, true, pixel_size())); }
-    /// The OpenCL handle.
-    cl_mem native() const { return expose(); }
+    static Image adopt(cl_mem native) { return Image(detail::wrap_image(native, true, element_size())); }
 
     /// The kind of image.
     ImageType type() const { return geometry().type; }
     /// How its pixels are stored.
-    ImageFormat format() const { return stored_format(); }
+    ImageFormat format() const { return detail::format_of(state()); }
     /// Pixels along the first coordinate.
     std::size_t width() const { return geometry().size.at[0]; }
     /// Pixels along the second coordinate, or the layers of a 1D array; else 1.
@@ -81,50 +76,48 @@ public:
     Block block() const {
         return Internals::make<Block>(detail::BlockLayout::Axes::grid, geometry().dimensions, geometry().size);
     }
-    /// The context that it belongs to.
-    Context context() const { return owner(); }
-    /// Names the memory for messages, as Buffer::name() does. An image on a buffer or a slice names the whole buffer.
-    void name(std::string_view text) const { set_name(text); }
 
     /// Copies all pixels from `host`, which has exactly size() of them.
     void write(span<const Pixel> host, const Order& order = {}) const {
-        require_pixels(host.size());
-        write_block(host, block(), block(), order);
+        detail::require_pixels(state(), host.size());
+        this->write_block(host, block(), block(), order);
     }
     /// Copies all pixels from pitched() host memory.
     template <class Range>
     void write(detail::Pitched<Range> host, const Order& order = {}) const {
-        write_block(std::move(host), block(), order);
+        this->write_block(std::move(host), block(), order);
     }
     /// Copies all pixels to `host`, which has exactly size() of them.
     void read(span<Pixel> host, const Order& order = {}) const {
-        require_pixels(host.size());
-        read_block(host, block(), block(), order);
+        detail::require_pixels(state(), host.size());
+        this->read_block(host, block(), block(), order);
     }
     /// Copies all pixels to pitched() host memory.
     template <class Range>
     void read(detail::Pitched<Range> host, const Order& order = {}) const {
-        read_block(std::move(host), block(), order);
+        this->read_block(std::move(host), block(), order);
     }
 
     /// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
     template <class Range>
     Transfer write_async(Range&& host, const Order& order = {}) const {
         if constexpr (detail::is_pitched<std::decay_t<Range>>) {
-            return write_block_async(std::forward<Range>(host), block(), order);
+            return this->write_block_async(std::forward<Range>(host), block(), order);
         } else {
-            if constexpr (detail::is_range<Range>) require_pixels(static_cast<std::size_t>(std::size(host)));
-            return write_block_async(std::forward<Range>(host), block(), block(), order);
+            if constexpr (detail::is_range<Range>)
+                detail::require_pixels(state(), static_cast<std::size_t>(std::size(host)));
+            return this->write_block_async(std::forward<Range>(host), block(), block(), order);
         }
     }
     /// Starts a read(). `host` must outlive the transfer, and holds the pixels when that has ended.
     template <class Range>
     Transfer read_async(Range&& host, const Order& order = {}) const {
         if constexpr (detail::is_pitched<std::decay_t<Range>>) {
-            return read_block_async(std::forward<Range>(host), block(), order);
+            return this->read_block_async(std::forward<Range>(host), block(), order);
         } else {
-            if constexpr (detail::is_range<Range>) require_pixels(static_cast<std::size_t>(std::size(host)));
-            return read_block_async(std::forward<Range>(host), block(), block(), order);
+            if constexpr (detail::is_range<Range>)
+                detail::require_pixels(state(), static_cast<std::size_t>(std::size(host)));
+            return this->read_block_async(std::forward<Range>(host), block(), block(), order);
         }
     }
     /// All pixels.
@@ -133,85 +126,23 @@ public:
         read(host, order);
         return host;
     }
-    /// Copies the block `from` of `host`, whose whole gives the pitches, to the block `to` of the image.
-    void write_block(span<const Pixel> host, const Block& from, const Block& to, const Order& order = {}) const {
-        move_block(
-            Direction::to_device,
-            [&](bool) { return detail::host_block<const Pixel>(host, Internals::state(from), false); }, to, order);
-    }
-    /// Copies pitched() host memory to the block `to` of the image.
-    template <class Range>
-    void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-        move_block(
-            Direction::to_device, [&](bool) { return detail::host_block<Direction::to_device>(host, false); }, to,
-            order);
-    }
-    /// Starts a write_block(). `host` is treated as by write_async().
-    template <class Range>
-    Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-        return start_block(
-            Direction::to_device,
-            [&](bool take) {
-                return detail::host_block<const Pixel>(std::forward<Range>(host), Internals::state(from), take);
-            },
-            to, order);
-    }
-    /// Starts a write_block() from pitched() host memory.
-    template <class Range>
-    Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-        return start_block(
-            Direction::to_device, [&](bool take) { return detail::host_block<Direction::to_device>(host, take); }, to,
-            order);
-    }
-    /// Copies the block `from` of the image to the block `to` of `host`.
-    void read_block(span<Pixel> host, const Block& from, const Block& to, const Order& order = {}) const {
-        move_block(
-            Direction::to_host, [&](bool) { return detail::host_block<Pixel>(host, Internals::state(to), false); },
-            from, order);
-    }
-    /// Copies the block `from` of the image to pitched() host memory.
-    template <class Range>
-    void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-        move_block(
-            Direction::to_host, [&](bool) { return detail::host_block<Direction::to_host>(host, false); }, from, order);
-    }
-    /// Starts a read_block(). `host` is treated as by read_async().
-    template <class Range>
-    Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-        return start_block(
-            Direction::to_host,
-            [&](bool take) { return detail::host_block<Pixel>(std::forward<Range>(host), Internals::state(to), take); },
-            from, order);
-    }
-    /// Starts a read_block() to pitched() host memory.
-    template <class Range>
-    Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-        return start_block(
-            Direction::to_host, [&](bool take) { return detail::host_block<Direction::to_host>(host, take); }, from,
-            order);
-    }
-
     /// Sets every pixel to exactly `value`.
     Event fill(const Pixel& value, const Order& order = {}) const { return fill(value, block(), order); }
     /// Sets the pixels of `part` to exactly `value`.
     Event fill(const Pixel& value, const Block& part, const Order& order = {}) const {
-        return fill_pixels(&value, part, order);
+        return detail::fill_image(state(), part, &value, order);
     }
     /// Copies all pixels to an image of the same size and format.
     Event copy_to(const Image& target, const Order& order = {}) const {
-        return copy_block_to(target, block(), target.block(), order);
-    }
-    /// Copies the block `from` to the block `to` of `target`. Throws ArgumentError if the two overlap.
-    Event copy_block_to(const Image& target, const Block& from, const Block& to, const Order& order = {}) const {
-        return copy_part(target, from, to, order);
+        return this->copy_block_to(target, block(), target.block(), order);
     }
     /// Copies all pixels to the start of `target`.
     Event copy_to(const Buffer<Pixel>& target, const Order& order = {}) const {
-        return copy_with(target, false, order);
+        return detail::copy_image_and_buffer(state(), Internals::state(target), false, order);
     }
     /// Copies all pixels from the start of `source`.
     Event copy_from(const Buffer<Pixel>& source, const Order& order = {}) const {
-        return copy_with(source, true, order);
+        return detail::copy_image_and_buffer(state(), Internals::state(source), true, order);
     }
 
     /// The pixels in host memory, with the driver's pitches: use `mapping(x, y, z)`.
@@ -222,7 +153,7 @@ public:
     Mapping<Pixel> map(const Order& order) const { return map(MapMode::read_write, order); }
     /// The pixels of `part` in host memory.
     Mapping<Pixel> map(const Block& part, MapMode mode = MapMode::read_write, const Order& order = {}) const {
-        return Internals::make<Mapping<Pixel>>(map_pixels(part, mode, order));
+        return Internals::make<Mapping<Pixel>>(detail::map_image(state(), part, mode, order));
     }
 
     /// @private Gives one short compile error for an argument that write() cannot take.
@@ -235,24 +166,9 @@ public:
     void read(Other&& /*host*/, const Rest&... /*rest*/) const {
         detail::check_host_range<Pixel, Other>();
     }
-    /// @private Gives one short compile error for an argument that write_block() cannot take.
-    template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
-    void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<const Pixel, Other>();
-    }
-    /// @private Gives one short compile error for an argument that read_block() cannot take.
-    template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
-    void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-        detail::check_host_range<Pixel, Other>();
-    }
     /// @private Gives one short compile error for an argument that copy_to() cannot take.
     template <class Other, class... Rest, detail::IfNoneOf<Other, Image, Buffer<Pixel>> = 0>
     Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
-        return detail::refuse_copy<Other, Event>();
-    }
-    /// @private Gives one short compile error for an argument that copy_block_to() cannot take.
-    template <class Other, class... Rest, detail::IfNoneOf<Other, Image> = 0>
-    Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
         return detail::refuse_copy<Other, Event>();
     }
     /// @private Gives one short compile error for an argument that copy_from() cannot take.
@@ -263,16 +179,18 @@ public:
 
 private:
     friend struct detail::Internals;
+    using Base = BufferOrImage<Image, Pixel, detail::ImageState>;
+    using Base::element_size, Base::state;
     using Internals = detail::Internals;
 
-    using Direction = detail::Direction;
-    explicit Image(detail::Ref<detail::ImageState> image) noexcept : ImageBase(std::move(image)) {}
-
-    // The pixel type is checked where an image is made, so that an `Image<Incomplete>` can be a member.
-    static constexpr std::size_t pixel_size() noexcept {
-        detail::check_element<Pixel>();
-        return sizeof(Pixel);
+    explicit Image(detail::Ref<detail::ImageState> image) noexcept : Base(std::move(image)) {}
+    Image(const Context& context, const detail::ImageGeometry& pixels, const ImageFormat& format, Access access,
+          detail::MemoryView* buffer) {
+        detail::throw_if(detail::make_image(Internals::state(context), pixels, format, access, element_size(), buffer,
+                                            this->state_));
     }
+
+    const detail::ImageGeometry& geometry() const { return detail::geometry_of(state()); }
 };
 
 /// Deduces the pixel type from a host range.

@@ -17,9 +17,11 @@ CLWRAP_NAMESPACE_BEGIN
 class QueueOptions {
 public:
     /// Times each command, for Event::duration().
-    QueueOptions& profiling(bool enable = true) noexcept;
+    QueueOptions& profiling(bool enable = true) noexcept { return set(CL_QUEUE_PROFILING_ENABLE, enable); }
     /// Lets commands overtake each other, unless they touch the same bytes or `after()` orders them.
-    QueueOptions& out_of_order(bool enable = true) noexcept;
+    QueueOptions& out_of_order(bool enable = true) noexcept {
+        return set(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, enable);
+    }
 
     /// Leaves order to `after()` alone: the queue's commands neither wait for others that touch the same bytes, nor
     /// make those wait.
@@ -42,31 +44,31 @@ private:
 class ContextOptions {
 public:
     /// Times the commands of every queue, for Event::duration().
-    ContextOptions& profiling(bool enable = true) noexcept;
+    ContextOptions& profiling(bool enable = true) noexcept { return set(settings_.profiling, enable); }
     /// Adds up the time of all commands, for Context::profile(). `CLWRAP_PROFILE=1` does too, and prints it.
-    ContextOptions& collect_profile(bool enable = true) noexcept;
+    ContextOptions& collect_profile(bool enable = true) noexcept { return set(settings_.collect_profile, enable); }
     /// Writes a timeline in the Chrome trace format, as `CLWRAP_TRACE` does. Contexts may share a file.
     ContextOptions& trace(const std::filesystem::path& file);
     /// Reports kernels that write just outside a buffer, as `CLWRAP_CHECK=1` does. Launches then wait.
-    ContextOptions& guard_zones(bool enable = true) noexcept;
+    ContextOptions& guard_zones(bool enable = true) noexcept { return set(settings_.guard_zones, enable); }
     /// Finds faults inside launches, as `CLWRAP_CHECK=all` does. Launches then take many times as long.
-    ContextOptions& check_all(bool enable = true) noexcept;
+    ContextOptions& check_all(bool enable = true) noexcept { return set(settings_.check_all, enable); }
     /// check_all(), and what that would warn of throws, as under `CLWRAP_CHECK=strict`.
-    ContextOptions& check_strict(bool enable = true) noexcept;
+    ContextOptions& check_strict(bool enable = true) noexcept { return set(settings_.check_strict, enable); }
     /// check_all(), and a launch that writes a NaN though its arguments held none throws, as under `CLWRAP_CHECK=nan`.
-    ContextOptions& check_nan(bool enable = true) noexcept;
+    ContextOptions& check_nan(bool enable = true) noexcept { return set(settings_.check_nan, enable); }
     /// Whether launches without a local size learn their fastest one. On by default; `CLWRAP_TUNE=0` turns it off.
-    ContextOptions& tune_launches(bool enable) noexcept;
+    ContextOptions& tune_launches(bool enable) noexcept { return set(settings_.tune_launches, enable); }
     /// For Context::retain() and adopt(): commands that name no queue go to this in-order queue of the application's.
     /// That holds for the calling thread, and for those that have named none.
     ContextOptions& default_queue(cl_command_queue native);
     /// Whether large blocking transfers to and from a discrete GPU go through pinned memory on a few threads. On by
     /// default.
-    ContextOptions& staging(bool enable) noexcept;
+    ContextOptions& staging(bool enable) noexcept { return set(settings_.staging, enable); }
     /// Makes waits sleep, where a driver would keep a core busy. They end a fraction of a millisecond later.
-    ContextOptions& sleeping_waits(bool enable = true) noexcept;
+    ContextOptions& sleeping_waits(bool enable = true) noexcept { return set(settings_.sleeping_waits, enable); }
     /// The most idle bytes that the context's own pool keeps, for marked ranges and temporaries. By default 1 GiB.
-    ContextOptions& pool_limit(std::size_t bytes) noexcept;
+    ContextOptions& pool_limit(std::size_t bytes) noexcept { return set(settings_.pool_limit, bytes); }
     /// Adds a `CL_CONTEXT_...` property, as graphics sharing needs.
     ContextOptions& property(cl_context_properties name, cl_context_properties value);
     /// Logs to `stream`, which must outlive the context.
@@ -82,14 +84,17 @@ public:
                 sink(message);
             };
         }
-        settings_.log_level = level;
-        return *this;
+        return set(settings_.log_level, level);
     }
 
 private:
     friend struct detail::Internals;
     const detail::ContextSettings& state() const noexcept { return settings_; }
-    ContextOptions& set(bool& setting, bool enable) noexcept;
+    template <class T>
+    ContextOptions& set(T& setting, T value) noexcept {
+        setting = value;
+        return *this;
+    }
 
     detail::ContextSettings settings_;
 };

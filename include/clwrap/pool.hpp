@@ -35,7 +35,6 @@ public:
     template <class T>
     Result<Buffer<T>> try_allocate(std::size_t count) const {
         detail::check_element<T>();
-        detail::keep_read_for_debugger();
         return detail::attempt<Buffer<T>, detail::MemoryView>([&](auto& view) { return take(count, sizeof(T), view); });
     }
     /// Gives all idle memory back to the driver.

@@ -138,10 +138,10 @@ public:
     /// Waits for the listed events.
     Order& after(std::initializer_list<Event> events) { return after(span(events)); }
 
-private:
-    friend struct detail::Internals;
-    const detail::Placement& state() const noexcept { return placement_; }
+    /// @private
+    operator const detail::Placement&() const noexcept { return placement_; }
 
+private:
     template <class Events>
     void add(const Events& events) {
         if constexpr (std::is_convertible_v<const Events&, Event>) {

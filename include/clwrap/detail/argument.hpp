@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "clwrap/detail/host_layout.hpp"
-#include "clwrap/detail/image_base.hpp"
+#include "clwrap/detail/host_memory.hpp"
+#include "clwrap/detail/ref.hpp"
+#include "clwrap/fwd.hpp"
 #include "clwrap/queue.hpp"
 #include "clwrap/values.hpp"
 
@@ -131,7 +133,8 @@ ReadMemory<Image<Pixel>> mark_memory(const Image<Pixel>& image) noexcept {
 }
 
 template <class T>
-inline constexpr bool is_device_memory = std::is_base_of_v<BufferBase, T> || std::is_base_of_v<ImageBase, T>;
+inline constexpr bool is_device_memory =
+    std::is_base_of_v<Shared<MemoryView>, T> || std::is_base_of_v<Shared<ImageState>, T>;
 
 /// in(), out() or inout() of a range or of one value. After a static_assert it gives something that causes no further
 /// error.

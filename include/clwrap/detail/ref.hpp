@@ -9,13 +9,13 @@ namespace detail {
 
 /// Adds an owner to `object`, if any. Like the two below it is defined with the implementation, where `T` is complete.
 template <class T>
-void acquire(const T* object) noexcept;
+CLWRAP_DETAIL_IMPL void acquire(const T* object) noexcept;
 /// Removes an owner from `object`, and destroys it if that was the last.
 template <class T>
-void release(const T* object) noexcept;
+CLWRAP_DETAIL_IMPL void release(const T* object) noexcept;
 /// Reports the use of a public object that has no state.
 template <class State>
-[[noreturn]] void throw_empty();
+[[noreturn]] CLWRAP_DETAIL_IMPL void throw_empty();
 
 /// Shared ownership of a Counted. Unlike a `std::shared_ptr` it keeps no pointer to code, so it stays valid after the
 /// shared library that made the object has been unloaded.

@@ -1,21 +1,20 @@
 #pragma once
 
 #include "clwrap/detail/config.hpp"
-#include "clwrap/fwd.hpp"
 
 CLWRAP_NAMESPACE_BEGIN
 
 namespace detail {
 
-/// Adds a reference to an OpenCL object, for another library to give up.
-void add_reference(cl_context native);
-void add_reference(cl_command_queue native);
-void add_reference(cl_event native);
-void add_reference(cl_kernel native);
-void add_reference(cl_mem native);
-void add_reference(cl_program native);
-void add_reference(cl_sampler native);
-void add_reference(const Device& device);
+/// Adds a reference to an OpenCL object, and returns the driver's code.
+cl_int retain_native(cl_context native);
+cl_int retain_native(cl_command_queue native);
+cl_int retain_native(cl_event native);
+cl_int retain_native(cl_kernel native);
+cl_int retain_native(cl_mem native);
+cl_int retain_native(cl_program native);
+cl_int retain_native(cl_sampler native);
+cl_int retain_native(cl_device_id native);
 
 }  // namespace detail
 

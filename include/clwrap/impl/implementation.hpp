@@ -31,16 +31,15 @@
 #include "clwrap/impl/runtime/user_event.hpp"
 #include "clwrap/impl/ordering/submit_in_order.hpp"
 #include "clwrap/impl/memory/block.hpp"
-#include "clwrap/impl/memory/buffer_base.hpp"
 #include "clwrap/impl/memory/driver_allocator.hpp"
 #include "clwrap/impl/memory/element.hpp"
-#include "clwrap/impl/memory/image.hpp"
-#include "clwrap/impl/memory/image_base.hpp"
+#include "clwrap/impl/memory/image_commands.hpp"
 #include "clwrap/impl/memory/image_format.hpp"
 #include "clwrap/impl/memory/mapping.hpp"
+#include "clwrap/impl/memory/new_buffers.hpp"
+#include "clwrap/impl/memory/new_images.hpp"
 #include "clwrap/impl/memory/pool.hpp"
 #include "clwrap/impl/memory/sampler.hpp"
-#include "clwrap/impl/memory/svm.hpp"
 #include "clwrap/impl/memory/transfer.hpp"
 #include "clwrap/impl/kernel/binding.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
@@ -63,7 +62,6 @@
 #include "clwrap/impl/tools/profile.hpp"
 #include "clwrap/impl/context/context.hpp"
 #include "clwrap/impl/context/options.hpp"
-#include "clwrap/impl/context/references.hpp"
 // clang-format on
 
 #ifdef CLWRAP_IMPLEMENTATION

@@ -52,6 +52,19 @@ bool ignore_exceptions(Work&& work) noexcept {
     return true;
 }
 
+/// Runs `work`, which must not throw, however its scope is left.
+template <class Work>
+class OnExit {
+public:
+    CLWRAP_DETAIL_INLINE explicit OnExit(const Work& work) noexcept : work_(work) {}
+    OnExit(const OnExit&) = delete;
+    OnExit& operator=(const OnExit&) = delete;
+    CLWRAP_DETAIL_INLINE ~OnExit() { work_(); }
+
+private:
+    Work work_;
+};
+
 }  // namespace detail
 
 CLWRAP_IMPL_END

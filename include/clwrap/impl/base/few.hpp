@@ -10,7 +10,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// A list whose greatest size is known from the start, and which needs no allocation if that is small. It serves the
-/// arguments of one command.
+/// arguments of one command, so that a launch allocates nothing even where it cannot repeat the last.
 template <class T>
 class Few {
 public:
@@ -23,14 +23,14 @@ public:
         if (most_ > usual) ::operator delete(first_);
     }
 
-    CLWRAP_DETAIL_INLINE void push_back(const T& value) noexcept {
+    CLWRAP_DETAIL_INLINE T& push_back(const T& value) noexcept {
         CLWRAP_ASSERT(size_ < most_);
-        ::new (first_ + size_++) T(value);
+        return *::new (first_ + size_++) T(value);
     }
 
     CLWRAP_DETAIL_INLINE T* begin() const noexcept { return first_; }
     CLWRAP_DETAIL_INLINE T* end() const noexcept { return first_ + size_; }
-    span<const T> all() const noexcept { return {first_, size_}; }
+    CLWRAP_DETAIL_INLINE span<T> all() const noexcept { return {first_, size_}; }
 
 private:
     static constexpr std::size_t usual = 8;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "clwrap/detail/ref.hpp"
+#include "clwrap/detail/references.hpp"
 #include "clwrap/impl/base/driver.hpp"
 #include "clwrap/impl/base/error.hpp"
 #include "clwrap/impl/base/process_state.hpp"
@@ -11,14 +12,14 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-inline cl_int retain_native(cl_context native) { return driver().RetainContext(native); }
-inline cl_int retain_native(cl_command_queue native) { return driver().RetainCommandQueue(native); }
-inline cl_int retain_native(cl_device_id native) { return driver().RetainDevice(native); }
-inline cl_int retain_native(cl_event native) { return driver().RetainEvent(native); }
-inline cl_int retain_native(cl_kernel native) { return driver().RetainKernel(native); }
-inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(native); }
-inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
-inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
+CLWRAP_API cl_int retain_native(cl_context native) { return driver().RetainContext(native); }
+CLWRAP_API cl_int retain_native(cl_command_queue native) { return driver().RetainCommandQueue(native); }
+CLWRAP_API cl_int retain_native(cl_device_id native) { return driver().RetainDevice(native); }
+CLWRAP_API cl_int retain_native(cl_event native) { return driver().RetainEvent(native); }
+CLWRAP_API cl_int retain_native(cl_kernel native) { return driver().RetainKernel(native); }
+CLWRAP_API cl_int retain_native(cl_mem native) { return driver().RetainMemObject(native); }
+CLWRAP_API cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
+CLWRAP_API cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
 inline void release_native(cl_context native) noexcept { driver().ReleaseContext(native); }
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }

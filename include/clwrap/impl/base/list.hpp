@@ -14,13 +14,15 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Destroys `count` elements, the last first. Unless `to` is null, it first moves them to that raw memory.
+/// Destroys `count` elements. Unless `to` is null, it first moves them to that raw memory. It starts with the last,
+/// except where that would overwrite one that has yet to move.
 template <class T>
 CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
     static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
-    while (count-- != 0) {
-        T* const source = static_cast<T*>(from) + count;
-        if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + count)) T(static_cast<T&&>(*source));
+    for (std::size_t done = 0; done != count; ++done) {
+        const std::size_t index = to != nullptr && static_cast<T*>(to) + 1 == from ? done : count - 1 - done;
+        T* const source = static_cast<T*>(from) + index;
+        if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + index)) T(static_cast<T&&>(*source));
         source->~T();
     }
 }
@@ -47,6 +49,13 @@ protected:
     CLWRAP_DETAIL_INLINE ListMemory() noexcept = default;
     ~ListMemory() = default;
 
+    /// Moves elements to raw memory, which may overlap them, and leaves raw memory behind.
+    static void move_elements(void* to, void* from, std::size_t count, std::size_t element,
+                              Relocate relocate) noexcept {
+        if (relocate != nullptr) return relocate(to, from, count);
+        if (count != 0) std::memmove(to, from, count * element);
+    }
+
     void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
         if (count >= size_) return;
         const std::size_t dropped = size_ - count;
@@ -62,11 +71,7 @@ protected:
         if (count <= capacity_) return;
         // A request that overflows becomes one that cannot be met.
         void* const larger = ::operator new(count > PTRDIFF_MAX / element ? PTRDIFF_MAX : count * element);
-        if (relocate != nullptr) {
-            relocate(larger, first_, size_);
-        } else if (size_ != 0) {
-            std::memcpy(larger, first_, size_ * element);
-        }
+        move_elements(larger, first_, size_, element, relocate);
         ::operator delete(first_);
         first_ = larger;
         capacity_ = count;
@@ -141,6 +146,18 @@ public:
         }
         return nullptr;
     }
+    /// The first element that `is_before` rejects, or the end. All that it accepts must come first.
+    template <class Predicate>
+    CLWRAP_DETAIL_IMPL const T* partition_point(const Predicate& is_before) const {
+        const T* first = begin();
+        for (std::size_t count = size_; count != 0;) {
+            const std::size_t half = count / 2;
+            const bool goes_on = is_before(first[half]);
+            if (goes_on) first += half + 1;
+            count = goes_on ? count - half - 1 : half;
+        }
+        return first;
+    }
     CLWRAP_DETAIL_IMPL bool contains(const T& value) const {
         for (const T& element : *this) {
             if (element == value) return true;
@@ -162,7 +179,10 @@ public:
         const auto index = static_cast<std::size_t>(position - begin());
         CLWRAP_ASSERT(index <= size_);
         push_back(static_cast<T&&>(value));
-        for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
+        alignas(T) char added[sizeof(T)];
+        move_elements(added, at(size_ - 1), 1, sizeof(T), relocation<T>);
+        move_elements(data() + index + 1, data() + index, size_ - 1 - index, sizeof(T), relocation<T>);
+        move_elements(data() + index, added, 1, sizeof(T), relocation<T>);
     }
     CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
         clear();
@@ -175,9 +195,11 @@ public:
     }
     CLWRAP_DETAIL_INLINE void clear() noexcept { keep_elements(0, sizeof(T), relocation<T>); }
     CLWRAP_DETAIL_IMPL void erase(const T* position) noexcept {
-        for (T* to = at(static_cast<std::size_t>(position - begin())); to + 1 != end(); ++to)
-            *to = static_cast<T&&>(to[1]);
-        pop_back();
+        T* const gap = at(static_cast<std::size_t>(position - begin()));
+        [[maybe_unused]] const T erased = static_cast<T&&>(*gap);  // Its destructor may use this list.
+        gap->~T();
+        move_elements(gap, gap + 1, static_cast<std::size_t>(end() - gap - 1), sizeof(T), relocation<T>);
+        --size_;
     }
     /// Removes the elements that `unwanted` accepts, and keeps the order of the others.
     template <class Predicate>

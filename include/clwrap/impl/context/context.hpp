@@ -14,19 +14,20 @@ CLWRAP_API Context::Context() : Context(Selector()) {}
 CLWRAP_API Context::Context(const ContextOptions& options) : Context(Selector(), options) {}
 
 CLWRAP_API Context::Context(const Selector& selector, const ContextOptions& options) {
-    detail::throw_if(make(selector, options, state_));
+    detail::throw_if(detail::make_context(selector, options, state_));
 }
 
 CLWRAP_API Context::Context(const Device& device, const ContextOptions& options) {
-    detail::throw_if(make({&device, 1}, options, state_));
+    detail::throw_if(detail::make_context({&device, 1}, options, state_));
 }
 
 CLWRAP_API Context::Context(const std::vector<Device>& devices, const ContextOptions& options) {
-    detail::throw_if(make(span(devices), options, state_));
+    detail::throw_if(detail::make_context(span(devices), options, state_));
 }
 
 CLWRAP_API Result<Context> Context::try_create(const Selector& selector, const ContextOptions& options) {
-    return detail::attempt<Context, detail::ContextState>([&](auto& made) { return make(selector, options, made); });
+    return detail::attempt<Context, detail::ContextState>(
+        [&](auto& made) { return detail::make_context(selector, options, made); });
 }
 
 CLWRAP_API Result<Context> Context::try_create(const Device& device, const ContextOptions& options) {
@@ -35,7 +36,7 @@ CLWRAP_API Result<Context> Context::try_create(const Device& device, const Conte
 
 CLWRAP_API Result<Context> Context::try_create(const std::vector<Device>& devices, const ContextOptions& options) {
     return detail::attempt<Context, detail::ContextState>(
-        [&](auto& made) { return make(span(devices), options, made); });
+        [&](auto& made) { return detail::make_context(span(devices), options, made); });
 }
 
 CLWRAP_API Context Context::retain(cl_context native, const ContextOptions& options) {
@@ -50,7 +51,7 @@ CLWRAP_API cl_context Context::native() const { return state().handle.get(); }
 
 CLWRAP_API Device Context::device() const { return state().devices.front(); }
 
-CLWRAP_API std::vector<Device> Context::devices() const { return state().devices; }
+CLWRAP_API std::vector<Device> Context::devices() const { return {state().devices.begin(), state().devices.end()}; }
 
 CLWRAP_API Queue Context::queue() const { return wrap(state().default_queue()); }
 
@@ -112,17 +113,6 @@ CLWRAP_API Profile Context::profile() const {
     Profile result;
     for (const auto& observer : state().observers) observer->read_profile(result);
     return result;
-}
-
-CLWRAP_API detail::Failure Context::make(span<const Device> devices, const ContextOptions& options, StateRef& made) {
-    return detail::make_context(devices, detail::Internals::state(options), made);
-}
-
-CLWRAP_API detail::Failure Context::make(const Selector& selector, const ContextOptions& options, StateRef& made) {
-    detail::Ref<detail::DeviceState> picked;
-    if (detail::Failure failed = detail::pick_device(detail::Internals::state(selector), picked)) return failed;
-    const auto device = detail::Internals::make<Device>(picked);
-    return make({&device, 1}, options, made);
 }
 
 CLWRAP_API Queue Context::wrap(const detail::Ref<detail::QueueState>& queue) const {

@@ -1,9 +1,17 @@
 #pragma once
 
-#include "clwrap/impl/base/process.hpp"
+#if defined(__linux__)
+#include <sys/syscall.h>
+#include <unistd.h>
+#elif defined(__APPLE__)
+#include <pthread.h>
+#endif
+
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
 #include "clwrap/impl/ordering/submit_in_order.hpp"
+#include "clwrap/impl/program/struct_layout.hpp"
+#include "clwrap/impl/tuning/self_tuner.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -31,10 +39,7 @@ inline void destroy_context(ContextState* context) noexcept {
     bool idle = false;
     ignore_exceptions([&] { idle = finish_and_report(*context); });
     if (context->memory && idle) ignore_exceptions([&] { context->memory->dropped.sweep(); });
-    if (context->memory && !idle) {
-        context->memory->dropped.leak();
-        context->memory->small_uploads.leak();
-    }
+    if (context->memory && !idle) context->memory->dropped.leak();
     Registry<Log>::instance().remove(&context->log);
     ignore_exceptions([&] { context->log.close(); });
     // These still use the rest.
@@ -46,6 +51,16 @@ inline void destroy_context(ContextState* context) noexcept {
 
 inline void destroy_kernel(KernelState* kernel) noexcept {
     if (!ContextState::is_in_forked_child()) delete kernel;
+}
+
+inline bool on_main_thread() noexcept {
+#if defined(__linux__)
+    return syscall(SYS_gettid) == getpid();
+#elif defined(__APPLE__)
+    return pthread_main_np() != 0;
+#else
+    return false;
+#endif
 }
 
 /// Has the living contexts finish their work when the process exits.
@@ -105,6 +120,8 @@ inline ContextCode own_code() noexcept {
     code.destroy_allocation = destroy_allocation;
     code.destroy_kernel = destroy_kernel;
     code.destroy_context = destroy_context;
+    code.make_planner = [](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); };
+    code.describe_struct = describe_struct;
     code.finish_work_at_exit = finish_work_at_exit;
     code.forget_thread_at_exit = forget_thread_at_exit;
     return code;

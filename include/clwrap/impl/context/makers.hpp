@@ -57,12 +57,7 @@ inline cl_command_queue lend_own_queue(cl_context native) noexcept {
         const ContextLock lock = context->lock();
         QueueState& queue = *context->queue_list.default_queue();
         expose_queue(*context, queue);
-        for (const Ref<QueueState>& other : context->queues()) {
-            if (other.get() == &queue) continue;
-            for (const EventRef& event : context->user_events->mark_unblocked(*other)) {
-                if (event) mark_after(queue.handle.get(), event->handle.get());
-            }
-        }
+        for (const Ref<QueueState>& other : context->queues()) follow_unblocked_commands(*context, queue, *other);
         lent = retained(queue.handle.get()).release();
     });
     return lent;

@@ -13,14 +13,6 @@
 
 CLWRAP_IMPL_BEGIN
 
-CLWRAP_API QueueOptions& QueueOptions::profiling(bool enable) noexcept {
-    return set(CL_QUEUE_PROFILING_ENABLE, enable);
-}
-
-CLWRAP_API QueueOptions& QueueOptions::out_of_order(bool enable) noexcept {
-    return set(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, enable);
-}
-
 CLWRAP_API QueueOptions& QueueOptions::manual_order(bool enable) noexcept {
     settings_.manual_order = enable;
     return *this;
@@ -45,46 +37,14 @@ CLWRAP_API QueueOptions& QueueOptions::set(cl_command_queue_properties bit, bool
     return *this;
 }
 
-CLWRAP_API ContextOptions& ContextOptions::profiling(bool enable) noexcept { return set(settings_.profiling, enable); }
-
-CLWRAP_API ContextOptions& ContextOptions::collect_profile(bool enable) noexcept {
-    return set(settings_.collect_profile, enable);
-}
-
 CLWRAP_API ContextOptions& ContextOptions::trace(const std::filesystem::path& file) {
     settings_.trace = detail::path_text(file);
     return *this;
 }
 
-CLWRAP_API ContextOptions& ContextOptions::guard_zones(bool enable) noexcept {
-    return set(settings_.guard_zones, enable);
-}
-
-CLWRAP_API ContextOptions& ContextOptions::check_all(bool enable) noexcept { return set(settings_.check_all, enable); }
-
-CLWRAP_API ContextOptions& ContextOptions::check_strict(bool enable) noexcept {
-    return set(settings_.check_strict, enable);
-}
-CLWRAP_API ContextOptions& ContextOptions::check_nan(bool enable) noexcept { return set(settings_.check_nan, enable); }
-CLWRAP_API ContextOptions& ContextOptions::tune_launches(bool enable) noexcept {
-    return set(settings_.tune_launches, enable);
-}
-
 CLWRAP_API ContextOptions& ContextOptions::default_queue(cl_command_queue native) {
     detail::require_native(native);
-    settings_.default_queue = native;
-    return *this;
-}
-
-CLWRAP_API ContextOptions& ContextOptions::staging(bool enable) noexcept { return set(settings_.staging, enable); }
-
-CLWRAP_API ContextOptions& ContextOptions::sleeping_waits(bool enable) noexcept {
-    return set(settings_.sleeping_waits, enable);
-}
-
-CLWRAP_API ContextOptions& ContextOptions::pool_limit(std::size_t bytes) noexcept {
-    settings_.pool_limit = bytes;
-    return *this;
+    return set(settings_.default_queue, native);
 }
 
 CLWRAP_API ContextOptions& ContextOptions::property(cl_context_properties name, cl_context_properties value) {
@@ -97,11 +57,6 @@ CLWRAP_API ContextOptions& ContextOptions::log(std::ostream& stream, LogLevel le
     return log([&stream](LogLevel each,
                          const std::string& message) { stream << detail::log_line(each, message) << std::flush; },
                level);
-}
-
-CLWRAP_API ContextOptions& ContextOptions::set(bool& setting, bool enable) noexcept {
-    setting = enable;
-    return *this;
 }
 
 CLWRAP_IMPL_END

@@ -21,15 +21,12 @@ inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& co
     if (Failure refused = refusal_in_forked_child()) return refused;
     keep_library_loaded(reinterpret_cast<AnyFunction>(&destroy_context));
     announce_context_maker();
+    [[maybe_unused]] const volatile auto kept_in_program = &read_for_debugger;  // No code calls it.
     context = new ContextState(own_code());
     ContextSettings& settings = context->settings = asked;
     const std::string refusal = apply_variables(settings);
     if (!refusal.empty()) return make_argument_error(CL_INVALID_VALUE, {refusal});
     context->log.open(std::exchange(settings.log, nullptr), settings.log_level, settings.stderr_log_level);
-    static constexpr KernelTools tools{[](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); },
-                                       describe_struct};
-    keep_library_loaded(reinterpret_cast<AnyFunction>(tools.make_planner));
-    context->kernel_tools = &tools;
     return add_tools(*context);
 }
 
@@ -93,7 +90,8 @@ inline Failure create_native_context(ContextState& context) {
                               : make_driver_error(code, {"making a context on '", context.device().name, "'"});
 }
 
-inline Failure make_context(span<const Device> devices, const ContextSettings& settings, Ref<ContextState>& made) {
+inline Failure make_context(span<const Device> devices, const ContextOptions& options, Ref<ContextState>& made) {
+    const ContextSettings& settings = Internals::state(options);
     if (devices.empty())
         return make_error(
             NoDeviceError(CL_DEVICE_NOT_FOUND, "a context needs at least one device, but the list is empty"));
@@ -102,23 +100,30 @@ inline Failure make_context(span<const Device> devices, const ContextSettings& s
             CL_INVALID_CONTEXT,
             {"a new context cannot have an existing queue; give default_queue() to Context::retain"});
     const DeviceState& first = Internals::state(devices[0]);
-    List<Device> distinct;
     for (const Device& device : devices) {
         const DeviceState& facts = Internals::state(device);
         if (facts.platform != first.platform) {
             return make_argument_error(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
                                                            first.description(), " and ", facts.description()});
         }
-        if (!distinct.contains(device)) distinct.push_back(device);
     }
     Ref<ContextState> context;
     Failure failed = start_context(settings, context);
     if (failed) return failed;
-    for (const Device& device : distinct) context->devices.push_back(device);
+    for (const Device& device : devices) {
+        if (!context->devices.contains(device)) context->devices.push_back(device);
+    }
     failed = create_native_context(*context);
     if (!failed) failed = complete_context(*context);
     if (!failed) made = context;
     return failed;
+}
+
+inline Failure make_context(const Selector& selector, const ContextOptions& options, Ref<ContextState>& made) {
+    Ref<DeviceState> picked;
+    if (Failure failed = pick_device(Internals::state(selector), picked)) return failed;
+    const auto device = Internals::make<Device>(picked);
+    return make_context({&device, 1}, options, made);
 }
 
 }  // namespace detail

@@ -40,10 +40,25 @@ inline void check_type(const KernelState& kernel, std::size_t index, ArgumentTyp
     const bool wrong_size =
         kernel.parameters[index].rule.element.scalar == Scalar::structure && !contains(objection, ";");
     const std::string_view name = base_type(kernel.signature.parameters[index]);
-    const std::string members = wrong_size ? kernel.context->kernel_tools->describe_struct(kernel, name) : "";
+    const std::string members = wrong_size ? kernel.context->code.describe_struct(kernel, name) : "";
     kernel.refuse_argument(index, CL_INVALID_ARG_VALUE,
                            {objection, members.empty() ? "" : join({"; the kernel's ", name, " has ", members}),
                             wrong_size ? "; give the host's struct the same members, in cl_ types" : ""});
+}
+
+/// Checks the types of the arguments, unless the kernel has last been launched with them. The message may take a build,
+/// so the caller does not hold the context's lock.
+inline void check_new_types(const KernelState& kernel, Arguments arguments) {
+    const auto is_known = [&](std::size_t index) {
+        const ArgumentType type = arguments[index].type;
+        return kernel.parameters[index].type ==
+               (type.is_host_range() ? ArgumentType(ArgumentKind::buffer, type.element()) : type);
+    };
+    ContextLock lock = kernel.context->lock();
+    std::size_t first_new = 0;
+    while (first_new < arguments.size() && is_known(first_new)) ++first_new;
+    lock.unlock();
+    for (std::size_t i = first_new; i < arguments.size(); ++i) check_type(kernel, i, arguments[i].type);
 }
 
 /// All checks of one argument, without setting it.

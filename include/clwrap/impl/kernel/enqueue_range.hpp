@@ -2,9 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <utility>
 
+#include "clwrap/impl/kernel/argument_kinds.hpp"
 #include "clwrap/impl/kernel/kernel_launch.hpp"
 #include "clwrap/impl/kernel/range.hpp"
 #include "clwrap/impl/runtime/timed_steps.hpp"
@@ -59,30 +58,40 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
     });
 }
 
-/// What enqueue_range() has done.
-struct EnqueuedRange {
-    cl_int code;                // After a failure, nothing has run.
-    std::uint32_t repeats = 0;  // How many further launches like this one may go to the driver as `range`.
-    Range range{};
-    std::string debug_message{};  // For the debug log.
-};
+/// Lets the next `count` launches that are like this one go through repeat_launch().
+inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, const Range& range,
+                          std::uint32_t count) {
+    RepeatableLaunch& last = launch.kernel.repeatable;
+    last.remaining = last.granted = count;
+    last.queue_number = queue.number;
+    last.geometry = launch.geometry;
+    last.range = range;
+    last.offset = launch.geometry.offset_dimensions != 0 ? last.range.offset.at : nullptr;
+    last.local = range.has_local ? last.range.local.at : nullptr;
+    last.any_size_below = any_size_below(launch);
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        ParameterState& parameter = launch.kernel.parameters[i];
+        // A buffer without an identity must not be taken for the next one.
+        if (!parameter.is_set && parameter.type.kind() == ArgumentKind::buffer) last.granted = last.remaining = 0;
+        parameter.may_write = !is_only_read(parameter, launch.arguments[i]);
+    }
+}
 
-/// Chooses the shape of a launch whose arguments are set, and enqueues it.
-inline EnqueuedRange enqueue_range(KernelLaunch& launch, Steps& steps) {
+/// Chooses the shape of a launch whose arguments are set, and enqueues it. If it returns a failure, nothing has run.
+inline cl_int enqueue_range(KernelLaunch& launch, Steps& steps, bool may_repeat) {
     const QueueState& queue = steps.queue();
-    Planner::Plan plan = plan_launch(launch, steps);
+    const Planner::Plan plan = plan_launch(launch, steps);
     if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
     launch.shape = plan.shape;
     const Parts parts(launch.range, plan.shape, *queue.device);
-    const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
-    if (code == CL_SUCCESS || plan.shape.kind == Shape::Kind::drivers_choice)
-        return {code, parts.count == 1 ? plan.repeats : 0, parts.list[0], std::move(plan.debug_message)};
-
+    cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
+    if (code == CL_SUCCESS && may_repeat && parts.count == 1) allow_repeats(launch, queue, parts.list[0], plan.repeats);
+    if (code == CL_SUCCESS || plan.shape.kind == Shape::Kind::drivers_choice) return code;
     // The shape was to blame only if the driver's own choice works.
     launch.shape = {};
-    const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
-    if (plain_code == CL_SUCCESS && launch.kernel.planner) launch.kernel.planner->refused();
-    return {plain_code, 0, {}, std::move(plan.debug_message)};
+    code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+    if (code == CL_SUCCESS && launch.kernel.planner) launch.kernel.planner->refused();
+    return code;
 }
 
 }  // namespace detail

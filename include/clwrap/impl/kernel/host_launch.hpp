@@ -49,7 +49,7 @@ public:
             // Where the buffer lies in the range itself, this copies nothing, and is how the specification synchronises
             // it.
             if (!idle && comes_back(given_[i]))
-                transfer_range(*views_[i], Direction::to_host, given_[i].data, 0, views_[i]->bytes, placement_);
+                transfer_elements(*views_[i], Direction::to_host, given_[i].data, 0, views_[i]->bytes, 1, placement_);
         }
         drain.dismiss();
         while (!loans_.empty()) {
@@ -78,10 +78,9 @@ private:
 
     void check_before_moving_data() {
         for (std::size_t i = 0; i < given_.size(); ++i) {
-            const ArgumentType type = given_[i].type;
-            const ParameterState& parameter = kernel_.parameters[i];
             // What came back would be whatever the device's memory held.
-            if (type.kind() == Kind::out && parameter.rule.read_only && !kernel_.facts.may_drop_const) {
+            if (given_[i].type.kind() == Kind::out && kernel_.parameters[i].rule.read_only &&
+                !kernel_.facts.may_drop_const) {
                 kernel_.refuse_argument(i, CL_INVALID_ARG_VALUE,
                                         {"is marked out(), but the kernel cannot write to it; write in()"});
             }
@@ -93,11 +92,6 @@ private:
                     {"overlaps argument ", earlier,
                      ", and the results of one would overwrite those of the other; pass one Buffer for both"});
             }
-            ContextLock lock = context_.lock();
-            const bool is_new_type =
-                parameter.type != (type.is_host_range() ? ArgumentType(Kind::buffer, type.element()) : type);
-            lock.unlock();
-            if (is_new_type) check_type(kernel_, i, type);
         }
     }
 
@@ -110,12 +104,12 @@ private:
     static Bytes host_bytes(const Argument& argument) noexcept {
         const Kind kind = argument.type.kind();
         if (argument.type.is_host_range())
-            return {reinterpret_cast<std::uintptr_t>(argument.data), argument.count * argument.type.element().size};
+            return {address_of(argument.data), argument.count * argument.type.element().size};
         if (kind == Kind::svm || kind == Kind::foreign_buffer || kind == Kind::raw) return {0, SIZE_MAX};
         const MemoryView* const view =
             image_in(argument) != nullptr ? image_in(argument)->buffer.get() : buffer_in(argument);
         if (view == nullptr || view->allocation->host == nullptr) return {0, 0};
-        return {reinterpret_cast<std::uintptr_t>(view->allocation->host) + view->offset, view->bytes};
+        return {address_of(view->allocation->host) + view->offset, view->bytes};
     }
 
     /// Whether the kernel may work on the range itself: only if it could not tell that from a copy.
@@ -143,7 +137,7 @@ private:
     bool has_only_small_inputs() const noexcept {
         for (const Argument& argument : given_) {
             const bool is_small_input =
-                argument.type.kind() == Kind::in && host_bytes(argument).size <= SmallUploads::largest;
+                argument.type.kind() == Kind::in && host_bytes(argument).size <= largest_small_input;
             if (argument.type.uses_host_memory() && !is_small_input) return false;
         }
         return true;
@@ -163,12 +157,8 @@ private:
         if (queue_.out_of_order && queue_.manual_order) return false;  // Nothing would put the write before the launch.
         request.pool = context_.memory->own_pool.get();
         request.only_queue = &queue_;
-        MemoryView& view = pass_buffer(index, request);
-        const auto send = [&](const void* copy) {
-            transfer_range(view, Direction::to_device, copy, 0, view.bytes, placement_, Operation::Mode::silent, true);
-        };
-        return context_.memory->small_uploads.send_copy(context_, queue_, range.data, bytes.size,
-                                                        stages_transfers(context_, *queue_.device), send);
+        write_without_waiting(pass_buffer(index, request), range.data, placement_);
+        return true;
     }
 
     /// Makes the buffer that stands in for a marked range.
@@ -199,10 +189,10 @@ private:
         if (view.bytes == 0) return;
         uses_host_memory_ = uses_host_memory_ || shared;
         if (shared || range.type.kind() == Kind::out) return;
+        TransferRequest write = range_request(view, Direction::to_device, range.data, 0, view.bytes, placement_);
         // The read at the end waits for these writes too.
-        const bool awaited = reads_back_ && !queue_.out_of_order && !queue_.blocked.load();
-        transfer_range(view, Direction::to_device, range.data, 0, view.bytes, placement_,
-                       awaited ? Operation::Mode::silent : Operation::Mode::blocking);
+        if (reads_back_ && !queue_.out_of_order && !queue_.blocked.load()) write.mode = Operation::Mode::silent;
+        transfer(write);
     }
 
     void lend_svm(std::size_t index) {
@@ -220,7 +210,7 @@ private:
         }
         // What the kernel reaches through a pointer to const need not be const itself.
         const bool only_read = pointer == given_[index].data && kernel_.parameters[index].only_reads;
-        shared_memory_.push_back({{reinterpret_cast<std::uintptr_t>(found->first), found->bytes}, !only_read});
+        shared_memory_.push_back({{address_of(found->first), found->bytes}, !only_read});
         if (!found->is_coarse()) return;
         wait_for_events();
         await_host_memory(context_, {shared_memory_.back().region, true});
@@ -255,9 +245,10 @@ inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked,
     for (const Argument& argument : arguments) {
         uses_host_memory = uses_host_memory || argument.type.uses_host_memory();
     }
-    const Placement& placement = Internals::state(asked.order);
+    const Placement& placement = asked.order;
     const Ref<QueueState> queue = queue_for(*kernel.context, placement);
     KernelLaunch launch{kernel, asked.geometry, range_of(kernel, *queue, asked.geometry), arguments, arguments};
+    check_new_types(kernel, arguments);
     return uses_host_memory ? HostLaunch(launch, *queue, placement.waits).run(tracked)
                             : submit_launch(launch, *queue, placement.waits, tracked);
 }

@@ -141,13 +141,6 @@ struct KernelState final : Counted {
     }
 };
 
-/// What the tools do for every kernel of a context. It lies in the library that made the context.
-struct KernelTools {
-    Planner* (*make_planner)(KernelState&);
-    /// The members of a kernel's struct with their offsets, for a message; empty if they are not known.
-    std::string (*describe_struct)(const KernelState&, std::string_view type);
-};
-
 inline void destroy(KernelState* kernel) noexcept { kernel->context->code.destroy_kernel(kernel); }
 
 /// What `parameter` accepts, as far as its description can be trusted.
@@ -196,7 +189,9 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
     kernel->program = description.program;
     if (kernel->facts.has_variables)
         kernel->variables = new ProgramVariables(context, query<cl_program>(kernel->handle.get(), CL_KERNEL_PROGRAM));
+    ContextLock lock = context.lock();
     kernel->last_launch = context.launch_history.add(kernel->signature.name);
+    if (lock) lock.unlock();
     kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
     for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
         const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
@@ -222,7 +217,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
         kernel->uses_local_memory =
             kernel->uses_local_memory || limits.own_local_memory > context.device(i).local_memory;
     }
-    if (context.settings.tune_launches) kernel->planner = context.kernel_tools->make_planner(*kernel);
+    if (context.settings.tune_launches) kernel->planner = context.code.make_planner(*kernel);
     const std::string reason = context.log.wants(LogLevel::debug) ? reason_not_to_tune(*kernel) : "";
     if (!reason.empty())
         context.log.write(LogLevel::debug,

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "clwrap/impl/kernel/argument_kinds.hpp"
+#include "clwrap/impl/kernel/slice_copies.hpp"
 #include "clwrap/impl/memory/native_buffers.hpp"
-#include "clwrap/impl/memory/slice_copies.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -33,8 +33,7 @@ public:
             // The margins of a tool make a buffer's handle a sub-buffer, which the function may copy to an image.
             if (has_image && buffer_in(argument) != nullptr && context.device().quirks.fails_block_copy_of_sub_buffer)
                 remove_margins(*buffer_in(argument)->allocation);
-            uses_.push_back(use_of(argument, !argument.type.is_only_read()));
-            passed_.push_back({i, buffer_in(argument), uses_.back()});
+            uses_.push_back(use_of(argument, !argument.type.is_only_read())).argument = i;
         }
     }
 
@@ -54,7 +53,8 @@ private:
     std::string subject(std::size_t index) const { return join({name_, ": argument ", index}); }
 
     /// Libraries count on their commands running in order, and a barrier that made them wait would hold up all later
-    /// work. So they go to an in-order queue, which follows the barriers of `queue`, and which that comes to wait for.
+    /// work. So they go to an in-order queue, which waits for the last barrier of `queue`. A marker on `queue` then
+    /// waits for them.
     Ref<EventState> submit_beside(QueueState& queue) {
         ContextLock lock = context_.user_events->lock();
         const Ref<QueueState>& earlier = queue.in_order_twin;
@@ -80,16 +80,13 @@ private:
     }
 
     Ref<EventState> submit_to(QueueState& queue, span<const Event> waits) {
-        const SliceCopies copies(queue, {passed_.data(), passed_.size()},
-                                 [&](std::size_t index) { return subject(index); });
+        const auto describe = [&](std::size_t index) { return subject(index); };
+        const SliceCopies copies(queue, arguments_, {uses_.data(), uses_.size()}, describe);
         const auto enqueue = [&](Steps& steps) {
             List<cl_mem> handles;
-            for (const PassedMemory& each : passed_) {
-                MemoryView* const view =
-                    copies.stand_in(each.index) != nullptr ? copies.stand_in(each.index) : each.view;
-                handles.push_back(view != nullptr ? view->users_handle()
-                                                  : image_in(arguments_[each.index])->handle.get());
-            }
+            for (const Argument& each : copies.arguments())
+                handles.push_back(buffer_in(each) != nullptr ? buffer_in(each)->users_handle()
+                                                             : image_in(each)->handle.get());
             // The first step takes the wait list, and the last one's event stands for all that has come between.
             const cl_int code = copies.empty() ? steps.add_marker() : copies.copy_in(steps);
             if (code != CL_SUCCESS) return code;
@@ -122,7 +119,6 @@ private:
     const Arguments& arguments_;
     Function function_;
     List<MemoryUse> uses_;
-    List<PassedMemory> passed_;
     cl_int status_ = CL_SUCCESS;
     std::exception_ptr thrown_;
 };

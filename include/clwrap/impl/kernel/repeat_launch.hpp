@@ -70,7 +70,7 @@ CLWRAP_DETAIL_INLINE inline bool repeat_enqueue(KernelState& kernel, const Queue
                                       last.range.global.at, last.local, 0, nullptr, nullptr) != CL_SUCCESS)
         return false;
     --last.remaining;
-    kernel.last_launch->position.store(queue.progress->advance(), std::memory_order_relaxed);
+    kernel.last_launch->position = queue.progress->advance();
     return true;
 }
 
@@ -115,7 +115,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(KernelState& kernel, c
 CLWRAP_DETAIL_INLINE inline bool repeat_launch(KernelState& kernel, const LaunchState& launch,
                                                const Arguments& arguments) {
     ContextState& context = *kernel.context;
-    const Placement& placement = Internals::state(launch.order);
+    const Placement& placement = launch.order;
     if (context.is_forked_child.load(std::memory_order_relaxed) || !placement.waits.empty() ||
         (placement.on.queue && placement.on.context.get() != &context))
         return false;

@@ -157,7 +157,7 @@ inline Shape shape_by_rule(const Triple& size, std::size_t most, const DeviceSta
     return tails != 0 && items / drivers_group >= tails * worth_a_launch ? split : Shape();
 }
 
-/// Chooses the shapes of one kernel's launches. The kernel's mutex guards it.
+/// Chooses the shapes of one kernel's launches. The context's lock guards it.
 class Planner : public Counted {
 public:
     struct Plan {
@@ -165,7 +165,6 @@ public:
         bool timed = false;  // The launch is to be reported to timed().
         // How many further launches of the same range may take this shape without asking.
         std::uint32_t repeats = UINT32_MAX;
-        std::string debug_message{};  // For the debug log.
     };
 
     virtual ~Planner() = default;

@@ -17,6 +17,9 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
+/// Up to this many bytes, to copy a host range is quicker than to wait until the device has taken it.
+constexpr std::size_t largest_small_input = 64 << 10;
+
 struct AllocationRequest {
     std::size_t count;
     std::size_t element;
@@ -102,7 +105,7 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
     if (in_order != nullptr) allocation.step_queue = in_order->progress;
     // To ask costs a marker, which a loop that makes a buffer from a small table for each launch would feel.
     const std::size_t spare =
-        allocation.is_temporary && request.host != nullptr && capacity <= SmallUploads::largest ? 32 : 0;
+        allocation.is_temporary && request.host != nullptr && capacity <= largest_small_input ? 32 : 0;
     allocation.root = pool->take(context, capacity, allocation.access, in_order, spare);
     if (!allocation.root || request.host == nullptr) return;
     cl_int code = CL_SUCCESS;
@@ -168,17 +171,6 @@ inline Ref<MemoryView> allocate_for_steps(ContextState& context, const QueueStat
     request.only_queue = &queue;
     Ref<MemoryView> view = allocate(context, request);
     view->allocation->step_queue = queue.progress;
-    return view;
-}
-
-/// Buffer::borrow().
-inline Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std::size_t element, Access access) {
-    // A driver may take a copy at once.
-    await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host.first), host.size}, false});
-    Ref<MemoryView> view =
-        allocate(context, {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
-    view->allocation->borrowed = !host.container;
-    view->allocation->container = with_code_kept(std::move(host.container));
     return view;
 }
 

@@ -7,16 +7,11 @@
 #include <string_view>
 #include <utility>
 
+#include "clwrap/detail/memory_calls.hpp"
 #include "clwrap/impl/memory/context_memory.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
-
-constexpr cl_mem_flags flags_for(Access access) noexcept {
-    return access == Access::read_only    ? CL_MEM_READ_ONLY
-           : access == Access::write_only ? CL_MEM_WRITE_ONLY
-                                          : CL_MEM_READ_WRITE;
-}
 
 constexpr Access access_in(cl_mem_flags flags) noexcept {
     return (flags & CL_MEM_READ_ONLY) != 0    ? Access::read_only
@@ -48,7 +43,7 @@ struct Allocation final : Counted, MemoryObject {
     void share() {
         const ContextLock lock = context->lock();
         if (!record) record = new NativeRecord(activity);
-        if (root && record->listed_in == nullptr) context->memory->native_records.add(root.get(), *record);
+        if (root) context->memory->native_records.add(root.get(), *record);
     }
 
     /// A sub-buffer for `region` of the root, which must be given back. The caller holds the context's lock.
@@ -130,7 +125,7 @@ struct MemoryView final : Counted {
     std::atomic<cl_mem> handle{nullptr};             // What a kernel gets, once it is known.
     SubBuffer* sub_buffer = nullptr;                 // That clwrap has made for it.
     Handle<cl_mem> wrapped;                          // What the user has given instead.
-    bool keeps_parent = false;                       // See expose_buffer().
+    bool keeps_parent = false;                       // See expose().
     const bool is_listed = allocation->margin != 0;  // In Allocation::views.
     std::size_t index_in_views = 0;
     bool is_slice = false;
@@ -186,7 +181,7 @@ struct MemoryView final : Counted {
     /// Whether the first byte's address is a multiple of `alignment`, which the driver's own memory is taken to start
     /// at.
     bool is_aligned_to(std::size_t alignment) const noexcept {
-        return bytes == 0 || (reinterpret_cast<std::uintptr_t>(allocation->host) + offset) % alignment == 0;
+        return bytes == 0 || (address_of(allocation->host) + offset) % alignment == 0;
     }
 
     /// The alignment in bytes that the view lacks to be a sub-buffer on any device; 0 if it has one.
@@ -244,6 +239,28 @@ struct MemoryView final : Counted {
         }
     }
 };
+
+CLWRAP_API std::size_t byte_count(const MemoryView& view) noexcept { return view.bytes; }
+CLWRAP_API std::size_t byte_offset(const MemoryView& view) noexcept { return view.offset - view.allocation->margin; }
+CLWRAP_API Context owner_of(const MemoryView& view) { return Internals::make<Context>(view.allocation->context); }
+CLWRAP_API void set_name(MemoryView& view, std::string_view text) {
+    (view.is_slice ? view.name : view.allocation->name) = text;
+}
+
+CLWRAP_API void require_whole_elements(const MemoryView& view, std::size_t element) {
+    if (view.bytes % element != 0)
+        throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", view.bytes,
+                                                " bytes cannot be viewed as whole elements of ", element, " bytes"});
+}
+
+CLWRAP_API Ref<MemoryView> slice_of(const MemoryView& view, std::size_t offset, std::size_t count,
+                                    std::size_t element) {
+    view.require_range("a slice", offset, count, element);
+    Ref<MemoryView> slice = new MemoryView(view.allocation.get(), view.offset + offset * element, count * element);
+    slice->is_slice = true;
+    slice->name = view.name;
+    return slice;
+}
 
 }  // namespace detail
 CLWRAP_IMPL_END

@@ -46,17 +46,17 @@ inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, 
     return packed;
 }
 
-/// Completes `asked` with the host's side, which lies at `on_host` of `source`, and runs it. Returns an empty Transfer
-/// if it blocks.
-inline Transfer transfer_block(TransferRequest asked, const ByteBlock& on_host, HostBlockSource source) {
-    const bool blocking = asked.mode == Operation::Mode::blocking;
-    if (!blocking) check_placement(*asked.use.memory->context, asked.placement);
-    HostBlock host = source(!blocking);
+/// Completes `asked` with the host's side, which lies at `on_host` of `source`, and runs it. Returns null if it
+/// `blocks`.
+inline Ref<TransferState> run_block_transfer(TransferRequest asked, const ByteBlock& on_host, HostBlockSource source,
+                                             bool blocks) {
+    if (!blocks) check_placement(*asked.use.memory->context, asked.placement);
+    HostBlock host = source(!blocks);
     if (asked.copy.bytes() != 0)
         asked.copy.host = static_cast<char*>(const_cast<void*>(host.bytes.first)) + on_host.start();
     asked.copy.row_pitch = on_host.row_pitch;
     asked.copy.slice_pitch = on_host.slice_pitch;
-    if (!blocking) return start_transfer(*asked.use.memory->context, host.bytes, [&] { return transfer(asked); });
+    if (!blocks) return start_transfer(asked, host.bytes);
     transfer(asked);
     return {};
 }
@@ -67,8 +67,20 @@ inline void require_inside(const BlockLayout& block, const MemoryView& view, std
         require_inside(block, view.bytes / element, described(view.use(0, 0, true, false), "a buffer"));
 }
 
-inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
-                                  const BlockLayout& to_block, std::size_t element, const Placement& placement) {
+CLWRAP_API Ref<TransferState> transfer_block(MemoryView& view, Direction direction, HostBlockSource host,
+                                             const BlockLayout& block, std::size_t element, const Placement& placement,
+                                             bool blocks) {
+    const bool writing = direction == Direction::to_device;
+    const ByteBlock on_host = host_side(host(false), block, element, direction);
+    require_inside(block, view, element);
+    const HostCopy copy{direction, nullptr, ByteBlock(block, element, 0)};
+    const MemoryUse use = view.use(copy.block.region_at(view.offset), !writing, writing);
+    return run_block_transfer({writing ? "block write" : "block read", copy, &view, use, placement}, on_host, host,
+                              blocks);
+}
+
+CLWRAP_API Event copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
+                            const BlockLayout& to_block, std::size_t element, const Placement& placement) {
     require_same_context(*from.context, *to.context);
     require_matching(from_block, to_block);
     require_inside(from_block, from, element);
@@ -86,11 +98,8 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
             const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
                 const BufferPosition a_start = a.start_for_block_copy(), b_start = b.start_for_block_copy();
                 const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
-                return steps.add([&](const Step& step) {
-                    return driver().EnqueueCopyBufferRect(
-                        step.queue, a_start.buffer, b_start.buffer, x.origin.at, y.origin.at, x.region.at, x.row_pitch,
-                        x.slice_pitch, y.row_pitch, y.slice_pitch, step.wait_count, step.waits, step.event);
-                });
+                return steps.enqueue(driver().EnqueueCopyBufferRect, a_start.buffer, b_start.buffer, x.origin.at,
+                                     y.origin.at, x.region.at, x.row_pitch, x.slice_pitch, y.row_pitch, y.slice_pitch);
             };
             if (!between) return add(from, from_block, to, to_block);
             const BlockLayout packed{from_block.axes, 3, from_block.extent, {{0, 0, 0}}, from_block.extent};

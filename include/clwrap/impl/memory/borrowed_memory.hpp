@@ -30,9 +30,8 @@ inline void return_borrowed_memory(const Allocation& allocation) {
     for (;;) {
         Ref<Blocker> blocker;
         ContextLock lock = context.user_events->lock();
-        context.data_order->host_memory.find_blocked(
-            {reinterpret_cast<std::uintptr_t>(allocation.host), allocation.bytes},
-            [&](const RecordedAccess& use) { blocker = use.blocker; });
+        context.data_order->host_memory.find_blocked({address_of(allocation.host), allocation.bytes},
+                                                     [&](const RecordedAccess& use) { blocker = use.blocker; });
         lock.unlock();
         if (!blocker) break;
         wait_until_unblocked(context, blocker);

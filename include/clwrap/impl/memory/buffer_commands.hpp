@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <string>
 
@@ -12,28 +11,25 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-// The commands on a buffer's bytes. Callers have checked the ranges.
-
 inline BufferPosition operator+(const BufferPosition& start, std::size_t bytes) noexcept {
     return {start.buffer, start.offset + bytes};
 }
 
 inline cl_int copy_step(Steps& steps, const BufferPosition& from, const BufferPosition& to, std::size_t bytes) {
-    return steps.add([&](const Step& step) {
-        return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset, bytes,
-                                          step.wait_count, step.waits, step.event);
-    });
+    return steps.enqueue(driver().EnqueueCopyBuffer, from.buffer, to.buffer, from.offset, to.offset, bytes);
 }
 
-/// Copies all of `from` to `to`, from its byte `offset` on.
-inline Ref<EventState> copy(MemoryView& from, MemoryView& to, std::size_t offset, const Placement& placement) {
+CLWRAP_API Event copy(MemoryView& from, MemoryView& to, std::size_t offset, std::size_t element,
+                      const Placement& placement) {
+    to.require_range("a copy", offset, from.bytes / element, element);
+    offset *= element;
     require_same_context(*from.context, *to.context);
     const std::size_t start = to.offset + offset;
     if (from.bytes != 0 && from.root() == to.root() && from.offset < start + from.bytes &&
         start < from.offset + from.bytes) {
         throw_argument_error(CL_MEM_COPY_OVERLAP,
-                             {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->margin,
-                              " to byte ", start - from.allocation->margin, " of ",
+                             {"a copy of ", from.bytes, " bytes from byte ", byte_offset(from), " to byte ",
+                              start - from.allocation->margin, " of ",
                               described(from.use(0, 0, true, false), "the same buffer"), " overlaps itself"});
     }
     // Two sub-buffers that overlap must not be used at once either.
@@ -70,12 +66,8 @@ public:
     }
 
     cl_int add_steps(Steps& steps, const BufferPosition& start) const {
-        if (!seed_) {
-            return steps.add([&](const Step& step) {
-                return driver().EnqueueFillBuffer(step.queue, start.buffer, pattern_, size_, start.offset, bytes_,
-                                                  step.wait_count, step.waits, step.event);
-            });
-        }
+        if (!seed_)
+            return steps.enqueue(driver().EnqueueFillBuffer, start.buffer, pattern_, size_, start.offset, bytes_);
         cl_int code = copy_step(steps, seed_->start(), start, seed_->bytes);
         for (std::size_t done = seed_->bytes; done < bytes_ && code == CL_SUCCESS; done *= 2)
             code = copy_step(steps, start, start + done, (std::min)(bytes_ - done, done));
@@ -89,60 +81,24 @@ private:
     Ref<MemoryView> seed_;
 };
 
-inline Ref<EventState> fill(MemoryView& view, std::size_t offset, std::size_t bytes, const void* pattern,
-                            std::size_t size, const Placement& placement) {
+CLWRAP_API Event fill(MemoryView& view, const void* value, std::size_t offset, std::size_t count, std::size_t element,
+                      const Placement& placement) {
+    view.require_range("a fill", offset, count, element);
     const Ref<QueueState> queue = queue_for(*view.context, placement);
-    const Filling filling(*view.context, *queue, view.offset + offset, bytes, pattern, size);
-    const MemoryUse use = view.use(offset, bytes, false, true);
-    return submit(*queue, placement, {"fill", Operation::Kind::transfer, {&use, 1}, bytes},
-                  [&](Steps& steps) { return filling.add_steps(steps, view.start() + offset); });
+    const MemoryUse use = view.use(offset * element, count * element, false, true);
+    const Filling filling(*view.context, *queue, use.region.offset, use.region.bytes, value, element);
+    return submit(*queue, placement, {"fill", Operation::Kind::transfer, {&use, 1}, use.region.bytes},
+                  [&](Steps& steps) { return filling.add_steps(steps, view.start() + offset * element); });
 }
 
-inline Ref<EventState> migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement) {
+CLWRAP_API Event migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement) {
     MemoryUse use = view.use(0, view.bytes, false, false);
     use.handle_bytes = 0;
-    return submit(placement, {"migration", Operation::Kind::transfer, {&use, 1}, view.allocation->bytes},
-                  [&](Steps& steps) {
-                      cl_mem memory = view.root();
-                      return steps.add([&](const Step& step) {
-                          return driver().EnqueueMigrateMemObjects(step.queue, 1, &memory, flags, step.wait_count,
-                                                                   step.waits, step.event);
-                      });
-                  });
-}
-
-// A new buffer's contents are complete on return, so that every queue sees them. Like CL_MEM_COPY_HOST_PTR, making it
-// waits for none of the user's commands.
-
-/// A buffer that holds a copy of `host`.
-inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
-                                     cl_mem_flags flags) {
-    // From this size on, staging makes up for the separate write. Observers want to see that, and want margins.
-    const bool worth_staging =
-        stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
-    await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
-    const auto turn = context.keep_user_events_out();
-    if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||
-        context.must_not_wait())
-        return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
-    Ref<MemoryView> view = allocate(context, {count, element, flags});
-    transfer_range(*view, Direction::to_device, host, 0, view->bytes, service_placement(context));
-    return view;
-}
-
-/// A buffer that holds `count` copies of the `element` bytes at `value`.
-inline Ref<MemoryView> allocate_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
-                                       cl_mem_flags flags) {
-    const auto turn = context.keep_user_events_out();
-    if (count != 0 && count <= context.device().max_allocation / element && context.service_may_stall()) {
-        std::string all(static_cast<const char*>(value), element);
-        all.reserve(count * element);
-        while (all.size() < count * element) all.append(all, 0, count * element - all.size());
-        return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, all.data()});
-    }
-    Ref<MemoryView> view = allocate(context, {count, element, flags});
-    if (count != 0) as_event(fill(*view, 0, view->bytes, value, element, service_placement(context))).wait();
-    return view;
+    const auto enqueue = [&](Steps& steps) {
+        cl_mem memory = view.root();
+        return steps.enqueue(driver().EnqueueMigrateMemObjects, cl_uint{1}, &memory, flags);
+    };
+    return submit(placement, {"migration", Operation::Kind::transfer, {&use, 1}, view.allocation->bytes}, enqueue);
 }
 
 }  // namespace detail

@@ -17,8 +17,8 @@ struct MemoryCommand {
 };
 
 /// `queue` is the one that `placement` means.
-inline Ref<EventState> submit(QueueState& queue, const Placement& placement, const MemoryCommand& command,
-                              FunctionRef<cl_int(Steps&)> enqueue) {
+inline Event submit(QueueState& queue, const Placement& placement, const MemoryCommand& command,
+                    FunctionRef<cl_int(Steps&)> enqueue) {
     const bool blocks = command.kind == Operation::Kind::map;
     Operation operation(command.name, command.kind, blocks ? Operation::Mode::blocking : Operation::Mode::tracked,
                         *command.uses[0].memory->context, queue, enqueue);
@@ -27,27 +27,16 @@ inline Ref<EventState> submit(QueueState& queue, const Placement& placement, con
     operation.bytes = command.bytes;
     operation.is_empty = command.bytes == 0;
     operation.blocking = Operation::Blocking::one_call;
-    return submit(operation);
+    return as_event(submit(operation));
 }
 
-inline Ref<EventState> submit(const Placement& placement, const MemoryCommand& command,
-                              FunctionRef<cl_int(Steps&)> enqueue) {
+inline Event submit(const Placement& placement, const MemoryCommand& command, FunctionRef<cl_int(Steps&)> enqueue) {
     return submit(*queue_for(*command.uses[0].memory->context, placement), placement, command, enqueue);
 }
-
-inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }
 
 inline void require_same_context(ContextState& from, ContextState& to) {
     if (&from != &to)
         throw_argument_error(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
-}
-
-/// A placement behind none of the user's commands, for filling a new buffer. The caller waits for its command.
-inline Placement service_placement(ContextState& context) {
-    cl_int code = CL_SUCCESS;
-    Placement placement{{&context, context.service(code)}, {}};
-    check(code, "making a queue, to fill a new buffer");
-    return placement;
 }
 
 }  // namespace detail

@@ -9,8 +9,7 @@
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/memory/dropped_memory.hpp"
 #include "clwrap/impl/memory/idle_buffers.hpp"
-#include "clwrap/impl/memory/small_uploads.hpp"
-#include "clwrap/impl/memory/staging_state.hpp"
+#include "clwrap/impl/memory/staging/stager.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -36,6 +35,7 @@ struct ContextMemory final : Counted {
           own_pool(new IdleBuffers(context.settings.pool_limit)),
           native_records(context),
           dropped(context),
+          stager(context),
           pools_{own_pool} {}
 
     const NewerDriver calls;
@@ -48,8 +48,7 @@ struct ContextMemory final : Counted {
     /// For clSetMemObjectDestructorCallback. It is the code of the context's maker, which stays loaded.
     void(CL_CALLBACK* const release_parent)(cl_mem, void*) = release_second;
 
-    StagingState staging;
-    SmallUploads small_uploads;
+    Stager stager;
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <mutex>
 
 #include "clwrap/impl/device/newer_calls.hpp"
 #include "clwrap/impl/runtime/context_state.hpp"
+#include "clwrap/impl/runtime/operation.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
@@ -104,10 +103,10 @@ public:
 
     Ref<HostAllocation> find(const void* address) {
         const std::lock_guard<std::mutex> lock(mutex_);
-        const auto above = first_above(address);
-        if (above == sorted_.begin()) return {};
-        return std::less<const void*>()(address, above[-1]->first + above[-1]->bytes) ? above[-1]
-                                                                                      : Ref<HostAllocation>();
+        const Ref<HostAllocation>* const above = first_above(address);
+        if (above == sorted_.begin() || address_of(address) - address_of(above[-1]->first) >= above[-1]->bytes)
+            return {};
+        return above[-1];
     }
 
     /// Forgets and returns the allocation that starts at `first`; null if there is none.
@@ -121,10 +120,9 @@ public:
     }
 
 private:
-    Ref<HostAllocation>* first_above(const void* address) {
-        return std::partition_point(sorted_.begin(), sorted_.end(), [&](const Ref<HostAllocation>& each) {
-            return !std::less<const void*>()(address, each->first);
-        });
+    const Ref<HostAllocation>* first_above(const void* address) const noexcept {
+        return sorted_.partition_point(
+            [&](const Ref<HostAllocation>& each) { return address_of(each->first) <= address_of(address); });
     }
 
     std::mutex mutex_;

@@ -56,8 +56,7 @@ struct HostCopy {
 
     HostUse host_use() const noexcept {
         const std::size_t* const size = block.region.at;
-        return {{reinterpret_cast<std::uintptr_t>(host), size[0], size[1], row_pitch, size[2], slice_pitch},
-                !to_device()};
+        return {{address_of(host), size[0], size[1], row_pitch, size[2], slice_pitch}, !to_device()};
     }
 
     /// The largest part from byte `first` on that one call of the driver can move, with at most `most` bytes or else

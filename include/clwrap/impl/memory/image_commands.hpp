@@ -9,29 +9,32 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline MemoryObject& memory_of(ImageState& image) noexcept { return *image.use(image.whole(), false).memory; }
-
 inline void require_block_of(ImageState& image, const BlockLayout& block) {
     if (block.whole == image.geometry.size) return;
-    throw_argument_error(CL_INVALID_VALUE,
-                         {"a block of a ", block_text(block, block.whole), " whole is not part of ",
-                          described(image.use(image.whole(), false), "an image"), " of ",
-                          image.geometry.size.text(image.geometry.dimensions), "; make it with the image's block()"});
+    throw_argument_error(CL_INVALID_VALUE, {"a block of a ", block_text(block, block.whole), " whole is not part of ",
+                                            image.description(), "; make it with the image's block()"});
 }
 
-inline Transfer transfer_image(ImageState& image, const BlockLayout& block, Direction direction, HostBlockSource host,
-                               const Placement& placement, Operation::Mode mode) {
+CLWRAP_API void require_pixels(ImageState& image, std::size_t count) {
+    if (count != image.geometry.size.product())
+        throw_argument_error(CL_INVALID_VALUE, {image.description(), " has ", image.geometry.size.product(),
+                                                " pixels, but the host range has ", count});
+}
+
+CLWRAP_API Ref<TransferState> transfer_block(ImageState& image, Direction direction, HostBlockSource host,
+                                             const BlockLayout& block, std::size_t pixel, const Placement& placement,
+                                             bool blocks) {
     const bool writing = direction == Direction::to_device;
     require_block_of(image, block);
-    const ByteBlock local = host_side(host(false), block, image.pixel, direction);
-    if (!block.extent.has_zero() && local.row_pitch % image.pixel != 0)
+    const ByteBlock local = host_side(host(false), block, pixel, direction);
+    if (!block.extent.has_zero() && local.row_pitch % pixel != 0)
         throw_argument_error(CL_INVALID_VALUE, {"a row pitch of ", local.row_pitch,
-                                                " bytes is not a multiple of the pixel's ", image.pixel, " bytes"});
-    const HostCopy copy{direction, image.handle.get(), ByteBlock(block, image.pixel, 0), image.pixel,
+                                                " bytes is not a multiple of the pixel's ", pixel, " bytes"});
+    const HostCopy copy{direction, image.handle.get(), ByteBlock(block, pixel, 0), pixel,
                         image.geometry.type == ImageType::image1d_array};
-    return transfer_block(
-        {writing ? "image write" : "image read", copy, nullptr, image.use(block, writing), placement, mode}, local,
-        host);
+    return run_block_transfer(
+        {writing ? "image write" : "image read", copy, nullptr, image.use(block, writing), placement}, local, host,
+        blocks);
 }
 
 /// Copies between `block` of the image and the start of `buffer`.
@@ -41,28 +44,17 @@ inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState&
     if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
         image.context->device().quirks.fails_block_copy_of_sub_buffer) {
         const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
-        const BufferPosition from = to_image ? start : pixels, to = to_image ? pixels : start;
-        return steps.add([&](const Step& step) {
-            return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset,
-                                              block.extent.at[0] * image.pixel, step.wait_count, step.waits,
-                                              step.event);
-        });
+        return copy_step(steps, to_image ? start : pixels, to_image ? pixels : start, block.extent.at[0] * image.pixel);
     }
-    return steps.add([&](const Step& step) {
-        if (to_image) {
-            return driver().EnqueueCopyBufferToImage(step.queue, start.buffer, image.handle.get(), start.offset,
-                                                     block.origin.at, block.extent.at, step.wait_count, step.waits,
-                                                     step.event);
-        }
-        return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
-                                                 block.extent.at, start.offset, step.wait_count, step.waits,
-                                                 step.event);
-    });
+    return to_image ? steps.enqueue(driver().EnqueueCopyBufferToImage, start.buffer, image.handle.get(), start.offset,
+                                    block.origin.at, block.extent.at)
+                    : steps.enqueue(driver().EnqueueCopyImageToBuffer, image.handle.get(), start.buffer,
+                                    block.origin.at, block.extent.at, start.offset);
 }
 
 /// Goes through a buffer, since clEnqueueFillImage takes a colour, and would round the pixel on its way there and back.
-inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, const void* pixel,
-                                  const Placement& placement) {
+CLWRAP_API Event fill_image(ImageState& image, const BlockLayout& block, const void* pixel,
+                            const Placement& placement) {
     require_block_of(image, block);
     const MemoryUse use = image.use(block, true);
     const Ref<QueueState> queue = queue_for(*image.context, placement);
@@ -75,8 +67,8 @@ inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, c
                   });
 }
 
-inline Ref<EventState> copy_image(ImageState& from, const BlockLayout& from_block, ImageState& to,
-                                  const BlockLayout& to_block, const Placement& placement) {
+CLWRAP_API Event copy_block(ImageState& from, const BlockLayout& from_block, ImageState& to,
+                            const BlockLayout& to_block, std::size_t pixel, const Placement& placement) {
     require_same_context(*from.context, *to.context);
     require_block_of(from, from_block);
     require_block_of(to, to_block);
@@ -89,18 +81,15 @@ inline Ref<EventState> copy_image(ImageState& from, const BlockLayout& from_bloc
         throw_argument_error(CL_MEM_COPY_OVERLAP, {"a block of ", block_text(from_block, from_block.extent),
                                                    " cannot be copied to one that it overlaps in the same image"});
     const MemoryUse uses[] = {from.use(from_block, false), to.use(to_block, true)};
-    return submit(placement, {"image copy", Operation::Kind::copy, uses, from_block.extent.product() * from.pixel},
+    return submit(placement, {"image copy", Operation::Kind::copy, uses, from_block.extent.product() * pixel},
                   [&](Steps& steps) {
-                      return steps.add([&](const Step& step) {
-                          return driver().EnqueueCopyImage(
-                              step.queue, from.handle.get(), to.handle.get(), from_block.origin.at, to_block.origin.at,
-                              from_block.extent.at, step.wait_count, step.waits, step.event);
-                      });
+                      return steps.enqueue(driver().EnqueueCopyImage, from.handle.get(), to.handle.get(),
+                                           from_block.origin.at, to_block.origin.at, from_block.extent.at);
                   });
 }
 
-inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buffer, bool to_image,
-                                             const Placement& placement) {
+CLWRAP_API Event copy_image_and_buffer(ImageState& image, MemoryView& buffer, bool to_image,
+                                       const Placement& placement) {
     require_same_context(*image.context, *buffer.context);
     const BlockLayout block = image.whole();
     buffer.require_range("a copy", 0, block.extent.product(), image.pixel);
@@ -111,8 +100,8 @@ inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buff
                   [&](Steps& steps) { return add_image_copy(steps, buffer, image, block, to_image); });
 }
 
-inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,
-                                   const Placement& placement) {
+CLWRAP_API Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,
+                                       const Placement& placement) {
     require_block_of(image, block);
     Ref<MappingState> mapping = new MappingState;
     mapping->image = &image;
@@ -125,18 +114,15 @@ inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, 
     const BlockLayout mapped = maps_whole ? image.whole() : block;
     mapping->use = image.use(mapped, true);
     if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
-    mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
-        if (!maps_buffer) {
-            return driver().EnqueueMapImage(step.queue, mapping->memory, step.blocking, flags_for(mode),
-                                            mapped.origin.at, mapped.extent.at, &mapping->row_pitch,
-                                            &mapping->slice_pitch, step.wait_count, step.waits, step.event, &code);
-        }
-        const BufferPosition start = image.buffer->start();
-        mapping->memory = start.buffer;
+    if (maps_buffer) {
         mapping->row_pitch = mapping->bytes;
-        return driver().EnqueueMapBuffer(step.queue, start.buffer, step.blocking, flags_for(mode),
-                                         start.offset + block.origin.at[0] * image.pixel, mapping->bytes,
-                                         step.wait_count, step.waits, step.event, &code);
+        mapping->map_bytes_of(*image.buffer, block.origin.at[0] * image.pixel, placement, mode);
+        return mapping;
+    }
+    mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
+        return driver().EnqueueMapImage(step.queue, mapping->memory, step.blocking, flags_for(mode), mapped.origin.at,
+                                        mapped.extent.at, &mapping->row_pitch, &mapping->slice_pitch, step.wait_count,
+                                        step.waits, step.event, &code);
     });
     if (mapping->bytes == 0) return mapping;
     if (image.geometry.type == ImageType::image1d_array && mapping->slice_pitch != 0)

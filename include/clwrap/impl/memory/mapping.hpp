@@ -50,23 +50,30 @@ struct MappingState final : Counted, MappedMemory {
         });
     }
 
+    /// map() for a buffer, from its byte `first` on.
+    void map_bytes_of(MemoryView& buffer, std::size_t first, const Placement& order, MapMode mode) {
+        map(order, mode, [&](const Step& step, cl_int& code) {
+            const BufferPosition start = buffer.start();
+            memory = start.buffer;
+            return driver().EnqueueMapBuffer(step.queue, memory, step.blocking, flags_for(mode), start.offset + first,
+                                             bytes, step.wait_count, step.waits, step.event, &code);
+        });
+    }
+
     void unmap() {
         if (address == nullptr) return;
         ContextState& context = *placement.on.context;
-        const Ref<EventState> done =
-            submit(placement, {"unmap", Operation::Kind::unmap, {&use, 1}, bytes}, [&](Steps& steps) {
-                return steps.add([&](const Step& step) {
-                    return driver().EnqueueUnmapMemObject(step.queue, memory, static_cast<char*>(address) - skipped,
-                                                          step.wait_count, step.waits, step.event);
-                });
-            });
+        const Event event = submit(placement, {"unmap", Operation::Kind::unmap, {&use, 1}, bytes}, [&](Steps& steps) {
+            return steps.enqueue(driver().EnqueueUnmapMemObject, memory, static_cast<char*>(address) - skipped);
+        });
+        const EventState& done = Internals::state(event);
         address = nullptr;
         bytes = 0;
         note_mapped(false);
-        if (done->blocker || context.must_not_wait()) return;
+        if (done.blocker || context.must_not_wait()) return;
         // Waited for, so that other queues see what the host wrote.
-        check(done->wait(), "unmapping");
-        done->note_seen();
+        check(done.wait(), "unmapping");
+        done.note_seen();
     }
 
 private:
@@ -97,6 +104,21 @@ CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
 }
 
 CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
+
+CLWRAP_API Ref<MappingState> map_buffer(MemoryView& view, std::size_t alignment, MapMode mode,
+                                        const Placement& placement) {
+    if (!view.is_aligned_to(alignment)) {
+        throw_argument_error(CL_INVALID_VALUE,
+                             {"this view cannot be mapped, because its elements need an alignment of ", alignment,
+                              " bytes, which its start lacks; read() and write() need none"});
+    }
+    Ref<MappingState> mapping = new MappingState;
+    mapping->view = &view;
+    mapping->use = view.use(0, view.bytes, true, true);
+    mapping->bytes = view.bytes;
+    mapping->map_bytes_of(view, 0, placement, mode);
+    return mapping;
+}
 
 }  // namespace detail
 

@@ -12,34 +12,33 @@ namespace detail {
 // Buffers whose handles come from other code, or go to it.
 
 /// The view of a native buffer. A sub-buffer is traced to its parent, because sub-buffers cannot nest.
-inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
-    if (query<cl_mem_object_type>(handle.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+CLWRAP_API Ref<MemoryView> wrap_buffer(cl_mem native, bool adopt, std::size_t element) {
+    Handle<cl_mem> handle = adopt ? adopted(native) : retained(native);
+    if (query<cl_mem_object_type>(native, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
         throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
-    const auto bytes = query<std::size_t>(handle.get(), CL_MEM_SIZE);
-    if (bytes % element != 0)
-        throw_argument_error(CL_INVALID_VALUE,
-                             {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
-    auto* parent = query<cl_mem>(handle.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
-    const Ref<ContextState> context = context_of(handle.get(), CL_MEM_CONTEXT);
+    const auto bytes = query<std::size_t>(native, CL_MEM_SIZE);
+    auto* parent = query<cl_mem>(native, CL_MEM_ASSOCIATED_MEMOBJECT);
+    const Ref<ContextState> context = context_of(native, CL_MEM_CONTEXT);
     const Ref<Allocation> allocation = new Allocation;
     allocation->context = context;
-    allocation->access = access_in(query<cl_mem_flags>(handle.get(), CL_MEM_FLAGS));
+    allocation->access = access_in(query<cl_mem_flags>(native, CL_MEM_FLAGS));
     if (parent != nullptr && context->device().quirks.forgets_released_parent &&
         InfoReader(parent).value<std::size_t>(CL_MEM_SIZE) == 0) {
         allocation->root_is_sub_buffer = true;
         parent = nullptr;
     }
-    allocation->root = retained(parent != nullptr ? parent : handle.get());
+    allocation->root = retained(parent != nullptr ? parent : native);
     allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
     allocation->host_address = allocation->host =
         static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
     allocation->exposed = true;
     allocation->record = context->memory->native_records.join(allocation->root.get(), *allocation);
-    const std::size_t offset = parent != nullptr ? query<std::size_t>(handle.get(), CL_MEM_OFFSET) : 0;
+    const std::size_t offset = parent != nullptr ? query<std::size_t>(native, CL_MEM_OFFSET) : 0;
     Ref<MemoryView> view = new MemoryView(allocation.get(), offset, bytes);
     view->is_slice = parent != nullptr;
-    view->handle = handle.get();
+    view->handle = native;
     view->wrapped = std::move(handle);
+    require_whole_elements(*view, element);
     return view;
 }
 
@@ -66,7 +65,7 @@ inline void remove_margins(Allocation& allocation) {
     Handle<cl_mem> plain;
     if (code == CL_SUCCESS)
         *plain.receiver() =
-            driver().CreateBuffer(context.handle.get(), flags_for(allocation.access), bytes, nullptr, &code);
+            driver().CreateBuffer(context.handle.get(), flags_of(allocation.access).bits(), bytes, nullptr, &code);
     if (code == CL_SUCCESS)
         code = driver().EnqueueCopyBuffer(queue, allocation.root.get(), plain.get(), allocation.margin, 0, bytes, 0,
                                           nullptr, nullptr);
@@ -86,8 +85,12 @@ inline void remove_margins(Allocation& allocation) {
     allocation.exposed = true;  // What observers have noted of its bytes no longer holds.
 }
 
-/// Buffer::native().
-inline cl_mem expose_buffer(MemoryView& view) {
+CLWRAP_API InfoSource info_source_of(MemoryView& view) {
+    view.allocation->share();  // The answer to a query can be its handle.
+    return view.users_handle();
+}
+
+CLWRAP_API cl_mem expose(MemoryView& view) {
     Allocation& allocation = *view.allocation;
     remove_margins(allocation);
     allocation.share();

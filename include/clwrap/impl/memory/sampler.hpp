@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "clwrap/impl/memory/image_state.hpp"
+#include "clwrap/impl/memory/new_images.hpp"
 #include "clwrap/sampler.hpp"
 
 CLWRAP_COLD_BEGIN

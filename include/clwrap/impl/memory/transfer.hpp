@@ -2,12 +2,13 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <cstdio>
 #include <exception>
 #include <utility>
 
 #include "clwrap/impl/memory/allocation.hpp"
 #include "clwrap/impl/memory/commands.hpp"
-#include "clwrap/impl/memory/staging.hpp"
 
 CLWRAP_IMPL_BEGIN
 
@@ -20,18 +21,32 @@ struct TransferRequest {
     MemoryView* view;  // Null for an image.
     MemoryUse use;
     const Placement& placement;
-    Operation::Mode mode;
+    Operation::Mode mode = Operation::Mode::blocking;
     bool host_is_own = false;  // The host's side is clwrap's, and no other command touches it.
 };
+
+/// The steps of `copy` through the driver's plain calls.
+inline cl_int plain_steps(Steps& steps, const HostCopy& copy) {
+    cl_int code = CL_SUCCESS;
+    for (std::size_t done = 0; done != copy.bytes() && code == CL_SUCCESS;) {
+        const HostCopy part = copy.part(done, SIZE_MAX);
+        code = steps.add([&](const Step& step) { return part.enqueue(step); });
+        done += part.bytes();
+    }
+    return code;
+}
 
 /// What ContextCode::transfer does: every read and write. A silent one blocks if it is staged.
 inline Ref<EventState> run_transfer(const TransferRequest& asked) {
     ContextState& context = *asked.use.memory->context;
     const Ref<QueueState> queue = queue_for(context, asked.placement);
     const std::size_t bytes = asked.copy.bytes();
-    Stager* const stager = asked.mode == Operation::Mode::tracked || asked.host_is_own
-                               ? nullptr
-                               : stager_for(asked.copy, *asked.use.memory, *queue);
+    Stager& stager = context.memory->stager;
+    // Memory that lies on the host needs no pinned copy, and nor does a range that the driver has allocated.
+    const bool is_staged = asked.mode != Operation::Mode::tracked && !asked.host_is_own &&
+                           stager.could_take(bytes, *queue->device) && asked.use.memory->host_address == nullptr &&
+                           !context.must_not_wait() && !context.memory->host_allocations.find(asked.copy.host) &&
+                           stager.wants(asked.copy);
     const auto enqueue = [&](Steps& steps) {
         HostCopy copy = asked.copy;
         if (asked.view != nullptr) {
@@ -39,16 +54,16 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
             copy.memory = start.buffer;
             copy.block.origin.at[0] += start.offset;
         }
-        return stager != nullptr && steps.may_block() ? staged_steps(steps, copy, *stager) : plain_steps(steps, copy);
+        return is_staged && steps.may_block() && stager.move(copy, steps) ? CL_SUCCESS : plain_steps(steps, copy);
     };
-    Operation operation(asked.name, Operation::Kind::transfer,
-                        stager != nullptr ? Operation::Mode::blocking : asked.mode, context, *queue, enqueue);
+    Operation operation(asked.name, Operation::Kind::transfer, is_staged ? Operation::Mode::blocking : asked.mode,
+                        context, *queue, enqueue);
     operation.waits = asked.placement.waits;
     operation.uses = {&asked.use, 1};
     operation.bytes = bytes;
     operation.is_empty = bytes == 0;
     if (bytes != 0 && !asked.host_is_own) operation.host = asked.copy.host_use();
-    if (stager != nullptr) {
+    if (is_staged) {
         operation.blocking = Operation::Blocking::staged;
     } else if (bytes != 0 && (asked.copy.block.region.at[2] == 1 || asked.copy.part(0, SIZE_MAX).bytes() == bytes)) {
         operation.blocking = Operation::Blocking::one_call;
@@ -60,17 +75,35 @@ inline Ref<EventState> transfer(const TransferRequest& asked) {
     return asked.use.memory->context->code.transfer(asked);
 }
 
-/// Reads or writes `bytes` bytes of `view`, from its byte `offset` on.
-inline Ref<EventState> transfer_range(MemoryView& view, Direction direction, const void* host, std::size_t offset,
-                                      std::size_t bytes, const Placement& placement,
-                                      Operation::Mode mode = Operation::Mode::blocking, bool host_is_own = false) {
+/// For `bytes` bytes of `view`, from its byte `offset` on.
+inline TransferRequest range_request(MemoryView& view, Direction direction, const void* host, std::size_t offset,
+                                     std::size_t bytes, const Placement& placement) noexcept {
     const bool writing = direction == Direction::to_device;
     HostCopy copy;
     copy.direction = direction;
     copy.block.origin.at[0] = offset;
     copy.block.region = {{bytes, 1, 1}};
-    return transfer({writing ? "write" : "read", copy.packed_at(static_cast<char*>(const_cast<void*>(host))), &view,
-                     view.use(offset, bytes, !writing, writing), placement, mode, host_is_own});
+    return {writing ? "write" : "read", copy.packed_at(static_cast<char*>(const_cast<void*>(host))), &view,
+            view.use(offset, bytes, !writing, writing), placement};
+}
+
+CLWRAP_API void transfer_elements(MemoryView& view, Direction direction, const void* host, std::size_t offset,
+                                  std::size_t count, std::size_t element, const Placement& placement) {
+    view.require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
+    transfer(range_request(view, direction, host, offset * element, count * element, placement));
+}
+
+/// For a debugger to call, as cmake/clwrap_gdb.py does: Buffer::read() of `bytes` bytes from the view's byte `first`
+/// on. Returns null, or why it failed, which is good until the next call.
+inline const char* read_for_debugger(MemoryView* view, std::size_t first, std::size_t bytes, void* host) noexcept {
+    static char reason[1024];
+    const Failure failed = catch_errors([&] {
+        transfer_elements(*view, Direction::to_host, host, first, bytes, 1, {});
+        return Failure();
+    });
+    if (!failed) return nullptr;
+    std::snprintf(reason, sizeof reason, "%s", failed->error().what());
+    return reason;
 }
 
 struct TransferState final : Counted {
@@ -118,20 +151,46 @@ private:
     }
 };
 
-/// Starts a transfer through `enqueue`, whose Transfer then looks after `host`.
-inline Transfer start_transfer(ContextState& context, HostBytes& host, FunctionRef<Ref<EventState>()> enqueue) {
+/// Starts a transfer, whose state then looks after `host`.
+inline Ref<TransferState> start_transfer(TransferRequest asked, HostBytes& host) {
     // A loop that hands over containers and never waits would otherwise come to hold them all.
-    if (host.owns_elements) context.memory->dropped.wait_until_within_limit();
-    const Ref<TransferState> transfer = new TransferState(host);
-    transfer->event = enqueue();
-    transfer->event->queue->flush();  // So that it overlaps with what the host does next. Any wait flushes too.
-    return Internals::make<Transfer>(transfer);
+    if (host.owns_elements) asked.use.memory->context->memory->dropped.wait_until_within_limit();
+    Ref<TransferState> started = new TransferState(host);
+    asked.mode = Operation::Mode::tracked;
+    started->event = transfer(asked);
+    started->event->queue->flush();  // So that it overlaps with what the host does next. Any wait flushes too.
+    return started;
 }
 
 /// Refuses a placement in which no command could run, before a temporary container is taken from its owner.
 inline void check_placement(ContextState& context, const Placement& placement) {
     queue_for(context, placement);
     check_waits(context, placement.waits);
+}
+
+CLWRAP_API Ref<TransferState> start_transfer(MemoryView& view, Direction direction, FunctionRef<HostBytes()> take,
+                                             std::size_t offset, std::size_t count, std::size_t element,
+                                             const Placement& placement) {
+    view.require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
+    check_placement(*view.context, placement);
+    HostBytes host = take();
+    return start_transfer(range_request(view, direction, host.first, offset * element, host.size, placement), host);
+}
+
+/// Fills `view` from a copy of `host`, which is kept until the write has ended. `placement` names its queue.
+inline void write_without_waiting(MemoryView& view, const void* host, const Placement& placement) {
+    const Ref<QueueProgress>& queue = placement.on.queue->progress;
+    const Ref<Dropped> copy = new Dropped({}, view.bytes);
+    copy->input.assign(static_cast<const char*>(host), view.bytes);
+    copy->fence.add({queue, UINT64_MAX});  // Takes the memory that raise() needs.
+    const OnExit keep([&] {
+        copy->fence.raise({queue, queue->last()});
+        ignore_exceptions([&] { view.context->memory->dropped.add(copy); });
+    });
+    TransferRequest write = range_request(view, Direction::to_device, copy->input.data(), 0, view.bytes, placement);
+    write.mode = Operation::Mode::silent;
+    write.host_is_own = true;
+    transfer(write);
 }
 
 }  // namespace detail

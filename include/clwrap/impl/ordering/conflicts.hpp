@@ -105,8 +105,8 @@ inline void refuse_own_user_event(ContextState& context, ContextLock& lock, cons
 /// Returns whether it has given it up.
 inline bool await_host_access(ContextState& context, ContextLock& lock, const HostUse& use, const QueueState* queue,
                               Blocked blocked = Blocked::await) {
-    Accesses accesses(1);
-    accesses.push_back(context.data_order->access_of(use));
+    TableAccess access = context.data_order->access_of(use);
+    const Accesses accesses(&access, 1);
     for (bool has_waited = false;; has_waited = true) {
         if (RunningCall* const call = context.data_order->call_on_same_bytes(accesses, queue)) {
             wait_for_call(context, lock, call);

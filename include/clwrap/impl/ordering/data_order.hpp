@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <thread>
 
-#include "clwrap/impl/base/few.hpp"
 #include "clwrap/impl/ordering/launch_events.hpp"
 #include "clwrap/impl/ordering/memory_object.hpp"
 
@@ -19,21 +18,23 @@ struct TableAccess {
     Ref<RecordedAccess> entry;  // Once the command has one.
 };
 
-using Accesses = Few<TableAccess>;
+using Accesses = span<TableAccess>;
 
 /// A call whose command is under way without the context's lock, and so has no position yet: a blocking transfer, or
 /// another library's commands. A call on the same bytes waits on the host until it has returned.
 struct RunningCall {
-    QueueState& queue;
-    const Accesses& accesses;
-    std::thread::id thread;
-    std::uint64_t serial;
-    bool lends_queue;           // It is run_native()'s.
-    bool is_one_call;           // It makes one blocking call of the driver's, which may be far behind.
-    bool is_passed_by = false;  // Another thread has stopped waiting for it; see wait_for_call().
+    const Operation& operation;
+    Accesses accesses;
+    std::thread::id thread{};
+    std::uint64_t serial = 0;  // 0 until it runs.
+    bool is_given_up = false;  // Another thread has stopped waiting for it; see wait_for_call().
 
+    QueueState& queue() const noexcept { return *operation.queue; }
+    bool lends_queue() const noexcept { return operation.kind == Operation::Kind::native; }
+    /// Whether it makes one blocking call of the driver's, which may be far behind.
+    bool is_one_call() const noexcept { return operation.blocking == Operation::Blocking::one_call; }
     /// Whether a command of this thread follows what the call has enqueued so far, and does not wait for it to return.
-    bool counts_as_enqueued() const noexcept { return is_passed_by || thread == std::this_thread::get_id(); }
+    bool counts_as_enqueued() const noexcept { return is_given_up || thread == std::this_thread::get_id(); }
 };
 
 /// What a context keeps for order by data, beside the table of each memory object. Its lock guards all of it.
@@ -63,16 +64,16 @@ public:
         TableAccess made{&memory.activity->table, access, &use, {}};
         if (memory.host_address == nullptr) return made;
         made.table = &host_memory;
-        made.access.region.offset += reinterpret_cast<std::uintptr_t>(memory.host_address);
-        made.access.reach.offset += reinterpret_cast<std::uintptr_t>(memory.host_address);
+        made.access.region.offset += address_of(memory.host_address);
+        made.access.reach.offset += address_of(memory.host_address);
         return made;
     }
 
     /// A running call that touches the same bytes as `accesses`, where one of the two writes; null if there is none.
     RunningCall* call_on_same_bytes(const Accesses& accesses, const QueueState* queue) const noexcept {
         for (RunningCall* call : running_calls) {
-            const bool is_ordered = !call->queue.manual_order && (queue == nullptr || !queue->manual_order);
-            if ((is_ordered || &call->queue == queue) && !call->counts_as_enqueued() &&
+            const bool is_ordered = !call->queue().manual_order && (queue == nullptr || !queue->manual_order);
+            if ((is_ordered || &call->queue() == queue) && !call->counts_as_enqueued() &&
                 conflict(call->accesses, accesses))
                 return call;
         }
@@ -88,10 +89,6 @@ public:
             }
         }
         return false;
-    }
-
-    void forget(const RunningCall* call) noexcept {
-        running_calls.erase_if([&](const RunningCall* each) { return each == call; });
     }
 };
 
@@ -123,10 +120,10 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
 
 /// Records a running call as a command that ends with all that its queue has got so far.
 inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
-    const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue);
-    const EventRef marker = blocker ? context.user_events->mark(call.queue) : EventRef();
-    take_entries(*context.data_order, call.accesses, call.queue, blocker);
-    record_command(call.accesses, call.queue.progress->advance(), marker, blocker);
+    const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue());
+    const EventRef marker = blocker ? context.user_events->mark(call.queue()) : EventRef();
+    take_entries(*context.data_order, call.accesses, call.queue(), blocker);
+    record_command(call.accesses, call.queue().progress->advance(), marker, blocker);
 }
 
 /// Gives up `lock` until `call` has returned.
@@ -141,19 +138,19 @@ inline void wait_for_call(const ContextState& context, ContextLock& lock, Runnin
     const auto is_running = [&] { return order.running_calls.contains(call) && call->serial == serial; };
     const auto is_own = [](const RunningCall* each) { return each->thread == std::this_thread::get_id(); };
     const bool may_need_this_thread =
-        call->is_one_call ||
-        (call->lends_queue && (call->queue.blocked.load() || order.running_calls.find_if(is_own) != nullptr));
+        call->is_one_call() ||
+        (call->lends_queue() && (call->queue().blocked.load() || order.running_calls.find_if(is_own) != nullptr));
     order.has_kept_call_waiting = true;
     ++order.waiting_calls;
     // Pauses are counted and not timed, since the whole process may be stopped for a while.
     int pauses_left = 1000;
-    for (Pauses pauses; is_running() && !call->is_passed_by && !(may_need_this_thread && --pauses_left == 0);) {
+    for (Pauses pauses; is_running() && !call->is_given_up && !(may_need_this_thread && --pauses_left == 0);) {
         lock.unlock();
         pauses.sleep();
         lock.lock();
     }
     --order.waiting_calls;
-    if (is_running()) call->is_passed_by = true;
+    if (is_running()) call->is_given_up = true;
 }
 
 }  // namespace detail

@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
 
+#include "clwrap/impl/base/few.hpp"
 #include "clwrap/impl/ordering/conflicts.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
@@ -14,20 +14,18 @@ CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The accesses of one operation.
-struct OperationAccesses : Accesses {
+struct OperationAccesses : Few<TableAccess> {
     explicit OperationAccesses(const Operation& operation)
-        : Accesses(operation.uses.size() + operation.shared_memory.size() + 1) {
+        : Few(operation.uses.size() + operation.shared_memory.size() + 1) {
         if (operation.is_empty) return;
         DataOrder& order = *operation.context->data_order;
         for (const MemoryUse& use : operation.uses) {
             if (!is_empty(use.region)) push_back(order.access_of(use));
         }
         for (const HostUse& use : operation.shared_memory) push_back(order.access_of(use));
-        if (operation.variables != nullptr) {
-            push_back(order.access_of(*operation.variables));
-        } else if (!is_empty(operation.host.region)) {
-            push_back(order.access_of(operation.host));
-        }
+        // Only a launch has variables, and only a transfer has a host range.
+        if (operation.variables != nullptr) push_back(order.access_of(*operation.variables));
+        if (!is_empty(operation.host.region)) push_back(order.access_of(operation.host));
     }
 };
 
@@ -45,7 +43,7 @@ public:
           queue_(*operation.queue),
           order_(*context_.data_order),
           is_blocking_(operation.mode == Operation::Mode::blocking),
-          accesses_(operation) {}
+          access_list_(operation) {}
 
     /// Returns the driver's code. After a failure the call may be made again.
     cl_int run(Ref<EventState>& event) {
@@ -61,10 +59,15 @@ public:
         for (const TableAccess& each : accesses_) {
             if (each.use != nullptr) refuse_if_mapped(operation_, *each.use);
         }
-        const cl_int code = may_block_in_driver() ? run_blocking(lock, event) : enqueue(lock, event);
-        if (lock) lock.unlock();
-        for (const std::string& message : debug_messages_) context_.log.write(LogLevel::debug, {message});
-        return code;
+        const OnExit leave([&] {
+            if (!lock) lock.lock();
+            if (call_.serial != 0)
+                order_.running_calls.erase_if([&](const RunningCall* each) { return each == &call_; });
+            const List<std::string> lines = std::move(context_.debug_lines);
+            lock.unlock();
+            for (const std::string& line : lines) context_.log.write(LogLevel::debug, {line});
+        });
+        return may_block_in_driver() ? run_blocking(lock, event) : enqueue(lock, event);
     }
 
     /// Whether it has left steps pending.
@@ -142,7 +145,7 @@ private:
             return nullptr;
         for (RunningCall* call : order_.running_calls) {
             const bool may_lie_behind =
-                &call->queue == &queue_ || (!call->lends_queue && !queue_.device->quirks.queues_progress_apart);
+                &call->queue() == &queue_ || (!call->lends_queue() && !queue_.device->quirks.queues_progress_apart);
             if (may_lie_behind && !call->counts_as_enqueued()) return call;
         }
         return nullptr;
@@ -160,42 +163,22 @@ private:
                !queue_.exposed.load();
     }
 
-    /// Lists a call as running while it lives. The lock may be given up meanwhile, and is held again afterwards.
-    class Listed {
-    public:
-        Listed(OrderedCall& owner, ContextLock& lock)
-            : order_(owner.order_),
-              lock_(lock),
-              call_{owner.queue_,
-                    owner.accesses_,
-                    std::this_thread::get_id(),
-                    owner.context_.next_serial(),
-                    owner.operation_.kind == Operation::Kind::native,
-                    owner.operation_.blocking == Operation::Blocking::one_call} {
-            order_.running_calls.push_back(&call_);
-            // A repeated launch is one step, so on the same queue it is whole beside a single call, but beside no
-            // other.
-            for (const TableAccess& each : owner.accesses_) {
-                if (!call_.is_one_call) each.table->forbid_repeats();
-            }
+    /// Until run() returns.
+    void list_as_running() {
+        call_.thread = std::this_thread::get_id();
+        call_.serial = context_.next_serial();
+        call_.is_given_up = false;
+        order_.running_calls.push_back(&call_);
+        // A repeated launch is one step, so on the same queue it is whole beside a single call, but beside no other.
+        for (const TableAccess& each : accesses_) {
+            if (!call_.is_one_call()) each.table->forbid_repeats();
         }
-        Listed(const Listed&) = delete;
-        Listed& operator=(const Listed&) = delete;
-        ~Listed() {
-            if (!lock_) lock_.lock();
-            order_.forget(&call_);
-        }
-
-    private:
-        DataOrder& order_;
-        ContextLock& lock_;
-        RunningCall call_;
-    };
+    }
 
     cl_int run_blocking(ContextLock& lock, Ref<EventState>& event) {
         Steps steps(operation_);
         if (!context_.observers.empty()) event = new_event();
-        const Listed listed(*this, lock);
+        list_as_running();
         lock.unlock();
         const cl_int code = operation_.enqueue(steps);
         if (event) describe_steps(steps, event);
@@ -214,17 +197,11 @@ private:
         if (needs_event || steps.is_blocked()) event = new_event();
         for (std::size_t i = 0; i < added_waits_ && !context_.observers.empty(); ++i)
             event->awaited.push_back(waits[i].event);
-        std::optional<Listed> listed;
-        if (operation_.kind == Operation::Kind::native) listed.emplace(*this, lock);
+        if (call_.lends_queue()) list_as_running();
         for (TableAccess& each : accesses_) each.table->sweep_now_and_then(context_);
-        if (!listed) take_entries(steps);
+        if (!call_.lends_queue()) take_entries(steps);
         // Steps that were enqueued count, however the operation ends.
-        const struct Record {
-            OrderedCall& call;
-            const Steps& steps;
-            ~Record() { call.record(steps); }
-        } record{*this, steps};
-
+        const OnExit record_steps([&] { record(steps); });
         const cl_int code = operation_.is_empty ? steps.add_marker() : operation_.enqueue(steps);
         if (event) describe_steps(steps, event);
         return code;
@@ -247,7 +224,8 @@ private:
         for (const Conflict& conflict : conflicts_) note_followed(conflict, blocker);
         record_command(accesses_, steps.position(), steps.last_event(), blocker);
         // While a queue is lent, commands reach it that no table has yet.
-        if (order_.running_calls.find_if([](const RunningCall* call) { return call->lends_queue; }) == nullptr) return;
+        if (order_.running_calls.find_if([](const RunningCall* call) { return call->lends_queue(); }) == nullptr)
+            return;
         for (const TableAccess& each : accesses_) each.table->forbid_repeats();
     }
 
@@ -330,7 +308,7 @@ private:
             const RecordedAccess& earlier = *conflicts_[i].earlier;
             const TableAccess& own = *conflicts_[i].access;
             if (earlier.is_over() || is_given(earlier)) continue;
-            debug_messages_.push_back(
+            context_.debug_lines.push_back(
                 join({command_name(), " on ", queue_.description(), " waits for ", earlier.command, " on ",
                       earlier.queue->queue->description(), ", because it ", own.access.writes ? "writes " : "reads ",
                       own.use != nullptr ? described(*own.use, "the same bytes") : "the same host memory", " after a ",
@@ -343,11 +321,12 @@ private:
     QueueState& queue_;
     DataOrder& order_;
     const bool is_blocking_;
-    const OperationAccesses accesses_;
+    const OperationAccesses access_list_;
+    const Accesses accesses_ = access_list_.all();
+    RunningCall call_{operation_, accesses_};
     List<Conflict> conflicts_;
     std::size_t added_waits_ = 0;
     bool has_enqueued_ = false;
-    List<std::string> debug_messages_;
 };
 
 }  // namespace detail

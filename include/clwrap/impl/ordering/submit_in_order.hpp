@@ -16,7 +16,7 @@ inline bool is_held_by_user_event(const Operation& operation) {
     for (const Event& event : operation.waits) is_held = is_held || Internals::state(event).is_blocked();
     const OperationAccesses accesses(operation);
     for (const Conflict& conflict :
-         find_conflicts(context, accesses, operation.queue, AccessTable::Own::if_out_of_order))
+         find_conflicts(context, accesses.all(), operation.queue, AccessTable::Own::if_out_of_order))
         is_held = is_held || conflict.earlier->is_blocked();
     return is_held;
 }
@@ -27,16 +27,12 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
     CLWRAP_ASSERT((operation.launch != nullptr) == (operation.kind == Operation::Kind::launch));
     OrderedCall call(operation);
     // A transfer that fails half-way must not go on with the host's memory after its call.
-    struct EndOnFailure {
-        const OrderedCall* call;
-        const Operation& operation;
-        ~EndOnFailure() {
-            if (call != nullptr && call->has_enqueued() && !is_empty(operation.host.region) &&
-                !operation.queue->blocked.load() && operation.queue->finish() != CL_SUCCESS)
-                operation.queue->finish();
-        }
-    } end_on_failure{&call, operation};
-
+    bool has_failed = true;
+    const OnExit end_on_failure([&] {
+        if (has_failed && call.has_enqueued() && !is_empty(operation.host.region) && !operation.queue->blocked.load() &&
+            operation.queue->finish() != CL_SUCCESS)
+            operation.queue->finish();
+    });
     Ref<EventState> event;
     const cl_int code = retry_after_freeing_pools(context, [&] { return call.run(event); });
     if (code != CL_SUCCESS && operation.explain_failure != nullptr) (*operation.explain_failure)(code);
@@ -47,7 +43,7 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
     }
     if (operation.mode == Operation::Mode::blocking && call.has_enqueued() && event)
         await_command(*event, {"the ", operation.name});
-    end_on_failure.call = nullptr;
+    has_failed = false;
     return event;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "clwrap/impl/runtime/queue_state.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -10,6 +13,7 @@ struct Arguments;
 struct HostUse;
 struct LaunchState;
 struct Operation;
+class Planner;
 struct TransferRequest;
 
 /// The functions of the executable or shared library that made a context, through which all others work on it.
@@ -33,6 +37,9 @@ struct ContextCode {
     void (*destroy_kernel)(KernelState*) noexcept;
     void (*destroy_context)(ContextState*) noexcept;
 
+    Planner* (*make_planner)(KernelState&);
+    /// The members of a kernel's struct with their offsets, for a message; empty if they are not known.
+    std::string (*describe_struct)(const KernelState&, std::string_view type);
     void (*finish_work_at_exit)();
     /// Has every context forget the default queue of this thread when it ends.
     void (*forget_thread_at_exit)();

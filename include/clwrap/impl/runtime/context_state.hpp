@@ -6,7 +6,6 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "clwrap/impl/base/failure.hpp"
 #include "clwrap/impl/base/process_state.hpp"
@@ -23,7 +22,6 @@ namespace detail {
 struct BuiltPrograms;
 struct ContextMemory;
 class DataOrder;
-struct KernelTools;
 
 /// Everything that the objects of one context share. They own it, and nothing in here owns it in turn.
 ///
@@ -39,14 +37,12 @@ public:
 
     const ContextCode code;
     Handle<cl_context> handle;
-    std::vector<Device> devices;
+    List<Device> devices;
     ContextSettings settings;
     const Ref<Log> shared_log = new Log;
     Log& log = *shared_log;
     List<Ref<Observer>> observers;  // The first sees an operation first.
-    LaunchHistory launch_history;
     const Ref<CallbackThreads> callbacks = new CallbackThreads;
-    const KernelTools* kernel_tools = nullptr;
 
     const Ref<ContextMutex> shared_mutex = new ContextMutex;
     std::recursive_mutex& mutex = shared_mutex->mutex;
@@ -54,6 +50,9 @@ public:
     const std::atomic<bool>& is_forked_child = process_state().is_forked_child;
 
     QueueList queue_list;
+    LaunchHistory launch_history;
+    List<std::string>
+        debug_lines;  // Made under the lock, for the log. The operation writes them when it gives that up.
     List<Ref<QueueState>> device_queues;  // One for each device.
     std::atomic<bool> has_dropped_memory{false};
 
@@ -156,7 +155,8 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
                               code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || code == CL_INVALID_EVENT ||
                               code <= -1000;
     std::string kernels;
-    for (const Ref<QueueState>& each : context.queues()) context.launch_history.list_unfinished(*each, kernels);
+    const ContextLock lock = context.lock();
+    for (const Ref<QueueState>& each : context.queue_list.all()) context.launch_history.list_unfinished(*each, kernels);
     if ((may_be_crash || code == CL_INVALID_OPERATION) && queue != nullptr && queue->has_failed.load()) {
         message += "; a user event has failed on this queue before, after which a driver may end the queue for good: "
                    "go on with one from make_queue(), or with a new Context";
@@ -166,6 +166,11 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
                          ". Run with CLWRAP_CHECK=all to find the fault"});
     }
     throw_or_abort(Error(code, message));
+}
+
+inline void flush_queue(ContextState& context, const QueueState& queue) {
+    const cl_int code = queue.flush();
+    if (code != CL_SUCCESS) throw_queue_error(context, &queue, code, {"flushing a queue"});
 }
 
 }  // namespace detail

@@ -26,8 +26,7 @@ struct EventState final : Counted {
     cl_event native() const noexcept { return last->handle.get(); }
 
     void flush() const {
-        const cl_int code = queue ? queue->flush() : CL_SUCCESS;
-        if (code != CL_SUCCESS) throw_queue_error(*context, queue.get(), code, {"flushing a queue"});
+        if (queue) flush_queue(*context, *queue);
     }
 
     /// Whether it waits for a user event that is still open.

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <string>
 
 #include "clwrap/impl/runtime/queue_state.hpp"
@@ -14,15 +12,15 @@ namespace detail {
 /// When one kernel was last launched.
 struct LastLaunch final : Counted {
     std::string kernel_name;
-    std::atomic<std::uint64_t> queue_number{0}, position{0};
+    std::uint64_t queue_number = 0, position = 0;
 };
 
-/// Lets an error name the kernels that may have crashed the device, which only a later call reports.
+/// Lets an error name the kernels that may have crashed the device, which only a later call reports. The context's lock
+/// guards it.
 class LaunchHistory {
 public:
     /// The entry that a new kernel is to keep up to date.
     Ref<LastLaunch> add(const std::string& kernel_name) {
-        const std::lock_guard<std::mutex> lock(mutex_);
         if (entries_.size() >= next_pruning_) {
             // Kernels that have gone stay for a while, since their launches may still be running.
             const Ref<LastLaunch>* const newest = entries_.end() - newest_kept;
@@ -35,7 +33,6 @@ public:
 
     /// Adds to `names` the kernels that were launched on `queue` since its last good wait.
     void list_unfinished(const QueueState& queue, std::string& names) {
-        const std::lock_guard<std::mutex> lock(mutex_);
         for (const Ref<LastLaunch>& entry : entries_) {
             const std::string quoted = join({"'", entry->kernel_name, "'"});
             if (entry->queue_number == queue.number && !queue.progress->has_passed(entry->position) &&
@@ -47,7 +44,6 @@ public:
 private:
     static constexpr std::ptrdiff_t newest_kept = 64;
 
-    std::mutex mutex_;
     List<Ref<LastLaunch>> entries_;
     std::size_t next_pruning_ = 2 * newest_kept;
 };

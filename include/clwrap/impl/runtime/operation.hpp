@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "clwrap/impl/runtime/event_state.hpp"
@@ -34,7 +35,10 @@ struct MemoryUse {
     std::size_t handle_offset = 0, handle_bytes = 0;
     std::string_view slice_name{};       // Empty unless the user has given one.
     RepeatedAccess* repeated = nullptr;  // Where a launch leaves its record, for its repeats.
+    std::size_t argument = 0;            // Its index, if the operation has arguments.
 };
+
+inline std::uintptr_t address_of(const void* pointer) noexcept { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 /// The host's side of a transfer. The region's offset is its address, and it has no bytes for any other operation.
 struct HostUse {

@@ -28,11 +28,7 @@ CLWRAP_API bool Queue::is_profiling() const { return state().queue->profiling; }
 
 CLWRAP_API bool Queue::is_out_of_order() const { return state().queue->out_of_order; }
 
-CLWRAP_API void Queue::flush() const {
-    const cl_int code = state().queue->flush();
-    if (code != CL_SUCCESS) detail::throw_queue_error(*parts_.context, parts_.queue.get(), code, {"flushing a queue"});
-}
-
+CLWRAP_API void Queue::flush() const { detail::flush_queue(*state().context, *parts_.queue); }
 CLWRAP_API void Queue::finish() const { state().context->code.finish_queue(*parts_.context, *parts_.queue); }
 
 CLWRAP_API bool Queue::finish_for(std::chrono::duration<double> limit) const {
@@ -56,8 +52,8 @@ CLWRAP_API cl_command_queue_properties Queue::properties() const {
 
 CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& events) const {
     const Order order = after(events);
-    return detail::Internals::make<Event>(
-        detail::submit_marker(*state().context, *parts_.queue, detail::Internals::state(order).waits, is_barrier));
+    const detail::Placement& placement = order;
+    return detail::submit_marker(*state().context, *parts_.queue, placement.waits, is_barrier);
 }
 
 CLWRAP_API Order& Order::on(const Queue& queue) {

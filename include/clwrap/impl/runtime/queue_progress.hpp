@@ -84,16 +84,9 @@ public:
 
     /// The first mark at or after `position`; one without an event if there is none.
     Mark mark_from(std::uint64_t position) const noexcept {
-        std::size_t first = oldest_, end = marks_.size();
-        while (first != end) {
-            const std::size_t middle = first + (end - first) / 2;
-            if (marks_[middle].position < position) {
-                first = middle + 1;
-            } else {
-                end = middle;
-            }
-        }
-        return first < marks_.size() ? marks_[first] : Mark();
+        const Mark* const first =
+            marks_.partition_point([&](const Mark& each) { return !each.event || each.position < position; });
+        return first != marks_.end() ? *first : Mark();
     }
 
     /// For a queue that is about to be released. Some drivers' events must not be used after that.

@@ -128,18 +128,22 @@ inline Ref<QueueState> wrap_queue(ContextState& context, cl_command_queue native
     return queue;
 }
 
+/// Has later commands of `queue` wait for those of `other` so far, except those that a user event holds up. Order by
+/// data has clwrap's own commands follow these too. The caller holds the context's lock.
+inline void follow_unblocked_commands(const ContextState& context, const QueueState& queue, const QueueState& other) {
+    if (&other == &queue || !other.may_be_busy()) return;
+    for (const EventRef& event : context.user_events->mark_unblocked(other)) {
+        if (event) mark_after(queue.handle.get(), event->handle.get());
+    }
+}
+
 /// Makes `queue` the default one; see QueueList::default_queue(). Its commands then follow those of this thread's
 /// previous one, unless another thread still sends its own there.
 inline void switch_default_queue(ContextState& context, const Ref<QueueState>& queue) {
     context.code.forget_thread_at_exit();
     const ContextLock lock = context.lock();
     const QueueState& previous = *context.queue_list.default_queue();
-    if (&previous != queue.get() && previous.may_be_busy() && !context.queue_list.is_default_elsewhere(previous)) {
-        // Order by data has clwrap's commands follow those that a user event holds up.
-        for (const EventRef& event : context.user_events->mark_unblocked(previous)) {
-            if (event) mark_after(queue->handle.get(), event->handle.get());
-        }
-    }
+    if (!context.queue_list.is_default_elsewhere(previous)) follow_unblocked_commands(context, *queue, previous);
     context.queue_list.set_default(queue);
 }
 

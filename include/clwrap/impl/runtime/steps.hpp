@@ -83,12 +83,16 @@ public:
         return code;
     }
 
-    /// Adds a marker, which takes the wait list.
-    cl_int add_marker() {
-        return add([](const Step& step) {
-            return driver().EnqueueMarkerWithWaitList(step.queue, step.wait_count, step.waits, step.event);
+    /// add() for a function of the driver's that takes a queue, `arguments`, a wait list and an event.
+    template <class Function, class... Arguments>
+    cl_int enqueue(Function* function, Arguments... arguments) {
+        return add([&](const Step& step) {
+            return function(step.queue, arguments..., step.wait_count, step.waits, step.event);
         });
     }
+
+    /// Adds a marker, which takes the wait list.
+    cl_int add_marker() { return enqueue(driver().EnqueueMarkerWithWaitList); }
 
     /// Has the steps that `add_steps` adds run on `other`, an in-order queue, while two markers keep their place in the
     /// operation's own. The operation must not be blocked.
@@ -102,17 +106,13 @@ public:
         waits_.assign(1, last_->handle.get());
         other_queue_ = other;
         // However `add_steps` ends, the operation's own queue must follow what it has enqueued.
-        struct Return {
-            Steps& steps;
-            ~Return() {
-                cl_command_queue left = std::exchange(steps.other_queue_, nullptr);
-                steps.waits_.assign(1, steps.last_->handle.get());
-                cl_int marked = driver().Flush(left);
-                const bool tried =
-                    ignore_exceptions([&] { marked = marked == CL_SUCCESS ? steps.add_marker() : marked; });
-                if (!tried || marked != CL_SUCCESS) driver().Finish(left);
-            }
-        } const to_own_queue{*this};
+        const OnExit return_to_own_queue([&] {
+            other_queue_ = nullptr;
+            waits_.assign(1, last_->handle.get());
+            bool is_marked = false;
+            ignore_exceptions([&] { is_marked = driver().Flush(other) == CL_SUCCESS && add_marker() == CL_SUCCESS; });
+            if (!is_marked) driver().Finish(other);
+        });
         return add_steps();
     }
 
@@ -144,9 +144,13 @@ public:
     }
 
     /// For a command that was enqueued past add(), and has ended by the time that the operation returns.
-    void note_event(const EventRef& event) noexcept {
-        if (!first_) first_ = event;
-        last_ = event;
+    void show_to_observers(cl_event native) noexcept {
+        if (context_.observers.empty()) return;
+        ignore_exceptions([&] {
+            const EventRef event = new NativeEvent;
+            event->handle = retained(native);
+            note_event(event);
+        });
     }
 
     const EventRef& first_event() const noexcept { return first_; }
@@ -161,12 +165,16 @@ public:
     }
 
 private:
+    void note_event(const EventRef& event) noexcept {
+        if (!first_) first_ = event;
+        last_ = event;
+    }
+
     /// Makes the first wait list, and finds out whether the operation is blocked.
     void begin(const List<Wait>& waits) {
         bool may_be_blocked = queue_.blocked.load();
         for (const Wait& wait : waits) {
-            const cl_int code = wait.queue && wait.queue.get() != &queue_ ? wait.queue->flush() : CL_SUCCESS;
-            if (code != CL_SUCCESS) throw_queue_error(context_, wait.queue.get(), code, {"flushing a queue"});
+            if (wait.queue && wait.queue.get() != &queue_) flush_queue(context_, *wait.queue);
             waits_.push_back(wait.event->handle.get());
             may_be_blocked = may_be_blocked || wait.blocker;
         }

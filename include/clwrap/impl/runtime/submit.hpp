@@ -27,14 +27,13 @@ inline void await_host_memory(ContextState& context, const HostUse& use, const Q
 /// refuses it, or an event that it waits for has failed.
 inline Ref<EventState> submit(const Operation& operation) { return operation.context->code.submit(operation); }
 
+inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }
+
 /// Queue::marker() and Queue::barrier().
-inline Ref<EventState> submit_marker(ContextState& context, QueueState& queue, span<const Event> waits,
-                                     bool is_barrier = false) {
+inline Event submit_marker(ContextState& context, QueueState& queue, span<const Event> waits, bool is_barrier = false) {
     const auto enqueue = [&](Steps& steps) {
         if (!is_barrier) return steps.add_marker();
-        const cl_int code = steps.add([](const Step& step) {
-            return driver().EnqueueBarrierWithWaitList(step.queue, step.wait_count, step.waits, step.event);
-        });
+        const cl_int code = steps.enqueue(driver().EnqueueBarrierWithWaitList);
         if (code == CL_SUCCESS && queue.out_of_order) queue.last_barrier = steps.last_event();
         return code;
     };
@@ -42,7 +41,7 @@ inline Ref<EventState> submit_marker(ContextState& context, QueueState& queue, s
                         is_barrier ? Operation::Kind::barrier : Operation::Kind::marker, Operation::Mode::tracked,
                         context, queue, enqueue);
     operation.waits = waits;
-    return submit(operation);
+    return as_event(submit(operation));
 }
 
 }  // namespace detail

@@ -24,14 +24,11 @@ inline cl_int add_timed_steps(Steps& steps, FunctionRef<cl_int()> add_steps) {
 
     QueueTiming& timing = queue.timing;
     if (timing.set_property != nullptr) {
-        struct Switch {
-            const QueueState& queue;
-            void set(cl_bool on) const noexcept {
-                queue.timing.set_property(queue.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
-            }
-            ~Switch() { set(CL_FALSE); }
-        } const timestamps{queue};
-        timestamps.set(CL_TRUE);
+        const auto set_timestamps = [&](cl_bool on) {
+            timing.set_property(queue.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
+        };
+        set_timestamps(CL_TRUE);
+        const OnExit switch_off([&] { set_timestamps(CL_FALSE); });
         return add_steps();
     }
     if (!timing.profiling_queue)

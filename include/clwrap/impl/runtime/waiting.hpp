@@ -83,7 +83,7 @@ inline bool finish_before(ContextState& context, QueueState& queue, const Deadli
     // Whether the queue has passed its last position in time. A failure counts too, since finish_queue() reports it.
     const auto passes = [&](bool counts_unseen, const Deadline& end) {
         QueueProgress::Mark mark;
-        const auto can_mark = [&] {
+        const auto try_to_mark = [&] {
             const ContextLock lock = context.lock();
             if (context.user_events->blocks(queue)) return false;
             const std::uint64_t position = counts_unseen ? queue.position_so_far() : queue.progress->last();
@@ -92,7 +92,7 @@ inline bool finish_before(ContextState& context, QueueState& queue, const Deadli
                 mark = queue.mark(position);
             return true;
         };
-        if (!deadline.poll(can_mark)) return false;
+        if (!deadline.poll(try_to_mark)) return false;
         if (!mark.event) return true;
         const auto has_ended = [&] { return status_of(mark.event->handle.get()) <= CL_COMPLETE; };
         if (!deadline.poll(has_ended) && !end.poll(has_ended)) return false;

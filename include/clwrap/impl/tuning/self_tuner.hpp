@@ -31,14 +31,14 @@ public:
             *(current_ = &search_for(tuned_range(queue.device_index, range.dimensions, range.global, may_split), true));
         const Triple before = search.best();
         const bool was_settled = search.is_settled();
-        Plan next = search.next(queue.progress->last(), may_time);
+        const Plan next = search.next(queue.progress->last(), may_time);
         if (search.best() == before && search.is_settled() == was_settled) return next;
         unsaved_ = unsaved_ || search.has_learnt();
         if (kernel_.context->log.wants(LogLevel::debug)) {
-            next.debug_message =
+            kernel_.context->debug_lines.push_back(
                 join({"launches of ", kernel_.signature.name, " on ", range.global.text(range.dimensions),
                       " work-items ", search.is_settled() ? "have settled on" : "now use", " the local size ",
-                      search.shape().text(range.dimensions)});
+                      search.shape().text(range.dimensions)}));
         }
         return next;
     }

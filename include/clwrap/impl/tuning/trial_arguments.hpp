@@ -67,20 +67,20 @@ private:
         }
         if (argument.type.is_host_range()) {
             MemoryView& view = *views_.push_back(allocate(context_, {argument.count, argument.type.element().size}));
-            transfer_range(view, Direction::to_device, argument.data, 0, view.bytes, placement_);
+            transfer_elements(view, Direction::to_device, argument.data, 0, view.bytes, 1, placement_);
             return with_buffer(argument, view);
         }
         cl_mem foreign = foreign_buffer_in(argument);
-        const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(retained(foreign), 1) : buffer_in(argument);
+        const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(foreign, false, 1) : buffer_in(argument);
         if (view && view->context == &context_) return with_buffer(argument, *views_.push_back(copy_of(*view)));
         ImageState* const image = image_in(argument);
         // What is empty, or of another context, is left for the launch to refuse.
         if (image == nullptr || image->context.get() != &context_) return argument;
         const Ref<MemoryView> buffer = image->buffer ? copy_of(*image->buffer) : Ref<MemoryView>();
-        ImageState& copy = *images_.push_back(
-            make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get()));
-        if (!buffer) copy_image(*image, image->whole(), copy, image->whole(), placement_);
-        return {argument.type, &copy};
+        Ref<ImageState>& copy = images_.emplace_back();
+        throw_if(make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get(), copy));
+        if (!buffer) copy_block(*image, image->whole(), *copy, image->whole(), image->pixel, placement_);
+        return {argument.type, copy.get()};
     }
 
     Ref<MemoryView> copy_of(MemoryView& view) {
@@ -92,7 +92,7 @@ private:
         const MemoryView& whole = *copies_[i].view;
         Ref<MemoryView> twin = new MemoryView(whole.allocation.get(),
                                               whole.offset + view.offset - copies_[i].original->margin, view.bytes);
-        copy(view, *twin, 0, placement_);
+        copy(view, *twin, 0, 1, placement_);
         return twin;
     }
 

@@ -48,7 +48,7 @@ public:
             for (const std::vector<std::size_t>& local_size : task.local_sizes)
                 trials_.push_back({{combination.defines, local_size}, (std::chrono::nanoseconds::max)(), {}});
         }
-        device_ = queue_for(context_, Internals::state(Internals::state(launch_of(0)).order))->device_index;
+        device_ = queue_for(context_, Internals::state(launch_of(0)).order)->device_index;
     }
 
     Tuned run() {
@@ -163,7 +163,7 @@ private:
         task_.context.finish();
         const Queue queue = task_.context.make_queue(
             context_.devices[device_], QueueOptions().manual_order().profiling(context_.device(device_).gives_times()));
-        TrialArguments stand_ins(context_, Internals::state(on(queue)));
+        TrialArguments stand_ins(context_, on(queue));
         std::size_t best = npos;
         for (int round = 0; round < rounds; ++round) {
             for (std::size_t i = 0; i < trials_.size(); ++i) {

@@ -7,39 +7,43 @@
 #include <mutex>
 #include <thread>
 
+#include "clwrap/impl/base/processors.hpp"
 #include "clwrap/impl/memory/staging/interruptions.hpp"
-#include "clwrap/impl/memory/staging/lane.hpp"
+#include "clwrap/impl/memory/staging/pieces.hpp"
 #include "clwrap/impl/memory/staging/speed_record.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// A context's lanes and copying threads. The caller of a blocking transfer takes a lane and makes all the driver's
-/// calls, on the transfer's own queue. The threads only help it to copy, and it never waits for one that has not begun.
-class Stager final : public Counted {
+/// Stages a context's blocking transfers, one at a time. Their caller makes all the driver's calls, on the transfer's
+/// own queue. The threads only help it to copy, and it never waits for one that has not begun. There are none until the
+/// context has moved enough data to make them worth their cost.
+class Stager {
 public:
-    Stager(ContextState& context, const StagingLimits& limits) noexcept : context_(context), limits_(limits) {}
+    explicit Stager(ContextState& context) noexcept
+        : context_(context), limits_(context.settings.force_staging ? StagingLimits::forcing() : StagingLimits()) {}
+    Stager(const Stager&) = delete;
+    Stager& operator=(const Stager&) = delete;
 
     ~Stager() {
-        Lock held = lock();
         stopping_ = true;
-        held.unlock();
-        awoken_.notify_all();
+        wake();
         for (std::thread& thread : threads_) {
             if (thread.joinable()) thread.join();
         }
     }
 
-    /// Starts up to `threads` threads. Returns whether it has any.
-    bool start(std::size_t threads) {
-        thread_count_ = threads;
-        for (std::size_t i = 0; i < threads; ++i)
-            ignore_exceptions([&] { threads_[i] = std::thread([this, i] { serve(i); }); });
-        return threads_[0].joinable();
+    /// Whether a transfer of this size is ever staged. A device that shares the host's memory has no bus to keep busy.
+    bool could_take(std::size_t bytes, const DeviceState& device) const noexcept {
+        return bytes >= limits_.smallest_in_loop && context_.settings.staging &&
+               (device.is_discrete_gpu() || limits_.forced);
     }
 
-    /// Counts a transfer that is large enough for a loop, and returns whether to stage it.
+    /// Counts a transfer that it could take, and returns whether to stage it.
     bool wants(const HostCopy& copy) {
+        if (!has_threads_.load() &&
+            !(limits_.is_worth_setup(offered_.fetch_add(copy.bytes()), copy.bytes()) && start_threads()))
+            return false;
         const std::int64_t now = host_time();
         const bool in_loop = now - last_use_.exchange(now) < StagingLimits::loop_time;
         if (!in_loop && copy.bytes() < limits_.smallest_alone) return false;
@@ -47,24 +51,21 @@ public:
         return (interruptions_.allows_staging(now) && record_of(copy).allows_next()) || limits_.forced;
     }
 
-    /// Moves `copy`, and sets the driver's `code`. Returns false, having done nothing, if no lane is to be had.
-    bool move(const HostCopy& copy, const StagingRoute& route, cl_int& code) noexcept {
-        Lock held = lock();
-        std::size_t index = 0;
-        while (index < StagingLimits::lanes && is_taken_[index]) ++index;
-        if (index == StagingLimits::lanes) return false;
-        is_taken_[index] = true;
-        held.unlock();
-
-        Lane& lane = lanes_[index];
-        lane.prepare(context_, route.queue, copy.bytes(), limits_);
-        const bool is_open = lane.is_open();
-        if (is_open) code = move_and_time(lane, copy, route);
-        if (!is_open && !has_warned_.exchange(true))
-            context_.log.write(LogLevel::warning, {"a transfer is not staged, for lack of pinned memory"});
-        held = lock();
-        is_taken_[index] = false;
-        return is_open;
+    /// Moves `copy`, whose steps may block and whose host memory no earlier command touches. Returns false if the plain
+    /// call has to: another thread's transfer is being staged, there is no pinned memory, or a command has failed,
+    /// which may be the fault of staging.
+    bool move(const HostCopy& copy, Steps& steps) {
+        if (is_moving_.exchange(true)) return false;
+        const OnExit end_turn([&] { is_moving_ = false; });
+        // A size that has failed is not tried again.
+        const std::size_t ring_size = limits_.ring_after(staged_ += copy.bytes());
+        if (ring_size != ring_size_asked_for_) {
+            ring_size_asked_for_ = ring_size;
+            ignore_exceptions([&] { ring_.grow(context_, steps.queue().handle.get(), ring_size); });
+            if (ring_.size() == 0)
+                context_.log.write(LogLevel::warning, {"a transfer is not staged, for lack of pinned memory"});
+        }
+        return ring_.size() != 0 && move_and_time(copy, steps);
     }
 
 private:
@@ -78,6 +79,19 @@ private:
         return held;
     }
 
+    /// Only the first call tries. Returns whether it has started any.
+    bool start_threads() {
+        const std::size_t count = has_tried_.exchange(true) ? 0 : limits_.helpers_for(usable_processors());
+        if (count == 0) return false;
+        for (std::size_t i = 0; i < count; ++i)
+            ignore_exceptions([&] { threads_[i] = std::thread([this, i, count] { serve(i, count); }); });
+        has_threads_ = threads_[0].joinable();
+        if (!has_threads_) context_.log.write(LogLevel::warning, {"transfers are not staged, for lack of threads"});
+        if (has_threads_)
+            context_.log.write(LogLevel::debug, {"transfers are staged from now on, with ", count, " copying threads"});
+        return has_threads_;
+    }
+
     /// Staging gains least on a small range, and most where the driver would have to gather rows.
     SpeedRecord& record_of(const HostCopy& copy) noexcept {
         SpeedRecords& records = copy.to_device() ? writes_ : reads_;
@@ -86,40 +100,36 @@ private:
                                                        : records.long_range;
     }
 
-    /// Moves `copy` through `lane`, and records how long that took. Now and then it starts with a plain call, to time
-    /// that too.
-    cl_int move_and_time(Lane& lane, const HostCopy& copy, const StagingRoute& route) noexcept {
+    /// Moves `copy`, and records how long that took. Now and then it starts with a plain call, to time that too.
+    bool move_and_time(const HostCopy& copy, Steps& steps) {
         Lock held = lock();
         SpeedRecord& record = record_of(copy);
         const bool takes_sample = record.wants_sample();
-        const std::size_t moving_before = ++moving_;
         held.unlock();
+
         const std::int64_t start = host_time();
         wake();
-
-        std::size_t sample = 0;
+        const HostCopy sample = copy.part(0, limits_.largest_sample);
         const std::int64_t sample_start = host_time();
-        cl_int code = takes_sample ? move_unstaged(copy, sample, limits_.largest_sample, route) : CL_SUCCESS;
+        if (takes_sample && steps.add([&](const Step& step) { return sample.enqueue(step); }) != CL_SUCCESS)
+            return false;
         const std::int64_t sample_time = host_time() - sample_start;
-        if (code == CL_SUCCESS && sample != copy.bytes()) code = lane.move(copy, sample, route, [this] { wake(); });
-        const bool failed = code != CL_SUCCESS;
-        // What has failed may be staging itself, so the plain call gets its chance.
-        for (std::size_t done = 0; failed && done != copy.bytes();) {
-            code = move_unstaged(copy, done, copy.bytes(), route);
-            if (code != CL_SUCCESS) break;
-        }
+        const std::size_t done = takes_sample ? sample.bytes() : 0;
+        const auto start_copy = [this](const HostCopy& piece, char* place) {
+            shared_.start(piece, place, limits_.smallest_share);
+            wake();
+        };
+        if (done != copy.bytes() &&
+            !StagedPieces(copy, done, steps, ring_, shared_, start_copy).move(limits_.smallest_piece))
+            return false;
         const std::int64_t end = last_use_ = host_time();
 
         held = lock();
-        // Transfers that run side by side share the helpers, but a plain call has its one thread to itself.
-        const std::size_t sharing = moving_ > moving_before ? moving_ : moving_before;
-        --moving_;
-        if (!failed && takes_sample) record.note_plain(static_cast<double>(sample_time) / static_cast<double>(sample));
-        if (!failed && sample <= copy.bytes() / 2) {
-            record.note_staged(static_cast<double>(end - start - sample_time) / static_cast<double>(sharing) /
-                               static_cast<double>(copy.bytes() - sample));
-        }
-        return code;
+        if (takes_sample) record.note_plain(static_cast<double>(sample_time) / static_cast<double>(done));
+        if (done <= copy.bytes() / 2)
+            record.note_staged(static_cast<double>(end - start - sample_time) /
+                               static_cast<double>(copy.bytes() - done));
+        return true;
     }
 
     /// Wakes one sleeping thread, which wakes the others, since each takes the waker microseconds.
@@ -133,31 +143,30 @@ private:
         awoken_.notify_one();
     }
 
-    /// Lets other work have the processor of thread `index`, from `now` on, and notes if that has kept it from a
-    /// transfer.
-    void yield(std::size_t index, std::int64_t now) noexcept {
-        std::this_thread::yield();
-        const std::int64_t back = host_time();
-        if (back - now < Interruptions::shortest) return;
-        const Lock held = lock();
-        if (moving_ != 0 || last_use_.load() > now) interruptions_.note(index, thread_count_, back);
-    }
-
-    /// The life of thread `index`. It looks for work for a while after the last, and then sleeps until wake().
-    void serve(std::size_t index) noexcept {
+    /// The life of thread `index` of `count`. It looks for work for a while after the last, and then sleeps until
+    /// wake().
+    void serve(std::size_t index, std::size_t count) noexcept {
         for (std::int64_t last_work = host_time(); !stopping_.load();) {
-            bool worked = false;
-            for (Lane& lane : lanes_) worked = lane.shared.help() || worked;
+            const bool has_worked = shared_.help();
             const std::int64_t now = host_time();
-            if (worked) {
+            if (has_worked) {
                 last_work = now;
             } else if (now - last_work < StagingLimits::spin_time) {
-                yield(index, now);
+                yield(index, count, now);
             } else {
                 sleep();
                 last_work = host_time();
             }
         }
+    }
+
+    /// Lets other work have the thread's processor, from `now` on, and notes if that has kept it from a transfer.
+    void yield(std::size_t index, std::size_t count, std::int64_t now) noexcept {
+        std::this_thread::yield();
+        const std::int64_t back = host_time();
+        if (back - now < Interruptions::shortest) return;
+        const Lock held = lock();
+        if (is_moving_.load() || last_use_.load() > now) interruptions_.note(index, count, back);
     }
 
     void sleep() noexcept {
@@ -174,16 +183,19 @@ private:
 
     ContextState& context_;
     const StagingLimits limits_;
-    Lane lanes_[StagingLimits::lanes];
     std::thread threads_[StagingLimits::most_threads];
-    std::size_t thread_count_ = 0;
+    std::atomic<std::uint64_t> offered_{0};  // The bytes of the transfers before there were threads.
     std::atomic<std::int64_t> last_use_{0};
-    std::atomic<bool> has_sleepers_{false}, stopping_{false}, has_warned_{false};
-    std::condition_variable awoken_;
+    std::atomic<bool> has_tried_{false}, has_threads_{false}, has_sleepers_{false}, stopping_{false};
 
+    std::atomic<bool> is_moving_{false};  // The thread that has set it has the next four to itself.
+    SharedCopy shared_;                   // Except that the threads help with this.
+    PinnedRing ring_;
+    std::size_t ring_size_asked_for_ = 0;
+    std::uint64_t staged_ = 0;
+
+    std::condition_variable awoken_;
     std::mutex mutex_;  // Guards what follows.
-    bool is_taken_[StagingLimits::lanes] = {};
-    std::size_t moving_ = 0;  // Transfers under way.
     SpeedRecords writes_, reads_;
     Interruptions interruptions_;
     std::uint64_t wakings_ = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <utility>
 
 #include "clwrap/impl/runtime/user_events/user_events.hpp"
@@ -53,19 +52,18 @@ public:
         blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
         if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
         queue_.blocked = true;
-        safe_waits_.emplace(events_.context_, queue_, blocker_);
-        waits = safe_waits_->first_waits(waits_, kind != Kind::work);
+        waits = safe_waits_.first_waits(waits_, kind != Kind::work);
         return true;
     }
 
     const Ref<Blocker>& blocker() const noexcept { return blocker_; }
-    cl_command_queue queue() const noexcept { return safe_waits_->queue(); }
+    cl_command_queue queue() const noexcept { return safe_waits_.queue(); }
 
     /// Takes note of a step, and adds to `waits` what the next one needs.
     void add_step(const EventRef& step, List<cl_event>& waits) {
         has_step_ = true;
         blocked_->add(step, blocker_);
-        safe_waits_->next_waits(waits);
+        safe_waits_.next_waits(waits);
         if (!queue_.out_of_order || !queue_.device->quirks.may_run_failing_command) return;
         // What waits for the whole queue has no list for a second failing event. It finds this marker beside the step
         // instead.
@@ -83,7 +81,7 @@ private:
     Ref<Blocker> blocker_, earlier_of_any_command_, earlier_of_barriers_;
     bool has_step_ = false;
     Ref<BlockedQueue> blocked_;
-    std::optional<SafeWaits> safe_waits_;
+    SafeWaits safe_waits_{events_.context_, queue_, blocker_};
 };
 
 }  // namespace detail

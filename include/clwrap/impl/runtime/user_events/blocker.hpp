@@ -67,12 +67,9 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
 /// `first` and the open blockers that `links` lead to from it, the nearest first, until there are `most`.
 inline Blockers walk(const Ref<Blocker>& first, Blockers Blocker::*links, std::size_t most = SIZE_MAX) {
     Blockers found;
-    const struct Unmark {
-        const Blockers& all;
-        ~Unmark() {
-            for (const Ref<Blocker>& each : all) each->visited = false;
-        }
-    } unmark{found};
+    const OnExit unmark([&] {
+        for (const Ref<Blocker>& each : found) each->visited = false;
+    });
     if (is_open(first)) found.push_back(first);
     for (std::size_t i = 0; i < found.size(); ++i) {
         for (const Ref<Blocker>& next : (*found[i]).*links) {

@@ -30,8 +30,9 @@ public:
         const Blocker* blocker;  // Null if nothing can make the event fail.
     };
 
-    SafeWaits(cl_context context, const QueueState& queue, Ref<Blocker> blocker) noexcept
-        : context_(context), queue_(queue), blocker_(std::move(blocker)) {}
+    /// `blocker` must outlive it.
+    SafeWaits(cl_context context, const QueueState& queue, const Ref<Blocker>& blocker) noexcept
+        : context_(context), queue_(queue), blocker_(blocker) {}
 
     /// The wait list for the first step of a command, or for a marker or barrier.
     List<cl_event> first_waits(const List<Wait>& given, bool is_marker) {
@@ -127,7 +128,7 @@ private:
 
     cl_context context_;
     const QueueState& queue_;
-    Ref<Blocker> blocker_;
+    const Ref<Blocker>& blocker_;
     Handle<cl_command_queue> side_queue_;
     Handle<cl_event> waited_;
     bool left_own_queue_ = false;
