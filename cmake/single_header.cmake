@@ -107,7 +107,7 @@ ${clhpp}#endif
 ")
 # Where one file closes a namespace and the next opens it again, only the next one's name stays.
 set(between "((\n|// clwrap/[a-z_/.]+\n)*)")
-foreach(pair CLWRAP_NAMESPACE CLWRAP_IMPL CLWRAP_COLD)
+foreach(pair CLWRAP_NAMESPACE CLWRAP_COMMAND CLWRAP_IMPL)
     string(REGEX REPLACE "\n${pair}_END\n${between}${pair}_BEGIN\n" "\n\\1" single "${single}")
 endforeach()
 string(REGEX REPLACE "\n}  // namespace detail\n${between}namespace detail {\n+" "\n\\1" single "${single}")

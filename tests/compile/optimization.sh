@@ -13,14 +13,14 @@ cat >probe.cpp <<'END'
 #endif
 #endif
 #include <clwrap/detail/namespace.hpp>
-extern "C" void unoptimized_cold(), unoptimized_impl(), unoptimized_marked(), unoptimized_user();
-CLWRAP_COLD_BEGIN
-void cold() { int never = 0; if (never) unoptimized_cold(); }
-CLWRAP_COLD_END
+extern "C" void unoptimized_impl(), unoptimized_command(), unoptimized_marked(), unoptimized_user();
+CLWRAP_COMMAND_BEGIN
+void command() { int never = 0; if (never) unoptimized_command(); }
+CLWRAP_COMMAND_END
 CLWRAP_IMPL_BEGIN
 void implementation() { int never = 0; if (never) unoptimized_impl(); }
 CLWRAP_IMPL_END
-CLWRAP_DETAIL_IMPL void marked() { int never = 0; if (never) unoptimized_marked(); }
+CLWRAP_DETAIL_COMMAND void marked() { int never = 0; if (never) unoptimized_marked(); }
 void user() { int never = 0; if (never) unoptimized_user(); }
 END
 
@@ -35,10 +35,10 @@ leaves() {
 compilers=("$CXX")
 if command -v clang++ >/dev/null; then compilers+=(clang++); else echo "SKIPPED [Clang's optnone] it is not installed"; fi
 for compiler in "${compilers[@]}"; do
-    leaves "cold impl marked"
-    leaves "cold" -DCLWRAP_IMPLEMENTATION
+    leaves "command impl marked"
+    leaves "impl" -DCLWRAP_IMPLEMENTATION
     leaves "" -DCLWRAP_OPTIMIZE_ALL
-    leaves "cold impl marked user" -DUSER_TURNS_OFF
+    leaves "command impl marked user" -DUSER_TURNS_OFF
 done
 
 # Compiled once, a file between CLWRAP_IMPL_BEGIN and CLWRAP_IMPL_END is optimised or not by its folder.

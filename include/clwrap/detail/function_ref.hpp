@@ -2,7 +2,7 @@
 
 #include "clwrap/detail/config.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 template <class Signature>
@@ -35,4 +35,4 @@ template <class T>
 void code_beside() {}
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

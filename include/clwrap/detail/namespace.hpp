@@ -65,55 +65,60 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     }                        \
     }
 
-// Like the pair above, but GCC and Clang do not optimise what lies between, which more than halves the time to compile
-// it. Code that follows is optimised as it was before. CLWRAP_DETAIL_COLD does the same for one function.
-// CLWRAP_OPTIMIZE_ALL turns this off.
+// To optimise all of the implementation would more than double the time to compile it, and most of it runs once, or
+// beside a driver call that takes far longer. So each file has one of three pairs of macros round its code:
+//
+//   CLWRAP_NAMESPACE  is optimised as the user's code is: the interface, a repeated launch, each character of a source.
+//   CLWRAP_COMMAND    is optimised where clwrap is compiled once: what other launches and transfers go through.
+//   CLWRAP_IMPL       is not optimised.
+//
+// CLWRAP_DETAIL_COMMAND and CLWRAP_DETAIL_IMPL do the same for one function. CLWRAP_OPTIMIZE_ALL makes all three like
+// the first.
 #if !defined(__GNUC__) || defined(__NVCC__) || !defined(__OPTIMIZE__) || defined(CLWRAP_OPTIMIZE_ALL)
-#define CLWRAP_DETAIL_COLD
-#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN
-#define CLWRAP_COLD_END CLWRAP_NAMESPACE_END
+#define CLWRAP_DETAIL_IMPL
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END
 // clang-format off
 #elif defined(__clang__)
-#define CLWRAP_DETAIL_COLD __attribute__((optnone))
+#define CLWRAP_DETAIL_IMPL __attribute__((optnone))
 // `clang optimize on` would also end an `optimize off` of the user's, so each function gets the attribute instead.
 // It overrides CLWRAP_DETAIL_INLINE, and some regions have no function; Clang would warn of both.
-#define CLWRAP_COLD_BEGIN                                            \
+#define CLWRAP_IMPL_BEGIN                                            \
     CLWRAP_NAMESPACE_BEGIN                                           \
     _Pragma("clang diagnostic push")                                 \
     _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")     \
     _Pragma("clang diagnostic ignored \"-Wpragma-clang-attribute\"") \
     _Pragma("clang attribute push(__attribute__((optnone)), apply_to = function)")
-#define CLWRAP_COLD_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
+#define CLWRAP_IMPL_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
 #else
+#define CLWRAP_DETAIL_GCC_LEVELS
 // The pragma comes last, since GCC 16 drops what follows it in a macro.
 #ifdef CLWRAP_NO_TOOLS
 // Who leaves out the tools wants a small program. This level saves a quarter, and takes about a tenth longer to compile.
-#define CLWRAP_DETAIL_COLD __attribute__((optimize("Og,no-inline")))
-#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
+#define CLWRAP_DETAIL_IMPL __attribute__((optimize("Og,no-inline")))
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
 #else
-#define CLWRAP_DETAIL_COLD __attribute__((optimize("O0")))
-#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#define CLWRAP_DETAIL_IMPL __attribute__((optimize("O0")))
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
 #endif
-#define CLWRAP_COLD_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
+#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
+#endif
+
+#ifndef CLWRAP_COMPILED
+#define CLWRAP_DETAIL_COMMAND CLWRAP_DETAIL_IMPL
+#define CLWRAP_COMMAND_BEGIN CLWRAP_IMPL_BEGIN
+#define CLWRAP_COMMAND_END CLWRAP_IMPL_END
+#elif defined(CLWRAP_DETAIL_GCC_LEVELS)
+// Higher levels take far longer to compile, and save a command 2% of its instructions.
+#define CLWRAP_DETAIL_COMMAND __attribute__((optimize("O1")))
+#define CLWRAP_COMMAND_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O1\")")
+#define CLWRAP_COMMAND_END CLWRAP_IMPL_END
+#else
+#define CLWRAP_DETAIL_COMMAND
+#define CLWRAP_COMMAND_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_COMMAND_END CLWRAP_NAMESPACE_END
 #endif
 // clang-format on
-
-// Most of the implementation runs once, or beside a driver call that takes far longer. It lies between these two, or is
-// marked CLWRAP_DETAIL_IMPL, and a header-only program does not optimise it. The files that a repeated launch or each
-// character of a source goes through use the plain pair. Where clwrap is compiled once, impl/implementation.hpp chooses
-// one of the two pairs for each folder, by setting CLWRAP_DETAIL_PAIR to the start of its names.
-#ifdef CLWRAP_COMPILED
-#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
-#define CLWRAP_DETAIL_PASTE_PAIR(pair, end) pair##end
-#define CLWRAP_DETAIL_OF_PAIR(pair, end) CLWRAP_DETAIL_PASTE_PAIR(pair, end)
-#define CLWRAP_IMPL_BEGIN CLWRAP_DETAIL_OF_PAIR(CLWRAP_DETAIL_PAIR, _BEGIN)
-#define CLWRAP_IMPL_END CLWRAP_DETAIL_OF_PAIR(CLWRAP_DETAIL_PAIR, _END)
-#define CLWRAP_DETAIL_IMPL
-#else
-#define CLWRAP_IMPL_BEGIN CLWRAP_COLD_BEGIN
-#define CLWRAP_IMPL_END CLWRAP_COLD_END
-#define CLWRAP_DETAIL_IMPL CLWRAP_DETAIL_COLD
-#endif
 
 // Marks a few helpers that are used in hundreds of places, where copies of them would take long to compile.
 #if defined(__GNUC__)

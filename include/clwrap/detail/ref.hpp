@@ -9,10 +9,10 @@ namespace detail {
 
 /// Adds an owner to `object`, if any. Like the two below it is defined with the implementation, where `T` is complete.
 template <class T>
-CLWRAP_DETAIL_IMPL void acquire(const T* object) noexcept;
+CLWRAP_DETAIL_COMMAND void acquire(const T* object) noexcept;
 /// Removes an owner from `object`, and destroys it if that was the last.
 template <class T>
-CLWRAP_DETAIL_IMPL void release(const T* object) noexcept;
+CLWRAP_DETAIL_COMMAND void release(const T* object) noexcept;
 /// Reports the use of a public object that has no state.
 template <class State>
 [[noreturn]] CLWRAP_DETAIL_IMPL void throw_empty();

@@ -1,31 +1,17 @@
 #pragma once
 
 // The definitions of all that the public headers declare. Each folder includes only those before it in this list.
-//
-// Where clwrap is compiled once, the folders that launches and transfers go through are optimised, and the others are
-// not. A file gets the CLWRAP_DETAIL_PAIR that is set when it is first included, so the list leads to every file of an
-// optimised folder before it leaves that folder. tests/compile/optimization.sh checks this.
 
 // clang-format off
 #include "clwrap/impl/base/counted.hpp"
 #include "clwrap/impl/base/error.hpp"
 #include "clwrap/impl/base/error_codes.hpp"
 #include "clwrap/impl/base/failure.hpp"
-#include "clwrap/impl/base/handle.hpp"
 #include "clwrap/impl/base/info.hpp"
-#include "clwrap/impl/base/list.hpp"
-#include "clwrap/impl/base/registry.hpp"
-#include "clwrap/impl/base/text.hpp"
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_COLD
 #include "clwrap/impl/device/device.hpp"
 #include "clwrap/impl/device/partition.hpp"
 #include "clwrap/impl/device/platform.hpp"
 #include "clwrap/impl/device/selector.hpp"
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
 #include "clwrap/impl/runtime/event.hpp"
 #include "clwrap/impl/runtime/queue.hpp"
 #include "clwrap/impl/runtime/user_event.hpp"
@@ -47,17 +33,8 @@
 #include "clwrap/impl/kernel/numbers.hpp"
 #include "clwrap/impl/kernel/repeat_launch.hpp"
 #include "clwrap/impl/kernel/signature.hpp"
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_COLD
 #include "clwrap/impl/program/program.hpp"
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
 #include "clwrap/impl/tuning/self_tuner.hpp"
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_COLD
 #include "clwrap/impl/tuning/tuner.hpp"
 #include "clwrap/impl/tools/profile.hpp"
 #include "clwrap/impl/context/context.hpp"

@@ -42,12 +42,6 @@ CLWRAP_DETAIL_NOINLINE void acquire(const T* object) noexcept {
     if (object != nullptr) object->add_owner();
 }
 
-}  // namespace detail
-CLWRAP_NAMESPACE_END
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
 /// Destroys an object that has lost its last owner. A type that needs more than `delete` has an overload.
 template <class T>
 CLWRAP_DETAIL_INLINE inline void destroy(T* object) noexcept {
@@ -65,4 +59,4 @@ void throw_empty() {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_NAMESPACE_END

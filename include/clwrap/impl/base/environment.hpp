@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// The value of an environment variable; empty when it is not set.
@@ -55,4 +55,4 @@ inline std::int64_t host_time() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

@@ -20,7 +20,7 @@ __declspec(dllimport) int(__stdcall* __stdcall GetProcAddress(HINSTANCE__*, cons
 #include <dlfcn.h>
 #endif
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 using AnyFunction = void (*)();
@@ -93,4 +93,4 @@ inline void keep_library_loaded(AnyFunction code) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

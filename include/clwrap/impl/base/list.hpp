@@ -107,9 +107,9 @@ template <class T>
 class List : public ListMemory {
 public:
     CLWRAP_DETAIL_INLINE List() noexcept = default;
-    CLWRAP_DETAIL_IMPL explicit List(std::size_t count) : List() { resize(count); }
-    CLWRAP_DETAIL_IMPL List(std::size_t count, const T& value) : List() { resize(count, value); }
-    CLWRAP_DETAIL_IMPL List(const T* first, const T* last) : List() {
+    CLWRAP_DETAIL_COMMAND explicit List(std::size_t count) : List() { resize(count); }
+    CLWRAP_DETAIL_COMMAND List(std::size_t count, const T& value) : List() { resize(count, value); }
+    CLWRAP_DETAIL_COMMAND List(const T* first, const T* last) : List() {
         if constexpr (std::is_trivially_copyable_v<T>) {
             copy_elements(first, static_cast<std::size_t>(last - first), sizeof(T));
         } else {
@@ -140,7 +140,7 @@ public:
 
     /// The first element that `wanted` accepts; null if there is none.
     template <class Predicate>
-    CLWRAP_DETAIL_IMPL const T* find_if(const Predicate& wanted) const {
+    CLWRAP_DETAIL_COMMAND const T* find_if(const Predicate& wanted) const {
         for (const T& element : *this) {
             if (wanted(element)) return &element;
         }
@@ -148,7 +148,7 @@ public:
     }
     /// The first element that `is_before` rejects, or the end. All that it accepts must come first.
     template <class Predicate>
-    CLWRAP_DETAIL_IMPL const T* partition_point(const Predicate& is_before) const {
+    CLWRAP_DETAIL_COMMAND const T* partition_point(const Predicate& is_before) const {
         const T* first = begin();
         for (std::size_t count = size_; count != 0;) {
             const std::size_t half = count / 2;
@@ -158,7 +158,7 @@ public:
         }
         return first;
     }
-    CLWRAP_DETAIL_IMPL bool contains(const T& value) const {
+    CLWRAP_DETAIL_COMMAND bool contains(const T& value) const {
         for (const T& element : *this) {
             if (element == value) return true;
         }
@@ -171,11 +171,11 @@ public:
     }
     CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
     /// The elements must be those of another list.
-    CLWRAP_DETAIL_IMPL void append(const T* first, const T* last) {
+    CLWRAP_DETAIL_COMMAND void append(const T* first, const T* last) {
         CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
         for (; first != last; ++first) push_back(*first);
     }
-    CLWRAP_DETAIL_IMPL void insert(const T* position, T value) {
+    CLWRAP_DETAIL_COMMAND void insert(const T* position, T value) {
         const auto index = static_cast<std::size_t>(position - begin());
         CLWRAP_ASSERT(index <= size_);
         push_back(static_cast<T&&>(value));
@@ -184,7 +184,7 @@ public:
         move_elements(data() + index + 1, data() + index, size_ - 1 - index, sizeof(T), relocation<T>);
         move_elements(data() + index, added, 1, sizeof(T), relocation<T>);
     }
-    CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
+    CLWRAP_DETAIL_COMMAND void assign(std::size_t count, T value) {
         clear();
         resize(count, value);
     }
@@ -194,7 +194,7 @@ public:
         keep_elements(size_ - 1, sizeof(T), relocation<T>);
     }
     CLWRAP_DETAIL_INLINE void clear() noexcept { keep_elements(0, sizeof(T), relocation<T>); }
-    CLWRAP_DETAIL_IMPL void erase(const T* position) noexcept {
+    CLWRAP_DETAIL_COMMAND void erase(const T* position) noexcept {
         T* const gap = at(static_cast<std::size_t>(position - begin()));
         [[maybe_unused]] const T erased = static_cast<T&&>(*gap);  // Its destructor may use this list.
         gap->~T();
@@ -203,7 +203,7 @@ public:
     }
     /// Removes the elements that `unwanted` accepts, and keeps the order of the others.
     template <class Predicate>
-    CLWRAP_DETAIL_IMPL void erase_if(const Predicate& unwanted) {
+    CLWRAP_DETAIL_COMMAND void erase_if(const Predicate& unwanted) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < size_; ++i) {
             if (unwanted(*at(i))) continue;
@@ -213,15 +213,15 @@ public:
         keep_elements(kept, sizeof(T), relocation<T>);
     }
 
-    CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
+    CLWRAP_DETAIL_COMMAND void resize(std::size_t count, T value) {
         keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) push_back(value);
     }
-    CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
+    CLWRAP_DETAIL_COMMAND void resize(std::size_t count) {
         keep_elements(count, sizeof(T), relocation<T>);
         while (size_ < count) emplace_back();
     }
-    CLWRAP_DETAIL_IMPL void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
+    CLWRAP_DETAIL_COMMAND void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
     CLWRAP_DETAIL_INLINE void swap(List& other) noexcept { swap_memory(other); }
 
 private:

@@ -159,7 +159,7 @@ CLWRAP_DETAIL_INLINE inline ProcessState& process_state() noexcept {
 
 /// Set in the child of a `fork`, and at exit for a driver with Quirks::unusable_at_exit. From then on nothing is waited
 /// for or released.
-inline std::atomic<bool>& driver_has_ended() noexcept { return process_state().driver_has_ended; }
+CLWRAP_DETAIL_INLINE inline std::atomic<bool>& driver_has_ended() noexcept { return process_state().driver_has_ended; }
 
 }  // namespace detail
 CLWRAP_IMPL_END

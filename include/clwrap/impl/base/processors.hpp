@@ -24,7 +24,7 @@ __declspec(dllimport) int __stdcall GetProcessAffinityMask(void*, unsigned long*
 }
 #endif
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 /// How many processors' time Linux's control groups allow this process, rounded down; SIZE_MAX if they set no limit.
@@ -83,4 +83,4 @@ inline std::size_t usable_processors() {
 }
 
 }  // namespace detail
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

@@ -50,7 +50,7 @@ inline Ref<ContextState> find_or_make_state(Handle<cl_context> handle, const Con
 
 /// The state of a native context. All of its objects share one, and so their queues, their options and their order.
 inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSettings& settings = {}) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     Ref<ContextState> context = find_own_context(handle.get());
     if (!context) context = find_or_make_state(std::move(handle), settings);
     if (settings.default_queue != nullptr) use_default_queue(*context, settings.default_queue);

@@ -9,7 +9,7 @@
 #include "clwrap/impl/kernel/convert_argument.hpp"
 #include "clwrap/impl/memory/sampler.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 // What each kind of argument holds: its memory, its identity, what the driver gets for it, and what a Binding keeps.
@@ -186,4 +186,4 @@ struct BoundValue final : Counted {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

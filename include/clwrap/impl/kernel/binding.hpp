@@ -57,7 +57,7 @@ struct BindingState final : Counted {
     }
 
     CLWRAP_DETAIL_NOINLINE Ref<EventState> launch(const Launch& launch, bool tracked) {
-        throw_if(refusal_in_forked_child());
+        refuse_in_forked_child();
         ContextLock lock = kernel->context->lock();
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].type.kind() == ArgumentKind::none)

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/kernel/argument_kinds.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 inline std::string objection_to(const KernelState& kernel, std::size_t index, ArgumentType type) {
@@ -91,4 +91,4 @@ inline void check_local_memory(const KernelState& kernel, const QueueState& queu
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

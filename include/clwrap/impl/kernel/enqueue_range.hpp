@@ -8,7 +8,7 @@
 #include "clwrap/impl/kernel/range.hpp"
 #include "clwrap/impl/runtime/timed_steps.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Smaller ranges are left to the driver. Without a loop, so few work-items take less time than their launch.
@@ -95,4 +95,4 @@ inline cl_int enqueue_range(KernelLaunch& launch, Steps& steps, bool may_repeat)
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

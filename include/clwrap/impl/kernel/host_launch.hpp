@@ -7,7 +7,7 @@
 #include "clwrap/impl/kernel/submit_launch.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// A launch whose arguments include marked host ranges or shared virtual memory. It moves them to the device and back.
@@ -239,7 +239,7 @@ private:
 /// What ContextCode::launch does: any launch. Returns the event if `tracked`.
 inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked, const Arguments& arguments,
                                   bool tracked) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments);
     bool uses_host_memory = false;
     for (const Argument& argument : arguments) {
@@ -254,4 +254,4 @@ inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked,
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

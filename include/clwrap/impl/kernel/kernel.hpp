@@ -9,7 +9,7 @@
 #include "clwrap/impl/kernel/binding.hpp"
 #include "clwrap/impl/kernel/native_commands.hpp"
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Kernel Kernel::retain(cl_kernel native) { return Kernel(detail::wrap_kernel(detail::retained(native))); }
 
@@ -86,4 +86,4 @@ CLWRAP_API std::size_t Kernel::sub_group_info(cl_uint what, const std::vector<st
     return answer;
 }
 
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

@@ -2,7 +2,7 @@
 
 #include "clwrap/impl/kernel/kernel_state.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// What an Operation of Kind::launch runs.
@@ -28,4 +28,4 @@ struct KernelLaunch {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -15,7 +15,7 @@
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/launch.hpp"
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 class BuiltProgram;
@@ -255,4 +255,4 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 }
 
 }  // namespace detail
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

@@ -127,7 +127,7 @@ private:
 
 CLWRAP_API Event Queue::run_with_handles(std::string_view name, const detail::Arguments& arguments,
                                          detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const {
-    detail::throw_if(detail::refusal_in_forked_child());
+    detail::refuse_in_forked_child();
     return detail::as_event(detail::NativeCommands(*state().context, name, arguments, function).run(*parts_.queue));
 }
 

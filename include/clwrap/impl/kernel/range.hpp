@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/kernel/kernel_state.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 [[noreturn]] inline void refuse_uneven(const KernelState& kernel, const Range& range) {
@@ -131,4 +131,4 @@ inline Range range_of(const KernelState& kernel, const QueueState& queue, const 
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

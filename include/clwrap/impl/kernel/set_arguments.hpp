@@ -6,7 +6,7 @@
 
 #include "clwrap/impl/kernel/check_arguments.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 // The caller of these holds the context's lock.
@@ -89,4 +89,4 @@ inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

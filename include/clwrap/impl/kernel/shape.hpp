@@ -9,7 +9,7 @@
 #include "clwrap/detail/sizes.hpp"
 #include "clwrap/impl/runtime/queue_state.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// What one clEnqueueNDRangeKernel gets.
@@ -182,4 +182,4 @@ public:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

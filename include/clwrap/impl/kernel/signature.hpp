@@ -8,7 +8,7 @@
 #include "clwrap/impl/base/info.hpp"
 #include "clwrap/signature.hpp"
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::string Parameter::declaration() const {
     constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
@@ -72,4 +72,4 @@ inline Signature read_signature(cl_kernel kernel) {
 
 }  // namespace detail
 
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/kernel/argument_kinds.hpp"
 #include "clwrap/impl/memory/buffer_commands.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Lets any slice be an argument, of a launch or of another library. OpenCL has no sub-buffer for one that is not
@@ -123,4 +123,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/kernel/set_arguments.hpp"
 #include "clwrap/impl/kernel/slice_copies.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Sets the arguments and enqueues the range. If it returns a failure, the kernel has not run.
@@ -83,4 +83,4 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

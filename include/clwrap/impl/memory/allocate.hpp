@@ -14,7 +14,7 @@
 #include "clwrap/impl/memory/native_buffers.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Up to this many bytes, to copy a host range is quicker than to wait until the device has taken it.
@@ -239,4 +239,4 @@ inline void destroy_allocation(Allocation* allocation) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -10,7 +10,7 @@
 #include "clwrap/detail/memory_calls.hpp"
 #include "clwrap/impl/memory/context_memory.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 constexpr Access access_in(cl_mem_flags flags) noexcept {
@@ -263,4 +263,4 @@ CLWRAP_API Ref<MemoryView> slice_of(const MemoryView& view, std::size_t offset, 
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

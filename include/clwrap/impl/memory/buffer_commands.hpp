@@ -8,7 +8,7 @@
 #include "clwrap/impl/memory/allocate.hpp"
 #include "clwrap/impl/memory/transfer.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 inline BufferPosition operator+(const BufferPosition& start, std::size_t bytes) noexcept {
@@ -102,4 +102,4 @@ CLWRAP_API Event migrate(const MemoryView& view, cl_mem_migration_flags flags, c
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -5,7 +5,7 @@
 #include "clwrap/impl/ordering/memory_object.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// A command on memory that returns an event, without its steps.
@@ -40,4 +40,4 @@ inline void require_same_context(ContextState& from, ContextState& to) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

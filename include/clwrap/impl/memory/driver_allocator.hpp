@@ -40,7 +40,7 @@ CLWRAP_API DriverAllocator::DriverAllocator(const Context& context, Svm kind)
 
 CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t element) const {
     if (count == 0) return nullptr;
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     ContextMemory& memory = *context_->memory;
     memory.dropped.sweep();
     memory.dropped.wait_until_within_limit();

@@ -9,7 +9,7 @@
 #include "clwrap/impl/memory/host_allocation.hpp"
 #include "clwrap/impl/memory/native_record.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Something that its owner has dropped, but that commands may still use until `fence` is passed.
@@ -153,4 +153,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -6,7 +6,7 @@
 #include "clwrap/detail/host_memory.hpp"
 #include "clwrap/impl/runtime/steps.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// A block in the terms of the driver's rectangular commands, which count the first axis in bytes.
@@ -113,4 +113,4 @@ struct HostCopy {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

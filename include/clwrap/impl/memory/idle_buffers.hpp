@@ -9,7 +9,7 @@
 #include "clwrap/impl/runtime/fence.hpp"
 #include "clwrap/pool.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 
 namespace detail {
 
@@ -114,4 +114,4 @@ private:
 
 }  // namespace detail
 
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -6,7 +6,7 @@
 #include "clwrap/image_format.hpp"
 #include "clwrap/impl/base/text.hpp"
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -39,4 +39,4 @@ inline std::string format_name(const ImageFormat& format) {
 
 }  // namespace detail
 
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

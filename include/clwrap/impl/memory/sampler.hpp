@@ -6,7 +6,7 @@
 #include "clwrap/impl/memory/new_images.hpp"
 #include "clwrap/sampler.hpp"
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -57,4 +57,4 @@ CLWRAP_API Sampler Sampler::adopt(cl_sampler native) {
 
 CLWRAP_API cl_sampler Sampler::native() const { return state().handle.get(); }
 
-CLWRAP_COLD_END
+CLWRAP_IMPL_END

@@ -10,7 +10,7 @@
 #include "clwrap/impl/memory/allocation.hpp"
 #include "clwrap/impl/memory/commands.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 
 namespace detail {
 
@@ -204,4 +204,4 @@ CLWRAP_API Event Transfer::event() const {
 
 CLWRAP_API cl_event Transfer::native() const { return detail::as_event(state().event).native(); }
 
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/ordering/queue_accesses.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// The accesses of pending commands to one buffer or image, or to the host's memory. The context's lock guards it.
@@ -115,4 +115,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/ordering/data_order.hpp"
 #include "clwrap/impl/runtime/steps.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// An earlier command that a new one has to follow.
@@ -132,4 +132,4 @@ inline void await_commands_on_host_memory(ContextState& context, const HostUse& 
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -7,7 +7,7 @@
 #include "clwrap/impl/ordering/launch_events.hpp"
 #include "clwrap/impl/ordering/memory_object.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// One access of a command, with the table that it belongs in.
@@ -154,4 +154,4 @@ inline void wait_for_call(const ContextState& context, ContextLock& lock, Runnin
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

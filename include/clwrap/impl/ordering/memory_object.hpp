@@ -8,7 +8,7 @@
 #include "clwrap/access.hpp"
 #include "clwrap/impl/ordering/access_table.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// What commands and mappings do with one buffer or image of the driver's. All that wrap it share this. The context's
@@ -57,4 +57,4 @@ inline void refuse_if_mapped(const Operation& operation, const MemoryUse& use) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

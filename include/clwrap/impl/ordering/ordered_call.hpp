@@ -10,7 +10,7 @@
 #include "clwrap/impl/ordering/conflicts.hpp"
 #include "clwrap/impl/runtime/submit.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// The accesses of one operation.
@@ -330,4 +330,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

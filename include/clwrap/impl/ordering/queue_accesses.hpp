@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/ordering/regions.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Bytes that a command reads or writes.
@@ -223,4 +223,4 @@ struct RepeatedAccess {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

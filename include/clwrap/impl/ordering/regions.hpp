@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/runtime/operation.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 inline bool is_empty(const MemoryRegion& region) noexcept { return region.bytes * region.rows * region.slices == 0; }
@@ -72,4 +72,4 @@ inline bool region_covers(const MemoryRegion& outer, const MemoryRegion& inner) 
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

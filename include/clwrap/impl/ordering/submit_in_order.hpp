@@ -4,7 +4,7 @@
 
 #include "clwrap/impl/ordering/ordered_call.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Whether a user event would hold up `operation` now: through its queue, its events, or a command on the same bytes.
@@ -56,7 +56,7 @@ inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t
 
 /// What ContextCode::submit does.
 inline Ref<EventState> submit_operation(const Operation& operation) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     const bool blocking = operation.mode == Operation::Mode::blocking;
     if (blocking) wait_on_host(*operation.context, *operation.queue, operation.waits);
     Ref<EventState> event = show_to_observers(operation, 0);
@@ -65,4 +65,4 @@ inline Ref<EventState> submit_operation(const Operation& operation) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -16,7 +16,7 @@
 #include "clwrap/impl/runtime/queue_list.hpp"
 #include "clwrap/impl/runtime/user_events/user_events.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 struct BuiltPrograms;
@@ -68,7 +68,9 @@ public:
     DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
 
     /// Takes the context's lock, except in the child of a `fork`. One thread may take it several times.
-    ContextLock lock() const { return is_in_forked_child() ? ContextLock(mutex, std::defer_lock) : ContextLock(mutex); }
+    ContextLock lock() const {
+        return is_forked_child.load() ? ContextLock(mutex, std::defer_lock) : ContextLock(mutex);
+    }
 
     /// A number that is never 0 and never repeats in this context, unlike the address of a handle.
     std::uint64_t next_serial() noexcept { return last_serial_.fetch_add(1, std::memory_order_relaxed) + 1; }
@@ -138,11 +140,15 @@ private:
 inline void destroy(ContextState* context) noexcept { context->code.destroy_context(context); }
 
 /// Null, unless this is the child of a `fork`. There a driver hangs or crashes.
-inline Failure refusal_in_forked_child() {
+CLWRAP_DETAIL_IMPL inline Failure refusal_in_forked_child() {
     if (!ContextState::is_in_forked_child()) return {};
     return make_error(Error(CL_INVALID_CONTEXT,
                             "the child of a fork() cannot use OpenCL, since the driver's threads stayed "
                             "with its parent; fork before the first Context is made, or exec"));
+}
+
+inline void refuse_in_forked_child() {
+    if (ContextState::is_in_forked_child()) throw_if(refusal_in_forked_child());
 }
 
 /// The context of a native object, which `name` asks it for. It is defined where contexts are made.
@@ -174,4 +180,4 @@ inline void flush_queue(ContextState& context, const QueueState& queue) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

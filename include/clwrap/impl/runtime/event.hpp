@@ -24,7 +24,7 @@ CLWRAP_API cl_event Event::native() const {
 CLWRAP_API void Event::wait() const { state().context->code.wait_for_event(state()); }
 
 CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
-    detail::throw_if(detail::refusal_in_forked_child());
+    detail::refuse_in_forked_child();
     state().flush();
     // A driver whose flush runs the commands is not flushed while a user event holds up any command of the queue. This
     // command would then never end by itself, so wait() has to run it.
@@ -35,7 +35,7 @@ CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
     return true;
 }
 CLWRAP_API cl_int Event::status() const {
-    detail::throw_if(detail::refusal_in_forked_child());
+    detail::refuse_in_forked_child();
     state().flush();
     const cl_int now = state().status();
     if (now == CL_COMPLETE) state().note_seen();
@@ -71,7 +71,7 @@ CLWRAP_API detail::InfoSource Event::info_source() const { return state().native
 
 CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (*callers_code)()) const {
     const detail::EventState& event = state();
-    detail::throw_if(detail::refusal_in_forked_child());
+    detail::refuse_in_forked_child();
     detail::keep_library_loaded(callers_code);
     detail::keep_library_loaded(&detail::code_beside<detail::Completion>);
     const detail::Ref<detail::Completion> completion =

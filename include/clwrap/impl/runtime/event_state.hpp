@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/fence.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// The event of one operation, which may be a chain of the driver's commands.
@@ -78,7 +78,7 @@ inline void await_command(const EventState& event, Pieces command) {
 
 /// Event::wait().
 inline void wait_for_event(const EventState& event) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     await_command(event, {"the command behind an event"});
     event.note_seen();
     after_wait(*event.context);
@@ -106,4 +106,4 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/waiting.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Whether a marker can be put on `queue` and flushed, and would wait for no user event. The caller holds the lock.
@@ -101,4 +101,4 @@ inline void expect_unseen_waits(ContextState& context) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

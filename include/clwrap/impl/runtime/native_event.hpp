@@ -9,7 +9,7 @@
 #include "clwrap/impl/base/environment.hpp"
 #include "clwrap/impl/device/device_state.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// One of the driver's events, under shared ownership.
@@ -96,4 +96,4 @@ struct Timestamps {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

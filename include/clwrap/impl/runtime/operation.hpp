@@ -9,7 +9,7 @@
 #include "clwrap/queue.hpp"
 #include "clwrap/span.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 struct Arguments;
@@ -120,7 +120,7 @@ inline void check_waits(ContextState& context, span<const Event> waits) {
 /// Waits for the events and user events that a blocking command on `queue` would wait for. They may be producing the
 /// host's data, and PoCL 3.1 hangs in a blocking call if one fails.
 inline void wait_on_host(ContextState& context, QueueState& queue, span<const Event> waits) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     check_waits(context, waits);
     const AnnouncedWait announced(context);
     for (const Event& event : waits) {
@@ -133,4 +133,4 @@ inline void wait_on_host(ContextState& context, QueueState& queue, span<const Ev
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -8,7 +8,7 @@
 #include "clwrap/impl/runtime/operation.hpp"
 #include "clwrap/impl/runtime/user_events/blocked_command.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// The parameters that every clEnqueue... call shares.
@@ -235,4 +235,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -2,7 +2,7 @@
 
 #include "clwrap/impl/runtime/steps.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 inline bool is_lack_of_memory(cl_int code) noexcept {
@@ -45,4 +45,4 @@ inline Event submit_marker(ContextState& context, QueueState& queue, span<const 
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -2,7 +2,7 @@
 
 #include "clwrap/impl/runtime/steps.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Whether add_timed_steps() can be used for this operation.
@@ -38,4 +38,4 @@ inline cl_int add_timed_steps(Steps& steps, FunctionRef<cl_int()> add_steps) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -8,7 +8,7 @@ CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline Ref<EventState> make_user_event(ContextState& context) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     Ref<EventState> event = new EventState;
     event->context = &context;
     event->first = event->last = new NativeEvent;
@@ -54,7 +54,7 @@ CLWRAP_API UserEvent::UserEvent(const detail::Ref<detail::EventState>& event, bo
 }
 
 CLWRAP_API void UserEvent::settle(cl_int outcome) const {
-    detail::throw_if(detail::refusal_in_forked_child());
+    detail::refuse_in_forked_child();
     state().context->callbacks->note_cause();
     const cl_int code = state().context->user_events->end(state().blocker, outcome);
     if (code == CL_INVALID_OPERATION)

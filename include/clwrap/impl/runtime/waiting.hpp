@@ -5,7 +5,7 @@
 
 #include "clwrap/impl/runtime/context_state.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 // The caller of these does not hold the context's lock.
@@ -61,7 +61,7 @@ inline cl_int wait_for_unblocked_commands(const ContextState& context, const Que
 
 /// Queue::finish().
 inline void finish_queue(ContextState& context, QueueState& queue) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     ContextLock lock = context.lock();
     const std::uint64_t position = queue.position_so_far();
     lock.unlock();
@@ -78,7 +78,7 @@ inline void finish_queue(ContextState& context, QueueState& queue) {
 /// Queue::finish_for(). It waits for a marker, since clFinish would also wait for what other threads add meanwhile.
 /// While that marker is pending, further calls ask the same one.
 inline bool finish_before(ContextState& context, QueueState& queue, const Deadline& deadline) {
-    throw_if(refusal_in_forked_child());
+    refuse_in_forked_child();
     queue.flush();
     // Whether the queue has passed its last position in time. A failure counts too, since finish_queue() reports it.
     const auto passes = [&](bool counts_unseen, const Deadline& end) {
@@ -150,4 +150,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

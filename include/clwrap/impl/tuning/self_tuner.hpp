@@ -9,7 +9,7 @@
 #include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tuning/shape_search.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Learns the fastest shape for each of a kernel's recent ranges. With the cache on, it keeps them between runs.
@@ -151,4 +151,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/tuning/local_sizes.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Looks for the fastest local size of one kernel for one range on one device, from the times of the program's own
@@ -338,4 +338,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

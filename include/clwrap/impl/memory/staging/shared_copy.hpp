@@ -10,7 +10,7 @@
 #include "clwrap/impl/memory/staging/limits.hpp"
 #include "clwrap/impl/memory/staging/uncached_copy.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// A copy between the user's memory and pinned memory, which one thread starts and finishes, and any other may help
@@ -78,4 +78,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

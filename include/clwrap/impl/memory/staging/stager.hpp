@@ -12,7 +12,7 @@
 #include "clwrap/impl/memory/staging/pieces.hpp"
 #include "clwrap/impl/memory/staging/speed_record.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Stages a context's blocking transfers, one at a time. Their caller makes all the driver's calls, on the transfer's
@@ -202,4 +202,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END

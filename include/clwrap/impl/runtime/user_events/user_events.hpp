@@ -8,7 +8,7 @@
 
 #include "clwrap/impl/runtime/user_events/blocked_queue.hpp"
 
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 [[noreturn]] inline void throw_after_failed_event(cl_int status) {
@@ -291,4 +291,4 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
