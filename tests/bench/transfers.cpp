@@ -99,6 +99,40 @@ void in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, wr
 void same_range_in_a_loop(benchmark::State& state, bool writing) { compare_ranges(state, writing, {0.006, 0, true}); }
 void once_after_rest(benchmark::State& state, bool writing) { compare_ranges(state, writing, {0, 50, false, true}); }
 
+/// Each of two threads transfers on a queue of its own.
+void on_two_threads(benchmark::State& state, bool writing) {
+    const auto bytes = static_cast<std::size_t>(state.range(0));
+    const std::size_t repeats = 128 * MiB / bytes;
+    const Context& context = bench_context();
+    const Queue queues[] = {context.make_queue(), context.make_queue()};
+    const Buffer<char> buffers[] = {Buffer<char>(context, bytes, 0), Buffer<char>(context, bytes, 0)};
+    const cl::Buffer theirs[] = {written_buffer(bytes), written_buffer(bytes)};
+    const cl::CommandQueue their_queues[] = {{to_clhpp(context), to_clhpp(context.device())},
+                                             {to_clhpp(context), to_clhpp(context.device())}};
+    const auto on_both = [&](const std::function<void(std::size_t, span<char>)>& move) {
+        return [&, move] {
+            const auto work = [&](std::size_t thread) {
+                for (std::size_t i = 0; i < repeats; ++i)
+                    move(thread, {&host_memory()[(thread * repeats + i) * bytes], bytes});
+            };
+            std::thread other(work, 1);
+            work(0);
+            other.join();
+        };
+    };
+    const auto in_c = [&](std::size_t thread, span<char> host) {
+        cl_command_queue queue = their_queues[thread]();
+        ok(writing ? clEnqueueWriteBuffer(queue, theirs[thread](), CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr)
+                   : clEnqueueReadBuffer(queue, theirs[thread](), CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr));
+    };
+    const auto ours = [&](std::size_t thread, span<char> host) {
+        writing ? buffers[thread].write(host, on(queues[thread])) : buffers[thread].read(host, on(queues[thread]));
+    };
+    compare_ways(state, {{"C", on_both(in_c)}, {"clwrap", on_both(ours)}}, static_cast<double>(repeats));
+    require_round_trip(
+        bytes, [&](span<char> host) { buffers[1].write(host); }, [&](span<char> host) { buffers[1].read(host); });
+}
+
 /// The cores that the process keeps busy in a loop of blocking transfers.
 void cores_in_use(benchmark::State& state, bool writing) {
     const auto bytes = static_cast<std::size_t>(state.range(0));
@@ -310,6 +344,7 @@ const bool registered = [] {
     in_both_directions("in_a_loop", in_a_loop,
                        {4, 4 * KiB, 256 * KiB, 512 * KiB, MiB, 2 * MiB, 4 * MiB, 8 * MiB, 16 * MiB}, 15);
     in_both_directions("in_a_loop", in_a_loop, {64 * MiB, 256 * MiB}, 7);
+    in_both_directions("on_two_threads", on_two_threads, {MiB, 16 * MiB}, 7);
     in_both_directions("cores_in_use", cores_in_use, {4 * MiB, 32 * MiB}, 1);
     in_both_directions("same_range_in_a_loop", same_range_in_a_loop, {512 * KiB, MiB, 4 * MiB, 16 * MiB}, 11);
     // The first size of each is the least that sets staging up, and the others are where its pinned memory grows.

@@ -36,21 +36,6 @@ TEST_CASE("one slow plain call does not make staging look good") {
     CHECK_FALSE(record.allows_next());
 }
 
-TEST_CASE("staging pauses when most copying threads have lately lost their processors") {
-    constexpr std::int64_t millisecond = 1000000;
-    detail::Interruptions interruptions;
-    std::int64_t now = 1000 * millisecond;
-    const auto interrupt = [&](std::initializer_list<std::size_t> threads, std::int64_t apart) {
-        for (const std::size_t thread : threads) interruptions.note(thread, 8, now += apart);
-        return !interruptions.allows_staging(now);
-    };
-    CHECK_FALSE(interrupt({0, 1, 2, 3, 0, 1, 2, 3}, millisecond));
-    CHECK_FALSE(interrupt({0, 1, 2, 3, 4, 5, 6, 7}, 50 * millisecond));
-    CHECK(interrupt({0, 1, 2, 3, 4}, millisecond));
-    CHECK_FALSE(interruptions.allows_staging(now + 300 * millisecond));
-    CHECK(interruptions.allows_staging(now + 500 * millisecond));
-}
-
 TEST_CASE("a copy to pinned memory is exact at any length and alignment") {
     std::vector<char> from(9000);
     for (std::size_t i = 0; i < from.size(); ++i) from[i] = static_cast<char>(1 + i % 101);

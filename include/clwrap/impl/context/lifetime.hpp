@@ -39,7 +39,10 @@ inline void destroy_context(ContextState* context) noexcept {
     bool idle = false;
     ignore_exceptions([&] { idle = finish_and_report(*context); });
     if (context->memory && idle) ignore_exceptions([&] { context->memory->dropped.sweep(); });
-    if (context->memory && !idle) context->memory->dropped.leak();
+    if (context->memory && !idle) {
+        context->memory->dropped.leak();
+        context->memory->small_uploads.leak();
+    }
     Registry<Log>::instance().remove(&context->log);
     ignore_exceptions([&] { context->log.close(); });
     // These still use the rest.

@@ -137,7 +137,7 @@ private:
     bool has_only_small_inputs() const noexcept {
         for (const Argument& argument : given_) {
             const bool is_small_input =
-                argument.type.kind() == Kind::in && host_bytes(argument).size <= largest_small_input;
+                argument.type.kind() == Kind::in && host_bytes(argument).size <= SmallUploads::largest;
             if (argument.type.uses_host_memory() && !is_small_input) return false;
         }
         return true;
@@ -157,8 +157,15 @@ private:
         if (queue_.out_of_order && queue_.manual_order) return false;  // Nothing would put the write before the launch.
         request.pool = context_.memory->own_pool.get();
         request.only_queue = &queue_;
-        write_without_waiting(pass_buffer(index, request), range.data, placement_);
-        return true;
+        MemoryView& view = pass_buffer(index, request);
+        const auto send = [&](const void* copy) {
+            TransferRequest write = range_request(view, Direction::to_device, copy, 0, view.bytes, placement_);
+            write.mode = Operation::Mode::silent;
+            write.host_is_own = true;
+            transfer(write);
+        };
+        return context_.memory->small_uploads.send_copy(context_, queue_, range.data, bytes.size,
+                                                        context_.memory->stager.serves(*queue_.device), send);
     }
 
     /// Makes the buffer that stands in for a marked range.

@@ -17,9 +17,6 @@
 CLWRAP_COMMAND_BEGIN
 namespace detail {
 
-/// Up to this many bytes, to copy a host range is quicker than to wait until the device has taken it.
-constexpr std::size_t largest_small_input = 64 << 10;
-
 struct AllocationRequest {
     std::size_t count;
     std::size_t element;
@@ -105,7 +102,7 @@ inline void take_from_pool(ContextState& context, const AllocationRequest& reque
     if (in_order != nullptr) allocation.step_queue = in_order->progress;
     // To ask costs a marker, which a loop that makes a buffer from a small table for each launch would feel.
     const std::size_t spare =
-        allocation.is_temporary && request.host != nullptr && capacity <= largest_small_input ? 32 : 0;
+        allocation.is_temporary && request.host != nullptr && capacity <= SmallUploads::largest ? 32 : 0;
     allocation.root = pool->take(context, capacity, allocation.access, in_order, spare);
     if (!allocation.root || request.host == nullptr) return;
     cl_int code = CL_SUCCESS;

@@ -9,6 +9,7 @@
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/memory/dropped_memory.hpp"
 #include "clwrap/impl/memory/idle_buffers.hpp"
+#include "clwrap/impl/memory/small_uploads.hpp"
 #include "clwrap/impl/memory/staging/stager.hpp"
 
 CLWRAP_IMPL_BEGIN
@@ -49,6 +50,7 @@ struct ContextMemory final : Counted {
     void(CL_CALLBACK* const release_parent)(cl_mem, void*) = release_second;
 
     Stager stager;
+    SmallUploads small_uploads;
 
     void add_pool(const Ref<IdleBuffers>& pool) {
         const std::lock_guard<std::mutex> lock(mutex_);

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <utility>
 
 #include "clwrap/detail/host_memory.hpp"
@@ -24,7 +23,6 @@ struct Dropped final : Counted {
     OwnedContainer container;
     Handle<cl_sampler> sampler;
     Ref<NativeRecord> record;
-    std::string input;  // The copy of a small host range, which a write reads from.
 };
 
 /// Keeps what is dropped until its commands have ended, and keeps the amount of that bounded. The context's lock guards
@@ -115,8 +113,7 @@ public:
     /// For a context that ends with work pending: the device may still use these, and a leak is the lesser evil.
     void leak() noexcept {
         for (const Ref<Dropped>& entry : entries_) {
-            if (entry && (entry->allocation || entry->container || entry->sampler || !entry->input.empty()))
-                entry->add_owner();
+            if (entry && (entry->allocation || entry->container || entry->sampler)) entry->add_owner();
         }
     }
 

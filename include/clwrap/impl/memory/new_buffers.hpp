@@ -75,8 +75,8 @@ CLWRAP_API Ref<MemoryView> make_copy(ContextState& context, const void* host, st
     throw_if(check_memory_flags(given, true));
     const cl_mem_flags flags = allocation_flags(given);
     // From this size on, staging makes up for the separate write. Observers want to see that, and want margins.
-    const bool worth_staging = count * element >= 16 * StagingLimits::MiB &&
-                               context.memory->stager.could_take(count * element, context.device());
+    const bool worth_staging =
+        count * element >= 16 * StagingLimits::MiB && context.memory->stager.serves(context.device());
     await_host_memory(context, {{address_of(host), count * element}, false});
     const auto turn = context.keep_user_events_out();
     if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||

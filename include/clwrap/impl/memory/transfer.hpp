@@ -177,22 +177,6 @@ CLWRAP_API Ref<TransferState> start_transfer(MemoryView& view, Direction directi
     return start_transfer(range_request(view, direction, host.first, offset * element, host.size, placement), host);
 }
 
-/// Fills `view` from a copy of `host`, which is kept until the write has ended. `placement` names its queue.
-inline void write_without_waiting(MemoryView& view, const void* host, const Placement& placement) {
-    const Ref<QueueProgress>& queue = placement.on.queue->progress;
-    const Ref<Dropped> copy = new Dropped({}, view.bytes);
-    copy->input.assign(static_cast<const char*>(host), view.bytes);
-    copy->fence.add({queue, UINT64_MAX});  // Takes the memory that raise() needs.
-    const OnExit keep([&] {
-        copy->fence.raise({queue, queue->last()});
-        ignore_exceptions([&] { view.context->memory->dropped.add(copy); });
-    });
-    TransferRequest write = range_request(view, Direction::to_device, copy->input.data(), 0, view.bytes, placement);
-    write.mode = Operation::Mode::silent;
-    write.host_is_own = true;
-    transfer(write);
-}
-
 }  // namespace detail
 
 CLWRAP_API void Transfer::wait() const { detail::as_event(state().event).wait(); }

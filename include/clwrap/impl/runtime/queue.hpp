@@ -45,11 +45,6 @@ CLWRAP_API const detail::QueueParts& Queue::state() const {
 
 CLWRAP_API detail::InfoSource Queue::info_source() const { return state().queue->handle.get(); }
 
-CLWRAP_API cl_command_queue_properties Queue::properties() const {
-    const auto bits = detail::query<cl_command_queue_properties>(info_source(), CL_QUEUE_PROPERTIES);
-    return is_profiling() ? bits : bits & ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
-}
-
 CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& events) const {
     const Order order = after(events);
     const detail::Placement& placement = order;

@@ -14,6 +14,7 @@ struct StagingLimits {
     static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
     static constexpr std::int64_t microsecond = 1000;
 
+    static constexpr std::size_t lanes = 4;       // Transfers at a time.
     static constexpr std::size_t slot_count = 4;  // Pieces of one transfer that are being copied or on the bus.
     static constexpr std::size_t shares_in_piece = 32;
     static constexpr std::size_t most_threads = 11;
@@ -45,8 +46,8 @@ struct StagingLimits {
         return copying < 2 ? 0 : copying - 1 < most_threads ? copying - 1 : most_threads;
     }
 
-    /// The pinned memory once `moved` bytes have been staged. To pin a byte takes as long as staging saves on
-    /// fifteen. So the ring grows fourfold once it has taken 32 times the new size, and has saved twice the cost.
+    /// The pinned memory for a lane that has been given `moved` bytes. To pin a byte takes as long as staging saves on
+    /// fifteen. So the ring grows fourfold once the lane has moved 32 times the new size, and has saved twice the cost.
     std::size_t ring_after(std::uint64_t moved) const noexcept {
         std::size_t ring = first_ring;
         while (ring < last_ring && moved / 32 >= 4 * ring) ring *= 4;

@@ -9,9 +9,9 @@
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-/// The pinned memory of staging. Each piece lies after the last, and at the end they start again from the beginning. A
-/// device is slow to write to memory that a processor has in its cache, so this leaves each place unused for as long as
-/// it can.
+/// A lane's pinned memory. Each piece lies after the last, and at the end they start again from the beginning. A device
+/// is slow to write to memory that a processor has in its cache, so this leaves each place unused for as long as it
+/// can.
 class PinnedRing {
 public:
     /// Its bytes; 0 until it has grown.
