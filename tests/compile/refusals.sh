@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Mistakes that must not compile. Each gives exactly one error, with the text that the manual shows.
+# Mistakes that must not compile. Each gives exactly one error, with the text that tests/mistakes/messages.md shows.
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 
@@ -36,15 +36,15 @@ compile() {
     "$CXX" "${flags[@]}" -include given.hpp -fsyntax-only use.cpp
 }
 
-# Prints the text in the manual's row of that name.
+# Prints the text in the row of that name.
 advice_for() {
     local row
-    row=$(grep -hF "| $1 | \`" "$root"/docs/{errors,migrating}.md) || fail "the manual has no row for $1"
+    row=$(grep -hF "| $1 | \`" "$root/tests/mistakes/messages.md") || fail "messages.md has no row for $1"
     row=${row#*"| $1 | \`"}
     echo "${row%\` |}"
 }
 
-# gives_one_error ROW CODE: checks $output against the row of that name in the manual.
+# gives_one_error ROW CODE: checks $output against the row of that name.
 status=0
 gives_one_error() {
     local advice errors

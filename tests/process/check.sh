@@ -10,7 +10,7 @@ silently env CLWRAP_TRACE=0 "$scenarios" add
 
 expect 3 without_drivers "$scenarios" list
 expect 2 without_drivers "$scenarios" add
-[[ $output == "$(grep -A3 '^### No driver' "$root/docs/errors.md" | tail -1)" ]] || fail "the manual differs from: $output"
+[[ $output == "$(grep -A3 '^### No driver' "$root/tests/mistakes/messages.md" | tail -1)" ]] || fail "messages.md differs from: $output"
 
 expect 0 env CLWRAP_LOG=info "$scenarios" add
 names "clwrap info: using " "clwrap info: built odd"

@@ -26,7 +26,11 @@ inline void check_against_page(const std::string& page, const std::string& title
     CHECK(matches_pattern(message, manual.substr(start + 8, manual.find("\n```", start) - start - 8)));
 }
 
-/// Checks `message` against the one that docs/errors.md shows under the heading that has the running test's name.
+/// Checks `message` against the one under the heading that has the running test's name, in docs/errors.md or else in
+/// tests/mistakes/messages.md.
 inline void check_against_manual(const std::string& message) {
-    check_against_page("errors.md", Catch::getResultCapture().getCurrentTestName(), message);
+    const std::string title = Catch::getResultCapture().getCurrentTestName();
+    const bool is_in_manual =
+        read_file(CLWRAP_SOURCE_DIR "/docs/errors.md").find("### " + title + "\n") != std::string::npos;
+    check_against_page(is_in_manual ? "errors.md" : "../tests/mistakes/messages.md", title, message);
 }
