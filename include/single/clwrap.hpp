@@ -114,55 +114,60 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 	}                        \
 	}
 
-// Like the pair above, but GCC and Clang do not optimise what lies between, which more than halves the time to compile
-// it. Code that follows is optimised as it was before. CLWRAP_DETAIL_COLD does the same for one function.
-// CLWRAP_OPTIMIZE_ALL turns this off.
+// To optimise all of the implementation would more than double the time to compile it, and most of it runs once, or
+// beside a driver call that takes far longer. So each file has one of three pairs of macros round its code:
+//
+//   CLWRAP_NAMESPACE  is optimised as the user's code is: the interface, a repeated launch, each character of a source.
+//   CLWRAP_COMMAND    is optimised where clwrap is compiled once: what other launches and transfers go through.
+//   CLWRAP_IMPL       is not optimised.
+//
+// CLWRAP_DETAIL_COMMAND and CLWRAP_DETAIL_IMPL do the same for one function. CLWRAP_OPTIMIZE_ALL makes all three like
+// the first.
 #if !defined(__GNUC__) || defined(__NVCC__) || !defined(__OPTIMIZE__) || defined(CLWRAP_OPTIMIZE_ALL)
-#define CLWRAP_DETAIL_COLD
-#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN
-#define CLWRAP_COLD_END CLWRAP_NAMESPACE_END
+#define CLWRAP_DETAIL_IMPL
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END
 // clang-format off
 #elif defined(__clang__)
-#define CLWRAP_DETAIL_COLD __attribute__((optnone))
+#define CLWRAP_DETAIL_IMPL __attribute__((optnone))
 // `clang optimize on` would also end an `optimize off` of the user's, so each function gets the attribute instead.
 // It overrides CLWRAP_DETAIL_INLINE, and some regions have no function; Clang would warn of both.
-#define CLWRAP_COLD_BEGIN                                            \
+#define CLWRAP_IMPL_BEGIN                                            \
 	CLWRAP_NAMESPACE_BEGIN                                           \
 	_Pragma("clang diagnostic push")                                 \
 	_Pragma("clang diagnostic ignored \"-Wignored-attributes\"")     \
 	_Pragma("clang diagnostic ignored \"-Wpragma-clang-attribute\"") \
 	_Pragma("clang attribute push(__attribute__((optnone)), apply_to = function)")
-#define CLWRAP_COLD_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
+#define CLWRAP_IMPL_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
 #else
+#define CLWRAP_DETAIL_GCC_LEVELS
 // The pragma comes last, since GCC 16 drops what follows it in a macro.
 #ifdef CLWRAP_NO_TOOLS
 // Who leaves out the tools wants a small program. This level saves a quarter, and takes about a tenth longer to compile.
-#define CLWRAP_DETAIL_COLD __attribute__((optimize("Og,no-inline")))
-#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
+#define CLWRAP_DETAIL_IMPL __attribute__((optimize("Og,no-inline")))
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
 #else
-#define CLWRAP_DETAIL_COLD __attribute__((optimize("O0")))
-#define CLWRAP_COLD_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#define CLWRAP_DETAIL_IMPL __attribute__((optimize("O0")))
+#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
 #endif
-#define CLWRAP_COLD_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
+#define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
+#endif
+
+#ifndef CLWRAP_COMPILED
+#define CLWRAP_DETAIL_COMMAND CLWRAP_DETAIL_IMPL
+#define CLWRAP_COMMAND_BEGIN CLWRAP_IMPL_BEGIN
+#define CLWRAP_COMMAND_END CLWRAP_IMPL_END
+#elif defined(CLWRAP_DETAIL_GCC_LEVELS)
+// Higher levels take far longer to compile, and save a command 2% of its instructions.
+#define CLWRAP_DETAIL_COMMAND __attribute__((optimize("O1")))
+#define CLWRAP_COMMAND_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O1\")")
+#define CLWRAP_COMMAND_END CLWRAP_IMPL_END
+#else
+#define CLWRAP_DETAIL_COMMAND
+#define CLWRAP_COMMAND_BEGIN CLWRAP_NAMESPACE_BEGIN
+#define CLWRAP_COMMAND_END CLWRAP_NAMESPACE_END
 #endif
 // clang-format on
-
-// Most of the implementation runs once, or beside a driver call that takes far longer. It lies between these two, or is
-// marked CLWRAP_DETAIL_IMPL, and a header-only program does not optimise it. The files that a repeated launch or each
-// character of a source goes through use the plain pair. Where clwrap is compiled once, impl/implementation.hpp chooses
-// one of the two pairs for each folder, by setting CLWRAP_DETAIL_PAIR to the start of its names.
-#ifdef CLWRAP_COMPILED
-#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
-#define CLWRAP_DETAIL_PASTE_PAIR(pair, end) pair##end
-#define CLWRAP_DETAIL_OF_PAIR(pair, end) CLWRAP_DETAIL_PASTE_PAIR(pair, end)
-#define CLWRAP_IMPL_BEGIN CLWRAP_DETAIL_OF_PAIR(CLWRAP_DETAIL_PAIR, _BEGIN)
-#define CLWRAP_IMPL_END CLWRAP_DETAIL_OF_PAIR(CLWRAP_DETAIL_PAIR, _END)
-#define CLWRAP_DETAIL_IMPL
-#else
-#define CLWRAP_IMPL_BEGIN CLWRAP_COLD_BEGIN
-#define CLWRAP_IMPL_END CLWRAP_COLD_END
-#define CLWRAP_DETAIL_IMPL CLWRAP_DETAIL_COLD
-#endif
 
 // Marks a few helpers that are used in hundreds of places, where copies of them would take long to compile.
 #if defined(__GNUC__)
@@ -217,101 +222,20 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #error "clwrap needs CL_TARGET_OPENCL_VERSION to be 120 or higher"
 #endif
 
-// clwrap/fwd.hpp
-// Declares every public class, for headers that only name them. It includes no standard or OpenCL header.
-
-CLWRAP_NAMESPACE_BEGIN
-
-class ArgumentError;
-class Binding;
-class Block;
-class BufferPool;
-class BuildError;
-class BuildOptions;
-struct Candidate;
-class CompiledSource;
-class Context;
-class ContextOptions;
-class Device;
-struct Diagnostic;
-class Error;
-class Event;
-struct ImageFormat;
-class ImageShape;
-class Kernel;
-class Launch;
-class MemoryFlags;
-class NoDeviceError;
-class Order;
-struct Parameter;
-class Platform;
-struct PoolStatistics;
-struct Profile;
-struct ProfileRow;
-class Program;
-class Queue;
-class QueueOptions;
-class Sampler;
-class Selector;
-struct Share;
-struct Signature;
-class Source;
-class Transfer;
-struct Trial;
-struct Tuned;
-class Tuner;
-class UnsupportedError;
-class UserEvent;
-
-template <class T>
-class Buffer;
-template <class Pixel>
-class Image;
-template <class Object>
-class InfoQueries;
-template <class T>
-class Mapping;
-template <class T>
-class PinnedAllocator;
-template <class T>
-class PinnedVector;
-template <class T>
-class Result;
-template <class T>
-class SvmAllocator;
-template <class T>
-class SvmVector;
-template <class T>
-struct is_device_copyable;
-template <class T>
-class span;
-
-enum class Access;
-enum class Activity;
-enum class AddressSpace;
-enum class Addressing;
-enum class Coordinates;
-enum class DeviceType;
-enum class Filter;
-enum class ImageType;
-enum class LogLevel;
-enum class MapMode;
-enum class Severity;
-enum class Svm;
-
 // clwrap/detail/references.hpp
+CLWRAP_NAMESPACE_BEGIN
 
 namespace detail {
 
-/// Adds a reference to an OpenCL object, for another library to give up.
-void add_reference(cl_context native);
-void add_reference(cl_command_queue native);
-void add_reference(cl_event native);
-void add_reference(cl_kernel native);
-void add_reference(cl_mem native);
-void add_reference(cl_program native);
-void add_reference(cl_sampler native);
-void add_reference(const Device& device);
+/// Adds a reference to an OpenCL object, and returns the driver's code.
+cl_int retain_native(cl_context native);
+cl_int retain_native(cl_command_queue native);
+cl_int retain_native(cl_event native);
+cl_int retain_native(cl_kernel native);
+cl_int retain_native(cl_mem native);
+cl_int retain_native(cl_program native);
+cl_int retain_native(cl_sampler native);
+cl_int retain_native(cl_device_id native);
 
 }  // namespace detail
 
@@ -343,9 +267,15 @@ private:
 	cl_mem_flags bits_;
 };
 
-// clwrap/detail/element.hpp
 namespace detail {
 
+constexpr MemoryFlags flags_of(Access access) noexcept {
+	return MemoryFlags(access == Access::read_only    ? CL_MEM_READ_ONLY
+					   : access == Access::write_only ? CL_MEM_WRITE_ONLY
+													  : CL_MEM_READ_WRITE);
+}
+
+// clwrap/detail/element.hpp
 /// What an element is made of. Signed and unsigned of one size are neighbours, the signed one first.
 enum class Scalar : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, structure, untyped };
 
@@ -567,7 +497,7 @@ CLWRAP_NAMESPACE_END
 #endif
 
 // clwrap/detail/function_ref.hpp
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 template <class Signature>
@@ -600,7 +530,7 @@ template <class T>
 void code_beside() {}
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/detail/pieces.hpp
 CLWRAP_NAMESPACE_BEGIN
@@ -963,13 +893,13 @@ HostBlock host_block(Pitched<Range>& host, bool take) {
 // clwrap/detail/ref.hpp
 /// Adds an owner to `object`, if any. Like the two below it is defined with the implementation, where `T` is complete.
 template <class T>
-void acquire(const T* object) noexcept;
+CLWRAP_DETAIL_COMMAND void acquire(const T* object) noexcept;
 /// Removes an owner from `object`, and destroys it if that was the last.
 template <class T>
-void release(const T* object) noexcept;
+CLWRAP_DETAIL_COMMAND void release(const T* object) noexcept;
 /// Reports the use of a public object that has no state.
 template <class State>
-[[noreturn]] void throw_empty();
+[[noreturn]] CLWRAP_DETAIL_IMPL void throw_empty();
 
 /// Shared ownership of a Counted. Unlike a `std::shared_ptr` it keeps no pointer to code, so it stays valid after the
 /// shared library that made the object has been unloaded.
@@ -1037,7 +967,96 @@ private:
 	friend struct Internals;
 };
 
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
+// clwrap/fwd.hpp
+// Declares every public class, for headers that only name them. It includes no standard or OpenCL header.
+
+CLWRAP_NAMESPACE_BEGIN
+
+class ArgumentError;
+class Binding;
+class Block;
+class BufferPool;
+class BuildError;
+class BuildOptions;
+struct Candidate;
+class CompiledSource;
+class Context;
+class ContextOptions;
+class Device;
+struct Diagnostic;
+class Error;
+class Event;
+struct ImageFormat;
+class ImageShape;
+class Kernel;
+class Launch;
+class MemoryFlags;
+class NoDeviceError;
+class Order;
+struct Parameter;
+class Platform;
+struct PoolStatistics;
+struct Profile;
+struct ProfileRow;
+class Program;
+class Queue;
+class QueueOptions;
+class Sampler;
+class Selector;
+struct Share;
+struct Signature;
+class Source;
+class Transfer;
+struct Trial;
+struct Tuned;
+class Tuner;
+class UnsupportedError;
+class UserEvent;
+
+template <class T>
+class Buffer;
+template <class Object, class T, class State>
+class BufferOrImage;
+template <class Pixel>
+class Image;
+template <class Object>
+class InfoQueries;
+template <class T>
+class Mapping;
+template <class T>
+class PinnedAllocator;
+template <class T>
+class PinnedVector;
+template <class T>
+class Result;
+template <class T>
+class SvmAllocator;
+template <class T>
+class SvmVector;
+template <class T>
+struct is_device_copyable;
+template <class T>
+class span;
+
+enum class Access;
+enum class Activity;
+enum class AddressSpace;
+enum class Addressing;
+enum class Coordinates;
+enum class DeviceType;
+enum class Filter;
+enum class ImageType;
+enum class LogLevel;
+enum class MapMode;
+enum class Severity;
+enum class Svm;
+
 // clwrap/detail/states.hpp
+namespace detail {
+
 // What the public objects hold. The implementation defines these.
 struct BindingState;
 class ContextState;
@@ -1058,6 +1077,19 @@ struct HeldError;
 /// An error as a value; empty on success. What applications recover from travels this way, so that the `try_`
 /// functions work without exceptions.
 using Failure = Ref<HeldError>;
+
+// clwrap/detail/placement.hpp
+/// A queue, with the context that it belongs to.
+struct QueueParts {
+	Ref<ContextState> context;
+	Ref<QueueState> queue;
+};
+
+/// Where a command goes, and what it waits for.
+struct Placement {
+	QueueParts on;  // Empty for the default queue.
+	std::vector<Event> waits;
+};
 
 }  // namespace detail
 
@@ -1425,9 +1457,7 @@ public:
 	/// Throws ArgumentError if `T` has the wrong size.
 	template <class T>
 	T info(cl_uint what) const {
-		T answer{};
-		detail::throw_if(ask(what, answer));
-		return answer;
+		return detail::query<T>(source(), what);
 	}
 	/// The first info() without throwing, for a query that a driver may lack.
 	template <cl_uint what>
@@ -1437,141 +1467,13 @@ public:
 	/// The second info() without throwing.
 	template <class T>
 	Result<T> try_info(cl_uint what) const {
-		return detail::attempt_answer<T>([&](T& answer) { return ask(what, answer); });
+		return detail::attempt_answer<T>([&](T& answer) { return detail::try_query(source(), what, answer); });
 	}
 
-protected:
-	// `Object` has info_source(), first_query and last_query. It may hide this, to change what the driver has said.
-	template <class T>
-	void amend_answer(cl_uint /*what*/, T& /*answer*/) const noexcept {}
-
 private:
-	template <class T>
-	detail::Failure ask(cl_uint what, T& answer) const {
-		const Object& object = static_cast<const Object&>(*this);
-		detail::Failure failed = detail::try_query(object.info_source(), what, answer);
-		if (!failed) object.amend_answer(what, answer);
-		return failed;
-	}
+	// `Object` has info_source(), first_query and last_query.
+	detail::InfoSource source() const { return static_cast<const Object&>(*this).info_source(); }
 };
-
-// clwrap/detail/buffer_base.hpp
-
-namespace detail {
-
-/// For a debugger to call, as cmake/clwrap_gdb.py does: Buffer::read() of `bytes` bytes from the view's byte `first`
-/// on. Returns null, or why it failed, which is good until the next call.
-const char* read_for_debugger(MemoryView* view, std::size_t first, std::size_t bytes, void* host) noexcept;
-
-/// Keeps compiler and linker from dropping read_for_debugger(), which no code calls. What makes a buffer calls this, so
-/// a file that only launches kernels still compiles no transfers.
-inline void keep_read_for_debugger() noexcept { [[maybe_unused]] const volatile auto kept = &read_for_debugger; }
-
-/// A Buffer without its element type. `element` is the size of one, and counts and offsets are in elements.
-class BufferBase : public Shared<MemoryView>, public InfoQueries<BufferBase> {
-public:
-	BufferBase() noexcept = default;
-
-protected:
-	explicit BufferBase(Ref<MemoryView> view) noexcept : Shared(std::move(view)) {}
-
-	static MemoryFlags flags_of(Access access) noexcept;
-	static Failure try_make(const Context& context, std::size_t count, std::size_t element, MemoryFlags flags,
-							Ref<MemoryView>& view);
-	static Ref<MemoryView> make(const Context& context, std::size_t count, std::size_t element, MemoryFlags flags);
-	static Ref<MemoryView> make_copy(const Context& context, const void* host, std::size_t count, std::size_t element,
-									 MemoryFlags flags);
-	static Ref<MemoryView> make_filled(const Context& context, std::size_t count, const void* value,
-									   std::size_t element, MemoryFlags flags);
-	static Ref<MemoryView> make_on_host(const Context& context, HostBytes host, std::size_t element, Access access);
-	static Ref<MemoryView> wrap(cl_mem native, bool adopt, std::size_t element);
-
-	cl_mem expose() const;
-	void set_name(std::string_view text) const;
-	InfoSource info_source() const;
-	std::size_t byte_count() const;
-	std::size_t byte_offset() const;
-	Context owner() const;
-
-	void move(Direction direction, const void* host, std::size_t offset, std::size_t count, std::size_t element,
-			  const Order& order) const;
-	Transfer start_move(Direction direction, FunctionRef<HostBytes()> take, std::size_t offset, std::size_t count,
-						std::size_t element, const Order& order) const;
-	void move_block(Direction direction, HostBlockSource host, const Block& part, std::size_t element,
-					const Order& order) const;
-	Transfer start_block(Direction direction, HostBlockSource host, const Block& part, std::size_t element,
-						 const Order& order) const;
-
-	Event fill_elements(const void* value, std::size_t offset, std::size_t count, std::size_t element,
-						const Order& order) const;
-	Event copy_elements(const BufferBase& target, std::size_t offset, std::size_t element, const Order& order) const;
-	Event copy_part(const BufferBase& target, const Block& from, const Block& to, std::size_t element,
-					const Order& order) const;
-	Event migrate_with(cl_mem_migration_flags flags, const Order& order) const;
-
-	Ref<MemoryView> view_part(std::size_t offset, std::size_t count, std::size_t element) const;
-	Ref<MemoryView> view_as(std::size_t element) const;
-	Ref<MappingState> map_elements(std::size_t alignment, MapMode mode, const Order& order) const;
-
-private:
-	friend class InfoQueries<BufferBase>;
-	static constexpr cl_uint first_query = CL_MEM_TYPE, last_query = 0x110F;
-};
-
-// clwrap/detail/image_base.hpp
-
-struct ImageGeometry;
-
-/// An Image without its pixel type. `pixel` is the size of one.
-class ImageBase : public Shared<ImageState>, public InfoQueries<ImageBase> {
-public:
-	ImageBase() noexcept = default;
-
-protected:
-	explicit ImageBase(Ref<ImageState> image) noexcept : Shared(std::move(image)) {}
-
-	static Failure try_make(const Context& context, const ImageShape& shape, const ImageFormat& format, Access access,
-							std::size_t pixel, Ref<ImageState>& image);
-	static Ref<ImageState> make(const Context& context, const ImageShape& shape, const ImageFormat& format,
-								Access access, std::size_t pixel);
-	static Ref<ImageState> make_on(const BufferBase& buffer, const ImageGeometry& geometry, const ImageFormat& format,
-								   Access access, std::size_t pixel);
-	static Ref<ImageState> wrap(cl_mem native, bool adopt, std::size_t pixel);
-
-	cl_mem expose() const;
-	void set_name(std::string_view text) const;
-	InfoSource info_source() const;
-	const ImageGeometry& geometry() const;
-	ImageFormat stored_format() const;
-	Context owner() const;
-
-	void require_pixels(std::size_t count) const;
-	void move_block(Direction direction, HostBlockSource host, const Block& part, const Order& order) const;
-	Transfer start_block(Direction direction, HostBlockSource host, const Block& part, const Order& order) const;
-	Event fill_pixels(const void* value, const Block& part, const Order& order) const;
-	Event copy_part(const ImageBase& target, const Block& from, const Block& to, const Order& order) const;
-	Event copy_with(const BufferBase& buffer, bool to_image, const Order& order) const;
-	Ref<MappingState> map_pixels(const Block& part, MapMode mode, const Order& order) const;
-
-private:
-	friend class InfoQueries<ImageBase>;
-	static constexpr cl_uint first_query = CL_MEM_TYPE, last_query = 0x111F;
-};
-
-// clwrap/detail/placement.hpp
-/// A queue, with the context that it belongs to.
-struct QueueParts {
-	Ref<ContextState> context;
-	Ref<QueueState> queue;
-};
-
-/// Where a command goes, and what it waits for.
-struct Placement {
-	QueueParts on;  // Empty for the default queue.
-	std::vector<Event> waits;
-};
-
-}  // namespace detail
 
 // clwrap/device.hpp
 
@@ -1905,16 +1807,6 @@ private:
 
 	detail::InfoSource info_source() const;
 
-	// As the user asked for them: without the timestamps that only self-tuning takes.
-	cl_command_queue_properties properties() const;
-	template <class T>
-	void amend_answer([[maybe_unused]] cl_uint what, [[maybe_unused]] T& answer) const {
-		// NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
-		if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
-			if (what == CL_QUEUE_PROPERTIES) answer = static_cast<T>(properties());
-		}
-	}
-
 	Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
 	Event run_with_handles(std::string_view name, const detail::Arguments& arguments,
 						   detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const;
@@ -1955,10 +1847,10 @@ public:
 	/// Waits for the listed events.
 	Order& after(std::initializer_list<Event> events) { return after(span(events)); }
 
-private:
-	friend struct detail::Internals;
-	const detail::Placement& state() const noexcept { return placement_; }
+	/// @private
+	operator const detail::Placement&() const noexcept { return placement_; }
 
+private:
 	template <class Events>
 	void add(const Events& events) {
 		if constexpr (std::is_convertible_v<const Events&, Event>) {
@@ -2172,7 +2064,8 @@ ReadMemory<Image<Pixel>> mark_memory(const Image<Pixel>& image) noexcept {
 }
 
 template <class T>
-inline constexpr bool is_device_memory = std::is_base_of_v<BufferBase, T> || std::is_base_of_v<ImageBase, T>;
+inline constexpr bool is_device_memory =
+	std::is_base_of_v<Shared<MemoryView>, T> || std::is_base_of_v<Shared<ImageState>, T>;
 
 /// in(), out() or inout() of a range or of one value. After a static_assert it gives something that causes no further
 /// error.
@@ -2411,13 +2304,15 @@ public:
 	/// The part of this block that starts at `origin` and has `size`. Throws ArgumentError unless it lies inside.
 	Block part(std::initializer_list<detail::Coordinate> origin, std::initializer_list<detail::Coordinate> size) const;
 
+	/// @private
+	operator const detail::BlockLayout&() const noexcept { return layout_; }
+
 private:
 	friend struct detail::Internals;
 	using Axes = detail::BlockLayout::Axes;
 
 	Block(Axes axes, std::size_t dimensions, const detail::Triple& whole) noexcept
 		: layout_{axes, dimensions, whole, {{0, 0, 0}}, whole} {}
-	const detail::BlockLayout& state() const noexcept { return layout_; }
 
 	detail::BlockLayout layout_;
 };
@@ -2476,9 +2371,11 @@ enum class LogLevel {
 class QueueOptions {
 public:
 	/// Times each command, for Event::duration().
-	QueueOptions& profiling(bool enable = true) noexcept;
+	QueueOptions& profiling(bool enable = true) noexcept { return set(CL_QUEUE_PROFILING_ENABLE, enable); }
 	/// Lets commands overtake each other, unless they touch the same bytes or `after()` orders them.
-	QueueOptions& out_of_order(bool enable = true) noexcept;
+	QueueOptions& out_of_order(bool enable = true) noexcept {
+		return set(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, enable);
+	}
 
 	/// Leaves order to `after()` alone: the queue's commands neither wait for others that touch the same bytes, nor
 	/// make those wait.
@@ -2501,31 +2398,31 @@ private:
 class ContextOptions {
 public:
 	/// Times the commands of every queue, for Event::duration().
-	ContextOptions& profiling(bool enable = true) noexcept;
+	ContextOptions& profiling(bool enable = true) noexcept { return set(settings_.profiling, enable); }
 	/// Adds up the time of all commands, for Context::profile(). `CLWRAP_PROFILE=1` does too, and prints it.
-	ContextOptions& collect_profile(bool enable = true) noexcept;
+	ContextOptions& collect_profile(bool enable = true) noexcept { return set(settings_.collect_profile, enable); }
 	/// Writes a timeline in the Chrome trace format, as `CLWRAP_TRACE` does. Contexts may share a file.
 	ContextOptions& trace(const std::filesystem::path& file);
 	/// Reports kernels that write just outside a buffer, as `CLWRAP_CHECK=1` does. Launches then wait.
-	ContextOptions& guard_zones(bool enable = true) noexcept;
+	ContextOptions& guard_zones(bool enable = true) noexcept { return set(settings_.guard_zones, enable); }
 	/// Finds faults inside launches, as `CLWRAP_CHECK=all` does. Launches then take many times as long.
-	ContextOptions& check_all(bool enable = true) noexcept;
+	ContextOptions& check_all(bool enable = true) noexcept { return set(settings_.check_all, enable); }
 	/// check_all(), and what that would warn of throws, as under `CLWRAP_CHECK=strict`.
-	ContextOptions& check_strict(bool enable = true) noexcept;
+	ContextOptions& check_strict(bool enable = true) noexcept { return set(settings_.check_strict, enable); }
 	/// check_all(), and a launch that writes a NaN though its arguments held none throws, as under `CLWRAP_CHECK=nan`.
-	ContextOptions& check_nan(bool enable = true) noexcept;
+	ContextOptions& check_nan(bool enable = true) noexcept { return set(settings_.check_nan, enable); }
 	/// Whether launches without a local size learn their fastest one. On by default; `CLWRAP_TUNE=0` turns it off.
-	ContextOptions& tune_launches(bool enable) noexcept;
+	ContextOptions& tune_launches(bool enable) noexcept { return set(settings_.tune_launches, enable); }
 	/// For Context::retain() and adopt(): commands that name no queue go to this in-order queue of the application's.
 	/// That holds for the calling thread, and for those that have named none.
 	ContextOptions& default_queue(cl_command_queue native);
 	/// Whether large blocking transfers to and from a discrete GPU go through pinned memory on a few threads. On by
 	/// default.
-	ContextOptions& staging(bool enable) noexcept;
+	ContextOptions& staging(bool enable) noexcept { return set(settings_.staging, enable); }
 	/// Makes waits sleep, where a driver would keep a core busy. They end a fraction of a millisecond later.
-	ContextOptions& sleeping_waits(bool enable = true) noexcept;
+	ContextOptions& sleeping_waits(bool enable = true) noexcept { return set(settings_.sleeping_waits, enable); }
 	/// The most idle bytes that the context's own pool keeps, for marked ranges and temporaries. By default 1 GiB.
-	ContextOptions& pool_limit(std::size_t bytes) noexcept;
+	ContextOptions& pool_limit(std::size_t bytes) noexcept { return set(settings_.pool_limit, bytes); }
 	/// Adds a `CL_CONTEXT_...` property, as graphics sharing needs.
 	ContextOptions& property(cl_context_properties name, cl_context_properties value);
 	/// Logs to `stream`, which must outlive the context.
@@ -2541,14 +2438,17 @@ public:
 				sink(message);
 			};
 		}
-		settings_.log_level = level;
-		return *this;
+		return set(settings_.log_level, level);
 	}
 
 private:
 	friend struct detail::Internals;
 	const detail::ContextSettings& state() const noexcept { return settings_; }
-	ContextOptions& set(bool& setting, bool enable) noexcept;
+	template <class T>
+	ContextOptions& set(T& setting, T value) noexcept {
+		setting = value;
+		return *this;
+	}
 
 	detail::ContextSettings settings_;
 };
@@ -2763,431 +2663,10 @@ private:
 	static constexpr cl_uint first_query = CL_CONTEXT_REFERENCE_COUNT, last_query = 0x108F;
 	detail::InfoSource info_source() const { return native(); }
 
-	using StateRef = detail::Ref<detail::ContextState>;
-	explicit Context(StateRef state) noexcept : Shared(std::move(state)) {}
-
-	static detail::Failure make(span<const Device> devices, const ContextOptions& options, StateRef& made);
-	static detail::Failure make(const Selector& selector, const ContextOptions& options, StateRef& made);
+	explicit Context(detail::Ref<detail::ContextState> state) noexcept : Shared(std::move(state)) {}
 
 	Queue wrap(const detail::Ref<detail::QueueState>& queue) const;
 };
-
-// clwrap/mapping.hpp
-
-/// What the host will do with mapped memory.
-enum class MapMode {
-	read_write,  ///< Both.
-	read,        ///< Only read, so nothing is copied back.
-	overwrite,   ///< Write every element, so nothing is copied out first.
-};
-
-namespace detail {
-
-/// Where a mapping lies. A Mapping reads it directly, since a call for each element would be slow.
-struct MappedMemory {
-	void* address = nullptr;                     // Null once it is unmapped.
-	std::size_t row_pitch = 0, slice_pitch = 0;  // In bytes.
-};
-const MappedMemory& mapped_memory(const MappingState& mapping) noexcept;
-
-/// Throws if the mapping is no range.
-std::size_t mapped_bytes(const MappingState& mapping);
-
-void end_mapping(MappingState& mapping);
-
-}  // namespace detail
-
-/// A buffer's or an image's memory as a host range. It is unmapped when its last copy goes.
-template <class T>
-class Mapping : public detail::Shared<detail::MappingState> {
-public:
-	/// An empty object, to assign to later.
-	Mapping() noexcept = default;
-	/// The first element's address.
-	T* data() const { return static_cast<T*>(memory().address); }
-	/// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
-	std::size_t size() const { return detail::mapped_bytes(state()) / sizeof(T); }
-	/// The start of the range.
-	T* begin() const { return data(); }
-	/// The end of the range.
-	T* end() const { return data() + size(); }
-	/// An element, unchecked.
-	T& operator[](std::size_t index) const { return data()[index]; }
-	/// A pixel of a mapped image, unchecked, counted from the corner of the mapped block.
-	T& operator()(std::size_t x, std::size_t y = 0, std::size_t z = 0) const {
-		return data()[x + y * row_pitch() + z * slice_pitch()];
-	}
-	/// Elements from one row of a mapped image to the next.
-	std::size_t row_pitch() const { return memory().row_pitch / sizeof(T); }
-	/// Elements from one slice or layer of a mapped image to the next.
-	std::size_t slice_pitch() const { return memory().slice_pitch / sizeof(T); }
-	/// Unmaps now, and throws Error if that fails. The range and its copies are then empty.
-	void unmap() const { detail::end_mapping(state()); }
-
-private:
-	friend struct detail::Internals;
-	explicit Mapping(detail::Ref<detail::MappingState> state) noexcept
-		: Shared(std::move(state)), memory_(&detail::mapped_memory(*state_)) {}
-
-	const detail::MappedMemory& memory() const {
-		state();  // Refuses an empty object.
-		return *memory_;
-	}
-
-	const detail::MappedMemory* memory_ = nullptr;  // Part of the state.
-};
-
-// clwrap/transfer.hpp
-
-/// A read or write that is under way. Its last copy waits for it when it goes, so that the host memory is free again.
-/// One that has taken over a temporary container does not wait if its event was asked for, as `after()` does.
-class [[nodiscard]] Transfer : public detail::Shared<detail::TransferState> {
-public:
-	/// An empty object, to assign to later.
-	Transfer() noexcept = default;
-	/// Returns when the transfer has ended. Throws Error if it failed.
-	void wait() const;
-	/// The transfer's event.
-	Event event() const;
-	/// The transfer's event, so that `after(transfer)` works.
-	operator Event() const { return event(); }
-	/// The OpenCL handle of the event.
-	cl_event native() const;
-
-private:
-	friend struct detail::Internals;
-	explicit Transfer(detail::Ref<detail::TransferState> state) noexcept : Shared(std::move(state)) {}
-};
-
-/// Host memory of any element type whose rows start `row_bytes` apart, as the frames of cameras and codecs do. The
-/// slices of a volume start `slice_bytes` apart, or with 0, right after one another. Images and blocks of buffers take
-/// it.
-template <class Range>
-auto pitched(Range&& host, std::size_t row_bytes, std::size_t slice_bytes = 0) {
-	static_assert(detail::is_range<Range>, "clwrap: pitched() takes a contiguous host range, or span(pointer, count)");
-	if constexpr (detail::is_range<Range>) {
-		return detail::Pitched<Range>{std::forward<Range>(host), row_bytes, slice_bytes};
-	} else {
-		return detail::Pitched<span<std::byte>>{{}, row_bytes, slice_bytes};  // It causes no further error.
-	}
-}
-
-// clwrap/buffer.hpp
-
-/// An array of `T` in device memory. Sizes and offsets count elements.
-///
-/// Commands go to the context's default queue unless their Order says otherwise. A range that does not fit throws
-/// ArgumentError before anything changes. Reads and writes block; commands that return an Event do not.
-template <class T>
-class Buffer : public detail::BufferBase {
-public:
-	/// The element type.
-	using value_type = T;
-
-	/// An empty object, to assign to later.
-	Buffer() noexcept = default;
-	/// `count` uninitialised elements, which may be none.
-	Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
-		: BufferBase(make(context, count, element_size(), flags_of(access))) {}
-	/// `count` copies of `value`.
-	Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
-		: BufferBase(make_filled(context, count, &value, element_size(), flags_of(access))) {}
-	/// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
-	Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
-		: Buffer(context, count, detail::blank<T>()) {}
-	/// A copy of `host`.
-	Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
-		: BufferBase(make_copy(context, host.data(), host.size(), element_size(), flags_of(access))) {}
-	/// @private The compiler shows the next comment.
-	template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
-	Buffer(const Context&, Range&&, Access = {}) = delete;  // The range has another type; convert it.
-	/// A copy of the listed elements.
-	Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
-		: Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
-	/// `count` uninitialised elements, with further flags.
-	template <int = 0>  // A template loses a tie, so a value in braces, such as `{0}`, is not taken for flags.
-	Buffer(const Context& context, std::size_t count, MemoryFlags flags)
-		: BufferBase(make(context, count, element_size(), flags)) {}
-	/// `count` copies of `value`, with further flags.
-	Buffer(const Context& context, std::size_t count, const T& value, MemoryFlags flags)
-		: BufferBase(make_filled(context, count, &value, element_size(), flags)) {}
-	/// A copy of `host`, with further flags. `CL_MEM_COPY_HOST_PTR` may be among them.
-	Buffer(const Context& context, span<const T> host, MemoryFlags flags)
-		: BufferBase(make_copy(context, host.data(), host.size(), element_size(), flags)) {}
-	/// @private The compiler shows the next comment.
-	template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
-	Buffer(const Context&, Range&&, MemoryFlags) = delete;  // The range has another type; convert it.
-	/// A copy of the listed elements, with further flags.
-	Buffer(const Context& context, std::initializer_list<T> elements, MemoryFlags flags)
-		: Buffer(context, span<const T>(elements.begin(), elements.size()), flags) {}
-	/// The constructor without throwing. A driver may put off allocating until the first use.
-	static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
-		return try_create(context, count, flags_of(access));
-	}
-	/// try_create() with further flags.
-	static Result<Buffer> try_create(const Context& context, std::size_t count, MemoryFlags flags) {
-		return detail::attempt<Buffer, detail::MemoryView>(
-			[&](auto& view) { return try_make(context, count, element_size(), flags, view); });
-	}
-	/// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
-	/// of the buffer has gone, which waits for the context's work. A container that is moved in is kept by the buffer
-	/// instead. A discrete GPU may keep a copy all the same. Where none is kept, a launch refuses it for a pointer to
-	/// vectors unless `host` is aligned to their size.
-	template <class Range>
-	static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
-		static_assert(!detail::is_range<Range> || !detail::is_temporary<Range> || detail::has_allocator<Range> ||
-						  detail::is_std_array<Range>,
-					  "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
-		if constexpr (detail::check_host_range<T, Range>()) {
-			return Buffer(
-				make_on_host(context, detail::keep_alive<T>(std::forward<Range>(host)), element_size(), access));
-		} else {
-			return {};
-		}
-	}
-	/// Wraps `native`, and adds a reference.
-	static Buffer retain(cl_mem native) { return Buffer(wrap(native, false, element_size())); }
-	/// Wraps `native`, and takes over the caller's reference.
-	static Buffer adopt(cl_mem native) { return Buffer(wrap(native, true, element_size())); }
-	/// The OpenCL handle; null without elements. Throws ArgumentError for a slice that the device cannot align;
-	/// Queue::run_native() takes any.
-	cl_mem native() const { return expose(); }
-
-	/// The number of elements.
-	std::size_t size() const { return byte_count() / sizeof(T); }
-	/// The number of bytes.
-	std::size_t size_bytes() const { return byte_count(); }
-	/// Whether there are no elements.
-	bool empty() const { return size() == 0; }
-	/// The context that it belongs to.
-	Context context() const { return owner(); }
-	/// The elements before its first in the buffer that was allocated; 0 unless it is a slice.
-	std::size_t offset() const { return byte_offset() / sizeof(T); }
-	/// Names it for messages. Copies share the name, and so do slices that have none of their own. Do it before other
-	/// threads use the buffer.
-	void name(std::string_view text) const { set_name(text); }
-
-	/// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
-	void write(span<const T> host, std::size_t offset = 0, const Order& order = {}) const {
-		move(Direction::to_device, host.data(), offset, host.size(), sizeof(T), order);
-	}
-	/// write() from element 0 on.
-	void write(span<const T> host, const Order& order) const { write(host, 0, order); }
-	/// Fills `host` from element `offset` on, and returns when it holds the data.
-	void read(span<T> host, std::size_t offset = 0, const Order& order = {}) const {
-		move(Direction::to_host, host.data(), offset, host.size(), sizeof(T), order);
-	}
-	/// read() from element 0 on.
-	void read(span<T> host, const Order& order) const { read(host, 0, order); }
-	/// All elements.
-	std::vector<T> to_vector(const Order& order = {}) const {
-		if constexpr (std::is_same_v<T, bool>) {
-			const std::vector<unsigned char> bytes = as<unsigned char>().to_vector(order);
-			return {bytes.begin(), bytes.end()};
-		} else {
-			std::vector<T> host = detail::blanks<T>(size());
-			read(host, order);
-			return host;
-		}
-	}
-
-	/// The element at `index`. It blocks, as read() does.
-	T get(std::size_t index, const Order& order = {}) const {
-		T value = detail::blank<T>();
-		read({std::addressof(value), 1}, index, order);
-		return value;
-	}
-	/// Sets the element at `index`. It blocks, as write() does.
-	void set(std::size_t index, const T& value, const Order& order = {}) const {
-		write(span<const T>(std::addressof(value), 1), index, order);
-	}
-
-	/// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
-	template <class Range>
-	Transfer write_async(Range&& host, std::size_t offset = 0, const Order& order = {}) const {
-		return start<const T>(Direction::to_device, std::forward<Range>(host), offset, order);
-	}
-	/// write_async() from element 0 on.
-	template <class Range>
-	Transfer write_async(Range&& host, const Order& order) const {
-		return write_async(std::forward<Range>(host), 0, order);
-	}
-	/// Starts a read(). `host` must outlive the transfer, and holds the data when that has ended.
-	template <class Range>
-	Transfer read_async(Range&& host, std::size_t offset = 0, const Order& order = {}) const {
-		return start<T>(Direction::to_host, std::forward<Range>(host), offset, order);
-	}
-	/// read_async() from element 0 on.
-	template <class Range>
-	Transfer read_async(Range&& host, const Order& order) const {
-		return read_async(std::forward<Range>(host), 0, order);
-	}
-
-	/// Sets every element to `value`, whatever its size.
-	Event fill(const T& value, const Order& order = {}) const { return fill(value, 0, size(), order); }
-	/// Sets `count` elements from `offset` on to `value`.
-	Event fill(const T& value, std::size_t offset, std::size_t count, const Order& order = {}) const {
-		return fill_elements(&value, offset, count, sizeof(T), order);
-	}
-	/// Copies all elements into `target`, from its element `offset` on. Use slice() for a part of the source.
-	Event copy_to(const Buffer& target, std::size_t offset = 0, const Order& order = {}) const {
-		return copy_elements(target, offset, sizeof(T), order);
-	}
-	/// copy_to() from element 0 on.
-	Event copy_to(const Buffer& target, const Order& order) const { return copy_to(target, 0, order); }
-
-	/// Copies the block `from` of `host` to the block `to` of the buffer, which has the same size.
-	void write_block(span<const T> host, const Block& from, const Block& to, const Order& order = {}) const {
-		move_block(
-			Direction::to_device,
-			[&](bool) { return detail::host_block<const T>(host, Internals::state(from), false); }, to, sizeof(T),
-			order);
-	}
-	/// Copies pitched() host memory to the block `to` of the buffer.
-	template <class Range>
-	void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-		move_block(
-			Direction::to_device, [&](bool) { return detail::host_block<Direction::to_device>(host, false); }, to,
-			sizeof(T), order);
-	}
-	/// Starts a write_block(). `host` is treated as by write_async().
-	template <class Range>
-	Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-		return start_block(
-			Direction::to_device,
-			[&](bool take) {
-				return detail::host_block<const T>(std::forward<Range>(host), Internals::state(from), take);
-			},
-			to, sizeof(T), order);
-	}
-	/// Starts a write_block() from pitched() host memory.
-	template <class Range>
-	Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-		return start_block(
-			Direction::to_device, [&](bool take) { return detail::host_block<Direction::to_device>(host, take); }, to,
-			sizeof(T), order);
-	}
-	/// Copies the block `from` of the buffer to the block `to` of `host`.
-	void read_block(span<T> host, const Block& from, const Block& to, const Order& order = {}) const {
-		move_block(
-			Direction::to_host, [&](bool) { return detail::host_block<T>(host, Internals::state(to), false); }, from,
-			sizeof(T), order);
-	}
-	/// Copies the block `from` of the buffer to pitched() host memory.
-	template <class Range>
-	void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-		move_block(
-			Direction::to_host, [&](bool) { return detail::host_block<Direction::to_host>(host, false); }, from,
-			sizeof(T), order);
-	}
-	/// Starts a read_block(). `host` is treated as by read_async().
-	template <class Range>
-	Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-		return start_block(
-			Direction::to_host,
-			[&](bool take) { return detail::host_block<T>(std::forward<Range>(host), Internals::state(to), take); },
-			from, sizeof(T), order);
-	}
-	/// Starts a read_block() to pitched() host memory.
-	template <class Range>
-	Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-		return start_block(
-			Direction::to_host, [&](bool take) { return detail::host_block<Direction::to_host>(host, take); }, from,
-			sizeof(T), order);
-	}
-	/// Copies the block `from` of the buffer to the block `to` of `target`. The two may overlap.
-	Event copy_block_to(const Buffer& target, const Block& from, const Block& to, const Order& order = {}) const {
-		return copy_part(target, from, to, sizeof(T), order);
-	}
-
-	/// `count` elements from `offset` on, in the same memory. As an argument, one that does not start at a multiple of
-	/// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards unless it is
-	/// only read.
-	Buffer slice(std::size_t offset, std::size_t count) const { return Buffer(view_part(offset, count, sizeof(T))); }
-	/// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
-	template <class U>
-	Buffer<U> as() const {
-		return Internals::make<Buffer<U>>(view_as(sizeof(U)));
-	}
-	/// The same memory as bytes, which any global or constant pointer accepts.
-	Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
-
-	/// The elements as a host range. Commands must not use them meanwhile, unless both sides only read.
-	/// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
-	Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
-		return Internals::make<Mapping<T>>(map_elements(alignof(T), mode, order));
-	}
-	/// map() for reading and writing.
-	Mapping<T> map(const Order& order) const { return map(MapMode::read_write, order); }
-
-	/// Moves the memory, all of it for a slice, to the device of the order's queue ahead of its use there.
-	Event migrate(const Order& order = {}) const { return migrate_with(0, order); }
-	/// Moves the memory to the host.
-	Event migrate_to_host(const Order& order = {}) const { return migrate_with(CL_MIGRATE_MEM_OBJECT_HOST, order); }
-
-	/// @private Gives one short compile error for an argument that write() cannot take.
-	template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
-	void write(Other&& /*host*/, const Rest&... /*rest*/) const {
-		detail::check_host_range<const T, Other>();
-	}
-	/// @private Gives one short compile error for an argument that read() cannot take.
-	template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
-	void read(Other&& /*host*/, const Rest&... /*rest*/) const {
-		detail::check_host_range<T, Other>();
-	}
-	/// @private Gives one short compile error for an argument that write_block() cannot take.
-	template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
-	void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-		detail::check_host_range<const T, Other>();
-	}
-	/// @private Gives one short compile error for an argument that read_block() cannot take.
-	template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
-	void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-		detail::check_host_range<T, Other>();
-	}
-	/// @private Gives one short compile error for an argument that copy_to() cannot take.
-	template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
-	Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
-		return detail::refuse_copy<Other, Event>();
-	}
-	/// @private Gives one short compile error for an argument that copy_block_to() cannot take.
-	template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
-	Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
-		return detail::refuse_copy<Other, Event>();
-	}
-
-private:
-	friend struct detail::Internals;
-	using Internals = detail::Internals;
-	using Direction = detail::Direction;
-
-	explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : BufferBase(std::move(view)) {}
-
-	// The element type is checked where a buffer is made, so that a `Buffer<Incomplete>` can be a member.
-	static constexpr std::size_t element_size() noexcept {
-		static_assert(!std::is_const_v<T>, "clwrap: a Buffer's elements cannot be const; use Access::read_only");
-		detail::check_element<T>();
-		return sizeof(T);
-	}
-
-	template <class Element, class Range>
-	Transfer start(Direction direction, Range&& host, std::size_t offset, const Order& order) const {
-		if constexpr (detail::check_host_range<Element, Range>()) {
-			return start_move(
-				direction, [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); }, offset,
-				span<Element>(host).size(), sizeof(T), order);
-		} else {
-			return {};
-		}
-	}
-};
-
-/// Deduces the element type from a host range.
-template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
-Buffer(const Context&, Range&&, Access = Access::read_write) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
-/// The same with further flags.
-template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
-Buffer(const Context&, Range&&, MemoryFlags) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
 
 // clwrap/image_format.hpp
 
@@ -3296,6 +2775,517 @@ private:
 	detail::ImageGeometry geometry_;
 };
 
+// clwrap/mapping.hpp
+
+/// What the host will do with mapped memory.
+enum class MapMode {
+	read_write,  ///< Both.
+	read,        ///< Only read, so nothing is copied back.
+	overwrite,   ///< Write every element, so nothing is copied out first.
+};
+
+namespace detail {
+
+/// Where a mapping lies. A Mapping reads it directly, since a call for each element would be slow.
+struct MappedMemory {
+	void* address = nullptr;                     // Null once it is unmapped.
+	std::size_t row_pitch = 0, slice_pitch = 0;  // In bytes.
+};
+const MappedMemory& mapped_memory(const MappingState& mapping) noexcept;
+
+/// Throws if the mapping is no range.
+std::size_t mapped_bytes(const MappingState& mapping);
+
+void end_mapping(MappingState& mapping);
+
+}  // namespace detail
+
+/// A buffer's or an image's memory as a host range. It is unmapped when its last copy goes.
+template <class T>
+class Mapping : public detail::Shared<detail::MappingState> {
+public:
+	/// An empty object, to assign to later.
+	Mapping() noexcept = default;
+	/// The first element's address.
+	T* data() const { return static_cast<T*>(memory().address); }
+	/// The number of elements. Throws ArgumentError for an image with gaps between its rows, which is no range.
+	std::size_t size() const { return detail::mapped_bytes(state()) / sizeof(T); }
+	/// The start of the range.
+	T* begin() const { return data(); }
+	/// The end of the range.
+	T* end() const { return data() + size(); }
+	/// An element, unchecked.
+	T& operator[](std::size_t index) const { return data()[index]; }
+	/// A pixel of a mapped image, unchecked, counted from the corner of the mapped block.
+	T& operator()(std::size_t x, std::size_t y = 0, std::size_t z = 0) const {
+		return data()[x + y * row_pitch() + z * slice_pitch()];
+	}
+	/// Elements from one row of a mapped image to the next.
+	std::size_t row_pitch() const { return memory().row_pitch / sizeof(T); }
+	/// Elements from one slice or layer of a mapped image to the next.
+	std::size_t slice_pitch() const { return memory().slice_pitch / sizeof(T); }
+	/// Unmaps now, and throws Error if that fails. The range and its copies are then empty.
+	void unmap() const { detail::end_mapping(state()); }
+
+private:
+	friend struct detail::Internals;
+	explicit Mapping(detail::Ref<detail::MappingState> state) noexcept
+		: Shared(std::move(state)), memory_(&detail::mapped_memory(*state_)) {}
+
+	const detail::MappedMemory& memory() const {
+		state();  // Refuses an empty object.
+		return *memory_;
+	}
+
+	const detail::MappedMemory* memory_ = nullptr;  // Part of the state.
+};
+
+// clwrap/detail/memory_calls.hpp
+namespace detail {
+
+// What Buffer and Image do, without their element type. `element` is the size of one, and counts and offsets are in
+// elements.
+
+Failure make_buffer(ContextState& context, std::size_t count, std::size_t element, MemoryFlags flags,
+					Ref<MemoryView>& view);
+Ref<MemoryView> make_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
+						  MemoryFlags flags);
+Ref<MemoryView> make_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
+							MemoryFlags flags);
+Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std::size_t element, Access access);
+Ref<MemoryView> wrap_buffer(cl_mem native, bool adopt, std::size_t element);
+Ref<MemoryView> slice_of(const MemoryView& view, std::size_t offset, std::size_t count, std::size_t element);
+void require_whole_elements(const MemoryView& view, std::size_t element);
+std::size_t byte_count(const MemoryView& view) noexcept;
+std::size_t byte_offset(const MemoryView& view) noexcept;
+
+void transfer_elements(MemoryView& view, Direction direction, const void* host, std::size_t offset, std::size_t count,
+					   std::size_t element, const Placement& placement);
+Ref<TransferState> start_transfer(MemoryView& view, Direction direction, FunctionRef<HostBytes()> take,
+								  std::size_t offset, std::size_t count, std::size_t element,
+								  const Placement& placement);
+Event fill(MemoryView& view, const void* value, std::size_t offset, std::size_t count, std::size_t element,
+		   const Placement& placement);
+Event copy(MemoryView& from, MemoryView& to, std::size_t offset, std::size_t element, const Placement& placement);
+Event migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement);
+Ref<MappingState> map_buffer(MemoryView& view, std::size_t alignment, MapMode mode, const Placement& placement);
+
+/// Makes an image in the memory of `buffer`, or with null, in memory of its own.
+Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format, Access access,
+				   std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image);
+Ref<ImageState> wrap_image(cl_mem native, bool adopt, std::size_t pixel);
+const ImageGeometry& geometry_of(const ImageState& image) noexcept;
+ImageFormat format_of(const ImageState& image) noexcept;
+void require_pixels(ImageState& image, std::size_t count);
+
+Event fill_image(ImageState& image, const BlockLayout& block, const void* pixel, const Placement& placement);
+Event copy_image_and_buffer(ImageState& image, MemoryView& buffer, bool to_image, const Placement& placement);
+Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode, const Placement& placement);
+
+// BufferOrImage calls these, each of which exists for both.
+
+cl_mem expose(MemoryView& view);
+cl_mem expose(ImageState& image);
+InfoSource info_source_of(MemoryView& view);
+InfoSource info_source_of(ImageState& image);
+Context owner_of(const MemoryView& view);
+Context owner_of(const ImageState& image);
+void set_name(MemoryView& view, std::string_view text);
+void set_name(ImageState& image, std::string_view text);
+/// Returns null if it `blocks`.
+Ref<TransferState> transfer_block(MemoryView& view, Direction direction, HostBlockSource host, const BlockLayout& block,
+								  std::size_t element, const Placement& placement, bool blocks);
+Ref<TransferState> transfer_block(ImageState& image, Direction direction, HostBlockSource host,
+								  const BlockLayout& block, std::size_t element, const Placement& placement,
+								  bool blocks);
+Event copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to, const BlockLayout& to_block,
+				 std::size_t element, const Placement& placement);
+Event copy_block(ImageState& from, const BlockLayout& from_block, ImageState& to, const BlockLayout& to_block,
+				 std::size_t element, const Placement& placement);
+
+}  // namespace detail
+
+// clwrap/transfer.hpp
+
+/// A read or write that is under way. Its last copy waits for it when it goes, so that the host memory is free again.
+/// One that has taken over a temporary container does not wait if its event was asked for, as `after()` does.
+class [[nodiscard]] Transfer : public detail::Shared<detail::TransferState> {
+public:
+	/// An empty object, to assign to later.
+	Transfer() noexcept = default;
+	/// Returns when the transfer has ended. Throws Error if it failed.
+	void wait() const;
+	/// The transfer's event.
+	Event event() const;
+	/// The transfer's event, so that `after(transfer)` works.
+	operator Event() const { return event(); }
+	/// The OpenCL handle of the event.
+	cl_event native() const;
+
+private:
+	friend struct detail::Internals;
+	explicit Transfer(detail::Ref<detail::TransferState> state) noexcept : Shared(std::move(state)) {}
+};
+
+/// Host memory of any element type whose rows start `row_bytes` apart, as the frames of cameras and codecs do. The
+/// slices of a volume start `slice_bytes` apart, or with 0, right after one another. Images and blocks of buffers take
+/// it.
+template <class Range>
+auto pitched(Range&& host, std::size_t row_bytes, std::size_t slice_bytes = 0) {
+	static_assert(detail::is_range<Range>, "clwrap: pitched() takes a contiguous host range, or span(pointer, count)");
+	if constexpr (detail::is_range<Range>) {
+		return detail::Pitched<Range>{std::forward<Range>(host), row_bytes, slice_bytes};
+	} else {
+		return detail::Pitched<span<std::byte>>{{}, row_bytes, slice_bytes};  // It causes no further error.
+	}
+}
+
+// clwrap/buffer_or_image.hpp
+
+/// What a Buffer and an Image of `T` inherit. `Object` is that class.
+template <class Object, class T, class State>
+class BufferOrImage : public detail::Shared<State>, public InfoQueries<Object> {
+public:
+	/// The type of an element or a pixel.
+	using value_type = T;
+
+	/// The OpenCL handle; null for a buffer without elements. Throws ArgumentError for a slice that the device cannot
+	/// align; Queue::run_native() takes any.
+	cl_mem native() const { return detail::expose(this->state()); }
+	/// The context that it belongs to.
+	Context context() const { return detail::owner_of(this->state()); }
+	/// Names it for messages. Copies share the name, and so do slices that have none of their own. An image on a buffer
+	/// names all of that buffer. Do it before other threads use the memory.
+	void name(std::string_view text) const { detail::set_name(this->state(), text); }
+
+	/// Copies the block `from` of `host` to the block `to` of this memory, which has the same size.
+	void write_block(span<const T> host, const Block& from, const Block& to, const Order& order = {}) const {
+		transfer<Direction::to_device>(host, from, to, order, true);
+	}
+	/// Copies pitched() host memory to the block `to`.
+	template <class Range>
+	void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
+		transfer<Direction::to_device>(host, to, order, true);
+	}
+	/// Starts a write_block(). `host` is treated as by write_async().
+	template <class Range>
+	Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
+		return as_transfer(transfer<Direction::to_device>(std::forward<Range>(host), from, to, order, false));
+	}
+	/// Starts a write_block() from pitched() host memory.
+	template <class Range>
+	Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
+		return as_transfer(transfer<Direction::to_device>(host, to, order, false));
+	}
+	/// Copies the block `from` of this memory to the block `to` of `host`.
+	void read_block(span<T> host, const Block& from, const Block& to, const Order& order = {}) const {
+		transfer<Direction::to_host>(host, to, from, order, true);
+	}
+	/// Copies the block `from` to pitched() host memory.
+	template <class Range>
+	void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
+		transfer<Direction::to_host>(host, from, order, true);
+	}
+	/// Starts a read_block(). `host` is treated as by read_async().
+	template <class Range>
+	Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
+		return as_transfer(transfer<Direction::to_host>(std::forward<Range>(host), to, from, order, false));
+	}
+	/// Starts a read_block() to pitched() host memory.
+	template <class Range>
+	Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
+		return as_transfer(transfer<Direction::to_host>(host, from, order, false));
+	}
+	/// Copies the block `from` to the block `to` of `target`. In a buffer the two may overlap; in an image that throws
+	/// ArgumentError.
+	Event copy_block_to(const Object& target, const Block& from, const Block& to, const Order& order = {}) const {
+		return detail::copy_block(this->state(), from, Internals::state(target), to, sizeof(T), order);
+	}
+
+	/// @private Gives one short compile error for an argument that write_block() cannot take.
+	template <class Other, class... Rest, detail::IfNoBlockOf<const T, Other> = 0>
+	void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+		detail::check_host_range<const T, Other>();
+	}
+	/// @private Gives one short compile error for an argument that read_block() cannot take.
+	template <class Other, class... Rest, detail::IfNoBlockOf<T, Other> = 0>
+	void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
+		detail::check_host_range<T, Other>();
+	}
+	/// @private Gives one short compile error for an argument that copy_block_to() cannot take.
+	template <class Other, class... Rest, detail::IfNoneOf<Other, Object> = 0>
+	Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
+		return detail::refuse_copy<Other, Event>();
+	}
+
+protected:
+	using Internals = detail::Internals;
+	using Direction = detail::Direction;
+
+	BufferOrImage() noexcept = default;
+	explicit BufferOrImage(detail::Ref<State> state) noexcept : detail::Shared<State>(std::move(state)) {}
+
+	// The type is checked where memory is made, so that a `Buffer<Incomplete>` can be a member.
+	static constexpr std::size_t element_size() noexcept {
+		static_assert(!std::is_const_v<T>, "clwrap: elements cannot be const; use Access::read_only");
+		detail::check_element<T>();
+		return sizeof(T);
+	}
+	static Transfer as_transfer(const detail::Ref<detail::TransferState>& state) {
+		return Internals::make<Transfer>(state);
+	}
+
+private:
+	friend class InfoQueries<Object>;
+	static constexpr cl_uint first_query = CL_MEM_TYPE,
+							 last_query = std::is_same_v<State, detail::ImageState> ? 0x111F : 0x110F;
+
+	detail::InfoSource info_source() const { return detail::info_source_of(this->state()); }
+
+	template <Direction direction, class Range>
+	auto transfer(Range&& host, const Block& on_host, const Block& part, const Order& order, bool blocks) const {
+		using Element = std::conditional_t<direction == Direction::to_device, const T, T>;
+		const auto source = [&](bool take) {
+			return detail::host_block<Element>(std::forward<Range>(host), on_host, take);
+		};
+		return detail::transfer_block(this->state(), direction, source, part, sizeof(T), order, blocks);
+	}
+	template <Direction direction, class Range>
+	auto transfer(detail::Pitched<Range>& host, const Block& part, const Order& order, bool blocks) const {
+		const auto source = [&](bool take) { return detail::host_block<direction>(host, take); };
+		return detail::transfer_block(this->state(), direction, source, part, sizeof(T), order, blocks);
+	}
+};
+
+// clwrap/buffer.hpp
+
+/// An array of `T` in device memory. Sizes and offsets count elements.
+///
+/// Commands go to the context's default queue unless their Order says otherwise. A range that does not fit throws
+/// ArgumentError before anything changes. Reads and writes block; commands that return an Event do not.
+template <class T>
+class Buffer : public BufferOrImage<Buffer<T>, T, detail::MemoryView> {
+public:
+	/// An empty object, to assign to later.
+	Buffer() noexcept = default;
+	/// `count` uninitialised elements, which may be none.
+	Buffer(const Context& context, std::size_t count, Access access = Access::read_write)
+		: Buffer(context, count, detail::flags_of(access)) {}
+	/// `count` copies of `value`.
+	Buffer(const Context& context, std::size_t count, const T& value, Access access = Access::read_write)
+		: Buffer(context, count, value, detail::flags_of(access)) {}
+	/// @private Makes `{}` the value, where it would be an Access and leave the elements uninitialised.
+	Buffer(const Context& context, std::size_t count, std::initializer_list<detail::NoElement> /*value*/)
+		: Buffer(context, count, detail::blank<T>()) {}
+	/// A copy of `host`.
+	Buffer(const Context& context, span<const T> host, Access access = Access::read_write)
+		: Buffer(context, host, detail::flags_of(access)) {}
+	/// @private The compiler shows the next comment.
+	template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
+	Buffer(const Context&, Range&&, Access = {}) = delete;  // The range has another type; convert it.
+	/// A copy of the listed elements.
+	Buffer(const Context& context, std::initializer_list<T> elements, Access access = Access::read_write)
+		: Buffer(context, span<const T>(elements.begin(), elements.size()), access) {}
+	/// `count` uninitialised elements, with further flags.
+	template <int = 0>  // A template loses a tie, so a value in braces, such as `{0}`, is not taken for flags.
+	Buffer(const Context& context, std::size_t count, MemoryFlags flags) {
+		detail::throw_if(detail::make_buffer(Internals::state(context), count, element_size(), flags, this->state_));
+	}
+	/// `count` copies of `value`, with further flags.
+	Buffer(const Context& context, std::size_t count, const T& value, MemoryFlags flags)
+		: Base(detail::make_filled(Internals::state(context), &value, count, element_size(), flags)) {}
+	/// A copy of `host`, with further flags. `CL_MEM_COPY_HOST_PTR` may be among them.
+	Buffer(const Context& context, span<const T> host, MemoryFlags flags)
+		: Base(detail::make_copy(Internals::state(context), host.data(), host.size(), element_size(), flags)) {}
+	/// @private The compiler shows the next comment.
+	template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
+	Buffer(const Context&, Range&&, MemoryFlags) = delete;  // The range has another type; convert it.
+	/// A copy of the listed elements, with further flags.
+	Buffer(const Context& context, std::initializer_list<T> elements, MemoryFlags flags)
+		: Buffer(context, span<const T>(elements.begin(), elements.size()), flags) {}
+	/// The constructor without throwing. A driver may put off allocating until the first use.
+	static Result<Buffer> try_create(const Context& context, std::size_t count, Access access = Access::read_write) {
+		return try_create(context, count, detail::flags_of(access));
+	}
+	/// try_create() with further flags.
+	static Result<Buffer> try_create(const Context& context, std::size_t count, MemoryFlags flags) {
+		return detail::attempt<Buffer, detail::MemoryView>([&](auto& view) {
+			return detail::make_buffer(Internals::state(context), count, element_size(), flags, view);
+		});
+	}
+	/// A buffer on `host` itself, which must outlive it. Touch `host` only while it is mapped, or after the last copy
+	/// of the buffer has gone, which waits for the context's work. A container that is moved in is kept by the buffer
+	/// instead. A discrete GPU may keep a copy all the same. Where none is kept, a launch refuses it for a pointer to
+	/// vectors unless `host` is aligned to their size.
+	template <class Range>
+	static Buffer borrow(const Context& context, Range&& host, Access access = Access::read_write) {
+		static_assert(!detail::is_range<Range> || !detail::is_temporary<Range> || detail::has_allocator<Range> ||
+						  detail::is_std_array<Range>,
+					  "clwrap: a Buffer cannot borrow a temporary view; name it, or pass span(view)");
+		if constexpr (detail::check_host_range<T, Range>()) {
+			return Buffer(detail::borrow_buffer(
+				Internals::state(context), detail::keep_alive<T>(std::forward<Range>(host)), element_size(), access));
+		} else {
+			return {};
+		}
+	}
+	/// Wraps `native`, and adds a reference.
+	static Buffer retain(cl_mem native) { return Buffer(detail::wrap_buffer(native, false, element_size())); }
+	/// Wraps `native`, and takes over the caller's reference.
+	static Buffer adopt(cl_mem native) { return Buffer(detail::wrap_buffer(native, true, element_size())); }
+
+	/// The number of elements.
+	std::size_t size() const { return size_bytes() / sizeof(T); }
+	/// The number of bytes.
+	std::size_t size_bytes() const { return detail::byte_count(state()); }
+	/// Whether there are no elements.
+	bool empty() const { return size() == 0; }
+	/// The elements before its first in the buffer that was allocated; 0 unless it is a slice.
+	std::size_t offset() const { return detail::byte_offset(state()) / sizeof(T); }
+
+	/// Copies `host` into the buffer from element `offset` on, and returns when `host` is free again.
+	void write(span<const T> host, std::size_t offset = 0, const Order& order = {}) const {
+		detail::transfer_elements(state(), Direction::to_device, host.data(), offset, host.size(), sizeof(T), order);
+	}
+	/// write() from element 0 on.
+	void write(span<const T> host, const Order& order) const { write(host, 0, order); }
+	/// Fills `host` from element `offset` on, and returns when it holds the data.
+	void read(span<T> host, std::size_t offset = 0, const Order& order = {}) const {
+		detail::transfer_elements(state(), Direction::to_host, host.data(), offset, host.size(), sizeof(T), order);
+	}
+	/// read() from element 0 on.
+	void read(span<T> host, const Order& order) const { read(host, 0, order); }
+	/// All elements.
+	std::vector<T> to_vector(const Order& order = {}) const {
+		if constexpr (std::is_same_v<T, bool>) {
+			const std::vector<unsigned char> bytes = as<unsigned char>().to_vector(order);
+			return {bytes.begin(), bytes.end()};
+		} else {
+			std::vector<T> host = detail::blanks<T>(size());
+			read(host, order);
+			return host;
+		}
+	}
+
+	/// The element at `index`. It blocks, as read() does.
+	T get(std::size_t index, const Order& order = {}) const {
+		T value = detail::blank<T>();
+		read({std::addressof(value), 1}, index, order);
+		return value;
+	}
+	/// Sets the element at `index`. It blocks, as write() does.
+	void set(std::size_t index, const T& value, const Order& order = {}) const {
+		write(span<const T>(std::addressof(value), 1), index, order);
+	}
+
+	/// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
+	template <class Range>
+	Transfer write_async(Range&& host, std::size_t offset = 0, const Order& order = {}) const {
+		return start<const T>(Direction::to_device, std::forward<Range>(host), offset, order);
+	}
+	/// write_async() from element 0 on.
+	template <class Range>
+	Transfer write_async(Range&& host, const Order& order) const {
+		return write_async(std::forward<Range>(host), 0, order);
+	}
+	/// Starts a read(). `host` must outlive the transfer, and holds the data when that has ended.
+	template <class Range>
+	Transfer read_async(Range&& host, std::size_t offset = 0, const Order& order = {}) const {
+		return start<T>(Direction::to_host, std::forward<Range>(host), offset, order);
+	}
+	/// read_async() from element 0 on.
+	template <class Range>
+	Transfer read_async(Range&& host, const Order& order) const {
+		return read_async(std::forward<Range>(host), 0, order);
+	}
+
+	/// Sets every element to `value`, whatever its size.
+	Event fill(const T& value, const Order& order = {}) const { return fill(value, 0, size(), order); }
+	/// Sets `count` elements from `offset` on to `value`.
+	Event fill(const T& value, std::size_t offset, std::size_t count, const Order& order = {}) const {
+		return detail::fill(state(), &value, offset, count, sizeof(T), order);
+	}
+	/// Copies all elements into `target`, from its element `offset` on. Use slice() for a part of the source.
+	Event copy_to(const Buffer& target, std::size_t offset = 0, const Order& order = {}) const {
+		return detail::copy(state(), target.state(), offset, sizeof(T), order);
+	}
+	/// copy_to() from element 0 on.
+	Event copy_to(const Buffer& target, const Order& order) const { return copy_to(target, 0, order); }
+
+	/// `count` elements from `offset` on, in the same memory. As an argument, one that does not start at a multiple of
+	/// Device::slice_alignment() bytes is copied on the device before the command, and back afterwards unless it is
+	/// only read.
+	Buffer slice(std::size_t offset, std::size_t count) const {
+		return Buffer(detail::slice_of(state(), offset, count, sizeof(T)));
+	}
+	/// The same memory under another type. Throws ArgumentError unless it holds a whole number of `U`.
+	template <class U>
+	Buffer<U> as() const {
+		detail::require_whole_elements(state(), sizeof(U));
+		return Internals::make<Buffer<U>>(this->state_);
+	}
+	/// The same memory as bytes, which any global or constant pointer accepts.
+	Buffer<std::byte> as_bytes() const { return as<std::byte>(); }
+
+	/// The elements as a host range. Commands must not use them meanwhile, unless both sides only read.
+	/// Throws ArgumentError for a view that starts where a `T` cannot be aligned.
+	Mapping<T> map(MapMode mode = MapMode::read_write, const Order& order = {}) const {
+		return Internals::make<Mapping<T>>(detail::map_buffer(state(), alignof(T), mode, order));
+	}
+	/// map() for reading and writing.
+	Mapping<T> map(const Order& order) const { return map(MapMode::read_write, order); }
+
+	/// Moves the memory, all of it for a slice, to the device of the order's queue ahead of its use there.
+	Event migrate(const Order& order = {}) const { return detail::migrate(state(), 0, order); }
+	/// Moves the memory to the host.
+	Event migrate_to_host(const Order& order = {}) const {
+		return detail::migrate(state(), CL_MIGRATE_MEM_OBJECT_HOST, order);
+	}
+
+	/// @private Gives one short compile error for an argument that write() cannot take.
+	template <class Other, class... Rest, detail::IfNoRangeOf<const T, Other> = 0>
+	void write(Other&& /*host*/, const Rest&... /*rest*/) const {
+		detail::check_host_range<const T, Other>();
+	}
+	/// @private Gives one short compile error for an argument that read() cannot take.
+	template <class Other, class... Rest, detail::IfNoRangeOf<T, Other> = 0>
+	void read(Other&& /*host*/, const Rest&... /*rest*/) const {
+		detail::check_host_range<T, Other>();
+	}
+	/// @private Gives one short compile error for an argument that copy_to() cannot take.
+	template <class Other, class... Rest, detail::IfNoneOf<Other, Buffer> = 0>
+	Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
+		return detail::refuse_copy<Other, Event>();
+	}
+
+private:
+	friend struct detail::Internals;
+	using Base = BufferOrImage<Buffer, T, detail::MemoryView>;
+	using Base::element_size, Base::state;
+	using Internals = detail::Internals;
+	using Direction = detail::Direction;
+
+	explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : Base(std::move(view)) {}
+
+	template <class Element, class Range>
+	Transfer start(Direction direction, Range&& host, std::size_t offset, const Order& order) const {
+		if constexpr (detail::check_host_range<Element, Range>()) {
+			const auto take = [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); };
+			return Base::as_transfer(
+				detail::start_transfer(state(), direction, take, offset, span<Element>(host).size(), sizeof(T), order));
+		} else {
+			return {};
+		}
+	}
+};
+
+/// Deduces the element type from a host range.
+template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
+Buffer(const Context&, Range&&, Access = Access::read_write) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
+/// The same with further flags.
+template <class Range, std::enable_if_t<detail::is_range<Range>, int> = 0>
+Buffer(const Context&, Range&&, MemoryFlags) -> Buffer<std::remove_const_t<detail::ElementOf<Range>>>;
+
 // clwrap/image.hpp
 
 /// The formats that images of one kind can have in `context`; empty if its devices have no images.
@@ -3304,18 +3294,15 @@ std::vector<ImageFormat> image_formats(const Context& context, ImageType type = 
 
 /// An image of 1 to 3 dimensions whose pixels the host sees as `Pixel`. Its commands behave as a Buffer's do.
 template <class Pixel>
-class Image : public detail::ImageBase {
+class Image : public BufferOrImage<Image<Pixel>, Pixel, detail::ImageState> {
 public:
-	/// The pixel type.
-	using value_type = Pixel;
-
 	/// An empty object, to assign to later.
 	Image() noexcept = default;
 	/// Uninitialised pixels. Throws UnsupportedError if the device lacks images or the format, and ArgumentError if
 	/// the format's pixels differ from `Pixel` in size.
 	Image(const Context& context, const ImageShape& shape, const ImageFormat& format = ImageFormat::of<Pixel>(),
 		  Access access = Access::read_write)
-		: ImageBase(make(context, shape, format, access, pixel_size())) {}
+		: Image(context, Internals::state(shape), format, access, nullptr) {}
 	/// A copy of `host`, whose rows follow one another without gaps.
 	Image(const Context& context, const ImageShape& shape, span<const Pixel> host,
 		  const ImageFormat& format = ImageFormat::of<Pixel>(), Access access = Access::read_write)
@@ -3329,31 +3316,32 @@ public:
 	static Result<Image> try_create(const Context& context, const ImageShape& shape,
 									const ImageFormat& format = ImageFormat::of<Pixel>(),
 									Access access = Access::read_write) {
-		return detail::attempt<Image, detail::ImageState>(
-			[&](auto& image) { return try_make(context, shape, format, access, pixel_size(), image); });
+		return detail::attempt<Image, detail::ImageState>([&](auto& image) {
+			return detail::make_image(Internals::state(context), Internals::state(shape), format, access,
+									  element_size(), nullptr, image);
+		});
 	}
 	/// An `image1d_buffer_t` in the memory of `buffer`. With the default `access` it has the buffer's.
 	static Image on_buffer(const Buffer<Pixel>& buffer, const ImageFormat& format = ImageFormat::of<Pixel>(),
 						   Access access = Access::read_write) {
-		return Image(
-			make_on(buffer, {ImageType::image1d_buffer, 1, {{buffer.size(), 1, 1}}}, format, access, pixel_size()));
+		return Image(buffer.context(), {ImageType::image1d_buffer, 1, {{buffer.size(), 1, 1}}}, format, access,
+					 &Internals::state(buffer));
 	}
 	/// An `image2d_t` in the memory of `buffer`. Throws UnsupportedError if the device cannot do that.
 	static Image on_buffer(const Buffer<Pixel>& buffer, std::size_t width, std::size_t height,
 						   const ImageFormat& format = ImageFormat::of<Pixel>(), Access access = Access::read_write) {
-		return Image(make_on(buffer, {ImageType::image2d, 2, {{width, height, 1}}}, format, access, pixel_size()));
+		return Image(buffer.context(), {ImageType::image2d, 2, {{width, height, 1}}}, format, access,
+					 &Internals::state(buffer));
 	}
 	/// Wraps `native`, and adds a reference.
-	static Image retain(cl_mem native) { return Image(wrap(native, false, pixel_size())); }
+	static Image retain(cl_mem native) { return Image(detail::wrap_image(native, false, element_size())); }
 	/// Wraps `native`, and takes over the caller's reference.
-	static Image adopt(cl_mem native) { return Image(wrap(native, true, pixel_size())); }
-	/// The OpenCL handle.
-	cl_mem native() const { return expose(); }
+	static Image adopt(cl_mem native) { return Image(detail::wrap_image(native, true, element_size())); }
 
 	/// The kind of image.
 	ImageType type() const { return geometry().type; }
 	/// How its pixels are stored.
-	ImageFormat format() const { return stored_format(); }
+	ImageFormat format() const { return detail::format_of(state()); }
 	/// Pixels along the first coordinate.
 	std::size_t width() const { return geometry().size.at[0]; }
 	/// Pixels along the second coordinate, or the layers of a 1D array; else 1.
@@ -3366,50 +3354,48 @@ public:
 	Block block() const {
 		return Internals::make<Block>(detail::BlockLayout::Axes::grid, geometry().dimensions, geometry().size);
 	}
-	/// The context that it belongs to.
-	Context context() const { return owner(); }
-	/// Names the memory for messages, as Buffer::name() does. An image on a buffer or a slice names the whole buffer.
-	void name(std::string_view text) const { set_name(text); }
 
 	/// Copies all pixels from `host`, which has exactly size() of them.
 	void write(span<const Pixel> host, const Order& order = {}) const {
-		require_pixels(host.size());
-		write_block(host, block(), block(), order);
+		detail::require_pixels(state(), host.size());
+		this->write_block(host, block(), block(), order);
 	}
 	/// Copies all pixels from pitched() host memory.
 	template <class Range>
 	void write(detail::Pitched<Range> host, const Order& order = {}) const {
-		write_block(std::move(host), block(), order);
+		this->write_block(std::move(host), block(), order);
 	}
 	/// Copies all pixels to `host`, which has exactly size() of them.
 	void read(span<Pixel> host, const Order& order = {}) const {
-		require_pixels(host.size());
-		read_block(host, block(), block(), order);
+		detail::require_pixels(state(), host.size());
+		this->read_block(host, block(), block(), order);
 	}
 	/// Copies all pixels to pitched() host memory.
 	template <class Range>
 	void read(detail::Pitched<Range> host, const Order& order = {}) const {
-		read_block(std::move(host), block(), order);
+		this->read_block(std::move(host), block(), order);
 	}
 
 	/// Starts a write(). The transfer takes over a temporary container; any other must outlive it, unchanged.
 	template <class Range>
 	Transfer write_async(Range&& host, const Order& order = {}) const {
 		if constexpr (detail::is_pitched<std::decay_t<Range>>) {
-			return write_block_async(std::forward<Range>(host), block(), order);
+			return this->write_block_async(std::forward<Range>(host), block(), order);
 		} else {
-			if constexpr (detail::is_range<Range>) require_pixels(static_cast<std::size_t>(std::size(host)));
-			return write_block_async(std::forward<Range>(host), block(), block(), order);
+			if constexpr (detail::is_range<Range>)
+				detail::require_pixels(state(), static_cast<std::size_t>(std::size(host)));
+			return this->write_block_async(std::forward<Range>(host), block(), block(), order);
 		}
 	}
 	/// Starts a read(). `host` must outlive the transfer, and holds the pixels when that has ended.
 	template <class Range>
 	Transfer read_async(Range&& host, const Order& order = {}) const {
 		if constexpr (detail::is_pitched<std::decay_t<Range>>) {
-			return read_block_async(std::forward<Range>(host), block(), order);
+			return this->read_block_async(std::forward<Range>(host), block(), order);
 		} else {
-			if constexpr (detail::is_range<Range>) require_pixels(static_cast<std::size_t>(std::size(host)));
-			return read_block_async(std::forward<Range>(host), block(), block(), order);
+			if constexpr (detail::is_range<Range>)
+				detail::require_pixels(state(), static_cast<std::size_t>(std::size(host)));
+			return this->read_block_async(std::forward<Range>(host), block(), block(), order);
 		}
 	}
 	/// All pixels.
@@ -3418,85 +3404,23 @@ public:
 		read(host, order);
 		return host;
 	}
-	/// Copies the block `from` of `host`, whose whole gives the pitches, to the block `to` of the image.
-	void write_block(span<const Pixel> host, const Block& from, const Block& to, const Order& order = {}) const {
-		move_block(
-			Direction::to_device,
-			[&](bool) { return detail::host_block<const Pixel>(host, Internals::state(from), false); }, to, order);
-	}
-	/// Copies pitched() host memory to the block `to` of the image.
-	template <class Range>
-	void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-		move_block(
-			Direction::to_device, [&](bool) { return detail::host_block<Direction::to_device>(host, false); }, to,
-			order);
-	}
-	/// Starts a write_block(). `host` is treated as by write_async().
-	template <class Range>
-	Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-		return start_block(
-			Direction::to_device,
-			[&](bool take) {
-				return detail::host_block<const Pixel>(std::forward<Range>(host), Internals::state(from), take);
-			},
-			to, order);
-	}
-	/// Starts a write_block() from pitched() host memory.
-	template <class Range>
-	Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-		return start_block(
-			Direction::to_device, [&](bool take) { return detail::host_block<Direction::to_device>(host, take); }, to,
-			order);
-	}
-	/// Copies the block `from` of the image to the block `to` of `host`.
-	void read_block(span<Pixel> host, const Block& from, const Block& to, const Order& order = {}) const {
-		move_block(
-			Direction::to_host, [&](bool) { return detail::host_block<Pixel>(host, Internals::state(to), false); },
-			from, order);
-	}
-	/// Copies the block `from` of the image to pitched() host memory.
-	template <class Range>
-	void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-		move_block(
-			Direction::to_host, [&](bool) { return detail::host_block<Direction::to_host>(host, false); }, from, order);
-	}
-	/// Starts a read_block(). `host` is treated as by read_async().
-	template <class Range>
-	Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-		return start_block(
-			Direction::to_host,
-			[&](bool take) { return detail::host_block<Pixel>(std::forward<Range>(host), Internals::state(to), take); },
-			from, order);
-	}
-	/// Starts a read_block() to pitched() host memory.
-	template <class Range>
-	Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-		return start_block(
-			Direction::to_host, [&](bool take) { return detail::host_block<Direction::to_host>(host, take); }, from,
-			order);
-	}
-
 	/// Sets every pixel to exactly `value`.
 	Event fill(const Pixel& value, const Order& order = {}) const { return fill(value, block(), order); }
 	/// Sets the pixels of `part` to exactly `value`.
 	Event fill(const Pixel& value, const Block& part, const Order& order = {}) const {
-		return fill_pixels(&value, part, order);
+		return detail::fill_image(state(), part, &value, order);
 	}
 	/// Copies all pixels to an image of the same size and format.
 	Event copy_to(const Image& target, const Order& order = {}) const {
-		return copy_block_to(target, block(), target.block(), order);
-	}
-	/// Copies the block `from` to the block `to` of `target`. Throws ArgumentError if the two overlap.
-	Event copy_block_to(const Image& target, const Block& from, const Block& to, const Order& order = {}) const {
-		return copy_part(target, from, to, order);
+		return this->copy_block_to(target, block(), target.block(), order);
 	}
 	/// Copies all pixels to the start of `target`.
 	Event copy_to(const Buffer<Pixel>& target, const Order& order = {}) const {
-		return copy_with(target, false, order);
+		return detail::copy_image_and_buffer(state(), Internals::state(target), false, order);
 	}
 	/// Copies all pixels from the start of `source`.
 	Event copy_from(const Buffer<Pixel>& source, const Order& order = {}) const {
-		return copy_with(source, true, order);
+		return detail::copy_image_and_buffer(state(), Internals::state(source), true, order);
 	}
 
 	/// The pixels in host memory, with the driver's pitches: use `mapping(x, y, z)`.
@@ -3507,7 +3431,7 @@ public:
 	Mapping<Pixel> map(const Order& order) const { return map(MapMode::read_write, order); }
 	/// The pixels of `part` in host memory.
 	Mapping<Pixel> map(const Block& part, MapMode mode = MapMode::read_write, const Order& order = {}) const {
-		return Internals::make<Mapping<Pixel>>(map_pixels(part, mode, order));
+		return Internals::make<Mapping<Pixel>>(detail::map_image(state(), part, mode, order));
 	}
 
 	/// @private Gives one short compile error for an argument that write() cannot take.
@@ -3520,24 +3444,9 @@ public:
 	void read(Other&& /*host*/, const Rest&... /*rest*/) const {
 		detail::check_host_range<Pixel, Other>();
 	}
-	/// @private Gives one short compile error for an argument that write_block() cannot take.
-	template <class Other, class... Rest, detail::IfNoBlockOf<const Pixel, Other> = 0>
-	void write_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-		detail::check_host_range<const Pixel, Other>();
-	}
-	/// @private Gives one short compile error for an argument that read_block() cannot take.
-	template <class Other, class... Rest, detail::IfNoBlockOf<Pixel, Other> = 0>
-	void read_block(Other&& /*host*/, const Rest&... /*rest*/) const {
-		detail::check_host_range<Pixel, Other>();
-	}
 	/// @private Gives one short compile error for an argument that copy_to() cannot take.
 	template <class Other, class... Rest, detail::IfNoneOf<Other, Image, Buffer<Pixel>> = 0>
 	Event copy_to(const Other& /*other*/, const Rest&... /*rest*/) const {
-		return detail::refuse_copy<Other, Event>();
-	}
-	/// @private Gives one short compile error for an argument that copy_block_to() cannot take.
-	template <class Other, class... Rest, detail::IfNoneOf<Other, Image> = 0>
-	Event copy_block_to(const Other& /*other*/, const Rest&... /*rest*/) const {
 		return detail::refuse_copy<Other, Event>();
 	}
 	/// @private Gives one short compile error for an argument that copy_from() cannot take.
@@ -3548,16 +3457,18 @@ public:
 
 private:
 	friend struct detail::Internals;
+	using Base = BufferOrImage<Image, Pixel, detail::ImageState>;
+	using Base::element_size, Base::state;
 	using Internals = detail::Internals;
 
-	using Direction = detail::Direction;
-	explicit Image(detail::Ref<detail::ImageState> image) noexcept : ImageBase(std::move(image)) {}
-
-	// The pixel type is checked where an image is made, so that an `Image<Incomplete>` can be a member.
-	static constexpr std::size_t pixel_size() noexcept {
-		detail::check_element<Pixel>();
-		return sizeof(Pixel);
+	explicit Image(detail::Ref<detail::ImageState> image) noexcept : Base(std::move(image)) {}
+	Image(const Context& context, const detail::ImageGeometry& pixels, const ImageFormat& format, Access access,
+		  detail::MemoryView* buffer) {
+		detail::throw_if(detail::make_image(Internals::state(context), pixels, format, access, element_size(), buffer,
+											this->state_));
 	}
+
+	const detail::ImageGeometry& geometry() const { return detail::geometry_of(state()); }
 };
 
 /// Deduces the pixel type from a host range.
@@ -4167,7 +4078,6 @@ public:
 	template <class T>
 	Result<Buffer<T>> try_allocate(std::size_t count) const {
 		detail::check_element<T>();
-		detail::keep_read_for_debugger();
 		return detail::attempt<Buffer<T>, detail::MemoryView>([&](auto& view) { return take(count, sizeof(T), view); });
 	}
 	/// Gives all idle memory back to the driver.
@@ -4775,6 +4685,18 @@ bool ignore_exceptions(Work&& work) noexcept {
 	return true;
 }
 
+template <class Work>
+class OnExit {
+public:
+	CLWRAP_DETAIL_INLINE explicit OnExit(const Work& work) noexcept : work_(work) {}
+	OnExit(const OnExit&) = delete;
+	OnExit& operator=(const OnExit&) = delete;
+	CLWRAP_DETAIL_INLINE ~OnExit() { work_(); }
+
+private:
+	Work work_;
+};
+
 }  // namespace detail
 
 CLWRAP_IMPL_END
@@ -4811,12 +4733,6 @@ CLWRAP_DETAIL_NOINLINE void acquire(const T* object) noexcept {
 	if (object != nullptr) object->add_owner();
 }
 
-}  // namespace detail
-CLWRAP_NAMESPACE_END
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
 template <class T>
 CLWRAP_DETAIL_INLINE inline void destroy(T* object) noexcept {
 	delete object;
@@ -4832,7 +4748,13 @@ void throw_empty() {
 	throw_error(CL_INVALID_OPERATION, {"this ", State::kind, " is empty: it was moved from, or never given a value"});
 }
 
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
 // clwrap/impl/base/error_codes.hpp
+CLWRAP_IMPL_BEGIN
+
+namespace detail {
 
 struct ErrorCode {
 	cl_int code;
@@ -5021,13 +4943,7 @@ CLWRAP_API Failure catch_errors(FunctionRef<Failure()> work) {
 #endif
 }
 
-}  // namespace detail
-CLWRAP_IMPL_END
-
 // clwrap/impl/base/environment.hpp
-CLWRAP_COLD_BEGIN
-namespace detail {
-
 inline std::string environment(const char* name) {
 #ifdef _WIN32
 	std::size_t size = 0;
@@ -5065,7 +4981,7 @@ inline std::int64_t host_time() noexcept {
 }
 
 }  // namespace detail
-CLWRAP_COLD_END
+CLWRAP_IMPL_END
 
 // clwrap/impl/base/library.hpp
 #ifdef _WIN32
@@ -5083,7 +4999,7 @@ __declspec(dllimport) int(__stdcall* __stdcall GetProcAddress(HINSTANCE__*, cons
 #include <dlfcn.h>
 #endif
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 using AnyFunction = void (*)();
@@ -5152,7 +5068,7 @@ inline void keep_library_loaded(AnyFunction code) noexcept {
 }
 
 }  // namespace detail
-CLWRAP_COLD_END
+CLWRAP_IMPL_END
 
 // clwrap/impl/base/driver.hpp
 #define CLWRAP_DETAIL_DRIVER_CALLS(X)                                                                                 \
@@ -5290,6 +5206,100 @@ CLWRAP_NAMESPACE_END
 #pragma warning(pop)
 #endif
 
+// clwrap/impl/base/info.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+CLWRAP_API cl_int InfoSource::get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
+	const Driver& calls = driver();
+	switch (kind_) {
+		case Kind::platform: return calls.GetPlatformInfo(as<cl_platform_id>(), name, size, value, needed);
+		case Kind::device: return calls.GetDeviceInfo(as<cl_device_id>(), name, size, value, needed);
+		case Kind::context: return calls.GetContextInfo(as<cl_context>(), name, size, value, needed);
+		case Kind::queue: return calls.GetCommandQueueInfo(as<cl_command_queue>(), name, size, value, needed);
+		case Kind::event:
+			return name >= CL_PROFILING_COMMAND_QUEUED
+					   ? calls.GetEventProfilingInfo(as<cl_event>(), name, size, value, needed)
+					   : calls.GetEventInfo(as<cl_event>(), name, size, value, needed);
+		case Kind::memory:
+			return name >= CL_IMAGE_FORMAT && name <= CL_IMAGE_NUM_SAMPLES
+					   ? calls.GetImageInfo(as<cl_mem>(), name, size, value, needed)
+					   : calls.GetMemObjectInfo(as<cl_mem>(), name, size, value, needed);
+		case Kind::sampler: return calls.GetSamplerInfo(as<cl_sampler>(), name, size, value, needed);
+		case Kind::program: return calls.GetProgramInfo(as<cl_program>(), name, size, value, needed);
+		case Kind::build: return calls.GetProgramBuildInfo(as<cl_program>(), device_, name, size, value, needed);
+		case Kind::kernel: return calls.GetKernelInfo(as<cl_kernel>(), name, size, value, needed);
+		case Kind::group: return calls.GetKernelWorkGroupInfo(as<cl_kernel>(), device_, name, size, value, needed);
+		case Kind::parameter: return calls.GetKernelArgInfo(as<cl_kernel>(), index_, name, size, value, needed);
+	}
+	return CL_INVALID_VALUE;
+}
+
+class InfoReader {
+public:
+	explicit InfoReader(InfoSource source) noexcept : source_(source) {}
+
+	template <class T>
+	T value(cl_uint name) {
+		T answer{};
+		note(source_.get(name, sizeof(T), &answer, nullptr));
+		return answer;
+	}
+	std::string bytes(cl_uint name) {
+		std::size_t size = 0;
+		if (!note(source_.get(name, 0, nullptr, &size))) return {};
+		std::string answer(size, '\0');
+		if (size != 0 && !note(source_.get(name, size, answer.data(), nullptr))) answer.clear();
+		return answer;
+	}
+	std::string text(cl_uint name) { return std::string(trimmed(bytes(name).c_str())); }
+
+	cl_int status() const noexcept { return status_; }
+
+private:
+	bool note(cl_int code) noexcept {
+		if (status_ == CL_SUCCESS) status_ = code;
+		return code == CL_SUCCESS;
+	}
+
+	InfoSource source_;
+	cl_int status_ = CL_SUCCESS;
+};
+
+inline std::string query_description(cl_uint name) {
+	const char* const known = queries::find(name).name;
+	if (known == nullptr) return join({"information 0x", hexadecimal(name, 4)});
+	return join({"CL_", known, " (0x", hexadecimal(name, 4), ")"});
+}
+
+inline Failure query_failure(cl_int code, cl_uint name) {
+	if (code == CL_SUCCESS) return {};
+	return make_driver_error(code, {"querying ", query_description(name)});
+}
+
+CLWRAP_API Failure query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
+	std::size_t needed = size;
+	cl_int code = source.get(name, size, value, &needed);
+	if (code == CL_INVALID_VALUE && source.get(name, 0, nullptr, &needed) == CL_SUCCESS && needed != size)
+		code = CL_SUCCESS;
+	if (code != CL_SUCCESS || needed == size) return query_failure(code, name);
+	return make_argument_error(CL_INVALID_VALUE,
+							   {query_description(name), " has ", needed, " bytes, but the type asked for has ", size});
+}
+
+CLWRAP_API Failure query_size(InfoSource source, cl_uint name, std::size_t& size) {
+	return query_failure(source.get(name, 0, nullptr, &size), name);
+}
+
+CLWRAP_API Failure query_text(InfoSource source, cl_uint name, std::string& text) {
+	InfoReader reader(source);
+	text = reader.text(name);
+	return query_failure(reader.status(), name);
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/base/process_state.hpp
 #if defined(_WIN32)
 struct _SECURITY_ATTRIBUTES;
@@ -5423,7 +5433,7 @@ CLWRAP_DETAIL_INLINE inline ProcessState& process_state() noexcept {
 	return *state;
 }
 
-inline std::atomic<bool>& driver_has_ended() noexcept { return process_state().driver_has_ended; }
+CLWRAP_DETAIL_INLINE inline std::atomic<bool>& driver_has_ended() noexcept { return process_state().driver_has_ended; }
 
 }  // namespace detail
 CLWRAP_IMPL_END
@@ -5432,14 +5442,14 @@ CLWRAP_IMPL_END
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-inline cl_int retain_native(cl_context native) { return driver().RetainContext(native); }
-inline cl_int retain_native(cl_command_queue native) { return driver().RetainCommandQueue(native); }
-inline cl_int retain_native(cl_device_id native) { return driver().RetainDevice(native); }
-inline cl_int retain_native(cl_event native) { return driver().RetainEvent(native); }
-inline cl_int retain_native(cl_kernel native) { return driver().RetainKernel(native); }
-inline cl_int retain_native(cl_mem native) { return driver().RetainMemObject(native); }
-inline cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
-inline cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
+CLWRAP_API cl_int retain_native(cl_context native) { return driver().RetainContext(native); }
+CLWRAP_API cl_int retain_native(cl_command_queue native) { return driver().RetainCommandQueue(native); }
+CLWRAP_API cl_int retain_native(cl_device_id native) { return driver().RetainDevice(native); }
+CLWRAP_API cl_int retain_native(cl_event native) { return driver().RetainEvent(native); }
+CLWRAP_API cl_int retain_native(cl_kernel native) { return driver().RetainKernel(native); }
+CLWRAP_API cl_int retain_native(cl_mem native) { return driver().RetainMemObject(native); }
+CLWRAP_API cl_int retain_native(cl_program native) { return driver().RetainProgram(native); }
+CLWRAP_API cl_int retain_native(cl_sampler native) { return driver().RetainSampler(native); }
 
 inline void release_native(cl_context native) noexcept { driver().ReleaseContext(native); }
 inline void release_native(cl_command_queue native) noexcept { driver().ReleaseCommandQueue(native); }
@@ -5496,331 +5506,6 @@ Handle<Native> retained(Native native) {
 
 }  // namespace detail
 CLWRAP_NAMESPACE_END
-
-// clwrap/impl/base/info.hpp
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-CLWRAP_API cl_int InfoSource::get(cl_uint name, std::size_t size, void* value, std::size_t* needed) const {
-	const Driver& calls = driver();
-	switch (kind_) {
-		case Kind::platform: return calls.GetPlatformInfo(as<cl_platform_id>(), name, size, value, needed);
-		case Kind::device: return calls.GetDeviceInfo(as<cl_device_id>(), name, size, value, needed);
-		case Kind::context: return calls.GetContextInfo(as<cl_context>(), name, size, value, needed);
-		case Kind::queue: return calls.GetCommandQueueInfo(as<cl_command_queue>(), name, size, value, needed);
-		case Kind::event:
-			return name >= CL_PROFILING_COMMAND_QUEUED
-					   ? calls.GetEventProfilingInfo(as<cl_event>(), name, size, value, needed)
-					   : calls.GetEventInfo(as<cl_event>(), name, size, value, needed);
-		case Kind::memory:
-			return name >= CL_IMAGE_FORMAT && name <= CL_IMAGE_NUM_SAMPLES
-					   ? calls.GetImageInfo(as<cl_mem>(), name, size, value, needed)
-					   : calls.GetMemObjectInfo(as<cl_mem>(), name, size, value, needed);
-		case Kind::sampler: return calls.GetSamplerInfo(as<cl_sampler>(), name, size, value, needed);
-		case Kind::program: return calls.GetProgramInfo(as<cl_program>(), name, size, value, needed);
-		case Kind::build: return calls.GetProgramBuildInfo(as<cl_program>(), device_, name, size, value, needed);
-		case Kind::kernel: return calls.GetKernelInfo(as<cl_kernel>(), name, size, value, needed);
-		case Kind::group: return calls.GetKernelWorkGroupInfo(as<cl_kernel>(), device_, name, size, value, needed);
-		case Kind::parameter: return calls.GetKernelArgInfo(as<cl_kernel>(), index_, name, size, value, needed);
-	}
-	return CL_INVALID_VALUE;
-}
-
-class InfoReader {
-public:
-	explicit InfoReader(InfoSource source) noexcept : source_(source) {}
-
-	template <class T>
-	T value(cl_uint name) {
-		T answer{};
-		note(source_.get(name, sizeof(T), &answer, nullptr));
-		return answer;
-	}
-	std::string bytes(cl_uint name) {
-		std::size_t size = 0;
-		if (!note(source_.get(name, 0, nullptr, &size))) return {};
-		std::string answer(size, '\0');
-		if (size != 0 && !note(source_.get(name, size, answer.data(), nullptr))) answer.clear();
-		return answer;
-	}
-	std::string text(cl_uint name) { return std::string(trimmed(bytes(name).c_str())); }
-
-	cl_int status() const noexcept { return status_; }
-
-private:
-	bool note(cl_int code) noexcept {
-		if (status_ == CL_SUCCESS) status_ = code;
-		return code == CL_SUCCESS;
-	}
-
-	InfoSource source_;
-	cl_int status_ = CL_SUCCESS;
-};
-
-inline std::string query_description(cl_uint name) {
-	const char* const known = queries::find(name).name;
-	if (known == nullptr) return join({"information 0x", hexadecimal(name, 4)});
-	return join({"CL_", known, " (0x", hexadecimal(name, 4), ")"});
-}
-
-inline Failure query_failure(cl_int code, cl_uint name) {
-	if (code == CL_SUCCESS) return {};
-	return make_driver_error(code, {"querying ", query_description(name)});
-}
-
-CLWRAP_API Failure query_fixed(InfoSource source, cl_uint name, void* value, std::size_t size) {
-	std::size_t needed = size;
-	cl_int code = source.get(name, size, value, &needed);
-	if (code == CL_INVALID_VALUE && source.get(name, 0, nullptr, &needed) == CL_SUCCESS && needed != size)
-		code = CL_SUCCESS;
-	if (code != CL_SUCCESS || needed == size) return query_failure(code, name);
-	return make_argument_error(CL_INVALID_VALUE,
-							   {query_description(name), " has ", needed, " bytes, but the type asked for has ", size});
-}
-
-CLWRAP_API Failure query_size(InfoSource source, cl_uint name, std::size_t& size) {
-	return query_failure(source.get(name, 0, nullptr, &size), name);
-}
-
-CLWRAP_API Failure query_text(InfoSource source, cl_uint name, std::string& text) {
-	InfoReader reader(source);
-	text = reader.text(name);
-	return query_failure(reader.status(), name);
-}
-
-}  // namespace detail
-CLWRAP_IMPL_END
-
-// clwrap/impl/base/list.hpp
-CLWRAP_NAMESPACE_BEGIN
-namespace detail {
-
-template <class T>
-CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
-	static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
-	while (count-- != 0) {
-		T* const source = static_cast<T*>(from) + count;
-		if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + count)) T(static_cast<T&&>(*source));
-		source->~T();
-	}
-}
-
-using Relocate = void (*)(void*, void*, std::size_t) noexcept;
-
-template <class T, bool = std::is_trivially_copyable_v<T>>
-inline constexpr Relocate relocation = nullptr;
-template <class T>
-inline constexpr Relocate relocation<T, false> = relocate_elements<T>;
-
-class ListMemory {
-public:
-	ListMemory(const ListMemory&) = delete;
-	ListMemory& operator=(const ListMemory&) = delete;
-
-	CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
-	CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
-	CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
-
-protected:
-	CLWRAP_DETAIL_INLINE ListMemory() noexcept = default;
-	~ListMemory() = default;
-
-	void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
-		if (count >= size_) return;
-		const std::size_t dropped = size_ - count;
-		size_ = count;
-		if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
-	}
-	void free_elements(Relocate relocate) noexcept {
-		if (first_ == nullptr) return;
-		if (relocate != nullptr) relocate(nullptr, first_, size_);
-		::operator delete(first_);
-	}
-	void reserve_elements(std::size_t count, std::size_t element, Relocate relocate) {
-		if (count <= capacity_) return;
-		void* const larger = ::operator new(count > PTRDIFF_MAX / element ? PTRDIFF_MAX : count * element);
-		if (relocate != nullptr) {
-			relocate(larger, first_, size_);
-		} else if (size_ != 0) {
-			std::memcpy(larger, first_, size_ * element);
-		}
-		::operator delete(first_);
-		first_ = larger;
-		capacity_ = count;
-	}
-	void copy_elements(const void* first, std::size_t count, std::size_t element) {
-		reserve_elements(count, element, nullptr);
-		if (count != 0) std::memcpy(first_, first, count * element);
-		size_ = count;
-	}
-	void* add_element(std::size_t element, Relocate relocate) {
-		if (size_ == capacity_) reserve_elements(2 * size_ + 2, element, relocate);
-		return static_cast<char*>(first_) + element * size_++;
-	}
-	void swap_memory(ListMemory& other) noexcept {
-		std::swap(first_, other.first_);
-		std::swap(size_, other.size_);
-		std::swap(capacity_, other.capacity_);
-	}
-
-	void* first_ = nullptr;
-	std::size_t size_ = 0, capacity_ = 0;
-};
-
-template <class T>
-class List : public ListMemory {
-public:
-	CLWRAP_DETAIL_INLINE List() noexcept = default;
-	CLWRAP_DETAIL_IMPL explicit List(std::size_t count) : List() { resize(count); }
-	CLWRAP_DETAIL_IMPL List(std::size_t count, const T& value) : List() { resize(count, value); }
-	CLWRAP_DETAIL_IMPL List(const T* first, const T* last) : List() {
-		if constexpr (std::is_trivially_copyable_v<T>) {
-			copy_elements(first, static_cast<std::size_t>(last - first), sizeof(T));
-		} else {
-			append(first, last);
-		}
-	}
-	CLWRAP_DETAIL_INLINE List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
-	CLWRAP_DETAIL_INLINE List(const List& other) : List(other.begin(), other.end()) {}
-	CLWRAP_DETAIL_INLINE List(List&& other) noexcept : ListMemory() { swap_memory(other); }
-	CLWRAP_DETAIL_INLINE List& operator=(List other) noexcept {
-		swap_memory(other);
-		return *this;
-	}
-	CLWRAP_DETAIL_INLINE ~List() { free_elements(relocation<T>); }
-
-	CLWRAP_DETAIL_INLINE T* data() noexcept { return static_cast<T*>(first_); }
-	CLWRAP_DETAIL_INLINE const T* data() const noexcept { return static_cast<T*>(first_); }
-	CLWRAP_DETAIL_INLINE T* begin() noexcept { return static_cast<T*>(first_); }
-	CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return static_cast<T*>(first_); }
-	CLWRAP_DETAIL_INLINE T* end() noexcept { return static_cast<T*>(first_) + size_; }
-	CLWRAP_DETAIL_INLINE const T* end() const noexcept { return static_cast<T*>(first_) + size_; }
-	CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return *at(index); }
-	CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return *at(index); }
-	CLWRAP_DETAIL_INLINE T& front() noexcept { return *at(0); }
-	CLWRAP_DETAIL_INLINE const T& front() const noexcept { return *at(0); }
-	CLWRAP_DETAIL_INLINE T& back() noexcept { return *at(size_ - 1); }
-	CLWRAP_DETAIL_INLINE const T& back() const noexcept { return *at(size_ - 1); }
-
-	template <class Predicate>
-	CLWRAP_DETAIL_IMPL const T* find_if(const Predicate& wanted) const {
-		for (const T& element : *this) {
-			if (wanted(element)) return &element;
-		}
-		return nullptr;
-	}
-	CLWRAP_DETAIL_IMPL bool contains(const T& value) const {
-		for (const T& element : *this) {
-			if (element == value) return true;
-		}
-		return false;
-	}
-
-	CLWRAP_DETAIL_INLINE T& push_back(T value) {
-		return *::new (add_element(sizeof(T), relocation<T>)) T(static_cast<T&&>(value));
-	}
-	CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
-	CLWRAP_DETAIL_IMPL void append(const T* first, const T* last) {
-		CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
-		for (; first != last; ++first) push_back(*first);
-	}
-	CLWRAP_DETAIL_IMPL void insert(const T* position, T value) {
-		const auto index = static_cast<std::size_t>(position - begin());
-		CLWRAP_ASSERT(index <= size_);
-		push_back(static_cast<T&&>(value));
-		for (std::size_t i = size_ - 1; i > index; --i) std::swap(*at(i), *at(i - 1));
-	}
-	CLWRAP_DETAIL_IMPL void assign(std::size_t count, T value) {
-		clear();
-		resize(count, value);
-	}
-
-	CLWRAP_DETAIL_INLINE void pop_back() noexcept {
-		CLWRAP_ASSERT(size_ != 0);
-		keep_elements(size_ - 1, sizeof(T), relocation<T>);
-	}
-	CLWRAP_DETAIL_INLINE void clear() noexcept { keep_elements(0, sizeof(T), relocation<T>); }
-	CLWRAP_DETAIL_IMPL void erase(const T* position) noexcept {
-		for (T* to = at(static_cast<std::size_t>(position - begin())); to + 1 != end(); ++to)
-			*to = static_cast<T&&>(to[1]);
-		pop_back();
-	}
-	template <class Predicate>
-	CLWRAP_DETAIL_IMPL void erase_if(const Predicate& unwanted) {
-		std::size_t kept = 0;
-		for (std::size_t i = 0; i < size_; ++i) {
-			if (unwanted(*at(i))) continue;
-			if (kept != i) *at(kept) = static_cast<T&&>(*at(i));
-			++kept;
-		}
-		keep_elements(kept, sizeof(T), relocation<T>);
-	}
-
-	CLWRAP_DETAIL_IMPL void resize(std::size_t count, T value) {
-		keep_elements(count, sizeof(T), relocation<T>);
-		while (size_ < count) push_back(value);
-	}
-	CLWRAP_DETAIL_IMPL void resize(std::size_t count) {
-		keep_elements(count, sizeof(T), relocation<T>);
-		while (size_ < count) emplace_back();
-	}
-	CLWRAP_DETAIL_IMPL void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
-	CLWRAP_DETAIL_INLINE void swap(List& other) noexcept { swap_memory(other); }
-
-private:
-	CLWRAP_DETAIL_INLINE T* at(std::size_t index) const noexcept {
-		CLWRAP_ASSERT(index < size_);
-		return static_cast<T*>(first_) + index;
-	}
-};
-
-}  // namespace detail
-CLWRAP_NAMESPACE_END
-
-// clwrap/impl/base/registry.hpp
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-template <class T>
-class Registry {
-public:
-	static Registry& instance() {
-		static auto* const registry = new Registry;
-		return *registry;
-	}
-
-	void add(T* object) {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		objects_.push_back(object);
-	}
-
-	void remove(const T* object) noexcept {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		objects_.erase_if([&](const T* each) { return each == object; });
-	}
-
-	Ref<T> find(FunctionRef<bool(T&)> wanted) {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		for (T* object : objects_) {
-			if (!wanted(*object) || !object->try_add_owner()) continue;
-			Ref<T> found = object;
-			object->remove_owner();
-			return found;
-		}
-		return {};
-	}
-
-private:
-	std::mutex mutex_;
-	List<T*> objects_;
-};
-
-}  // namespace detail
-CLWRAP_IMPL_END
-
-// clwrap/impl/implementation.hpp
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_COLD
 
 // clwrap/impl/device/quirks.hpp
 CLWRAP_IMPL_BEGIN
@@ -6231,7 +5916,215 @@ CLWRAP_API std::vector<double> detail::measure_weights(const std::vector<Device>
 	return weights;
 }
 
+CLWRAP_IMPL_END
+
+// clwrap/impl/base/list.hpp
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
+template <class T>
+CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+	static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
+	for (std::size_t done = 0; done != count; ++done) {
+		const std::size_t index = to != nullptr && static_cast<T*>(to) + 1 == from ? done : count - 1 - done;
+		T* const source = static_cast<T*>(from) + index;
+		if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + index)) T(static_cast<T&&>(*source));
+		source->~T();
+	}
+}
+
+using Relocate = void (*)(void*, void*, std::size_t) noexcept;
+
+template <class T, bool = std::is_trivially_copyable_v<T>>
+inline constexpr Relocate relocation = nullptr;
+template <class T>
+inline constexpr Relocate relocation<T, false> = relocate_elements<T>;
+
+class ListMemory {
+public:
+	ListMemory(const ListMemory&) = delete;
+	ListMemory& operator=(const ListMemory&) = delete;
+
+	CLWRAP_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
+	CLWRAP_DETAIL_INLINE std::size_t capacity() const noexcept { return capacity_; }
+	CLWRAP_DETAIL_INLINE bool empty() const noexcept { return size_ == 0; }
+
+protected:
+	CLWRAP_DETAIL_INLINE ListMemory() noexcept = default;
+	~ListMemory() = default;
+
+	static void move_elements(void* to, void* from, std::size_t count, std::size_t element,
+							  Relocate relocate) noexcept {
+		if (relocate != nullptr) return relocate(to, from, count);
+		if (count != 0) std::memmove(to, from, count * element);
+	}
+
+	void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
+		if (count >= size_) return;
+		const std::size_t dropped = size_ - count;
+		size_ = count;
+		if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
+	}
+	void free_elements(Relocate relocate) noexcept {
+		if (first_ == nullptr) return;
+		if (relocate != nullptr) relocate(nullptr, first_, size_);
+		::operator delete(first_);
+	}
+	void reserve_elements(std::size_t count, std::size_t element, Relocate relocate) {
+		if (count <= capacity_) return;
+		void* const larger = ::operator new(count > PTRDIFF_MAX / element ? PTRDIFF_MAX : count * element);
+		move_elements(larger, first_, size_, element, relocate);
+		::operator delete(first_);
+		first_ = larger;
+		capacity_ = count;
+	}
+	void copy_elements(const void* first, std::size_t count, std::size_t element) {
+		reserve_elements(count, element, nullptr);
+		if (count != 0) std::memcpy(first_, first, count * element);
+		size_ = count;
+	}
+	void* add_element(std::size_t element, Relocate relocate) {
+		if (size_ == capacity_) reserve_elements(2 * size_ + 2, element, relocate);
+		return static_cast<char*>(first_) + element * size_++;
+	}
+	void swap_memory(ListMemory& other) noexcept {
+		std::swap(first_, other.first_);
+		std::swap(size_, other.size_);
+		std::swap(capacity_, other.capacity_);
+	}
+
+	void* first_ = nullptr;
+	std::size_t size_ = 0, capacity_ = 0;
+};
+
+template <class T>
+class List : public ListMemory {
+public:
+	CLWRAP_DETAIL_INLINE List() noexcept = default;
+	CLWRAP_DETAIL_COMMAND explicit List(std::size_t count) : List() { resize(count); }
+	CLWRAP_DETAIL_COMMAND List(std::size_t count, const T& value) : List() { resize(count, value); }
+	CLWRAP_DETAIL_COMMAND List(const T* first, const T* last) : List() {
+		if constexpr (std::is_trivially_copyable_v<T>) {
+			copy_elements(first, static_cast<std::size_t>(last - first), sizeof(T));
+		} else {
+			append(first, last);
+		}
+	}
+	CLWRAP_DETAIL_INLINE List(std::initializer_list<T> values) : List(values.begin(), values.end()) {}
+	CLWRAP_DETAIL_INLINE List(const List& other) : List(other.begin(), other.end()) {}
+	CLWRAP_DETAIL_INLINE List(List&& other) noexcept : ListMemory() { swap_memory(other); }
+	CLWRAP_DETAIL_INLINE List& operator=(List other) noexcept {
+		swap_memory(other);
+		return *this;
+	}
+	CLWRAP_DETAIL_INLINE ~List() { free_elements(relocation<T>); }
+
+	CLWRAP_DETAIL_INLINE T* data() noexcept { return static_cast<T*>(first_); }
+	CLWRAP_DETAIL_INLINE const T* data() const noexcept { return static_cast<T*>(first_); }
+	CLWRAP_DETAIL_INLINE T* begin() noexcept { return static_cast<T*>(first_); }
+	CLWRAP_DETAIL_INLINE const T* begin() const noexcept { return static_cast<T*>(first_); }
+	CLWRAP_DETAIL_INLINE T* end() noexcept { return static_cast<T*>(first_) + size_; }
+	CLWRAP_DETAIL_INLINE const T* end() const noexcept { return static_cast<T*>(first_) + size_; }
+	CLWRAP_DETAIL_INLINE T& operator[](std::size_t index) noexcept { return *at(index); }
+	CLWRAP_DETAIL_INLINE const T& operator[](std::size_t index) const noexcept { return *at(index); }
+	CLWRAP_DETAIL_INLINE T& front() noexcept { return *at(0); }
+	CLWRAP_DETAIL_INLINE const T& front() const noexcept { return *at(0); }
+	CLWRAP_DETAIL_INLINE T& back() noexcept { return *at(size_ - 1); }
+	CLWRAP_DETAIL_INLINE const T& back() const noexcept { return *at(size_ - 1); }
+
+	template <class Predicate>
+	CLWRAP_DETAIL_COMMAND const T* find_if(const Predicate& wanted) const {
+		for (const T& element : *this) {
+			if (wanted(element)) return &element;
+		}
+		return nullptr;
+	}
+	template <class Predicate>
+	CLWRAP_DETAIL_COMMAND const T* partition_point(const Predicate& is_before) const {
+		const T* first = begin();
+		for (std::size_t count = size_; count != 0;) {
+			const std::size_t half = count / 2;
+			const bool goes_on = is_before(first[half]);
+			if (goes_on) first += half + 1;
+			count = goes_on ? count - half - 1 : half;
+		}
+		return first;
+	}
+	CLWRAP_DETAIL_COMMAND bool contains(const T& value) const {
+		for (const T& element : *this) {
+			if (element == value) return true;
+		}
+		return false;
+	}
+
+	CLWRAP_DETAIL_INLINE T& push_back(T value) {
+		return *::new (add_element(sizeof(T), relocation<T>)) T(static_cast<T&&>(value));
+	}
+	CLWRAP_DETAIL_INLINE T& emplace_back() { return push_back(T()); }
+	CLWRAP_DETAIL_COMMAND void append(const T* first, const T* last) {
+		CLWRAP_ASSERT(first == last || last <= begin() || first >= end());
+		for (; first != last; ++first) push_back(*first);
+	}
+	CLWRAP_DETAIL_COMMAND void insert(const T* position, T value) {
+		const auto index = static_cast<std::size_t>(position - begin());
+		CLWRAP_ASSERT(index <= size_);
+		push_back(static_cast<T&&>(value));
+		alignas(T) char added[sizeof(T)];
+		move_elements(added, at(size_ - 1), 1, sizeof(T), relocation<T>);
+		move_elements(data() + index + 1, data() + index, size_ - 1 - index, sizeof(T), relocation<T>);
+		move_elements(data() + index, added, 1, sizeof(T), relocation<T>);
+	}
+	CLWRAP_DETAIL_COMMAND void assign(std::size_t count, T value) {
+		clear();
+		resize(count, value);
+	}
+
+	CLWRAP_DETAIL_INLINE void pop_back() noexcept {
+		CLWRAP_ASSERT(size_ != 0);
+		keep_elements(size_ - 1, sizeof(T), relocation<T>);
+	}
+	CLWRAP_DETAIL_INLINE void clear() noexcept { keep_elements(0, sizeof(T), relocation<T>); }
+	CLWRAP_DETAIL_COMMAND void erase(const T* position) noexcept {
+		T* const gap = at(static_cast<std::size_t>(position - begin()));
+		[[maybe_unused]] const T erased = static_cast<T&&>(*gap);
+		gap->~T();
+		move_elements(gap, gap + 1, static_cast<std::size_t>(end() - gap - 1), sizeof(T), relocation<T>);
+		--size_;
+	}
+	template <class Predicate>
+	CLWRAP_DETAIL_COMMAND void erase_if(const Predicate& unwanted) {
+		std::size_t kept = 0;
+		for (std::size_t i = 0; i < size_; ++i) {
+			if (unwanted(*at(i))) continue;
+			if (kept != i) *at(kept) = static_cast<T&&>(*at(i));
+			++kept;
+		}
+		keep_elements(kept, sizeof(T), relocation<T>);
+	}
+
+	CLWRAP_DETAIL_COMMAND void resize(std::size_t count, T value) {
+		keep_elements(count, sizeof(T), relocation<T>);
+		while (size_ < count) push_back(value);
+	}
+	CLWRAP_DETAIL_COMMAND void resize(std::size_t count) {
+		keep_elements(count, sizeof(T), relocation<T>);
+		while (size_ < count) emplace_back();
+	}
+	CLWRAP_DETAIL_COMMAND void reserve(std::size_t count) { reserve_elements(count, sizeof(T), relocation<T>); }
+	CLWRAP_DETAIL_INLINE void swap(List& other) noexcept { swap_memory(other); }
+
+private:
+	CLWRAP_DETAIL_INLINE T* at(std::size_t index) const noexcept {
+		CLWRAP_ASSERT(index < size_);
+		return static_cast<T*>(first_) + index;
+	}
+};
+
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
 // clwrap/impl/device/platform.hpp
+CLWRAP_IMPL_BEGIN
 
 namespace detail {
 
@@ -6241,24 +6134,15 @@ struct Survey {
 	std::size_t platforms = 0;
 };
 
-class FirstSurveyLock {
-public:
-	FirstSurveyLock() {
-		static auto* const mutex = new std::mutex;
-		if (!all_were_listed().load()) lock_ = std::unique_lock<std::mutex>(*mutex);
-	}
+inline std::atomic<bool> all_devices_were_listed{false};
 
-	static std::atomic<bool>& all_were_listed() noexcept {
-		static std::atomic<bool> listed{false};
-		return listed;
-	}
-
-private:
-	std::unique_lock<std::mutex> lock_;
-};
+inline std::unique_lock<std::mutex> lock_first_survey() {
+	static auto* const mutex = new std::mutex;
+	return all_devices_were_listed.load() ? std::unique_lock<std::mutex>() : std::unique_lock<std::mutex>(*mutex);
+}
 
 inline List<cl_platform_id> list_platforms(std::string& problems) {
-	const FirstSurveyLock lock;
+	const std::unique_lock<std::mutex> lock = lock_first_survey();
 	if (!driver_problem().empty()) {
 		append(problems, {"\n  no OpenCL library could be opened; tried ", driver_problem()});
 		return {};
@@ -6274,7 +6158,7 @@ inline List<cl_platform_id> list_platforms(std::string& problems) {
 }
 
 inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& survey) {
-	const FirstSurveyLock lock;
+	const std::unique_lock<std::mutex> lock = lock_first_survey();
 	bool found = false;
 	cl_int problem = CL_SUCCESS;
 	for (const cl_device_type bits : {cl_device_type{CL_DEVICE_TYPE_ALL}, cl_device_type{CL_DEVICE_TYPE_CUSTOM}}) {
@@ -6282,10 +6166,8 @@ inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& su
 		cl_int code = driver().GetDeviceIDs(platform, bits, 0, nullptr, &count);
 		List<cl_device_id> ids(code == CL_SUCCESS ? count : 0);
 		if (!ids.empty()) code = driver().GetDeviceIDs(platform, bits, count, ids.data(), nullptr);
-		if (code != CL_SUCCESS) {
-			if (bits == CL_DEVICE_TYPE_ALL && code != CL_DEVICE_NOT_FOUND) problem = code;
-			continue;
-		}
+		if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND && bits == CL_DEVICE_TYPE_ALL) problem = code;
+		if (code != CL_SUCCESS) continue;
 		for (cl_device_id id : ids) {
 			bool known = false;
 			for (const Device& device : survey.devices) known = known || device.native() == id;
@@ -6300,8 +6182,8 @@ inline void survey_platform(cl_platform_id platform, DeviceType type, Survey& su
 		}
 	}
 	if (found && problem == CL_SUCCESS) return;
-	append(survey.problems, {"\n  platform '", InfoReader(platform).text(CL_PLATFORM_NAME), "'"});
-	append(survey.problems, {problem == CL_SUCCESS ? " has no device" : join({" failed: ", error_message(problem)})});
+	append(survey.problems, {"\n  platform '", InfoReader(platform).text(CL_PLATFORM_NAME), "'",
+							 problem == CL_SUCCESS ? " has no device" : join({" failed: ", error_message(problem)})});
 }
 
 inline Survey survey_devices(DeviceType type) {
@@ -6310,7 +6192,7 @@ inline Survey survey_devices(DeviceType type) {
 		++survey.platforms;
 		survey_platform(platform, type, survey);
 	}
-	if (survey.platforms != 0) FirstSurveyLock::all_were_listed() = true;
+	if (survey.platforms != 0) all_devices_were_listed = true;
 	return survey;
 }
 
@@ -6490,6 +6372,8 @@ inline Failure read_local_rank(std::size_t& rank) {
 
 class Selection {
 public:
+	List<Device> matches;
+
 	Selection() : survey_(survey_devices(DeviceType::any)) {
 		List<Device> ranked;
 		for (int wanted = 0; wanted <= worst_rank; ++wanted) {
@@ -6507,13 +6391,12 @@ public:
 			const Criterion* last = first;
 			while (last != end && last->kind != Criterion::Kind::otherwise) ++last;
 			if (Failure failed = run_alternative({first, static_cast<std::size_t>(last - first)})) return failed;
-			if (!matches_.empty() || last == end) break;
+			if (!matches.empty() || last == end) break;
 			first = last + 1;
 		}
-		return matches_.empty() && required ? nothing_found() : Failure();
+		return matches.empty() && required ? nothing_found() : Failure();
 	}
 
-	const List<Device>& matches() const noexcept { return matches_; }
 	std::string report() const { return join({report_, survey_.problems}); }
 
 private:
@@ -6544,39 +6427,37 @@ private:
 			device_is_named = device_is_named || names_device(criterion);
 		}
 		if (wanted.empty()) wanted = "any device";
-		objections_.clear();
-		objections_.resize(survey_.devices.size());
+		objections_ = List<std::string>(survey_.devices.size());
 
 		const Variable variable("CLWRAP_DEVICE");
 		const std::string narrowing = variable.is_other() || has_word("0 1", variable.text) ? variable.text : "";
-		if (!device_is_named && !narrowing.empty()) {
+		const bool is_narrowed = !device_is_named && !narrowing.empty();
+		if (is_narrowed) {
 			Criteria narrowed;
 			if (Failure failed = parse_criteria(narrowing, "CLWRAP_DEVICE", narrowed)) return failed;
 			if (Failure failed = filter(narrowed)) return failed;
 			append(wanted, {", within CLWRAP_DEVICE=", narrowing});
-			if (matches_.empty()) {
-				add_to_report(wanted);
-				return nothing_found();
-			}
 		}
+		const bool is_emptied = is_narrowed && matches.empty();
 		if (Failure failed = filter(criteria)) return failed;
 		add_to_report(wanted);
-		return {};
+		return is_emptied ? nothing_found() : Failure();
 	}
 
 	Failure filter(span<const Criterion> criteria) {
+		matches.clear();
 		for (std::size_t i = 0; i < objections_.size(); ++i) {
 			for (const Criterion& criterion : criteria) {
 				if (objections_[i].empty()) objections_[i] = objection_to(survey_.devices[i], criterion);
 			}
 			if (objections_[i].empty()) objections_[i] = unusable(i);
+			if (objections_[i].empty()) matches.push_back(survey_.devices[i]);
 		}
-		collect_matches();
 		for (const Criterion& criterion : criteria) {
 			auto index = static_cast<std::size_t>(criterion.number);
-			if (criterion.kind == Criterion::Kind::local_rank && !matches_.empty()) {
+			if (criterion.kind == Criterion::Kind::local_rank && !matches.empty()) {
 				if (Failure failed = read_local_rank(index)) return failed;
-				index %= matches_.size();
+				index %= matches.size();
 			} else if (criterion.kind != Criterion::Kind::index) {
 				continue;
 			}
@@ -6585,7 +6466,7 @@ private:
 				if (objection.empty() && position++ != index)
 					objection = join({"has index ", position - 1, ", not ", index});
 			}
-			collect_matches();
+			matches = index < matches.size() ? List<Device>(1, matches[index]) : List<Device>();
 		}
 		return {};
 	}
@@ -6604,13 +6485,6 @@ private:
 		return {};
 	}
 
-	void collect_matches() {
-		matches_.clear();
-		for (std::size_t i = 0; i < objections_.size(); ++i) {
-			if (objections_[i].empty()) matches_.push_back(survey_.devices[i]);
-		}
-	}
-
 	void add_to_report(const std::string& wanted) {
 		append(report_, {"\n  wanted: ", wanted});
 		const char* verdict = "is picked, as the best match";
@@ -6623,14 +6497,13 @@ private:
 
 	Survey survey_;
 	List<std::string> objections_;
-	List<Device> matches_;
 	std::string report_;
 };
 
 inline Failure pick_device(const Criteria& criteria, Ref<DeviceState>& picked) {
 	Selection selection;
 	if (Failure failed = selection.run(criteria, true)) return failed;
-	picked = &Internals::state(selection.matches().front());
+	picked = &Internals::state(selection.matches.front());
 	return {};
 }
 
@@ -6709,14 +6582,14 @@ CLWRAP_API Result<Device> Selector::try_pick() const {
 CLWRAP_API std::vector<Device> Selector::all() const {
 	detail::Selection selection;
 	detail::throw_if(selection.run(criteria_, false));
-	return {selection.matches().begin(), selection.matches().end()};
+	return {selection.matches.begin(), selection.matches.end()};
 }
 
 CLWRAP_API std::string Selector::explain() const {
 	detail::Selection selection;
 	const detail::Failure failed = selection.run(criteria_, true);
 	return failed ? failed->error().what()
-				  : detail::join({"picked ", selection.matches().front().name(), selection.report()});
+				  : detail::join({"picked ", selection.matches.front().name(), selection.report()});
 }
 
 CLWRAP_API Selector& Selector::add(Kind kind, std::uint64_t number, std::string_view text) {
@@ -6724,13 +6597,7 @@ CLWRAP_API Selector& Selector::add(Kind kind, std::uint64_t number, std::string_
 	return *this;
 }
 
-CLWRAP_IMPL_END
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
-
 // clwrap/impl/device/newer_calls.hpp
-CLWRAP_IMPL_BEGIN
 namespace detail {
 
 using SetQueueProperty = cl_int CL_API_CALL(cl_command_queue, cl_bitfield, cl_bool, cl_bitfield*);
@@ -6788,7 +6655,13 @@ Function* core_or_extension(NewerDriver::Call<Function> call, const DeviceState&
 		driver().GetExtensionFunctionAddressForPlatform(device.platform, extension_function));
 }
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/runtime/native_event.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 struct NativeEvent final : Counted {
 	Handle<cl_event> handle;
 };
@@ -6861,7 +6734,7 @@ struct Timestamps {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/impl/runtime/queue_progress.hpp
 CLWRAP_NAMESPACE_BEGIN
@@ -6924,16 +6797,9 @@ public:
 	}
 
 	Mark mark_from(std::uint64_t position) const noexcept {
-		std::size_t first = oldest_, end = marks_.size();
-		while (first != end) {
-			const std::size_t middle = first + (end - first) / 2;
-			if (marks_[middle].position < position) {
-				first = middle + 1;
-			} else {
-				end = middle;
-			}
-		}
-		return first < marks_.size() ? marks_[first] : Mark();
+		const Mark* const first =
+			marks_.partition_point([&](const Mark& each) { return !each.event || each.position < position; });
+		return first != marks_.end() ? *first : Mark();
 	}
 
 	void forget_queue() noexcept {
@@ -7058,6 +6924,7 @@ struct Arguments;
 struct HostUse;
 struct LaunchState;
 struct Operation;
+class Planner;
 struct TransferRequest;
 
 struct ContextCode {
@@ -7074,6 +6941,8 @@ struct ContextCode {
 	void (*destroy_kernel)(KernelState*) noexcept;
 	void (*destroy_context)(ContextState*) noexcept;
 
+	Planner* (*make_planner)(KernelState&);
+	std::string (*describe_struct)(const KernelState&, std::string_view type);
 	void (*finish_work_at_exit)();
 	void (*forget_thread_at_exit)();
 };
@@ -7081,13 +6950,12 @@ struct ContextCode {
 // clwrap/impl/runtime/launch_history.hpp
 struct LastLaunch final : Counted {
 	std::string kernel_name;
-	std::atomic<std::uint64_t> queue_number{0}, position{0};
+	std::uint64_t queue_number = 0, position = 0;
 };
 
 class LaunchHistory {
 public:
 	Ref<LastLaunch> add(const std::string& kernel_name) {
-		const std::lock_guard<std::mutex> lock(mutex_);
 		if (entries_.size() >= next_pruning_) {
 			const Ref<LastLaunch>* const newest = entries_.end() - newest_kept;
 			entries_.erase_if([&](const Ref<LastLaunch>& entry) { return &entry < newest && entry->has_one_owner(); });
@@ -7098,7 +6966,6 @@ public:
 	}
 
 	void list_unfinished(const QueueState& queue, std::string& names) {
-		const std::lock_guard<std::mutex> lock(mutex_);
 		for (const Ref<LastLaunch>& entry : entries_) {
 			const std::string quoted = join({"'", entry->kernel_name, "'"});
 			if (entry->queue_number == queue.number && !queue.progress->has_passed(entry->position) &&
@@ -7110,7 +6977,6 @@ public:
 private:
 	static constexpr std::ptrdiff_t newest_kept = 64;
 
-	std::mutex mutex_;
 	List<Ref<LastLaunch>> entries_;
 	std::size_t next_pruning_ = 2 * newest_kept;
 };
@@ -7469,12 +7335,9 @@ inline Ref<Blocker> all_of(const Blockers& parts) {
 
 inline Blockers walk(const Ref<Blocker>& first, Blockers Blocker::*links, std::size_t most = SIZE_MAX) {
 	Blockers found;
-	const struct Unmark {
-		const Blockers& all;
-		~Unmark() {
-			for (const Ref<Blocker>& each : all) each->visited = false;
-		}
-	} unmark{found};
+	const OnExit unmark([&] {
+		for (const Ref<Blocker>& each : found) each->visited = false;
+	});
 	if (is_open(first)) found.push_back(first);
 	for (std::size_t i = 0; i < found.size(); ++i) {
 		for (const Ref<Blocker>& next : (*found[i]).*links) {
@@ -7525,8 +7388,8 @@ public:
 		const Blocker* blocker;
 	};
 
-	SafeWaits(cl_context context, const QueueState& queue, Ref<Blocker> blocker) noexcept
-		: context_(context), queue_(queue), blocker_(std::move(blocker)) {}
+	SafeWaits(cl_context context, const QueueState& queue, const Ref<Blocker>& blocker) noexcept
+		: context_(context), queue_(queue), blocker_(blocker) {}
 
 	List<cl_event> first_waits(const List<Wait>& given, bool is_marker) {
 		List<cl_event> waits;
@@ -7605,7 +7468,7 @@ private:
 
 	cl_context context_;
 	const QueueState& queue_;
-	Ref<Blocker> blocker_;
+	const Ref<Blocker>& blocker_;
 	Handle<cl_command_queue> side_queue_;
 	Handle<cl_event> waited_;
 	bool left_own_queue_ = false;
@@ -7691,7 +7554,13 @@ private:
 	std::size_t next_pruning_ = 16;
 };
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/runtime/user_events/user_events.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 [[noreturn]] inline void throw_after_failed_event(cl_int status) {
 	throw_error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
 				{"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
@@ -7942,7 +7811,6 @@ private:
 struct BuiltPrograms;
 struct ContextMemory;
 class DataOrder;
-struct KernelTools;
 
 class ContextState final : public Counted {
 public:
@@ -7952,20 +7820,21 @@ public:
 
 	const ContextCode code;
 	Handle<cl_context> handle;
-	std::vector<Device> devices;
+	List<Device> devices;
 	ContextSettings settings;
 	const Ref<Log> shared_log = new Log;
 	Log& log = *shared_log;
 	List<Ref<Observer>> observers;
-	LaunchHistory launch_history;
 	const Ref<CallbackThreads> callbacks = new CallbackThreads;
-	const KernelTools* kernel_tools = nullptr;
 
 	const Ref<ContextMutex> shared_mutex = new ContextMutex;
 	std::recursive_mutex& mutex = shared_mutex->mutex;
 	const std::atomic<bool>& is_forked_child = process_state().is_forked_child;
 
 	QueueList queue_list;
+	LaunchHistory launch_history;
+	List<std::string>
+		debug_lines;
 	List<Ref<QueueState>> device_queues;
 	std::atomic<bool> has_dropped_memory{false};
 
@@ -7978,7 +7847,9 @@ public:
 
 	DeviceState& device(std::size_t index = 0) const { return Internals::state(devices[index]); }
 
-	ContextLock lock() const { return is_in_forked_child() ? ContextLock(mutex, std::defer_lock) : ContextLock(mutex); }
+	ContextLock lock() const {
+		return is_forked_child.load() ? ContextLock(mutex, std::defer_lock) : ContextLock(mutex);
+	}
 
 	std::uint64_t next_serial() noexcept { return last_serial_.fetch_add(1, std::memory_order_relaxed) + 1; }
 
@@ -8036,11 +7907,15 @@ private:
 
 inline void destroy(ContextState* context) noexcept { context->code.destroy_context(context); }
 
-inline Failure refusal_in_forked_child() {
+CLWRAP_DETAIL_IMPL inline Failure refusal_in_forked_child() {
 	if (!ContextState::is_in_forked_child()) return {};
 	return make_error(Error(CL_INVALID_CONTEXT,
 							"the child of a fork() cannot use OpenCL, since the driver's threads stayed "
 							"with its parent; fork before the first Context is made, or exec"));
+}
+
+inline void refuse_in_forked_child() {
+	if (ContextState::is_in_forked_child()) throw_if(refusal_in_forked_child());
 }
 
 inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
@@ -8051,7 +7926,8 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
 							  code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || code == CL_INVALID_EVENT ||
 							  code <= -1000;
 	std::string kernels;
-	for (const Ref<QueueState>& each : context.queues()) context.launch_history.list_unfinished(*each, kernels);
+	const ContextLock lock = context.lock();
+	for (const Ref<QueueState>& each : context.queue_list.all()) context.launch_history.list_unfinished(*each, kernels);
 	if ((may_be_crash || code == CL_INVALID_OPERATION) && queue != nullptr && queue->has_failed.load()) {
 		message += "; a user event has failed on this queue before, after which a driver may end the queue for good: "
 				   "go on with one from make_queue(), or with a new Context";
@@ -8061,6 +7937,11 @@ inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
 						 ". Run with CLWRAP_CHECK=all to find the fault"});
 	}
 	throw_or_abort(Error(code, message));
+}
+
+inline void flush_queue(ContextState& context, const QueueState& queue) {
+	const cl_int code = queue.flush();
+	if (code != CL_SUCCESS) throw_queue_error(context, &queue, code, {"flushing a queue"});
 }
 
 // clwrap/impl/runtime/waiting.hpp
@@ -8109,7 +7990,7 @@ inline cl_int wait_for_unblocked_commands(const ContextState& context, const Que
 }
 
 inline void finish_queue(ContextState& context, QueueState& queue) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	ContextLock lock = context.lock();
 	const std::uint64_t position = queue.position_so_far();
 	lock.unlock();
@@ -8124,11 +8005,11 @@ inline void finish_queue(ContextState& context, QueueState& queue) {
 }
 
 inline bool finish_before(ContextState& context, QueueState& queue, const Deadline& deadline) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	queue.flush();
 	const auto passes = [&](bool counts_unseen, const Deadline& end) {
 		QueueProgress::Mark mark;
-		const auto can_mark = [&] {
+		const auto try_to_mark = [&] {
 			const ContextLock lock = context.lock();
 			if (context.user_events->blocks(queue)) return false;
 			const std::uint64_t position = counts_unseen ? queue.position_so_far() : queue.progress->last();
@@ -8136,7 +8017,7 @@ inline bool finish_before(ContextState& context, QueueState& queue, const Deadli
 				mark = queue.mark(position);
 			return true;
 		};
-		if (!deadline.poll(can_mark)) return false;
+		if (!deadline.poll(try_to_mark)) return false;
 		if (!mark.event) return true;
 		const auto has_ended = [&] { return status_of(mark.event->handle.get()) <= CL_COMPLETE; };
 		if (!deadline.poll(has_ended) && !end.poll(has_ended)) return false;
@@ -8280,8 +8161,7 @@ struct EventState final : Counted {
 	cl_event native() const noexcept { return last->handle.get(); }
 
 	void flush() const {
-		const cl_int code = queue ? queue->flush() : CL_SUCCESS;
-		if (code != CL_SUCCESS) throw_queue_error(*context, queue.get(), code, {"flushing a queue"});
+		if (queue) flush_queue(*context, *queue);
 	}
 
 	bool is_blocked() const { return context->user_events->status(blocker) > CL_COMPLETE; }
@@ -8325,7 +8205,7 @@ inline void await_command(const EventState& event, Pieces command) {
 }
 
 inline void wait_for_event(const EventState& event) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	await_command(event, {"the command behind an event"});
 	event.note_seen();
 	after_wait(*event.context);
@@ -8351,8 +8231,10 @@ inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
 }
 
 }  // namespace detail
+CLWRAP_COMMAND_END
 
 // clwrap/impl/runtime/event.hpp
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API Event Event::retain(cl_event native) { return Event(detail::wrap_event(detail::retained(native))); }
 
@@ -8368,7 +8250,7 @@ CLWRAP_API cl_event Event::native() const {
 CLWRAP_API void Event::wait() const { state().context->code.wait_for_event(state()); }
 
 CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
-	detail::throw_if(detail::refusal_in_forked_child());
+	detail::refuse_in_forked_child();
 	state().flush();
 	const bool needs_wait = state().queue && state().queue->device->quirks.flush_runs_commands;
 	const auto can_end = [&] { return state().status() <= CL_COMPLETE || (needs_wait && !state().is_blocked()); };
@@ -8377,7 +8259,7 @@ CLWRAP_API bool Event::wait_for(std::chrono::duration<double> limit) const {
 	return true;
 }
 CLWRAP_API cl_int Event::status() const {
-	detail::throw_if(detail::refusal_in_forked_child());
+	detail::refuse_in_forked_child();
 	state().flush();
 	const cl_int now = state().status();
 	if (now == CL_COMPLETE) state().note_seen();
@@ -8413,7 +8295,7 @@ CLWRAP_API detail::InfoSource Event::info_source() const { return state().native
 
 CLWRAP_API void Event::add_callback(std::function<void(cl_int)> callback, void (*callers_code)()) const {
 	const detail::EventState& event = state();
-	detail::throw_if(detail::refusal_in_forked_child());
+	detail::refuse_in_forked_child();
 	detail::keep_library_loaded(callers_code);
 	detail::keep_library_loaded(&detail::code_beside<detail::Completion>);
 	const detail::Ref<detail::Completion> completion =
@@ -8549,19 +8431,28 @@ inline Ref<QueueState> wrap_queue(ContextState& context, cl_command_queue native
 	return queue;
 }
 
+inline void follow_unblocked_commands(const ContextState& context, const QueueState& queue, const QueueState& other) {
+	if (&other == &queue || !other.may_be_busy()) return;
+	for (const EventRef& event : context.user_events->mark_unblocked(other)) {
+		if (event) mark_after(queue.handle.get(), event->handle.get());
+	}
+}
+
 inline void switch_default_queue(ContextState& context, const Ref<QueueState>& queue) {
 	context.code.forget_thread_at_exit();
 	const ContextLock lock = context.lock();
 	const QueueState& previous = *context.queue_list.default_queue();
-	if (&previous != queue.get() && previous.may_be_busy() && !context.queue_list.is_default_elsewhere(previous)) {
-		for (const EventRef& event : context.user_events->mark_unblocked(previous)) {
-			if (event) mark_after(queue->handle.get(), event->handle.get());
-		}
-	}
+	if (!context.queue_list.is_default_elsewhere(previous)) follow_unblocked_commands(context, *queue, previous);
 	context.queue_list.set_default(queue);
 }
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/runtime/operation.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 struct Arguments;
 struct KernelLaunch;
 struct MemoryObject;
@@ -8581,7 +8472,10 @@ struct MemoryUse {
 	std::size_t handle_offset = 0, handle_bytes = 0;
 	std::string_view slice_name{};
 	RepeatedAccess* repeated = nullptr;
+	std::size_t argument = 0;
 };
+
+inline std::uintptr_t address_of(const void* pointer) noexcept { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 struct HostUse {
 	MemoryRegion region{};
@@ -8654,7 +8548,7 @@ inline void check_waits(ContextState& context, span<const Event> waits) {
 }
 
 inline void wait_on_host(ContextState& context, QueueState& queue, span<const Event> waits) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	check_waits(context, waits);
 	const AnnouncedWait announced(context);
 	for (const Event& event : waits) {
@@ -8666,7 +8560,13 @@ inline void wait_on_host(ContextState& context, QueueState& queue, span<const Ev
 	if (!queue.out_of_order) sleep_until_idle(context, queue);
 }
 
+}  // namespace detail
+CLWRAP_COMMAND_END
+
 // clwrap/impl/runtime/user_events/blocked_command.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 class BlockedCommand {
 public:
 	enum class Kind { work, marker, barrier };
@@ -8706,18 +8606,17 @@ public:
 		blocked_->of_any_command = waits_for_all ? blocker_ : all_of({blocked_->of_any_command, blocker_});
 		if (kind == Kind::barrier) blocked_->of_barriers = blocker_;
 		queue_.blocked = true;
-		safe_waits_.emplace(events_.context_, queue_, blocker_);
-		waits = safe_waits_->first_waits(waits_, kind != Kind::work);
+		waits = safe_waits_.first_waits(waits_, kind != Kind::work);
 		return true;
 	}
 
 	const Ref<Blocker>& blocker() const noexcept { return blocker_; }
-	cl_command_queue queue() const noexcept { return safe_waits_->queue(); }
+	cl_command_queue queue() const noexcept { return safe_waits_.queue(); }
 
 	void add_step(const EventRef& step, List<cl_event>& waits) {
 		has_step_ = true;
 		blocked_->add(step, blocker_);
-		safe_waits_->next_waits(waits);
+		safe_waits_.next_waits(waits);
 		if (!queue_.out_of_order || !queue_.device->quirks.may_run_failing_command) return;
 		List<cl_event> user_events;
 		for (const Ref<Blocker>& each : open_user_events(blocked_->of_any_command, 8))
@@ -8733,10 +8632,16 @@ private:
 	Ref<Blocker> blocker_, earlier_of_any_command_, earlier_of_barriers_;
 	bool has_step_ = false;
 	Ref<BlockedQueue> blocked_;
-	std::optional<SafeWaits> safe_waits_;
+	SafeWaits safe_waits_{events_.context_, queue_, blocker_};
 };
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/runtime/steps.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 struct Step {
 	cl_command_queue queue;
 	cl_uint wait_count;
@@ -8799,11 +8704,14 @@ public:
 		return code;
 	}
 
-	cl_int add_marker() {
-		return add([](const Step& step) {
-			return driver().EnqueueMarkerWithWaitList(step.queue, step.wait_count, step.waits, step.event);
+	template <class Function, class... Arguments>
+	cl_int enqueue(Function* function, Arguments... arguments) {
+		return add([&](const Step& step) {
+			return function(step.queue, arguments..., step.wait_count, step.waits, step.event);
 		});
 	}
+
+	cl_int add_marker() { return enqueue(driver().EnqueueMarkerWithWaitList); }
 
 	cl_int add_on(cl_command_queue other, FunctionRef<cl_int()> add_steps) {
 		CLWRAP_ASSERT(!blocked_);
@@ -8814,17 +8722,13 @@ public:
 		if (code != CL_SUCCESS) return code;
 		waits_.assign(1, last_->handle.get());
 		other_queue_ = other;
-		struct Return {
-			Steps& steps;
-			~Return() {
-				cl_command_queue left = std::exchange(steps.other_queue_, nullptr);
-				steps.waits_.assign(1, steps.last_->handle.get());
-				cl_int marked = driver().Flush(left);
-				const bool tried =
-					ignore_exceptions([&] { marked = marked == CL_SUCCESS ? steps.add_marker() : marked; });
-				if (!tried || marked != CL_SUCCESS) driver().Finish(left);
-			}
-		} const to_own_queue{*this};
+		const OnExit return_to_own_queue([&] {
+			other_queue_ = nullptr;
+			waits_.assign(1, last_->handle.get());
+			bool is_marked = false;
+			ignore_exceptions([&] { is_marked = driver().Flush(other) == CL_SUCCESS && add_marker() == CL_SUCCESS; });
+			if (!is_marked) driver().Finish(other);
+		});
 		return add_steps();
 	}
 
@@ -8850,9 +8754,13 @@ public:
 		if (queue_.out_of_order) waits_.reserve(1);
 	}
 
-	void note_event(const EventRef& event) noexcept {
-		if (!first_) first_ = event;
-		last_ = event;
+	void show_to_observers(cl_event native) noexcept {
+		if (context_.observers.empty()) return;
+		ignore_exceptions([&] {
+			const EventRef event = new NativeEvent;
+			event->handle = retained(native);
+			note_event(event);
+		});
 	}
 
 	const EventRef& first_event() const noexcept { return first_; }
@@ -8865,11 +8773,15 @@ public:
 	}
 
 private:
+	void note_event(const EventRef& event) noexcept {
+		if (!first_) first_ = event;
+		last_ = event;
+	}
+
 	void begin(const List<Wait>& waits) {
 		bool may_be_blocked = queue_.blocked.load();
 		for (const Wait& wait : waits) {
-			const cl_int code = wait.queue && wait.queue.get() != &queue_ ? wait.queue->flush() : CL_SUCCESS;
-			if (code != CL_SUCCESS) throw_queue_error(context_, wait.queue.get(), code, {"flushing a queue"});
+			if (wait.queue && wait.queue.get() != &queue_) flush_queue(context_, *wait.queue);
 			waits_.push_back(wait.event->handle.get());
 			may_be_blocked = may_be_blocked || wait.blocker;
 		}
@@ -8942,13 +8854,12 @@ inline void await_host_memory(ContextState& context, const HostUse& use, const Q
 
 inline Ref<EventState> submit(const Operation& operation) { return operation.context->code.submit(operation); }
 
-inline Ref<EventState> submit_marker(ContextState& context, QueueState& queue, span<const Event> waits,
-									 bool is_barrier = false) {
+inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }
+
+inline Event submit_marker(ContextState& context, QueueState& queue, span<const Event> waits, bool is_barrier = false) {
 	const auto enqueue = [&](Steps& steps) {
 		if (!is_barrier) return steps.add_marker();
-		const cl_int code = steps.add([](const Step& step) {
-			return driver().EnqueueBarrierWithWaitList(step.queue, step.wait_count, step.waits, step.event);
-		});
+		const cl_int code = steps.enqueue(driver().EnqueueBarrierWithWaitList);
 		if (code == CL_SUCCESS && queue.out_of_order) queue.last_barrier = steps.last_event();
 		return code;
 	};
@@ -8956,11 +8867,11 @@ inline Ref<EventState> submit_marker(ContextState& context, QueueState& queue, s
 						is_barrier ? Operation::Kind::barrier : Operation::Kind::marker, Operation::Mode::tracked,
 						context, queue, enqueue);
 	operation.waits = waits;
-	return submit(operation);
+	return as_event(submit(operation));
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/impl/runtime/queue.hpp
 CLWRAP_NAMESPACE_BEGIN
@@ -8984,11 +8895,7 @@ CLWRAP_API bool Queue::is_profiling() const { return state().queue->profiling; }
 
 CLWRAP_API bool Queue::is_out_of_order() const { return state().queue->out_of_order; }
 
-CLWRAP_API void Queue::flush() const {
-	const cl_int code = state().queue->flush();
-	if (code != CL_SUCCESS) detail::throw_queue_error(*parts_.context, parts_.queue.get(), code, {"flushing a queue"});
-}
-
+CLWRAP_API void Queue::flush() const { detail::flush_queue(*state().context, *parts_.queue); }
 CLWRAP_API void Queue::finish() const { state().context->code.finish_queue(*parts_.context, *parts_.queue); }
 
 CLWRAP_API bool Queue::finish_for(std::chrono::duration<double> limit) const {
@@ -9005,15 +8912,10 @@ CLWRAP_API const detail::QueueParts& Queue::state() const {
 
 CLWRAP_API detail::InfoSource Queue::info_source() const { return state().queue->handle.get(); }
 
-CLWRAP_API cl_command_queue_properties Queue::properties() const {
-	const auto bits = detail::query<cl_command_queue_properties>(info_source(), CL_QUEUE_PROPERTIES);
-	return is_profiling() ? bits : bits & ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
-}
-
 CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& events) const {
 	const Order order = after(events);
-	return detail::Internals::make<Event>(
-		detail::submit_marker(*state().context, *parts_.queue, detail::Internals::state(order).waits, is_barrier));
+	const detail::Placement& placement = order;
+	return detail::submit_marker(*state().context, *parts_.queue, placement.waits, is_barrier);
 }
 
 CLWRAP_API Order& Order::on(const Queue& queue) {
@@ -9037,7 +8939,7 @@ CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline Ref<EventState> make_user_event(ContextState& context) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	Ref<EventState> event = new EventState;
 	event->context = &context;
 	event->first = event->last = new NativeEvent;
@@ -9082,7 +8984,7 @@ CLWRAP_API UserEvent::UserEvent(const detail::Ref<detail::EventState>& event, bo
 }
 
 CLWRAP_API void UserEvent::settle(cl_int outcome) const {
-	detail::throw_if(detail::refusal_in_forked_child());
+	detail::refuse_in_forked_child();
 	state().context->callbacks->note_cause();
 	const cl_int code = state().context->user_events->end(state().blocker, outcome);
 	if (code == CL_INVALID_OPERATION)
@@ -9108,14 +9010,14 @@ public:
 		if (most_ > usual) ::operator delete(first_);
 	}
 
-	CLWRAP_DETAIL_INLINE void push_back(const T& value) noexcept {
+	CLWRAP_DETAIL_INLINE T& push_back(const T& value) noexcept {
 		CLWRAP_ASSERT(size_ < most_);
-		::new (first_ + size_++) T(value);
+		return *::new (first_ + size_++) T(value);
 	}
 
 	CLWRAP_DETAIL_INLINE T* begin() const noexcept { return first_; }
 	CLWRAP_DETAIL_INLINE T* end() const noexcept { return first_ + size_; }
-	span<const T> all() const noexcept { return {first_, size_}; }
+	CLWRAP_DETAIL_INLINE span<T> all() const noexcept { return {first_, size_}; }
 
 private:
 	static constexpr std::size_t usual = 8;
@@ -9146,7 +9048,7 @@ CLWRAP_DETAIL_INLINE inline bool launches_take_events(const ContextState& contex
 CLWRAP_NAMESPACE_END
 
 // clwrap/impl/ordering/regions.hpp
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 inline bool is_empty(const MemoryRegion& region) noexcept { return region.bytes * region.rows * region.slices == 0; }
@@ -9538,18 +9440,19 @@ struct TableAccess {
 	Ref<RecordedAccess> entry;
 };
 
-using Accesses = Few<TableAccess>;
+using Accesses = span<TableAccess>;
 
 struct RunningCall {
-	QueueState& queue;
-	const Accesses& accesses;
-	std::thread::id thread;
-	std::uint64_t serial;
-	bool lends_queue;
-	bool is_one_call;
-	bool is_passed_by = false;
+	const Operation& operation;
+	Accesses accesses;
+	std::thread::id thread{};
+	std::uint64_t serial = 0;
+	bool is_given_up = false;
 
-	bool counts_as_enqueued() const noexcept { return is_passed_by || thread == std::this_thread::get_id(); }
+	QueueState& queue() const noexcept { return *operation.queue; }
+	bool lends_queue() const noexcept { return operation.kind == Operation::Kind::native; }
+	bool is_one_call() const noexcept { return operation.blocking == Operation::Blocking::one_call; }
+	bool counts_as_enqueued() const noexcept { return is_given_up || thread == std::this_thread::get_id(); }
 };
 
 class DataOrder final : public Counted {
@@ -9578,15 +9481,15 @@ public:
 		TableAccess made{&memory.activity->table, access, &use, {}};
 		if (memory.host_address == nullptr) return made;
 		made.table = &host_memory;
-		made.access.region.offset += reinterpret_cast<std::uintptr_t>(memory.host_address);
-		made.access.reach.offset += reinterpret_cast<std::uintptr_t>(memory.host_address);
+		made.access.region.offset += address_of(memory.host_address);
+		made.access.reach.offset += address_of(memory.host_address);
 		return made;
 	}
 
 	RunningCall* call_on_same_bytes(const Accesses& accesses, const QueueState* queue) const noexcept {
 		for (RunningCall* call : running_calls) {
-			const bool is_ordered = !call->queue.manual_order && (queue == nullptr || !queue->manual_order);
-			if ((is_ordered || &call->queue == queue) && !call->counts_as_enqueued() &&
+			const bool is_ordered = !call->queue().manual_order && (queue == nullptr || !queue->manual_order);
+			if ((is_ordered || &call->queue() == queue) && !call->counts_as_enqueued() &&
 				conflict(call->accesses, accesses))
 				return call;
 		}
@@ -9602,10 +9505,6 @@ public:
 			}
 		}
 		return false;
-	}
-
-	void forget(const RunningCall* call) noexcept {
-		running_calls.erase_if([&](const RunningCall* each) { return each == call; });
 	}
 };
 
@@ -9634,10 +9533,10 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
 }
 
 inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
-	const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue);
-	const EventRef marker = blocker ? context.user_events->mark(call.queue) : EventRef();
-	take_entries(*context.data_order, call.accesses, call.queue, blocker);
-	record_command(call.accesses, call.queue.progress->advance(), marker, blocker);
+	const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue());
+	const EventRef marker = blocker ? context.user_events->mark(call.queue()) : EventRef();
+	take_entries(*context.data_order, call.accesses, call.queue(), blocker);
+	record_command(call.accesses, call.queue().progress->advance(), marker, blocker);
 }
 
 inline void wait_for_call(const ContextState& context, ContextLock& lock, RunningCall* call) {
@@ -9646,18 +9545,18 @@ inline void wait_for_call(const ContextState& context, ContextLock& lock, Runnin
 	const auto is_running = [&] { return order.running_calls.contains(call) && call->serial == serial; };
 	const auto is_own = [](const RunningCall* each) { return each->thread == std::this_thread::get_id(); };
 	const bool may_need_this_thread =
-		call->is_one_call ||
-		(call->lends_queue && (call->queue.blocked.load() || order.running_calls.find_if(is_own) != nullptr));
+		call->is_one_call() ||
+		(call->lends_queue() && (call->queue().blocked.load() || order.running_calls.find_if(is_own) != nullptr));
 	order.has_kept_call_waiting = true;
 	++order.waiting_calls;
 	int pauses_left = 1000;
-	for (Pauses pauses; is_running() && !call->is_passed_by && !(may_need_this_thread && --pauses_left == 0);) {
+	for (Pauses pauses; is_running() && !call->is_given_up && !(may_need_this_thread && --pauses_left == 0);) {
 		lock.unlock();
 		pauses.sleep();
 		lock.lock();
 	}
 	--order.waiting_calls;
-	if (is_running()) call->is_passed_by = true;
+	if (is_running()) call->is_given_up = true;
 }
 
 // clwrap/impl/ordering/conflicts.hpp
@@ -9744,8 +9643,8 @@ inline void refuse_own_user_event(ContextState& context, ContextLock& lock, cons
 
 inline bool await_host_access(ContextState& context, ContextLock& lock, const HostUse& use, const QueueState* queue,
 							  Blocked blocked = Blocked::await) {
-	Accesses accesses(1);
-	accesses.push_back(context.data_order->access_of(use));
+	TableAccess access = context.data_order->access_of(use);
+	const Accesses accesses(&access, 1);
 	for (bool has_waited = false;; has_waited = true) {
 		if (RunningCall* const call = context.data_order->call_on_same_bytes(accesses, queue)) {
 			wait_for_call(context, lock, call);
@@ -9770,20 +9669,17 @@ inline void await_commands_on_host_memory(ContextState& context, const HostUse& 
 }
 
 // clwrap/impl/ordering/ordered_call.hpp
-struct OperationAccesses : Accesses {
+struct OperationAccesses : Few<TableAccess> {
 	explicit OperationAccesses(const Operation& operation)
-		: Accesses(operation.uses.size() + operation.shared_memory.size() + 1) {
+		: Few(operation.uses.size() + operation.shared_memory.size() + 1) {
 		if (operation.is_empty) return;
 		DataOrder& order = *operation.context->data_order;
 		for (const MemoryUse& use : operation.uses) {
 			if (!is_empty(use.region)) push_back(order.access_of(use));
 		}
 		for (const HostUse& use : operation.shared_memory) push_back(order.access_of(use));
-		if (operation.variables != nullptr) {
-			push_back(order.access_of(*operation.variables));
-		} else if (!is_empty(operation.host.region)) {
-			push_back(order.access_of(operation.host));
-		}
+		if (operation.variables != nullptr) push_back(order.access_of(*operation.variables));
+		if (!is_empty(operation.host.region)) push_back(order.access_of(operation.host));
 	}
 };
 
@@ -9795,7 +9691,7 @@ public:
 		  queue_(*operation.queue),
 		  order_(*context_.data_order),
 		  is_blocking_(operation.mode == Operation::Mode::blocking),
-		  accesses_(operation) {}
+		  access_list_(operation) {}
 
 	cl_int run(Ref<EventState>& event) {
 		const bool is_staged = is_blocking_ && operation_.blocking == Operation::Blocking::staged;
@@ -9809,10 +9705,15 @@ public:
 		for (const TableAccess& each : accesses_) {
 			if (each.use != nullptr) refuse_if_mapped(operation_, *each.use);
 		}
-		const cl_int code = may_block_in_driver() ? run_blocking(lock, event) : enqueue(lock, event);
-		if (lock) lock.unlock();
-		for (const std::string& message : debug_messages_) context_.log.write(LogLevel::debug, {message});
-		return code;
+		const OnExit leave([&] {
+			if (!lock) lock.lock();
+			if (call_.serial != 0)
+				order_.running_calls.erase_if([&](const RunningCall* each) { return each == &call_; });
+			const List<std::string> lines = std::move(context_.debug_lines);
+			lock.unlock();
+			for (const std::string& line : lines) context_.log.write(LogLevel::debug, {line});
+		});
+		return may_block_in_driver() ? run_blocking(lock, event) : enqueue(lock, event);
 	}
 
 	bool has_enqueued() const noexcept { return has_enqueued_; }
@@ -9879,7 +9780,7 @@ private:
 			return nullptr;
 		for (RunningCall* call : order_.running_calls) {
 			const bool may_lie_behind =
-				&call->queue == &queue_ || (!call->lends_queue && !queue_.device->quirks.queues_progress_apart);
+				&call->queue() == &queue_ || (!call->lends_queue() && !queue_.device->quirks.queues_progress_apart);
 			if (may_lie_behind && !call->counts_as_enqueued()) return call;
 		}
 		return nullptr;
@@ -9895,39 +9796,20 @@ private:
 			   !queue_.exposed.load();
 	}
 
-	class Listed {
-	public:
-		Listed(OrderedCall& owner, ContextLock& lock)
-			: order_(owner.order_),
-			  lock_(lock),
-			  call_{owner.queue_,
-					owner.accesses_,
-					std::this_thread::get_id(),
-					owner.context_.next_serial(),
-					owner.operation_.kind == Operation::Kind::native,
-					owner.operation_.blocking == Operation::Blocking::one_call} {
-			order_.running_calls.push_back(&call_);
-			for (const TableAccess& each : owner.accesses_) {
-				if (!call_.is_one_call) each.table->forbid_repeats();
-			}
+	void list_as_running() {
+		call_.thread = std::this_thread::get_id();
+		call_.serial = context_.next_serial();
+		call_.is_given_up = false;
+		order_.running_calls.push_back(&call_);
+		for (const TableAccess& each : accesses_) {
+			if (!call_.is_one_call()) each.table->forbid_repeats();
 		}
-		Listed(const Listed&) = delete;
-		Listed& operator=(const Listed&) = delete;
-		~Listed() {
-			if (!lock_) lock_.lock();
-			order_.forget(&call_);
-		}
-
-	private:
-		DataOrder& order_;
-		ContextLock& lock_;
-		RunningCall call_;
-	};
+	}
 
 	cl_int run_blocking(ContextLock& lock, Ref<EventState>& event) {
 		Steps steps(operation_);
 		if (!context_.observers.empty()) event = new_event();
-		const Listed listed(*this, lock);
+		list_as_running();
 		lock.unlock();
 		const cl_int code = operation_.enqueue(steps);
 		if (event) describe_steps(steps, event);
@@ -9945,16 +9827,10 @@ private:
 		if (needs_event || steps.is_blocked()) event = new_event();
 		for (std::size_t i = 0; i < added_waits_ && !context_.observers.empty(); ++i)
 			event->awaited.push_back(waits[i].event);
-		std::optional<Listed> listed;
-		if (operation_.kind == Operation::Kind::native) listed.emplace(*this, lock);
+		if (call_.lends_queue()) list_as_running();
 		for (TableAccess& each : accesses_) each.table->sweep_now_and_then(context_);
-		if (!listed) take_entries(steps);
-		const struct Record {
-			OrderedCall& call;
-			const Steps& steps;
-			~Record() { call.record(steps); }
-		} record{*this, steps};
-
+		if (!call_.lends_queue()) take_entries(steps);
+		const OnExit record_steps([&] { record(steps); });
 		const cl_int code = operation_.is_empty ? steps.add_marker() : operation_.enqueue(steps);
 		if (event) describe_steps(steps, event);
 		return code;
@@ -9975,7 +9851,8 @@ private:
 		const Ref<Blocker> blocker = steps.blocker();
 		for (const Conflict& conflict : conflicts_) note_followed(conflict, blocker);
 		record_command(accesses_, steps.position(), steps.last_event(), blocker);
-		if (order_.running_calls.find_if([](const RunningCall* call) { return call->lends_queue; }) == nullptr) return;
+		if (order_.running_calls.find_if([](const RunningCall* call) { return call->lends_queue(); }) == nullptr)
+			return;
 		for (const TableAccess& each : accesses_) each.table->forbid_repeats();
 	}
 
@@ -10051,7 +9928,7 @@ private:
 			const RecordedAccess& earlier = *conflicts_[i].earlier;
 			const TableAccess& own = *conflicts_[i].access;
 			if (earlier.is_over() || is_given(earlier)) continue;
-			debug_messages_.push_back(
+			context_.debug_lines.push_back(
 				join({command_name(), " on ", queue_.description(), " waits for ", earlier.command, " on ",
 					  earlier.queue->queue->description(), ", because it ", own.access.writes ? "writes " : "reads ",
 					  own.use != nullptr ? described(*own.use, "the same bytes") : "the same host memory", " after a ",
@@ -10064,11 +9941,12 @@ private:
 	QueueState& queue_;
 	DataOrder& order_;
 	const bool is_blocking_;
-	const OperationAccesses accesses_;
+	const OperationAccesses access_list_;
+	const Accesses accesses_ = access_list_.all();
+	RunningCall call_{operation_, accesses_};
 	List<Conflict> conflicts_;
 	std::size_t added_waits_ = 0;
 	bool has_enqueued_ = false;
-	List<std::string> debug_messages_;
 };
 
 // clwrap/impl/ordering/submit_in_order.hpp
@@ -10080,7 +9958,7 @@ inline bool is_held_by_user_event(const Operation& operation) {
 	for (const Event& event : operation.waits) is_held = is_held || Internals::state(event).is_blocked();
 	const OperationAccesses accesses(operation);
 	for (const Conflict& conflict :
-		 find_conflicts(context, accesses, operation.queue, AccessTable::Own::if_out_of_order))
+		 find_conflicts(context, accesses.all(), operation.queue, AccessTable::Own::if_out_of_order))
 		is_held = is_held || conflict.earlier->is_blocked();
 	return is_held;
 }
@@ -10089,16 +9967,12 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
 	ContextState& context = *operation.context;
 	CLWRAP_ASSERT((operation.launch != nullptr) == (operation.kind == Operation::Kind::launch));
 	OrderedCall call(operation);
-	struct EndOnFailure {
-		const OrderedCall* call;
-		const Operation& operation;
-		~EndOnFailure() {
-			if (call != nullptr && call->has_enqueued() && !is_empty(operation.host.region) &&
-				!operation.queue->blocked.load() && operation.queue->finish() != CL_SUCCESS)
-				operation.queue->finish();
-		}
-	} end_on_failure{&call, operation};
-
+	bool has_failed = true;
+	const OnExit end_on_failure([&] {
+		if (has_failed && call.has_enqueued() && !is_empty(operation.host.region) && !operation.queue->blocked.load() &&
+			operation.queue->finish() != CL_SUCCESS)
+			operation.queue->finish();
+	});
 	Ref<EventState> event;
 	const cl_int code = retry_after_freeing_pools(context, [&] { return call.run(event); });
 	if (code != CL_SUCCESS && operation.explain_failure != nullptr) (*operation.explain_failure)(code);
@@ -10109,7 +9983,7 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
 	}
 	if (operation.mode == Operation::Mode::blocking && call.has_enqueued() && event)
 		await_command(*event, {"the ", operation.name});
-	end_on_failure.call = nullptr;
+	has_failed = false;
 	return event;
 }
 
@@ -10121,7 +9995,7 @@ inline Ref<EventState> show_to_observers(const Operation& operation, std::size_t
 }
 
 inline Ref<EventState> submit_operation(const Operation& operation) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	const bool blocking = operation.mode == Operation::Mode::blocking;
 	if (blocking) wait_on_host(*operation.context, *operation.queue, operation.waits);
 	Ref<EventState> event = show_to_observers(operation, 0);
@@ -10129,7 +10003,13 @@ inline Ref<EventState> submit_operation(const Operation& operation) {
 	return event;
 }
 
+}  // namespace detail
+CLWRAP_COMMAND_END
+
 // clwrap/impl/memory/block.hpp
+CLWRAP_IMPL_BEGIN
+
+namespace detail {
 
 CLWRAP_API std::string Triple::text(std::size_t dimensions) const {
 	std::string out;
@@ -10210,17 +10090,44 @@ CLWRAP_API Block Block::part(std::initializer_list<detail::Coordinate> origin,
 	return result;
 }
 
-CLWRAP_IMPL_END
-
-// clwrap/impl/memory/allocate.hpp
-#ifndef _WIN32
-#include <sys/resource.h>
-#endif
-
-// clwrap/impl/memory/host_allocation.hpp
-CLWRAP_IMPL_BEGIN
+// clwrap/impl/base/registry.hpp
 namespace detail {
 
+template <class T>
+class Registry {
+public:
+	static Registry& instance() {
+		static auto* const registry = new Registry;
+		return *registry;
+	}
+
+	void add(T* object) {
+		const std::lock_guard<std::mutex> lock(mutex_);
+		objects_.push_back(object);
+	}
+
+	void remove(const T* object) noexcept {
+		const std::lock_guard<std::mutex> lock(mutex_);
+		objects_.erase_if([&](const T* each) { return each == object; });
+	}
+
+	Ref<T> find(FunctionRef<bool(T&)> wanted) {
+		const std::lock_guard<std::mutex> lock(mutex_);
+		for (T* object : objects_) {
+			if (!wanted(*object) || !object->try_add_owner()) continue;
+			Ref<T> found = object;
+			object->remove_owner();
+			return found;
+		}
+		return {};
+	}
+
+private:
+	std::mutex mutex_;
+	List<T*> objects_;
+};
+
+// clwrap/impl/memory/host_allocation.hpp
 class HostAllocation final : public Counted {
 public:
 	explicit HostAllocation(ContextState& context) noexcept : context_(context) {}
@@ -10307,10 +10214,10 @@ public:
 
 	Ref<HostAllocation> find(const void* address) {
 		const std::lock_guard<std::mutex> lock(mutex_);
-		const auto above = first_above(address);
-		if (above == sorted_.begin()) return {};
-		return std::less<const void*>()(address, above[-1]->first + above[-1]->bytes) ? above[-1]
-																					  : Ref<HostAllocation>();
+		const Ref<HostAllocation>* const above = first_above(address);
+		if (above == sorted_.begin() || address_of(address) - address_of(above[-1]->first) >= above[-1]->bytes)
+			return {};
+		return above[-1];
 	}
 
 	Ref<HostAllocation> remove(const void* first) {
@@ -10323,10 +10230,9 @@ public:
 	}
 
 private:
-	Ref<HostAllocation>* first_above(const void* address) {
-		return std::partition_point(sorted_.begin(), sorted_.end(), [&](const Ref<HostAllocation>& each) {
-			return !std::less<const void*>()(address, each->first);
-		});
+	const Ref<HostAllocation>* first_above(const void* address) const noexcept {
+		return sorted_.partition_point(
+			[&](const Ref<HostAllocation>& each) { return address_of(each->first) <= address_of(address); });
 	}
 
 	std::mutex mutex_;
@@ -10346,17 +10252,20 @@ public:
 	SubBuffers() = default;
 	SubBuffers(const SubBuffers&) = delete;
 	SubBuffers& operator=(const SubBuffers&) = delete;
-	~SubBuffers() { clear(); }
+	~SubBuffers() {
+		while (!all_.empty()) all_.pop_back();
+	}
 
 	bool empty() const noexcept { return all_.empty(); }
 
 	bool is_new() const noexcept { return !parent_; }
 
 	SubBuffer* take(const cl_buffer_region& region) noexcept {
-		const auto found = by_range_.find({region.origin, region.size});
-		if (found == by_range_.end()) return nullptr;
-		if (found->second->users++ == 0) --idle_count_;
-		return found->second;
+		SubBuffer* const* const found = first_from(region.origin, region.size);
+		if (found == by_range_.end() || (*found)->origin != region.origin || (*found)->size != region.size)
+			return nullptr;
+		if ((*found)->users++ == 0) --idle_count_;
+		return *found;
 	}
 
 	SubBuffer* add(cl_mem parent, const cl_buffer_region& region) {
@@ -10370,7 +10279,7 @@ public:
 		check(code, "making a sub-buffer for a slice");
 		all_.push_back(made);
 		++idle_count_;
-		by_range_[{region.origin, region.size}] = made.get();
+		by_range_.insert(first_from(region.origin, region.size), made.get());
 		if (region.size > longest_) longest_ = region.size;
 		return take(region);
 	}
@@ -10407,14 +10316,12 @@ public:
 		return all_.find_if([](const Ref<SubBuffer>& each) { return is_held(*each); }) == nullptr;
 	}
 
-	void clear() noexcept {
-		by_range_.clear();
-		while (!all_.empty()) all_.pop_back();
-		parent_ = {};
-		idle_count_ = 0;
+private:
+	SubBuffer* const* first_from(std::size_t origin, std::size_t size) const noexcept {
+		return by_range_.partition_point(
+			[&](const SubBuffer* each) { return each->origin != origin ? each->origin < origin : each->size < size; });
 	}
 
-private:
 	static bool is_held(const SubBuffer& sub_buffer) noexcept {
 		return InfoReader(sub_buffer.handle.get()).value<cl_uint>(CL_MEM_REFERENCE_COUNT) > 1;
 	}
@@ -10432,7 +10339,7 @@ private:
 			if (each.users != 0 || each.became_idle > time || (minds_overlap && has_newer_overlap(each)) ||
 				is_held(each))
 				continue;
-			by_range_.erase({each.origin, each.size});
+			by_range_.erase(first_from(each.origin, each.size));
 			all_[i] = {};
 			--idle_count_;
 		}
@@ -10440,8 +10347,8 @@ private:
 	}
 
 	bool has_newer_overlap(const SubBuffer& own) const noexcept {
-		for (auto at = by_range_.lower_bound({own.origin + own.size, 0}); at != by_range_.begin();) {
-			const SubBuffer& other = *(--at)->second;
+		for (SubBuffer* const* at = first_from(own.origin + own.size, 0); at != by_range_.begin();) {
+			const SubBuffer& other = **--at;
 			if (other.origin + longest_ <= own.origin) break;
 			if (other.made > own.made && other.origin + other.size > own.origin) return true;
 		}
@@ -10450,7 +10357,7 @@ private:
 
 	Handle<cl_mem> parent_;
 	List<Ref<SubBuffer>> all_;
-	std::map<std::pair<std::size_t, std::size_t>, SubBuffer*> by_range_;
+	List<SubBuffer*> by_range_;
 	std::size_t longest_ = 0, idle_count_ = 0, most_idle_ = size_at_next_sweep(0);
 	std::uint64_t count_ = 0;
 	Fence earlier_commands_;
@@ -10476,16 +10383,17 @@ public:
 
 	void add(const void* handle, NativeRecord& record) {
 		const ContextLock lock = context_.lock();
-		records_[handle] = &record;
+		if (record.listed_in != nullptr) return;
+		records_.insert(first_from(handle), &record);
 		record.listed_in = this;
 		record.handle = handle;
 	}
 
 	Ref<NativeRecord> join(const void* handle, MemoryObject& memory) {
 		const ContextLock lock = context_.lock();
-		const auto found = records_.find(handle);
-		const bool is_alive = found != records_.end() && found->second->try_add_owner();
-		Ref<NativeRecord> record = is_alive ? found->second : new NativeRecord(memory.activity);
+		NativeRecord* const* const found = first_from(handle);
+		const bool is_alive = found != records_.end() && (*found)->handle == handle && (*found)->try_add_owner();
+		Ref<NativeRecord> record = is_alive ? *found : new NativeRecord(memory.activity);
 		if (is_alive) record->remove_owner();
 		add(handle, *record);
 		memory.activity = record->activity;
@@ -10494,20 +10402,32 @@ public:
 
 	void remove(const NativeRecord& record) noexcept {
 		const ContextLock lock = context_.lock();
-		const auto found = records_.find(record.handle);
-		if (found != records_.end() && found->second == &record) records_.erase(found);
+		NativeRecord* const* found = first_from(record.handle);
+		while (*found != &record) ++found;
+		records_.erase(found);
 	}
 
 private:
+	NativeRecord* const* first_from(const void* handle) const noexcept {
+		return records_.partition_point(
+			[&](const NativeRecord* each) { return address_of(each->handle) < address_of(handle); });
+	}
+
 	const ContextState& context_;
-	std::map<const void*, NativeRecord*> records_;
+	List<NativeRecord*> records_;
 };
 
 inline NativeRecord::~NativeRecord() {
 	if (listed_in != nullptr) listed_in->remove(*this);
 }
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/memory/dropped_memory.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 struct Dropped final : Counted {
 	Dropped(Fence until, std::size_t size) noexcept : fence(std::move(until)), bytes(size) {}
 
@@ -10740,16 +10660,11 @@ public:
 		block.writes.raise({queue.progress, queue.progress->last() + 1});
 		++block.senders;
 		lock.unlock();
-		const struct Sent {
-			ContextLock& lock;
-			Block& block;
-			const QueueState& queue;
-			~Sent() {
-				lock.lock();
-				block.writes.raise({queue.progress, queue.progress->last()});
-				--block.senders;
-			}
-		} sent{lock, block, queue};
+		const OnExit note_sent([&] {
+			lock.lock();
+			block.writes.raise({queue.progress, queue.progress->last()});
+			--block.senders;
+		});
 		std::memcpy(place, host, bytes);
 		send(place);
 		return true;
@@ -10801,7 +10716,7 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/impl/base/files.hpp
 #ifndef _WIN32
@@ -10961,7 +10876,7 @@ __declspec(dllimport) int __stdcall GetProcessAffinityMask(void*, unsigned long*
 }
 #endif
 
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 namespace detail {
 
 inline std::size_t processor_quota(const std::string& root) {
@@ -11014,13 +10929,7 @@ inline std::size_t usable_processors() {
 	return count;
 }
 
-}  // namespace detail
-CLWRAP_COLD_END
-
 // clwrap/impl/memory/staging/limits.hpp
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
 struct StagingLimits {
 	static constexpr std::size_t KiB = 1024, MiB = 1024 * KiB;
 	static constexpr std::int64_t microsecond = 1000;
@@ -11070,27 +10979,6 @@ struct StagingLimits {
 	}
 };
 
-// clwrap/impl/memory/staging/interruptions.hpp
-class Interruptions {
-public:
-	static constexpr std::int64_t shortest = 1000 * StagingLimits::microsecond;
-
-	void note(std::size_t index, std::size_t threads, std::int64_t now) noexcept {
-		counts_until_[index] = now + window;
-		std::size_t interrupted = 0;
-		for (const std::int64_t until : counts_until_) interrupted += until > now ? 1 : 0;
-		if (2 * interrupted > threads) paused_until_ = now + pause;
-	}
-
-	bool allows_staging(std::int64_t now) const noexcept { return now >= paused_until_; }
-
-private:
-	static constexpr std::int64_t window = 20 * shortest, pause = 400 * shortest;
-
-	std::int64_t counts_until_[StagingLimits::most_threads] = {};
-	std::int64_t paused_until_ = 0;
-};
-
 // clwrap/impl/memory/staging/pinned_ring.hpp
 class PinnedRing {
 public:
@@ -11117,7 +11005,13 @@ private:
 	std::size_t used_ = 0;
 };
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/memory/host_copy.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 struct ByteBlock {
 	ByteBlock() noexcept = default;
 	ByteBlock(const BlockLayout& block, std::size_t element, std::size_t offset) noexcept
@@ -11159,8 +11053,7 @@ struct HostCopy {
 
 	HostUse host_use() const noexcept {
 		const std::size_t* const size = block.region.at;
-		return {{reinterpret_cast<std::uintptr_t>(host), size[0], size[1], row_pitch, size[2], slice_pitch},
-				!to_device()};
+		return {{address_of(host), size[0], size[1], row_pitch, size[2], slice_pitch}, !to_device()};
 	}
 
 	HostCopy part(std::size_t first, std::size_t most) const noexcept {
@@ -11211,7 +11104,7 @@ struct HostCopy {
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/impl/memory/staging/uncached_copy.hpp
 #if defined(__SSE2__) && defined(__OPTIMIZE__)
@@ -11245,7 +11138,7 @@ CLWRAP_DETAIL_NOINLINE inline void copy_uncached(char* to, const char* from, std
 CLWRAP_NAMESPACE_END
 
 // clwrap/impl/memory/staging/shared_copy.hpp
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 class SharedCopy {
@@ -11304,124 +11197,89 @@ private:
 	std::atomic<std::size_t> unclaimed_{0}, unfinished_{0};
 };
 
-// clwrap/impl/memory/staging/lane.hpp
-struct StagingRoute {
-	cl_command_queue queue;
-	FunctionRef<void(cl_event)> enqueued;
+}  // namespace detail
+CLWRAP_COMMAND_END
 
-	cl_int enqueue(const HostCopy& part, Handle<cl_event>& event, cl_bool blocking) const noexcept {
-		const cl_int code = part.enqueue({queue, 0, nullptr, event.receiver(), blocking});
-		if (code == CL_SUCCESS) enqueued(event.get());
-		return code;
-	}
-};
+// clwrap/impl/memory/staging/pieces.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
 
-inline cl_int move_unstaged(const HostCopy& copy, std::size_t& first, std::size_t end,
-							const StagingRoute& route) noexcept {
-	const HostCopy part = copy.part(first, end - first);
-	Handle<cl_event> event;
-	const cl_int code = route.enqueue(part, event, CL_TRUE);
-	if (code != CL_SUCCESS) return code;
-	first += part.bytes();
-	return wait_for(event.get(), false);
-}
-
-class Lane {
+class StagedPieces {
 public:
-	SharedCopy shared;
+	StagedPieces(const HostCopy& copy, std::size_t first, Steps& steps, PinnedRing& ring, SharedCopy& shared,
+				 FunctionRef<void(const HostCopy&, char*)> start_copy) noexcept
+		: copy_(copy), steps_(steps), ring_(ring), shared_(shared), start_copy_(start_copy), next_byte_(first) {}
 
-	bool is_open() const noexcept { return ring_.size() != 0; }
-
-	void prepare(ContextState& context, cl_command_queue idle_queue, std::size_t bytes,
-				 const StagingLimits& limits) noexcept {
-		limits_ = limits;
-		const std::size_t size = limits.ring_after(moved_ += bytes);
-		if (std::exchange(ring_asked_for_, size) != size)
-			ignore_exceptions([&] { ring_.grow(context, idle_queue, size); });
-	}
-
-	cl_int move(const HostCopy& copy, std::size_t first, const StagingRoute& route,
-				FunctionRef<void()> call_helpers) noexcept {
-		const std::size_t quarter = (copy.bytes() - first) / 4;
-		const std::size_t wanted = quarter < limits_.smallest_piece ? limits_.smallest_piece : quarter;
-		const std::size_t piece = wanted < ring_.largest_piece() ? wanted : ring_.largest_piece();
-		Run run{*this, copy, route, call_helpers, first, piece, CL_SUCCESS, {}};
-		if (copy.to_device()) {
-			run.write();
-		} else {
-			run.read();
-		}
-		for (std::size_t i = 0; i < StagingLimits::slot_count; ++i) run.await(i);
-		return run.code;
+	bool move(std::size_t smallest_piece) noexcept {
+		const std::size_t quarter = (copy_.bytes() - next_byte_) / 4;
+		const std::size_t wanted = quarter < smallest_piece ? smallest_piece : quarter;
+		piece_size_ = wanted < ring_.largest_piece() ? wanted : ring_.largest_piece();
+		copy_.to_device() ? write() : read();
+		for (std::size_t i = 0; i < StagingLimits::slot_count; ++i) await(i);
+		return code_ == CL_SUCCESS;
 	}
 
 private:
-	struct Run {
-		Lane& lane;
-		const HostCopy& copy;
-		const StagingRoute& route;
-		FunctionRef<void()> call_helpers;
-		std::size_t next_byte, piece_size;
-		cl_int code = CL_SUCCESS;
-		struct Slot {
-			HostCopy piece;
-			char* place = nullptr;
-			Handle<cl_event> event;
-		} under_way[StagingLimits::slot_count]{};
-
-		Slot& slot(std::size_t i) noexcept { return under_way[i % StagingLimits::slot_count]; }
-
-		void write() noexcept {
-			std::size_t i = 0;
-			for (; await(i) && cut(i); ++i) {
-				start_copy(i);
-				if (i != 0) send(i - 1);
-				lane.shared.finish();
-			}
-			if (code == CL_SUCCESS) send(i - 1);
-		}
-
-		void read() noexcept {
-			std::size_t sent = 0;
-			while (sent < StagingLimits::slot_count && cut(sent)) send(sent++);
-			for (std::size_t i = 0; i < sent && await(i); ++i) {
-				start_copy(i);
-				if (i != 0 && cut(sent)) send(sent++);
-				lane.shared.finish();
-			}
-		}
-
-		bool cut(std::size_t i) noexcept {
-			if (next_byte == copy.bytes() || code != CL_SUCCESS) return false;
-			const HostCopy& piece = slot(i).piece = copy.part(next_byte, piece_size);
-			slot(i).place = lane.ring_.next_place(piece.bytes());
-			next_byte += piece.bytes();
-			return true;
-		}
-
-		void start_copy(std::size_t i) noexcept {
-			lane.shared.start(slot(i).piece, slot(i).place, lane.limits_.smallest_share);
-			call_helpers();
-		}
-
-		void send(std::size_t i) noexcept {
-			code = route.enqueue(slot(i).piece.packed_at(slot(i).place), slot(i).event, CL_FALSE);
-			if (code == CL_SUCCESS) code = driver().Flush(route.queue);
-		}
-
-		bool await(std::size_t i) noexcept {
-			const Handle<cl_event> event(slot(i).event.release());
-			const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
-			if (waited != CL_SUCCESS) driver().Finish(route.queue);
-			if (code == CL_SUCCESS) code = waited;
-			return code == CL_SUCCESS;
-		}
+	struct Slot {
+		HostCopy piece;
+		char* place = nullptr;
+		Handle<cl_event> event;
 	};
 
-	StagingLimits limits_;
-	PinnedRing ring_;
-	std::size_t ring_asked_for_ = 0;
-	std::uint64_t moved_ = 0;
+	Slot& slot(std::size_t i) noexcept { return under_way_[i % StagingLimits::slot_count]; }
+
+	void write() noexcept {
+		std::size_t i = 0;
+		for (; await(i) && cut(i); ++i) {
+			start_copy_(slot(i).piece, slot(i).place);
+			if (i != 0) send(i - 1);
+			shared_.finish();
+		}
+		if (code_ == CL_SUCCESS) send(i - 1);
+	}
+
+	void read() noexcept {
+		std::size_t sent = 0;
+		while (sent < StagingLimits::slot_count && cut(sent)) send(sent++);
+		for (std::size_t i = 0; i < sent && await(i); ++i) {
+			start_copy_(slot(i).piece, slot(i).place);
+			if (i != 0 && cut(sent)) send(sent++);
+			shared_.finish();
+		}
+	}
+
+	bool cut(std::size_t i) noexcept {
+		if (next_byte_ == copy_.bytes() || code_ != CL_SUCCESS) return false;
+		const HostCopy& piece = slot(i).piece = copy_.part(next_byte_, piece_size_);
+		slot(i).place = ring_.next_place(piece.bytes());
+		next_byte_ += piece.bytes();
+		return true;
+	}
+
+	void send(std::size_t i) noexcept {
+		code_ =
+			slot(i).piece.packed_at(slot(i).place).enqueue({queue_, 0, nullptr, slot(i).event.receiver(), CL_FALSE});
+		if (code_ == CL_SUCCESS) steps_.show_to_observers(slot(i).event.get());
+		if (code_ == CL_SUCCESS) code_ = driver().Flush(queue_);
+	}
+
+	bool await(std::size_t i) noexcept {
+		const Handle<cl_event> event(slot(i).event.release());
+		const cl_int waited = event ? wait_for(event.get(), false) : CL_SUCCESS;
+		if (waited != CL_SUCCESS) driver().Finish(queue_);
+		if (code_ == CL_SUCCESS) code_ = waited;
+		return code_ == CL_SUCCESS;
+	}
+
+	const HostCopy& copy_;
+	Steps& steps_;
+	cl_command_queue queue_ = steps_.queue().handle.get();
+	PinnedRing& ring_;
+	SharedCopy& shared_;
+	FunctionRef<void(const HostCopy&, char*)> start_copy_;
+	std::size_t next_byte_, piece_size_ = 0;
+	cl_int code_ = CL_SUCCESS;
+	Slot under_way_[StagingLimits::slot_count];
 };
 
 // clwrap/impl/memory/staging/speed_record.hpp
@@ -11467,63 +11325,94 @@ private:
 	unsigned staged_ = 0, paused_ = 0, next_pause_ = first_pause;
 };
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/memory/staging/stager.hpp
-class Stager final : public Counted {
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
+class Stager {
 public:
-	Stager(ContextState& context, const StagingLimits& limits) noexcept : context_(context), limits_(limits) {}
+	explicit Stager(ContextState& context) noexcept
+		: context_(context), limits_(context.settings.force_staging ? StagingLimits::forcing() : StagingLimits()) {}
+	Stager(const Stager&) = delete;
+	Stager& operator=(const Stager&) = delete;
 
 	~Stager() {
-		Lock held = lock();
 		stopping_ = true;
-		held.unlock();
-		awoken_.notify_all();
+		wake();
 		for (std::thread& thread : threads_) {
 			if (thread.joinable()) thread.join();
 		}
 	}
 
-	bool start(std::size_t threads) {
-		thread_count_ = threads;
-		for (std::size_t i = 0; i < threads; ++i)
-			ignore_exceptions([&] { threads_[i] = std::thread([this, i] { serve(i); }); });
-		return threads_[0].joinable();
+	bool serves(const DeviceState& device) const noexcept {
+		return context_.settings.staging && (device.is_discrete_gpu() || limits_.forced);
+	}
+	bool could_take(std::size_t bytes, const DeviceState& device) const noexcept {
+		return bytes >= limits_.smallest_in_loop && serves(device);
 	}
 
 	bool wants(const HostCopy& copy) {
+		if (!has_threads_.load() &&
+			!(limits_.is_worth_setup(offered_.fetch_add(copy.bytes()), copy.bytes()) && start_threads()))
+			return false;
 		const std::int64_t now = host_time();
 		const bool in_loop = now - last_use_.exchange(now) < StagingLimits::loop_time;
 		if (!in_loop && copy.bytes() < limits_.smallest_alone) return false;
 		const Lock held = lock();
-		return (interruptions_.allows_staging(now) && record_of(copy).allows_next()) || limits_.forced;
+		return record_of(copy).allows_next() || limits_.forced;
 	}
 
-	bool move(const HostCopy& copy, const StagingRoute& route, cl_int& code) noexcept {
-		Lock held = lock();
-		std::size_t index = 0;
-		while (index < StagingLimits::lanes && is_taken_[index]) ++index;
-		if (index == StagingLimits::lanes) return false;
-		is_taken_[index] = true;
-		held.unlock();
-
-		Lane& lane = lanes_[index];
-		lane.prepare(context_, route.queue, copy.bytes(), limits_);
-		const bool is_open = lane.is_open();
-		if (is_open) code = move_and_time(lane, copy, route);
-		if (!is_open && !has_warned_.exchange(true))
-			context_.log.write(LogLevel::warning, {"a transfer is not staged, for lack of pinned memory"});
-		held = lock();
-		is_taken_[index] = false;
-		return is_open;
+	bool move(const HostCopy& copy, Steps& steps) {
+		Lane* lane = lanes_;
+		while (lane->is_taken.exchange(true)) {
+			if (++lane == lanes_ + StagingLimits::lanes) return false;
+		}
+		++moving_;
+		const OnExit give_back([&] {
+			--moving_;
+			lane->is_taken = false;
+		});
+		const std::size_t ring_size = limits_.ring_after(lane->moved += copy.bytes());
+		if (ring_size != lane->ring_size_asked_for) {
+			lane->ring_size_asked_for = ring_size;
+			ignore_exceptions([&] { lane->ring.grow(context_, steps.queue().handle.get(), ring_size); });
+			if (lane->ring.size() == 0)
+				context_.log.write(LogLevel::warning, {"a transfer is not staged, for lack of pinned memory"});
+		}
+		return lane->ring.size() != 0 && move_and_time(*lane, copy, steps);
 	}
 
 private:
 	using Lock = std::unique_lock<std::mutex>;
+
+	struct Lane {
+		std::atomic<bool> is_taken{false};
+		SharedCopy shared;
+		PinnedRing ring;
+		std::size_t ring_size_asked_for = 0;
+		std::uint64_t moved = 0;
+	};
 
 	Lock lock() noexcept {
 		Lock held(mutex_, std::try_to_lock);
 		for (int tries = 0; !held && tries < 1000; ++tries) static_cast<void>(held.try_lock());
 		if (!held) held.lock();
 		return held;
+	}
+
+	bool start_threads() {
+		const std::size_t count = has_tried_.exchange(true) ? 0 : limits_.helpers_for(usable_processors());
+		if (count == 0) return false;
+		for (std::size_t i = 0; i < count; ++i)
+			ignore_exceptions([&] { threads_[i] = std::thread([this] { serve(); }); });
+		has_threads_ = threads_[0].joinable();
+		if (!has_threads_) context_.log.write(LogLevel::warning, {"transfers are not staged, for lack of threads"});
+		if (has_threads_)
+			context_.log.write(LogLevel::debug, {"transfers are staged from now on, with ", count, " copying threads"});
+		return has_threads_;
 	}
 
 	SpeedRecord& record_of(const HostCopy& copy) noexcept {
@@ -11533,36 +11422,38 @@ private:
 													   : records.long_range;
 	}
 
-	cl_int move_and_time(Lane& lane, const HostCopy& copy, const StagingRoute& route) noexcept {
+	bool move_and_time(Lane& lane, const HostCopy& copy, Steps& steps) {
 		Lock held = lock();
 		SpeedRecord& record = record_of(copy);
 		const bool takes_sample = record.wants_sample();
-		const std::size_t moving_before = ++moving_;
 		held.unlock();
+
+		const std::size_t moving_before = moving_.load();
 		const std::int64_t start = host_time();
 		wake();
-
-		std::size_t sample = 0;
+		const HostCopy sample = copy.part(0, limits_.largest_sample);
 		const std::int64_t sample_start = host_time();
-		cl_int code = takes_sample ? move_unstaged(copy, sample, limits_.largest_sample, route) : CL_SUCCESS;
+		if (takes_sample && steps.add([&](const Step& step) { return sample.enqueue(step); }) != CL_SUCCESS)
+			return false;
 		const std::int64_t sample_time = host_time() - sample_start;
-		if (code == CL_SUCCESS && sample != copy.bytes()) code = lane.move(copy, sample, route, [this] { wake(); });
-		const bool failed = code != CL_SUCCESS;
-		for (std::size_t done = 0; failed && done != copy.bytes();) {
-			code = move_unstaged(copy, done, copy.bytes(), route);
-			if (code != CL_SUCCESS) break;
-		}
+		const std::size_t done = takes_sample ? sample.bytes() : 0;
+		const auto start_copy = [&](const HostCopy& piece, char* place) {
+			lane.shared.start(piece, place, limits_.smallest_share);
+			wake();
+		};
+		if (done != copy.bytes() &&
+			!StagedPieces(copy, done, steps, lane.ring, lane.shared, start_copy).move(limits_.smallest_piece))
+			return false;
 		const std::int64_t end = last_use_ = host_time();
 
+		const std::size_t moving_now = moving_.load(),
+						  sharing = moving_now > moving_before ? moving_now : moving_before;
 		held = lock();
-		const std::size_t sharing = moving_ > moving_before ? moving_ : moving_before;
-		--moving_;
-		if (!failed && takes_sample) record.note_plain(static_cast<double>(sample_time) / static_cast<double>(sample));
-		if (!failed && sample <= copy.bytes() / 2) {
+		if (takes_sample) record.note_plain(static_cast<double>(sample_time) / static_cast<double>(done));
+		if (done <= copy.bytes() / 2)
 			record.note_staged(static_cast<double>(end - start - sample_time) / static_cast<double>(sharing) /
-							   static_cast<double>(copy.bytes() - sample));
-		}
-		return code;
+							   static_cast<double>(copy.bytes() - done));
+		return true;
 	}
 
 	void wake() noexcept {
@@ -11575,23 +11466,15 @@ private:
 		awoken_.notify_one();
 	}
 
-	void yield(std::size_t index, std::int64_t now) noexcept {
-		std::this_thread::yield();
-		const std::int64_t back = host_time();
-		if (back - now < Interruptions::shortest) return;
-		const Lock held = lock();
-		if (moving_ != 0 || last_use_.load() > now) interruptions_.note(index, thread_count_, back);
-	}
-
-	void serve(std::size_t index) noexcept {
+	void serve() noexcept {
 		for (std::int64_t last_work = host_time(); !stopping_.load();) {
-			bool worked = false;
-			for (Lane& lane : lanes_) worked = lane.shared.help() || worked;
+			bool has_worked = false;
+			for (Lane& lane : lanes_) has_worked = lane.shared.help() || has_worked;
 			const std::int64_t now = host_time();
-			if (worked) {
+			if (has_worked) {
 				last_work = now;
 			} else if (now - last_work < StagingLimits::spin_time) {
-				yield(index, now);
+				std::this_thread::yield();
 			} else {
 				sleep();
 				last_work = host_time();
@@ -11613,48 +11496,26 @@ private:
 
 	ContextState& context_;
 	const StagingLimits limits_;
-	Lane lanes_[StagingLimits::lanes];
 	std::thread threads_[StagingLimits::most_threads];
-	std::size_t thread_count_ = 0;
+	std::atomic<std::uint64_t> offered_{0};
 	std::atomic<std::int64_t> last_use_{0};
-	std::atomic<bool> has_sleepers_{false}, stopping_{false}, has_warned_{false};
-	std::condition_variable awoken_;
+	std::atomic<bool> has_tried_{false}, has_threads_{false}, has_sleepers_{false}, stopping_{false};
+	Lane lanes_[StagingLimits::lanes];
+	std::atomic<std::size_t> moving_{0};
 
+	std::condition_variable awoken_;
 	std::mutex mutex_;
-	bool is_taken_[StagingLimits::lanes] = {};
-	std::size_t moving_ = 0;
 	SpeedRecords writes_, reads_;
-	Interruptions interruptions_;
 	std::uint64_t wakings_ = 0;
 };
 
-// clwrap/impl/memory/staging_state.hpp
-class StagingState {
-public:
-	Stager* stager(ContextState& context, const StagingLimits& limits, std::size_t bytes) {
-		if (Stager* const ready = ready_.load()) return ready;
-		if (!limits.is_worth_setup(moved_.fetch_add(bytes), bytes) || tried_.exchange(true)) return nullptr;
-		const std::size_t threads = limits.helpers_for(usable_processors());
-		if (threads == 0) return nullptr;
-		const Ref<Stager> made = new Stager(context, limits);
-		if (!made->start(threads)) {
-			context.log.write(LogLevel::warning, {"transfers are not staged, for lack of threads"});
-			return nullptr;
-		}
-		owned_ = made;
-		ready_ = made.get();
-		context.log.write(LogLevel::debug, {"transfers are staged from now on, with ", threads, " copying threads"});
-		return made.get();
-	}
-
-private:
-	std::atomic<std::uint64_t> moved_{0};
-	std::atomic<bool> tried_{false};
-	std::atomic<Stager*> ready_{nullptr};
-	Ref<Stager> owned_;
-};
+}  // namespace detail
+CLWRAP_COMMAND_END
 
 // clwrap/impl/memory/context_memory.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 class DroppedSizes {
 public:
 	void add(std::size_t bytes) noexcept { slot(bytes).store(bytes, std::memory_order_relaxed); }
@@ -11672,6 +11533,7 @@ struct ContextMemory final : Counted {
 		  own_pool(new IdleBuffers(context.settings.pool_limit)),
 		  native_records(context),
 		  dropped(context),
+		  stager(context),
 		  pools_{own_pool} {}
 
 	const NewerDriver calls;
@@ -11683,7 +11545,7 @@ struct ContextMemory final : Counted {
 
 	void(CL_CALLBACK* const release_parent)(cl_mem, void*) = release_second;
 
-	StagingState staging;
+	Stager stager;
 	SmallUploads small_uploads;
 
 	void add_pool(const Ref<IdleBuffers>& pool) {
@@ -11756,12 +11618,100 @@ inline OwnedContainer with_code_kept(OwnedContainer container) noexcept {
 	return container;
 }
 
-// clwrap/impl/memory/allocation.hpp
-constexpr cl_mem_flags flags_for(Access access) noexcept {
-	return access == Access::read_only    ? CL_MEM_READ_ONLY
-		   : access == Access::write_only ? CL_MEM_WRITE_ONLY
-										  : CL_MEM_READ_WRITE;
+// clwrap/impl/memory/driver_allocator.hpp
+
+CLWRAP_API void DriverAllocator::deallocate(const void* first, std::size_t /*count*/) const noexcept {
+	if (ContextState::is_in_forked_child()) return;
+	ignore_exceptions([&] {
+		Ref<Dropped> entry = new Dropped(Fence(*context_), 0);
+		entry->allocation = context_->memory->host_allocations.remove(first);
+		if (!entry->allocation) return;
+		entry->bytes = entry->allocation->bytes;
+		context_->memory->dropped.add(std::move(entry));
+	});
 }
+
+CLWRAP_API DriverAllocator::DriverAllocator(const Context& context) : context_(&Internals::state(context)), flags_(0) {}
+
+CLWRAP_API DriverAllocator::DriverAllocator(const Context& context, Svm kind)
+	: context_(&Internals::state(context)),
+	  flags_(CL_MEM_READ_WRITE | (kind != Svm::coarse ? newer::memory_svm_fine : 0) |
+			 (kind == Svm::fine_atomics ? newer::memory_svm_atomics : 0)) {
+	if (kind == Svm::fine_atomics) expect_unseen_waits(*context_);
+	for (const Device& device : context_->devices) {
+		if (supports_svm(device, kind)) continue;
+		throw_or_abort(unsupported(Internals::state(device),
+								   {kind == Svm::coarse ? "coarse" : "fine", "-grained shared virtual memory",
+									kind == Svm::fine_atomics ? " with atomics" : ""}));
+	}
+}
+
+CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t element) const {
+	if (count == 0) return nullptr;
+	refuse_in_forked_child();
+	ContextMemory& memory = *context_->memory;
+	memory.dropped.sweep();
+	memory.dropped.wait_until_within_limit();
+	Ref<HostAllocation> allocation;
+	const auto open = [&] {
+		allocation = new HostAllocation(*context_);
+		return flags_ == 0 ? allocation->open_pinned(count * element)
+						   : allocation->open_shared(memory.calls, count * element, flags_);
+	};
+	const cl_int code =
+		count > SIZE_MAX / 2 / element ? CL_INVALID_BUFFER_SIZE : retry_after_freeing_pools(*context_, open);
+	if (code != CL_SUCCESS) {
+		throw_driver_error(code, {"allocating ", count, " elements of ", element, " bytes of ",
+								  flags_ == 0 ? "pinned" : "shared virtual", " memory for '", context_->device().name,
+								  "', whose limit is ", context_->device().max_allocation, " bytes,"});
+	}
+	memory.host_allocations.add(allocation);
+	return allocation->first;
+}
+
+}  // namespace detail
+
+CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
+	namespace newer = detail::newer;
+	const cl_bitfield needed = kind == Svm::coarse ? newer::svm_coarse_buffer
+							   : kind == Svm::fine ? newer::svm_fine_buffer
+												   : newer::svm_fine_buffer | newer::svm_atomics;
+	return (detail::InfoReader(device.native()).value<cl_ulong>(newer::device_svm_capabilities) & needed) == needed &&
+		   detail::NewerDriver(detail::Internals::state(device)).SVMAlloc.function != nullptr;
+}
+
+// clwrap/impl/memory/element.hpp
+namespace detail {
+
+CLWRAP_API std::string Element::name() const {
+	if (!is_built_in()) return scalar == Scalar::untyped ? "bytes" : join({"a struct of ", size, " bytes"});
+	const char* const base = scalar_names[static_cast<int>(scalar)];
+	if (composite && (width == 0 || (width & (width - 1)) != 0)) return join({base, "[", size / size_of(scalar), "]"});
+	return width == 1 ? base : join({base, int{width}});
+}
+
+inline Element built_in_named(std::string_view name) noexcept {
+	for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
+		if (name.empty() || name[0] != scalar_names[i][0] || !starts_with(name, scalar_names[i])) continue;
+		const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
+		std::size_t width = 1;
+		if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
+			return built_in(static_cast<Scalar>(i), width);
+	}
+	return {};
+}
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
+// clwrap/impl/memory/allocate.hpp
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
+
+// clwrap/impl/memory/allocation.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
 
 constexpr Access access_in(cl_mem_flags flags) noexcept {
 	return (flags & CL_MEM_READ_ONLY) != 0    ? Access::read_only
@@ -11790,7 +11740,7 @@ struct Allocation final : Counted, MemoryObject {
 	void share() {
 		const ContextLock lock = context->lock();
 		if (!record) record = new NativeRecord(activity);
-		if (root && record->listed_in == nullptr) context->memory->native_records.add(root.get(), *record);
+		if (root) context->memory->native_records.add(root.get(), *record);
 	}
 
 	SubBuffer* sub_buffer(const cl_buffer_region& region) {
@@ -11912,7 +11862,7 @@ struct MemoryView final : Counted {
 	}
 
 	bool is_aligned_to(std::size_t alignment) const noexcept {
-		return bytes == 0 || (reinterpret_cast<std::uintptr_t>(allocation->host) + offset) % alignment == 0;
+		return bytes == 0 || (address_of(allocation->host) + offset) % alignment == 0;
 	}
 
 	std::size_t missing_alignment() const noexcept {
@@ -11966,7 +11916,35 @@ struct MemoryView final : Counted {
 	}
 };
 
+CLWRAP_API std::size_t byte_count(const MemoryView& view) noexcept { return view.bytes; }
+CLWRAP_API std::size_t byte_offset(const MemoryView& view) noexcept { return view.offset - view.allocation->margin; }
+CLWRAP_API Context owner_of(const MemoryView& view) { return Internals::make<Context>(view.allocation->context); }
+CLWRAP_API void set_name(MemoryView& view, std::string_view text) {
+	(view.is_slice ? view.name : view.allocation->name) = text;
+}
+
+CLWRAP_API void require_whole_elements(const MemoryView& view, std::size_t element) {
+	if (view.bytes % element != 0)
+		throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", view.bytes,
+												" bytes cannot be viewed as whole elements of ", element, " bytes"});
+}
+
+CLWRAP_API Ref<MemoryView> slice_of(const MemoryView& view, std::size_t offset, std::size_t count,
+									std::size_t element) {
+	view.require_range("a slice", offset, count, element);
+	Ref<MemoryView> slice = new MemoryView(view.allocation.get(), view.offset + offset * element, count * element);
+	slice->is_slice = true;
+	slice->name = view.name;
+	return slice;
+}
+
+}  // namespace detail
+CLWRAP_COMMAND_END
+
 // clwrap/impl/memory/borrowed_memory.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 inline void wait_until_unblocked(ContextState& context, const Ref<Blocker>& blocker) {
 	UserEvents& events = *context.user_events;
 	if (std::uncaught_exceptions() > 0) events.abandon(blocker, true);
@@ -11983,9 +11961,8 @@ inline void return_borrowed_memory(const Allocation& allocation) {
 	for (;;) {
 		Ref<Blocker> blocker;
 		ContextLock lock = context.user_events->lock();
-		context.data_order->host_memory.find_blocked(
-			{reinterpret_cast<std::uintptr_t>(allocation.host), allocation.bytes},
-			[&](const RecordedAccess& use) { blocker = use.blocker; });
+		context.data_order->host_memory.find_blocked({address_of(allocation.host), allocation.bytes},
+													 [&](const RecordedAccess& use) { blocker = use.blocker; });
 		lock.unlock();
 		if (!blocker) break;
 		wait_until_unblocked(context, blocker);
@@ -12002,34 +11979,33 @@ inline void return_borrowed_memory(const Allocation& allocation) {
 }
 
 // clwrap/impl/memory/native_buffers.hpp
-inline Ref<MemoryView> wrap_buffer(Handle<cl_mem> handle, std::size_t element) {
-	if (query<cl_mem_object_type>(handle.get(), CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+CLWRAP_API Ref<MemoryView> wrap_buffer(cl_mem native, bool adopt, std::size_t element) {
+	Handle<cl_mem> handle = adopt ? adopted(native) : retained(native);
+	if (query<cl_mem_object_type>(native, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
 		throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not a buffer; an image is wrapped by Image"});
-	const auto bytes = query<std::size_t>(handle.get(), CL_MEM_SIZE);
-	if (bytes % element != 0)
-		throw_argument_error(CL_INVALID_VALUE,
-							 {"a buffer of ", bytes, " bytes does not hold whole elements of ", element, " bytes"});
-	auto* parent = query<cl_mem>(handle.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
-	const Ref<ContextState> context = context_of(handle.get(), CL_MEM_CONTEXT);
+	const auto bytes = query<std::size_t>(native, CL_MEM_SIZE);
+	auto* parent = query<cl_mem>(native, CL_MEM_ASSOCIATED_MEMOBJECT);
+	const Ref<ContextState> context = context_of(native, CL_MEM_CONTEXT);
 	const Ref<Allocation> allocation = new Allocation;
 	allocation->context = context;
-	allocation->access = access_in(query<cl_mem_flags>(handle.get(), CL_MEM_FLAGS));
+	allocation->access = access_in(query<cl_mem_flags>(native, CL_MEM_FLAGS));
 	if (parent != nullptr && context->device().quirks.forgets_released_parent &&
 		InfoReader(parent).value<std::size_t>(CL_MEM_SIZE) == 0) {
 		allocation->root_is_sub_buffer = true;
 		parent = nullptr;
 	}
-	allocation->root = retained(parent != nullptr ? parent : handle.get());
+	allocation->root = retained(parent != nullptr ? parent : native);
 	allocation->bytes = query<std::size_t>(allocation->root.get(), CL_MEM_SIZE);
 	allocation->host_address = allocation->host =
 		static_cast<const char*>(query<void*>(allocation->root.get(), CL_MEM_HOST_PTR));
 	allocation->exposed = true;
 	allocation->record = context->memory->native_records.join(allocation->root.get(), *allocation);
-	const std::size_t offset = parent != nullptr ? query<std::size_t>(handle.get(), CL_MEM_OFFSET) : 0;
+	const std::size_t offset = parent != nullptr ? query<std::size_t>(native, CL_MEM_OFFSET) : 0;
 	Ref<MemoryView> view = new MemoryView(allocation.get(), offset, bytes);
 	view->is_slice = parent != nullptr;
-	view->handle = handle.get();
+	view->handle = native;
 	view->wrapped = std::move(handle);
+	require_whole_elements(*view, element);
 	return view;
 }
 
@@ -12053,7 +12029,7 @@ inline void remove_margins(Allocation& allocation) {
 	Handle<cl_mem> plain;
 	if (code == CL_SUCCESS)
 		*plain.receiver() =
-			driver().CreateBuffer(context.handle.get(), flags_for(allocation.access), bytes, nullptr, &code);
+			driver().CreateBuffer(context.handle.get(), flags_of(allocation.access).bits(), bytes, nullptr, &code);
 	if (code == CL_SUCCESS)
 		code = driver().EnqueueCopyBuffer(queue, allocation.root.get(), plain.get(), allocation.margin, 0, bytes, 0,
 										  nullptr, nullptr);
@@ -12073,7 +12049,12 @@ inline void remove_margins(Allocation& allocation) {
 	allocation.exposed = true;
 }
 
-inline cl_mem expose_buffer(MemoryView& view) {
+CLWRAP_API InfoSource info_source_of(MemoryView& view) {
+	view.allocation->share();
+	return view.users_handle();
+}
+
+CLWRAP_API cl_mem expose(MemoryView& view) {
 	Allocation& allocation = *view.allocation;
 	remove_margins(allocation);
 	allocation.share();
@@ -12089,6 +12070,12 @@ inline cl_mem expose_buffer(MemoryView& view) {
 	view.keeps_parent = parent.release() != nullptr;
 	return handle;
 }
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
+CLWRAP_COMMAND_BEGIN
+namespace detail {
 
 struct AllocationRequest {
 	std::size_t count;
@@ -12226,15 +12213,6 @@ inline Ref<MemoryView> allocate_for_steps(ContextState& context, const QueueStat
 	return view;
 }
 
-inline Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std::size_t element, Access access) {
-	await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host.first), host.size}, false});
-	Ref<MemoryView> view =
-		allocate(context, {host.size / element, element, flags_for(access) | CL_MEM_USE_HOST_PTR, host.first});
-	view->allocation->borrowed = !host.container;
-	view->allocation->container = with_code_kept(std::move(host.container));
-	return view;
-}
-
 inline void free_container_with_buffer(Allocation& allocation) {
 	struct Callback {
 		Ref<CallbackThreads> threads;
@@ -12300,8 +12278,8 @@ struct MemoryCommand {
 	std::size_t bytes;
 };
 
-inline Ref<EventState> submit(QueueState& queue, const Placement& placement, const MemoryCommand& command,
-							  FunctionRef<cl_int(Steps&)> enqueue) {
+inline Event submit(QueueState& queue, const Placement& placement, const MemoryCommand& command,
+					FunctionRef<cl_int(Steps&)> enqueue) {
 	const bool blocks = command.kind == Operation::Kind::map;
 	Operation operation(command.name, command.kind, blocks ? Operation::Mode::blocking : Operation::Mode::tracked,
 						*command.uses[0].memory->context, queue, enqueue);
@@ -12310,43 +12288,29 @@ inline Ref<EventState> submit(QueueState& queue, const Placement& placement, con
 	operation.bytes = command.bytes;
 	operation.is_empty = command.bytes == 0;
 	operation.blocking = Operation::Blocking::one_call;
-	return submit(operation);
+	return as_event(submit(operation));
 }
 
-inline Ref<EventState> submit(const Placement& placement, const MemoryCommand& command,
-							  FunctionRef<cl_int(Steps&)> enqueue) {
+inline Event submit(const Placement& placement, const MemoryCommand& command, FunctionRef<cl_int(Steps&)> enqueue) {
 	return submit(*queue_for(*command.uses[0].memory->context, placement), placement, command, enqueue);
 }
-
-inline Event as_event(const Ref<EventState>& event) { return Internals::make<Event>(event); }
 
 inline void require_same_context(ContextState& from, ContextState& to) {
 	if (&from != &to)
 		throw_argument_error(CL_INVALID_CONTEXT, {"the destination of a copy belongs to another context"});
 }
 
-inline Placement service_placement(ContextState& context) {
-	cl_int code = CL_SUCCESS;
-	Placement placement{{&context, context.service(code)}, {}};
-	check(code, "making a queue, to fill a new buffer");
-	return placement;
-}
+// clwrap/impl/memory/transfer.hpp
 
-// clwrap/impl/memory/staging.hpp
-inline bool stages_transfers(const ContextState& context, const DeviceState& device) noexcept {
-	return context.settings.staging && (device.is_discrete_gpu() || context.settings.force_staging);
-}
-
-inline Stager* stager_for(const HostCopy& copy, const MemoryObject& memory, const QueueState& queue) {
-	ContextState& context = *memory.context;
-	if (!stages_transfers(context, *queue.device)) return nullptr;
-	const StagingLimits limits = context.settings.force_staging ? StagingLimits::forcing() : StagingLimits();
-	if (copy.bytes() < limits.smallest_in_loop || memory.host_address != nullptr || context.must_not_wait() ||
-		context.memory->host_allocations.find(copy.host))
-		return nullptr;
-	Stager* const stager = context.memory->staging.stager(context, limits, copy.bytes());
-	return stager != nullptr && stager->wants(copy) ? stager : nullptr;
-}
+struct TransferRequest {
+	const char* name;
+	HostCopy copy;
+	MemoryView* view;
+	MemoryUse use;
+	const Placement& placement;
+	Operation::Mode mode = Operation::Mode::blocking;
+	bool host_is_own = false;
+};
 
 inline cl_int plain_steps(Steps& steps, const HostCopy& copy) {
 	cl_int code = CL_SUCCESS;
@@ -12358,38 +12322,15 @@ inline cl_int plain_steps(Steps& steps, const HostCopy& copy) {
 	return code;
 }
 
-inline cl_int staged_steps(Steps& steps, const HostCopy& copy, Stager& stager) {
-	const auto enqueued = [&](cl_event native) {
-		if (steps.context().observers.empty()) return;
-		ignore_exceptions([&] {
-			const EventRef event = new NativeEvent;
-			event->handle = retained(native);
-			steps.note_event(event);
-		});
-	};
-	cl_int code = CL_SUCCESS;
-	return stager.move(copy, {steps.queue().handle.get(), enqueued}, code) ? code : plain_steps(steps, copy);
-}
-
-// clwrap/impl/memory/transfer.hpp
-
-struct TransferRequest {
-	const char* name;
-	HostCopy copy;
-	MemoryView* view;
-	MemoryUse use;
-	const Placement& placement;
-	Operation::Mode mode;
-	bool host_is_own = false;
-};
-
 inline Ref<EventState> run_transfer(const TransferRequest& asked) {
 	ContextState& context = *asked.use.memory->context;
 	const Ref<QueueState> queue = queue_for(context, asked.placement);
 	const std::size_t bytes = asked.copy.bytes();
-	Stager* const stager = asked.mode == Operation::Mode::tracked || asked.host_is_own
-							   ? nullptr
-							   : stager_for(asked.copy, *asked.use.memory, *queue);
+	Stager& stager = context.memory->stager;
+	const bool is_staged = asked.mode != Operation::Mode::tracked && !asked.host_is_own &&
+						   stager.could_take(bytes, *queue->device) && asked.use.memory->host_address == nullptr &&
+						   !context.must_not_wait() && !context.memory->host_allocations.find(asked.copy.host) &&
+						   stager.wants(asked.copy);
 	const auto enqueue = [&](Steps& steps) {
 		HostCopy copy = asked.copy;
 		if (asked.view != nullptr) {
@@ -12397,16 +12338,16 @@ inline Ref<EventState> run_transfer(const TransferRequest& asked) {
 			copy.memory = start.buffer;
 			copy.block.origin.at[0] += start.offset;
 		}
-		return stager != nullptr && steps.may_block() ? staged_steps(steps, copy, *stager) : plain_steps(steps, copy);
+		return is_staged && steps.may_block() && stager.move(copy, steps) ? CL_SUCCESS : plain_steps(steps, copy);
 	};
-	Operation operation(asked.name, Operation::Kind::transfer,
-						stager != nullptr ? Operation::Mode::blocking : asked.mode, context, *queue, enqueue);
+	Operation operation(asked.name, Operation::Kind::transfer, is_staged ? Operation::Mode::blocking : asked.mode,
+						context, *queue, enqueue);
 	operation.waits = asked.placement.waits;
 	operation.uses = {&asked.use, 1};
 	operation.bytes = bytes;
 	operation.is_empty = bytes == 0;
 	if (bytes != 0 && !asked.host_is_own) operation.host = asked.copy.host_use();
-	if (stager != nullptr) {
+	if (is_staged) {
 		operation.blocking = Operation::Blocking::staged;
 	} else if (bytes != 0 && (asked.copy.block.region.at[2] == 1 || asked.copy.part(0, SIZE_MAX).bytes() == bytes)) {
 		operation.blocking = Operation::Blocking::one_call;
@@ -12418,16 +12359,32 @@ inline Ref<EventState> transfer(const TransferRequest& asked) {
 	return asked.use.memory->context->code.transfer(asked);
 }
 
-inline Ref<EventState> transfer_range(MemoryView& view, Direction direction, const void* host, std::size_t offset,
-									  std::size_t bytes, const Placement& placement,
-									  Operation::Mode mode = Operation::Mode::blocking, bool host_is_own = false) {
+inline TransferRequest range_request(MemoryView& view, Direction direction, const void* host, std::size_t offset,
+									 std::size_t bytes, const Placement& placement) noexcept {
 	const bool writing = direction == Direction::to_device;
 	HostCopy copy;
 	copy.direction = direction;
 	copy.block.origin.at[0] = offset;
 	copy.block.region = {{bytes, 1, 1}};
-	return transfer({writing ? "write" : "read", copy.packed_at(static_cast<char*>(const_cast<void*>(host))), &view,
-					 view.use(offset, bytes, !writing, writing), placement, mode, host_is_own});
+	return {writing ? "write" : "read", copy.packed_at(static_cast<char*>(const_cast<void*>(host))), &view,
+			view.use(offset, bytes, !writing, writing), placement};
+}
+
+CLWRAP_API void transfer_elements(MemoryView& view, Direction direction, const void* host, std::size_t offset,
+								  std::size_t count, std::size_t element, const Placement& placement) {
+	view.require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
+	transfer(range_request(view, direction, host, offset * element, count * element, placement));
+}
+
+inline const char* read_for_debugger(MemoryView* view, std::size_t first, std::size_t bytes, void* host) noexcept {
+	static char reason[1024];
+	const Failure failed = catch_errors([&] {
+		transfer_elements(*view, Direction::to_host, host, first, bytes, 1, {});
+		return Failure();
+	});
+	if (!failed) return nullptr;
+	std::snprintf(reason, sizeof reason, "%s", failed->error().what());
+	return reason;
 }
 
 struct TransferState final : Counted {
@@ -12472,17 +12429,27 @@ private:
 	}
 };
 
-inline Transfer start_transfer(ContextState& context, HostBytes& host, FunctionRef<Ref<EventState>()> enqueue) {
-	if (host.owns_elements) context.memory->dropped.wait_until_within_limit();
-	const Ref<TransferState> transfer = new TransferState(host);
-	transfer->event = enqueue();
-	transfer->event->queue->flush();
-	return Internals::make<Transfer>(transfer);
+inline Ref<TransferState> start_transfer(TransferRequest asked, HostBytes& host) {
+	if (host.owns_elements) asked.use.memory->context->memory->dropped.wait_until_within_limit();
+	Ref<TransferState> started = new TransferState(host);
+	asked.mode = Operation::Mode::tracked;
+	started->event = transfer(asked);
+	started->event->queue->flush();
+	return started;
 }
 
 inline void check_placement(ContextState& context, const Placement& placement) {
 	queue_for(context, placement);
 	check_waits(context, placement.waits);
+}
+
+CLWRAP_API Ref<TransferState> start_transfer(MemoryView& view, Direction direction, FunctionRef<HostBytes()> take,
+											 std::size_t offset, std::size_t count, std::size_t element,
+											 const Placement& placement) {
+	view.require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
+	check_placement(*view.context, placement);
+	HostBytes host = take();
+	return start_transfer(range_request(view, direction, host.first, offset * element, host.size, placement), host);
 }
 
 }  // namespace detail
@@ -12504,20 +12471,20 @@ inline BufferPosition operator+(const BufferPosition& start, std::size_t bytes) 
 }
 
 inline cl_int copy_step(Steps& steps, const BufferPosition& from, const BufferPosition& to, std::size_t bytes) {
-	return steps.add([&](const Step& step) {
-		return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset, bytes,
-										  step.wait_count, step.waits, step.event);
-	});
+	return steps.enqueue(driver().EnqueueCopyBuffer, from.buffer, to.buffer, from.offset, to.offset, bytes);
 }
 
-inline Ref<EventState> copy(MemoryView& from, MemoryView& to, std::size_t offset, const Placement& placement) {
+CLWRAP_API Event copy(MemoryView& from, MemoryView& to, std::size_t offset, std::size_t element,
+					  const Placement& placement) {
+	to.require_range("a copy", offset, from.bytes / element, element);
+	offset *= element;
 	require_same_context(*from.context, *to.context);
 	const std::size_t start = to.offset + offset;
 	if (from.bytes != 0 && from.root() == to.root() && from.offset < start + from.bytes &&
 		start < from.offset + from.bytes) {
 		throw_argument_error(CL_MEM_COPY_OVERLAP,
-							 {"a copy of ", from.bytes, " bytes from byte ", from.offset - from.allocation->margin,
-							  " to byte ", start - from.allocation->margin, " of ",
+							 {"a copy of ", from.bytes, " bytes from byte ", byte_offset(from), " to byte ",
+							  start - from.allocation->margin, " of ",
 							  described(from.use(0, 0, true, false), "the same buffer"), " overlaps itself"});
 	}
 	const bool apart =
@@ -12550,12 +12517,8 @@ public:
 	}
 
 	cl_int add_steps(Steps& steps, const BufferPosition& start) const {
-		if (!seed_) {
-			return steps.add([&](const Step& step) {
-				return driver().EnqueueFillBuffer(step.queue, start.buffer, pattern_, size_, start.offset, bytes_,
-												  step.wait_count, step.waits, step.event);
-			});
-		}
+		if (!seed_)
+			return steps.enqueue(driver().EnqueueFillBuffer, start.buffer, pattern_, size_, start.offset, bytes_);
 		cl_int code = copy_step(steps, seed_->start(), start, seed_->bytes);
 		for (std::size_t done = seed_->bytes; done < bytes_ && code == CL_SUCCESS; done *= 2)
 			code = copy_step(steps, start, start + done, (std::min)(bytes_ - done, done));
@@ -12569,57 +12532,33 @@ private:
 	Ref<MemoryView> seed_;
 };
 
-inline Ref<EventState> fill(MemoryView& view, std::size_t offset, std::size_t bytes, const void* pattern,
-							std::size_t size, const Placement& placement) {
+CLWRAP_API Event fill(MemoryView& view, const void* value, std::size_t offset, std::size_t count, std::size_t element,
+					  const Placement& placement) {
+	view.require_range("a fill", offset, count, element);
 	const Ref<QueueState> queue = queue_for(*view.context, placement);
-	const Filling filling(*view.context, *queue, view.offset + offset, bytes, pattern, size);
-	const MemoryUse use = view.use(offset, bytes, false, true);
-	return submit(*queue, placement, {"fill", Operation::Kind::transfer, {&use, 1}, bytes},
-				  [&](Steps& steps) { return filling.add_steps(steps, view.start() + offset); });
+	const MemoryUse use = view.use(offset * element, count * element, false, true);
+	const Filling filling(*view.context, *queue, use.region.offset, use.region.bytes, value, element);
+	return submit(*queue, placement, {"fill", Operation::Kind::transfer, {&use, 1}, use.region.bytes},
+				  [&](Steps& steps) { return filling.add_steps(steps, view.start() + offset * element); });
 }
 
-inline Ref<EventState> migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement) {
+CLWRAP_API Event migrate(const MemoryView& view, cl_mem_migration_flags flags, const Placement& placement) {
 	MemoryUse use = view.use(0, view.bytes, false, false);
 	use.handle_bytes = 0;
-	return submit(placement, {"migration", Operation::Kind::transfer, {&use, 1}, view.allocation->bytes},
-				  [&](Steps& steps) {
-					  cl_mem memory = view.root();
-					  return steps.add([&](const Step& step) {
-						  return driver().EnqueueMigrateMemObjects(step.queue, 1, &memory, flags, step.wait_count,
-																   step.waits, step.event);
-					  });
-				  });
+	const auto enqueue = [&](Steps& steps) {
+		cl_mem memory = view.root();
+		return steps.enqueue(driver().EnqueueMigrateMemObjects, cl_uint{1}, &memory, flags);
+	};
+	return submit(placement, {"migration", Operation::Kind::transfer, {&use, 1}, view.allocation->bytes}, enqueue);
 }
 
-inline Ref<MemoryView> allocate_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
-									 cl_mem_flags flags) {
-	const bool worth_staging =
-		stages_transfers(context, context.device()) && count * element >= 16 * StagingLimits::MiB;
-	await_host_memory(context, {{reinterpret_cast<std::uintptr_t>(host), count * element}, false});
-	const auto turn = context.keep_user_events_out();
-	if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||
-		context.must_not_wait())
-		return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
-	Ref<MemoryView> view = allocate(context, {count, element, flags});
-	transfer_range(*view, Direction::to_device, host, 0, view->bytes, service_placement(context));
-	return view;
-}
-
-inline Ref<MemoryView> allocate_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
-									   cl_mem_flags flags) {
-	const auto turn = context.keep_user_events_out();
-	if (count != 0 && count <= context.device().max_allocation / element && context.service_may_stall()) {
-		std::string all(static_cast<const char*>(value), element);
-		all.reserve(count * element);
-		while (all.size() < count * element) all.append(all, 0, count * element - all.size());
-		return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, all.data()});
-	}
-	Ref<MemoryView> view = allocate(context, {count, element, flags});
-	if (count != 0) as_event(fill(*view, 0, view->bytes, value, element, service_placement(context))).wait();
-	return view;
-}
+}  // namespace detail
+CLWRAP_COMMAND_END
 
 // clwrap/impl/memory/block_commands.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, std::size_t element,
 						   Direction direction) {
 	if (host.block != nullptr) {
@@ -12655,15 +12594,15 @@ inline ByteBlock host_side(const HostBlock& host, const BlockLayout& on_device, 
 	return packed;
 }
 
-inline Transfer transfer_block(TransferRequest asked, const ByteBlock& on_host, HostBlockSource source) {
-	const bool blocking = asked.mode == Operation::Mode::blocking;
-	if (!blocking) check_placement(*asked.use.memory->context, asked.placement);
-	HostBlock host = source(!blocking);
+inline Ref<TransferState> run_block_transfer(TransferRequest asked, const ByteBlock& on_host, HostBlockSource source,
+											 bool blocks) {
+	if (!blocks) check_placement(*asked.use.memory->context, asked.placement);
+	HostBlock host = source(!blocks);
 	if (asked.copy.bytes() != 0)
 		asked.copy.host = static_cast<char*>(const_cast<void*>(host.bytes.first)) + on_host.start();
 	asked.copy.row_pitch = on_host.row_pitch;
 	asked.copy.slice_pitch = on_host.slice_pitch;
-	if (!blocking) return start_transfer(*asked.use.memory->context, host.bytes, [&] { return transfer(asked); });
+	if (!blocks) return start_transfer(asked, host.bytes);
 	transfer(asked);
 	return {};
 }
@@ -12673,8 +12612,20 @@ inline void require_inside(const BlockLayout& block, const MemoryView& view, std
 		require_inside(block, view.bytes / element, described(view.use(0, 0, true, false), "a buffer"));
 }
 
-inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
-								  const BlockLayout& to_block, std::size_t element, const Placement& placement) {
+CLWRAP_API Ref<TransferState> transfer_block(MemoryView& view, Direction direction, HostBlockSource host,
+											 const BlockLayout& block, std::size_t element, const Placement& placement,
+											 bool blocks) {
+	const bool writing = direction == Direction::to_device;
+	const ByteBlock on_host = host_side(host(false), block, element, direction);
+	require_inside(block, view, element);
+	const HostCopy copy{direction, nullptr, ByteBlock(block, element, 0)};
+	const MemoryUse use = view.use(copy.block.region_at(view.offset), !writing, writing);
+	return run_block_transfer({writing ? "block write" : "block read", copy, &view, use, placement}, on_host, host,
+							  blocks);
+}
+
+CLWRAP_API Event copy_block(MemoryView& from, const BlockLayout& from_block, MemoryView& to,
+							const BlockLayout& to_block, std::size_t element, const Placement& placement) {
 	require_same_context(*from.context, *to.context);
 	require_matching(from_block, to_block);
 	require_inside(from_block, from, element);
@@ -12691,11 +12642,8 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 			const auto add = [&](MemoryView& a, const BlockLayout& a_block, MemoryView& b, const BlockLayout& b_block) {
 				const BufferPosition a_start = a.start_for_block_copy(), b_start = b.start_for_block_copy();
 				const ByteBlock x(a_block, element, a_start.offset), y(b_block, element, b_start.offset);
-				return steps.add([&](const Step& step) {
-					return driver().EnqueueCopyBufferRect(
-						step.queue, a_start.buffer, b_start.buffer, x.origin.at, y.origin.at, x.region.at, x.row_pitch,
-						x.slice_pitch, y.row_pitch, y.slice_pitch, step.wait_count, step.waits, step.event);
-				});
+				return steps.enqueue(driver().EnqueueCopyBufferRect, a_start.buffer, b_start.buffer, x.origin.at,
+									 y.origin.at, x.region.at, x.row_pitch, x.slice_pitch, y.row_pitch, y.slice_pitch);
 			};
 			if (!between) return add(from, from_block, to, to_block);
 			const BlockLayout packed{from_block.axes, 3, from_block.extent, {{0, 0, 0}}, from_block.extent};
@@ -12704,13 +12652,7 @@ inline Ref<EventState> copy_block(MemoryView& from, const BlockLayout& from_bloc
 		});
 }
 
-}  // namespace detail
-CLWRAP_IMPL_END
-
 // clwrap/impl/memory/image_format.hpp
-CLWRAP_COLD_BEGIN
-
-namespace detail {
 
 CLWRAP_API const char* image_type_name(ImageType type) noexcept {
 	switch (type) {
@@ -12739,14 +12681,7 @@ inline std::string format_name(const ImageFormat& format) {
 	return join({name(orders, CL_R, format.order), " ", name(types, CL_SNORM_INT8, format.type)});
 }
 
-}  // namespace detail
-
-CLWRAP_COLD_END
-
 // clwrap/impl/memory/image_state.hpp
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
 struct ImageState final : Counted {
 	static constexpr const char* kind = "Image";
 
@@ -12776,13 +12711,10 @@ struct ImageState final : Counted {
 		});
 	}
 
-	void share() {
-		if (buffer) return buffer->allocation->share();
-		const ContextLock lock = context->lock();
-		if (record) return;
-		const Ref<NativeRecord> made = new NativeRecord(own_memory.activity);
-		context->memory->native_records.add(handle.get(), *made);
-		record = made;
+	MemoryObject& memory() noexcept { return buffer ? *buffer->allocation : own_memory; }
+
+	std::string description() {
+		return join({described(use(whole(), false), "an image"), " of ", geometry.size.text(geometry.dimensions)});
 	}
 
 	MemoryUse use(const BlockLayout& block, bool writing) noexcept {
@@ -12798,6 +12730,355 @@ struct ImageState final : Counted {
 	}
 };
 
+CLWRAP_API const ImageGeometry& geometry_of(const ImageState& image) noexcept { return image.geometry; }
+CLWRAP_API ImageFormat format_of(const ImageState& image) noexcept { return image.format; }
+CLWRAP_API Context owner_of(const ImageState& image) { return Internals::make<Context>(image.context); }
+CLWRAP_API void set_name(ImageState& image, std::string_view text) { image.memory().name = text; }
+
+CLWRAP_API InfoSource info_source_of(ImageState& image) {
+	const ContextLock lock = image.context->lock();
+	if (image.buffer) image.buffer->allocation->share();
+	if (!image.buffer && !image.record) image.record = new NativeRecord(image.own_memory.activity);
+	if (image.record) image.context->memory->native_records.add(image.handle.get(), *image.record);
+	return image.handle.get();
+}
+
+CLWRAP_API cl_mem expose(ImageState& image) {
+	info_source_of(image);
+	image.memory().exposed = true;
+	return image.handle.get();
+}
+
+// clwrap/impl/memory/mapping.hpp
+
+constexpr cl_map_flags flags_for(MapMode mode) noexcept {
+	return mode == MapMode::read        ? CL_MAP_READ
+		   : mode == MapMode::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION
+										: CL_MAP_READ | CL_MAP_WRITE;
+}
+
+struct MappingState final : Counted, MappedMemory {
+	static constexpr const char* kind = "Mapping";
+
+	Placement placement;
+	Ref<MemoryView> view;
+	Ref<ImageState> image;
+	MemoryUse use{};
+	cl_mem memory = nullptr;
+	std::size_t bytes = 0;
+	std::size_t skipped = 0;
+	bool has_gaps = false;
+
+	~MappingState() {
+		if (ContextState::is_in_forked_child()) return;
+		const auto unmapped = [&] { return ignore_exceptions([&] { unmap(); }); };
+		if (!unmapped()) unmapped();
+		note_mapped(false);
+	}
+
+	void map(const Placement& order, MapMode mode, FunctionRef<void*(const Step&, cl_int&)> call) {
+		ContextState& context = *use.memory->context;
+		use.reads = mode != MapMode::overwrite;
+		use.writes = mode != MapMode::read;
+		placement.on = {&context, queue_for(context, order)};
+		submit(*placement.on.queue, order, {"map", Operation::Kind::map, {&use, 1}, bytes}, [&](Steps& steps) {
+			note_mapped(true);
+			return steps.add([&](const Step& step) {
+				cl_int code = CL_SUCCESS;
+				void* const mapped = call(step, code);
+				if (code == CL_SUCCESS) address = mapped;
+				return code;
+			});
+		});
+	}
+
+	void map_bytes_of(MemoryView& buffer, std::size_t first, const Placement& order, MapMode mode) {
+		map(order, mode, [&](const Step& step, cl_int& code) {
+			const BufferPosition start = buffer.start();
+			memory = start.buffer;
+			return driver().EnqueueMapBuffer(step.queue, memory, step.blocking, flags_for(mode), start.offset + first,
+											 bytes, step.wait_count, step.waits, step.event, &code);
+		});
+	}
+
+	void unmap() {
+		if (address == nullptr) return;
+		ContextState& context = *placement.on.context;
+		const Event event = submit(placement, {"unmap", Operation::Kind::unmap, {&use, 1}, bytes}, [&](Steps& steps) {
+			return steps.enqueue(driver().EnqueueUnmapMemObject, memory, static_cast<char*>(address) - skipped);
+		});
+		const EventState& done = Internals::state(event);
+		address = nullptr;
+		bytes = 0;
+		note_mapped(false);
+		if (done.blocker || context.must_not_wait()) return;
+		check(done.wait(), "unmapping");
+		done.note_seen();
+	}
+
+private:
+	void note_mapped(bool mapped) {
+		if (mapped == is_noted_ || is_empty(use.region)) return;
+		const ContextLock lock = use.memory->context->lock();
+		List<MemoryRegion>& regions = use.memory->activity->mapped_for_writing;
+		const auto is_this = [&](const MemoryRegion& each) { return is_same_region(each, use.region); };
+		if (use.writes && mapped) regions.push_back(use.region);
+		if (use.writes && !mapped) regions.erase(regions.find_if(is_this));
+		if (use.writes && mapped) use.memory->context->data_order->access_of(use).table->forbid_repeats();
+		if (view) view->allocation->mappings += mapped ? 1 : -1;
+		is_noted_ = mapped;
+	}
+
+	bool is_noted_ = false;
+};
+
+CLWRAP_API const MappedMemory& mapped_memory(const MappingState& mapping) noexcept { return mapping; }
+
+CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
+	if (mapping.has_gaps && mapping.bytes != 0) {
+		throw_argument_error(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
+													"range; use mapping(x, y, z), or data() with the pitches"});
+	}
+	return mapping.bytes;
+}
+
+CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
+
+CLWRAP_API Ref<MappingState> map_buffer(MemoryView& view, std::size_t alignment, MapMode mode,
+										const Placement& placement) {
+	if (!view.is_aligned_to(alignment)) {
+		throw_argument_error(CL_INVALID_VALUE,
+							 {"this view cannot be mapped, because its elements need an alignment of ", alignment,
+							  " bytes, which its start lacks; read() and write() need none"});
+	}
+	Ref<MappingState> mapping = new MappingState;
+	mapping->view = &view;
+	mapping->use = view.use(0, view.bytes, true, true);
+	mapping->bytes = view.bytes;
+	mapping->map_bytes_of(view, 0, placement, mode);
+	return mapping;
+}
+
+// clwrap/impl/memory/image_commands.hpp
+inline void require_block_of(ImageState& image, const BlockLayout& block) {
+	if (block.whole == image.geometry.size) return;
+	throw_argument_error(CL_INVALID_VALUE, {"a block of a ", block_text(block, block.whole), " whole is not part of ",
+											image.description(), "; make it with the image's block()"});
+}
+
+CLWRAP_API void require_pixels(ImageState& image, std::size_t count) {
+	if (count != image.geometry.size.product())
+		throw_argument_error(CL_INVALID_VALUE, {image.description(), " has ", image.geometry.size.product(),
+												" pixels, but the host range has ", count});
+}
+
+CLWRAP_API Ref<TransferState> transfer_block(ImageState& image, Direction direction, HostBlockSource host,
+											 const BlockLayout& block, std::size_t pixel, const Placement& placement,
+											 bool blocks) {
+	const bool writing = direction == Direction::to_device;
+	require_block_of(image, block);
+	const ByteBlock local = host_side(host(false), block, pixel, direction);
+	if (!block.extent.has_zero() && local.row_pitch % pixel != 0)
+		throw_argument_error(CL_INVALID_VALUE, {"a row pitch of ", local.row_pitch,
+												" bytes is not a multiple of the pixel's ", pixel, " bytes"});
+	const HostCopy copy{direction, image.handle.get(), ByteBlock(block, pixel, 0), pixel,
+						image.geometry.type == ImageType::image1d_array};
+	return run_block_transfer(
+		{writing ? "image write" : "image read", copy, nullptr, image.use(block, writing), placement}, local, host,
+		blocks);
+}
+
+inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState& image, const BlockLayout& block,
+							 bool to_image) {
+	const BufferPosition start = buffer.start_for_block_copy();
+	if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
+		image.context->device().quirks.fails_block_copy_of_sub_buffer) {
+		const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
+		return copy_step(steps, to_image ? start : pixels, to_image ? pixels : start, block.extent.at[0] * image.pixel);
+	}
+	return to_image ? steps.enqueue(driver().EnqueueCopyBufferToImage, start.buffer, image.handle.get(), start.offset,
+									block.origin.at, block.extent.at)
+					: steps.enqueue(driver().EnqueueCopyImageToBuffer, image.handle.get(), start.buffer,
+									block.origin.at, block.extent.at, start.offset);
+}
+
+CLWRAP_API Event fill_image(ImageState& image, const BlockLayout& block, const void* pixel,
+							const Placement& placement) {
+	require_block_of(image, block);
+	const MemoryUse use = image.use(block, true);
+	const Ref<QueueState> queue = queue_for(*image.context, placement);
+	const Ref<MemoryView> pixels = allocate_for_steps(*image.context, *queue, {block.extent.product(), image.pixel});
+	const Filling filling(*image.context, *queue, 0, pixels->bytes, pixel, image.pixel);
+	return submit(*queue, placement, {"image fill", Operation::Kind::transfer, {&use, 1}, pixels->bytes},
+				  [&](Steps& steps) {
+					  const cl_int code = filling.add_steps(steps, pixels->start());
+					  return code == CL_SUCCESS ? add_image_copy(steps, *pixels, image, block, true) : code;
+				  });
+}
+
+CLWRAP_API Event copy_block(ImageState& from, const BlockLayout& from_block, ImageState& to,
+							const BlockLayout& to_block, std::size_t pixel, const Placement& placement) {
+	require_same_context(*from.context, *to.context);
+	require_block_of(from, from_block);
+	require_block_of(to, to_block);
+	require_matching(from_block, to_block);
+	if (from.format != to.format)
+		throw_argument_error(CL_IMAGE_FORMAT_MISMATCH, {"an image of ", format_name(from.format),
+														" cannot be copied to one of ", format_name(to.format)});
+	if (from.handle.get() == to.handle.get() && overlap(from_block, to_block))
+		throw_argument_error(CL_MEM_COPY_OVERLAP, {"a block of ", block_text(from_block, from_block.extent),
+												   " cannot be copied to one that it overlaps in the same image"});
+	const MemoryUse uses[] = {from.use(from_block, false), to.use(to_block, true)};
+	return submit(placement, {"image copy", Operation::Kind::copy, uses, from_block.extent.product() * pixel},
+				  [&](Steps& steps) {
+					  return steps.enqueue(driver().EnqueueCopyImage, from.handle.get(), to.handle.get(),
+										   from_block.origin.at, to_block.origin.at, from_block.extent.at);
+				  });
+}
+
+CLWRAP_API Event copy_image_and_buffer(ImageState& image, MemoryView& buffer, bool to_image,
+									   const Placement& placement) {
+	require_same_context(*image.context, *buffer.context);
+	const BlockLayout block = image.whole();
+	buffer.require_range("a copy", 0, block.extent.product(), image.pixel);
+	const std::size_t bytes = block.extent.product() * image.pixel;
+	MemoryUse uses[] = {image.use(block, to_image), buffer.use(0, bytes, to_image, !to_image)};
+	if (to_image) std::swap(uses[0], uses[1]);
+	return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes},
+				  [&](Steps& steps) { return add_image_copy(steps, buffer, image, block, to_image); });
+}
+
+CLWRAP_API Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,
+									   const Placement& placement) {
+	require_block_of(image, block);
+	Ref<MappingState> mapping = new MappingState;
+	mapping->image = &image;
+	mapping->memory = image.handle.get();
+	mapping->bytes = block.extent.product() * image.pixel;
+	const bool maps_wrong_pixels = image.context->device().quirks.maps_wrong_pixels;
+	const bool maps_buffer = maps_wrong_pixels && image.buffer && image.whole().extent.at[1] == 1;
+	const bool maps_whole = maps_wrong_pixels && image.geometry.type == ImageType::image1d_array;
+	const BlockLayout mapped = maps_whole ? image.whole() : block;
+	mapping->use = image.use(mapped, true);
+	if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
+	if (maps_buffer) {
+		mapping->row_pitch = mapping->bytes;
+		mapping->map_bytes_of(*image.buffer, block.origin.at[0] * image.pixel, placement, mode);
+		return mapping;
+	}
+	mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
+		return driver().EnqueueMapImage(step.queue, mapping->memory, step.blocking, flags_for(mode), mapped.origin.at,
+										mapped.extent.at, &mapping->row_pitch, &mapping->slice_pitch, step.wait_count,
+										step.waits, step.event, &code);
+	});
+	if (mapping->bytes == 0) return mapping;
+	if (image.geometry.type == ImageType::image1d_array && mapping->slice_pitch != 0)
+		mapping->row_pitch = mapping->slice_pitch;
+	if (maps_whole) mapping->skipped = block.origin.at[1] * mapping->row_pitch + block.origin.at[0] * image.pixel;
+	mapping->address = static_cast<char*>(mapping->address) + mapping->skipped;
+	const std::size_t* const extent = block.extent.at;
+	mapping->bytes =
+		(extent[2] - 1) * mapping->slice_pitch + (extent[1] - 1) * mapping->row_pitch + extent[0] * image.pixel;
+	mapping->has_gaps = mapping->bytes != block.extent.product() * image.pixel;
+	return mapping;
+}
+
+// clwrap/impl/memory/new_buffers.hpp
+inline Failure check_memory_flags(MemoryFlags flags, bool copies_host) {
+	const auto has = [&](cl_mem_flags flag) { return (flags.bits() & flag) != 0; };
+	const auto refuse = [](Pieces reason) {
+		return make_argument_error(CL_INVALID_VALUE, {"a buffer's MemoryFlags have ", join(reason)});
+	};
+	struct Flag {
+		cl_mem_flags bit;
+		const char* name;
+	};
+	static constexpr Flag exclusive[2][3] = {{{CL_MEM_READ_WRITE, "CL_MEM_READ_WRITE"},
+											  {CL_MEM_WRITE_ONLY, "CL_MEM_WRITE_ONLY"},
+											  {CL_MEM_READ_ONLY, "CL_MEM_READ_ONLY"}},
+											 {{CL_MEM_HOST_WRITE_ONLY, "CL_MEM_HOST_WRITE_ONLY"},
+											  {CL_MEM_HOST_READ_ONLY, "CL_MEM_HOST_READ_ONLY"},
+											  {CL_MEM_HOST_NO_ACCESS, "CL_MEM_HOST_NO_ACCESS"}}};
+	for (const auto& group : exclusive) {
+		const char* earlier = nullptr;
+		for (const Flag& flag : group) {
+			if (!has(flag.bit)) continue;
+			if (earlier != nullptr) return refuse({earlier, " and ", flag.name, ", which contradict each other"});
+			earlier = flag.name;
+		}
+	}
+	if (has(CL_MEM_USE_HOST_PTR)) {
+		return refuse({"CL_MEM_USE_HOST_PTR, which contradicts a constructor that ",
+					   copies_host ? "copies its host range" : "has no host range",
+					   "; for a buffer on host memory use Buffer::borrow(context, host)"});
+	}
+	if (has(CL_MEM_COPY_HOST_PTR) && !copies_host) {
+		return refuse({"CL_MEM_COPY_HOST_PTR, which contradicts a constructor that has no host range; pass the range "
+					   "in the place of the count, or leave the flag out"});
+	}
+	return {};
+}
+
+constexpr cl_mem_flags allocation_flags(MemoryFlags flags) noexcept {
+	const cl_mem_flags bits = flags.bits() & ~cl_mem_flags{CL_MEM_COPY_HOST_PTR};
+	return (bits & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) != 0 ? bits : bits | CL_MEM_READ_WRITE;
+}
+
+inline Placement service_placement(ContextState& context) {
+	cl_int code = CL_SUCCESS;
+	Placement placement{{&context, context.service(code)}, {}};
+	check(code, "making a queue, to fill a new buffer");
+	return placement;
+}
+
+CLWRAP_API Failure make_buffer(ContextState& context, std::size_t count, std::size_t element, MemoryFlags flags,
+							   Ref<MemoryView>& view) {
+	if (Failure refused = check_memory_flags(flags, false)) return refused;
+	return allocate(context, {count, element, allocation_flags(flags)}, view);
+}
+
+CLWRAP_API Ref<MemoryView> make_copy(ContextState& context, const void* host, std::size_t count, std::size_t element,
+									 MemoryFlags given) {
+	throw_if(check_memory_flags(given, true));
+	const cl_mem_flags flags = allocation_flags(given);
+	const bool worth_staging =
+		count * element >= 16 * StagingLimits::MiB && context.memory->stager.serves(context.device());
+	await_host_memory(context, {{address_of(host), count * element}, false});
+	const auto turn = context.keep_user_events_out();
+	if ((!worth_staging && context.observers.empty()) || !are_plain_flags(flags) || context.service_may_stall() ||
+		context.must_not_wait())
+		return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, host});
+	Ref<MemoryView> view = allocate(context, {count, element, flags});
+	transfer_elements(*view, Direction::to_device, host, 0, count, element, service_placement(context));
+	return view;
+}
+
+CLWRAP_API Ref<MemoryView> make_filled(ContextState& context, const void* value, std::size_t count, std::size_t element,
+									   MemoryFlags given) {
+	throw_if(check_memory_flags(given, false));
+	const cl_mem_flags flags = allocation_flags(given);
+	const auto turn = context.keep_user_events_out();
+	if (count != 0 && count <= context.device().max_allocation / element && context.service_may_stall()) {
+		std::string all(static_cast<const char*>(value), element);
+		all.reserve(count * element);
+		while (all.size() < count * element) all.append(all, 0, count * element - all.size());
+		return allocate(context, {count, element, flags | CL_MEM_COPY_HOST_PTR, all.data()});
+	}
+	Ref<MemoryView> view = allocate(context, {count, element, flags});
+	if (count != 0) fill(*view, value, 0, count, element, service_placement(context)).wait();
+	return view;
+}
+
+CLWRAP_API Ref<MemoryView> borrow_buffer(ContextState& context, HostBytes host, std::size_t element, Access access) {
+	await_host_memory(context, {{address_of(host.first), host.size}, false});
+	Ref<MemoryView> view =
+		allocate(context, {host.size / element, element, flags_of(access).bits() | CL_MEM_USE_HOST_PTR, host.first});
+	view->allocation->borrowed = !host.container;
+	view->allocation->container = with_code_kept(std::move(host.container));
+	return view;
+}
+
+// clwrap/impl/memory/new_images.hpp
 inline Failure check_has_images(const ContextState& context) {
 	for (std::size_t i = 0; i < context.devices.size(); ++i) {
 		InfoReader reader(context.device(i).id);
@@ -12809,9 +13090,9 @@ inline Failure check_has_images(const ContextState& context) {
 }
 
 inline Failure list_image_formats(const ContextState& context, ImageType type, Access access,
-								  std::vector<ImageFormat>& formats) {
+								  List<ImageFormat>& formats) {
 	const auto ask = [&](cl_uint room, cl_image_format* native, cl_uint* count) {
-		return driver().GetSupportedImageFormats(context.handle.get(), flags_for(access),
+		return driver().GetSupportedImageFormats(context.handle.get(), flags_of(access).bits(),
 												 static_cast<cl_mem_object_type>(type), room, native, count);
 	};
 	cl_uint count = 0;
@@ -12910,17 +13191,17 @@ inline cl_image_desc native_description(const ImageGeometry& geometry) noexcept 
 	return description;
 }
 
-inline Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
-						  Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
+CLWRAP_API Failure make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
+							  Access access, std::size_t pixel, MemoryView* buffer, Ref<ImageState>& image) {
 	if (Failure failed = check_has_images(context)) return failed;
 	if (Failure failed = check_image_size(context, geometry)) return failed;
 	if (buffer != nullptr) {
 		require_room_in_buffer(*buffer, geometry, pixel);
 		access = access_on_buffer(*buffer, access);
 	}
-	std::vector<ImageFormat> formats;
+	List<ImageFormat> formats;
 	if (Failure failed = list_image_formats(context, geometry.type, access, formats)) return failed;
-	if (std::find(formats.begin(), formats.end(), format) == formats.end())
+	if (!formats.contains(format))
 		return make_error(unsupported(
 			context.device(), {"the format ", format_name(format), " for an ", image_type_name(geometry.type)}));
 
@@ -12948,7 +13229,7 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
 	}
 	const auto create = [&] {
 		cl_int created = CL_SUCCESS;
-		*image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_for(access), &native_format,
+		*image->handle.receiver() = driver().CreateImage(context.handle.get(), flags_of(access).bits(), &native_format,
 														 &description, nullptr, &created);
 		return created;
 	};
@@ -12961,15 +13242,8 @@ inline Failure make_image(ContextState& context, const ImageGeometry& geometry, 
 	return check_pixel_size(*image);
 }
 
-inline Ref<ImageState> make_image(ContextState& context, const ImageGeometry& geometry, const ImageFormat& format,
-								  Access access, std::size_t pixel, MemoryView* buffer) {
-	Ref<ImageState> image;
-	throw_if(make_image(context, geometry, format, access, pixel, buffer, image));
-	return image;
-}
-
-inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
-	cl_mem memory = handle.get();
+CLWRAP_API Ref<ImageState> wrap_image(cl_mem memory, bool adopt, std::size_t pixel) {
+	Handle<cl_mem> handle = adopt ? adopted(memory) : retained(memory);
 	const auto type = query<cl_mem_object_type>(memory, CL_MEM_TYPE);
 	if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
 		throw_argument_error(CL_INVALID_MEM_OBJECT, {"this cl_mem is not an image; a buffer is wrapped by Buffer"});
@@ -12992,7 +13266,7 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
 	image->own_memory.exposed = true;
 	auto* const under = InfoReader(memory).value<cl_mem>(CL_IMAGE_BUFFER);
 	if (under != nullptr && InfoReader(under).value<cl_mem_object_type>(CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) {
-		image->buffer = wrap_buffer(retained(under), 1);
+		image->buffer = wrap_buffer(under, false, 1);
 		++image->buffer->allocation->images;
 	} else {
 		image->record = image->context->memory->native_records.join(memory, image->own_memory);
@@ -13001,605 +13275,18 @@ inline Ref<ImageState> wrap_image(Handle<cl_mem> handle, std::size_t pixel) {
 	return image;
 }
 
-// clwrap/impl/memory/mapping.hpp
-
-constexpr cl_map_flags flags_for(MapMode mode) noexcept {
-	return mode == MapMode::read        ? CL_MAP_READ
-		   : mode == MapMode::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION
-										: CL_MAP_READ | CL_MAP_WRITE;
-}
-
-struct MappingState final : Counted, MappedMemory {
-	static constexpr const char* kind = "Mapping";
-
-	Placement placement;
-	Ref<MemoryView> view;
-	Ref<ImageState> image;
-	MemoryUse use{};
-	cl_mem memory = nullptr;
-	std::size_t bytes = 0;
-	std::size_t skipped = 0;
-	bool has_gaps = false;
-
-	~MappingState() {
-		if (ContextState::is_in_forked_child()) return;
-		const auto unmapped = [&] { return ignore_exceptions([&] { unmap(); }); };
-		if (!unmapped()) unmapped();
-		note_mapped(false);
-	}
-
-	void map(const Placement& order, MapMode mode, FunctionRef<void*(const Step&, cl_int&)> call) {
-		ContextState& context = *use.memory->context;
-		use.reads = mode != MapMode::overwrite;
-		use.writes = mode != MapMode::read;
-		placement.on = {&context, queue_for(context, order)};
-		submit(*placement.on.queue, order, {"map", Operation::Kind::map, {&use, 1}, bytes}, [&](Steps& steps) {
-			note_mapped(true);
-			return steps.add([&](const Step& step) {
-				cl_int code = CL_SUCCESS;
-				void* const mapped = call(step, code);
-				if (code == CL_SUCCESS) address = mapped;
-				return code;
-			});
-		});
-	}
-
-	void unmap() {
-		if (address == nullptr) return;
-		ContextState& context = *placement.on.context;
-		const Ref<EventState> done =
-			submit(placement, {"unmap", Operation::Kind::unmap, {&use, 1}, bytes}, [&](Steps& steps) {
-				return steps.add([&](const Step& step) {
-					return driver().EnqueueUnmapMemObject(step.queue, memory, static_cast<char*>(address) - skipped,
-														  step.wait_count, step.waits, step.event);
-				});
-			});
-		address = nullptr;
-		bytes = 0;
-		note_mapped(false);
-		if (done->blocker || context.must_not_wait()) return;
-		check(done->wait(), "unmapping");
-		done->note_seen();
-	}
-
-private:
-	void note_mapped(bool mapped) {
-		if (mapped == is_noted_ || is_empty(use.region)) return;
-		const ContextLock lock = use.memory->context->lock();
-		List<MemoryRegion>& regions = use.memory->activity->mapped_for_writing;
-		const auto is_this = [&](const MemoryRegion& each) { return is_same_region(each, use.region); };
-		if (use.writes && mapped) regions.push_back(use.region);
-		if (use.writes && !mapped) regions.erase(regions.find_if(is_this));
-		if (use.writes && mapped) use.memory->context->data_order->access_of(use).table->forbid_repeats();
-		if (view) view->allocation->mappings += mapped ? 1 : -1;
-		is_noted_ = mapped;
-	}
-
-	bool is_noted_ = false;
-};
-
-CLWRAP_API const MappedMemory& mapped_memory(const MappingState& mapping) noexcept { return mapping; }
-
-CLWRAP_API std::size_t mapped_bytes(const MappingState& mapping) {
-	if (mapping.has_gaps && mapping.bytes != 0) {
-		throw_argument_error(CL_INVALID_OPERATION, {"this mapping of an image has gaps between its rows, and is no "
-													"range; use mapping(x, y, z), or data() with the pitches"});
-	}
-	return mapping.bytes;
-}
-
-CLWRAP_API void end_mapping(MappingState& mapping) { mapping.unmap(); }
-
-// clwrap/impl/memory/memory_flags.hpp
-inline Failure check_memory_flags(MemoryFlags flags, bool copies_host) {
-	const auto has = [&](cl_mem_flags flag) { return (flags.bits() & flag) != 0; };
-	const auto refuse = [](Pieces reason) {
-		return make_argument_error(CL_INVALID_VALUE, {"a buffer's MemoryFlags have ", join(reason)});
-	};
-	struct Flag {
-		cl_mem_flags bit;
-		const char* name;
-	};
-	static constexpr Flag exclusive[2][3] = {{{CL_MEM_READ_WRITE, "CL_MEM_READ_WRITE"},
-											  {CL_MEM_WRITE_ONLY, "CL_MEM_WRITE_ONLY"},
-											  {CL_MEM_READ_ONLY, "CL_MEM_READ_ONLY"}},
-											 {{CL_MEM_HOST_WRITE_ONLY, "CL_MEM_HOST_WRITE_ONLY"},
-											  {CL_MEM_HOST_READ_ONLY, "CL_MEM_HOST_READ_ONLY"},
-											  {CL_MEM_HOST_NO_ACCESS, "CL_MEM_HOST_NO_ACCESS"}}};
-	for (const auto& group : exclusive) {
-		const char* earlier = nullptr;
-		for (const Flag& flag : group) {
-			if (!has(flag.bit)) continue;
-			if (earlier != nullptr) return refuse({earlier, " and ", flag.name, ", which contradict each other"});
-			earlier = flag.name;
-		}
-	}
-	if (has(CL_MEM_USE_HOST_PTR)) {
-		return refuse({"CL_MEM_USE_HOST_PTR, which contradicts a constructor that ",
-					   copies_host ? "copies its host range" : "has no host range",
-					   "; for a buffer on host memory use Buffer::borrow(context, host)"});
-	}
-	if (has(CL_MEM_COPY_HOST_PTR) && !copies_host) {
-		return refuse({"CL_MEM_COPY_HOST_PTR, which contradicts a constructor that has no host range; pass the range "
-					   "in the place of the count, or leave the flag out"});
-	}
-	return {};
-}
-
-constexpr cl_mem_flags allocation_flags(MemoryFlags flags) noexcept {
-	const cl_mem_flags bits = flags.bits() & ~cl_mem_flags{CL_MEM_COPY_HOST_PTR};
-	return (bits & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) != 0 ? bits : bits | CL_MEM_READ_WRITE;
-}
-
-// clwrap/impl/memory/buffer_base.hpp
-
-CLWRAP_API MemoryFlags BufferBase::flags_of(Access access) noexcept { return MemoryFlags(flags_for(access)); }
-
-CLWRAP_API Failure BufferBase::try_make(const Context& context, std::size_t count, std::size_t element,
-										MemoryFlags flags, Ref<MemoryView>& view) {
-	keep_read_for_debugger();
-	if (Failure refused = check_memory_flags(flags, false)) return refused;
-	return allocate(Internals::state(context), {count, element, allocation_flags(flags)}, view);
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::make(const Context& context, std::size_t count, std::size_t element,
-											MemoryFlags flags) {
-	Ref<MemoryView> view;
-	throw_if(try_make(context, count, element, flags, view));
-	return view;
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::make_copy(const Context& context, const void* host, std::size_t count,
-												 std::size_t element, MemoryFlags flags) {
-	keep_read_for_debugger();
-	throw_if(check_memory_flags(flags, true));
-	return allocate_copy(Internals::state(context), host, count, element, allocation_flags(flags));
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::make_filled(const Context& context, std::size_t count, const void* value,
-												   std::size_t element, MemoryFlags flags) {
-	keep_read_for_debugger();
-	throw_if(check_memory_flags(flags, false));
-	return allocate_filled(Internals::state(context), value, count, element, allocation_flags(flags));
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::make_on_host(const Context& context, HostBytes host, std::size_t element,
-													Access access) {
-	keep_read_for_debugger();
-	return borrow_buffer(Internals::state(context), std::move(host), element, access);
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::wrap(cl_mem native, bool adopt, std::size_t element) {
-	keep_read_for_debugger();
-	return wrap_buffer(adopt ? adopted(native) : retained(native), element);
-}
-
-CLWRAP_API cl_mem BufferBase::expose() const { return expose_buffer(state()); }
-
-CLWRAP_API void BufferBase::set_name(std::string_view text) const {
-	(state().is_slice ? state().name : state().allocation->name) = text;
-}
-
-CLWRAP_API InfoSource BufferBase::info_source() const {
-	state().allocation->share();
-	return state().users_handle();
-}
-
-CLWRAP_API std::size_t BufferBase::byte_count() const { return state().bytes; }
-
-CLWRAP_API std::size_t BufferBase::byte_offset() const { return state().offset - state().allocation->margin; }
-CLWRAP_API Context BufferBase::owner() const { return Internals::make<Context>(state().allocation->context); }
-
-CLWRAP_API void BufferBase::move(Direction direction, const void* host, std::size_t offset, std::size_t count,
-								 std::size_t element, const Order& order) const {
-	state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
-	transfer_range(state(), direction, host, offset * element, count * element, Internals::state(order));
-}
-
-CLWRAP_API Transfer BufferBase::start_move(Direction direction, FunctionRef<HostBytes()> take, std::size_t offset,
-										   std::size_t count, std::size_t element, const Order& order) const {
-	state().require_range(direction == Direction::to_device ? "a write" : "a read", offset, count, element);
-	check_placement(*state().context, Internals::state(order));
-	HostBytes host = take();
-	return start_transfer(*state().context, host, [&] {
-		return transfer_range(state(), direction, host.first, offset * element, host.size, Internals::state(order),
-							  Operation::Mode::tracked);
-	});
-}
-
-inline Transfer transfer_buffer_block(MemoryView& view, Direction direction, HostBlockSource host, const Block& part,
-									  std::size_t element, const Order& order, Operation::Mode mode) {
-	const BlockLayout& block = Internals::state(part);
-	const bool writing = direction == Direction::to_device;
-	const ByteBlock local = host_side(host(false), block, element, direction);
-	require_inside(block, view, element);
-	const HostCopy copy{direction, nullptr, ByteBlock(block, element, 0)};
-	return transfer_block(
-		{writing ? "block write" : "block read", copy, &view,
-		 view.use(copy.block.region_at(view.offset), !writing, writing), Internals::state(order), mode},
-		local, host);
-}
-
-CLWRAP_API void BufferBase::move_block(Direction direction, HostBlockSource host, const Block& part,
-									   std::size_t element, const Order& order) const {
-	static_cast<void>(transfer_buffer_block(state(), direction, host, part, element, order, Operation::Mode::blocking));
-}
-
-CLWRAP_API Transfer BufferBase::start_block(Direction direction, HostBlockSource host, const Block& part,
-											std::size_t element, const Order& order) const {
-	return transfer_buffer_block(state(), direction, host, part, element, order, Operation::Mode::tracked);
-}
-
-CLWRAP_API Event BufferBase::fill_elements(const void* value, std::size_t offset, std::size_t count,
-										   std::size_t element, const Order& order) const {
-	state().require_range("a fill", offset, count, element);
-	return as_event(fill(state(), offset * element, count * element, value, element, Internals::state(order)));
-}
-
-CLWRAP_API Event BufferBase::copy_elements(const BufferBase& target, std::size_t offset, std::size_t element,
-										   const Order& order) const {
-	target.state().require_range("a copy", offset, state().bytes / element, element);
-	return as_event(copy(state(), target.state(), offset * element, Internals::state(order)));
-}
-
-CLWRAP_API Event BufferBase::copy_part(const BufferBase& target, const Block& from, const Block& to,
-									   std::size_t element, const Order& order) const {
-	return as_event(copy_block(state(), Internals::state(from), target.state(), Internals::state(to), element,
-							   Internals::state(order)));
-}
-
-CLWRAP_API Event BufferBase::migrate_with(cl_mem_migration_flags flags, const Order& order) const {
-	return as_event(migrate(state(), flags, Internals::state(order)));
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::view_part(std::size_t offset, std::size_t count, std::size_t element) const {
-	state().require_range("a slice", offset, count, element);
-	Ref<MemoryView> slice =
-		new MemoryView(state().allocation.get(), state().offset + offset * element, count * element);
-	slice->is_slice = true;
-	slice->name = state().name;
-	return slice;
-}
-
-CLWRAP_API Ref<MemoryView> BufferBase::view_as(std::size_t element) const {
-	if (state().bytes % element != 0)
-		throw_argument_error(CL_INVALID_VALUE, {"a buffer of ", state().bytes,
-												" bytes cannot be viewed as elements of ", element, " bytes"});
-	return state_;
-}
-
-CLWRAP_API Ref<MappingState> BufferBase::map_elements(std::size_t alignment, MapMode mode, const Order& order) const {
-	MemoryView& view = state();
-	if (!view.is_aligned_to(alignment)) {
-		throw_argument_error(CL_INVALID_VALUE,
-							 {"this view cannot be mapped, because its elements need an alignment of ", alignment,
-							  " bytes, which its start lacks; read() and write() need none"});
-	}
-	Ref<MappingState> mapping = new MappingState;
-	mapping->view = state_;
-	mapping->use = view.use(0, view.bytes, true, true);
-	mapping->bytes = view.bytes;
-	mapping->map(Internals::state(order), mode, [&](const Step& step, cl_int& code) {
-		const BufferPosition start = view.start();
-		mapping->memory = start.buffer;
-		return driver().EnqueueMapBuffer(step.queue, start.buffer, step.blocking, flags_for(mode), start.offset,
-										 view.bytes, step.wait_count, step.waits, step.event, &code);
-	});
-	return mapping;
-}
-
-CLWRAP_API const char* read_for_debugger(MemoryView* view, std::size_t first, std::size_t bytes, void* host) noexcept {
-	static char reason[1024];
-	const Failure failed = catch_errors([&] {
-		Internals::make<Buffer<std::byte>>(Ref<MemoryView>(view)).read({static_cast<std::byte*>(host), bytes}, first);
-		return Failure();
-	});
-	if (!failed) return nullptr;
-	std::snprintf(reason, sizeof reason, "%s", failed->error().what());
-	return reason;
-}
-
-// clwrap/impl/memory/driver_allocator.hpp
-
-CLWRAP_API void DriverAllocator::deallocate(const void* first, std::size_t /*count*/) const noexcept {
-	if (ContextState::is_in_forked_child()) return;
-	ignore_exceptions([&] {
-		Ref<Dropped> entry = new Dropped(Fence(*context_), 0);
-		entry->allocation = context_->memory->host_allocations.remove(first);
-		if (!entry->allocation) return;
-		entry->bytes = entry->allocation->bytes;
-		context_->memory->dropped.add(std::move(entry));
-	});
-}
-
-CLWRAP_API DriverAllocator::DriverAllocator(const Context& context) : context_(&Internals::state(context)), flags_(0) {}
-
-CLWRAP_API DriverAllocator::DriverAllocator(const Context& context, Svm kind)
-	: context_(&Internals::state(context)),
-	  flags_(CL_MEM_READ_WRITE | (kind != Svm::coarse ? newer::memory_svm_fine : 0) |
-			 (kind == Svm::fine_atomics ? newer::memory_svm_atomics : 0)) {
-	if (kind == Svm::fine_atomics) expect_unseen_waits(*context_);
-	for (const Device& device : context_->devices) {
-		if (supports_svm(device, kind)) continue;
-		throw_or_abort(unsupported(Internals::state(device),
-								   {kind == Svm::coarse ? "coarse" : "fine", "-grained shared virtual memory",
-									kind == Svm::fine_atomics ? " with atomics" : ""}));
-	}
-}
-
-CLWRAP_API void* DriverAllocator::allocate_bytes(std::size_t count, std::size_t element) const {
-	if (count == 0) return nullptr;
-	throw_if(refusal_in_forked_child());
-	ContextMemory& memory = *context_->memory;
-	memory.dropped.sweep();
-	memory.dropped.wait_until_within_limit();
-	Ref<HostAllocation> allocation;
-	const auto open = [&] {
-		allocation = new HostAllocation(*context_);
-		return flags_ == 0 ? allocation->open_pinned(count * element)
-						   : allocation->open_shared(memory.calls, count * element, flags_);
-	};
-	const cl_int code =
-		count > SIZE_MAX / 2 / element ? CL_INVALID_BUFFER_SIZE : retry_after_freeing_pools(*context_, open);
-	if (code != CL_SUCCESS) {
-		throw_driver_error(code, {"allocating ", count, " elements of ", element, " bytes of ",
-								  flags_ == 0 ? "pinned" : "shared virtual", " memory for '", context_->device().name,
-								  "', whose limit is ", context_->device().max_allocation, " bytes,"});
-	}
-	memory.host_allocations.add(allocation);
-	return allocation->first;
-}
-
-// clwrap/impl/memory/element.hpp
-CLWRAP_API std::string Element::name() const {
-	if (!is_built_in()) return scalar == Scalar::untyped ? "bytes" : join({"a struct of ", size, " bytes"});
-	const char* const base = scalar_names[static_cast<int>(scalar)];
-	if (composite && (width == 0 || (width & (width - 1)) != 0)) return join({base, "[", size / size_of(scalar), "]"});
-	return width == 1 ? base : join({base, int{width}});
-}
-
-inline Element built_in_named(std::string_view name) noexcept {
-	for (std::size_t i = 0; i < std::size(scalar_names); ++i) {
-		if (name.empty() || name[0] != scalar_names[i][0] || !starts_with(name, scalar_names[i])) continue;
-		const std::string_view suffix = name.substr(std::char_traits<char>::length(scalar_names[i]));
-		std::size_t width = 1;
-		if (suffix.empty() || (has_word("2 3 4 8 16", suffix) && parse_number(suffix, width)))
-			return built_in(static_cast<Scalar>(i), width);
-	}
-	return {};
-}
-
 }  // namespace detail
 
-// clwrap/impl/memory/image.hpp
-
 CLWRAP_API std::vector<ImageFormat> image_formats(const Context& context, ImageType type, Access access) {
-	if (!context.device().supports_images()) return {};
-	std::vector<ImageFormat> formats;
-	detail::throw_if(detail::list_image_formats(detail::Internals::state(context), type, access, formats));
-	return formats;
-}
-
-// clwrap/impl/memory/image_commands.hpp
-namespace detail {
-
-inline MemoryObject& memory_of(ImageState& image) noexcept { return *image.use(image.whole(), false).memory; }
-
-inline void require_block_of(ImageState& image, const BlockLayout& block) {
-	if (block.whole == image.geometry.size) return;
-	throw_argument_error(CL_INVALID_VALUE,
-						 {"a block of a ", block_text(block, block.whole), " whole is not part of ",
-						  described(image.use(image.whole(), false), "an image"), " of ",
-						  image.geometry.size.text(image.geometry.dimensions), "; make it with the image's block()"});
-}
-
-inline Transfer transfer_image(ImageState& image, const BlockLayout& block, Direction direction, HostBlockSource host,
-							   const Placement& placement, Operation::Mode mode) {
-	const bool writing = direction == Direction::to_device;
-	require_block_of(image, block);
-	const ByteBlock local = host_side(host(false), block, image.pixel, direction);
-	if (!block.extent.has_zero() && local.row_pitch % image.pixel != 0)
-		throw_argument_error(CL_INVALID_VALUE, {"a row pitch of ", local.row_pitch,
-												" bytes is not a multiple of the pixel's ", image.pixel, " bytes"});
-	const HostCopy copy{direction, image.handle.get(), ByteBlock(block, image.pixel, 0), image.pixel,
-						image.geometry.type == ImageType::image1d_array};
-	return transfer_block(
-		{writing ? "image write" : "image read", copy, nullptr, image.use(block, writing), placement, mode}, local,
-		host);
-}
-
-inline cl_int add_image_copy(Steps& steps, MemoryView& buffer, const ImageState& image, const BlockLayout& block,
-							 bool to_image) {
-	const BufferPosition start = buffer.start_for_block_copy();
-	if (image.buffer && image.geometry.type == ImageType::image1d_buffer &&
-		image.context->device().quirks.fails_block_copy_of_sub_buffer) {
-		const BufferPosition pixels{image.buffer->root(), image.buffer->offset + block.origin.at[0] * image.pixel};
-		const BufferPosition from = to_image ? start : pixels, to = to_image ? pixels : start;
-		return steps.add([&](const Step& step) {
-			return driver().EnqueueCopyBuffer(step.queue, from.buffer, to.buffer, from.offset, to.offset,
-											  block.extent.at[0] * image.pixel, step.wait_count, step.waits,
-											  step.event);
-		});
-	}
-	return steps.add([&](const Step& step) {
-		if (to_image) {
-			return driver().EnqueueCopyBufferToImage(step.queue, start.buffer, image.handle.get(), start.offset,
-													 block.origin.at, block.extent.at, step.wait_count, step.waits,
-													 step.event);
-		}
-		return driver().EnqueueCopyImageToBuffer(step.queue, image.handle.get(), start.buffer, block.origin.at,
-												 block.extent.at, start.offset, step.wait_count, step.waits,
-												 step.event);
-	});
-}
-
-inline Ref<EventState> fill_image(ImageState& image, const BlockLayout& block, const void* pixel,
-								  const Placement& placement) {
-	require_block_of(image, block);
-	const MemoryUse use = image.use(block, true);
-	const Ref<QueueState> queue = queue_for(*image.context, placement);
-	const Ref<MemoryView> pixels = allocate_for_steps(*image.context, *queue, {block.extent.product(), image.pixel});
-	const Filling filling(*image.context, *queue, 0, pixels->bytes, pixel, image.pixel);
-	return submit(*queue, placement, {"image fill", Operation::Kind::transfer, {&use, 1}, pixels->bytes},
-				  [&](Steps& steps) {
-					  const cl_int code = filling.add_steps(steps, pixels->start());
-					  return code == CL_SUCCESS ? add_image_copy(steps, *pixels, image, block, true) : code;
-				  });
-}
-
-inline Ref<EventState> copy_image(ImageState& from, const BlockLayout& from_block, ImageState& to,
-								  const BlockLayout& to_block, const Placement& placement) {
-	require_same_context(*from.context, *to.context);
-	require_block_of(from, from_block);
-	require_block_of(to, to_block);
-	require_matching(from_block, to_block);
-	if (from.format != to.format)
-		throw_argument_error(CL_IMAGE_FORMAT_MISMATCH, {"an image of ", format_name(from.format),
-														" cannot be copied to one of ", format_name(to.format)});
-	if (from.handle.get() == to.handle.get() && overlap(from_block, to_block))
-		throw_argument_error(CL_MEM_COPY_OVERLAP, {"a block of ", block_text(from_block, from_block.extent),
-												   " cannot be copied to one that it overlaps in the same image"});
-	const MemoryUse uses[] = {from.use(from_block, false), to.use(to_block, true)};
-	return submit(placement, {"image copy", Operation::Kind::copy, uses, from_block.extent.product() * from.pixel},
-				  [&](Steps& steps) {
-					  return steps.add([&](const Step& step) {
-						  return driver().EnqueueCopyImage(
-							  step.queue, from.handle.get(), to.handle.get(), from_block.origin.at, to_block.origin.at,
-							  from_block.extent.at, step.wait_count, step.waits, step.event);
-					  });
-				  });
-}
-
-inline Ref<EventState> copy_image_and_buffer(ImageState& image, MemoryView& buffer, bool to_image,
-											 const Placement& placement) {
-	require_same_context(*image.context, *buffer.context);
-	const BlockLayout block = image.whole();
-	buffer.require_range("a copy", 0, block.extent.product(), image.pixel);
-	const std::size_t bytes = block.extent.product() * image.pixel;
-	MemoryUse uses[] = {image.use(block, to_image), buffer.use(0, bytes, to_image, !to_image)};
-	if (to_image) std::swap(uses[0], uses[1]);
-	return submit(placement, {"image copy", Operation::Kind::copy, uses, bytes},
-				  [&](Steps& steps) { return add_image_copy(steps, buffer, image, block, to_image); });
-}
-
-inline Ref<MappingState> map_image(ImageState& image, const BlockLayout& block, MapMode mode,
-								   const Placement& placement) {
-	require_block_of(image, block);
-	Ref<MappingState> mapping = new MappingState;
-	mapping->image = &image;
-	mapping->memory = image.handle.get();
-	mapping->bytes = block.extent.product() * image.pixel;
-	const bool maps_wrong_pixels = image.context->device().quirks.maps_wrong_pixels;
-	const bool maps_buffer = maps_wrong_pixels && image.buffer && image.whole().extent.at[1] == 1;
-	const bool maps_whole = maps_wrong_pixels && image.geometry.type == ImageType::image1d_array;
-	const BlockLayout mapped = maps_whole ? image.whole() : block;
-	mapping->use = image.use(mapped, true);
-	if (maps_whole && mode == MapMode::overwrite) mode = MapMode::read_write;
-	mapping->map(placement, mode, [&](const Step& step, cl_int& code) {
-		if (!maps_buffer) {
-			return driver().EnqueueMapImage(step.queue, mapping->memory, step.blocking, flags_for(mode),
-											mapped.origin.at, mapped.extent.at, &mapping->row_pitch,
-											&mapping->slice_pitch, step.wait_count, step.waits, step.event, &code);
-		}
-		const BufferPosition start = image.buffer->start();
-		mapping->memory = start.buffer;
-		mapping->row_pitch = mapping->bytes;
-		return driver().EnqueueMapBuffer(step.queue, start.buffer, step.blocking, flags_for(mode),
-										 start.offset + block.origin.at[0] * image.pixel, mapping->bytes,
-										 step.wait_count, step.waits, step.event, &code);
-	});
-	if (mapping->bytes == 0) return mapping;
-	if (image.geometry.type == ImageType::image1d_array && mapping->slice_pitch != 0)
-		mapping->row_pitch = mapping->slice_pitch;
-	if (maps_whole) mapping->skipped = block.origin.at[1] * mapping->row_pitch + block.origin.at[0] * image.pixel;
-	mapping->address = static_cast<char*>(mapping->address) + mapping->skipped;
-	const std::size_t* const extent = block.extent.at;
-	mapping->bytes =
-		(extent[2] - 1) * mapping->slice_pitch + (extent[1] - 1) * mapping->row_pitch + extent[0] * image.pixel;
-	mapping->has_gaps = mapping->bytes != block.extent.product() * image.pixel;
-	return mapping;
-}
-
-// clwrap/impl/memory/image_base.hpp
-
-CLWRAP_API Failure ImageBase::try_make(const Context& context, const ImageShape& shape, const ImageFormat& format,
-									   Access access, std::size_t pixel, Ref<ImageState>& image) {
-	return make_image(Internals::state(context), Internals::state(shape), format, access, pixel, nullptr, image);
-}
-
-CLWRAP_API Ref<ImageState> ImageBase::make(const Context& context, const ImageShape& shape, const ImageFormat& format,
-										   Access access, std::size_t pixel) {
-	return make_image(Internals::state(context), Internals::state(shape), format, access, pixel, nullptr);
-}
-
-CLWRAP_API Ref<ImageState> ImageBase::make_on(const BufferBase& buffer, const ImageGeometry& geometry,
-											  const ImageFormat& format, Access access, std::size_t pixel) {
-	MemoryView& view = Internals::state(buffer);
-	return make_image(*view.context, geometry, format, access, pixel, &view);
-}
-
-CLWRAP_API Ref<ImageState> ImageBase::wrap(cl_mem native, bool adopt, std::size_t pixel) {
-	return wrap_image(adopt ? adopted(native) : retained(native), pixel);
-}
-
-CLWRAP_API cl_mem ImageBase::expose() const {
-	state().share();
-	memory_of(state()).exposed = true;
-	return state().handle.get();
-}
-
-CLWRAP_API void ImageBase::set_name(std::string_view text) const { memory_of(state()).name = text; }
-
-CLWRAP_API InfoSource ImageBase::info_source() const {
-	state().share();
-	return state().handle.get();
-}
-
-CLWRAP_API const ImageGeometry& ImageBase::geometry() const { return state().geometry; }
-
-CLWRAP_API ImageFormat ImageBase::stored_format() const { return state().format; }
-
-CLWRAP_API Context ImageBase::owner() const { return Internals::make<Context>(state().context); }
-
-CLWRAP_API void ImageBase::require_pixels(std::size_t count) const {
-	const Triple& size = geometry().size;
-	if (count != size.product())
-		throw_argument_error(CL_INVALID_VALUE, {described(state().use(state().whole(), false), "an image"), " of ",
-												size.text(geometry().dimensions), " has ", size.product(),
-												" pixels, but the host range has ", count});
-}
-
-CLWRAP_API void ImageBase::move_block(Direction direction, HostBlockSource host, const Block& part,
-									  const Order& order) const {
-	static_cast<void>(transfer_image(state(), Internals::state(part), direction, host, Internals::state(order),
-									 Operation::Mode::blocking));
-}
-
-CLWRAP_API Transfer ImageBase::start_block(Direction direction, HostBlockSource host, const Block& part,
-										   const Order& order) const {
-	return transfer_image(state(), Internals::state(part), direction, host, Internals::state(order),
-						  Operation::Mode::tracked);
-}
-
-CLWRAP_API Event ImageBase::fill_pixels(const void* value, const Block& part, const Order& order) const {
-	return as_event(fill_image(state(), Internals::state(part), value, Internals::state(order)));
-}
-
-CLWRAP_API Event ImageBase::copy_part(const ImageBase& target, const Block& from, const Block& to,
-									  const Order& order) const {
-	return as_event(
-		copy_image(state(), Internals::state(from), target.state(), Internals::state(to), Internals::state(order)));
-}
-
-CLWRAP_API Event ImageBase::copy_with(const BufferBase& buffer, bool to_image, const Order& order) const {
-	return as_event(copy_image_and_buffer(state(), Internals::state(buffer), to_image, Internals::state(order)));
-}
-
-CLWRAP_API Ref<MappingState> ImageBase::map_pixels(const Block& part, MapMode mode, const Order& order) const {
-	return map_image(state(), Internals::state(part), mode, Internals::state(order));
+	detail::List<ImageFormat> formats;
+	if (context.device().supports_images())
+		detail::throw_if(detail::list_image_formats(detail::Internals::state(context), type, access, formats));
+	return {formats.begin(), formats.end()};
 }
 
 // clwrap/impl/memory/pool.hpp
+
+namespace detail {
 
 struct PoolState final : Counted {
 	static constexpr const char* kind = "BufferPool";
@@ -13635,10 +13322,7 @@ CLWRAP_API detail::Failure BufferPool::take(std::size_t count, std::size_t eleme
 	return detail::allocate(*state().context, {count, element, CL_MEM_READ_WRITE, nullptr, state().idle.get()}, view);
 }
 
-CLWRAP_IMPL_END
-
 // clwrap/impl/memory/sampler.hpp
-CLWRAP_COLD_BEGIN
 
 namespace detail {
 
@@ -13687,20 +13371,6 @@ CLWRAP_API Sampler Sampler::adopt(cl_sampler native) {
 }
 
 CLWRAP_API cl_sampler Sampler::native() const { return state().handle.get(); }
-
-CLWRAP_COLD_END
-
-// clwrap/impl/memory/svm.hpp
-CLWRAP_IMPL_BEGIN
-
-CLWRAP_API bool supports_svm(const Device& device, Svm kind) {
-	namespace newer = detail::newer;
-	const cl_bitfield needed = kind == Svm::coarse ? newer::svm_coarse_buffer
-							   : kind == Svm::fine ? newer::svm_fine_buffer
-												   : newer::svm_fine_buffer | newer::svm_atomics;
-	return (detail::InfoReader(device.native()).value<cl_ulong>(newer::device_svm_capabilities) & needed) == needed &&
-		   detail::NewerDriver(detail::Internals::state(device)).SVMAlloc.function != nullptr;
-}
 
 // clwrap/impl/kernel/parameter_rule.hpp
 namespace detail {
@@ -13913,11 +13583,6 @@ inline std::string image_objection(const ImageState& image, const Parameter& par
 }
 
 // clwrap/impl/kernel/kernel_facts.hpp
-struct ImageCall {
-	std::string function;
-	std::string image;
-};
-
 struct KernelFacts {
 	std::string notices_groups = "its source is not known";
 	bool notices_range = true;
@@ -13927,12 +13592,8 @@ struct KernelFacts {
 	std::size_t private_bytes = SIZE_MAX;
 	bool enqueues_kernels = false;
 
-	unsigned dimensions_maybe_asked = 7;
-	unsigned dimensions_surely_asked = 0;
 	unsigned dimensions_along_memory = 1;
 	bool may_loop = true;
-
-	List<ImageCall> image_calls;
 
 	bool has_variables = false;
 	bool may_drop_const = true;
@@ -13940,7 +13601,13 @@ struct KernelFacts {
 	bool may_have_uneven_groups = true;
 };
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/kernel/shape.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 struct Range {
 	cl_uint dimensions;
 	Triple global, offset, local;
@@ -14073,7 +13740,6 @@ public:
 		Shape shape;
 		bool timed = false;
 		std::uint32_t repeats = UINT32_MAX;
-		std::string debug_message{};
 	};
 
 	virtual ~Planner() = default;
@@ -14086,10 +13752,10 @@ public:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/impl/kernel/signature.hpp
-CLWRAP_COLD_BEGIN
+CLWRAP_IMPL_BEGIN
 
 CLWRAP_API std::string Parameter::declaration() const {
 	constexpr const char* spaces[] = {"", "global ", "constant ", "local "};
@@ -14260,11 +13926,6 @@ struct KernelState final : Counted {
 	}
 };
 
-struct KernelTools {
-	Planner* (*make_planner)(KernelState&);
-	std::string (*describe_struct)(const KernelState&, std::string_view type);
-};
-
 inline void destroy(KernelState* kernel) noexcept { kernel->context->code.destroy_kernel(kernel); }
 
 inline ParameterRule rule_for(Parameter& parameter, const KernelDescription& description) {
@@ -14308,7 +13969,9 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
 	kernel->program = description.program;
 	if (kernel->facts.has_variables)
 		kernel->variables = new ProgramVariables(context, query<cl_program>(kernel->handle.get(), CL_KERNEL_PROGRAM));
+	ContextLock lock = context.lock();
 	kernel->last_launch = context.launch_history.add(kernel->signature.name);
+	if (lock) lock.unlock();
 	kernel->parameters = List<ParameterState>(kernel->signature.parameters.size());
 	for (std::size_t i = 0; i < kernel->parameters.size(); ++i) {
 		const ParameterRule rule = rule_for(kernel->signature.parameters[i], description);
@@ -14333,7 +13996,7 @@ inline Ref<KernelState> make_kernel(ContextState& context, Handle<cl_kernel> han
 		kernel->uses_local_memory =
 			kernel->uses_local_memory || limits.own_local_memory > context.device(i).local_memory;
 	}
-	if (context.settings.tune_launches) kernel->planner = context.kernel_tools->make_planner(*kernel);
+	if (context.settings.tune_launches) kernel->planner = context.code.make_planner(*kernel);
 	const std::string reason = context.log.wants(LogLevel::debug) ? reason_not_to_tune(*kernel) : "";
 	if (!reason.empty())
 		context.log.write(LogLevel::debug,
@@ -14369,13 +14032,7 @@ inline Ref<KernelState> wrap_kernel(Handle<cl_kernel> handle) {
 	return kernel;
 }
 
-}  // namespace detail
-CLWRAP_COLD_END
-
 // clwrap/impl/kernel/numbers.hpp
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
 inline std::uint16_t half_bits(double value) noexcept {
 	std::uint64_t bits = 0;
 	std::memcpy(&bits, &value, sizeof bits);
@@ -14524,7 +14181,13 @@ inline void convert_number(const KernelState& kernel, std::size_t index, const A
 								: ""});
 }
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
 // clwrap/impl/kernel/argument_kinds.hpp
+CLWRAP_COMMAND_BEGIN
+namespace detail {
+
 inline MemoryView* buffer_in(const Argument& argument) noexcept {
 	return argument.type.kind() == ArgumentKind::buffer ? static_cast<MemoryView*>(const_cast<void*>(argument.data))
 														: nullptr;
@@ -14708,10 +14371,23 @@ inline void check_type(const KernelState& kernel, std::size_t index, ArgumentTyp
 	const bool wrong_size =
 		kernel.parameters[index].rule.element.scalar == Scalar::structure && !contains(objection, ";");
 	const std::string_view name = base_type(kernel.signature.parameters[index]);
-	const std::string members = wrong_size ? kernel.context->kernel_tools->describe_struct(kernel, name) : "";
+	const std::string members = wrong_size ? kernel.context->code.describe_struct(kernel, name) : "";
 	kernel.refuse_argument(index, CL_INVALID_ARG_VALUE,
 						   {objection, members.empty() ? "" : join({"; the kernel's ", name, " has ", members}),
 							wrong_size ? "; give the host's struct the same members, in cl_ types" : ""});
+}
+
+inline void check_new_types(const KernelState& kernel, Arguments arguments) {
+	const auto is_known = [&](std::size_t index) {
+		const ArgumentType type = arguments[index].type;
+		return kernel.parameters[index].type ==
+			   (type.is_host_range() ? ArgumentType(ArgumentKind::buffer, type.element()) : type);
+	};
+	ContextLock lock = kernel.context->lock();
+	std::size_t first_new = 0;
+	while (first_new < arguments.size() && is_known(first_new)) ++first_new;
+	lock.unlock();
+	for (std::size_t i = first_new; i < arguments.size(); ++i) check_type(kernel, i, arguments[i].type);
 }
 
 inline void check_argument(const KernelState& kernel, std::size_t index, const Argument& argument) {
@@ -14816,7 +14492,7 @@ inline void announce_reached_svm(KernelState& kernel, Arguments arguments) {
 }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_COMMAND_END
 
 // clwrap/impl/kernel/repeat_launch.hpp
 CLWRAP_NAMESPACE_BEGIN
@@ -14876,7 +14552,7 @@ CLWRAP_DETAIL_INLINE inline bool repeat_enqueue(KernelState& kernel, const Queue
 									  last.range.global.at, last.local, 0, nullptr, nullptr) != CL_SUCCESS)
 		return false;
 	--last.remaining;
-	kernel.last_launch->position.store(queue.progress->advance(), std::memory_order_relaxed);
+	kernel.last_launch->position = queue.progress->advance();
 	return true;
 }
 
@@ -14916,7 +14592,7 @@ CLWRAP_DETAIL_NOINLINE inline bool repeat_with_other_size(KernelState& kernel, c
 CLWRAP_DETAIL_INLINE inline bool repeat_launch(KernelState& kernel, const LaunchState& launch,
 											   const Arguments& arguments) {
 	ContextState& context = *kernel.context;
-	const Placement& placement = Internals::state(launch.order);
+	const Placement& placement = launch.order;
 	if (context.is_forked_child.load(std::memory_order_relaxed) || !placement.waits.empty() ||
 		(placement.on.queue && placement.on.context.get() != &context))
 		return false;
@@ -14990,7 +14666,7 @@ struct BindingState final : Counted {
 	}
 
 	CLWRAP_DETAIL_NOINLINE Ref<EventState> launch(const Launch& launch, bool tracked) {
-		throw_if(refusal_in_forked_child());
+		refuse_in_forked_child();
 		ContextLock lock = kernel->context->lock();
 		for (std::size_t i = 0; i < arguments.size(); ++i) {
 			if (arguments[i].type.kind() == ArgumentKind::none)
@@ -15035,7 +14711,7 @@ CLWRAP_API std::size_t Binding::index_of(std::string_view name) const { return s
 CLWRAP_NAMESPACE_END
 
 // clwrap/impl/kernel/kernel_launch.hpp
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 struct KernelLaunch {
@@ -15190,14 +14866,11 @@ inline cl_int add_timed_steps(Steps& steps, FunctionRef<cl_int()> add_steps) {
 
 	QueueTiming& timing = queue.timing;
 	if (timing.set_property != nullptr) {
-		struct Switch {
-			const QueueState& queue;
-			void set(cl_bool on) const noexcept {
-				queue.timing.set_property(queue.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
-			}
-			~Switch() { set(CL_FALSE); }
-		} const timestamps{queue};
-		timestamps.set(CL_TRUE);
+		const auto set_timestamps = [&](cl_bool on) {
+			timing.set_property(queue.handle.get(), CL_QUEUE_PROFILING_ENABLE, on, nullptr);
+		};
+		set_timestamps(CL_TRUE);
+		const OnExit switch_off([&] { set_timestamps(CL_FALSE); });
 		return add_steps();
 	}
 	if (!timing.profiling_queue)
@@ -15251,133 +14924,6 @@ inline cl_int enqueue_timed_parts(const KernelLaunch& launch, const Parts& parts
 	});
 }
 
-struct EnqueuedRange {
-	cl_int code;
-	std::uint32_t repeats = 0;
-	Range range{};
-	std::string debug_message{};
-};
-
-inline EnqueuedRange enqueue_range(KernelLaunch& launch, Steps& steps) {
-	const QueueState& queue = steps.queue();
-	Planner::Plan plan = plan_launch(launch, steps);
-	if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
-	launch.shape = plan.shape;
-	const Parts parts(launch.range, plan.shape, *queue.device);
-	const cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
-	if (code == CL_SUCCESS || plan.shape.kind == Shape::Kind::drivers_choice)
-		return {code, parts.count == 1 ? plan.repeats : 0, parts.list[0], std::move(plan.debug_message)};
-
-	launch.shape = {};
-	const cl_int plain_code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
-	if (plain_code == CL_SUCCESS && launch.kernel.planner) launch.kernel.planner->refused();
-	return {plain_code, 0, {}, std::move(plan.debug_message)};
-}
-
-// clwrap/impl/memory/slice_copies.hpp
-struct PassedMemory {
-	std::size_t index;
-	MemoryView* view;
-	MemoryUse use;
-};
-
-class SliceCopies {
-public:
-	SliceCopies(const QueueState& queue, span<const PassedMemory> passed,
-				FunctionRef<std::string(std::size_t)> subject) {
-		for (const PassedMemory& each : passed) {
-			if (each.view == nullptr || !each.view->needs_copy_for(*queue.device) || stand_in(each.index) != nullptr)
-				continue;
-			const std::size_t first = copies_.size();
-			copies_.push_back({each, {}});
-			for (std::size_t i = first; i < copies_.size(); ++i)
-				add_overlapping(copies_[i].passed, passed, *queue.device, subject);
-			take_temporary(queue, first, subject);
-		}
-	}
-
-	bool empty() const noexcept { return copies_.empty(); }
-
-	MemoryView* stand_in(std::size_t index) const noexcept {
-		const Copy* const found = copies_.find_if([&](const Copy& each) { return each.passed.index == index; });
-		return found != nullptr ? found->stand_in.get() : nullptr;
-	}
-
-	cl_int copy_in(Steps& steps) const {
-		if (!empty() && steps.queue().out_of_order) steps.want_events();
-		cl_int code = CL_SUCCESS;
-		for (const Copy& each : copies_) {
-			if (code == CL_SUCCESS)
-				code = copy_step(steps, each.passed.view->start(), each.stand_in->start(), each.stand_in->bytes);
-		}
-		return code;
-	}
-
-	void copy_back(Steps& steps) const {
-		for (const Copy& each : copies_) {
-			if (each.passed.use.writes)
-				check(copy_step(steps, each.stand_in->start(), each.passed.view->start(), each.stand_in->bytes),
-					  "copying back a slice that is not aligned");
-		}
-	}
-
-private:
-	struct Copy {
-		PassedMemory passed;
-		Ref<MemoryView> stand_in;
-	};
-
-	void add_overlapping(PassedMemory own, span<const PassedMemory> passed, const DeviceState& device,
-						 FunctionRef<std::string(std::size_t)> subject) {
-		for (const PassedMemory& other : passed) {
-			const bool is_added =
-				copies_.find_if([&](const Copy& each) { return each.passed.index == other.index; }) != nullptr;
-			if (is_added || (!own.use.writes && !other.use.writes) || is_empty(other.use.region) ||
-				other.use.memory->activity.get() != own.use.memory->activity.get() ||
-				!regions_overlap(own.use.region, other.use.region))
-				continue;
-			if (other.view == nullptr || other.view->offset % device.alignment != own.view->offset % device.alignment) {
-				throw_argument_error(
-					CL_MISALIGNED_SUB_BUFFER_OFFSET,
-					{subject(own.index), " is a slice that starts at byte ",
-					 own.view->offset - own.view->allocation->margin, ", and so travels through a copy, since '",
-					 device.name, "' needs an alignment of ", device.alignment, " bytes. It overlaps argument ",
-					 other.index,
-					 ", which cannot lie in the same copy, so one would miss what is written through the other; ",
-					 "make the one that is only read a copy of its own, or pass the whole buffer and offsets"});
-			}
-			copies_.push_back({other, {}});
-		}
-	}
-
-	void take_temporary(const QueueState& queue, std::size_t first, FunctionRef<std::string(std::size_t)> subject) {
-		ContextState& context = *copies_[first].passed.view->context;
-		Interval all{SIZE_MAX, 0};
-		for (std::size_t i = first; i < copies_.size(); ++i) {
-			const MemoryView& view = *copies_[i].passed.view;
-			if (view.offset < all.first) all.first = view.offset;
-			if (view.offset + view.bytes > all.end) all.end = view.offset + view.bytes;
-		}
-		AllocationRequest request{all.end - all.first, 1};
-		request.pool = context.memory->own_pool.get();
-		const Ref<MemoryView> temporary = allocate_for_steps(context, queue, request);
-		for (std::size_t i = first; i < copies_.size(); ++i) {
-			Copy& copy = copies_[i];
-			const MemoryView& view = *copy.passed.view;
-			copy.stand_in = new MemoryView(temporary->allocation.get(), view.offset - all.first, view.bytes);
-			if (!context.log.wants(LogLevel::debug)) continue;
-			context.log.write(LogLevel::debug,
-							  {subject(copy.passed.index),
-							   view.name.empty() ? " is a slice" : join({" is the slice '", view.name, "'"}),
-							   ", which is not aligned, so its ", view.bytes, " bytes are copied to a temporary",
-							   copy.passed.use.writes ? " and back" : ""});
-		}
-	}
-
-	List<Copy> copies_;
-};
-
-// clwrap/impl/kernel/submit_launch.hpp
 inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, const Range& range,
 						  std::uint32_t count) {
 	RepeatableLaunch& last = launch.kernel.repeatable;
@@ -15395,71 +14941,160 @@ inline void allow_repeats(const KernelLaunch& launch, const QueueState& queue, c
 	}
 }
 
-inline cl_int enqueue_launch(KernelLaunch& launch, const SliceCopies& copies, Steps& steps,
-							 std::string& debug_message) {
+inline cl_int enqueue_range(KernelLaunch& launch, Steps& steps, bool may_repeat) {
+	const QueueState& queue = steps.queue();
+	const Planner::Plan plan = plan_launch(launch, steps);
+	if (queue.out_of_order && plan.shape.kind == Shape::Kind::groups_and_tails) steps.want_events();
+	launch.shape = plan.shape;
+	const Parts parts(launch.range, plan.shape, *queue.device);
+	cl_int code = plan.timed ? enqueue_timed_parts(launch, parts, steps) : enqueue_parts(launch, parts, steps);
+	if (code == CL_SUCCESS && may_repeat && parts.count == 1) allow_repeats(launch, queue, parts.list[0], plan.repeats);
+	if (code == CL_SUCCESS || plan.shape.kind == Shape::Kind::drivers_choice) return code;
+	launch.shape = {};
+	code = enqueue_parts(launch, Parts(launch.range, {}, *queue.device), steps);
+	if (code == CL_SUCCESS && launch.kernel.planner) launch.kernel.planner->refused();
+	return code;
+}
+
+// clwrap/impl/kernel/slice_copies.hpp
+class SliceCopies {
+public:
+	SliceCopies(const QueueState& queue, Arguments given, span<const MemoryUse> uses,
+				FunctionRef<std::string(std::size_t)> subject)
+		: queue_(queue), given_(given), uses_(uses), subject_(subject) {
+		for (const MemoryUse& use : uses) {
+			MemoryView* const view = buffer_in(given[use.argument]);
+			if (view != nullptr && view->needs_copy_for(*queue.device) && !is_copied(use))
+				copy_with_overlapping({&use, view, {}});
+		}
+	}
+
+	bool empty() const noexcept { return copies_.empty(); }
+
+	Arguments arguments() const noexcept { return empty() ? given_ : Arguments(passed_.data(), passed_.size()); }
+
+	cl_int copy_in(Steps& steps) const {
+		if (!empty() && steps.queue().out_of_order) steps.want_events();
+		cl_int code = CL_SUCCESS;
+		for (const Copy& each : copies_) {
+			if (code == CL_SUCCESS)
+				code = copy_step(steps, each.slice->start(), each.stand_in->start(), each.stand_in->bytes);
+		}
+		return code;
+	}
+
+	void copy_back(Steps& steps) const {
+		for (const Copy& each : copies_) {
+			if (each.use->writes)
+				check(copy_step(steps, each.stand_in->start(), each.slice->start(), each.stand_in->bytes),
+					  "copying back a slice that is not aligned");
+		}
+	}
+
+private:
+	struct Copy {
+		const MemoryUse* use;
+		MemoryView* slice;
+		Ref<MemoryView> stand_in;
+	};
+
+	bool is_copied(const MemoryUse& use) const noexcept {
+		return copies_.find_if([&](const Copy& each) { return each.use == &use; }) != nullptr;
+	}
+
+	void copy_with_overlapping(const Copy& copy) {
+		if (empty()) passed_.append(given_.begin(), given_.end());
+		const std::size_t first = copies_.size();
+		copies_.push_back(copy);
+		Interval all{SIZE_MAX, 0};
+		for (std::size_t i = first; i < copies_.size(); ++i) {
+			const MemoryView& slice = *copies_[i].slice;
+			add_overlapping(*copies_[i].use, slice);
+			if (slice.offset < all.first) all.first = slice.offset;
+			if (slice.offset + slice.bytes > all.end) all.end = slice.offset + slice.bytes;
+		}
+		ContextState& context = *copy.slice->context;
+		AllocationRequest request{all.end - all.first, 1};
+		request.pool = context.memory->own_pool.get();
+		const Ref<MemoryView> temporary = allocate_for_steps(context, queue_, request);
+		for (std::size_t i = first; i < copies_.size(); ++i) {
+			const MemoryView& slice = *copies_[i].slice;
+			const std::size_t index = copies_[i].use->argument;
+			copies_[i].stand_in = new MemoryView(temporary->allocation.get(), slice.offset - all.first, slice.bytes);
+			passed_[index] = with_buffer(given_[index], *copies_[i].stand_in);
+			if (!context.log.wants(LogLevel::debug)) continue;
+			context.log.write(
+				LogLevel::debug,
+				{subject_(index), slice.name.empty() ? " is a slice" : join({" is the slice '", slice.name, "'"}),
+				 ", which is not aligned, so its ", slice.bytes, " bytes are copied to a temporary",
+				 copies_[i].use->writes ? " and back" : ""});
+		}
+	}
+
+	void add_overlapping(const MemoryUse& own, const MemoryView& slice) {
+		const DeviceState& device = *queue_.device;
+		for (const MemoryUse& other : uses_) {
+			if (is_copied(other) || (!own.writes && !other.writes) || is_empty(other.region) ||
+				other.memory->activity.get() != own.memory->activity.get() ||
+				!regions_overlap(own.region, other.region))
+				continue;
+			MemoryView* const view = buffer_in(given_[other.argument]);
+			if (view == nullptr || view->offset % device.alignment != slice.offset % device.alignment) {
+				throw_argument_error(
+					CL_MISALIGNED_SUB_BUFFER_OFFSET,
+					{subject_(own.argument), " is a slice that starts at byte ", byte_offset(slice),
+					 ", and so travels through a copy, since '", device.name, "' needs an alignment of ",
+					 device.alignment, " bytes. It overlaps argument ", other.argument,
+					 ", which cannot lie in the same copy, so one would miss what is written through the other; ",
+					 "make the one that is only read a copy of its own, or pass the whole buffer and offsets"});
+			}
+			copies_.push_back({&other, view, {}});
+		}
+	}
+
+	const QueueState& queue_;
+	Arguments given_;
+	span<const MemoryUse> uses_;
+	FunctionRef<std::string(std::size_t)> subject_;
+	List<Copy> copies_;
+	List<Argument> passed_;
+};
+
+// clwrap/impl/kernel/submit_launch.hpp
+inline cl_int enqueue_launch(KernelLaunch& launch, const SliceCopies& copies, Steps& steps) {
 	KernelState& kernel = launch.kernel;
 	RepeatableLaunch& last = kernel.repeatable;
 	if (kernel.planner) kernel.planner->repeated(last.granted - last.remaining);
 	last.granted = last.remaining = 0;
-
-	List<Argument> with_copies;
-	for (std::size_t i = 0; i < launch.arguments.size() && !copies.empty(); ++i) {
-		const MemoryView* const stand_in = copies.stand_in(i);
-		with_copies.push_back(stand_in != nullptr ? with_buffer(launch.arguments[i], *stand_in) : launch.arguments[i]);
-	}
-	set_arguments(kernel, copies.empty() ? launch.arguments : Arguments(with_copies.data(), with_copies.size()));
+	set_arguments(kernel, copies.arguments());
 	announce_reached_svm(kernel, launch.arguments);
-
-	const cl_int copied = copies.copy_in(steps);
-	if (copied != CL_SUCCESS) return copied;
-	EnqueuedRange done = enqueue_range(launch, steps);
-	if (done.code != CL_SUCCESS) return done.code;
-	copies.copy_back(steps);
-	debug_message = std::move(done.debug_message);
-	if (copies.empty() && !kernel.has_reached_svm && kernel.context->observers.empty())
-		allow_repeats(launch, steps.queue(), done.range, done.repeats);
-	return CL_SUCCESS;
+	const bool may_repeat = copies.empty() && !kernel.has_reached_svm && kernel.context->observers.empty();
+	cl_int code = copies.copy_in(steps);
+	if (code == CL_SUCCESS) code = enqueue_range(launch, steps, may_repeat);
+	if (code == CL_SUCCESS) copies.copy_back(steps);
+	return code;
 }
 
-inline void check_new_types(const KernelState& kernel, Arguments arguments) {
-	ContextLock lock = kernel.context->lock();
-	std::size_t first_new = 0;
-	while (first_new < arguments.size() && kernel.parameters[first_new].type == arguments[first_new].type) ++first_new;
-	lock.unlock();
-	for (std::size_t i = first_new; i < arguments.size(); ++i) check_type(kernel, i, arguments[i].type);
-}
-
-class LaunchMemory {
-public:
-	LaunchMemory(const KernelLaunch& launch, const DeviceState& device)
-		: uses(launch.arguments.size()), passed(launch.arguments.size()) {
-		const KernelState& kernel = launch.kernel;
-		for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-			Argument argument = launch.arguments[i];
-			MemoryView* const view = buffer_in(argument);
-			const bool may_write = !is_only_read(kernel.parameters[i], argument);
-			const bool is_foreign = foreign_buffer_in(argument) != nullptr;
-			if (!is_foreign && context_in(argument) == nullptr) continue;
-			if (is_foreign || context_in(argument) != kernel.context.get()) check_argument(kernel, i, argument);
-			if (is_foreign)
-				argument =
-					with_buffer(argument, *wrapped_.push_back(wrap_buffer(retained(foreign_buffer_in(argument)), 1)));
-			MemoryUse use = use_of(argument, may_write);
-			if (use.memory == nullptr) continue;
-			if (view != nullptr && !view->needs_copy_for(device))
-				use.repeated = &view->last_launches[may_write ? 1 : 0];
-			if (const ImageState* image = image_in(argument)) use.repeated = &image->last_launches[may_write ? 1 : 0];
-			uses.push_back(use);
-			passed.push_back({i, view, use});
-		}
+inline void list_uses(const KernelLaunch& launch, const DeviceState& device, Few<MemoryUse>& uses,
+					  List<Ref<MemoryView>>& wrapped) {
+	const KernelState& kernel = launch.kernel;
+	for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+		const Argument& argument = launch.arguments[i];
+		cl_mem foreign = foreign_buffer_in(argument);
+		const ContextState* const context = context_in(argument);
+		if (foreign == nullptr && context == nullptr) continue;
+		if (context != kernel.context.get()) check_argument(kernel, i, argument);
+		if (sampler_in(argument) != nullptr) continue;
+		const bool may_write = !is_only_read(kernel.parameters[i], argument);
+		MemoryUse& use = uses.push_back(use_of(
+			foreign == nullptr ? argument : with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1))),
+			may_write));
+		use.argument = i;
+		const MemoryView* const view = buffer_in(argument);
+		if (view != nullptr && !view->needs_copy_for(device)) use.repeated = &view->last_launches[may_write ? 1 : 0];
+		if (const ImageState* image = image_in(argument)) use.repeated = &image->last_launches[may_write ? 1 : 0];
 	}
-
-	Few<MemoryUse> uses;
-	Few<PassedMemory> passed;
-
-private:
-	List<Ref<MemoryView>> wrapped_;
-};
+}
 
 inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, span<const Event> waits, bool tracked) {
 	KernelState& kernel = launch.kernel;
@@ -15467,17 +15102,15 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
 	const bool is_empty = launch.range.global.has_zero();
 	if (kernel.uses_local_memory || is_empty || !context.observers.empty())
 		check_local_memory(kernel, queue, launch.arguments);
-	if (is_empty || !context.observers.empty()) {
-		for (std::size_t i = 0; i < launch.arguments.size(); ++i) check_argument(kernel, i, launch.arguments[i]);
-	} else {
-		check_new_types(kernel, launch.arguments);
-	}
+	for (std::size_t i = 0; i < launch.arguments.size() && (is_empty || !context.observers.empty()); ++i)
+		check_argument(kernel, i, launch.arguments[i]);
 
-	const LaunchMemory memory(launch, *queue.device);
-	const SliceCopies copies(queue, is_empty ? span<const PassedMemory>() : memory.passed.all(),
-							 [&](std::size_t index) { return kernel.subject(index); });
-	std::string debug_message;
-	const auto enqueue = [&](Steps& steps) { return enqueue_launch(launch, copies, steps, debug_message); };
+	List<Ref<MemoryView>> wrapped;
+	Few<MemoryUse> uses(launch.arguments.size());
+	if (!is_empty) list_uses(launch, *queue.device, uses, wrapped);
+	const auto subject = [&](std::size_t index) { return kernel.subject(index); };
+	const SliceCopies copies(queue, launch.arguments, uses.all(), subject);
+	const auto enqueue = [&](Steps& steps) { return enqueue_launch(launch, copies, steps); };
 	const auto explain = [&](cl_int code) { explain_refusal(kernel, queue, launch.range, code); };
 	const FunctionRef<void(cl_int)> explain_failure = explain;
 
@@ -15485,15 +15118,13 @@ inline Ref<EventState> submit_launch(KernelLaunch& launch, QueueState& queue, sp
 						tracked ? Operation::Mode::tracked : Operation::Mode::silent, context, queue, enqueue);
 	operation.waits = waits;
 	operation.is_empty = is_empty;
-	if (!is_empty) operation.uses = memory.uses.all();
+	operation.uses = uses.all();
 	operation.explain_failure = &explain_failure;
 	operation.launch = &launch;
 	operation.arguments = &launch.arguments;
 	operation.shared_memory = launch.shared_memory;
 	if (kernel.variables) operation.variables = &kernel.variables->use;
-	Ref<EventState> event = submit(operation);
-	if (!debug_message.empty()) context.log.write(LogLevel::debug, {debug_message});
-	return event;
+	return submit(operation);
 }
 
 // clwrap/impl/kernel/host_launch.hpp
@@ -15532,7 +15163,7 @@ public:
 		if (wait) context_.code.wait_for_event(*event);
 		for (std::size_t i = 0; i < given_.size(); ++i) {
 			if (!idle && comes_back(given_[i]))
-				transfer_range(*views_[i], Direction::to_host, given_[i].data, 0, views_[i]->bytes, placement_);
+				transfer_elements(*views_[i], Direction::to_host, given_[i].data, 0, views_[i]->bytes, 1, placement_);
 		}
 		drain.dismiss();
 		while (!loans_.empty()) {
@@ -15561,9 +15192,8 @@ private:
 
 	void check_before_moving_data() {
 		for (std::size_t i = 0; i < given_.size(); ++i) {
-			const ArgumentType type = given_[i].type;
-			const ParameterState& parameter = kernel_.parameters[i];
-			if (type.kind() == Kind::out && parameter.rule.read_only && !kernel_.facts.may_drop_const) {
+			if (given_[i].type.kind() == Kind::out && kernel_.parameters[i].rule.read_only &&
+				!kernel_.facts.may_drop_const) {
 				kernel_.refuse_argument(i, CL_INVALID_ARG_VALUE,
 										{"is marked out(), but the kernel cannot write to it; write in()"});
 			}
@@ -15575,11 +15205,6 @@ private:
 					{"overlaps argument ", earlier,
 					 ", and the results of one would overwrite those of the other; pass one Buffer for both"});
 			}
-			ContextLock lock = context_.lock();
-			const bool is_new_type =
-				parameter.type != (type.is_host_range() ? ArgumentType(Kind::buffer, type.element()) : type);
-			lock.unlock();
-			if (is_new_type) check_type(kernel_, i, type);
 		}
 	}
 
@@ -15590,12 +15215,12 @@ private:
 	static Bytes host_bytes(const Argument& argument) noexcept {
 		const Kind kind = argument.type.kind();
 		if (argument.type.is_host_range())
-			return {reinterpret_cast<std::uintptr_t>(argument.data), argument.count * argument.type.element().size};
+			return {address_of(argument.data), argument.count * argument.type.element().size};
 		if (kind == Kind::svm || kind == Kind::foreign_buffer || kind == Kind::raw) return {0, SIZE_MAX};
 		const MemoryView* const view =
 			image_in(argument) != nullptr ? image_in(argument)->buffer.get() : buffer_in(argument);
 		if (view == nullptr || view->allocation->host == nullptr) return {0, 0};
-		return {reinterpret_cast<std::uintptr_t>(view->allocation->host) + view->offset, view->bytes};
+		return {address_of(view->allocation->host) + view->offset, view->bytes};
 	}
 
 	bool can_share(std::size_t index) const noexcept {
@@ -15640,10 +15265,13 @@ private:
 		request.only_queue = &queue_;
 		MemoryView& view = pass_buffer(index, request);
 		const auto send = [&](const void* copy) {
-			transfer_range(view, Direction::to_device, copy, 0, view.bytes, placement_, Operation::Mode::silent, true);
+			TransferRequest write = range_request(view, Direction::to_device, copy, 0, view.bytes, placement_);
+			write.mode = Operation::Mode::silent;
+			write.host_is_own = true;
+			transfer(write);
 		};
 		return context_.memory->small_uploads.send_copy(context_, queue_, range.data, bytes.size,
-														stages_transfers(context_, *queue_.device), send);
+														context_.memory->stager.serves(*queue_.device), send);
 	}
 
 	MemoryView& pass_buffer(std::size_t index, const AllocationRequest& request) {
@@ -15672,9 +15300,9 @@ private:
 		if (view.bytes == 0) return;
 		uses_host_memory_ = uses_host_memory_ || shared;
 		if (shared || range.type.kind() == Kind::out) return;
-		const bool awaited = reads_back_ && !queue_.out_of_order && !queue_.blocked.load();
-		transfer_range(view, Direction::to_device, range.data, 0, view.bytes, placement_,
-					   awaited ? Operation::Mode::silent : Operation::Mode::blocking);
+		TransferRequest write = range_request(view, Direction::to_device, range.data, 0, view.bytes, placement_);
+		if (reads_back_ && !queue_.out_of_order && !queue_.blocked.load()) write.mode = Operation::Mode::silent;
+		transfer(write);
 	}
 
 	void lend_svm(std::size_t index) {
@@ -15691,7 +15319,7 @@ private:
 									 "an SvmVector, or in(), out() or inout()"});
 		}
 		const bool only_read = pointer == given_[index].data && kernel_.parameters[index].only_reads;
-		shared_memory_.push_back({{reinterpret_cast<std::uintptr_t>(found->first), found->bytes}, !only_read});
+		shared_memory_.push_back({{address_of(found->first), found->bytes}, !only_read});
 		if (!found->is_coarse()) return;
 		wait_for_events();
 		await_host_memory(context_, {shared_memory_.back().region, true});
@@ -15719,20 +15347,27 @@ private:
 
 inline Ref<EventState> run_launch(KernelState& kernel, const LaunchState& asked, const Arguments& arguments,
 								  bool tracked) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	if (arguments.size() != kernel.parameters.size()) refuse_count(kernel, arguments);
 	bool uses_host_memory = false;
 	for (const Argument& argument : arguments) {
 		uses_host_memory = uses_host_memory || argument.type.uses_host_memory();
 	}
-	const Placement& placement = Internals::state(asked.order);
+	const Placement& placement = asked.order;
 	const Ref<QueueState> queue = queue_for(*kernel.context, placement);
 	KernelLaunch launch{kernel, asked.geometry, range_of(kernel, *queue, asked.geometry), arguments, arguments};
+	check_new_types(kernel, arguments);
 	return uses_host_memory ? HostLaunch(launch, *queue, placement.waits).run(tracked)
 							: submit_launch(launch, *queue, placement.waits, tracked);
 }
 
+}  // namespace detail
+CLWRAP_COMMAND_END
+
 // clwrap/impl/kernel/native_commands.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 class NativeCommands {
 public:
 	using Function = FunctionRef<cl_int(cl_command_queue, const cl_mem*)>;
@@ -15752,8 +15387,7 @@ public:
 					{subject(i), " belongs to another context than the queue; make both from one Context"});
 			if (has_image && buffer_in(argument) != nullptr && context.device().quirks.fails_block_copy_of_sub_buffer)
 				remove_margins(*buffer_in(argument)->allocation);
-			uses_.push_back(use_of(argument, !argument.type.is_only_read()));
-			passed_.push_back({i, buffer_in(argument), uses_.back()});
+			uses_.push_back(use_of(argument, !argument.type.is_only_read())).argument = i;
 		}
 	}
 
@@ -15795,16 +15429,13 @@ private:
 	}
 
 	Ref<EventState> submit_to(QueueState& queue, span<const Event> waits) {
-		const SliceCopies copies(queue, {passed_.data(), passed_.size()},
-								 [&](std::size_t index) { return subject(index); });
+		const auto describe = [&](std::size_t index) { return subject(index); };
+		const SliceCopies copies(queue, arguments_, {uses_.data(), uses_.size()}, describe);
 		const auto enqueue = [&](Steps& steps) {
 			List<cl_mem> handles;
-			for (const PassedMemory& each : passed_) {
-				MemoryView* const view =
-					copies.stand_in(each.index) != nullptr ? copies.stand_in(each.index) : each.view;
-				handles.push_back(view != nullptr ? view->users_handle()
-												  : image_in(arguments_[each.index])->handle.get());
-			}
+			for (const Argument& each : copies.arguments())
+				handles.push_back(buffer_in(each) != nullptr ? buffer_in(each)->users_handle()
+															 : image_in(each)->handle.get());
 			const cl_int code = copies.empty() ? steps.add_marker() : copies.copy_in(steps);
 			if (code != CL_SUCCESS) return code;
 			steps.lend_queue([&](cl_command_queue lent) { call(lent, handles.data()); });
@@ -15836,7 +15467,6 @@ private:
 	const Arguments& arguments_;
 	Function function_;
 	List<MemoryUse> uses_;
-	List<PassedMemory> passed_;
 	cl_int status_ = CL_SUCCESS;
 	std::exception_ptr thrown_;
 };
@@ -15845,14 +15475,11 @@ private:
 
 CLWRAP_API Event Queue::run_with_handles(std::string_view name, const detail::Arguments& arguments,
 										 detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const {
-	detail::throw_if(detail::refusal_in_forked_child());
+	detail::refuse_in_forked_child();
 	return detail::as_event(detail::NativeCommands(*state().context, name, arguments, function).run(*parts_.queue));
 }
 
-CLWRAP_IMPL_END
-
 // clwrap/impl/kernel/kernel.hpp
-CLWRAP_COLD_BEGIN
 
 CLWRAP_API Kernel Kernel::retain(cl_kernel native) { return Kernel(detail::wrap_kernel(detail::retained(native))); }
 
@@ -15929,40 +15556,9 @@ CLWRAP_API std::size_t Kernel::sub_group_info(cl_uint what, const std::vector<st
 	return answer;
 }
 
-CLWRAP_COLD_END
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_COLD
-
-// clwrap/impl/source/literals.hpp
-CLWRAP_IMPL_BEGIN
+// clwrap/impl/source/suspicious_characters.hpp
 namespace detail {
 
-inline std::string floating_literal(double value, bool single) {
-	std::uint64_t bits = 0;
-	std::memcpy(&bits, &value, sizeof bits);
-	const bool negative = bits >> 63 != 0;
-	const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
-	const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
-	if (exponent == 0x7FF)
-		return join({"(", single ? "" : "(double)", negative ? "-" : "", fraction != 0 ? "NAN" : "INFINITY", ")"});
-	std::string digits = hexadecimal(fraction, 13);
-	while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
-	const int power = exponent != 0 ? exponent - 1023 : fraction != 0 ? -1022 : 0;
-	return join({negative ? "(-" : "", exponent != 0 ? "0x1." : "0x0.", digits, "p", power, single ? "f" : "",
-				 negative ? ")" : ""});
-}
-
-inline std::string integer_literal(std::uint64_t bits, bool is_signed, std::size_t size) {
-	const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
-	if (!is_signed || bits >> 63 == 0) return join({bits, suffix});
-	const std::uint64_t magnitude = 0 - bits;
-	if (size >= 4 && magnitude == std::uint64_t{1} << (8 * size - 1))
-		return join({"(-", magnitude - 1, suffix, " - 1)"});
-	return join({"(-", magnitude, suffix, ")"});
-}
-
-// clwrap/impl/source/suspicious_characters.hpp
 struct SuspiciousRange {
 	char32_t first, last;
 	bool invisible;
@@ -15999,7 +15595,7 @@ struct SuspiciousCharacter {
 	Character character;
 
 	const SuspiciousRange& range() const noexcept { return *suspicious_range(character.point); }
-	std::string code() const { return join({"U+", hexadecimal(character.point, 4)}); }
+	std::string description() const { return join({"U+", hexadecimal(character.point, 4), ", ", range().name}); }
 };
 
 }  // namespace detail
@@ -16016,8 +15612,7 @@ struct Token {
 		literal,
 		symbol,
 		suspicious,
-		directive_start,
-		directive_end,
+		directive,
 	};
 
 	Kind kind;
@@ -16034,7 +15629,7 @@ public:
 		for (bool after_space = false;; after_space = true) {
 			if (at_line_end()) {
 				if (std::exchange(in_directive_, false))
-					return {Token::Kind::directive_end, directive_, offset_, line_, after_space};
+					return {Token::Kind::directive, trimmed(directive_), directive_offset_, directive_line_, false};
 				if (take() == '\0') return {Token::Kind::end, {}, offset_, line_, after_space};
 				at_line_start_ = true;
 				continue;
@@ -16047,13 +15642,26 @@ public:
 				if (in_directive_ && !directive_.empty() && directive_.back() != ' ') directive_ += ' ';
 				continue;
 			}
-			const Token::Kind kind = start_directive(c, offset) ? Token::Kind::directive_start : read_token(c, offset);
+			if (at_line_start_ && start_directive(c, offset, line)) continue;
+			const Token::Kind kind = read_token(c, offset);
 			if (kind != Token::Kind::suspicious) at_line_start_ = false;
 			return {kind, spelling_, offset, line, after_space};
 		}
 	}
 
+	Token next_notable(bool& passed_code) {
+		for (;;) {
+			const Token token = next();
+			if (token.kind == Token::Kind::end || token.kind == Token::Kind::directive) return token;
+			passed_code = passed_code || !in_directive_;
+			if (token.kind == Token::Kind::suspicious || token.text.substr(0, 2) == "__" || token.text == "pop_macro")
+				return token;
+		}
+	}
+
 	bool in_directive() const noexcept { return in_directive_; }
+	std::size_t offset() const noexcept { return offset_; }
+	std::size_t line() const noexcept { return line_; }
 	std::size_t open_comment_line() const noexcept { return open_comment_line_; }
 
 private:
@@ -16103,13 +15711,15 @@ private:
 		return true;
 	}
 
-	bool start_directive(char first, std::size_t offset) {
+	bool start_directive(char first, std::size_t offset, std::size_t line) {
 		constexpr std::string_view once_operator = "_Pragma(\"once\")";
-		const bool once = at_line_start_ && first == '_' && starts_with(text_.substr(offset), once_operator);
-		if (!once && (!at_line_start_ || first != '#')) return false;
+		const bool once = first == '_' && starts_with(text_.substr(offset), once_operator);
+		if (!once && first != '#') return false;
 		if (once) offset_ = offset + once_operator.size();
 		directive_ = once ? "pragma once" : "";
-		spelling_ = "#";
+		directive_offset_ = offset;
+		directive_line_ = line;
+		at_line_start_ = false;
 		in_directive_ = true;
 		return true;
 	}
@@ -16143,14 +15753,20 @@ private:
 	std::string_view text_;
 	std::size_t offset_ = 0, line_ = 1;
 	std::size_t width_ = 0;
-	std::size_t open_comment_line_ = 0;
+	std::size_t open_comment_line_ = 0, directive_offset_ = 0, directive_line_ = 0;
 	bool at_line_start_ = true, in_directive_ = false;
 	std::string directive_, spelling_;
 };
 
+}  // namespace detail
+CLWRAP_NAMESPACE_END
+
 // clwrap/impl/source/scanner.hpp
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
 struct Directive {
-	enum class Kind { include, open, branch, close, define, undefine, once, line };
+	enum class Kind { include, open, branch, close, define, undefine, line, once, other };
 
 	Kind kind;
 	std::size_t begin, end;
@@ -16162,6 +15778,15 @@ struct Directive {
 	}
 };
 
+inline Directive::Kind directive_kind(std::string_view text) noexcept {
+	constexpr const char* names[] = {
+		"include include_next", "if ifdef ifndef", "elif elifdef elifndef else", "endif", "define", "undef", "line"};
+	for (std::size_t i = 0; i < std::size(names); ++i) {
+		if (has_word(names[i], leading_word(text))) return static_cast<Directive::Kind>(i);
+	}
+	return text == "pragma once" ? Directive::Kind::once : Directive::Kind::other;
+}
+
 inline std::string_view header_name(std::string_view text) noexcept {
 	const std::size_t end = starts_with(text, "\"")  ? text.find('"', 1)
 							: starts_with(text, "<") ? text.find('>')
@@ -16169,7 +15794,8 @@ inline std::string_view header_name(std::string_view text) noexcept {
 	return end == npos || end < 2 ? std::string_view() : text.substr(0, end + 1);
 }
 
-struct Scan {
+class Scan {
+public:
 	List<Directive> directives;
 	List<SuspiciousCharacter> suspicious;
 	std::string include_guard;
@@ -16177,105 +15803,71 @@ struct Scan {
 	bool may_restore_macros = false;
 	const char* problem = nullptr;
 	std::size_t problem_line = 0;
-};
 
-class Scanner {
-public:
-	static Scan scan(std::string_view text) {
-		Scanner scanner;
+	void read(std::string_view text) {
 		Lexer lexer(text);
-		Token start{};
-		for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
-			if (lexer.open_comment_line() != 0) break;
-			if (token.kind == Token::Kind::directive_start) {
-				start = token;
-			} else if (token.kind == Token::Kind::directive_end) {
-				scanner.note_directive(start, token);
-			} else {
-				scanner.note_token(token, lexer.in_directive());
+		for (;;) {
+			bool passed_code = false;
+			const Token token = lexer.next_notable(passed_code);
+			if (passed_code && open_lines_.empty()) ++outermost_parts_;
+			if (token.kind == Token::Kind::end) break;
+			if (token.kind == Token::Kind::directive) {
+				note_directive(token, lexer);
+			} else if (token.kind == Token::Kind::suspicious) {
+				suspicious.push_back({token.offset, token.line, first_character(token.text)});
+			} else if (token.text == "pop_macro") {
+				may_restore_macros = true;
+			} else if (starts_with(token.text, "__has_include") ||
+					   has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token.text)) {
+				hidden_input = token.text;
 			}
 		}
-		if (lexer.open_comment_line() != 0) scanner.complain("a comment is not closed", lexer.open_comment_line());
-		scanner.finish();
-		return std::move(scanner.scan_);
+		if (lexer.open_comment_line() != 0) complain("a comment is not closed", lexer.open_comment_line());
+		if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
+		if (outermost_parts_ == 1 && problem == nullptr) find_include_guard();
 	}
 
 private:
-	void note_token(const Token& token, bool in_directive) {
-		outside_guard_ = outside_guard_ || (!in_directive && open_lines_.empty());
-		if (token.kind == Token::Kind::suspicious)
-			scan_.suspicious.push_back({token.offset, token.line, first_character(token.text)});
-		if (token.text == "pop_macro") scan_.may_restore_macros = true;
-		if (starts_with(token.text, "__") && (starts_with(token.text, "__has_include") ||
-											  has_word("__DATE__ __TIME__ __TIMESTAMP__ __has_embed", token.text)))
-			scan_.hidden_input = token.text;
-	}
-
-	void note_directive(const Token& start, const Token& end);
-	void finish();
-
-	void complain(const char* problem, std::size_t line) noexcept {
-		if (scan_.problem != nullptr) return;
-		scan_.problem = problem;
-		scan_.problem_line = line;
-	}
-
-	bool outside_guard_ = false;
-	std::size_t first_open_ = npos;
-	List<std::size_t> open_lines_;
-	Scan scan_;
-};
-
-}  // namespace detail
-CLWRAP_NAMESPACE_END
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-inline void Scanner::note_directive(const Token& start, const Token& end) {
 	using Kind = Directive::Kind;
-	Directive directive{Kind::include, start.offset, end.offset, start.line, end.line, std::string(trimmed(end.text))};
-	if (!directive.text.empty() && is_digit(directive.text[0])) directive.text.insert(0, "line ");
-	const std::string_view name = leading_word(directive.text);
-	if (has_word("if ifdef ifndef", name)) {
-		directive.kind = Kind::open;
-		outside_guard_ = outside_guard_ || (open_lines_.empty() && first_open_ != npos);
-		if (first_open_ == npos) first_open_ = scan_.directives.size();
-		open_lines_.push_back(start.line);
-	} else if (has_word("elif elifdef elifndef else endif", name)) {
-		directive.kind = name == "endif" ? Kind::close : Kind::branch;
-		if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", start.line);
-		outside_guard_ = outside_guard_ || (directive.kind == Kind::branch && open_lines_.size() == 1);
-		if (directive.kind == Kind::close) open_lines_.pop_back();
-	} else if (name == "pragma" && directive.operand() == "once") {
-		directive.kind = Kind::once;
-	} else {
-		outside_guard_ = outside_guard_ || open_lines_.empty();
-		if (has_word("import embed", name)) {
-			scan_.hidden_input = join({"#", name});
-			scan_.may_restore_macros = true;
-		}
-		if (!has_word("include include_next define undef line", name)) return;
-		directive.kind = starts_with(name, "include") ? Kind::include
-						 : name == "define"           ? Kind::define
-						 : name == "undef"            ? Kind::undefine
-													  : Kind::line;
-	}
-	scan_.directives.push_back(std::move(directive));
-}
 
-inline void Scanner::finish() {
-	if (!open_lines_.empty()) complain("an #if has no #endif", open_lines_.back());
-	if (outside_guard_ || scan_.problem != nullptr || first_open_ == npos) return;
-	const Directive& test = scan_.directives[first_open_];
-	const Directive& next = scan_.directives[first_open_ + 1];
-	if (next.kind != Directive::Kind::define) return;
-	const std::string_view macro = leading_word(next.operand());
-	std::string compact;
-	for (const char c : test.text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
-	if (leading_word(test.text) == "ifndef" ? test.operand() == macro : compact == join({"if!defined", macro}))
-		scan_.include_guard = macro;
-}
+	void note_directive(const Token& token, const Lexer& lexer) {
+		std::string text = join({!token.text.empty() && is_digit(token.text[0]) ? "line " : "", token.text});
+		const Kind kind = directive_kind(text);
+		if (kind == Kind::branch || kind == Kind::close) {
+			if (open_lines_.empty()) return complain("an #else, #elif or #endif has no #if", token.line);
+			if (kind == Kind::close) open_lines_.pop_back();
+		}
+		if (kind != Kind::close && kind != Kind::once && open_lines_.size() == (kind == Kind::branch ? 1U : 0U))
+			++outermost_parts_;
+		if (kind == Kind::open) open_lines_.push_back(token.line);
+		if (has_word("import embed", leading_word(text))) {
+			hidden_input = join({"#", leading_word(text)});
+			may_restore_macros = true;
+		}
+		if (kind != Kind::other)
+			directives.push_back({kind, token.offset, lexer.offset(), token.line, lexer.line(), std::move(text)});
+	}
+
+	void find_include_guard() {
+		const Directive* test = directives.begin();
+		while (test != directives.end() && test->kind != Kind::open) ++test;
+		if (test == directives.end() || test[1].kind != Kind::define) return;
+		const std::string_view macro = leading_word(test[1].operand());
+		std::string compact;
+		for (const char c : test->text) compact.append(c == ' ' || c == '(' || c == ')' ? 0 : 1, c);
+		if (leading_word(test->text) == "ifndef" ? test->operand() == macro : compact == join({"if!defined", macro}))
+			include_guard = macro;
+	}
+
+	void complain(const char* what, std::size_t line) noexcept {
+		if (problem != nullptr) return;
+		problem = what;
+		problem_line = line;
+	}
+
+	List<std::size_t> open_lines_;
+	std::size_t outermost_parts_ = 0;
+};
 
 // clwrap/impl/program/build_options.hpp
 inline void set_macro(BuildSettings& settings, std::string_view name, const std::string_view* value) {
@@ -16289,9 +15881,9 @@ inline void set_macro(BuildSettings& settings, std::string_view name, const std:
 
 	const std::string line =
 		value != nullptr ? join({"#define ", name, " ", *value, "\n"}) : join({"#undef ", name, "\n"});
-	const Scan scan = Scanner::scan(line);
-	if (line.find_first_of(std::string_view("\r\n\0", 3)) != line.size() - 1 || scan.problem != nullptr ||
-		scan.directives.size() != 1 || scan.directives[0].last_line != 1) {
+	Scan scan;
+	scan.read(line);
+	if (line.find_first_of(std::string_view("\r\n\0", 3)) != line.size() - 1 || scan.directives[0].last_line != 1) {
 		throw_argument_error(
 			CL_INVALID_BUILD_OPTIONS,
 			{"the value of the define '", name,
@@ -16324,39 +15916,34 @@ inline std::string take_option(std::string_view& rest) {
 	return word;
 }
 
-inline void add_flags(BuildSettings& settings, std::string_view flags) {
-	while (!trimmed(flags).empty()) {
-		const std::string option = take_option(flags);
-		if (!has_word("-D -U -I", std::string_view(option).substr(0, 2))) {
-			const char* const quote = option.find_first_of(" \t\n") != npos ? "\"" : "";
-			append_item(settings.flags, " ", {quote, option, quote});
-			continue;
-		}
-		const std::string operand = option.size() > 2 ? option.substr(2) : take_option(flags);
-		if (operand.empty())
-			throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
-		std::string_view value = operand;
-		const std::string_view name = take_until(value, '=');
-		if (name.size() == operand.size()) value = "1";
-		if (option[1] == 'I') {
-			settings.include_dirs.push_back(operand);
-		} else {
-			set_macro(settings, name, option[1] == 'D' ? &value : nullptr);
-		}
-	}
-}
-
 }  // namespace detail
 
 CLWRAP_API BuildOptions& BuildOptions::define(std::string_view name) { return define_code(name, "1"); }
 
 CLWRAP_API BuildOptions& BuildOptions::define_integer(std::string_view name, std::uint64_t bits, bool is_signed,
 													  std::size_t size) {
-	return define_code(name, detail::integer_literal(bits, is_signed, size));
+	const char* const suffix = size < 4 ? "" : size == 4 ? (is_signed ? "" : "U") : (is_signed ? "L" : "UL");
+	if (!is_signed || bits >> 63 == 0) return define_code(name, detail::join({bits, suffix}));
+	const std::uint64_t magnitude = 0 - bits;
+	const bool is_lowest = size >= 4 && magnitude == std::uint64_t{1} << (8 * size - 1);
+	return define_code(name,
+					   detail::join({"(-", is_lowest ? magnitude - 1 : magnitude, suffix, is_lowest ? " - 1)" : ")"}));
 }
 
 CLWRAP_API BuildOptions& BuildOptions::define_floating(std::string_view name, double value, bool single) {
-	return define_code(name, detail::floating_literal(value, single));
+	std::uint64_t bits = 0;
+	std::memcpy(&bits, &value, sizeof bits);
+	const bool negative = bits >> 63 != 0;
+	const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
+	const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
+	if (exponent == 0x7FF)
+		return define_code(name, detail::join({"(", single ? "" : "(double)", negative ? "-" : "",
+											   fraction != 0 ? "NAN" : "INFINITY", ")"}));
+	std::string digits = detail::hexadecimal(fraction, 13);
+	while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
+	const int power = exponent != 0 ? exponent - 1023 : fraction != 0 ? -1022 : 0;
+	return define_code(name, detail::join({negative ? "(-" : "", exponent != 0 ? "0x1." : "0x0.", digits, "p", power,
+										   single ? "f" : "", negative ? ")" : ""}));
 }
 
 CLWRAP_API BuildOptions& BuildOptions::define_c_string(std::string_view name, const char* code) {
@@ -16383,7 +15970,22 @@ CLWRAP_API BuildOptions& BuildOptions::header(std::string_view name, std::string
 
 CLWRAP_API BuildOptions& BuildOptions::flag(std::string_view options) {
 	detail::BuildSettings changed = settings_;
-	detail::add_flags(changed, options);
+	while (!detail::trimmed(options).empty()) {
+		const std::string option = detail::take_option(options);
+		if (!detail::has_word("-D -U -I", option.substr(0, 2))) {
+			const char* const quote = option.find_first_of(" \t\n") != detail::npos ? "\"" : "";
+			detail::append_item(changed.flags, " ", {quote, option, quote});
+			continue;
+		}
+		const std::string operand = option.size() > 2 ? option.substr(2) : detail::take_option(options);
+		if (operand.empty())
+			detail::throw_argument_error(CL_INVALID_BUILD_OPTIONS, {"the build option ", option, " lacks its value"});
+		std::string_view value = operand;
+		const std::string_view name = detail::take_until(value, '=');
+		if (name.size() == operand.size()) value = "1";
+		if (option[1] == 'I') changed.include_dirs.push_back(operand);
+		if (option[1] != 'I') detail::set_macro(changed, name, option[1] == 'D' ? &value : nullptr);
+	}
 	settings_ = std::move(changed);
 	return *this;
 }
@@ -16448,6 +16050,1099 @@ private:
 
 	List<Slot> slots_ = List<Slot>(7);
 	std::size_t used_ = 0;
+};
+
+// clwrap/impl/analysis/token_list.hpp
+struct Lexeme;
+using Lexemes = List<Lexeme>;
+
+struct Word final : Counted {
+	std::size_t index = 0;
+	std::string text;
+	bool is_type = false;
+	bool is_keyword = false;
+	bool is_called = false;
+	List<Lexemes> definitions;
+};
+
+struct Lexeme {
+	enum class Kind : char { name, parameter, number, literal, symbol, open_if, else_if, open_else, end_if };
+
+	Kind kind = Kind::symbol;
+	char symbol = '\0';
+	Word* word = nullptr;
+
+	bool is_name() const noexcept { return kind == Kind::name; }
+	bool may_be_name() const noexcept { return kind <= Kind::parameter; }
+	bool is_conditional() const noexcept { return kind >= Kind::open_if; }
+	bool is_macro() const noexcept { return word != nullptr && !word->definitions.empty(); }
+	bool is_identifier() const noexcept { return word != nullptr && !word->is_keyword; }
+	bool is_symbol(std::string_view symbols) const noexcept { return symbol != '\0' && symbols.find(symbol) != npos; }
+	bool is_word(std::string_view words) const noexcept { return word != nullptr && has_word(words, word->text); }
+	std::string_view text() const noexcept { return word != nullptr ? word->text : std::string_view(); }
+};
+
+struct TokenRange {
+	const Lexeme* first;
+	std::size_t size;
+
+	Lexeme operator[](std::size_t at) const noexcept { return at < size ? first[at] : Lexeme(); }
+	TokenRange part(std::size_t begin, std::size_t end) const noexcept { return {first + begin, end - begin}; }
+
+	std::size_t closing(std::size_t open) const noexcept {
+		const char opener = (*this)[open].symbol;
+		const char closer = opener == '(' ? ')' : opener == '[' ? ']' : '}';
+		std::size_t at = open;
+		for (std::size_t depth = 0; at < size; ++at) {
+			if (first[at].symbol == opener) ++depth;
+			if (first[at].symbol == closer && --depth == 0) break;
+		}
+		return at;
+	}
+};
+
+inline TokenRange whole(const Lexemes& tokens) noexcept { return {tokens.data(), tokens.size()}; }
+
+class TokenList {
+public:
+	List<Ref<Word>> words;
+	Lexemes code;
+	List<TokenRange> macro_bodies;
+	bool joins = false;
+	bool has_unseen_text = false;
+	bool mentions_diagnostics = false;
+
+	explicit TokenList(const List<std::string>& texts) {
+		for (const std::string& text : texts) {
+			Lexer lexer(text);
+			Lexemes directive;
+			for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+				if (token.kind != Token::Kind::directive) {
+					add(lexer.in_directive() ? directive : code, token);
+					continue;
+				}
+				add_directive(token.text, whole(directive));
+				directive.clear();
+			}
+			code.push_back({Kind::symbol, ';'});
+		}
+	}
+
+	Word* find(std::string_view text) const {
+		const std::size_t index = index_.find(text);
+		return index != npos ? words[index].get() : nullptr;
+	}
+
+private:
+	using Kind = Lexeme::Kind;
+
+	Word* intern(std::string_view text) {
+		if (Word* const known = find(text)) return known;
+		index_.set(text, words.size());
+		Word* const word = words.push_back(new Word).get();
+		word->index = words.size() - 1;
+		word->text = text;
+		word->is_type = built_in_named(text).is_built_in() || has_word("void bool signed unsigned size_t", text);
+		word->is_keyword =
+			word->is_type || is_digit(text[0]) ||
+			has_word("kernel __kernel global __global local __local constant __constant private __private "
+					 "const volatile restrict static inline extern typedef struct union enum sizeof "
+					 "__attribute__ if else for while do switch return",
+					 text);
+		return word;
+	}
+
+	void add(Lexemes& list, const Token& token) {
+		const char first = token.text[0], previous = list.empty() || token.after_space ? '\0' : list.back().symbol;
+		const bool odd_name = first == '$' || first == '\\' || static_cast<unsigned char>(first) >= 0x80;
+		if (first == '(' && !list.empty() && list.back().is_name()) list.back().word->is_called = true;
+		if (token.kind == Token::Kind::literal) {
+			list.push_back({Kind::literal});
+		} else if (token.kind == Token::Kind::word || odd_name) {
+			list.push_back({is_digit(first) ? Kind::number : Kind::name, '\0', intern(token.text)});
+		} else if ((previous == '<' && first == '%') || (previous == '?' && first == '<')) {
+			list.back().symbol = '{';
+		} else if ((previous == '%' || previous == '?') && first == '>') {
+			list.back().symbol = '}';
+		} else {
+			list.push_back({Kind::symbol, first});
+		}
+	}
+
+	void add_directive(std::string_view text, const TokenRange& tokens) {
+		const Directive::Kind kind = directive_kind(text);
+		if (kind == Directive::Kind::open) code.push_back({Kind::open_if});
+		if (kind == Directive::Kind::branch)
+			code.push_back({tokens[0].is_word("else") ? Kind::open_else : Kind::else_if});
+		if (kind == Directive::Kind::close) code.push_back({Kind::end_if});
+		if (kind == Directive::Kind::include || tokens[0].is_word("import embed")) has_unseen_text = true;
+		for (std::size_t at = 1; at < tokens.size && tokens[0].is_word("pragma"); ++at) {
+			if (tokens[at].is_word("diagnostic")) mentions_diagnostics = true;
+			if (tokens[at].is_word("weak redefine_extname")) has_unseen_text = true;
+		}
+		if (kind != Directive::Kind::define || !tokens[1].is_name()) return;
+		const bool has_parameters = starts_with(text, join({"define ", tokens[1].text(), "("}));
+		const std::size_t start = has_parameters ? tokens.closing(2) + 1 : 2;
+		Lexemes& body = tokens[1].word->definitions.emplace_back();
+		for (std::size_t at = start; at < tokens.size; ++at) {
+			bool is_parameter = tokens[at].is_word("__VA_ARGS__");
+			for (std::size_t i = 2; i < start; ++i)
+				is_parameter = is_parameter || (tokens[i].is_name() && tokens[i].word == tokens[at].word);
+			body.push_back(is_parameter ? Lexeme{Kind::parameter} : tokens[at]);
+			joins = joins || (tokens[at].symbol == '#' && tokens[at + 1].symbol == '#');
+		}
+		macro_bodies.push_back(whole(body));
+	}
+
+	NameIndex index_;
+};
+
+// clwrap/impl/analysis/declarations.hpp
+inline int nesting_of(const Lexeme& token) noexcept {
+	return token.is_symbol("({") ? 1 : token.is_symbol(")}") ? -1 : 0;
+}
+
+class DeclarationCutter {
+public:
+	static List<TokenRange> cut(const TokenList& list) {
+		for (const TokenRange& body : list.macro_bodies) {
+			int depth = 0;
+			for (std::size_t at = 0; at < body.size && depth >= 0; ++at) depth += nesting_of(body[at]);
+			if (depth != 0) return {};
+		}
+		DeclarationCutter cutter(whole(list.code));
+		for (std::size_t at = 0; at < list.code.size(); ++at) {
+			if (!(list.code[at].is_conditional() ? cutter.read_conditional(list.code[at].kind) : cutter.read_code(at)))
+				return {};
+		}
+		if (cutter.current_.start != npos || !cutter.conditionals_.empty()) return {};
+		return std::move(cutter.declarations_);
+	}
+
+private:
+	struct Conditional {
+		int depth_before;
+		bool holds_open;
+		int depth_after = -1;
+		bool has_else = false;
+	};
+
+	struct Progress {
+		std::size_t start = npos;
+		bool has_tag = false;
+		bool after_call = false;
+		bool needs_semicolon = false;
+		bool in_body = false;
+	};
+
+	explicit DeclarationCutter(const TokenRange& code) noexcept : code_(code) {}
+
+	bool read_conditional(Lexeme::Kind kind) {
+		if (kind == Lexeme::Kind::open_if) {
+			conditionals_.push_back({depth_, current_.start != npos});
+			return true;
+		}
+		if (conditionals_.empty()) return false;
+		Conditional& conditional = conditionals_.back();
+		if (conditional.depth_after != -1 && depth_ != conditional.depth_after) return false;
+		if (kind == Lexeme::Kind::end_if) {
+			const bool balanced = conditional.has_else || depth_ == conditional.depth_before;
+			conditionals_.pop_back();
+			return balanced;
+		}
+		conditional.has_else = kind == Lexeme::Kind::open_else;
+		conditional.holds_open = conditional.holds_open || current_.start != npos;
+		conditional.depth_after = std::exchange(depth_, conditional.depth_before);
+		return true;
+	}
+
+	bool read_code(std::size_t at) {
+		const Lexeme token = code_[at];
+		if (current_.start == npos && token.symbol == '{') return false;
+		if (current_.start == npos) current_.start = at;
+		if (depth_ == 0) read_outside_brackets(token, code_[at - 1]);
+		depth_ += nesting_of(token);
+		if (depth_ != 0) return depth_ > 0;
+		const TokenRange tokens = code_.part(current_.start, at + 1);
+		bool ends = token.symbol == ';' || (token.symbol == '}' && current_.in_body) ||
+					(code_[at + 1].symbol != '(' && is_whole_macro(tokens, 0));
+		for (const Conditional& conditional : conditionals_) ends = ends && !conditional.holds_open;
+		if (ends) declarations_.push_back(tokens);
+		if (ends) current_ = {};
+		return true;
+	}
+
+	void read_outside_brackets(const Lexeme& token, const Lexeme& previous) noexcept {
+		if (token.symbol == '=' || token.is_word("typedef")) current_.needs_semicolon = true;
+		if (token.is_word("struct union enum")) current_.has_tag = true;
+		if (token.symbol == '(') current_.after_call = previous.is_identifier() && !previous.is_macro();
+		if (token.symbol == '{')
+			current_.in_body = (previous.symbol == ')' || previous.is_conditional()) && !current_.needs_semicolon &&
+							   (!current_.has_tag || (current_.after_call && previous.symbol == ')'));
+	}
+
+	static bool is_whole_macro(const TokenRange& tokens, std::size_t depth) {
+		if (!tokens[0].is_macro() || depth > 8) return false;
+		if (tokens.size != 1 && (tokens[1].symbol != '(' || tokens.closing(1) + 1 != tokens.size)) return false;
+		for (const Lexemes& definition : tokens[0].word->definitions) {
+			const TokenRange body = whole(definition);
+			std::size_t last = 0;
+			bool has_tag = false;
+			for (std::size_t at = 0; at < body.size; ++at) {
+				has_tag = has_tag || body[at].is_word("struct union enum");
+				if (body[at].symbol != '(') last = at;
+				if (body[at].is_symbol("({")) at = body.closing(at);
+			}
+			const bool ends_function = body[last].symbol == '{' && body[last - 1].symbol == ')' && !has_tag;
+			if (!ends_function && body[last].symbol != ';' && !is_whole_macro(body.part(last, body.size), depth + 1))
+				return false;
+		}
+		return true;
+	}
+
+	const TokenRange code_;
+	List<TokenRange> declarations_;
+	Progress current_;
+	int depth_ = 0;
+	List<Conditional> conditionals_;
+};
+
+// clwrap/impl/analysis/name_graph.hpp
+inline bool can_spell(std::string_view pattern, const List<const Word*>& parts) {
+	const bool open_ended = pattern.back() == '*';
+	if (open_ended) pattern.remove_suffix(1);
+	List<bool> reached(pattern.size() + 1);
+	reached[0] = true;
+	for (std::size_t at = 0; at < pattern.size(); ++at) {
+		if (!reached[at]) continue;
+		if (is_digit(pattern[at])) reached[at + 1] = true;
+		const std::string_view rest = pattern.substr(at);
+		for (const Word* part : parts) {
+			if (part->text[0] != rest[0]) continue;
+			if (at != 0 && (open_ended ? starts_with(part->text, rest) : rest == part->text)) return true;
+			if (part->text.size() < rest.size() && starts_with(rest, part->text))
+				reached[at + part->text.size()] = true;
+		}
+	}
+	return reached.back();
+}
+
+struct Reach {
+	std::string has_word, has_declaration;
+	List<const Word*> words{};
+	List<TokenRange> texts{};
+	bool joins = false;
+
+	bool has(const Word* word) const noexcept { return word != nullptr && has_word[word->index] != 0; }
+	void add(const Word* word) {
+		if (word == nullptr || has(word)) return;
+		has_word[word->index] = 1;
+		words.push_back(word);
+	}
+	std::string_view joinable(std::string_view patterns) const {
+		while (joins && !patterns.empty()) {
+			const std::string_view pattern = take_until(patterns, ' ');
+			if (can_spell(pattern, words)) return pattern;
+		}
+		return {};
+	}
+};
+
+class NameGraph {
+public:
+	const List<TokenRange> declarations;
+
+	NameGraph(const TokenList& list, const List<TokenRange>& stretches)
+		: declarations(stretches), list_(list), declarers_(list.words.size()) {
+		for (std::size_t i = 0; i < declarations.size(); ++i) {
+			Reach names{std::string(list_.words.size(), '\0'), {}};
+			add_declared_names(names, declarations[i]);
+			complete(names, true);
+			for (const Word* word : names.words) {
+				if (!word->is_keyword) declarers_[word->index].push_back(i);
+			}
+			if (names.joins) joined_.push_back({i, names.words});
+		}
+	}
+
+	List<std::size_t> declarations_of(std::string_view name) const {
+		const Word* const word = list_.find(name);
+		List<std::size_t> found = word != nullptr ? declarers_[word->index] : List<std::size_t>();
+		for (const JoinedName& joined : joined_) {
+			if (can_spell(name, joined.parts) && !found.contains(joined.declaration))
+				found.push_back(joined.declaration);
+		}
+		return found;
+	}
+
+	Reach reach_from(const List<std::size_t>& roots) const {
+		Reach reach{std::string(list_.words.size(), '\0'), std::string(declarations.size(), '\0')};
+		for (const std::size_t root : roots) add_declaration(reach, root);
+		complete(reach, false);
+		return reach;
+	}
+
+private:
+	struct JoinedName {
+		std::size_t declaration;
+		List<const Word*> parts;
+	};
+
+	void complete(Reach& reach, bool names_only) const {
+		for (std::size_t next = 0; next < reach.words.size();) {
+			const std::size_t first = next;
+			for (; next < reach.words.size(); ++next) {
+				const Word& word = *reach.words[next];
+				for (const Lexemes& body : word.definitions)
+					(names_only ? add_declared_names : add_text)(reach, whole(body));
+				if (names_only) continue;
+				for (const std::size_t declaration : declarers_[word.index]) add_declaration(reach, declaration);
+			}
+			for (std::size_t i = 0; reach.joins && i < list_.words.size(); ++i) {
+				const Word* const word = list_.words[i].get();
+				const bool leads_on = !word->definitions.empty() || (!names_only && !declarers_[i].empty());
+				if (leads_on && !reach.has(word) && can_spell(word->text, reach.words)) reach.add(word);
+			}
+			for (std::size_t i = 0; !names_only && i < joined_.size(); ++i) {
+				bool is_named = reach.joins || reach.has_declaration[joined_[i].declaration] != 0;
+				for (std::size_t k = first; k < next && !is_named; ++k)
+					is_named = !reach.words[k]->is_keyword && can_spell(reach.words[k]->text, joined_[i].parts);
+				if (is_named) add_declaration(reach, joined_[i].declaration);
+			}
+		}
+	}
+
+	void add_declaration(Reach& reach, std::size_t index) const {
+		if (std::exchange(reach.has_declaration[index], '\1') == 0) add_text(reach, declarations[index]);
+	}
+
+	static void add_text(Reach& reach, const TokenRange& tokens) {
+		reach.texts.push_back(tokens);
+		for (std::size_t at = 0; at < tokens.size; ++at) {
+			const Lexeme token = tokens[at];
+			if (token.symbol == '#' && tokens[at + 1].symbol == '#') reach.joins = true;
+			if (token.word == nullptr || reach.has(token.word)) continue;
+			if (token.is_word("extern") && tokens[at + 1].kind == Lexeme::Kind::literal) continue;
+			if (!contains(token.text(), "volatile") || !tokens[at - 1].is_word("asm __asm __asm__"))
+				reach.add(token.word);
+		}
+	}
+
+	static void add_declared_names(Reach& names, const TokenRange& tokens) {
+		struct Brackets {
+			int open = 0, left_out = 0;
+		} now;
+		List<Brackets> before;
+		for (std::size_t at = 0; at < tokens.size; ++at) {
+			const Lexeme token = tokens[at];
+			if (token.kind == Lexeme::Kind::open_if) before.push_back(now);
+			if (token.is_conditional() && token.kind != Lexeme::Kind::end_if)
+				now = before.empty() ? Brackets() : before.back();
+			if (token.kind == Lexeme::Kind::end_if && !before.empty()) before.pop_back();
+			now.open += nesting_of(token);
+			if (now.left_out > 0 || token.symbol == '{' || (token.symbol == '(' && holds_no_declarator(tokens, at))) {
+				now.left_out += nesting_of(token);
+			} else if (now.open > 0 || !is_type(tokens, at)) {
+				names.add(token.word);
+				if (token.symbol == '#' && tokens[at + 1].symbol == '#') names.joins = true;
+			}
+		}
+	}
+
+	static std::size_t past_attributes(const TokenRange& tokens, std::size_t at) noexcept {
+		while (tokens[at].is_word("__attribute__") && !tokens[at].is_macro()) at = tokens.closing(at + 1) + 1;
+		return at;
+	}
+
+	static bool is_specifier(const Lexeme& token, std::size_t depth = 0) noexcept {
+		if (!token.is_macro()) return token.is_name() || token.symbol == '*' || token.kind == Lexeme::Kind::literal;
+		for (const Lexemes& definition : token.word->definitions) {
+			const TokenRange body = whole(definition);
+			for (std::size_t at = 0; (at = past_attributes(body, at)) < body.size; ++at) {
+				if (depth > 8 || !is_specifier(body[at], depth + 1)) return false;
+			}
+		}
+		return true;
+	}
+
+	static bool is_type(const TokenRange& tokens, std::size_t at) noexcept {
+		const Lexeme next = tokens[past_attributes(tokens, at + 1)];
+		const bool may_end_declarator = next.is_identifier() && (starts_with(next.text(), "__") || next.is_word("asm"));
+		return (next.symbol == '*' || (next.is_name() && !next.is_macro() && !may_end_declarator)) &&
+			   tokens[at - 1].symbol != '#' && is_specifier(tokens[at]);
+	}
+
+	static bool holds_no_declarator(const TokenRange& tokens, std::size_t open) noexcept {
+		const Lexeme callee = tokens[open - 1], first = tokens[open + 1], second = tokens[open + 2];
+		if (callee.is_macro() || !callee.may_be_name()) return false;
+		if (callee.is_word("__attribute__") || first.is_word("global __global local __local constant __constant const"))
+			return true;
+		if (first.may_be_name() && !first.is_macro() &&
+			(second.symbol == '*' || (second.may_be_name() && !second.is_macro())))
+			return true;
+		const Lexeme result = tokens[open - 2];
+		if (!callee.is_identifier() || !(result.may_be_name() || result.is_symbol("*)"))) return false;
+		if (result.is_name() && result.word->is_type && !result.is_macro()) return true;
+		std::size_t at = open + 1;
+		for (; tokens[at].is_name() || tokens[at].symbol == '*'; ++at) {
+			if (tokens[at].is_name() && tokens[at].word->is_type) return true;
+		}
+		return tokens[at].symbol == ',' ||
+			   (at == open + 3 && is_specifier(first) && first.is_name() && !second.is_macro() &&
+				tokens[at].symbol == ')' && tokens[at + 1].is_symbol("{;"));
+	}
+
+	const TokenList& list_;
+	List<List<std::size_t>> declarers_;
+	List<JoinedName> joined_;
+};
+
+// clwrap/impl/analysis/private_arrays.hpp
+class PrivateArrays {
+public:
+	std::size_t bytes() const noexcept { return sum(in_variables_, in_types_); }
+
+	void add(const TokenRange& tokens, bool is_macro) {
+		Statement statement;
+		std::size_t braces = is_macro ? 1 : 0, members_end = 0;
+		for (std::size_t at = 0; at < tokens.size; ++at) {
+			const Lexeme token = tokens[at];
+			const bool is_list = token.symbol == '{' && tokens[at - 1].symbol == '=';
+			if (is_list || token.symbol == '[' || (token.symbol == '(' && !holds_statements(tokens, at))) {
+				at = tokens.closing(at);
+			} else if (token.is_symbol("({};")) {
+				if (token.symbol == '{' && statement.has_tag && at > members_end) members_end = tokens.closing(at);
+				braces = token.symbol == '{' ? braces + 1 : token.symbol == '}' && braces != 0 ? braces - 1 : braces;
+				statement = {};
+			} else if (statement.read(token, tokens[at + 1]) && tokens[at + 1].symbol == '[') {
+				const bool in_type = statement.is_typedef || at < members_end;
+				std::size_t& total = in_type ? in_types_ : in_variables_;
+				if (in_type || braces != 0) total = sum(total, array_bytes(tokens, at + 1, statement));
+			}
+		}
+	}
+
+private:
+	static constexpr std::size_t widest_vector = 128, max_depth = 8;
+
+	struct Statement {
+		bool declares = false, in_expression = false;
+		bool has_tag = false, is_typedef = false, is_pointer = false, is_shared = false;
+		std::size_t element = 0;
+
+		bool read(const Lexeme& token, const Lexeme& next) {
+			if (token.symbol == ',' && declares) in_expression = is_pointer = false;
+			if (token.is_word("if else for while do switch case return sizeof")) *this = {false, true};
+			in_expression = in_expression || (token.symbol > ' ' && !token.is_symbol("*,"));
+			if (in_expression) return false;
+			is_pointer = is_pointer || token.symbol == '*';
+			has_tag = has_tag || token.is_word("struct union");
+			is_typedef = is_typedef || token.is_word("typedef");
+			is_shared = is_shared || token.is_word("local __local constant __constant");
+			if (built_in_named(token.text()).is_built_in()) element = built_in_named(token.text()).size;
+			declares =
+				declares || (token.may_be_name() && next.may_be_name()) || (token.is_name() && token.word->is_keyword);
+			return token.may_be_name();
+		}
+	};
+
+	static std::size_t sum(std::size_t a, std::size_t b) noexcept { return a > SIZE_MAX - b ? SIZE_MAX : a + b; }
+	static std::size_t product(std::size_t a, std::size_t b) noexcept {
+		return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b;
+	}
+
+	static bool holds_statements(const TokenRange& tokens, std::size_t open) noexcept {
+		bool found = false;
+		for (std::size_t at = open, close = tokens.closing(open); at < close; ++at)
+			found = found || tokens[at].symbol == ';';
+		return found && tokens[open - 1].text() != "for";
+	}
+
+	std::size_t array_bytes(const TokenRange& tokens, std::size_t at, const Statement& statement) const {
+		std::size_t count = 1;
+		bool open_ended = false;
+		for (; tokens[at].symbol == '['; at = tokens.closing(at) + 1) {
+			const TokenRange length = tokens.part(at + 1, tokens.closing(at));
+			open_ended = open_ended || length.size == 0;
+			count = product(count, bound_of(length, 0));
+		}
+		const bool has_list = tokens[at].symbol == '=' && tokens[at + 1].symbol == '{';
+		if (!(statement.declares || has_list || tokens[at].symbol == ';') ||
+			(statement.is_shared && !statement.is_pointer))
+			return 0;
+		if (open_ended) count = product(count, has_list ? (tokens.closing(at + 1) - at) / 2 : SIZE_MAX);
+		return product(count, statement.is_pointer     ? sizeof(cl_ulong)
+							  : statement.element != 0 ? statement.element
+													   : sum(widest_vector, in_types_));
+	}
+
+	static std::size_t bound_of(const TokenRange& tokens, std::size_t depth) {
+		if (depth > max_depth) return SIZE_MAX;
+		std::size_t total = 0, term = 1;
+		for (std::size_t at = 0; at < tokens.size && term != SIZE_MAX; ++at) {
+			const Lexeme token = tokens[at];
+			std::size_t factor = token.is_symbol("*/+-") || token.is_macro() ? 1 : SIZE_MAX;
+			if (token.is_symbol("+-")) total = sum(total, std::exchange(term, 1));
+			if (token.kind == Lexeme::Kind::number) {
+				const unsigned long long number = std::strtoull(token.word->text.c_str(), nullptr, 0);
+				factor = tokens[at - 1].symbol == '/' ? 1
+						 : number < SIZE_MAX          ? static_cast<std::size_t>(number)
+													  : SIZE_MAX;
+			} else if (token.symbol == '(') {
+				factor = bound_of(tokens.part(at + 1, tokens.closing(at)), depth + 1);
+				at = tokens.closing(at);
+			}
+			for (std::size_t i = 0; token.is_macro() && i < token.word->definitions.size() && factor != SIZE_MAX; ++i)
+				factor = (std::max)(factor, bound_of(whole(token.word->definitions[i]), depth + 1));
+			term = product(term, factor);
+		}
+		return sum(total, term);
+	}
+
+	std::size_t in_variables_ = 0, in_types_ = 0;
+};
+
+// clwrap/impl/analysis/program_facts.hpp
+inline bool has_pointer_without_const(const TokenRange& tokens, bool is_macro) noexcept {
+	bool in_kernel_head = false;
+	for (std::size_t at = 0; at < tokens.size; ++at) {
+		if (tokens[at].is_symbol("{;")) in_kernel_head = false;
+		if (!is_macro && tokens[at].is_word("kernel __kernel")) in_kernel_head = true;
+		if (tokens[at].is_word("global __global") && !in_kernel_head && !tokens[at - 1].is_word("const") &&
+			!tokens[at + 1].is_word("const"))
+			return true;
+	}
+	return false;
+}
+
+inline bool may_drop_const(const TokenList& list) noexcept {
+	bool found = list.mentions_diagnostics || list.joins || has_pointer_without_const(whole(list.code), false);
+	for (const TokenRange& body : list.macro_bodies) found = found || has_pointer_without_const(body, true);
+	for (const Ref<Word>& word : list.words)
+		found = found || contains(word->text, "typeof") || has_word("__auto_type _Pragma", word->text);
+	return found;
+}
+
+inline std::size_t widest_type(const TokenList& list) noexcept {
+	std::size_t widest = 1;
+	for (const Ref<Word>& word : list.words) {
+		if (contains(word->text, "aligned") || contains(word->text, "vector_type") ||
+			contains(word->text, "vector_size"))
+			return SIZE_MAX;
+		widest = (std::max)(widest, std::size_t{built_in_named(word->text).size});
+	}
+	return list.joins ? SIZE_MAX : widest;
+}
+
+inline bool declares_variable(const TokenRange& tokens, std::size_t at) noexcept {
+	std::size_t names = 0;
+	bool has_macro = false, is_global = false;
+	for (; tokens[at].is_name() || tokens[at].symbol == '*'; ++at) {
+		if (tokens[at].is_word("typedef extern const constant __constant sampler_t")) return false;
+		names += tokens[at].is_word("struct union enum") ? 0U : 1U;
+		has_macro = has_macro || tokens[at].is_macro();
+		is_global = is_global || tokens[at].is_word("global __global");
+	}
+	return names >= 2 && tokens[at].is_symbol("=[,;") && (is_global || !has_macro);
+}
+
+inline bool shows_variables(const List<TokenRange>& declarations) noexcept {
+	for (const TokenRange& tokens : declarations) {
+		for (std::size_t at = 0; at < tokens.size; ++at) {
+			if ((at == 0 || tokens[at].is_word("static")) && declares_variable(tokens, at)) return true;
+		}
+	}
+	return false;
+}
+
+// clwrap/impl/analysis/subscripts.hpp
+class Subscripts {
+public:
+	Subscripts(const TokenList& list, const TokenRange& function) : strides_of_(list.words.size()) {
+		add_expanded(function, 0);
+		tokens_ = whole(expanded_);
+		read(0, tokens_.size, 0, 0);
+	}
+
+	unsigned dimensions_along_memory() const noexcept {
+		if (3 * across_rows_ <= along_rows_) return 1;
+		return (3 * along_rows_ > across_rows_ ? 1U : 0U) | (plain_uses_[2] > plain_uses_[1] ? 4U : 2U);
+	}
+
+private:
+	static constexpr std::size_t most_tokens = 20000, deepest = 16;
+	static constexpr double loop_weight = 8;
+
+	struct Strides {
+		unsigned of[3] = {};
+
+		void add(const Strides& other, unsigned factors = 0) noexcept {
+			for (std::size_t axis = 0; axis < 3; ++axis)
+				of[axis] = (std::max)(of[axis], other.of[axis] == 0 ? 0 : other.of[axis] + factors);
+		}
+	};
+
+	void add_expanded(const TokenRange& tokens, std::size_t depth) {
+		for (std::size_t at = 0; at < tokens.size && ++tokens_seen_ < most_tokens; ++at) {
+			if (tokens[at].is_macro() && tokens[at + 1].symbol != '(' && depth < deepest) {
+				add_expanded(whole(tokens[at].word->definitions.front()), depth + 1);
+			} else {
+				expanded_.push_back(tokens[at]);
+			}
+		}
+	}
+
+	std::size_t find_end(std::size_t at, std::size_t end, std::string_view symbols) const noexcept {
+		for (; at < end && !tokens_[at].is_symbol(symbols); ++at) {
+			if (tokens_[at].symbol == '{') return (std::min)(tokens_.closing(at), end);
+			if (tokens_[at].is_symbol("([")) at = tokens_.closing(at);
+		}
+		return (std::min)(at, end);
+	}
+
+	bool multiplies_by_row(std::size_t at) const noexcept {
+		const Lexeme before = tokens_[at - 1];
+		return (before.word != nullptr || before.is_symbol(")]")) && !is_small(before) && !is_small(tokens_[at + 1]);
+	}
+	static bool is_small(const Lexeme& token) noexcept {
+		return token.kind == Lexeme::Kind::number && token.text().size() < 3;
+	}
+
+	void count(const Strides& index, std::size_t loops) noexcept {
+		double weight = 1;
+		while (loops-- != 0) weight *= loop_weight;
+		const unsigned others = (std::max)(index.of[1], index.of[2]);
+		if (index.of[0] > 1 && index.of[0] > others) {
+			across_rows_ += weight;
+		} else if (index.of[0] != 0 || others > 1) {
+			along_rows_ += weight;
+		}
+		for (std::size_t axis = 1; axis < 3; ++axis) plain_uses_[axis] += index.of[axis] == 1 ? weight : 0;
+	}
+
+	Strides read(std::size_t at, std::size_t end, std::size_t loops, std::size_t depth) {
+		Strides sum, product;
+		unsigned factors = 0;
+		const auto read_until = [&](std::size_t last, std::size_t further_loops = 0) {
+			return read(std::exchange(at, last) + 1, last, loops + further_loops, depth + 1);
+		};
+		for (; at < end && depth < deepest; ++at) {
+			const Lexeme token = tokens_[at];
+			if (token.is_word("get_global_id") && tokens_[at + 2].is_word("0 1 2")) {
+				product.of[tokens_[at + 2].text()[0] - '0'] = 1;
+			} else if (token.is_word("for while do")) {
+				read_until(find_end(at, end, ";"), 1);
+			} else if (token.is_name() && tokens_[at + 1].symbol == '=' && tokens_[at + 2].symbol != '=') {
+				strides_of_[token.word->index].add(read_until(find_end(at, end, ";,")));
+			} else if (token.symbol == '[') {
+				Strides index = tokens_[at - 1].is_name() ? strides_of_[tokens_[at - 1].word->index] : Strides();
+				const Strides inside = read_until((std::min)(tokens_.closing(at), end));
+				index.add(inside, tokens_[at + 1].symbol == '[' ? 1 : 0);
+				count(index, loops);
+			} else if (token.symbol == '(') {
+				product.add(read_until((std::min)(tokens_.closing(at), end)));
+			} else if (token.word != nullptr) {
+				product.add(strides_of_[token.word->index]);
+			} else if (token.symbol == '*') {
+				factors += multiplies_by_row(at) ? 1U : 0U;
+			} else {
+				sum.add(std::exchange(product, {}), std::exchange(factors, 0));
+			}
+		}
+		sum.add(product, factors);
+		return sum;
+	}
+
+	Lexemes expanded_;
+	TokenRange tokens_{};
+	std::size_t tokens_seen_ = 0;
+	List<Strides> strides_of_;
+	double along_rows_ = 0, across_rows_ = 0;
+	double plain_uses_[3] = {};
+};
+
+// clwrap/impl/analysis/telling_names.hpp
+using Abilities = unsigned;
+namespace ability {
+constexpr Abilities groups = 1, range = 2, atomics = 4, prints = 8;
+constexpr Abilities any_dimension = 16;
+constexpr Abilities low_level = groups | range | any_dimension;
+constexpr Abilities all = low_level | atomics | prints;
+}  // namespace ability
+
+struct TellingNames {
+	std::string_view patterns;
+	Abilities abilities;
+};
+
+inline constexpr TellingNames telling_names[] = {
+	{"barrier local __local to_local get_local_id get_local_size get_enqueued_* get_sub_group* get_num_sub_group* "
+	 "get_max_sub_group* work_group_* sub_group_* async_work_group* wait_group_events reqd_work_group_size "
+	 "memory_scope_work_group memory_scope_sub_group intel_sub_group_* intel_reqd_* qcom_reqd_*",
+	 ability::groups},
+	{"get_local_linear_id", ability::groups | ability::any_dimension},
+	{"get_group_id get_num_groups", ability::groups | ability::range},
+	{"get_global_size get_global_offset", ability::range},
+	{"get_global_linear_id", ability::range | ability::any_dimension},
+	{"atomic_* atom_* volatile __volatile __volatile__ _Atomic", ability::atomics},
+	{"printf", ability::prints},
+	{"extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
+	 "_num_groups*",
+	 ability::all},
+	{"asm __*", ability::low_level},
+};
+
+inline constexpr std::string_view vendor_patterns = "intel_* amd_* arm_* qcom_* img_* pocl_*";
+
+inline bool matches_any(std::string_view patterns, std::string_view name) noexcept {
+	while (!patterns.empty()) {
+		const std::string_view pattern = take_until(patterns, ' ');
+		if (pattern.back() == '*' ? starts_with(name, pattern.substr(0, pattern.size() - 1)) : name == pattern)
+			return true;
+	}
+	return false;
+}
+
+inline bool is_harmless_reserved_name(std::string_view name) noexcept {
+	bool capitals = name.size() > 2;
+	for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
+	return capitals ||
+		   matches_any(
+			   "__kernel __global __constant __private __generic __read_only __write_only __read_write "
+			   "__attribute__ __restrict __restrict__ __inline __inline__ __const __cplusplus __func__ __typeof__ "
+			   "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
+			   "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
+			   "__builtin_shufflevector __builtin_unreachable __builtin_assume __builtin_trap __builtin_nontemporal_* "
+			   "__builtin_prefetch __int128* __uint128_t",
+			   name);
+}
+
+inline Abilities abilities_of(std::string_view name, bool is_called, bool is_macro) noexcept {
+	if (starts_with(name, "__") &&
+		(is_harmless_reserved_name(name) || (is_macro && name != "__local" && !starts_with(name, "__builtin"))))
+		return {};
+	if (starts_with(name, "__") && (contains(name, "atom") || starts_with(name, "__sync_"))) return ability::all;
+	for (const TellingNames& names : telling_names) {
+		if (matches_any(names.patterns, name)) return names.abilities;
+	}
+	const bool vendors =
+		matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
+	return !vendors ? 0 : contains(name, "atom") ? ability::all : ability::low_level;
+}
+
+// clwrap/impl/analysis/analysis.hpp
+struct KernelReach : Reach {
+	bool is_found = false;
+	const TokenRange* own = nullptr;
+	Abilities abilities = 0;
+	std::string_view telling{};
+
+	void note(Abilities more, std::string_view name) noexcept {
+		if (!name.empty()) abilities |= more;
+		if ((more & ability::groups) != 0 && telling.empty()) telling = name;
+	}
+};
+
+class SourceAnalysis final : public Counted {
+public:
+	const TokenList list;
+	const NameGraph graph;
+
+	explicit SourceAnalysis(const List<std::string>& texts, bool is_cpp = false)
+		: list(texts), graph(list, cut(is_cpp)) {}
+
+	KernelFacts judge(std::string_view kernel) const {
+		KernelFacts facts;
+		facts.has_variables = has_variables_;
+		if (list.has_unseen_text) {
+			facts.notices_groups = "its program includes text that only the compiler sees";
+			return facts;
+		}
+		const KernelReach reach = reach_of(kernel);
+		const char* const subject = reach.is_found ? "it" : "its program, whose functions cannot be told apart,";
+		facts.notices_groups = reach.telling.empty() ? "" : join({subject, " can reach '", reach.telling, "'"});
+		facts.notices_range = (reach.abilities & ability::range) != 0;
+		facts.uses_atomics = (reach.abilities & ability::atomics) != 0;
+		facts.prints = (reach.abilities & ability::prints) != 0;
+		facts.enqueues_kernels = reaches(reach, "enqueue_kernel");
+		facts.may_loop = reaches(reach, "for") || reaches(reach, "while");
+		facts.may_drop_const = may_drop_const_;
+		facts.widest_type = widest_type_;
+		facts.private_bytes = private_bytes_in(reach);
+		if (reach.own != nullptr && reach.telling.empty())
+			facts.dimensions_along_memory = Subscripts(list, *reach.own).dimensions_along_memory();
+		return facts;
+	}
+
+	KernelReach reach_of(std::string_view kernel) const {
+		List<std::size_t> roots = graph.declarations.size() > 1 ? graph.declarations_of(kernel) : List<std::size_t>();
+		const bool is_found = !roots.empty();
+		for (std::size_t i = 0; !is_found && i < graph.declarations.size(); ++i) roots.push_back(i);
+		KernelReach reach{graph.reach_from(roots), is_found};
+		std::size_t definitions = 0;
+		for (const std::size_t root : roots) {
+			if (is_found && !is_prototype(graph.declarations[root]))
+				reach.own = ++definitions == 1 ? &graph.declarations[root] : nullptr;
+		}
+		for (const Word* word : reach.words) {
+			const bool is_called = word->is_called || (reach.joins && word->text.back() == '_');
+			reach.note(abilities_of(word->text, is_called, !word->definitions.empty()), word->text);
+		}
+		for (const TellingNames& names : telling_names) reach.note(names.abilities, reach.joinable(names.patterns));
+		reach.note(ability::all, reach.joinable(vendor_patterns));
+		return reach;
+	}
+
+	bool reaches(const Reach& reach, std::string_view name) const {
+		return reach.has(list.find(name)) || !reach.joinable(name).empty();
+	}
+
+private:
+	List<TokenRange> cut(bool is_cpp) const {
+		List<TokenRange> declarations = is_cpp ? List<TokenRange>() : DeclarationCutter::cut(list);
+		if (declarations.empty()) declarations.push_back(whole(list.code));
+		return declarations;
+	}
+
+	static bool is_prototype(const TokenRange& tokens) noexcept {
+		for (std::size_t at = 0; at < tokens.size; ++at) {
+			if (tokens[at].symbol == '{') return false;
+		}
+		return tokens[tokens.size - 2].symbol == ')' && tokens[tokens.size - 1].symbol == ';';
+	}
+
+	std::size_t private_bytes_in(const Reach& reach) const {
+		PrivateArrays arrays;
+		for (std::size_t i = 0; i < graph.declarations.size(); ++i) {
+			if (reach.has_declaration[i] != 0) arrays.add(graph.declarations[i], false);
+		}
+		for (const Ref<Word>& word : list.words) {
+			if (!reach.has(word.get())) continue;
+			for (const Lexemes& body : word->definitions) arrays.add(whole(body), true);
+		}
+		return arrays.bytes();
+	}
+
+	const bool has_variables_ = shows_variables(graph.declarations), may_drop_const_ = may_drop_const(list);
+	const std::size_t widest_type_ = widest_type(list);
+};
+
+}  // namespace detail
+CLWRAP_IMPL_END
+
+// clwrap/impl/program/store.hpp
+#ifndef _WIN32
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+inline void put_fields(std::string& record, Pieces fields) {
+	for (const Piece& field : fields) {
+		const std::string bytes = join({field});
+		append(record, {bytes.size(), ":", bytes, "\n"});
+	}
+}
+
+class FieldReader {
+public:
+	explicit FieldReader(std::string_view record) noexcept : rest_(record) {}
+
+	std::string_view text() noexcept {
+		std::size_t size = 0;
+		intact_ = intact_ && parse_number(take_until(rest_, ':'), size) && size < rest_.size() && rest_[size] == '\n';
+		if (!intact_) return {};
+		const std::string_view field = rest_.substr(0, size);
+		rest_.remove_prefix(size + 1);
+		return field;
+	}
+	std::uint64_t wide_number(std::uint64_t most = UINT64_MAX) noexcept {
+		std::uint64_t value = 0;
+		intact_ = parse_number(text(), value) && value <= most;
+		return intact_ ? value : 0;
+	}
+	std::size_t number(std::size_t most) noexcept { return static_cast<std::size_t>(wide_number(most)); }
+	std::size_t count() noexcept { return number(rest_.size()); }
+	bool ended_well() const noexcept { return intact_ && rest_.empty(); }
+
+private:
+	std::string_view rest_;
+	bool intact_ = true;
+};
+
+inline std::string default_store_directory() {
+#ifdef _WIN32
+	return environment("LOCALAPPDATA");
+#else
+	if (!environment("XDG_CACHE_HOME").empty()) return environment("XDG_CACHE_HOME");
+	return environment("HOME").empty() ? "" : join({environment("HOME"), "/.cache"});
+#endif
+}
+
+class Store {
+public:
+	Store(const std::string& parent, const char* kind, int version)
+		: header_(join({"clwrap ", kind, " ", version})), suffix_(join({".", kind})) {
+		const std::string base = parent.empty() ? default_store_directory() : parent;
+		std::error_code ignored;
+		if (!base.empty()) std::filesystem::create_directories(native_path(base), ignored);
+#ifdef _WIN32
+		folder_ = join({base, "/clwrap"});
+		if (!base.empty()) std::filesystem::create_directory(native_path(folder_), ignored);
+		usable_ = !base.empty() && std::filesystem::is_directory(native_path(folder_), ignored);
+#else
+		folder_ = join({base, "/clwrap-", geteuid()});
+		if (!base.empty()) mkdir(folder_.c_str(), S_IRWXU);
+		struct stat status {};
+		usable_ = !base.empty() && lstat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+				  status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+#endif
+	}
+
+	bool usable() const noexcept { return usable_; }
+	const std::string& folder() const noexcept { return folder_; }
+	std::string path_of(std::string_view key) const {
+		return join({folder_, "/", hexadecimal(checksum(join({header_, key})), 16), suffix_});
+	}
+
+	bool load(std::string_view key, std::string& payload) const {
+		const std::string path = path_of(key);
+		std::error_code error;
+		std::string record;
+		if (!usable_ || !std::filesystem::is_regular_file(native_path(path), error) ||
+			!File(path, false).read(record, std::size_t{1} << 31))
+			return false;
+		FieldReader fields(record);
+		if (fields.text() != header_ || fields.text() != key) return false;
+		payload = fields.text();
+		if (fields.text() != hexadecimal(checksum(payload), 16) || !fields.ended_well()) return false;
+		std::filesystem::last_write_time(native_path(path), std::filesystem::file_time_type::clock::now(), error);
+		return true;
+	}
+
+	bool save(std::string_view key, std::string_view payload, std::uint64_t limit) const {
+		std::string record;
+		put_fields(record, {header_, key, payload, hexadecimal(checksum(payload), 16)});
+		if (!usable_ || record.size() > limit) return false;
+		const std::string path = path_of(key);
+		const std::string unfinished = join({path, ".", host_time(), "-", reinterpret_cast<std::uintptr_t>(&record)});
+		std::error_code error;
+		const bool written = File(unfinished, true).write(record);
+		if (written) std::filesystem::rename(native_path(unfinished), native_path(path), error);
+		const bool saved = written && !error;
+		if (!saved) std::filesystem::remove(native_path(unfinished), error);
+		if (limit != UINT64_MAX) trim(limit);
+		return saved;
+	}
+
+private:
+	void trim(std::uint64_t limit) const {
+		struct Entry {
+			std::string path;
+			std::filesystem::file_time_type used;
+			std::uint64_t bytes;
+		};
+		List<Entry> entries;
+		std::uint64_t total = 0;
+		std::error_code error;
+		for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end;
+			 at.increment(error)) {
+			std::error_code gone;
+			Entry entry{path_text(at->path()), std::filesystem::last_write_time(at->path(), gone),
+						std::filesystem::file_size(at->path(), gone)};
+			if (gone || entry.path.find(suffix_, folder_.size()) == npos) continue;
+			total += entry.bytes;
+			entries.push_back(std::move(entry));
+		}
+		while (total > limit) {
+			Entry* oldest = &entries.back();
+			for (Entry& entry : entries) oldest = entry.used < oldest->used ? &entry : oldest;
+			std::filesystem::remove(native_path(oldest->path), error);
+			total -= oldest->bytes;
+			*oldest = entries.back();
+			entries.pop_back();
+		}
+	}
+
+	std::string header_, suffix_, folder_;
+	bool usable_ = false;
+};
+
+// clwrap/impl/analysis/member_paths.hpp
+class MemberFinder {
+public:
+	static List<std::string> find(const TokenList& list, std::string_view type) {
+		MemberFinder finder(whole(list.code));
+		if (!starts_with(type, "union ")) finder.add_type(list.find(type.substr(type.rfind(' ') + 1)), "", 0);
+		return std::move(finder.paths_);
+	}
+
+private:
+	static constexpr std::size_t max_depth = 16, max_paths = 512;
+
+	explicit MemberFinder(const TokenRange& code) noexcept : code_(code) {}
+
+	std::size_t past_attributes(std::size_t at) const noexcept {
+		while (code_[at].is_name() && code_[at + 1].symbol == '(') at = code_.closing(at + 1) + 1;
+		return at;
+	}
+	std::size_t end_of(std::size_t at) const noexcept {
+		for (; at < code_.size && !code_[at].is_symbol(";}"); ++at) {
+			if (code_[at].symbol == '{') at = code_.closing(at);
+		}
+		return at;
+	}
+
+	void add_type(const Word* word, const std::string& path, std::size_t depth) {
+		for (std::size_t at = 0; word != nullptr && depth < max_depth && at < code_.size; ++at) {
+			if (code_[at].is_word("typedef")) add_declaration(at + 1, word, path, depth + 1);
+			if (!code_[at].is_word("struct")) continue;
+			const std::size_t tag = past_attributes(at + 1);
+			if (code_[tag].word == word && code_[tag + 1].symbol == '{') add_body(tag + 1, path, depth + 1);
+		}
+	}
+
+	void add_body(std::size_t open, const std::string& path, std::size_t depth) {
+		const std::size_t close = code_.closing(open);
+		for (std::size_t at = open + 1; depth < max_depth && at < close; at = end_of(at) + 1)
+			add_declaration(at, nullptr, path, depth);
+	}
+
+	void add_declaration(std::size_t begin, const Word* only, const std::string& parent, std::size_t depth) {
+		std::size_t body = npos;
+		const Word* type = nullptr;
+		bool is_union = false, is_pointer = false, has_declarator = false;
+		for (std::size_t at = begin, end = end_of(begin); (at = past_attributes(at)) < end; ++at) {
+			const Lexeme token = code_[at];
+			is_union = is_union || token.is_word("union");
+			is_pointer = token.symbol == '*' || (is_pointer && token.symbol != ',');
+			if (token.symbol == '{') body = at;
+			if (token.is_symbol("{[")) at = code_.closing(at);
+			if (!token.is_identifier()) continue;
+			const bool is_declarator = code_[past_attributes(at + 1)].is_symbol(";,[");
+			if (!is_declarator) type = token.word;
+			if (!is_declarator || (only != nullptr && token.word != only)) continue;
+			has_declarator = true;
+			std::string path = parent;
+			if (only == nullptr) extend(path, {".", token.text()});
+			for (std::size_t i = at + 1; !path.empty() && code_[i].symbol == '['; i = code_.closing(i) + 1)
+				extend(path, {"[0]"});
+			if (is_union || is_pointer || paths_.size() >= max_paths) continue;
+			if (body != npos) add_body(body, path, depth + 1);
+			if (body == npos && type != only) add_type(type, path, depth + 1);
+		}
+		if (!has_declarator && only == nullptr && body != npos) add_body(body, parent, depth + 1);
+	}
+
+	void extend(std::string& path, Pieces step) {
+		append(path, step);
+		if (!paths_.contains(path)) paths_.push_back(path);
+	}
+
+	const TokenRange code_;
+	List<std::string> paths_;
 };
 
 // clwrap/impl/source/pasted_text.hpp
@@ -16593,1051 +17288,9 @@ CLWRAP_API BuildError::BuildError(cl_int code, const std::string& message, detai
 CLWRAP_API const std::string& BuildError::log() const noexcept { return report_->log; }
 CLWRAP_API const std::vector<Diagnostic>& BuildError::diagnostics() const noexcept { return report_->diagnostics; }
 
-// clwrap/impl/source/source_file.hpp
+// clwrap/impl/program/flags.hpp
 namespace detail {
 
-struct SourceFile final : Counted {
-	enum class Place { disk, header, embedded };
-
-	static constexpr std::string_view once_prefix = "CLWRAP_ONCE_";
-
-	std::size_t index = 0;
-	Place place = Place::disk;
-	std::string name;
-	std::string directory;
-	std::size_t found_at = 0;
-	std::string text;
-	std::string bundle;
-	std::string problem;
-	Scan scan;
-
-	std::string_view line(std::size_t number) const noexcept {
-		std::string_view rest = text;
-		for (; number > 1 && !rest.empty(); --number) take_until(rest, '\n');
-		return take_until(rest, '\n');
-	}
-
-	std::string once_macro() const { return join({once_prefix, index}); }
-	bool has_pragma_once() const noexcept {
-		bool found = false;
-		for (const Directive& directive : scan.directives) found = found || directive.kind == Directive::Kind::once;
-		return found;
-	}
-	std::string include_guard() const {
-		for (const Directive& directive : scan.directives) {
-			if (directive.kind == Directive::Kind::once) return once_macro();
-			if (directive.kind == Directive::Kind::open || directive.kind == Directive::Kind::include) break;
-		}
-		return scan.include_guard;
-	}
-};
-
-// clwrap/impl/source/file_cursor.hpp
-struct FileCursor {
-	const SourceFile* file = nullptr;
-	std::uint64_t site = 0;
-	std::size_t conditionals = 0;
-	std::size_t branches = 0;
-	bool once = false;
-	bool trusted_guard = false;
-	bool maybe_earlier = false;
-
-	std::string name;
-	std::size_t line_shift = 0;
-	std::size_t line = 0;
-	bool shifted = false;
-	std::size_t next_directive = 0, next_suspicious = 0, copied = 0;
-
-	void copy_to(std::size_t end, PastedText& out) {
-		const List<SuspiciousCharacter>& all = file->scan.suspicious;
-		const std::string_view text = file->text;
-		std::size_t begin = std::exchange(copied, end);
-		for (; next_suspicious < all.size() && all[next_suspicious].offset < end; ++next_suspicious) {
-			const SuspiciousCharacter& found = all[next_suspicious];
-			if (found.offset < begin || !found.range().invisible) continue;
-			out.add({text.substr(begin, found.offset - begin), std::string_view("@   ", found.character.bytes)});
-			begin = found.offset + found.character.bytes;
-		}
-		out.add({text.substr(begin, end - begin)});
-	}
-
-	void end_directive(bool lines_moved, PastedText& out) {
-		const Directive& directive = file->scan.directives[next_directive - 1];
-		copy_to(directive.end < file->text.size() ? directive.end + 1 : directive.end, out);
-		shifted = shifted || lines_moved;
-		const bool ends_branch = directive.kind == Directive::Kind::branch || directive.kind == Directive::Kind::close;
-		if (lines_moved || (shifted && ends_branch)) out.continue_at({name, directive.last_line + 1 + line_shift});
-	}
-
-	bool follow_line(const Directive& directive, std::size_t open_conditionals, PastedText& out) {
-		std::string_view rest = directive.operand();
-		std::size_t number = 0;
-		const bool numbered = parse_number(take_until(rest, ' '), number);
-		const std::string_view quoted = header_name(rest);
-		if (!numbered || open_conditionals > conditionals + (file->scan.include_guard.empty() ? 0 : 1) ||
-			(!rest.empty() && (quoted.empty() || contains(quoted, "\\")))) {
-			if (!quoted.empty()) out.expect_name(quoted.substr(1, quoted.size() - 2));
-			return false;
-		}
-		if (!quoted.empty()) name = quoted.substr(1, quoted.size() - 2);
-		line_shift = number - directive.last_line - 1;
-		out.add({"\n"});
-		return true;
-	}
-};
-
-inline std::string include_chain(const List<FileCursor>& open_files) {
-	constexpr std::size_t shown_at_each_end = 6;
-	std::string text;
-	for (std::size_t depth = open_files.size(); depth-- > 0;) {
-		const bool shown = open_files.size() - depth <= shown_at_each_end || depth < shown_at_each_end;
-		if (shown) append(text, {"\n  included from ", open_files[depth].name, ":", open_files[depth].line});
-		if (!shown && depth == shown_at_each_end) text += "\n  ...";
-	}
-	return text;
-}
-
-// clwrap/impl/source/questions.hpp
-constexpr std::string_view question_prefix = "clwrap_site_";
-
-class ReachedSites {
-public:
-	bool empty() const noexcept { return expansions_.empty(); }
-	const std::string* find(std::string_view site) const {
-		const std::size_t position = sites_.find(site);
-		return position == npos ? nullptr : &expansions_[position];
-	}
-	void add(std::string_view site, std::string_view expansion) {
-		sites_.set(site, expansions_.size());
-		expansions_.push_back(std::string(expansion));
-	}
-
-private:
-	NameIndex sites_;
-	List<std::string> expansions_;
-};
-
-class Branches {
-public:
-	Branches() { open_.push_back({0, true}); }
-
-	void open() { open_.push_back({++last_number_, false}); }
-	void close() noexcept {
-		CLWRAP_ASSERT(in_doubt());
-		open_.pop_back();
-	}
-	void confirm() noexcept { open_.back().confirmed = true; }
-
-	std::size_t current() const noexcept { return open_.back().number; }
-	bool is_open(std::size_t number) const noexcept {
-		for (const Branch& branch : open_) {
-			if (branch.number >= number) return branch.number == number;
-		}
-		return false;
-	}
-	bool is_confirmed() const noexcept { return open_.back().confirmed; }
-	bool in_doubt() const noexcept { return open_.size() > 1; }
-
-private:
-	struct Branch {
-		std::size_t number;
-		bool confirmed;
-	};
-
-	List<Branch> open_;
-	std::size_t last_number_ = 0;
-};
-
-// clwrap/impl/source/macro_table.hpp
-struct MacroHistory {
-	std::size_t directives = 0;
-	bool ever_undefined = false;
-	bool varies = false;
-	std::string definition;
-	std::size_t defined_in = npos;
-	std::string header;
-	std::size_t guards_in = npos;
-};
-
-class MacroTable {
-public:
-	explicit MacroTable(const Branches& branches) noexcept : branches_(branches) {}
-
-	MacroHistory& operator[](std::string_view name) {
-		const std::size_t position = names_.find(name);
-		if (position != npos) return histories_[position];
-		names_.set(name, histories_.size());
-		return histories_.emplace_back();
-	}
-
-	void note(const Directive& directive, bool maybe_earlier) {
-		const std::string_view name = leading_word(directive.operand());
-		const std::string_view definition = directive.operand().substr(name.size());
-		const bool defines = directive.kind == Directive::Kind::define;
-		MacroHistory& macro = (*this)[name];
-		const bool first = ++macro.directives == 1;
-		macro.ever_undefined = macro.ever_undefined || !defines;
-		macro.varies = macro.varies || !defines || (!first && definition != macro.definition);
-		macro.definition = definition;
-		if (!defines || (maybe_earlier && macro.varies)) {
-			macro.defined_in = npos;
-		} else if (macro.varies || !branches_.is_open(macro.defined_in)) {
-			macro.defined_in = branches_.current();
-		}
-		macro.header = first && !branches_.in_doubt() ? header_name(trimmed(definition)) : std::string_view();
-	}
-
-	void lose_track() noexcept { lost_track_ = true; }
-	void lose_track_of_definitions() noexcept { lost_definitions_ = true; }
-
-	bool stays_defined(std::string_view name) const {
-		const MacroHistory* const macro = find(name);
-		return !lost_track_ && (macro == nullptr || !macro->ever_undefined);
-	}
-	std::string_view header_of(std::string_view name) const {
-		const MacroHistory* const macro = find(name);
-		return lost_track_ || macro == nullptr ? std::string_view() : macro->header;
-	}
-	const std::string* definition_of(std::string_view name) const {
-		const MacroHistory* const macro = find(name);
-		const bool certain =
-			!lost_track_ && !lost_definitions_ && macro != nullptr && branches_.is_open(macro->defined_in);
-		return certain ? &macro->definition : nullptr;
-	}
-
-private:
-	const MacroHistory* find(std::string_view name) const {
-		const std::size_t position = names_.find(name);
-		return position == npos ? nullptr : &histories_[position];
-	}
-
-	const Branches& branches_;
-	NameIndex names_;
-	List<MacroHistory> histories_;
-	bool lost_track_ = false, lost_definitions_ = false;
-};
-
-// clwrap/impl/source/macro_expansion.hpp
-class MacroExpansion {
-public:
-	MacroExpansion(const MacroTable& macros, std::string_view text) : macros_(macros) {
-		for (const Item& item : expand(items_of(text), 0))
-			append(text_, {item.after_space && !text_.empty() ? " " : "", item.text});
-		if (gave_up_) text_.clear();
-	}
-
-	const std::string& text() const noexcept { return text_; }
-	const std::string& plain_names() const noexcept { return plain_names_; }
-	bool used_operators() const noexcept { return used_operators_; }
-
-private:
-	struct Item {
-		std::string text;
-		bool after_space;
-	};
-	using Items = List<Item>;
-
-	static constexpr std::size_t max_depth = 32, max_items = 10000;
-
-	static bool is_at(const Items& items, std::size_t at, std::string_view text) noexcept {
-		return at < items.size() && items[at].text == text;
-	}
-	static bool continues(std::string_view last, std::string_view next) noexcept {
-		if (!is_digit(last[0])) return last == "#" && next == "#";
-		return is_word_character(next[0]) || next == "." ||
-			   (has_word("+ -", next) && (lower(last.back()) == 'e' || lower(last.back()) == 'p'));
-	}
-
-	Items items_of(std::string_view text) {
-		Items items;
-		const std::string line = join({";", text});
-		Lexer lexer(line);
-		lexer.next();
-		for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
-			gave_up_ = gave_up_ || static_cast<unsigned char>(token.text[0]) >= 0x80 || has_word("$ \\", token.text);
-			if (!items.empty() && !token.after_space && continues(items.back().text, token.text)) {
-				items.back().text += token.text;
-			} else {
-				items.push_back({std::string(token.text), token.after_space});
-			}
-		}
-		return items;
-	}
-
-	List<Items> read_list(const Items& items, std::size_t& at) {
-		List<Items> list(1);
-		for (std::size_t nesting = 0; ++at < items.size();) {
-			const std::string& text = items[at].text;
-			if (nesting == 0 && text == ")") return list;
-			if (text == "(") ++nesting;
-			if (text == ")") --nesting;
-			if (nesting == 0 && text == ",") {
-				list.emplace_back();
-			} else {
-				list.back().push_back(items[at]);
-			}
-		}
-		gave_up_ = true;
-		return list;
-	}
-
-	void put(Items& out, const Items& items, bool after_space) {
-		items_made_ += items.size();
-		gave_up_ = gave_up_ || items.empty() || items_made_ > max_items;
-		for (const Item& item : items)
-			out.push_back({item.text, &item == items.data() ? after_space : item.after_space});
-	}
-
-	Items expand(const Items& items, std::size_t depth) {
-		Items out;
-		gave_up_ = gave_up_ || depth > max_depth;
-		for (std::size_t at = 0; at < items.size() && !gave_up_; ++at) {
-			const Item& item = items[at];
-			const bool is_name = is_word_character(item.text[0]) && !is_digit(item.text[0]);
-			const std::string* const definition = is_name ? macros_.definition_of(item.text) : nullptr;
-			if (definition == nullptr) {
-				if (is_name && !has_word(plain_names_, item.text)) append_item(plain_names_, " ", {item.text});
-				out.push_back(item);
-				continue;
-			}
-			const bool takes_arguments = starts_with(*definition, "(");
-			gave_up_ = takes_arguments && !is_at(items, at + 1, "(");
-			if (gave_up_) break;
-			const List<Items> arguments = takes_arguments ? read_list(items, ++at) : List<Items>();
-			put(out, expand(substitute(items_of(*definition), arguments, depth), depth + 1), item.after_space);
-		}
-		return out;
-	}
-
-	Items substitute(const Items& definition, const List<Items>& arguments, std::size_t depth) {
-		std::size_t at = 0;
-		const List<Items> parameters = arguments.empty() ? List<Items>() : read_list(definition, at);
-		gave_up_ = gave_up_ || parameters.size() != arguments.size();
-		for (const Items& parameter : parameters) gave_up_ = gave_up_ || parameter.size() > 1;
-		const auto argument_at = [&](std::size_t position) -> const Items* {
-			for (std::size_t i = 0; i < parameters.size(); ++i) {
-				if (!parameters[i].empty() && is_at(definition, position, parameters[i][0].text)) return &arguments[i];
-			}
-			return nullptr;
-		};
-		Items out;
-		for (at += arguments.empty() ? 0U : 1U; at < definition.size() && !gave_up_; ++at) {
-			const Item& item = definition[at];
-			const Items* const argument = argument_at(at);
-			if (item.text == "#") {
-				out.push_back({quoted(argument_at(++at)), item.after_space});
-			} else if (item.text == "##" && ++at < definition.size()) {
-				join_to(out, argument_at(at) != nullptr ? *argument_at(at) : Items(1, definition[at]));
-			} else if (argument != nullptr) {
-				put(out, is_at(definition, at + 1, "##") ? *argument : expand(*argument, depth + 1), item.after_space);
-			} else {
-				out.push_back(item);
-			}
-		}
-		return out;
-	}
-
-	std::string quoted(const Items* argument) {
-		used_operators_ = true;
-		std::string text;
-		for (std::size_t i = 0; argument != nullptr && i < argument->size(); ++i)
-			append(text, {i != 0 && (*argument)[i].after_space ? " " : "", (*argument)[i].text});
-		gave_up_ = gave_up_ || text.empty() || text.find_first_of("\"'") != npos;
-		return join({"\"", text, "\""});
-	}
-
-	void join_to(Items& out, const Items& right) {
-		used_operators_ = true;
-		gave_up_ = gave_up_ || out.empty() || right.empty();
-		if (gave_up_) return;
-		out.back().text += right[0].text;
-		gave_up_ = leading_word(out.back().text).size() != out.back().text.size();
-		for (std::size_t i = 1; i < right.size(); ++i) out.push_back(right[i]);
-	}
-
-	const MacroTable& macros_;
-	std::string text_, plain_names_;
-	std::size_t items_made_ = 0;
-	bool gave_up_ = false, used_operators_ = false;
-};
-
-// clwrap/impl/source/assert_header.hpp
-inline constexpr const char* assert_header = R"(#undef assert
-#if defined(CLWRAP_KERNEL_ASSERT) && !defined(NDEBUG)
-#define assert(condition) CLWRAP_KERNEL_ASSERT((condition), #condition)
-#else
-#define assert(condition) ((void)0)
-#endif
-)";
-
-// clwrap/impl/source/decoding.hpp
-inline bool decode_wide(std::string_view bytes, std::size_t width, bool big_endian, std::string& text) {
-	const auto unit = [&](std::size_t at) {
-		char32_t value = 0;
-		for (std::size_t i = 0; i < width; ++i)
-			value = value << 8 | static_cast<unsigned char>(bytes[at + (big_endian ? i : width - 1 - i)]);
-		return value;
-	};
-	if (bytes.size() % width != 0) return false;
-	for (std::size_t at = width; at < bytes.size(); at += width) {
-		char32_t point = unit(at);
-		if (width == 2 && point >> 10 == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-			at += 2;
-			point = 0x10000 + ((point & 0x3FF) << 10) + (unit(at) & 0x3FF);
-		}
-		if (point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) return false;
-		append_utf8(text, point);
-	}
-	return true;
-}
-
-inline const char* decode_source(std::string_view bytes, std::string& text) {
-	using namespace std::string_view_literals;
-	std::string wide;
-	const bool utf32 = starts_with(bytes, "\xFF\xFE\0\0"sv) || starts_with(bytes, "\0\0\xFE\xFF"sv);
-	if (utf32 || starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF")) {
-		if (!decode_wide(bytes, utf32 ? 4 : 2, bytes[0] != '\xFF', wide))
-			return "starts as UTF-16 or UTF-32, but is cut short or damaged";
-		bytes = wide;
-	}
-	while (starts_with(bytes, "\xEF\xBB\xBF")) bytes.remove_prefix(3);
-	while (!bytes.empty() && (bytes.back() == '\0' || bytes.back() == '\x1A')) bytes.remove_suffix(1);
-	if (bytes.find('\0') != npos)
-		return "holds NUL bytes, so it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8";
-
-	text.clear();
-	text.reserve(bytes.size() + 1);
-	for (std::size_t end = bytes.find('\r'); end != npos; end = bytes.find('\r')) {
-		text.append(bytes.data(), end) += '\n';
-		bytes.remove_prefix(end + (starts_with(bytes.substr(end), "\r\r\n") ? 3
-								   : starts_with(bytes.substr(end), "\r\n") ? 2
-																			: 1));
-	}
-	text.append(bytes);
-	if (!text.empty() && text.back() != '\n') text += '\n';
-	return nullptr;
-}
-
-// clwrap/impl/source/source_files.hpp
-constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
-constexpr std::size_t max_include_depth = 2000;
-
-inline std::string normal_path(std::string_view path) { return path_text(native_path(path).lexically_normal()); }
-
-enum class PastingRules {
-	release_1_0,
-	release_1_1,
-	current,
-};
-
-class SourceFiles {
-public:
-	using Place = SourceFile::Place;
-
-	SourceFiles(const SourceParts& parts, const BuildSettings& settings, PastingRules rules = PastingRules::current)
-		: parts_(parts), settings_(settings), rules_(rules) {
-		for (std::size_t i = 0; i < parts.size(); ++i) {
-			if (parts[i].kind == SourcePart::Kind::embedded) offer(Place::embedded, i);
-		}
-		for (std::size_t i = 0; i < settings.headers.size(); ++i) offer(Place::header, i);
-
-		std::string macros;
-		for (const std::string& line : settings.macro_lines) macros += line;
-		if (!macros.empty()) roots_.push_back(add(Place::disk, "<defines>", macros).index);
-		std::size_t unnamed = 0;
-		for (const SourcePart& part : parts) {
-			if (part.kind == SourcePart::Kind::text) {
-				const std::string name = !part.name.empty() ? part.name
-										 : ++unnamed == 1   ? "<source>"
-															: join({"<source ", unnamed, ">"});
-				roots_.push_back(add(Place::disk, name, part.bytes).index);
-			} else if (part.kind == SourcePart::Kind::file || part.kind == SourcePart::Kind::embedded_file) {
-				add_root_file(part);
-			} else {
-				continue;
-			}
-			if (title_.empty() && !roots_.empty()) title_ = (*this)[roots_.back()].name;
-		}
-	}
-
-	SourceFile& operator[](std::size_t index) const noexcept { return *files_[index]; }
-	std::size_t size() const noexcept { return files_.size(); }
-	std::size_t bytes() const noexcept { return bytes_; }
-	PastingRules rules() const noexcept { return rules_; }
-	bool has_assert_header() const noexcept { return assert_header_ != nullptr; }
-	const List<std::size_t>& roots() const noexcept { return roots_; }
-	const std::string& missing() const noexcept { return missing_; }
-	const std::string& title() const noexcept { return title_; }
-
-	const SourceFile* named(std::string_view name) const { return at(names_.find(name)); }
-
-	SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
-		if (next) return search(from, spelling, nullptr, from.found_at);
-		const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
-		const std::size_t known = resolved_.find(key);
-		if (known != npos) return known == absent ? nullptr : at(known);
-		SourceFile* const found = search(from, spelling, nullptr);
-		resolved_.set(key, found != nullptr ? found->index : absent);
-		return found;
-	}
-
-	bool is_beside_a_root(std::string_view spelling) const {
-		bool found = false;
-		for (const std::size_t root : roots_) {
-			const std::string path = join({files_[root]->directory, spelling.substr(1, spelling.size() - 2)});
-			std::error_code ignored;
-			found = found || (files_[root]->place == Place::disk &&
-							  std::filesystem::is_regular_file(native_path(path), ignored));
-		}
-		return found;
-	}
-
-	std::string search_path(const SourceFile& from, std::string_view spelling) {
-		std::string folders;
-		search(from, spelling, &folders);
-		return folders;
-	}
-
-private:
-	static constexpr std::size_t absent = npos - 1;
-
-	static std::string absolute(const std::string& path) {
-		std::error_code ignored;
-		return normal_path(path_text(std::filesystem::absolute(native_path(path.empty() ? "." : path), ignored)));
-	}
-
-	SourceFile* at(std::size_t position) const noexcept { return position == npos ? nullptr : files_[position].get(); }
-	const SourceParts& in_memory(Place place) const noexcept {
-		return place == Place::header ? settings_.headers : parts_;
-	}
-
-	void offer(Place place, std::size_t position) {
-		const SourcePart& part = in_memory(place)[position];
-		const std::string identity = join({static_cast<int>(place), normal_path(part.name)});
-		const std::size_t earlier = offered_.find(identity);
-		if (place == Place::embedded && earlier != npos && parts_[earlier].bytes != part.bytes)
-			append(missing_, {"\n  '", part.name, "' is embedded twice, with different contents"});
-		offered_.set(identity, position);
-	}
-
-	void add_root_file(const SourcePart& part) {
-		if (const SourceFile* file =
-				open(part.kind == SourcePart::Kind::file ? Place::disk : Place::embedded, part.name)) {
-			roots_.push_back(file->index);
-			return;
-		}
-		std::error_code error;
-		const bool folder = std::filesystem::is_directory(native_path(part.name), error);
-		append(missing_, {"\n  '", part.name, "' ",
-						  folder  ? "is a folder"
-						  : error ? join({"(", error.message(), ")"})
-								  : "cannot be read",
-						  ", looked for at ", absolute(part.name)});
-	}
-
-	SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
-					   std::size_t skipped = 0) {
-		const std::string_view name = spelling.substr(1, spelling.size() - 2);
-		SourceFile* found = nullptr;
-		std::size_t position = 0;
-		const auto look = [&](Place place, const std::string& folder) {
-			if (found != nullptr) return;
-			const bool alone = folder.empty() || native_path(name).is_absolute();
-			found = open(place, alone ? std::string(name) : join({folder, ends_with(folder, "/") ? "" : "/", name}));
-			if (folders != nullptr && place == Place::disk && !contains(*folders, join({"'", absolute(folder), "'"})))
-				append_item(*folders, ", ", {"'", absolute(folder), "'"});
-		};
-		if (spelling[0] == '"' && skipped == 0 && (from.place != Place::disk || !from.directory.empty()))
-			look(from.place, from.directory);
-		const auto look_along_path = [&](Place place, const std::string& folder) {
-			if (found != nullptr || ++position <= skipped) return;
-			look(place, folder);
-			if (found != nullptr) found->found_at = position;
-		};
-		look_along_path(Place::header, "");
-		for (const bool own : {true, false}) {
-			for (const SourcePart& part : parts_) {
-				if (part.kind == SourcePart::Kind::embedded_dir && (part.bundle == from.bundle) == own)
-					look_along_path(Place::embedded, part.name);
-			}
-		}
-		for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
-		look_along_path(Place::disk, "");
-		if (found != nullptr || name != "assert.h" || rules_ != PastingRules::current) return found;
-		if (assert_header_ == nullptr) assert_header_ = &add(Place::header, "<assert.h>", assert_header);
-		return assert_header_;
-	}
-
-	SourceFile* open(Place place, const std::string& path) {
-		std::error_code error;
-		if (path.find('\0') != npos) return nullptr;
-		const std::string identity =
-			join({static_cast<int>(place), place == Place::disk
-											   ? path_text(std::filesystem::canonical(native_path(path), error))
-											   : normal_path(path)});
-		if (error) return nullptr;
-		if (SourceFile* const known = at(identities_.find(identity))) return known;
-		const std::size_t offered = offered_.find(identity);
-		std::string bytes;
-		if (place == Place::disk ? !File(path, false).read(bytes, bytes_ < max_source_bytes ? max_source_bytes : 0)
-								 : offered == npos)
-			return nullptr;
-		SourceFile& file =
-			add(place, normal_path(path), place == Place::disk ? bytes : in_memory(place)[offered].bytes);
-		if (place == Place::embedded) file.bundle = parts_[offered].bundle;
-		file.directory = path.substr(0, path.rfind('/') + 1);
-		if (place == Place::disk && file.directory.empty()) file.directory = "./";
-		identities_.set(identity, file.index);
-		return &file;
-	}
-
-	SourceFile& add(Place place, const std::string& name, std::string_view bytes) {
-		const Ref<SourceFile> file = new SourceFile;
-		file->index = files_.size();
-		file->place = place;
-		file->name = valid_utf8(name);
-		for (char& c : file->name) c = static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
-		if (named(file->name) != nullptr) append(file->name, {" (", file->index, ")"});
-		files_.push_back(file);
-		names_.set(file->name, file->index);
-
-		bytes_ += bytes.size();
-		if (bytes_ > max_source_bytes) {
-			file->problem =
-				join({"'", file->name, "' takes the source past clwrap's limit of ", max_source_bytes >> 20, " MiB"});
-		} else if (const char* problem = decode_source(bytes, file->text)) {
-			file->problem = join({"'", file->name, "' ", problem});
-		} else {
-			file->scan = Scanner::scan(file->text);
-		}
-		return *file;
-	}
-
-	const SourceParts& parts_;
-	const BuildSettings& settings_;
-	const PastingRules rules_;
-	SourceFile* assert_header_ = nullptr;
-	List<Ref<SourceFile>> files_;
-	List<std::size_t> roots_;
-	NameIndex offered_;
-	NameIndex identities_, resolved_, names_;
-	std::string missing_, title_;
-	std::size_t bytes_ = 0;
-};
-
-// clwrap/impl/source/has_include.hpp
-constexpr std::string_view has_include_operator = "__has_include";
-
-inline std::string with_has_include_unwrapped(std::string_view condition, const MacroTable& macros) {
-	std::string out;
-	for (std::string_view previous; !condition.empty();) {
-		const std::string_view word = leading_word(condition);
-		const std::string_view literal = condition[0] == '"' ? header_name(condition) : std::string_view();
-		std::size_t length = !word.empty() ? word.size() : !literal.empty() ? literal.size() : 1;
-		const std::string* const definition =
-			word.empty() || previous == "defined" ? nullptr : macros.definition_of(word);
-		if (!word.empty()) previous = word;
-		if (definition != nullptr) {
-			const std::size_t close = condition.find(')');
-			const std::size_t call = starts_with(*definition, "(") && close != npos ? close + 1 : length;
-			const MacroExpansion expansion(macros, condition.substr(0, call));
-			if (contains(expansion.text(), has_include_operator) && !expansion.used_operators() &&
-				!has_word(expansion.plain_names(), "defined")) {
-				append(out, {" ", expansion.text(), " "});
-				condition.remove_prefix(call);
-				continue;
-			}
-		}
-		out += condition.substr(0, length);
-		condition.remove_prefix(length);
-	}
-	return out;
-}
-
-inline std::string with_has_include_answered(std::string_view condition, const SourceFile& from, SourceFiles& files,
-											 const MacroTable& macros) {
-	std::string out;
-	for (std::size_t at = condition.find(has_include_operator); at != npos; at = condition.find(has_include_operator)) {
-		const std::string_view call = trimmed(condition.substr(at + has_include_operator.size()));
-		const std::string_view inside = starts_with(call, "(") ? trimmed(call.substr(1)) : call.substr(0, 0);
-		const std::string_view operand = header_name(inside).empty() ? leading_word(inside) : header_name(inside);
-		const MacroExpansion expansion(macros, leading_word(operand));
-		const std::string_view name = header_name(leading_word(operand).empty() ? operand : expansion.text());
-		const std::size_t end =
-			name.empty()
-				? npos
-				: condition.find(')', static_cast<std::size_t>(operand.data() - condition.data()) + operand.size());
-		const std::string_view value = end == npos                            ? has_include_operator
-									   : files.resolve(from, name) != nullptr ? "1"
-									   : files.is_beside_a_root(name)         ? "0"
-																			  : has_include_operator;
-		append(out, {condition.substr(0, at), value});
-		condition.remove_prefix(value == has_include_operator ? at + value.size() : end + 1);
-	}
-	return out += condition;
-}
-
-// clwrap/impl/source/paster.hpp
-struct MissingInclude {
-	std::string name;
-	std::string explanation;
-};
-
-struct PastedSource {
-	PastedText pasted;
-	std::string hidden_input;
-	std::string problem;
-	List<MissingInclude> missing;
-	bool has_computed_include = false;
-	PastingRules same_since = PastingRules::release_1_0;
-};
-
-class Paster {
-public:
-	static PastedSource paste(SourceFiles& files, const ReachedSites& reached) {
-		Paster paster(files, reached);
-		std::string& problem = paster.result_.problem;
-		for (std::size_t i = 0; i < files.roots().size() && problem.empty(); ++i) {
-			const SourceFile& root = files[files.roots()[i]];
-			problem = root.problem;
-			if (problem.empty() && !paster.is_included(root)) paster.enter(root, site_of(0, i));
-			while (!paster.open_files_.empty() && problem.empty()) paster.advance();
-		}
-		CLWRAP_ASSERT(!problem.empty() || (paster.conditionals_ == 0 && !paster.branches_.in_doubt()));
-		if (files.has_assert_header()) paster.result_.same_since = PastingRules::current;
-		return std::move(paster.result_);
-	}
-
-private:
-	using Kind = Directive::Kind;
-
-	static constexpr std::size_t max_reentries = 200;
-
-	Paster(SourceFiles& files, const ReachedSites& reached) : files_(files), reached_(reached) {}
-
-	bool use_rule_of_1_1() noexcept {
-		if (files_.rules() == PastingRules::release_1_0) return false;
-		result_.same_since = PastingRules::release_1_1;
-		return true;
-	}
-
-	static std::uint64_t site_of(std::uint64_t parent, std::size_t index) noexcept {
-		const std::uint64_t parts[] = {parent, index};
-		return checksum({reinterpret_cast<const char*>(parts), sizeof parts});
-	}
-
-	FileCursor& top() noexcept { return open_files_.back(); }
-
-	bool stays_defined(const std::string& guard) {
-		return !guard.empty() &&
-			   (macros_.stays_defined(guard) || (starts_with(guard, SourceFile::once_prefix) && use_rule_of_1_1()));
-	}
-	bool is_included(const SourceFile& file) {
-		const std::string guard = file.include_guard();
-		return stays_defined(guard) && branches_.is_open(macros_[guard].guards_in);
-	}
-	std::size_t& times_pasted(const SourceFile& file) {
-		if (times_pasted_.size() <= file.index) times_pasted_.resize(files_.size());
-		return times_pasted_[file.index];
-	}
-
-	bool reached_or_ask(std::uint64_t site, std::string_view unless = {}) {
-		const std::string id = hexadecimal(site, 16);
-		if (reached_.find(id) != nullptr) return true;
-		out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
-				  unless.empty() ? "\n" : "\n#endif\n"});
-		return false;
-	}
-
-	void stop(std::uint64_t site, const Location& where, Pieces problem) {
-		const std::string id = join({hexadecimal(site, 16), "!"});
-		if ((branches_.in_doubt() || result_.has_computed_include) && reached_.find(id) == nullptr)
-			return out_.add({"\n#error ", question_prefix, id, "\n"});
-		result_.problem = join({where.file, ":", where.line, ":1: error: ", join(problem), include_chain(open_files_)});
-	}
-
-	void enter(const SourceFile& file, std::uint64_t site) {
-		if (!file.scan.hidden_input.empty()) result_.hidden_input = join({file.name, " uses ", file.scan.hidden_input});
-		if (file.scan.may_restore_macros) macros_.lose_track();
-		if (times_pasted(file) == 0 && contains(file.text, "pop_macro")) macros_.lose_track_of_definitions();
-		if (file.scan.problem != nullptr) return stop(site, {file.name, file.scan.problem_line}, {file.scan.problem});
-
-		const std::string guard = file.include_guard();
-		const bool again = times_pasted(file)++ != 0;
-		FileCursor cursor;
-		cursor.file = &file;
-		cursor.name = file.name;
-		cursor.site = site;
-		cursor.conditionals = conditionals_;
-		cursor.once = file.has_pragma_once();
-		cursor.maybe_earlier = (again && !guard.empty()) || (!open_files_.empty() && top().maybe_earlier);
-		if (!guard.empty()) macros_[guard].guards_in = branches_.current();
-		if (cursor.once) {
-			out_.add({"\n#ifndef ", file.once_macro(), "\n"});
-			++conditionals_;
-			cursor.branches = again && guard != file.once_macro() ? 1 : 0;
-			if (cursor.branches != 0) branches_.open();
-		}
-		cursor.trusted_guard = trust_guard(file, site, again);
-		out_.continue_at({cursor.name, 1});
-		open_files_.push_back(std::move(cursor));
-	}
-
-	void leave() {
-		FileCursor& cursor = top();
-		cursor.copy_to(cursor.file->text.size(), out_);
-		out_.add({cursor.once ? "\n#endif\n" : "\n"});
-		for (; cursor.branches != 0; --cursor.branches) branches_.close();
-		conditionals_ = cursor.conditionals;
-		open_files_.pop_back();
-		if (!open_files_.empty()) end_directive(true);
-	}
-
-	bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
-		const std::string& guard = file.scan.include_guard;
-		if (!stays_defined(guard) || (!again && macros_[guard].directives != 0)) return false;
-		out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
-				  file.index, ")"});
-		const bool defined_elsewhere = reached_or_ask(site_of(site, npos));
-		out_.add({"\n#endif\n"});
-		return !defined_elsewhere;
-	}
-
-	void advance() {
-		FileCursor& cursor = top();
-		if (cursor.next_directive == cursor.file->scan.directives.size()) return leave();
-		const std::uint64_t site = site_of(cursor.site, cursor.next_directive);
-		const Directive& directive = cursor.file->scan.directives[cursor.next_directive++];
-		cursor.line = directive.line + cursor.line_shift;
-		const std::size_t open_here = conditionals_ - cursor.conditionals - (cursor.once ? 1 : 0);
-		const bool is_guard = cursor.trusted_guard && open_here == (directive.kind == Kind::open ? 0 : 1);
-		if (directive.kind == Kind::open) ++conditionals_;
-		if (directive.kind == Kind::close) --conditionals_;
-		if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
-		if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
-
-		cursor.copy_to(directive.begin, out_);
-		const std::size_t depth = open_files_.size();
-		const std::size_t size_before = out_.text().size();
-		const bool replaced = replace(directive, site);
-		if (replaced) open_files_[depth - 1].copied = directive.end;
-		if (open_files_.size() == depth)
-			end_directive(replaced && (out_.text().size() > size_before || directive.last_line != directive.line));
-	}
-
-	void end_directive(bool lines_moved) {
-		top().end_directive(lines_moved, out_);
-		if (out_.text().size() > max_source_bytes && result_.problem.empty()) {
-			result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
-									max_source_bytes >> 20, " MiB", include_chain(open_files_)});
-		}
-	}
-
-	bool replace(const Directive& directive, std::uint64_t site) {
-		switch (directive.kind) {
-			case Kind::include: return include(directive, site);
-			case Kind::once: out_.add({"#define ", top().file->once_macro()}); return true;
-			case Kind::define:
-			case Kind::undefine: macros_.note(directive, top().maybe_earlier); return false;
-			case Kind::line: return top().follow_line(directive, conditionals_, out_);
-			default: return answer_has_include(directive);
-		}
-	}
-
-	bool answer_has_include(const Directive& directive) {
-		if (result_.hidden_input.empty() || !has_word("if elif", leading_word(directive.text))) return false;
-		const std::string condition = with_has_include_unwrapped(directive.text, macros_);
-		if (!contains(condition, has_include_operator)) return false;
-		out_.add({"#", with_has_include_answered(condition, *top().file, files_, macros_)});
-		return true;
-	}
-
-	const SourceFile* resolve(const Directive& directive, std::string_view name) {
-		return name.empty() ? nullptr : files_.resolve(*top().file, name, starts_with(directive.text, "include_next"));
-	}
-
-	bool include(const Directive& directive, std::uint64_t site) {
-		const std::string_view operand = directive.operand();
-		const bool by_macro = !leading_word(operand).empty();
-		std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
-		if (by_macro && (name.empty() || (name[0] == '<' && use_rule_of_1_1()))) {
-			const std::string id = join({hexadecimal(site, 16), "!m"});
-			const std::string* const expansion = reached_.find(id);
-			if (expansion == nullptr) {
-				if (!use_rule_of_1_1() || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
-				return true;
-			}
-			name = header_name(*expansion);
-		}
-		const SourceFile* const file = resolve(directive, name);
-		if (file == nullptr) return leave_to_driver(name, site);
-		if (is_included(*file)) return true;
-		if (by_macro) branches_.open();
-		const std::size_t depth = open_files_.size();
-		if (may_paste(*file, site)) enter(*file, site);
-		if (by_macro && open_files_.size() == depth) branches_.close();
-		if (by_macro && open_files_.size() != depth) ++top().branches;
-		return true;
-	}
-
-	void ask_for_expansion(std::string_view operand, std::string_view id) {
-		out_.add({"\n#define CLWRAP_QUOTE(x) #x\n#define CLWRAP_EXPAND(x) CLWRAP_QUOTE(x)\n#pragma GCC error \"",
-				  question_prefix, id, " \" CLWRAP_EXPAND(", operand, ")\n"});
-	}
-
-	bool include_computed(const Directive& directive, std::uint64_t site, std::string_view id) {
-		const MacroExpansion expansion(macros_, directive.operand());
-		const std::string& name = expansion.text();
-		if (header_name(name).size() != name.size() || (starts_with(name, "<") && contains(name, " "))) return false;
-		const SourceFile* const file = resolve(directive, name);
-		if (file == nullptr) return false;
-		out_.add({"\n#if 0"});
-		for (std::string_view rest = expansion.plain_names(); !rest.empty();)
-			out_.add({" || defined(", take_until(rest, ' '), ")"});
-		ask_for_expansion(directive.operand(), id);
-		out_.add({"#endif\n"});
-		result_.has_computed_include = true;
-		if (!is_included(*file) && may_paste(*file, site)) enter(*file, site);
-		return true;
-	}
-
-	bool leave_to_driver(std::string_view name, std::uint64_t site) {
-		if (branches_.in_doubt() && !reached_or_ask(site)) return true;
-		macros_.lose_track();
-		result_.hidden_input = join({"an #include ", name, " in ", top().name, " is left to the driver"});
-		if (name.empty()) return false;
-		result_.missing.push_back(
-			{std::string(name.substr(1, name.size() - 2)),
-			 join({name, " was looked for in ", files_.search_path(*top().file, name), include_chain(open_files_)})});
-		return false;
-	}
-
-	bool may_paste(const SourceFile& file, std::uint64_t site) {
-		const std::string guard = file.include_guard();
-		const bool again = times_pasted(file) != 0;
-		std::size_t reentries = 0;
-		bool unconditional = false;
-		for (std::size_t i = 0; again && i < open_files_.size(); ++i) {
-			if (open_files_[i].file != &file) continue;
-			++reentries;
-			unconditional = unconditional || open_files_[i].conditionals == conditionals_;
-		}
-		if (reentries != 0 && stays_defined(guard)) return false;
-		const Location here{top().name, top().line};
-		if (!file.problem.empty()) {
-			stop(site, here, {file.problem});
-		} else if (unconditional || reentries >= max_reentries) {
-			stop(site, here,
-				 {"'", file.name, "' includes itself without end; give it #pragma once or an include guard"});
-		} else if (open_files_.size() >= max_include_depth) {
-			stop(site, here, {"includes are nested deeper than clwrap's limit of ", max_include_depth});
-		} else {
-			const bool over_budget = out_.text().size() > 3 * files_.bytes() + (std::size_t{256} << 10);
-			const bool costly =
-				again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
-			if (costly && !reached_or_ask(site, stays_defined(guard) ? guard : "")) return false;
-			if (costly) branches_.confirm();
-			return true;
-		}
-		return false;
-	}
-
-	SourceFiles& files_;
-	const ReachedSites& reached_;
-	PastedSource result_;
-	PastedText& out_ = result_.pasted;
-	List<FileCursor> open_files_;
-	List<std::size_t> times_pasted_;
-	std::size_t conditionals_ = 0;
-	Branches branches_;
-	MacroTable macros_{branches_};
-};
-
-inline PastedSource paste_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
-							 const ReachedSites& reached = {}) {
-	SourceFiles files(parts, settings, rules);
-	return Paster::paste(files, reached);
-}
-
-// clwrap/impl/program/build_failure.hpp
-inline Failure source_failure(const std::string& problem) {
-	const Ref<BuildReport> report = new BuildReport;
-	report->log = problem;
-	std::string_view rest = problem;
-	Diagnostic diagnostic;
-	if (parse_diagnostic(take_until(rest, '\n'), diagnostic)) report->diagnostics.push_back(std::move(diagnostic));
-	return make_error(Internals::make<BuildError>(CL_BUILD_PROGRAM_FAILURE, problem, report.get()));
-}
-
-inline void blame_suspicious_characters(std::vector<Diagnostic>& diagnostics, const SourceFiles& files) {
-	for (Diagnostic& diagnostic : diagnostics) {
-		const SourceFile* const file = files.named(diagnostic.file);
-		if (file == nullptr || diagnostic.severity == Severity::warning) continue;
-		for (const SuspiciousCharacter& found : file->scan.suspicious) {
-			if (found.line != diagnostic.line) continue;
-			diagnostic.column = found.offset - (file->text.rfind('\n', found.offset) + 1) + 1;
-			diagnostic.message = join({found.code(), ", ", found.range().name,
-									   ", cannot stand in code; type the plain character (", diagnostic.message, ")"});
-			break;
-		}
-	}
-}
-
-inline void mention_suspicious_characters(std::string& message, const SourceFiles& files) {
-	for (std::size_t i = 0; i < files.size(); ++i) {
-		for (const SuspiciousCharacter& found : files[i].scan.suspicious) {
-			if (contains(message, found.code())) continue;
-			append(message, {"\n", files[i].name, ":", found.line, " also holds ", found.code(), ", ",
-							 found.range().name, ", outside a comment"});
-		}
-	}
-}
-
-inline void mention_raw_strings(std::string& message, const SourceFiles& files) {
-	for (std::size_t i = 0; i < files.size(); ++i) {
-		std::size_t number = 1;
-		for (std::string_view rest = files[i].text; !rest.empty(); ++number) {
-			const std::string_view line = trimmed(take_until(rest, '\n'));
-			if (!starts_with(line, "R\"") || !contains(line, "(")) continue;
-			return append(message,
-						  {"\n", files[i].name, ":", number, " starts a raw string of C++, which is no OpenCL C; ",
-						   "take off its R\"( and )\", or #include the file in C++ and pass that string"});
-		}
-	}
-}
-
-inline void append_diagnostic(std::string& message, const Diagnostic& diagnostic, const SourceFiles* files) {
-	constexpr std::size_t widest = 200;
-	append(message, {"\n", diagnostic.to_string()});
-	const SourceFile* const file = files != nullptr ? files->named(diagnostic.file) : nullptr;
-	std::string_view line = file != nullptr ? file->line(diagnostic.line) : std::string_view();
-	if (trimmed(line).empty()) return;
-	const std::size_t column = diagnostic.column == 0 ? 0 : diagnostic.column - 1;
-	const std::size_t skipped = column > widest / 2 && column <= line.size() ? column - widest / 2 : 0;
-	line = line.substr(skipped, widest);
-	std::string shown = valid_utf8(line);
-	for (char& c : shown) c = c == '\x1B' ? ' ' : c;
-	append(message, {"\n    ", shown, "\n    "});
-	for (const char c : line.substr(0, column - skipped))
-		message.append((c & 0xC0) == 0x80 ? 0 : 1, c == '\t' ? c : ' ');
-	message += '^';
-}
-
-inline void append_device_failure(std::string& message, std::string_view log, std::vector<Diagnostic>& diagnostics,
-								  const SourceFiles* files) {
-	constexpr std::size_t most_shown = 40;
-	if (files != nullptr) blame_suspicious_characters(diagnostics, *files);
-	std::size_t errors = 0;
-	for (const Diagnostic& diagnostic : diagnostics) errors += diagnostic.severity == Severity::error ? 1 : 0;
-	if (errors == 0) return append(message, {log.empty() ? "" : "\n", log});
-	std::size_t shown = 0;
-	for (const Diagnostic& diagnostic : diagnostics) {
-		const bool wanted = diagnostic.severity == Severity::error || diagnostics.size() <= most_shown;
-		if (wanted && ++shown <= most_shown) append_diagnostic(message, diagnostic, files);
-	}
-}
-
-// clwrap/impl/program/flags.hpp
 inline std::string text_hidden_by(std::string_view flags) {
 	for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",
 							 "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
@@ -17713,73 +17366,103 @@ inline std::string take_defines(std::string& flags) {
 	return defines;
 }
 
-// clwrap/impl/source/telling_names.hpp
-using Abilities = unsigned;
-namespace ability {
-constexpr Abilities groups = 1, range = 2, atomics = 4, prints = 8;
-constexpr Abilities any_dimension = 16;
-constexpr Abilities low_level = groups | range | any_dimension;
-constexpr Abilities all = low_level | atomics | prints;
-}  // namespace ability
+// clwrap/impl/program/driver_build.hpp
+constexpr const char* argument_info_flag = " -cl-kernel-arg-info";
 
-struct TellingNames {
-	std::string_view patterns;
-	Abilities abilities;
+struct DriverBuild {
+	Handle<cl_program> program;
+	cl_int code = CL_SUCCESS;
+
+	void build(const std::string& flags) {
+		if (code == CL_SUCCESS)
+			code = driver().BuildProgram(program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
+	}
+
+	bool has_succeeded_for(const DeviceState& device) const {
+		InfoReader reader(InfoSource(program.get(), device.id));
+		return reader.value<cl_int>(CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS && reader.status() == CL_SUCCESS;
+	}
+
+	std::string log(const DeviceState& device) const {
+		return program ? valid_utf8(InfoReader(InfoSource(program.get(), device.id)).text(CL_PROGRAM_BUILD_LOG))
+					   : std::string();
+	}
+
+	bool may_have_failed_for_argument_info(const ContextState& context) const {
+		bool found = false;
+		for (std::size_t i = 0; i < context.devices.size() && code != CL_SUCCESS; ++i) {
+			found = found || (context.device(i).quirks.argument_info_breaks_parameterless_kernels &&
+							  (!program || contains(log(context.device(i)), "ptxas")));
+		}
+		return found;
+	}
 };
 
-inline constexpr TellingNames telling_names[] = {
-	{"barrier local __local to_local get_local_id get_local_size get_enqueued_* get_sub_group* get_num_sub_group* "
-	 "get_max_sub_group* work_group_* sub_group_* async_work_group* wait_group_events reqd_work_group_size "
-	 "memory_scope_work_group memory_scope_sub_group intel_sub_group_* intel_reqd_* qcom_reqd_*",
-	 ability::groups},
-	{"get_local_linear_id", ability::groups | ability::any_dimension},
-	{"get_group_id get_num_groups", ability::groups | ability::range},
-	{"get_global_size get_global_offset", ability::range},
-	{"get_global_linear_id", ability::range | ability::any_dimension},
-	{"atomic_* atom_* volatile __volatile __volatile__ _Atomic", ability::atomics},
-	{"printf", ability::prints},
-	{"extern alias ifunc weakref enqueue_kernel enqueue_marker _Z* _cl_* _pocl* _local_* _group_* _global_offset* "
-	 "_num_groups*",
-	 ability::all},
-	{"asm __*", ability::low_level},
-};
-
-inline constexpr std::string_view vendor_patterns = "intel_* amd_* arm_* qcom_* img_* pocl_*";
-
-inline bool matches_any(std::string_view patterns, std::string_view name) noexcept {
-	while (!patterns.empty()) {
-		const std::string_view pattern = take_until(patterns, ' ');
-		if (pattern.back() == '*' ? starts_with(name, pattern.substr(0, pattern.size() - 1)) : name == pattern)
-			return true;
-	}
-	return false;
+inline DriverBuild build_text(const ContextState& context, const std::string& text, const std::string& flags,
+							  bool compile_only) {
+	DriverBuild build;
+	const char* first = text.empty() ? "\n" : text.c_str();
+	*build.program.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &build.code);
+	if (!compile_only) build.build(flags);
+	if (compile_only && build.code == CL_SUCCESS)
+		build.code = driver().CompileProgram(build.program.get(), 0, nullptr, flags.c_str(), 0, nullptr, nullptr,
+											 nullptr, nullptr);
+	return build;
 }
 
-inline bool is_harmless_reserved_name(std::string_view name) noexcept {
-	bool capitals = name.size() > 2;
-	for (const char c : name) capitals = capitals && !(c >= 'a' && c <= 'z');
-	return capitals ||
-		   matches_any(
-			   "__kernel __global __constant __private __generic __read_only __write_only __read_write "
-			   "__attribute__ __restrict __restrict__ __inline __inline__ __const __cplusplus __func__ __typeof__ "
-			   "__typeof __alignof__ __aligned__ __packed__ __always_inline__ __unused__ __opencl_c_* "
-			   "__builtin_expect __builtin_offsetof __builtin_astype __builtin_convertvector "
-			   "__builtin_shufflevector __builtin_unreachable __builtin_assume __builtin_trap __builtin_nontemporal_* "
-			   "__builtin_prefetch __int128* __uint128_t",
-			   name);
+inline DriverBuild build_binaries(const ContextState& context, const List<std::string>& binaries,
+								  const std::string& flags) {
+	List<cl_device_id> devices(binaries.size());
+	List<std::size_t> sizes(binaries.size());
+	List<const unsigned char*> starts(binaries.size());
+	for (std::size_t i = 0; i < binaries.size(); ++i) {
+		devices[i] = context.device(i).id;
+		sizes[i] = binaries[i].size();
+		starts[i] = reinterpret_cast<const unsigned char*>(binaries[i].data());
+	}
+	DriverBuild build;
+	*build.program.receiver() =
+		driver().CreateProgramWithBinary(context.handle.get(), static_cast<cl_uint>(devices.size()), devices.data(),
+										 sizes.data(), starts.data(), nullptr, &build.code);
+	build.build(flags);
+	return build;
 }
 
-inline Abilities abilities_of(std::string_view name, bool is_called, bool is_macro) noexcept {
-	if (starts_with(name, "__") &&
-		(is_harmless_reserved_name(name) || (is_macro && name != "__local" && !starts_with(name, "__builtin"))))
-		return {};
-	if (starts_with(name, "__") && (contains(name, "atom") || starts_with(name, "__sync_"))) return ability::all;
-	for (const TellingNames& names : telling_names) {
-		if (matches_any(names.patterns, name)) return names.abilities;
+inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects, const std::string& flags,
+								bool with_argument_info) {
+	const bool repeat_flag = with_argument_info && context.device().quirks.linker_needs_argument_info_flag;
+	DriverBuild build;
+	*build.program.receiver() = driver().LinkProgram(
+		context.handle.get(), 0, nullptr, join({flags, repeat_flag ? argument_info_flag : ""}).c_str(),
+		static_cast<cl_uint>(objects.size()), objects.data(), nullptr, nullptr, &build.code);
+	const std::string needed = without_flags(flags, linker_permissions);
+	if (build.code == CL_INVALID_LINKER_OPTIONS && needed != flags)
+		return link_objects(context, objects, needed, with_argument_info);
+	return build;
+}
+
+inline cl_int read_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
+	InfoReader reader(program);
+	const std::size_t count = reader.value<cl_uint>(CL_PROGRAM_NUM_DEVICES);
+	List<cl_device_id> devices(count);
+	List<std::size_t> sizes(count);
+	List<const unsigned char*> starts(count);
+	const InfoSource source(program);
+	cl_int code = reader.status();
+	if (code == CL_SUCCESS)
+		code = source.get(CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), devices.data(), nullptr);
+	if (code == CL_SUCCESS)
+		code = source.get(CL_PROGRAM_BINARY_SIZES, count * sizeof(std::size_t), sizes.data(), nullptr);
+	if (code != CL_SUCCESS) return code;
+	binaries = List<std::string>(context.devices.size());
+	for (std::size_t i = 0; i < count; ++i) {
+		std::size_t position = i;
+		for (std::size_t k = 0; k < binaries.size(); ++k) position = context.device(k).id == devices[i] ? k : position;
+		if (position >= binaries.size() || !binaries[position].empty()) return CL_INVALID_DEVICE;
+		binaries[position].resize(sizes[i]);
+		starts[i] = reinterpret_cast<const unsigned char*>(binaries[position].data());
 	}
-	const bool vendors =
-		matches_any(vendor_patterns, name) && (is_called || contains(name, "_get") || contains(name, "group"));
-	return !vendors ? 0 : contains(name, "atom") ? ability::all : ability::low_level;
+	return source.get(CL_PROGRAM_BINARIES, count * sizeof(void*), starts.data(), nullptr);
 }
 
 // clwrap/impl/program/languages.hpp
@@ -17862,133 +17545,993 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
 	return {};
 }
 
-// clwrap/impl/program/driver_build.hpp
-constexpr const char* argument_info_flag = " -cl-kernel-arg-info";
+// clwrap/impl/source/decoding.hpp
+inline bool decode_wide(std::string_view bytes, std::size_t width, bool big_endian, std::string& text) {
+	const auto unit = [&](std::size_t at) {
+		char32_t value = 0;
+		for (std::size_t i = 0; i < width; ++i)
+			value = value << 8 | static_cast<unsigned char>(bytes[at + (big_endian ? i : width - 1 - i)]);
+		return value;
+	};
+	if (bytes.size() % width != 0) return false;
+	for (std::size_t at = width; at < bytes.size(); at += width) {
+		char32_t point = unit(at);
+		if (width == 2 && point >> 10 == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
+			at += 2;
+			point = 0x10000 + ((point & 0x3FF) << 10) + (unit(at) & 0x3FF);
+		}
+		if (point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) return false;
+		append_utf8(text, point);
+	}
+	return true;
+}
 
-struct DriverBuild {
-	Handle<cl_program> program;
-	cl_int code = CL_SUCCESS;
+inline const char* decode_source(std::string_view bytes, std::string& text) {
+	using namespace std::string_view_literals;
+	std::string wide;
+	const bool utf32 = starts_with(bytes, "\xFF\xFE\0\0"sv) || starts_with(bytes, "\0\0\xFE\xFF"sv);
+	if (utf32 || starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF")) {
+		if (!decode_wide(bytes, utf32 ? 4 : 2, bytes[0] != '\xFF', wide))
+			return "starts as UTF-16 or UTF-32, but is cut short or damaged";
+		bytes = wide;
+	}
+	while (starts_with(bytes, "\xEF\xBB\xBF")) bytes.remove_prefix(3);
+	while (!bytes.empty() && (bytes.back() == '\0' || bytes.back() == '\x1A')) bytes.remove_suffix(1);
+	if (bytes.find('\0') != npos)
+		return "holds NUL bytes, so it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8";
 
-	std::string log(const DeviceState& device) const {
-		return program ? valid_utf8(InfoReader(InfoSource(program.get(), device.id)).text(CL_PROGRAM_BUILD_LOG))
-					   : std::string();
+	text.clear();
+	text.reserve(bytes.size() + 1);
+	for (std::size_t end = bytes.find('\r'); end != npos; end = bytes.find('\r')) {
+		text.append(bytes.data(), end) += '\n';
+		bytes.remove_prefix(end + (starts_with(bytes.substr(end), "\r\r\n") ? 3
+								   : starts_with(bytes.substr(end), "\r\n") ? 2
+																			: 1));
+	}
+	text.append(bytes);
+	if (!text.empty() && text.back() != '\n') text += '\n';
+	return nullptr;
+}
+
+// clwrap/impl/source/source_files.hpp
+constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
+
+inline constexpr const char* assert_header = R"(#undef assert
+#if defined(CLWRAP_KERNEL_ASSERT) && !defined(NDEBUG)
+#define assert(condition) CLWRAP_KERNEL_ASSERT((condition), #condition)
+#else
+#define assert(condition) ((void)0)
+#endif
+)";
+
+inline std::string normal_path(std::string_view path) { return path_text(native_path(path).lexically_normal()); }
+
+enum class PastingRules {
+	release_1_0,
+	release_1_1,
+	current,
+};
+
+struct SourceFile final : Counted {
+	enum class Place { disk, header, embedded };
+
+	std::size_t index = 0;
+	Place place = Place::disk;
+	std::string name;
+	std::string directory;
+	std::size_t found_at = 0;
+	std::string text;
+	std::string_view bundle;
+	std::string problem;
+	Scan scan;
+	std::size_t times_pasted = 0;
+	std::string once_macro;
+	std::string guard;
+
+	void find_guards() {
+		guard = scan.include_guard;
+		bool is_certain = true;
+		for (const Directive& directive : scan.directives) {
+			if (directive.kind == Directive::Kind::open || directive.kind == Directive::Kind::include)
+				is_certain = false;
+			if (directive.kind != Directive::Kind::once) continue;
+			once_macro = join({"CLWRAP_ONCE_", index});
+			if (is_certain) guard = once_macro;
+		}
+	}
+};
+
+class SourceFiles {
+public:
+	using Place = SourceFile::Place;
+
+	const PastingRules rules;
+	List<Ref<SourceFile>> all;
+	List<SourceFile*> roots;
+	std::string title;
+	std::string missing;
+	std::size_t total_bytes = 0;
+	SourceFile* own_assert_header = nullptr;
+
+	SourceFiles(const SourceParts& parts, const BuildSettings& settings, PastingRules wanted = PastingRules::current)
+		: rules(wanted), parts_(parts), settings_(settings) {
+		for (std::size_t i = 0; i < parts.size(); ++i) {
+			if (parts[i].kind == SourcePart::Kind::embedded) offer(Place::embedded, i);
+		}
+		for (std::size_t i = 0; i < settings.headers.size(); ++i) offer(Place::header, i);
+
+		std::string macros;
+		for (const std::string& line : settings.macro_lines) macros += line;
+		if (!macros.empty()) roots.push_back(&add(Place::disk, "<defines>", macros));
+		const std::size_t first_listed = roots.size();
+		std::size_t unnamed = 0;
+		for (const SourcePart& part : parts) {
+			if (part.kind == SourcePart::Kind::file || part.kind == SourcePart::Kind::embedded_file)
+				add_root_file(part);
+			if (part.kind != SourcePart::Kind::text) continue;
+			const std::string name = !part.name.empty() ? part.name
+									 : ++unnamed == 1   ? "<source>"
+														: join({"<source ", unnamed, ">"});
+			roots.push_back(&add(Place::disk, name, part.bytes));
+		}
+		if (first_listed < roots.size()) title = roots[first_listed]->name;
 	}
 
-	bool may_have_failed_for_argument_info(const ContextState& context) const {
-		bool found = false;
-		for (std::size_t i = 0; i < context.devices.size() && code != CL_SUCCESS; ++i) {
-			found = found || (context.device(i).quirks.argument_info_breaks_parameterless_kernels &&
-							  (!program || contains(log(context.device(i)), "ptxas")));
-		}
+	const SourceFile* named(std::string_view name) const { return at(names_.find(name)); }
+
+	SourceFile* resolve(const SourceFile& from, std::string_view spelling, bool next = false) {
+		if (next) return search(from, spelling, nullptr, from.found_at);
+		const std::string key = join({static_cast<int>(from.place), from.bundle, "\n", from.directory, "\n", spelling});
+		const std::size_t known = resolved_.find(key);
+		if (known != npos) return known == absent ? nullptr : at(known);
+		SourceFile* const found = search(from, spelling, nullptr);
+		resolved_.set(key, found != nullptr ? found->index : absent);
 		return found;
 	}
+
+	bool is_beside_a_root(std::string_view spelling) const {
+		for (const SourceFile* root : roots) {
+			const std::string path = join({root->directory, spelling.substr(1, spelling.size() - 2)});
+			std::error_code ignored;
+			if (root->place == Place::disk && std::filesystem::is_regular_file(native_path(path), ignored)) return true;
+		}
+		return false;
+	}
+
+	std::string search_path(const SourceFile& from, std::string_view spelling) {
+		std::string folders;
+		search(from, spelling, &folders);
+		return folders;
+	}
+
+private:
+	static constexpr std::size_t absent = npos - 1;
+
+	static std::string absolute(const std::string& path) {
+		std::error_code ignored;
+		return normal_path(path_text(std::filesystem::absolute(native_path(path.empty() ? "." : path), ignored)));
+	}
+
+	SourceFile* at(std::size_t position) const noexcept { return position == npos ? nullptr : all[position].get(); }
+	const SourceParts& in_memory(Place place) const noexcept {
+		return place == Place::header ? settings_.headers : parts_;
+	}
+
+	void offer(Place place, std::size_t position) {
+		const SourcePart& part = in_memory(place)[position];
+		const std::string identity = join({static_cast<int>(place), normal_path(part.name)});
+		const std::size_t earlier = offered_.find(identity);
+		if (place == Place::embedded && earlier != npos && parts_[earlier].bytes != part.bytes)
+			append(missing, {"\n  '", part.name, "' is embedded twice, with different contents"});
+		offered_.set(identity, position);
+	}
+
+	void add_root_file(const SourcePart& part) {
+		if (SourceFile* const file =
+				open(part.kind == SourcePart::Kind::file ? Place::disk : Place::embedded, part.name)) {
+			roots.push_back(file);
+			return;
+		}
+		std::error_code error;
+		const bool folder = std::filesystem::is_directory(native_path(part.name), error);
+		append(missing, {"\n  '", part.name, "' ",
+						 folder  ? "is a folder"
+						 : error ? join({"(", error.message(), ")"})
+								 : "cannot be read",
+						 ", looked for at ", absolute(part.name)});
+	}
+
+	SourceFile* search(const SourceFile& from, std::string_view spelling, std::string* folders,
+					   std::size_t skipped = 0) {
+		const std::string_view name = spelling.substr(1, spelling.size() - 2);
+		SourceFile* found = nullptr;
+		std::size_t position = 0;
+		const auto look = [&](Place place, const std::string& folder) {
+			if (found != nullptr) return;
+			const bool alone = folder.empty() || native_path(name).is_absolute();
+			found = open(place, alone ? std::string(name) : join({folder, ends_with(folder, "/") ? "" : "/", name}));
+			if (folders != nullptr && place == Place::disk && !contains(*folders, join({"'", absolute(folder), "'"})))
+				append_item(*folders, ", ", {"'", absolute(folder), "'"});
+		};
+		if (spelling[0] == '"' && skipped == 0 && (from.place != Place::disk || !from.directory.empty()))
+			look(from.place, from.directory);
+		const auto look_along_path = [&](Place place, const std::string& folder) {
+			if (found != nullptr || ++position <= skipped) return;
+			look(place, folder);
+			if (found != nullptr) found->found_at = position;
+		};
+		look_along_path(Place::header, "");
+		for (const bool own : {true, false}) {
+			for (const SourcePart& part : parts_) {
+				if (part.kind == SourcePart::Kind::embedded_dir && (part.bundle == from.bundle) == own)
+					look_along_path(Place::embedded, part.name);
+			}
+		}
+		for (const std::string& folder : settings_.include_dirs) look_along_path(Place::disk, folder);
+		look_along_path(Place::disk, "");
+		if (found != nullptr || name != "assert.h" || rules != PastingRules::current) return found;
+		if (own_assert_header == nullptr) own_assert_header = &add(Place::header, "<assert.h>", assert_header);
+		return own_assert_header;
+	}
+
+	SourceFile* open(Place place, const std::string& path) {
+		std::error_code error;
+		if (path.find('\0') != npos) return nullptr;
+		const std::string identity =
+			join({static_cast<int>(place), place == Place::disk
+											   ? path_text(std::filesystem::canonical(native_path(path), error))
+											   : normal_path(path)});
+		if (error) return nullptr;
+		if (SourceFile* const known = at(identities_.find(identity))) return known;
+		const std::size_t offered = offered_.find(identity);
+		std::string bytes;
+		if (place == Place::disk ? !File(path, false).read(bytes, total_bytes < max_source_bytes ? max_source_bytes : 0)
+								 : offered == npos)
+			return nullptr;
+		SourceFile& file =
+			add(place, normal_path(path), place == Place::disk ? bytes : in_memory(place)[offered].bytes);
+		if (place == Place::embedded) file.bundle = parts_[offered].bundle;
+		file.directory = path.substr(0, path.rfind('/') + 1);
+		if (place == Place::disk && file.directory.empty()) file.directory = "./";
+		identities_.set(identity, file.index);
+		return &file;
+	}
+
+	SourceFile& add(Place place, const std::string& name, std::string_view bytes) {
+		SourceFile* const file = all.push_back(new SourceFile).get();
+		file->index = all.size() - 1;
+		file->place = place;
+		file->name = valid_utf8(name);
+		for (char& c : file->name) c = static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
+		if (named(file->name) != nullptr) append(file->name, {" (", file->index, ")"});
+		names_.set(file->name, file->index);
+
+		total_bytes += bytes.size();
+		if (total_bytes > max_source_bytes) {
+			file->problem =
+				join({"'", file->name, "' takes the source past clwrap's limit of ", max_source_bytes >> 20, " MiB"});
+		} else if (const char* problem = decode_source(bytes, file->text)) {
+			file->problem = join({"'", file->name, "' ", problem});
+		} else {
+			file->scan.read(file->text);
+			file->find_guards();
+		}
+		return *file;
+	}
+
+	const SourceParts& parts_;
+	const BuildSettings& settings_;
+	NameIndex offered_;
+	NameIndex identities_, resolved_, names_;
 };
 
-inline DriverBuild build_text(const ContextState& context, const std::string& text, const std::string& flags,
-							  bool compile_only) {
-	DriverBuild build;
-	const char* first = text.empty() ? "\n" : text.c_str();
-	*build.program.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &build.code);
-	if (build.code != CL_SUCCESS) return build;
-	build.code = compile_only ? driver().CompileProgram(build.program.get(), 0, nullptr, flags.c_str(), 0, nullptr,
-														nullptr, nullptr, nullptr)
-							  : driver().BuildProgram(build.program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
-	return build;
-}
+// clwrap/impl/source/file_cursor.hpp
+struct FileCursor {
+	const SourceFile* file = nullptr;
+	std::uint64_t site = 0;
+	std::size_t conditionals = 0;
+	std::size_t branches = 0;
+	bool trusted_guard = false;
+	bool maybe_earlier = false;
 
-inline DriverBuild build_binaries(const ContextState& context, span<const std::string_view> binaries,
-								  const std::string& flags) {
-	List<cl_device_id> devices(binaries.size());
-	List<std::size_t> sizes(binaries.size());
-	List<const unsigned char*> starts(binaries.size());
-	for (std::size_t i = 0; i < binaries.size(); ++i) {
-		devices[i] = context.device(i).id;
-		sizes[i] = binaries[i].size();
-		starts[i] = reinterpret_cast<const unsigned char*>(binaries[i].data());
+	std::string name;
+	std::size_t line_shift = 0;
+	std::size_t line = 0;
+	bool shifted = false;
+	std::size_t next_directive = 0, next_suspicious = 0, copied = 0;
+
+	void copy_to(std::size_t end, PastedText& out) {
+		const List<SuspiciousCharacter>& all = file->scan.suspicious;
+		const std::string_view text = file->text;
+		std::size_t begin = std::exchange(copied, end);
+		for (; next_suspicious < all.size() && all[next_suspicious].offset < end; ++next_suspicious) {
+			const SuspiciousCharacter& found = all[next_suspicious];
+			if (found.offset < begin || !found.range().invisible) continue;
+			out.add({text.substr(begin, found.offset - begin), std::string_view("@   ", found.character.bytes)});
+			begin = found.offset + found.character.bytes;
+		}
+		out.add({text.substr(begin, end - begin)});
 	}
-	DriverBuild build;
-	*build.program.receiver() =
-		driver().CreateProgramWithBinary(context.handle.get(), static_cast<cl_uint>(devices.size()), devices.data(),
-										 sizes.data(), starts.data(), nullptr, &build.code);
-	if (build.code == CL_SUCCESS)
-		build.code = driver().BuildProgram(build.program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
-	return build;
-}
 
-inline DriverBuild link_objects(const ContextState& context, span<const cl_program> objects, const std::string& flags,
-								bool with_argument_info) {
-	const bool repeat_flag = with_argument_info && context.device().quirks.linker_needs_argument_info_flag;
-	DriverBuild build;
-	*build.program.receiver() = driver().LinkProgram(
-		context.handle.get(), 0, nullptr, join({flags, repeat_flag ? argument_info_flag : ""}).c_str(),
-		static_cast<cl_uint>(objects.size()), objects.data(), nullptr, nullptr, &build.code);
-	const std::string needed = without_flags(flags, linker_permissions);
-	if (build.code == CL_INVALID_LINKER_OPTIONS && needed != flags)
-		return link_objects(context, objects, needed, with_argument_info);
-	return build;
-}
-
-inline cl_int read_binaries(const ContextState& context, cl_program program, List<std::string>& binaries) {
-	InfoReader reader(program);
-	const std::size_t count = reader.value<cl_uint>(CL_PROGRAM_NUM_DEVICES);
-	List<cl_device_id> devices(count);
-	List<std::size_t> sizes(count);
-	List<const unsigned char*> starts(count);
-	const InfoSource source(program);
-	cl_int code = reader.status();
-	if (code == CL_SUCCESS)
-		code = source.get(CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), devices.data(), nullptr);
-	if (code == CL_SUCCESS)
-		code = source.get(CL_PROGRAM_BINARY_SIZES, count * sizeof(std::size_t), sizes.data(), nullptr);
-	if (code != CL_SUCCESS) return code;
-	binaries = List<std::string>(context.devices.size());
-	for (std::size_t i = 0; i < count; ++i) {
-		std::size_t position = i;
-		for (std::size_t k = 0; k < binaries.size(); ++k) position = context.device(k).id == devices[i] ? k : position;
-		if (position >= binaries.size() || !binaries[position].empty()) return CL_INVALID_DEVICE;
-		binaries[position].resize(sizes[i]);
-		starts[i] = reinterpret_cast<const unsigned char*>(binaries[position].data());
+	void end_directive(bool lines_moved, PastedText& out) {
+		const Directive& directive = file->scan.directives[next_directive - 1];
+		copy_to(directive.end < file->text.size() ? directive.end + 1 : directive.end, out);
+		shifted = shifted || lines_moved;
+		const bool ends_branch = directive.kind == Directive::Kind::branch || directive.kind == Directive::Kind::close;
+		if (lines_moved || (shifted && ends_branch)) out.continue_at({name, directive.last_line + 1 + line_shift});
 	}
-	return source.get(CL_PROGRAM_BINARIES, count * sizeof(void*), starts.data(), nullptr);
+
+	bool follow_line(const Directive& directive, std::size_t open_conditionals, PastedText& out) {
+		std::string_view rest = directive.operand();
+		std::size_t number = 0;
+		const bool numbered = parse_number(take_until(rest, ' '), number);
+		const std::string_view quoted = header_name(rest);
+		if (!numbered || open_conditionals > conditionals + (file->scan.include_guard.empty() ? 0 : 1) ||
+			(!rest.empty() && (quoted.empty() || contains(quoted, "\\")))) {
+			if (!quoted.empty()) out.expect_name(quoted.substr(1, quoted.size() - 2));
+			return false;
+		}
+		if (!quoted.empty()) name = quoted.substr(1, quoted.size() - 2);
+		line_shift = number - directive.last_line - 1;
+		out.add({"\n"});
+		return true;
+	}
+};
+
+inline std::string include_chain(const List<FileCursor>& open_files) {
+	constexpr std::size_t shown_at_each_end = 6;
+	std::string text;
+	for (std::size_t depth = open_files.size(); depth-- > 0;) {
+		const bool shown = open_files.size() - depth <= shown_at_each_end || depth < shown_at_each_end;
+		if (shown) append(text, {"\n  included from ", open_files[depth].name, ":", open_files[depth].line});
+		if (!shown && depth == shown_at_each_end) text += "\n  ...";
+	}
+	return text;
 }
 
-struct BuildOrigin {
+// clwrap/impl/source/questions.hpp
+constexpr std::string_view question_prefix = "clwrap_site_";
+
+inline std::string_view report_of(std::string_view site, std::string_view reached) noexcept {
+	while (!reached.empty()) {
+		const std::string_view line = take_until(reached, '\n');
+		if (line.substr(0, line.find(' ')) == site) return line;
+	}
+	return {};
+}
+
+class Branches {
+public:
+	Branches() { open_.push_back({0, true}); }
+
+	void open() { open_.push_back({++last_number_, false}); }
+	void close() noexcept { open_.pop_back(); }
+	void confirm() noexcept { open_.back().confirmed = true; }
+
+	std::size_t current() const noexcept { return open_.back().number; }
+	bool is_open(std::size_t number) const noexcept {
+		for (const Branch& branch : open_) {
+			if (branch.number >= number) return branch.number == number;
+		}
+		return false;
+	}
+	bool is_confirmed() const noexcept { return open_.back().confirmed; }
+	bool in_doubt() const noexcept { return open_.size() > 1; }
+
+private:
+	struct Branch {
+		std::size_t number;
+		bool confirmed;
+	};
+
+	List<Branch> open_;
+	std::size_t last_number_ = 0;
+};
+
+// clwrap/impl/source/macro_table.hpp
+struct MacroHistory {
+	std::size_t directives = 0;
+	bool ever_undefined = false;
+	bool varies = false;
+	std::string definition;
+	std::size_t defined_in = npos;
+	std::size_t guards_in = npos;
+};
+
+class MacroTable {
+public:
+	bool lost_track = false;
+	bool lost_definitions = false;
+
+	explicit MacroTable(const Branches& branches) noexcept : branches_(branches) {}
+
+	MacroHistory& operator[](std::string_view name) {
+		const std::size_t position = names_.find(name);
+		if (position != npos) return histories_[position];
+		names_.set(name, histories_.size());
+		return histories_.emplace_back();
+	}
+
+	void note(const Directive& directive, bool maybe_earlier) {
+		const std::string_view name = leading_word(directive.operand());
+		const std::string_view definition = directive.operand().substr(name.size());
+		const bool defines = directive.kind == Directive::Kind::define;
+		MacroHistory& macro = (*this)[name];
+		const bool first = ++macro.directives == 1;
+		macro.ever_undefined = macro.ever_undefined || !defines;
+		macro.varies = macro.varies || !defines || (!first && definition != macro.definition);
+		macro.definition = definition;
+		if (!defines || (maybe_earlier && macro.varies)) {
+			macro.defined_in = npos;
+		} else if (macro.varies || !branches_.is_open(macro.defined_in)) {
+			macro.defined_in = branches_.current();
+		}
+	}
+
+	bool stays_defined(std::string_view name) const { return !lost_track && !find(name).ever_undefined; }
+	std::string_view header_of(std::string_view name) const {
+		const MacroHistory& macro = find(name);
+		return header_name(!lost_track && macro.directives == 1 && macro.defined_in == 0 ? trimmed(macro.definition)
+																						 : "");
+	}
+	const std::string* definition_of(std::string_view name) const {
+		const MacroHistory& macro = find(name);
+		return !lost_track && !lost_definitions && branches_.is_open(macro.defined_in) ? &macro.definition : nullptr;
+	}
+
+private:
+	const MacroHistory& find(std::string_view name) const {
+		const std::size_t position = names_.find(name);
+		return position == npos ? no_history_ : histories_[position];
+	}
+
+	const Branches& branches_;
+	const MacroHistory no_history_{};
+	NameIndex names_;
+	List<MacroHistory> histories_;
+};
+
+// clwrap/impl/source/macro_expansion.hpp
+class MacroExpansion {
+public:
+	std::string text;
+	std::string plain_names;
+	bool used_operators = false;
+
+	MacroExpansion(const MacroTable& macros, std::string_view input) : macros_(macros) {
+		const Items items = expand(items_of(input), 0);
+		if (!gave_up_) text = spelling_of(items);
+	}
+
+private:
+	struct Item {
+		std::string text;
+		bool after_space;
+	};
+	using Items = List<Item>;
+
+	static constexpr std::size_t max_depth = 32, max_items = 10000;
+
+	static bool is_at(const Items& items, std::size_t at, std::string_view wanted) noexcept {
+		return at < items.size() && items[at].text == wanted;
+	}
+	static std::string spelling_of(const Items& items) {
+		std::string all;
+		for (const Item& item : items) append(all, {item.after_space && !all.empty() ? " " : "", item.text});
+		return all;
+	}
+	static bool continues(std::string_view last, std::string_view next) noexcept {
+		if (!is_digit(last[0])) return last == "#" && next == "#";
+		return is_word_character(next[0]) || next == "." ||
+			   (has_word("+ -", next) && (lower(last.back()) == 'e' || lower(last.back()) == 'p'));
+	}
+
+	Items items_of(std::string_view input) {
+		Items items;
+		const std::string line = join({";", input});
+		Lexer lexer(line);
+		lexer.next();
+		for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+			gave_up_ = gave_up_ || static_cast<unsigned char>(token.text[0]) >= 0x80 || has_word("$ \\", token.text);
+			if (!items.empty() && !token.after_space && continues(items.back().text, token.text)) {
+				items.back().text += token.text;
+			} else {
+				items.push_back({std::string(token.text), token.after_space});
+			}
+		}
+		return items;
+	}
+
+	List<Items> read_list(const Items& items, std::size_t& at) {
+		List<Items> list(1);
+		for (std::size_t nesting = 0; ++at < items.size();) {
+			if (is_at(items, at, "(")) ++nesting;
+			if (is_at(items, at, ")") && nesting-- == 0) return list;
+			if (nesting == 0 && is_at(items, at, ",")) {
+				list.emplace_back();
+			} else {
+				list.back().push_back(items[at]);
+			}
+		}
+		gave_up_ = true;
+		return list;
+	}
+
+	void put(Items& out, const Items& items, bool after_space) {
+		items_made_ += items.size();
+		gave_up_ = gave_up_ || items.empty() || items_made_ > max_items;
+		for (const Item& item : items)
+			out.push_back({item.text, &item == items.data() ? after_space : item.after_space});
+	}
+
+	Items expand(const Items& items, std::size_t depth) {
+		Items out;
+		gave_up_ = gave_up_ || depth > max_depth;
+		for (std::size_t at = 0; at < items.size() && !gave_up_; ++at) {
+			const Item& item = items[at];
+			const bool is_name = is_word_character(item.text[0]) && !is_digit(item.text[0]);
+			const std::string* const definition = is_name ? macros_.definition_of(item.text) : nullptr;
+			if (definition == nullptr) {
+				if (is_name && !has_word(plain_names, item.text)) append_item(plain_names, " ", {item.text});
+				out.push_back(item);
+				continue;
+			}
+			const bool takes_arguments = starts_with(*definition, "(");
+			gave_up_ = takes_arguments && !is_at(items, at + 1, "(");
+			if (gave_up_) break;
+			const List<Items> arguments = takes_arguments ? read_list(items, ++at) : List<Items>();
+			put(out, expand(substitute(items_of(*definition), arguments, depth), depth + 1), item.after_space);
+		}
+		return out;
+	}
+
+	Items substitute(const Items& definition, const List<Items>& arguments, std::size_t depth) {
+		std::size_t at = 0;
+		const List<Items> parameters = arguments.empty() ? List<Items>() : read_list(definition, at);
+		gave_up_ = gave_up_ || parameters.size() != arguments.size();
+		for (const Items& parameter : parameters) gave_up_ = gave_up_ || parameter.size() > 1;
+		const auto argument_at = [&](std::size_t position) -> const Items* {
+			for (std::size_t i = 0; i < parameters.size(); ++i) {
+				if (!parameters[i].empty() && is_at(definition, position, parameters[i][0].text)) return &arguments[i];
+			}
+			return nullptr;
+		};
+		Items out;
+		for (at += arguments.empty() ? 0U : 1U; at < definition.size() && !gave_up_; ++at) {
+			const Item& item = definition[at];
+			const Items* const argument = argument_at(at);
+			if (item.text == "#") {
+				out.push_back({quoted(argument_at(++at)), item.after_space});
+			} else if (item.text == "##" && ++at < definition.size()) {
+				join_to(out, argument_at(at) != nullptr ? *argument_at(at) : Items(1, definition[at]));
+			} else if (argument != nullptr) {
+				put(out, is_at(definition, at + 1, "##") ? *argument : expand(*argument, depth + 1), item.after_space);
+			} else {
+				out.push_back(item);
+			}
+		}
+		return out;
+	}
+
+	std::string quoted(const Items* argument) {
+		used_operators = true;
+		const std::string inside = argument != nullptr ? spelling_of(*argument) : "";
+		gave_up_ = gave_up_ || inside.empty() || inside.find_first_of("\"'") != npos;
+		return join({"\"", inside, "\""});
+	}
+
+	void join_to(Items& out, const Items& right) {
+		used_operators = true;
+		gave_up_ = gave_up_ || out.empty() || right.empty();
+		if (gave_up_) return;
+		out.back().text += right[0].text;
+		gave_up_ = leading_word(out.back().text).size() != out.back().text.size();
+		for (std::size_t i = 1; i < right.size(); ++i) out.push_back(right[i]);
+	}
+
+	const MacroTable& macros_;
+	std::size_t items_made_ = 0;
+	bool gave_up_ = false;
+};
+
+// clwrap/impl/source/has_include.hpp
+constexpr std::string_view has_include_operator = "__has_include";
+
+inline std::string with_has_include_unwrapped(std::string_view condition, const MacroTable& macros) {
+	std::string out;
+	for (std::string_view previous; !condition.empty();) {
+		const std::string_view word = leading_word(condition);
+		const std::string_view literal = condition[0] == '"' ? header_name(condition) : std::string_view();
+		std::size_t length = !word.empty() ? word.size() : !literal.empty() ? literal.size() : 1;
+		const std::string* const definition =
+			word.empty() || previous == "defined" ? nullptr : macros.definition_of(word);
+		if (!word.empty()) previous = word;
+		if (definition != nullptr) {
+			const std::size_t close = condition.find(')');
+			const std::size_t call = starts_with(*definition, "(") && close != npos ? close + 1 : length;
+			const MacroExpansion expansion(macros, condition.substr(0, call));
+			if (contains(expansion.text, has_include_operator) && !expansion.used_operators &&
+				!has_word(expansion.plain_names, "defined")) {
+				append(out, {" ", expansion.text, " "});
+				condition.remove_prefix(call);
+				continue;
+			}
+		}
+		out += condition.substr(0, length);
+		condition.remove_prefix(length);
+	}
+	return out;
+}
+
+inline std::string with_has_include_answered(std::string_view condition, const SourceFile& from, SourceFiles& files,
+											 const MacroTable& macros) {
+	std::string out;
+	for (std::size_t at = condition.find(has_include_operator); at != npos; at = condition.find(has_include_operator)) {
+		out += condition.substr(0, at + has_include_operator.size());
+		condition.remove_prefix(at + has_include_operator.size());
+		if (!starts_with(trimmed(condition), "(")) continue;
+		const std::string_view operand = trimmed(condition.substr(condition.find('(') + 1));
+		const MacroExpansion expansion(macros, leading_word(operand));
+		const std::string_view name = header_name(expansion.text.empty() ? operand : expansion.text);
+		const std::size_t end = condition.find(')', condition.find(operand) + header_name(operand).size());
+		if (name.empty() || end == npos) continue;
+		const bool is_found = files.resolve(from, name) != nullptr;
+		if (!is_found && !files.is_beside_a_root(name)) continue;
+		out.replace(out.size() - has_include_operator.size(), npos, is_found ? "1" : "0");
+		condition.remove_prefix(end + 1);
+	}
+	return out += condition;
+}
+
+// clwrap/impl/source/paster.hpp
+struct PastedSource {
 	const SourceFiles* files = nullptr;
-	const PastedSource* source = nullptr;
+	PastedText pasted;
+	std::string hidden_input;
+	std::string problem;
+	List<std::string> missing;
+	bool has_computed_include = false;
 };
 
-inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
-									std::string* message) {
+class Paster {
+public:
+	static PastedSource paste(SourceFiles& files, std::string_view reached) {
+		Paster paster(files, reached);
+		for (const Ref<SourceFile>& file : files.all) file->times_pasted = 0;
+		std::string& problem = paster.result_.problem;
+		for (std::size_t i = 0; i < files.roots.size() && problem.empty(); ++i) {
+			problem = files.roots[i]->problem;
+			if (problem.empty() && !paster.is_included(*files.roots[i])) paster.enter(*files.roots[i], site_of(0, i));
+			while (!paster.open_files_.empty() && problem.empty()) paster.advance();
+		}
+		CLWRAP_ASSERT(!problem.empty() || (paster.conditionals_ == 0 && !paster.branches_.in_doubt()));
+		return std::move(paster.result_);
+	}
+
+private:
+	using Kind = Directive::Kind;
+
+	static constexpr std::size_t max_depth = 2000;
+	static constexpr std::size_t max_reentries = 200;
+
+	Paster(SourceFiles& files, std::string_view reached) : files_(files), reached_(reached) { result_.files = &files; }
+
+	static std::uint64_t site_of(std::uint64_t parent, std::size_t index) noexcept {
+		const std::uint64_t parts[] = {parent, index};
+		return checksum({reinterpret_cast<const char*>(parts), sizeof parts});
+	}
+
+	FileCursor& top() noexcept { return open_files_.back(); }
+
+	bool stays_defined(const std::string& guard, const SourceFile& file) const {
+		return !guard.empty() && (macros_.stays_defined(guard) || (guard == file.once_macro && !is_release_1_0_));
+	}
+	bool is_included(const SourceFile& file) {
+		return stays_defined(file.guard, file) && branches_.is_open(macros_[file.guard].guards_in);
+	}
+
+	bool reached_or_ask(std::uint64_t site, std::string_view unless = {}) {
+		const std::string id = hexadecimal(site, 16);
+		if (!report_of(id, reached_).empty()) return true;
+		out_.add({unless.empty() ? "" : "\n#ifndef ", unless, "\n#error ", question_prefix, id,
+				  unless.empty() ? "\n" : "\n#endif\n"});
+		return false;
+	}
+
+	void stop(std::uint64_t site, const Location& where, Pieces problem) {
+		const std::string id = join({hexadecimal(site, 16), "!"});
+		if ((branches_.in_doubt() || result_.has_computed_include) && report_of(id, reached_).empty())
+			return out_.add({"\n#error ", question_prefix, id, "\n"});
+		result_.problem = join({where.file, ":", where.line, ":1: error: ", join(problem), include_chain(open_files_)});
+	}
+
+	void enter(SourceFile& file, std::uint64_t site) {
+		if (!file.scan.hidden_input.empty()) result_.hidden_input = join({file.name, " uses ", file.scan.hidden_input});
+		if (file.scan.may_restore_macros) macros_.lost_track = true;
+		if (file.times_pasted == 0 && contains(file.text, "pop_macro")) macros_.lost_definitions = true;
+		if (file.scan.problem != nullptr) return stop(site, {file.name, file.scan.problem_line}, {file.scan.problem});
+
+		const bool again = file.times_pasted++ != 0;
+		const bool maybe_earlier = (again && !file.guard.empty()) || (!open_files_.empty() && top().maybe_earlier);
+		FileCursor& cursor = open_files_.emplace_back();
+		cursor.file = &file;
+		cursor.name = file.name;
+		cursor.site = site;
+		cursor.conditionals = conditionals_;
+		cursor.maybe_earlier = maybe_earlier;
+		if (!file.guard.empty()) macros_[file.guard].guards_in = branches_.current();
+		if (!file.once_macro.empty()) {
+			out_.add({"\n#ifndef ", file.once_macro, "\n"});
+			++conditionals_;
+			cursor.branches = again && file.guard != file.once_macro ? 1 : 0;
+			if (cursor.branches != 0) branches_.open();
+		}
+		cursor.trusted_guard = trust_guard(file, site, again);
+		out_.continue_at({cursor.name, 1});
+	}
+
+	void leave() {
+		FileCursor& cursor = top();
+		cursor.copy_to(cursor.file->text.size(), out_);
+		out_.add({cursor.file->once_macro.empty() ? "\n" : "\n#endif\n"});
+		for (; cursor.branches != 0; --cursor.branches) branches_.close();
+		conditionals_ = cursor.conditionals;
+		open_files_.pop_back();
+		if (!open_files_.empty()) top().end_directive(true, out_);
+	}
+
+	bool trust_guard(const SourceFile& file, std::uint64_t site, bool again) {
+		const std::string& guard = file.scan.include_guard;
+		if (!stays_defined(guard, file) || (!again && macros_[guard].directives != 0)) return false;
+		out_.add({"\n#ifndef ", guard, "\n#define CLWRAP_ENTERED_", file.index, "\n#elif !defined(CLWRAP_ENTERED_",
+				  file.index, ")"});
+		const bool defined_elsewhere = reached_or_ask(site_of(site, npos));
+		out_.add({"\n#endif\n"});
+		return !defined_elsewhere;
+	}
+
+	void advance() {
+		if (out_.text().size() > max_source_bytes) {
+			result_.problem = join({"with its includes pasted in, the source is larger than clwrap's limit of ",
+									max_source_bytes >> 20, " MiB", include_chain(open_files_)});
+			return;
+		}
+		FileCursor& cursor = top();
+		if (cursor.next_directive == cursor.file->scan.directives.size()) return leave();
+		const std::uint64_t site = site_of(cursor.site, cursor.next_directive);
+		const Directive& directive = cursor.file->scan.directives[cursor.next_directive++];
+		cursor.line = directive.line + cursor.line_shift;
+		const std::size_t open_here = conditionals_ - cursor.conditionals - (cursor.file->once_macro.empty() ? 0 : 1);
+		const bool is_guard = cursor.trusted_guard && open_here == (directive.kind == Kind::open ? 0 : 1);
+		if (directive.kind == Kind::open) ++conditionals_;
+		if (directive.kind == Kind::close) --conditionals_;
+		if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::close)) branches_.close();
+		if (!is_guard && (directive.kind == Kind::branch || directive.kind == Kind::open)) branches_.open();
+
+		cursor.copy_to(directive.begin, out_);
+		const std::size_t depth = open_files_.size();
+		const std::size_t size_before = out_.text().size();
+		const bool replaced = replace(directive, site);
+		if (replaced) open_files_[depth - 1].copied = directive.end;
+		const bool lines_moved =
+			replaced && (out_.text().size() > size_before || directive.last_line != directive.line);
+		if (open_files_.size() == depth) top().end_directive(lines_moved, out_);
+	}
+
+	bool replace(const Directive& directive, std::uint64_t site) {
+		switch (directive.kind) {
+			case Kind::include: return include(directive, site);
+			case Kind::once: out_.add({"#define ", top().file->once_macro}); return true;
+			case Kind::define:
+			case Kind::undefine: macros_.note(directive, top().maybe_earlier); return false;
+			case Kind::line: return top().follow_line(directive, conditionals_, out_);
+			default: return answer_has_include(directive);
+		}
+	}
+
+	bool answer_has_include(const Directive& directive) {
+		if (result_.hidden_input.empty() || !has_word("if elif", leading_word(directive.text))) return false;
+		const std::string condition = with_has_include_unwrapped(directive.text, macros_);
+		if (!contains(condition, has_include_operator)) return false;
+		out_.add({"#", with_has_include_answered(condition, *top().file, files_, macros_)});
+		return true;
+	}
+
+	SourceFile* resolve(const Directive& directive, std::string_view name) {
+		return name.empty() ? nullptr : files_.resolve(*top().file, name, starts_with(directive.text, "include_next"));
+	}
+
+	bool include(const Directive& directive, std::uint64_t site) {
+		const std::string_view operand = directive.operand();
+		const bool by_macro = !leading_word(operand).empty();
+		std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
+		if (by_macro && (name.empty() || (name[0] == '<' && !is_release_1_0_))) {
+			const std::string id = join({hexadecimal(site, 16), "!m"});
+			const std::string_view report = report_of(id, reached_);
+			if (report.empty()) {
+				if (is_release_1_0_ || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
+				return true;
+			}
+			name = header_name(trimmed(report.substr(id.size())));
+		}
+		SourceFile* const file = resolve(directive, name);
+		if (file == nullptr) return leave_to_driver(name, site);
+		if (is_included(*file)) return true;
+		if (by_macro) branches_.open();
+		const std::size_t depth = open_files_.size();
+		if (may_paste(*file, site)) enter(*file, site);
+		if (by_macro && open_files_.size() == depth) branches_.close();
+		if (by_macro && open_files_.size() != depth) ++top().branches;
+		return true;
+	}
+
+	void ask_for_expansion(std::string_view operand, std::string_view id) {
+		out_.add({"\n#define CLWRAP_QUOTE(x) #x\n#define CLWRAP_EXPAND(x) CLWRAP_QUOTE(x)\n#pragma GCC error \"",
+				  question_prefix, id, " \" CLWRAP_EXPAND(", operand, ")\n"});
+	}
+
+	bool include_computed(const Directive& directive, std::uint64_t site, std::string_view id) {
+		const MacroExpansion expansion(macros_, directive.operand());
+		const std::string& name = expansion.text;
+		if (header_name(name).size() != name.size() || (starts_with(name, "<") && contains(name, " "))) return false;
+		SourceFile* const file = resolve(directive, name);
+		if (file == nullptr) return false;
+		out_.add({"\n#if 0"});
+		for (std::string_view rest = expansion.plain_names; !rest.empty();)
+			out_.add({" || defined(", take_until(rest, ' '), ")"});
+		ask_for_expansion(directive.operand(), id);
+		out_.add({"#endif\n"});
+		result_.has_computed_include = true;
+		if (!is_included(*file) && may_paste(*file, site)) enter(*file, site);
+		return true;
+	}
+
+	bool leave_to_driver(std::string_view name, std::uint64_t site) {
+		if (branches_.in_doubt() && !reached_or_ask(site)) return true;
+		macros_.lost_track = true;
+		result_.hidden_input = join({"an #include ", name, " in ", top().name, " is left to the driver"});
+		if (!name.empty())
+			result_.missing.push_back(
+				join({name, " was looked for in ", files_.search_path(*top().file, name), include_chain(open_files_)}));
+		return false;
+	}
+
+	bool may_paste(const SourceFile& file, std::uint64_t site) {
+		const bool is_guarded = stays_defined(file.guard, file), again = file.times_pasted != 0;
+		std::size_t reentries = 0;
+		bool unconditional = false;
+		for (std::size_t i = 0; again && i < open_files_.size(); ++i) {
+			if (open_files_[i].file != &file) continue;
+			++reentries;
+			unconditional = unconditional || open_files_[i].conditionals == conditionals_;
+		}
+		if (reentries != 0 && is_guarded) return false;
+		const Location here{top().name, top().line};
+		if (!file.problem.empty()) {
+			stop(site, here, {file.problem});
+		} else if (unconditional || reentries >= max_reentries) {
+			stop(site, here,
+				 {"'", file.name, "' includes itself without end; give it #pragma once or an include guard"});
+		} else if (open_files_.size() >= max_depth) {
+			stop(site, here, {"includes are nested deeper than clwrap's limit of ", max_depth});
+		} else {
+			const bool over_budget = out_.text().size() > 3 * files_.total_bytes + (std::size_t{256} << 10);
+			const bool costly =
+				again && ((over_budget && !branches_.is_confirmed()) || (reentries >= 2 && reached_.empty()));
+			if (costly && !reached_or_ask(site, is_guarded ? file.guard.c_str() : "")) return false;
+			if (costly) branches_.confirm();
+			return true;
+		}
+		return false;
+	}
+
+	SourceFiles& files_;
+	const std::string_view reached_;
+	const bool is_release_1_0_ = files_.rules == PastingRules::release_1_0;
+	PastedSource result_;
+	PastedText& out_ = result_.pasted;
+	List<FileCursor> open_files_;
+	std::size_t conditionals_ = 0;
+	Branches branches_;
+	MacroTable macros_{branches_};
+};
+
+inline std::string pasted_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
+							 std::string_view reached = {}) {
+	SourceFiles files(parts, settings, rules);
+	return Paster::paste(files, reached).pasted.text();
+}
+
+// clwrap/impl/program/build_failure.hpp
+inline Failure source_failure(const std::string& problem) {
+	const Ref<BuildReport> report = new BuildReport;
+	report->log = problem;
+	parse_log(std::string_view(problem).substr(0, problem.find('\n')), {}, report->diagnostics);
+	return make_error(Internals::make<BuildError>(CL_BUILD_PROGRAM_FAILURE, problem, report.get()));
+}
+
+inline void blame_suspicious_character(Diagnostic& diagnostic, const SourceFile& file) {
+	for (const SuspiciousCharacter& found : file.scan.suspicious) {
+		if (found.line != diagnostic.line || diagnostic.severity == Severity::warning) continue;
+		diagnostic.column = found.offset - (file.text.rfind('\n', found.offset) + 1) + 1;
+		diagnostic.message =
+			join({found.description(), ", cannot stand in code; type the plain character (", diagnostic.message, ")"});
+		return;
+	}
+}
+
+inline void show_line(std::string& message, const Diagnostic& diagnostic, std::string_view text) {
+	constexpr std::size_t widest = 200;
+	for (std::size_t number = 1; number < diagnostic.line && !text.empty(); ++number) take_until(text, '\n');
+	std::string_view line = take_until(text, '\n');
+	if (trimmed(line).empty()) return;
+	const std::size_t column = diagnostic.column == 0 ? 0 : diagnostic.column - 1;
+	const std::size_t skipped = column > widest / 2 && column <= line.size() ? column - widest / 2 : 0;
+	line = line.substr(skipped, widest);
+	std::string shown = valid_utf8(line);
+	for (char& c : shown) c = c == '\x1B' ? ' ' : c;
+	append(message, {"\n    ", shown, "\n    "});
+	for (const char c : line.substr(0, column - skipped))
+		message.append((c & 0xC0) == 0x80 ? 0 : 1, c == '\t' ? c : ' ');
+	message += '^';
+}
+
+inline void append_device_failure(std::string& message, std::string_view log, span<Diagnostic> diagnostics,
+								  const SourceFiles* files) {
+	constexpr std::size_t most_shown = 40;
+	bool has_error = false;
+	for (const Diagnostic& diagnostic : diagnostics) has_error = has_error || diagnostic.severity == Severity::error;
+	if (!has_error) return append(message, {log.empty() ? "" : "\n", log});
+	std::size_t shown = 0;
+	for (Diagnostic& diagnostic : diagnostics) {
+		const SourceFile* const file = files != nullptr ? files->named(diagnostic.file) : nullptr;
+		if (file != nullptr) blame_suspicious_character(diagnostic, *file);
+		if ((diagnostic.severity != Severity::error && diagnostics.size() > most_shown) || ++shown > most_shown)
+			continue;
+		append(message, {"\n", diagnostic.to_string()});
+		if (file != nullptr) show_line(message, diagnostic, file->text);
+	}
+}
+
+inline Ref<BuildReport> read_report(const ContextState& context, const DriverBuild& build, const PastedSource& source,
+									std::string* message = nullptr) {
 	Ref<BuildReport> report = new BuildReport;
-	const PastedText no_text;
+	const bool are_several = context.devices.size() > 1;
 	for (std::size_t i = 0; i < context.devices.size(); ++i) {
 		const DeviceState& device = context.device(i);
-		std::vector<Diagnostic> diagnostics;
-		const std::string log =
-			parse_log(build.log(device), origin.source != nullptr ? origin.source->pasted : no_text, diagnostics);
-		if (!log.empty())
-			append_item(report->log, "\n",
-						{context.devices.size() > 1 ? join({"on '", device.name, "':\n"}) : "", log});
-		if (message != nullptr && build.program && context.devices.size() > 1) {
-			if (InfoReader(InfoSource(build.program.get(), device.id)).value<cl_int>(CL_PROGRAM_BUILD_STATUS) ==
-					CL_BUILD_SUCCESS &&
-				log.empty())
-				continue;
+		const std::size_t first = report->diagnostics.size();
+		const std::string log = parse_log(build.log(device), source.pasted, report->diagnostics);
+		if (!log.empty()) append_item(report->log, "\n", {are_several ? join({"on '", device.name, "':\n"}) : "", log});
+		if (message == nullptr) continue;
+		if (are_several && build.program && (!log.empty() || !build.has_succeeded_for(device)))
 			append(*message, {"\non '", device.name, "':"});
-		}
-		if (message != nullptr) append_device_failure(*message, log, diagnostics, origin.files);
-		for (Diagnostic& diagnostic : diagnostics) report->diagnostics.push_back(std::move(diagnostic));
+		append_device_failure(*message, log, {report->diagnostics.data() + first, report->diagnostics.size() - first},
+							  source.files);
 	}
 	return report;
 }
 
+inline void mention_likely_causes(std::string& message, const SourceFile& file) {
+	for (const SuspiciousCharacter& found : file.scan.suspicious) {
+		if (!contains(message, found.description()))
+			append(message,
+				   {"\n", file.name, ":", found.line, " also holds ", found.description(), ", outside a comment"});
+	}
+	std::size_t number = 1;
+	for (std::string_view rest = file.text; !rest.empty(); ++number) {
+		const std::string_view line = trimmed(take_until(rest, '\n'));
+		if (starts_with(line, "R\"") && contains(line, "(") && !contains(message, "a raw string of C++"))
+			append(message, {"\n", file.name, ":", number, " starts a raw string of C++, which is no OpenCL C; ",
+							 "take off its R\"( and )\", or #include the file in C++ and pass that string"});
+	}
+}
+
 inline std::string_view unknown_name_in(std::string_view line) {
-	const char* const complaints[] = {"undeclared", "implicit declaration", "unknown type",
-									  "requires",   "not allowed",          "nresolved",
-									  "undefined",  "find symbol"};
-	if (std::none_of(std::begin(complaints), std::end(complaints),
-					 [&](const char* words) { return contains(line, words); }))
-		return {};
+	bool complains = false;
+	for (const char* words : {"undeclared", "implicit declaration", "unknown type", "requires", "not allowed",
+							  "nresolved", "undefined", "find symbol"})
+		complains = complains || contains(line, words);
+	if (!complains) return {};
 	if (contains(line, "_Z")) {
 		const std::string_view mangled = line.substr(line.find("_Z") + 2),
 							   digits = mangled.substr(0, mangled.find_first_not_of("0123456789"));
@@ -18010,1062 +18553,30 @@ inline void mention_missing_built_ins(std::string& message, const ContextState& 
 	}
 }
 
-inline Failure build_failure(ContextState& context, const DriverBuild& build, const BuildOrigin& origin,
-							 std::string_view doing, std::string_view flags) {
-	std::string message = join({doing, context.devices.size() == 1 ? join({" for '", context.device().name, "'"}) : "",
-								trimmed(flags).empty() ? "" : join({" with the options '", trimmed(flags), "'"}),
-								" failed: ", error_message(build.code)});
-	const Ref<BuildReport> report = read_report(context, build, origin, &message);
-	if (origin.files != nullptr) {
-		for (const MissingInclude& missing : origin.source->missing) {
-			if (contains(report->log, join({"'", missing.name, "'"}))) append(message, {"\n", missing.explanation});
+inline Failure build_failure(ContextState& context, const DriverBuild& build, const PastedSource& source, Pieces doing,
+							 std::string_view flags) {
+	std::string message = join(doing);
+	if (context.devices.size() == 1) append(message, {" for '", context.device().name, "'"});
+	if (!trimmed(flags).empty()) append(message, {" with the options '", trimmed(flags), "'"});
+	append(message, {" failed: ", error_message(build.code)});
+	const Ref<BuildReport> report = read_report(context, build, source, &message);
+	if (source.files != nullptr) {
+		for (const std::string& missing : source.missing) {
+			const std::string_view name = header_name(missing);
+			if (contains(report->log, join({"'", name.substr(1, name.size() - 2), "'"})))
+				append(message, {"\n", missing});
 		}
-		mention_suspicious_characters(message, *origin.files);
-		mention_raw_strings(message, *origin.files);
-		const std::string comma = decimal_comma_in(origin.source->pasted.text());
+		for (const Ref<SourceFile>& file : source.files->all) mention_likely_causes(message, *file);
+		const std::string comma = decimal_comma_in(source.pasted.text());
 		if (!comma.empty()) append(message, {"\n", comma});
 		mention_missing_built_ins(message, context, report->log, flags);
-		const std::string_view last =
-			origin.files->roots().empty() ? "" : trimmed((*origin.files)[origin.files->roots().back()].text);
+		const std::string_view last = source.files->roots.empty() ? "" : trimmed(source.files->roots.back()->text);
 		if (ends_with(last, ".cl") && !contains(last, "\n"))
 			append(message, {"\nto build a file, write Source::file(\"", last, "\")"});
 	}
 	context.log.write(LogLevel::warning, {message});
 	return make_error(Internals::make<BuildError>(build.code, message, report.get()));
 }
-
-// clwrap/impl/source/token_list.hpp
-struct Lexeme {
-	static constexpr char macro_parameter = 'p';
-
-	enum class Kind : char {
-		name,
-		number,
-		literal,
-		symbol,
-		open_conditional,
-		next_branch,
-		else_branch,
-		close_conditional
-	};
-
-	Kind kind = Kind::symbol;
-	char symbol = '\0';
-	std::size_t word = npos;
-
-	bool is_name() const noexcept { return kind == Kind::name; }
-	bool is_conditional() const noexcept { return kind >= Kind::open_conditional; }
-};
-
-using Lexemes = List<Lexeme>;
-
-struct Word {
-	std::string text;
-	bool is_type = false;
-	bool is_keyword = false;
-	bool is_macro = false;
-	bool is_called = false;
-};
-
-struct MacroDefinition {
-	std::size_t name;
-	Lexemes body;
-};
-
-class TokenList {
-public:
-	List<Word> words;
-	Lexemes code;
-	List<MacroDefinition> macros;
-	bool has_unseen_text = false;
-	bool mentions_diagnostics = false;
-
-	explicit TokenList(const List<std::string>& texts) {
-		for (const std::string& text : texts) {
-			Lexer lexer(text);
-			Lexemes directive;
-			bool takes_arguments = false;
-			for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
-				if (token.kind == Token::Kind::directive_start) {
-					directive.clear();
-				} else if (token.kind == Token::Kind::directive_end) {
-					add_directive(leading_word(token.text), directive, takes_arguments);
-				} else {
-					if (lexer.in_directive() && directive.size() <= 2)
-						takes_arguments = token.text == "(" && !token.after_space;
-					add(lexer.in_directive() ? directive : code, token);
-				}
-			}
-			code.push_back({Lexeme::Kind::symbol, ';', npos});
-		}
-	}
-
-	std::size_t find(std::string_view text) const { return index_.find(text); }
-	std::string_view text_of(const Lexeme& token) const noexcept {
-		return token.word == npos ? std::string_view() : words[token.word].text;
-	}
-	bool is_macro(const Lexeme& token) const noexcept { return token.is_name() && words[token.word].is_macro; }
-
-private:
-	std::size_t intern(std::string_view text) {
-		const std::size_t known = find(text);
-		if (known != npos) return known;
-		Word word{std::string(text)};
-		word.is_type = built_in_named(text).is_built_in() || has_word("void bool signed unsigned size_t", text);
-		word.is_keyword =
-			word.is_type ||
-			has_word("kernel __kernel global __global local __local constant __constant private __private "
-					 "const volatile restrict static inline extern typedef struct union enum sizeof "
-					 "__attribute__ if else for while do switch return",
-					 text);
-		index_.set(text, words.size());
-		words.push_back(std::move(word));
-		return words.size() - 1;
-	}
-
-	void add(Lexemes& list, const Token& token) {
-		const char first = token.text[0];
-		const bool odd_name = first == '$' || first == '\\' || static_cast<unsigned char>(first) >= 0x80;
-		const bool is_literal = token.kind == Token::Kind::literal;
-		if (is_literal || token.kind == Token::Kind::word || odd_name) {
-			const Lexeme::Kind kind = is_literal        ? Lexeme::Kind::literal
-									  : is_digit(first) ? Lexeme::Kind::number
-														: Lexeme::Kind::name;
-			list.push_back({kind, '\0', is_literal ? npos : intern(token.text)});
-			return;
-		}
-		const char previous = list.empty() || token.after_space ? '\0' : list.back().symbol;
-		if (first == '(' && !list.empty() && list.back().is_name()) words[list.back().word].is_called = true;
-		if ((previous == '<' && first == '%') || (previous == '%' && first == '>')) {
-			list.back().symbol = first == '%' ? '{' : '}';
-		} else if (previous == '?' && (first == '<' || first == '>')) {
-			list.back().symbol = first == '<' ? '{' : '}';
-		} else {
-			list.push_back({Lexeme::Kind::symbol, first, npos});
-		}
-	}
-
-	void add_directive(std::string_view name, const Lexemes& tokens, bool takes_arguments) {
-		const auto add_conditional = [&](Lexeme::Kind kind) { code.push_back({kind, '\0', npos}); };
-		if (has_word("if ifdef ifndef", name)) add_conditional(Lexeme::Kind::open_conditional);
-		if (has_word("elif elifdef elifndef", name)) add_conditional(Lexeme::Kind::next_branch);
-		if (name == "else") add_conditional(Lexeme::Kind::else_branch);
-		if (name == "endif") add_conditional(Lexeme::Kind::close_conditional);
-		if (has_word("include include_next import embed", name)) has_unseen_text = true;
-		if (name == "pragma") {
-			for (const Lexeme& token : tokens) {
-				mentions_diagnostics = mentions_diagnostics || text_of(token) == "diagnostic";
-				has_unseen_text = has_unseen_text || has_word("weak redefine_extname", text_of(token));
-			}
-		}
-		if (name != "define" || tokens.size() < 2 || !tokens[1].is_name()) return;
-		std::size_t body = 2;
-		while (takes_arguments && body < tokens.size() && tokens[body++].symbol != ')') {
-		}
-		MacroDefinition macro{tokens[1].word, {}};
-		for (std::size_t at = body; at < tokens.size(); ++at) {
-			bool is_parameter = text_of(tokens[at]) == "__VA_ARGS__";
-			for (std::size_t i = 2; i < body; ++i)
-				is_parameter = is_parameter || (tokens[i].is_name() && tokens[i].word == tokens[at].word);
-			macro.body.push_back(is_parameter ? Lexeme{Lexeme::Kind::literal, Lexeme::macro_parameter, npos}
-											  : tokens[at]);
-		}
-		words[macro.name].is_macro = true;
-		macros.push_back(std::move(macro));
-	}
-
-	NameIndex index_;
-};
-
-struct TokenRange {
-	const Lexeme* first;
-	std::size_t size;
-
-	Lexeme operator[](std::size_t at) const noexcept { return at < size ? first[at] : Lexeme(); }
-
-	std::size_t closing(std::size_t open) const noexcept {
-		const char opener = (*this)[open].symbol;
-		const char closer = opener == '(' ? ')' : opener == '[' ? ']' : '}';
-		std::size_t at = open;
-		for (std::size_t depth = 0; at < size; ++at) {
-			if (first[at].symbol == opener) ++depth;
-			if (first[at].symbol == closer && --depth == 0) break;
-		}
-		return at;
-	}
-};
-
-inline TokenRange whole(const Lexemes& tokens) noexcept { return {tokens.data(), tokens.size()}; }
-
-// clwrap/impl/source/declarations.hpp
-struct Declaration {
-	enum class Shape {
-		function,
-		prototype,
-		other,
-	};
-
-	TokenRange tokens;
-	Shape shape;
-};
-
-class DeclarationCutter {
-public:
-	static bool cut(const TokenList& list, List<Declaration>& declarations) {
-		for (const MacroDefinition& macro : list.macros) {
-			std::string brackets;
-			for (const Lexeme& token : macro.body) {
-				if (!follow_bracket(token.symbol, brackets)) return false;
-			}
-			if (!brackets.empty()) return false;
-		}
-		DeclarationCutter cutter(list, declarations);
-		for (std::size_t at = 0; at < list.code.size(); ++at) {
-			if (!(list.code[at].is_conditional() ? cutter.read_conditional(at) : cutter.read_code(at))) return false;
-		}
-		return cutter.start_ == npos && cutter.conditionals_.empty();
-	}
-
-private:
-	struct Conditional {
-		std::string brackets_before;
-		std::string brackets_after;
-		bool has_ended_a_branch = false, has_else = false;
-		bool holds_open = false;
-	};
-
-	struct Progress {
-		bool irregular = false;
-		bool has_tag = false;
-		bool after_call = false;
-		bool needs_semicolon = false;
-		bool in_body = false;
-	};
-
-	DeclarationCutter(const TokenList& list, List<Declaration>& declarations) noexcept
-		: list_(list), code_(whole(list.code)), declarations_(declarations) {}
-
-	static bool follow_bracket(char symbol, std::string& brackets) {
-		if (symbol == '(' || symbol == '{') brackets += symbol;
-		if (symbol != ')' && symbol != '}') return true;
-		if (brackets.empty() || brackets.back() != (symbol == ')' ? '(' : '{')) return false;
-		brackets.pop_back();
-		return true;
-	}
-
-	bool read_conditional(std::size_t at) {
-		const Lexeme::Kind kind = code_[at].kind;
-		if (start_ != npos && brackets_.empty()) progress_.irregular = true;
-		if (kind == Lexeme::Kind::open_conditional) {
-			conditionals_.push_back({brackets_, {}, false, false, start_ != npos});
-			return true;
-		}
-		if (conditionals_.empty()) return false;
-		Conditional& conditional = conditionals_.back();
-		const bool in_body = starts_with(brackets_, "{") && starts_with(conditional.brackets_before, "{");
-		if (!in_body && brackets_ != conditional.brackets_before) progress_.irregular = true;
-		if (conditional.has_ended_a_branch && brackets_ != conditional.brackets_after) return false;
-		if (kind == Lexeme::Kind::close_conditional) {
-			const bool balanced = conditional.has_else || brackets_ == conditional.brackets_before;
-			conditionals_.pop_back();
-			return balanced;
-		}
-		conditional.has_ended_a_branch = true;
-		conditional.has_else = kind == Lexeme::Kind::else_branch;
-		conditional.holds_open = conditional.holds_open || start_ != npos;
-		conditional.brackets_after = std::exchange(brackets_, conditional.brackets_before);
-		return true;
-	}
-
-	bool read_code(std::size_t at) {
-		const Lexeme token = code_[at];
-		if (start_ == npos) {
-			if (token.symbol == '{') return false;
-			start_ = at;
-		}
-		if (brackets_.empty()) read_outside_brackets(at);
-		if (!follow_bracket(token.symbol, brackets_)) return false;
-		const bool ends_macro =
-			brackets_.empty() && is_whole_macro({code_.first + start_, at + 1 - start_}, code_[at + 1], 0);
-		if (!ends_macro && (!brackets_.empty() || (token.symbol != ';' && token.symbol != '}'))) return true;
-
-		progress_.irregular = progress_.irregular || ends_macro;
-		bool ends = token.symbol == ';' || progress_.in_body || ends_macro;
-		for (const Conditional& conditional : conditionals_) ends = ends && !conditional.holds_open;
-		if (!ends) {
-			progress_.irregular = true;
-			return true;
-		}
-		const Declaration::Shape shape = progress_.irregular           ? Declaration::Shape::other
-										 : token.symbol == '}'         ? Declaration::Shape::function
-										 : code_[at - 1].symbol == ')' ? Declaration::Shape::prototype
-																	   : Declaration::Shape::other;
-		declarations_.push_back({{code_.first + start_, at + 1 - start_}, shape});
-		start_ = npos;
-		progress_ = {};
-		return true;
-	}
-
-	bool is_whole_macro(const TokenRange& tokens, Lexeme next, std::size_t depth) const {
-		if (!list_.is_macro(tokens[0]) || next.symbol == '(' || depth > 8) return false;
-		if (tokens.size != 1 && (tokens[1].symbol != '(' || tokens.closing(1) + 1 != tokens.size)) return false;
-		for (const MacroDefinition& macro : list_.macros) {
-			if (macro.name != tokens[0].word) continue;
-			const TokenRange body = whole(macro.body);
-			std::size_t last = 0;
-			bool has_tag = false;
-			for (std::size_t at = 0; at < body.size; ++at) {
-				has_tag = has_tag || has_word("struct union enum", list_.text_of(body[at]));
-				if (body[at].symbol != '(') last = at;
-				if (body[at].symbol == '(' || body[at].symbol == '{') at = body.closing(at);
-			}
-			const bool ends_function = body[last].symbol == '{' && body[last - 1].symbol == ')' && !has_tag;
-			if (!ends_function && body[last].symbol != ';' &&
-				!is_whole_macro({body.first + last, body.size - last}, {}, depth + 1))
-				return false;
-		}
-		return true;
-	}
-
-	void read_outside_brackets(std::size_t at) {
-		const Lexeme token = code_[at];
-		const Lexeme previous = code_[at - 1];
-		if (token.symbol == '=' || list_.text_of(token) == "typedef")
-			progress_.needs_semicolon = progress_.irregular = true;
-		if (has_word("struct union enum", list_.text_of(token))) progress_.has_tag = true;
-		if (token.symbol == '(')
-			progress_.after_call =
-				previous.is_name() && !list_.is_macro(previous) && !list_.words[previous.word].is_keyword;
-		if (token.symbol == '{')
-			progress_.in_body = (previous.symbol == ')' || previous.is_conditional()) && !progress_.needs_semicolon &&
-								(!progress_.has_tag || (progress_.after_call && previous.symbol == ')'));
-	}
-
-	const TokenList& list_;
-	const TokenRange code_;
-	List<Declaration>& declarations_;
-	std::size_t start_ = npos;
-	Progress progress_;
-	std::string brackets_;
-	List<Conditional> conditionals_;
-};
-
-// clwrap/impl/source/name_graph.hpp
-struct NameNode {
-	List<std::size_t> mentions;
-	List<std::size_t> outer_words;
-	bool is_macro = false;
-	bool is_prototype = false;
-	bool joins = false;
-	bool has_parenthesis = false;
-	List<std::size_t> name_parts;
-
-	unsigned dimensions_maybe_asked = 0, dimensions_surely_asked = 0;
-	List<ImageCall> image_calls;
-	bool has_unknown_image_call = false;
-};
-
-struct Reach {
-	std::string has_word,
-		has_node;
-	List<std::size_t> words, nodes;
-	bool joins = false;
-
-	bool reached_word(std::size_t word) const noexcept { return has_word[word] != 0; }
-	bool reached_node(std::size_t node) const noexcept { return has_node[node] != 0; }
-};
-
-class NameGraph {
-public:
-	List<NameNode> nodes;
-
-	NameGraph(const TokenList& list, const List<Declaration>& declarations)
-		: list_(list), declarers_(list.words.size()) {
-		for (const MacroDefinition& macro : list.macros) {
-			declarers_[macro.name].push_back(nodes.size());
-			NameNode& node = add_node(whole(macro.body), false);
-			node.is_macro = true;
-			node.outer_words = outer_words_of(whole(macro.body));
-		}
-		for (const Declaration& declaration : declarations) {
-			add_node(declaration.tokens, declaration.shape == Declaration::Shape::function).is_prototype =
-				declaration.shape == Declaration::Shape::prototype;
-			declare_names_of(declaration);
-		}
-	}
-
-	List<std::size_t> declarations_of(std::string_view name) const {
-		List<std::size_t> found;
-		const std::size_t word = list_.find(name);
-		for (std::size_t node = 0; node < nodes.size(); ++node) {
-			bool declares = !nodes[node].name_parts.empty() && can_spell(name, nodes[node].name_parts);
-			for (std::size_t i = 0; word != npos && i < declarers_[word].size(); ++i)
-				declares = declares || declarers_[word][i] == node;
-			if (declares && !nodes[node].is_macro) found.push_back(node);
-		}
-		return found;
-	}
-	bool is_declared(std::size_t word) const noexcept { return !declarers_[word].empty(); }
-
-	Reach reach_from(const List<std::size_t>& roots) const {
-		Reach reach = empty_reach();
-		for (const std::size_t node : roots) add_to(reach, node);
-		complete(reach, false);
-		return reach;
-	}
-
-	bool can_spell(std::string_view pattern, const List<std::size_t>& parts) const {
-		const bool open_ended = pattern.back() == '*';
-		if (open_ended) pattern.remove_suffix(1);
-		List<bool> reached(pattern.size() + 1);
-		reached[0] = true;
-		for (std::size_t at = 0; at < pattern.size(); ++at) {
-			if (!reached[at]) continue;
-			if (is_digit(pattern[at])) reached[at + 1] = true;
-			const std::string_view rest = pattern.substr(at);
-			for (const std::size_t word : parts) {
-				const std::string& part = list_.words[word].text;
-				if (part[0] != rest[0]) continue;
-				if (at != 0 && (open_ended ? starts_with(part, rest) : rest == part)) return true;
-				if (part.size() < rest.size() && starts_with(rest, part)) reached[at + part.size()] = true;
-			}
-		}
-		return reached.back();
-	}
-
-private:
-	NameNode& add_node(const TokenRange& tokens, bool is_function) {
-		NameNode node;
-		std::size_t conditionals = 0;
-		std::size_t macro_arguments_end = 0;
-		for (std::size_t at = 0; at < tokens.size; ++at) {
-			const Lexeme token = tokens[at];
-			if (token.kind == Lexeme::Kind::open_conditional) ++conditionals;
-			if (token.kind == Lexeme::Kind::close_conditional) --conditionals;
-			node.joins = node.joins || (token.symbol == '#' && tokens[at + 1].symbol == '#');
-			node.has_parenthesis = node.has_parenthesis || token.symbol == '(';
-			if (token.word == npos) continue;
-			const std::string_view text = list_.text_of(token);
-			const Lexeme next = tokens[at + 1];
-			if (text == "extern" && next.kind == Lexeme::Kind::literal && next.symbol != Lexeme::macro_parameter)
-				continue;
-			if (contains(text, "volatile") && has_word("asm __asm __asm__", list_.text_of(tokens[at - 1]))) continue;
-			if (last_node_of_.size() <= token.word) last_node_of_.resize(list_.words.size(), npos);
-			if (std::exchange(last_node_of_[token.word], nodes.size()) != nodes.size())
-				node.mentions.push_back(token.word);
-			if (list_.is_macro(token) && next.symbol == '(' && at >= macro_arguments_end)
-				macro_arguments_end = tokens.closing(at + 1);
-			const bool as_written = is_function && at >= macro_arguments_end && !list_.is_macro(token);
-			if (starts_with(text, "get_")) note_dimension(node, tokens, at, as_written && conditionals == 0);
-			if (starts_with(text, "read_image") || starts_with(text, "write_image"))
-				note_image_call(node, tokens, at, as_written);
-		}
-		nodes.push_back(std::move(node));
-		return nodes.back();
-	}
-
-	void note_dimension(NameNode& node, const TokenRange& tokens, std::size_t at, bool certain) const {
-		if (!has_word("get_global_id get_group_id get_local_id", list_.text_of(tokens[at]))) return;
-		const std::string_view operand = list_.text_of(tokens[at + 2]);
-		const bool plain = tokens[at + 1].symbol == '(' && tokens[at + 3].symbol == ')' &&
-						   has_word("0 1 2 0u 1u 2u 0U 1U 2U", operand);
-		const unsigned bits = plain ? 1U << (operand[0] - '0') : 7U;
-		node.dimensions_maybe_asked |= bits;
-		if (plain && certain) node.dimensions_surely_asked |= bits;
-	}
-
-	void note_image_call(NameNode& node, const TokenRange& tokens, std::size_t at, bool as_written) const {
-		const Lexeme image = tokens[at + 2];
-		const bool named = as_written && image.is_name() && !list_.is_macro(image) && tokens[at + 3].symbol == ',';
-		node.has_unknown_image_call = node.has_unknown_image_call || tokens[at + 1].symbol != '(';
-		node.image_calls.push_back(
-			{std::string(list_.text_of(tokens[at])), std::string(named ? list_.text_of(image) : "")});
-	}
-
-	void declare_names_of(const Declaration& declaration) {
-		const TokenRange& tokens = declaration.tokens;
-		Reach names = empty_reach();
-		if (declaration.shape == Declaration::Shape::other) {
-			for (const std::size_t word : outer_words_of(tokens)) add_word(names, word);
-		}
-		for (std::size_t at = 0;
-			 declaration.shape != Declaration::Shape::other && at < tokens.size && tokens[at].symbol != '{'; ++at) {
-			if (tokens[at].word == npos) continue;
-			if (tokens[at + 1].symbol == '(') {
-				at = read_call_in_head(tokens, at, names);
-			} else if (may_name_function(tokens, at)) {
-				add_word(names, tokens[at].word);
-			}
-		}
-		complete(names, true);
-		const std::size_t node = nodes.size() - 1;
-		if (names.joins) nodes[node].name_parts = names.words;
-		for (const std::size_t word : names.words) {
-			if (!list_.words[word].is_keyword && !is_digit(list_.words[word].text[0])) declarers_[word].push_back(node);
-		}
-	}
-
-	List<std::size_t> outer_words_of(const TokenRange& tokens) const {
-		List<std::size_t> found;
-		std::string open;
-		List<std::string> before;
-		for (std::size_t at = 0; at < tokens.size; ++at) {
-			const Lexeme token = tokens[at], next = tokens[at + 1];
-			if (token.kind == Lexeme::Kind::open_conditional) before.push_back(open);
-			if (token.is_conditional() && token.kind != Lexeme::Kind::close_conditional)
-				open = before.empty() ? "" : before.back();
-			if (token.kind == Lexeme::Kind::close_conditional && !before.empty()) before.pop_back();
-			if (token.symbol == '{' || token.symbol == '(')
-				open += token.symbol == '{' || opens_no_declarator(tokens, at) ? 'y' : 'n';
-			if ((token.symbol == '}' || token.symbol == ')') && !open.empty()) open.pop_back();
-			const bool is_type = open.empty() && !list_.is_macro(token) && tokens[at - 1].symbol != '#' &&
-								 next.is_name() && !list_.is_macro(next) && !starts_with(list_.text_of(next), "__") &&
-								 list_.text_of(next) != "asm";
-			if (token.word != npos && !is_type && !contains(open, "y")) found.push_back(token.word);
-		}
-		return found;
-	}
-
-	bool opens_no_declarator(const TokenRange& tokens, std::size_t open) const noexcept {
-		const auto is_word = [](Lexeme token) { return token.is_name() || token.symbol == Lexeme::macro_parameter; };
-		const Lexeme callee = tokens[open - 1], first = tokens[open + 1], second = tokens[open + 2];
-		if (list_.is_macro(callee) || !is_word(callee)) return false;
-		if (list_.text_of(callee) == "__attribute__") return true;
-		if (has_word("global __global local __local constant __constant const", list_.text_of(first))) return true;
-		return is_word(first) && !list_.is_macro(first) &&
-			   (second.symbol == '*' || (is_word(second) && !list_.is_macro(second)));
-	}
-
-	bool may_name_function(const TokenRange& tokens, std::size_t at) const {
-		const Lexeme next = tokens[at + 1];
-		if (list_.is_macro(next) || (list_.is_macro(tokens[at]) && may_hold_function(tokens[at].word))) return true;
-		return next.symbol == ')' && tokens[at + 2].symbol != '{' && tokens[at + 2].symbol != ';';
-	}
-
-	std::size_t read_call_in_head(const TokenRange& tokens, std::size_t at, Reach& names) const {
-		const Word& name = list_.words[tokens[at].word];
-		const std::size_t end = tokens.closing(at + 1);
-		if (name.text == "__attribute__" && !name.is_macro) return end;
-		add_word(names, tokens[at].word);
-		if (name.is_macro) {
-			std::size_t last = end;
-			while (tokens[last + 1].symbol == '(') last = tokens.closing(last + 1);
-			for (std::size_t i = at; i < last; ++i) {
-				if (tokens[i].word != npos) add_word(names, tokens[i].word);
-			}
-			return last;
-		}
-		bool parameters = !name.is_keyword && tokens[at - 1].is_name() && list_.words[tokens[at - 1].word].is_type &&
-						  !list_.is_macro(tokens[at - 1]);
-		for (std::size_t i = at + 2; i < end && tokens[i].symbol != '('; ++i)
-			parameters =
-				parameters || tokens[i].symbol == ',' || (tokens[i].is_name() && list_.words[tokens[i].word].is_type);
-		return parameters ? end : at;
-	}
-
-	bool may_hold_function(std::size_t macro) const {
-		const Reach reach = expansion_of(macro);
-		bool found = false;
-		for (const std::size_t node : reach.nodes) {
-			const List<std::size_t>& words = nodes[node].mentions;
-			const bool attribute_only = !words.empty() && list_.words[words[0]].text == "__attribute__" &&
-										whole(list_.macros[node].body).closing(1) + 1 == list_.macros[node].body.size();
-			found = found || (nodes[node].has_parenthesis && !attribute_only);
-		}
-		return found;
-	}
-	Reach expansion_of(std::size_t macro) const {
-		Reach reach = empty_reach();
-		add_word(reach, macro);
-		complete(reach, true);
-		return reach;
-	}
-
-	Reach empty_reach() const {
-		return {std::string(list_.words.size(), '\0'), std::string(nodes.size(), '\0'), {}, {}, false};
-	}
-	static void add_word(Reach& reach, std::size_t word) {
-		if (!reach.reached_word(word)) reach.words.push_back(word);
-		reach.has_word[word] = 1;
-	}
-	void add_to(Reach& reach, std::size_t node, bool for_names = false) const {
-		if (reach.reached_node(node)) return;
-		reach.has_node[node] = 1;
-		reach.nodes.push_back(node);
-		reach.joins = reach.joins || nodes[node].joins;
-		for (const std::size_t word : for_names ? nodes[node].outer_words : nodes[node].mentions) add_word(reach, word);
-	}
-
-	void complete(Reach& reach, bool macros_only) const {
-		for (std::size_t next = 0; next < reach.words.size();) {
-			for (; next < reach.words.size(); ++next) {
-				for (const std::size_t node : declarers_[reach.words[next]]) {
-					if (!macros_only || nodes[node].is_macro) add_to(reach, node, macros_only);
-				}
-			}
-			if (!reach.joins) continue;
-			for (std::size_t word = 0; word < declarers_.size(); ++word) {
-				const bool wanted =
-					!reach.reached_word(word) && (macros_only ? list_.words[word].is_macro : is_declared(word));
-				if (wanted && can_spell(list_.words[word].text, reach.words)) add_word(reach, word);
-			}
-			for (std::size_t node = 0; node < nodes.size() && !macros_only; ++node) {
-				if (!nodes[node].name_parts.empty()) add_to(reach, node);
-			}
-		}
-		if (!macros_only && add_joined_declarations(reach)) complete(reach, false);
-	}
-
-	bool add_joined_declarations(Reach& reach) const {
-		const std::size_t before = reach.nodes.size();
-		for (std::size_t node = 0; node < nodes.size(); ++node) {
-			for (std::size_t i = 0;
-				 !nodes[node].name_parts.empty() && !reach.reached_node(node) && i < reach.words.size(); ++i) {
-				const Word& word = list_.words[reach.words[i]];
-				if (!word.is_keyword && !is_digit(word.text[0]) && can_spell(word.text, nodes[node].name_parts))
-					add_to(reach, node);
-			}
-		}
-		return reach.nodes.size() != before;
-	}
-
-	const TokenList& list_;
-	List<List<std::size_t>> declarers_;
-	List<std::size_t> last_node_of_;
-};
-
-// clwrap/impl/source/private_arrays.hpp
-class PrivateArrays {
-public:
-	explicit PrivateArrays(const TokenList& list) noexcept : list_(list) {}
-
-	std::size_t bytes() const noexcept { return sum(in_variables_, in_types_); }
-
-	void add(const TokenRange& tokens, bool is_macro) {
-		Statement statement;
-		std::size_t braces = is_macro ? 1 : 0, members_end = 0;
-		for (std::size_t at = 0; at < tokens.size; ++at) {
-			const Lexeme token = tokens[at];
-			const bool is_list = token.symbol == '{' && tokens[at - 1].symbol == '=';
-			if (is_list || token.symbol == '[' || (token.symbol == '(' && !holds_statements(tokens, at))) {
-				at = tokens.closing(at);
-			} else if (token.symbol != '\0' && contains("({};", {&token.symbol, 1})) {
-				if (token.symbol == '{' && statement.has_tag && at > members_end) members_end = tokens.closing(at);
-				braces = token.symbol == '{' ? braces + 1 : token.symbol == '}' && braces != 0 ? braces - 1 : braces;
-				statement = {};
-			} else if (statement.read(list_, token, tokens[at + 1]) && tokens[at + 1].symbol == '[') {
-				const bool in_type = statement.is_typedef || at < members_end;
-				std::size_t& total = in_type ? in_types_ : in_variables_;
-				if (in_type || braces != 0) total = sum(total, array_bytes(tokens, at + 1, statement));
-			}
-		}
-	}
-
-private:
-	static constexpr std::size_t widest_vector = 128, max_depth = 8;
-
-	struct Statement {
-		bool declares = false, in_expression = false;
-		bool has_tag = false, is_typedef = false, is_pointer = false, is_shared = false;
-		std::size_t element = 0;
-
-		bool read(const TokenList& list, Lexeme token, Lexeme next) {
-			const std::string_view text = list.text_of(token);
-			if (token.symbol == ',' && declares) in_expression = is_pointer = false;
-			if (has_word("if else for while do switch case return sizeof", text)) *this = {false, true};
-			in_expression =
-				in_expression || (token.symbol > ' ' && token.symbol != '*' && token.symbol != ',' && !is_word(token));
-			if (in_expression) return false;
-			is_pointer = is_pointer || token.symbol == '*';
-			has_tag = has_tag || has_word("struct union", text);
-			is_typedef = is_typedef || text == "typedef";
-			is_shared = is_shared || has_word("local __local constant __constant", text);
-			if (built_in_named(text).is_built_in()) element = built_in_named(text).size;
-			declares = declares ||
-					   (is_word(token) && (is_word(next) || (token.is_name() && list.words[token.word].is_keyword)));
-			return is_word(token);
-		}
-	};
-
-	static bool is_word(Lexeme token) noexcept { return token.is_name() || token.symbol == Lexeme::macro_parameter; }
-	static std::size_t sum(std::size_t a, std::size_t b) noexcept { return a > SIZE_MAX - b ? SIZE_MAX : a + b; }
-	static std::size_t product(std::size_t a, std::size_t b) noexcept {
-		return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b;
-	}
-
-	bool holds_statements(const TokenRange& tokens, std::size_t open) const noexcept {
-		bool found = false;
-		for (std::size_t at = open, close = tokens.closing(open); at < close; ++at)
-			found = found || tokens[at].symbol == ';';
-		return found && list_.text_of(tokens[open - 1]) != "for";
-	}
-
-	std::size_t array_bytes(const TokenRange& tokens, std::size_t at, const Statement& statement) const {
-		std::size_t count = 1;
-		bool open_ended = false;
-		for (; tokens[at].symbol == '['; at = tokens.closing(at) + 1) {
-			const TokenRange length{tokens.first + at + 1, tokens.closing(at) - at - 1};
-			open_ended = open_ended || length.size == 0;
-			count = product(count, bound_of(length, 0));
-		}
-		const bool has_list = tokens[at].symbol == '=' && tokens[at + 1].symbol == '{';
-		if (!(statement.declares || has_list || tokens[at].symbol == ';') ||
-			(statement.is_shared && !statement.is_pointer))
-			return 0;
-		if (open_ended) count = product(count, has_list ? (tokens.closing(at + 1) - at) / 2 : SIZE_MAX);
-		return product(count, statement.is_pointer     ? sizeof(cl_ulong)
-							  : statement.element != 0 ? statement.element
-													   : sum(widest_vector, in_types_));
-	}
-
-	std::size_t bound_of(const TokenRange& tokens, std::size_t depth) const {
-		std::size_t total = 0, term = 1;
-		for (std::size_t at = 0; at < tokens.size && term != SIZE_MAX; ++at) {
-			const Lexeme token = tokens[at];
-			const bool divides = tokens[at - 1].symbol == '/';
-			std::size_t factor = token.symbol == '*' || token.symbol == '/' ? 1 : SIZE_MAX;
-			if (token.symbol == '+' || token.symbol == '-') {
-				total = sum(total, std::exchange(term, 1));
-				continue;
-			}
-			if (token.kind == Lexeme::Kind::number) {
-				const unsigned long long number = std::strtoull(list_.words[token.word].text.c_str(), nullptr, 0);
-				factor = divides ? 1 : number < SIZE_MAX ? static_cast<std::size_t>(number) : SIZE_MAX;
-			} else if (token.symbol == '(' && depth < max_depth) {
-				const std::size_t close = tokens.closing(at);
-				factor = bound_of({tokens.first + at + 1, close - at - 1}, depth + 1);
-				at = close;
-			} else if (list_.is_macro(token) && depth < max_depth) {
-				factor = 1;
-				for (const MacroDefinition& macro : list_.macros) {
-					const std::size_t value =
-						macro.name == token.word && factor != SIZE_MAX ? bound_of(whole(macro.body), depth + 1) : 0;
-					if (value > factor) factor = value;
-				}
-			}
-			term = product(term, factor);
-		}
-		return sum(total, term);
-	}
-
-	const TokenList& list_;
-	std::size_t in_variables_ = 0, in_types_ = 0;
-};
-
-// clwrap/impl/source/program_facts.hpp
-inline bool has_pointer_without_const(const TokenList& list, const TokenRange& tokens, bool is_macro) noexcept {
-	bool in_kernel_head = false;
-	for (std::size_t at = 0; at < tokens.size; ++at) {
-		const std::string_view text = list.text_of(tokens[at]);
-		if (tokens[at].symbol == '{' || tokens[at].symbol == ';') in_kernel_head = false;
-		if (!is_macro && (text == "kernel" || text == "__kernel")) in_kernel_head = true;
-		if ((text == "global" || text == "__global") && !in_kernel_head && list.text_of(tokens[at - 1]) != "const" &&
-			list.text_of(tokens[at + 1]) != "const")
-			return true;
-	}
-	return false;
-}
-
-inline bool joins_tokens(const TokenList& list) noexcept {
-	for (const MacroDefinition& macro : list.macros) {
-		for (std::size_t at = 1; at < macro.body.size(); ++at) {
-			if (macro.body[at - 1].symbol == '#' && macro.body[at].symbol == '#') return true;
-		}
-	}
-	return false;
-}
-
-inline bool may_drop_const(const TokenList& list) noexcept {
-	bool found =
-		list.mentions_diagnostics || joins_tokens(list) || has_pointer_without_const(list, whole(list.code), false);
-	for (const MacroDefinition& macro : list.macros)
-		found = found || has_pointer_without_const(list, whole(macro.body), true);
-	for (const Word& word : list.words)
-		found = found || contains(word.text, "typeof") || has_word("__auto_type _Pragma", word.text);
-	return found;
-}
-
-inline std::size_t widest_type(const TokenList& list) noexcept {
-	std::size_t widest = joins_tokens(list) ? SIZE_MAX : 1;
-	for (const Word& word : list.words) {
-		const bool any =
-			contains(word.text, "aligned") || contains(word.text, "vector_type") || contains(word.text, "vector_size");
-		const std::size_t size = any ? SIZE_MAX : std::size_t{built_in_named(word.text).size};
-		if (size > widest) widest = size;
-	}
-	return widest;
-}
-
-inline bool declares_variable(const TokenList& list, const TokenRange& tokens, std::size_t at) noexcept {
-	std::size_t names = 0;
-	bool has_macro = false, is_global = false;
-	for (; tokens[at].is_name() || tokens[at].symbol == '*'; ++at) {
-		const std::string_view text = list.text_of(tokens[at]);
-		if (has_word("typedef extern const constant __constant sampler_t", text)) return false;
-		names += has_word("struct union enum", text) ? 0U : 1U;
-		has_macro = has_macro || list.is_macro(tokens[at]);
-		is_global = is_global || has_word("global __global", text);
-	}
-	const char next = tokens[at].symbol;
-	return names >= 2 && (next == '=' || next == '[' || next == ',' || next == ';') && (is_global || !has_macro);
-}
-
-inline bool shows_variables(const TokenList& list, const List<Declaration>& declarations) noexcept {
-	for (const Declaration& declaration : declarations) {
-		for (std::size_t at = 0; at < declaration.tokens.size; ++at) {
-			const bool may_start_one = at == 0 || list.text_of(declaration.tokens[at]) == "static";
-			if (may_start_one && declares_variable(list, declaration.tokens, at)) return true;
-		}
-	}
-	return false;
-}
-
-// clwrap/impl/source/subscripts.hpp
-class Subscripts {
-public:
-	Subscripts(const TokenList& list, const TokenRange& function) : list_(list), strides_of_(list.words.size()) {
-		add_expanded(function, 0);
-		tokens_ = whole(expanded_);
-		read(0, tokens_.size, 0, 0);
-	}
-
-	unsigned dimensions_along_memory() const noexcept {
-		if (3 * across_rows_ <= along_rows_) return 1;
-		return (3 * along_rows_ > across_rows_ ? 1U : 0U) | (plain_uses_[2] > plain_uses_[1] ? 4U : 2U);
-	}
-
-private:
-	static constexpr std::size_t most_tokens = 20000, deepest = 16;
-	static constexpr double loop_weight = 8;
-
-	struct Strides {
-		unsigned of[3] = {};
-
-		void add(const Strides& other, unsigned factors = 0) noexcept {
-			for (std::size_t axis = 0; axis < 3; ++axis)
-				of[axis] = (std::max)(of[axis], other.of[axis] == 0 ? 0 : other.of[axis] + factors);
-		}
-	};
-
-	void add_expanded(const TokenRange& tokens, std::size_t depth) {
-		for (std::size_t at = 0; at < tokens.size && ++tokens_seen_ < most_tokens; ++at) {
-			if (list_.is_macro(tokens[at]) && tokens[at + 1].symbol != '(' && depth < deepest) {
-				const auto is_it = [&](const MacroDefinition& macro) { return macro.name == tokens[at].word; };
-				add_expanded(whole(list_.macros.find_if(is_it)->body), depth + 1);
-			} else {
-				expanded_.push_back(tokens[at]);
-			}
-		}
-	}
-
-	std::size_t find_end(std::size_t at, std::size_t end, std::string_view symbols) const noexcept {
-		for (; at < end && symbols.find(tokens_[at].symbol) == npos; ++at) {
-			if (tokens_[at].symbol == '{') return (std::min)(tokens_.closing(at), end);
-			if (tokens_[at].symbol == '(' || tokens_[at].symbol == '[') at = tokens_.closing(at);
-		}
-		return (std::min)(at, end);
-	}
-
-	bool multiplies_by_row(std::size_t at) const noexcept {
-		const auto is_small = [&](const Lexeme& token) {
-			return token.kind == Lexeme::Kind::number && list_.text_of(token).size() < 3;
-		};
-		const Lexeme before = tokens_[at - 1];
-		const bool follows_value = before.word != npos || before.symbol == ')' || before.symbol == ']';
-		return follows_value && !is_small(before) && !is_small(tokens_[at + 1]);
-	}
-
-	void count(const Strides& index, std::size_t loops) noexcept {
-		double weight = 1;
-		while (loops-- != 0) weight *= loop_weight;
-		const unsigned others = (std::max)(index.of[1], index.of[2]);
-		if (index.of[0] > 1 && index.of[0] > others) {
-			across_rows_ += weight;
-		} else if (index.of[0] != 0 || others > 1) {
-			along_rows_ += weight;
-		}
-		for (std::size_t axis = 1; axis < 3; ++axis) plain_uses_[axis] += index.of[axis] == 1 ? weight : 0;
-	}
-
-	Strides read(std::size_t at, std::size_t end, std::size_t loops, std::size_t depth) {
-		Strides sum, product;
-		unsigned factors = 0;
-		const auto read_until = [&](std::size_t last, std::size_t further_loops = 0) {
-			return read(std::exchange(at, last) + 1, last, loops + further_loops, depth + 1);
-		};
-		for (; at < end && depth < deepest; ++at) {
-			const Lexeme token = tokens_[at];
-			const std::string_view text = list_.text_of(token), operand = list_.text_of(tokens_[at + 2]);
-			if (text == "get_global_id" && has_word("0 1 2", operand)) {
-				product.of[operand[0] - '0'] = 1;
-			} else if (has_word("for while do", text)) {
-				read_until(find_end(at, end, ";"), 1);
-			} else if (token.is_name() && tokens_[at + 1].symbol == '=' && tokens_[at + 2].symbol != '=') {
-				strides_of_[token.word].add(read_until(find_end(at, end, ";,")));
-			} else if (token.symbol == '[') {
-				Strides index = tokens_[at - 1].is_name() ? strides_of_[tokens_[at - 1].word] : Strides();
-				const Strides inside = read_until((std::min)(tokens_.closing(at), end));
-				index.add(inside, tokens_[at + 1].symbol == '[' ? 1 : 0);
-				count(index, loops);
-			} else if (token.symbol == '(') {
-				product.add(read_until((std::min)(tokens_.closing(at), end)));
-			} else if (token.word != npos) {
-				product.add(strides_of_[token.word]);
-			} else if (token.symbol == '*') {
-				factors += multiplies_by_row(at) ? 1U : 0U;
-			} else {
-				sum.add(std::exchange(product, {}), std::exchange(factors, 0));
-			}
-		}
-		sum.add(product, factors);
-		return sum;
-	}
-
-	const TokenList& list_;
-	Lexemes expanded_;
-	TokenRange tokens_{};
-	std::size_t tokens_seen_ = 0;
-	List<Strides> strides_of_;
-	double along_rows_ = 0, across_rows_ = 0;
-	double plain_uses_[3] = {};
-};
-
-// clwrap/impl/source/analysis.hpp
-class SourceAnalysis final : public Counted {
-public:
-	explicit SourceAnalysis(const List<std::string>& texts, bool is_cpp = false)
-		: list_(texts),
-		  graph_(list_, cut(is_cpp)),
-		  has_variables_(shows_variables(list_, declarations_)),
-		  may_drop_const_(may_drop_const(list_)),
-		  widest_type_(widest_type(list_)) {}
-
-	KernelFacts judge(std::string_view kernel) const {
-		KernelFacts facts;
-		facts.has_variables = has_variables_;
-		if (list_.has_unseen_text) {
-			facts.notices_groups = "its program includes text that only the compiler sees";
-			return facts;
-		}
-		List<std::size_t> roots = is_cut_ ? graph_.declarations_of(kernel) : List<std::size_t>();
-		std::size_t definitions = 0, own = npos;
-		for (const std::size_t node : roots) {
-			if (graph_.nodes[node].is_prototype) continue;
-			++definitions;
-			own = node;
-		}
-		const bool found = !roots.empty();
-		for (std::size_t node = 0; !found && node < graph_.nodes.size(); ++node) roots.push_back(node);
-		const Reach reach = graph_.reach_from(roots);
-
-		std::string telling;
-		const Abilities abilities = abilities_in(reach, telling);
-		facts.notices_groups = telling.empty()
-								   ? ""
-								   : join({found ? "it" : "its program, whose functions cannot be told apart,",
-										   " can reach '", telling, "'"});
-		facts.notices_range = (abilities & ability::range) != 0;
-		facts.uses_atomics = (abilities & ability::atomics) != 0;
-		facts.prints = (abilities & ability::prints) != 0;
-		facts.enqueues_kernels = reaches(reach, "enqueue_kernel");
-		facts.may_drop_const = may_drop_const_;
-		facts.widest_type = widest_type_;
-		facts.private_bytes = private_bytes_in(reach);
-		if (definitions != 1) own = npos;
-		add_dimensions(facts, reach, abilities, own);
-		if (found) add_image_calls(facts, reach, own);
-		return facts;
-	}
-
-private:
-	const List<Declaration>& cut(bool is_cpp) {
-		is_cut_ = !is_cpp && DeclarationCutter::cut(list_, declarations_);
-		if (!is_cut_) {
-			declarations_.clear();
-			declarations_.push_back({whole(list_.code), Declaration::Shape::other});
-		}
-		return declarations_;
-	}
-
-	bool can_join(const Reach& reach, std::string_view patterns, std::string_view* match = nullptr) const {
-		while (reach.joins && !patterns.empty()) {
-			const std::string_view pattern = take_until(patterns, ' ');
-			if (!graph_.can_spell(pattern, reach.words)) continue;
-			if (match != nullptr) *match = pattern;
-			return true;
-		}
-		return false;
-	}
-
-	Abilities abilities_in(const Reach& reach, std::string& telling) const {
-		Abilities all = 0;
-		const auto add = [&](Abilities abilities, std::string_view name) {
-			all |= abilities;
-			if ((abilities & ability::groups) != 0 && telling.empty()) telling = name;
-		};
-		for (const std::size_t word : reach.words) {
-			const std::string& name = list_.words[word].text;
-			add(abilities_of(name, list_.words[word].is_called || (reach.joins && name.back() == '_'),
-							 list_.words[word].is_macro),
-				name);
-		}
-		std::string_view match;
-		for (const TellingNames& names : telling_names) {
-			if (can_join(reach, names.patterns, &match)) add(names.abilities, match);
-		}
-		if (can_join(reach, vendor_patterns, &match)) add(ability::all, match);
-		return all;
-	}
-
-	std::size_t private_bytes_in(const Reach& reach) const {
-		PrivateArrays arrays(list_);
-		const std::size_t macros = list_.macros.size();
-		for (std::size_t i = 0; i < declarations_.size(); ++i) {
-			if (reach.reached_node(macros + i)) arrays.add(declarations_[i].tokens, false);
-		}
-		for (std::size_t i = 0; i < macros; ++i) {
-			if (reach.reached_node(i)) arrays.add(whole(list_.macros[i].body), true);
-		}
-		return arrays.bytes();
-	}
-
-	bool reaches(const Reach& reach, std::string_view name) const {
-		return (list_.find(name) != npos && reach.reached_word(list_.find(name))) || can_join(reach, name);
-	}
-
-	void add_dimensions(KernelFacts& facts, const Reach& reach, Abilities abilities, std::size_t own) const {
-		const bool any =
-			(abilities & ability::any_dimension) != 0 || can_join(reach, "get_global_id get_group_id get_local_id");
-		facts.dimensions_maybe_asked = any ? 7 : 0;
-		for (const std::size_t node : reach.nodes)
-			facts.dimensions_maybe_asked |= graph_.nodes[node].dimensions_maybe_asked;
-		if (own != npos && !reaches(reach, "get_work_dim"))
-			facts.dimensions_surely_asked = graph_.nodes[own].dimensions_surely_asked;
-		if (own != npos && facts.dimensions_maybe_asked > 1 && facts.notices_groups.empty())
-			facts.dimensions_along_memory =
-				Subscripts(list_, declarations_[own - list_.macros.size()].tokens).dimensions_along_memory();
-		facts.may_loop = reaches(reach, "for") || reaches(reach, "while");
-	}
-
-	void add_image_calls(KernelFacts& facts, const Reach& reach, std::size_t own) const {
-		bool known = !can_join(reach, "read_image* write_image*");
-		for (const std::size_t node : reach.nodes) {
-			known = known && !graph_.nodes[node].has_unknown_image_call;
-			for (const ImageCall& call : graph_.nodes[node].image_calls) {
-				known = known && !graph_.is_declared(list_.find(call.function));
-				facts.image_calls.push_back({call.function, node == own ? call.image : std::string()});
-			}
-		}
-		if (!known) facts.image_calls.clear();
-	}
-
-	const TokenList list_;
-	List<Declaration> declarations_;
-	bool is_cut_ = false;
-	const NameGraph graph_;
-	const bool has_variables_, may_drop_const_;
-	const std::size_t widest_type_;
-};
 
 // clwrap/impl/program/recipe.hpp
 inline bool ptx_has_variables(std::string_view text) noexcept {
@@ -19110,7 +18621,7 @@ struct Recipe {
 		for (std::size_t i = 0; i < context.devices.size() && binaries.empty() && variables != Variables::some; ++i) {
 			const DeviceState& device = context.device(i);
 			const bool is_exact = device.quirks.newest_language_by_default;
-			if (!is_exact && !units.empty() && all_languages_start_with("cl1.")) continue;
+			if (!is_exact && is_opencl_c_1()) continue;
 			InfoReader reader(InfoSource(program, device.id));
 			const auto bytes = reader.value<std::size_t>(newer::program_variable_bytes);
 			constexpr cl_uint device_largest_variable = 0x104D;
@@ -19151,17 +18662,23 @@ struct Recipe {
 	}
 
 	bool mentions(std::string_view part) const {
-		return units.find_if([&](const Unit& unit) {
-			return contains(unit.text, part) || contains(unit.flags, part);
-		}) != nullptr;
+		bool found = false;
+		for (const Unit& unit : units) found = found || contains(unit.text, part) || contains(unit.flags, part);
+		return found;
 	}
 
-	bool any_language_starts_with(std::string_view start) const {
-		return units.find_if([&](const Unit& unit) { return starts_with(language_of(unit.flags), start); }) != nullptr;
+	bool may_know_type(std::size_t unit, std::string_view type) const noexcept {
+		return !linked || contains(units[unit].text, type.substr(type.rfind(' ') + 1));
 	}
-	bool all_languages_start_with(std::string_view start) const {
-		return units.find_if([&](const Unit& unit) { return !starts_with(language_of(unit.flags), start); }) == nullptr;
+
+	std::size_t units_in_language(std::string_view start) const {
+		std::size_t count = 0;
+		for (const Unit& unit : units) count += starts_with(language_of(unit.flags), start) ? 1U : 0U;
+		return count;
 	}
+	bool any_language_starts_with(std::string_view start) const { return units_in_language(start) != 0; }
+
+	bool is_opencl_c_1() const { return !units.empty() && units_in_language("cl1.") == units.size(); }
 
 	List<std::string> visible_texts() const {
 		List<std::string> texts(units.size());
@@ -19173,102 +18690,118 @@ struct Recipe {
 		}
 		return texts;
 	}
-
-	bool may_have_uneven_groups() const {
-		bool found = units.empty();
-		for (const Unit& unit : units) {
-			std::string flags = unit.flags;
-			take_defines(flags);
-			found = found || !text_hidden_by(flags).empty() ||
-					(!is_opencl_c_1(flags) && !contains(flags, "-cl-uniform-work-group-size"));
-		}
-		return found;
-	}
 };
 
 // clwrap/impl/program/probe.hpp
-constexpr std::size_t probe_widths[] = {1, 2, 3, 4, 8, 16};
-constexpr std::size_t probe_sampler = 16;
-constexpr std::size_t probe_radix = 32768;
+class Probe {
+public:
+	std::size_t unit;
+	std::string type;
+	std::string member{};
 
-inline std::string probe_preamble() {
-	std::string code = "\n#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n#ifdef "
-					   "cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
-	code += "#undef __attribute__\n#undef reqd_work_group_size\n";
-	for (const char* name : scalar_names) {
-		for (const std::size_t width : probe_widths)
-			append(code, {"#undef ", name, width == 1 ? "" : join({width}), "\n"});
+	Element element{};
+	bool is_sampler = false;
+	std::size_t bytes = 0, offset = 0;
+
+	static std::string preamble() {
+		std::string code = "\n#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
+						   "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
+		code += "#undef __attribute__\n#undef reqd_work_group_size\n";
+		for (std::size_t kind = 0; kind < built_in_kinds; ++kind)
+			append(code, {"#undef ", built_in_of(kind).name(), "\n"});
+		return code;
 	}
-	return code;
-}
 
-inline std::string undefine_words(std::string_view code) {
-	std::string lines = "\n";
-	while (!code.empty()) {
-		const std::string_view word = leading_word(code);
-		if (!word.empty() && !is_digit(word[0]) && word[0] != '_') append(lines, {"#undef ", word, "\n"});
-		code.remove_prefix(word.empty() ? 1 : word.size());
-	}
-	return lines;
-}
-
-inline std::string probe_kernel(std::string_view name, std::string_view label, std::string_view bytes,
-								std::string_view kind) {
-	return join({"#line 1 \"", label, "\"\n__kernel __attribute__((reqd_work_group_size(", bytes, " % ", probe_radix,
-				 " + 1, ", kind, " + 1, ", bytes, " / ", probe_radix, " + 1))) void ", name, "(__global int* ", label,
-				 "_unused) {}\n"});
-}
-
-inline std::string type_probe(const std::string& name, bool vector_arrays) {
-	std::string code = join({"enum { ", name, "_kind = 0\n"});
-	for (std::size_t scalar = 0; scalar < std::size(scalar_names); ++scalar) {
-		const bool is_half = scalar == static_cast<std::size_t>(Scalar::f16);
-		const char* const needs = is_half                                           ? "cl_khr_fp16"
-								  : scalar == static_cast<std::size_t>(Scalar::f64) ? "cl_khr_fp64"
-																					: nullptr;
-		const auto test = [&](std::size_t width, const char* suffix) {
-			append(code, {"+ __builtin_types_compatible_p(", name, "_t, ",
-						  built_in(static_cast<Scalar>(scalar), probe_widths[width]).name(), suffix, ") * ",
-						  (scalar + 1) * 8 + width, "\n"});
-		};
-		if (is_half) test(0, "");
-		if (needs != nullptr) append(code, {"#ifdef ", needs, "\n"});
-		for (std::size_t width = 0; width < std::size(probe_widths); ++width) {
-			if (width != 0 || !is_half) test(width, "");
-			if (width == 0 || vector_arrays) test(width, "[]");
+	std::string code(const std::string& name, std::string_view text) const {
+		std::string out;
+		for (std::string_view rest = type; !rest.empty();) {
+			const std::string_view word = leading_word(rest);
+			if (!word.empty() && !is_digit(word[0]) && word[0] != '_') append(out, {"#undef ", word, "\n"});
+			rest.remove_prefix(word.empty() ? 1 : word.size());
 		}
-		if (needs != nullptr) code += "#endif\n";
+		const std::string label = join({name, "_t"}), path = member.empty() ? member : member.substr(1);
+		append(out, {"#line 1 \"", label, "\"\ntypedef ",
+					 path.empty() ? type : join({"__typeof__(((", type, "*)0)->", path, ")"}), " ", label, ";\nenum { ",
+					 name, "_kind = 0\n", kind_tests(label, path.empty() && may_be_array(text)), "};\n",
+					 kernel(name, label, join({"sizeof(", label, ")"}), join({name, "_kind"}))});
+		if (path.empty()) return out;
+		return out += kernel(join({name, "_offset"}), label, join({"__builtin_offsetof(", type, ", ", path, ")"}), "0");
 	}
-	append(code, {"+ __builtin_types_compatible_p(", name, "_t, signed char) * 8\n+ __builtin_types_compatible_p(",
-				  name, "_t, sampler_t) * ", probe_sampler * 8, " };\n"});
-	return code += probe_kernel(name, join({name, "_t"}), join({"sizeof(", name, "_t)"}), join({name, "_kind"}));
-}
 
-struct ProbeAnswer {
-	std::size_t bytes = npos;
-	std::size_t kind = 0;
+	void read_answer(const ContextState& context, cl_program program, const std::string& name) {
+		std::size_t kind = 0, unused = 0;
+		if (!read(context, program, name, bytes, kind)) return;
+		if (!member.empty() && !read(context, program, join({name, "_offset"}), offset, unused)) return;
+		is_sampler = kind == sampler_kind;
+		if (bytes != 0)
+			element = kind >= 1 && kind <= built_in_kinds ? built_in_of(kind - 1) : structure_of_size(bytes);
+	}
 
-	bool is_sampler() const noexcept { return kind / 8 == probe_sampler; }
-	Element element() const noexcept {
-		if (bytes == 0 || bytes == npos) return {};
-		const std::size_t scalar = kind / 8;
-		const bool known = scalar >= 1 && scalar <= std::size(scalar_names) && kind % 8 < std::size(probe_widths);
-		return known ? built_in(static_cast<Scalar>(scalar - 1), probe_widths[kind % 8]) : structure_of_size(bytes);
+private:
+	static constexpr std::size_t widths[] = {1, 2, 3, 4, 8, 16};
+	static constexpr std::size_t built_in_kinds = std::size(scalar_names) * std::size(widths),
+								 sampler_kind = built_in_kinds + 1;
+	static constexpr std::size_t radix = 32768;
+
+	static Element built_in_of(std::size_t number) noexcept {
+		return built_in(static_cast<Scalar>(number / std::size(widths)), widths[number % std::size(widths)]);
+	}
+
+	bool may_be_array(std::string_view text) const noexcept {
+		for (std::size_t at = text.find(type); at != npos; at = text.find(type, at + 1)) {
+			const std::size_t next = text.find_first_not_of(" \t\n", at + type.size());
+			if (next != npos && text[next] == '[') return true;
+		}
+		return false;
+	}
+
+	static std::string kind_tests(std::string_view label, bool vector_arrays) {
+		std::string code;
+		const auto test = [&](std::string_view other, const char* suffix, std::size_t kind) {
+			append(code, {"+ __builtin_types_compatible_p(", label, ", ", other, suffix, ") * ", kind, "\n"});
+		};
+		for (std::size_t number = 0; number < built_in_kinds; ++number) {
+			const Element other = built_in_of(number);
+			const char* const needs = other.scalar == Scalar::f16   ? "cl_khr_fp16"
+									  : other.scalar == Scalar::f64 ? "cl_khr_fp64"
+																	: nullptr;
+			if (other.name() == "half") test("half", "", number + 1);
+			if (needs != nullptr && other.width == 1) append(code, {"#ifdef ", needs, "\n"});
+			if (other.name() != "half") test(other.name(), "", number + 1);
+			if (other.width == 1 || vector_arrays) test(other.name(), "[]", number + 1);
+			if (needs != nullptr && other.width == 16) code += "#endif\n";
+		}
+		test("signed char", "", 1);  // A type of its own beside `char`.
+		test("sampler_t", "", sampler_kind);
+		return code;
+	}
+
+	static std::string kernel(std::string_view name, std::string_view label, std::string_view size,
+							  std::string_view kind) {
+		return join({"#line 1 \"", label, "\"\n__kernel __attribute__((reqd_work_group_size(", size, " % ", radix,
+					 " + 1, ", kind, " + 1, ", size, " / ", radix, " + 1))) void ", name, "(__global int* ", label,
+					 "_unused) {}\n"});
+	}
+
+	static bool read(const ContextState& context, cl_program program, const std::string& name, std::size_t& size,
+					 std::size_t& kind) {
+		cl_int status = CL_SUCCESS;
+		const Handle<cl_kernel> made(driver().CreateKernel(program, name.c_str(), &status));
+		if (status != CL_SUCCESS) return false;
+		const auto group =
+			InfoReader(InfoSource(made.get(), context.device().id)).value<Triple>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+		size = (group.at[2] - 1) * radix + group.at[0] - 1;
+		kind = group.at[1] - 1;
+		return !group.has_zero();
 	}
 };
 
-inline ProbeAnswer read_probe(const ContextState& context, cl_program program, const std::string& name) {
-	cl_int code = CL_SUCCESS;
-	const Handle<cl_kernel> kernel(driver().CreateKernel(program, name.c_str(), &code));
-	if (code != CL_SUCCESS) return {};
-	const auto size =
-		InfoReader(InfoSource(kernel.get(), context.device().id)).value<Triple>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-	if (size.at[0] == 0 || size.at[1] == 0 || size.at[2] == 0) return {};
-	return {(size.at[2] - 1) * probe_radix + size.at[0] - 1, size.at[1] - 1};
-}
+inline std::string probe_name(std::size_t index) { return join({"clwrap_probe_", index}); }
 
-inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const List<std::string>& probes) {
-	Recipe::Changes changes{{}, probes, " -cl-opt-disable", false};
+inline DriverBuild build_probes(const ContextState& context, const Recipe& recipe, const List<Probe>& probes) {
+	Recipe::Changes changes{{}, List<std::string>(recipe.units.size(), Probe::preamble()), " -cl-opt-disable"};
+	for (std::size_t i = 0; i < probes.size(); ++i)
+		changes.suffixes[probes[i].unit] += probes[i].code(probe_name(i), recipe.units[probes[i].unit].text);
 	DriverBuild build = recipe.build_variant(context, changes);
 	const std::string log = build.code == CL_SUCCESS ? std::string() : build.log(context.device());
 	if (build.code == CL_SUCCESS || contains(log, "_t:1:") || contains(log, "_t_unused")) return build;
@@ -19276,105 +18809,57 @@ inline DriverBuild build_probes(const ContextState& context, const Recipe& recip
 	return recipe.build_variant(context, changes);
 }
 
-inline bool may_know_type(const Recipe& recipe, std::size_t unit, std::string_view type) noexcept {
-	return !recipe.linked || contains(recipe.units[unit].text, type.substr(type.rfind(' ') + 1));
+inline std::string run_probes(const ContextState& context, const Recipe& recipe, List<Probe>& probes) {
+	if (probes.empty()) return {};
+	const DriverBuild build = build_probes(context, recipe, probes);
+	if (build.code == CL_SUCCESS) {
+		for (std::size_t i = 0; i < probes.size(); ++i)
+			probes[i].read_answer(context, build.program.get(), probe_name(i));
+		return {};
+	}
+	const std::string log = build.log(context.device());
+	const List<Probe> asked = probes;
+	for (std::size_t i = 0; i < asked.size(); ++i) {
+		if (!contains(log, join({probe_name(i), "_t"}))) continue;
+		const std::string& path = asked[i].member;
+		probes.erase_if([&](const Probe& probe) {
+			return probe.type == asked[i].type && starts_with(probe.member, path) &&
+				   !is_word_character(probe.member[path.size()]);
+		});
+	}
+	return probes.size() < asked.size() ? run_probes(context, recipe, probes)
+										: join({error_message(build.code), "\n", log});
 }
 
-// clwrap/impl/source/member_paths.hpp
-struct MemberPath {
-	std::string path;
-	std::size_t parent;
-};
-
-class MemberFinder {
-public:
-	static List<MemberPath> find(const TokenList& list, std::string_view type) {
-		MemberFinder finder(list);
-		if (!starts_with(type, "union ")) finder.add_type(list.find(type.substr(type.rfind(' ') + 1)), npos, 0);
-		return std::move(finder.paths_);
-	}
-
-private:
-	static constexpr std::size_t max_depth = 16, max_paths = 512;
-
-	explicit MemberFinder(const TokenList& list) noexcept : list_(list), code_(whole(list.code)) {}
-
-	bool is_word(std::size_t at, std::string_view words) const noexcept {
-		return has_word(words, list_.text_of(code_[at]));
-	}
-	std::size_t past_attributes(std::size_t at) const noexcept {
-		while (code_[at].is_name() && code_[at + 1].symbol == '(') at = code_.closing(at + 1) + 1;
-		return at;
-	}
-	std::size_t end_of(std::size_t at) const noexcept {
-		for (; at < code_.size && code_[at].symbol != ';' && code_[at].symbol != '}'; ++at) {
-			if (code_[at].symbol == '{') at = code_.closing(at);
-		}
-		return at;
-	}
-	bool is_declarator(std::size_t at) const noexcept {
-		const char next = code_[past_attributes(at + 1)].symbol;
-		return code_[at].is_name() && !list_.words[code_[at].word].is_keyword &&
-			   (next == ';' || next == ',' || next == '[');
-	}
-
-	void add_type(std::size_t word, std::size_t parent, std::size_t depth) {
-		for (std::size_t at = 0; word != npos && depth < max_depth && at < code_.size; ++at) {
-			if (code_[at].word == npos) continue;
-			if (is_word(at, "struct")) {
-				const std::size_t tag = past_attributes(at + 1);
-				if (code_[tag].word == word && code_[tag + 1].symbol == '{') add_body(tag + 1, parent, depth + 1);
-			} else if (is_word(at, "typedef")) {
-				add_declaration(at + 1, word, parent, depth + 1);
-			}
+inline bool probe_types(ContextState& context, const Recipe& recipe, List<ProbedType>& types) {
+	List<Probe> probes;
+	for (const ProbedType& type : types) {
+		for (std::size_t unit = 0; unit < recipe.units.size(); ++unit) {
+			if (recipe.may_know_type(unit, type.name)) probes.push_back({unit, type.name});
 		}
 	}
-
-	void add_body(std::size_t open, std::size_t parent, std::size_t depth) {
-		const std::size_t close = code_.closing(open);
-		for (std::size_t at = open + 1; depth < max_depth && at < close; at = end_of(at) + 1)
-			add_declaration(at, npos, parent, depth);
+	const std::string problem = run_probes(context, recipe, probes);
+	if (!problem.empty()) {
+		context.log.write(LogLevel::warning, {"arguments of typedef and struct types are not checked, because the "
+											  "compiler could not be asked about them: ",
+											  problem});
+		return false;
 	}
-
-	void add_declaration(std::size_t begin, std::size_t only, std::size_t parent, std::size_t depth) {
-		std::size_t body = npos, type = npos;
-		bool is_union = false, is_pointer = false, has_declarator = false;
-		for (std::size_t at = begin, end = end_of(begin); (at = past_attributes(at)) < end; ++at) {
-			const Lexeme token = code_[at];
-			is_union = is_union || is_word(at, "union");
-			is_pointer = token.symbol == '*' || (is_pointer && token.symbol != ',');
-			if (token.symbol == '{') body = at;
-			if (token.symbol == '{' || token.symbol == '[') at = code_.closing(at);
-			if (!token.is_name() || list_.words[token.word].is_keyword) continue;
-			if (!is_declarator(at)) type = token.word;
-			if (!is_declarator(at) || (only != npos && token.word != only)) continue;
-			has_declarator = true;
-			std::size_t member =
-				only != npos ? parent : add_path(parent, join({parent == npos ? "" : ".", list_.text_of(token)}));
-			for (std::size_t i = at + 1; member != npos && code_[i].symbol == '['; i = code_.closing(i) + 1)
-				member = add_path(member, "[0]");
-			if (is_union || is_pointer || paths_.size() >= max_paths) continue;
-			if (body != npos) add_body(body, member, depth + 1);
-			if (body == npos && type != only) add_type(type, member, depth + 1);
+	for (ProbedType& type : types) {
+		std::size_t answers = 0;
+		for (const Probe& probe : probes) {
+			if (probe.type != type.name) continue;
+			type.element = ++answers == 1 || type.element.name() == probe.element.name() ? probe.element : Element();
+			type.is_sampler = probe.is_sampler;
 		}
-		if (!has_declarator && only == npos && body != npos) add_body(body, parent, depth + 1);
+		if (answers != 0)
+			context.log.write(LogLevel::debug, {"probed the type ", type.name, ": ",
+												type.is_sampler ? "a sampler" : type.element.name()});
 	}
+	return true;
+}
 
-	std::size_t add_path(std::size_t parent, std::string_view step) {
-		const std::string path = join({parent == npos ? "" : paths_[parent].path.c_str(), step});
-		for (std::size_t i = 0; i < paths_.size(); ++i) {
-			if (paths_[i].path == path) return i;
-		}
-		paths_.push_back({path, parent});
-		return paths_.size() - 1;
-	}
-
-	const TokenList& list_;
-	const TokenRange code_;
-	List<MemberPath> paths_;
-};
-
-// clwrap/impl/program/member_probe.hpp
+// clwrap/impl/program/struct_layout.hpp
 struct StructMember {
 	std::string name;
 	std::size_t offset;
@@ -19382,334 +18867,64 @@ struct StructMember {
 	std::size_t count;
 };
 
-class MemberProbe {
+class StructLayout {
 public:
-	static List<StructMember> members_of(const ContextState& context, const Recipe& recipe, std::string_view type) {
-		for (std::size_t unit = 0; unit < recipe.units.size(); ++unit) {
+	std::string type;
+	List<StructMember> members;
+
+	StructLayout(const ContextState& context, const Recipe& recipe, std::string_view name) : type(name) {
+		for (std::size_t unit = 0; unit < recipe.units.size() && members.empty(); ++unit) {
 			List<std::string> text(1);
-			if (!may_know_type(recipe, unit, type) || decode_source(recipe.units[unit].text, text[0]) != nullptr)
+			if (!recipe.may_know_type(unit, type) || decode_source(recipe.units[unit].text, text[0]) != nullptr)
 				continue;
-			MemberProbe probe(MemberFinder::find(TokenList(text), type));
-			if (!probe.ask(context, recipe, unit, type)) continue;
-			probe.add_members(npos, "", 0);
-			if (probe.members_.size() > max_members) probe.members_.clear();
-			return std::move(probe.members_);
+			List<Probe> probes;
+			for (const std::string& path : MemberFinder::find(TokenList(text), type))
+				probes.push_back({unit, type, path});
+			if (run_probes(context, recipe, probes).empty()) add_members(probes, {unit, type}, "", 0);
 		}
-		return {};
+		if (members.size() > max_members) members.clear();
 	}
 
 private:
-	struct Candidate {
-		MemberPath place;
-		bool refused = false;
-		std::size_t offset = npos;
-		ProbeAnswer type;
-	};
-
 	static constexpr std::size_t max_members = 65536;
 
-	explicit MemberProbe(const List<MemberPath>& paths) {
-		for (const MemberPath& path : paths) candidates_.push_back({path, false, npos, {}});
-	}
-
-	static std::string name_of(std::size_t candidate) { return join({"clwrap_member_", candidate}); }
-
-	bool ask(const ContextState& context, const Recipe& recipe, std::size_t unit, std::string_view type) {
-		for (;;) {
-			std::string code;
-			for (std::size_t i = 0; i < candidates_.size(); ++i) {
-				if (!candidates_[i].refused) code += probes_for(name_of(i), type, candidates_[i].place.path);
-			}
-			if (code.empty()) return false;
-			List<std::string> probes(recipe.units.size());
-			probes[unit] = join({probe_preamble(), undefine_words(type), code});
-			const DriverBuild build = build_probes(context, recipe, probes);
-			if (build.code != CL_SUCCESS) {
-				if (!drop_refused(build.log(context.device()))) return false;
+	void add_members(const List<Probe>& probes, const Probe& outer, const std::string& name, std::size_t shift) {
+		const std::size_t before = members.size(), step = outer.member.size();
+		for (const Probe& part : probes) {
+			if (part.member.find_last_of(".[") != step || !starts_with(part.member, outer.member) ||
+				part.element.scalar == Scalar::untyped)
+				continue;
+			const std::string first = join({name, part.member.substr(name.empty() ? 1 : step)});
+			add_members(probes, part, first, shift);
+			const std::size_t count = part.member[step] == '[' ? outer.bytes / part.bytes : 0;
+			if (count != 0 && members.back().name == first) {
+				members.back().name = name;
+				members.back().count *= count;
 				continue;
 			}
-			for (std::size_t i = 0; i < candidates_.size(); ++i) {
-				if (candidates_[i].refused) continue;
-				candidates_[i].type = read_probe(context, build.program.get(), name_of(i));
-				candidates_[i].offset = read_probe(context, build.program.get(), join({name_of(i), "_offset"})).bytes;
-				candidates_[i].refused =
-					candidates_[i].offset == npos || candidates_[i].type.element().scalar == Scalar::untyped;
-			}
-			return true;
+			for (std::size_t i = 1; i < count && members.size() <= max_members; ++i)
+				add_members(probes, part, join({name, "[", i, "]"}), shift + i * part.bytes);
 		}
+		if (members.size() == before && !name.empty())
+			members.push_back({name, outer.offset + shift, outer.element, outer.bytes / outer.element.size});
 	}
-
-	static std::string probes_for(const std::string& name, std::string_view type, std::string_view path) {
-		const std::string label = join({name, "_t"});
-		return join(
-			{"#line 1 \"", label, "\"\ntypedef __typeof__(((", type, "*)0)->", path, ") ", label, ";\n",
-			 type_probe(name, false),
-			 probe_kernel(join({name, "_offset"}), label, join({"__builtin_offsetof(", type, ", ", path, ")"}), "0")});
-	}
-
-	bool drop_refused(const std::string& log) {
-		bool dropped = false;
-		for (std::size_t i = 0; i < candidates_.size(); ++i) {
-			Candidate& candidate = candidates_[i];
-			const bool orphan = candidate.place.parent != npos && candidates_[candidate.place.parent].refused;
-			if (candidate.refused || (!orphan && !contains(log, join({name_of(i), "_t"})))) continue;
-			dropped = candidate.refused = true;
-		}
-		return dropped;
-	}
-
-	std::size_t first_child(std::size_t parent) const noexcept {
-		for (std::size_t i = parent + 1; i < candidates_.size(); ++i) {
-			if (candidates_[i].place.parent == parent && !candidates_[i].refused) return i;
-		}
-		return npos;
-	}
-	bool is_element(std::size_t candidate) const noexcept {
-		return candidate != npos && ends_with(candidates_[candidate].place.path, "]");
-	}
-
-	void add_members(std::size_t parent, const std::string& prefix, std::size_t shift) {
-		for (std::size_t i = parent + 1; i < candidates_.size(); ++i) {
-			const MemberPath& place = candidates_[i].place;
-			if (place.parent == parent && !candidates_[i].refused)
-				add_member(i, join({prefix, std::string_view(place.path).substr(place.path.rfind('.') + 1)}), shift);
-		}
-	}
-
-	void add_member(std::size_t index, const std::string& name, std::size_t shift) {
-		const Candidate& candidate = candidates_[index];
-		std::size_t innermost = index;
-		while (is_element(first_child(innermost))) innermost = first_child(innermost);
-		if (first_child(innermost) == npos) {
-			const Element element = candidates_[innermost].type.element();
-			members_.push_back({name, candidate.offset + shift, element, candidate.type.bytes / element.size});
-		} else if (innermost == index) {
-			add_members(index, join({name, "."}), shift);
-		} else {
-			const std::size_t stride = candidates_[first_child(index)].type.bytes;
-			for (std::size_t i = 0; i < candidate.type.bytes / stride && members_.size() <= max_members; ++i)
-				add_member(first_child(index), join({name, "[", i, "]"}), shift + i * stride);
-		}
-	}
-
-	List<Candidate> candidates_;
-	List<StructMember> members_;
 };
-
-}  // namespace detail
-CLWRAP_IMPL_END
-
-// clwrap/impl/program/store.hpp
-#ifndef _WIN32
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-inline void put_fields(std::string& record, Pieces fields) {
-	for (const Piece& field : fields) {
-		const std::string bytes = join({field});
-		append(record, {bytes.size(), ":", bytes, "\n"});
-	}
-}
-
-class FieldReader {
-public:
-	explicit FieldReader(std::string_view record) noexcept : rest_(record) {}
-
-	std::string_view text() noexcept {
-		std::size_t size = 0;
-		intact_ = intact_ && parse_number(take_until(rest_, ':'), size) && size < rest_.size() && rest_[size] == '\n';
-		if (!intact_) return {};
-		const std::string_view field = rest_.substr(0, size);
-		rest_.remove_prefix(size + 1);
-		return field;
-	}
-	std::uint64_t wide_number(std::uint64_t most = UINT64_MAX) noexcept {
-		std::uint64_t value = 0;
-		intact_ = parse_number(text(), value) && value <= most;
-		return intact_ ? value : 0;
-	}
-	std::size_t number(std::size_t most) noexcept { return static_cast<std::size_t>(wide_number(most)); }
-	std::size_t count() noexcept { return number(rest_.size()); }
-	bool ended_well() const noexcept { return intact_ && rest_.empty(); }
-
-private:
-	std::string_view rest_;
-	bool intact_ = true;
-};
-
-inline std::string default_store_directory() {
-#ifdef _WIN32
-	return environment("LOCALAPPDATA");
-#else
-	if (!environment("XDG_CACHE_HOME").empty()) return environment("XDG_CACHE_HOME");
-	return environment("HOME").empty() ? "" : join({environment("HOME"), "/.cache"});
-#endif
-}
-
-class Store {
-public:
-	Store(const std::string& parent, const char* kind, int version)
-		: header_(join({"clwrap ", kind, " ", version})), suffix_(join({".", kind})) {
-		const std::string base = parent.empty() ? default_store_directory() : parent;
-		std::error_code ignored;
-		if (!base.empty()) std::filesystem::create_directories(native_path(base), ignored);
-#ifdef _WIN32
-		folder_ = join({base, "/clwrap"});
-		if (!base.empty()) std::filesystem::create_directory(native_path(folder_), ignored);
-		usable_ = !base.empty() && std::filesystem::is_directory(native_path(folder_), ignored);
-#else
-		folder_ = join({base, "/clwrap-", geteuid()});
-		if (!base.empty()) mkdir(folder_.c_str(), S_IRWXU);
-		struct stat status {};
-		usable_ = !base.empty() && lstat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-				  status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-#endif
-	}
-
-	bool usable() const noexcept { return usable_; }
-	const std::string& folder() const noexcept { return folder_; }
-	std::string path_of(std::string_view key) const {
-		return join({folder_, "/", hexadecimal(checksum(join({header_, key})), 16), suffix_});
-	}
-
-	bool load(std::string_view key, std::string& payload) const {
-		const std::string path = path_of(key);
-		std::error_code error;
-		std::string record;
-		if (!usable_ || !std::filesystem::is_regular_file(native_path(path), error) ||
-			!File(path, false).read(record, std::size_t{1} << 31))
-			return false;
-		FieldReader fields(record);
-		if (fields.text() != header_ || fields.text() != key) return false;
-		payload = fields.text();
-		if (fields.text() != hexadecimal(checksum(payload), 16) || !fields.ended_well()) return false;
-		std::filesystem::last_write_time(native_path(path), std::filesystem::file_time_type::clock::now(), error);
-		return true;
-	}
-
-	bool save(std::string_view key, std::string_view payload, std::uint64_t limit) const {
-		std::string record;
-		put_fields(record, {header_, key, payload, hexadecimal(checksum(payload), 16)});
-		if (!usable_ || record.size() > limit) return false;
-		const std::string path = path_of(key);
-		const std::string unfinished = join({path, ".", host_time(), "-", reinterpret_cast<std::uintptr_t>(&record)});
-		std::error_code error;
-		const bool written = File(unfinished, true).write(record);
-		if (written) std::filesystem::rename(native_path(unfinished), native_path(path), error);
-		const bool saved = written && !error;
-		if (!saved) std::filesystem::remove(native_path(unfinished), error);
-		if (limit != UINT64_MAX) trim(limit);
-		return saved;
-	}
-
-private:
-	void trim(std::uint64_t limit) const {
-		struct Entry {
-			std::string path;
-			std::filesystem::file_time_type used;
-			std::uint64_t bytes;
-		};
-		List<Entry> entries;
-		std::uint64_t total = 0;
-		std::error_code error;
-		for (std::filesystem::directory_iterator at(native_path(folder_), error), end; !error && at != end;
-			 at.increment(error)) {
-			std::error_code gone;
-			Entry entry{path_text(at->path()), std::filesystem::last_write_time(at->path(), gone),
-						std::filesystem::file_size(at->path(), gone)};
-			if (gone || !contains(path_text(at->path().filename()), suffix_)) continue;
-			total += entry.bytes;
-			entries.push_back(std::move(entry));
-		}
-		while (total > limit) {
-			Entry* oldest = &entries.back();
-			for (Entry& entry : entries) oldest = entry.used < oldest->used ? &entry : oldest;
-			std::filesystem::remove(native_path(oldest->path), error);
-			total -= oldest->bytes;
-			*oldest = entries.back();
-			entries.pop_back();
-		}
-	}
-
-	std::string header_, suffix_, folder_;
-	bool usable_ = false;
-};
-
-// clwrap/impl/program/type_probe.hpp
-inline std::string probe_name(std::size_t unit, std::size_t type) { return join({"clwrap_probe_", unit, "_", type}); }
-
-inline bool precedes_bracket(std::string_view text, std::string_view type) noexcept {
-	for (std::size_t at = text.find(type); at != npos; at = text.find(type, at + 1)) {
-		const std::size_t next = text.find_first_not_of(" \t\n", at + type.size());
-		if (next != npos && text[next] == '[') return true;
-	}
-	return false;
-}
-
-inline bool drop_unsized_types(const std::string& log, std::size_t units, List<ProbedType>& types) {
-	List<ProbedType> kept;
-	for (std::size_t i = 0; i < types.size(); ++i) {
-		bool named = false;
-		for (std::size_t unit = 0; unit < units; ++unit)
-			named = named || contains(log, join({probe_name(unit, i), "_t"}));
-		if (!named) kept.push_back(types[i]);
-	}
-	types.swap(kept);
-	return types.size() != kept.size();
-}
-
-inline bool probe_types(ContextState& context, const Recipe& recipe, List<ProbedType>& types) {
-	List<std::string> probes(recipe.units.size());
-	for (std::size_t unit = 0; unit < probes.size(); ++unit) {
-		probes[unit] = probe_preamble();
-		for (std::size_t i = 0; i < types.size(); ++i) {
-			if (!may_know_type(recipe, unit, types[i].name)) continue;
-			const std::string name = probe_name(unit, i);
-			append(probes[unit], {undefine_words(types[i].name), "typedef ", types[i].name, " ", name, "_t;\n",
-								  type_probe(name, precedes_bracket(recipe.units[unit].text, types[i].name))});
-		}
-	}
-	const DriverBuild build = build_probes(context, recipe, probes);
-	if (build.code != CL_SUCCESS) {
-		if (drop_unsized_types(build.log(context.device()), probes.size(), types))
-			return types.empty() || probe_types(context, recipe, types);
-		context.log.write(LogLevel::warning, {"arguments of typedef and struct types are not checked, because the "
-											  "compiler could not be asked about them: ",
-											  error_message(build.code), "\n", build.log(context.device())});
-		return false;
-	}
-	for (std::size_t i = 0; i < types.size(); ++i) {
-		ProbedType& type = types[i];
-		for (std::size_t unit = 0; unit < probes.size(); ++unit) {
-			if (!may_know_type(recipe, unit, type.name)) continue;
-			const ProbeAnswer answer = read_probe(context, build.program.get(), probe_name(unit, i));
-			const bool agrees =
-				type.element.scalar == Scalar::untyped || type.element.name() == answer.element().name();
-			type.element = agrees ? answer.element() : Element();
-			type.is_sampler = answer.is_sampler();
-			if (type.element.scalar == Scalar::untyped) break;
-		}
-		context.log.write(LogLevel::debug,
-						  {"probed the type ", type.name, ": ", type.is_sampler ? "a sampler" : type.element.name()});
-	}
-	return true;
-}
 
 // clwrap/impl/program/built_program.hpp
-inline void put_devices(std::string& key, const ContextState& context) {
+inline std::string device_fields(const ContextState& context) {
+	std::string key;
 	for (std::size_t i = 0; i < context.devices.size(); ++i) {
 		const DeviceState& device = context.device(i);
 		put_fields(key, {device.platform_name, InfoReader(device.platform).text(CL_PLATFORM_VERSION), device.vendor,
 						 device.name, device.version, device.driver_version});
 	}
+	return key;
 }
 
-inline void put_extensions(std::string& key, const ContextState& context) {
+inline std::string extension_fields(const ContextState& context) {
+	std::string key;
 	for (std::size_t i = 0; i < context.devices.size(); ++i) put_fields(key, {context.device(i).extensions});
+	return key;
 }
 
 struct KernelEntry {
@@ -19735,9 +18950,16 @@ public:
 
 	std::string devices;
 	bool has_hidden_inputs = true;
-	bool cached = false;
-	std::string cache_directory;
+	std::uint64_t reuse_key = 0;
+	std::string reached_sites;
+	std::optional<Store> learning_store;
 	std::uint64_t cache_limit = default_cache_limit;
+
+	BuiltProgram() = default;
+	BuiltProgram(const ContextState& context, DriverBuild build, const PastedSource& source = {})
+		: report(read_report(context, build, source)) {
+		handle = std::move(build.program);
+	}
 
 	KernelEntry& add_kernel(std::string_view driver_name) {
 		KernelEntry& added = kernels.emplace_back();
@@ -19746,8 +18968,9 @@ public:
 		return added;
 	}
 
-	void list_kernels() {
-		if (query<std::size_t>(handle.get(), CL_PROGRAM_NUM_KERNELS) == 0) return;
+	void inspect(const ContextState& context) {
+		recipe.ask_for_variables(context, handle.get());
+		if (!kernels.empty() || query<std::size_t>(handle.get(), CL_PROGRAM_NUM_KERNELS) == 0) return;
 		const auto names = query<std::string>(handle.get(), CL_PROGRAM_KERNEL_NAMES);
 		for (std::string_view rest = names; !rest.empty();) add_kernel(take_until(rest, ';'));
 	}
@@ -19799,7 +19022,7 @@ public:
 				if (wanted) found.push_back({std::string(base_type(parameter)), {}, false});
 			}
 		}
-		if (!found.empty() && !recipe.units.empty()) probe_failed_ = !probe_types(context, recipe, found);
+		probe_failed_ = !probe_types(context, recipe, found);
 		types.swap(found);
 		probed = true;
 		return !probe_failed_;
@@ -19814,9 +19037,7 @@ public:
 	Ref<BuiltProgram> copy_from_binaries(const ContextState& context) {
 		List<std::string> binaries;
 		if (!recipe.whole_binaries_of(context, handle.get(), binaries)) return {};
-		List<std::string_view> views(binaries.size());
-		for (std::size_t i = 0; i < views.size(); ++i) views[i] = binaries[i];
-		DriverBuild build = build_binaries(context, views, recipe.units.front().flags);
+		DriverBuild build = build_binaries(context, binaries, recipe.units.front().flags);
 		if (build.code != CL_SUCCESS) return {};
 		describe_all();
 		Ref<BuiltProgram> copy = new BuiltProgram;
@@ -19828,40 +19049,33 @@ public:
 		copy->types = types;
 		copy->probed = probed && !probe_failed_;
 		copy->analysis_ = analysis_;
-		copy->analysed_ = analysed_;
 		return copy;
 	}
 
-	const List<StructMember>& members_of(ContextState& context, std::string_view type_name) {
+	List<StructMember> members_of(ContextState& context, std::string_view type) {
 		const Lock lock(mutex_);
-		for (const Ref<Layout>& layout : layouts_) {
-			if (layout->type == type_name) return layout->members;
+		for (const StructLayout& layout : layouts_) {
+			if (layout.type == type) return layout.members;
 		}
-		const Ref<Layout> layout = new Layout;
-		layout->type = type_name;
-		layout->members = MemberProbe::members_of(context, recipe, type_name);
-		layouts_.push_back(layout);
-		return layouts_.back()->members;
+		return layouts_.push_back({context, recipe, type}).members;
 	}
 
-	std::optional<Store> learning_store() const {
-		if (!cached) return std::nullopt;
-		return std::make_optional<Store>(cache_directory, "launches", 1);
+	const SourceAnalysis* analysis() {
+		const Lock lock(mutex_);
+		const List<std::string> texts = analysis_ ? List<std::string>() : recipe.visible_texts();
+		if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.any_language_starts_with("clc++"));
+		return analysis_.get();
 	}
 
-	std::string identity() const {
+	std::string identity(const std::string* other_text = nullptr) const {
 		std::string key = devices;
-		for (const Recipe::Unit& unit : recipe.units) put_fields(key, {unit.flags, unit.text});
+		for (const Recipe::Unit& unit : recipe.units)
+			put_fields(key, {unit.flags, other_text != nullptr ? *other_text : unit.text});
 		return join({hexadecimal(checksum(key), 16), "-", key.size()});
 	}
 
 private:
 	using Lock = std::lock_guard<std::recursive_mutex>;
-
-	struct Layout final : Counted {
-		std::string type;
-		List<StructMember> members;
-	};
 
 	static Handle<cl_kernel> create(cl_program program, const KernelEntry& entry) {
 		cl_int code = CL_SUCCESS;
@@ -19888,25 +19102,18 @@ private:
 		return {entry.signature, types, entry.facts, check_arguments, trust, this};
 	}
 
-	const SourceAnalysis* analysis() {
-		if (!analysed_) {
-			const List<std::string> texts = recipe.visible_texts();
-			if (!texts.empty()) analysis_ = new SourceAnalysis(texts, recipe.any_language_starts_with("clc++"));
-			analysed_ = true;
-		}
-		return analysis_.get();
-	}
-
 	KernelFacts judge(const ContextState& context, const KernelEntry& entry) {
-		KernelFacts facts;
-		if (analysis() != nullptr) facts = analysis()->judge(entry.signature.name);
-		facts.has_variables = recipe.variables == Recipe::Variables::unknown
-								  ? facts.has_variables
-								  : recipe.variables == Recipe::Variables::some;
-		facts.may_have_uneven_groups = recipe.may_have_uneven_groups();
+		KernelFacts facts = analysis() != nullptr ? analysis_->judge(entry.signature.name) : KernelFacts();
+		if (recipe.variables != Recipe::Variables::unknown)
+			facts.has_variables = recipe.variables == Recipe::Variables::some;
+		facts.may_have_uneven_groups = !analysis_;
+		for (const Recipe::Unit& unit : recipe.units) {
+			if (!is_opencl_c_1(unit.flags) && !contains(unit.flags, "-cl-uniform-work-group-size"))
+				facts.may_have_uneven_groups = true;
+		}
 		const bool warns = recipe.units.size() == 1 && !has_word(recipe.units[0].flags, "-w") &&
 						   !context.device().quirks.gives_no_warnings;
-		const bool is_c_1 = recipe.all_languages_start_with("cl1.") && !facts.has_variables;
+		const bool is_c_1 = recipe.is_opencl_c_1() && !facts.has_variables;
 		facts.may_drop_const = facts.may_drop_const || !is_c_1 || !warns || contains(report->log, "discards");
 		return facts;
 	}
@@ -19914,9 +19121,22 @@ private:
 	std::recursive_mutex mutex_;
 	bool probe_failed_ = false;
 	Ref<SourceAnalysis> analysis_;
-	bool analysed_ = false;
-	List<Ref<Layout>> layouts_;
+	List<StructLayout> layouts_;
 };
+
+inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
+	constexpr std::size_t most_shown = 24;
+	if (!kernel.program) return {};
+	std::string text;
+	std::size_t shown = 0;
+	for (const StructMember& member : kernel.program->members_of(*kernel.context, type)) {
+		if (++shown > most_shown) return text += ", ...";
+		append_item(text, ", ",
+					{member.element.name(), " ", member.name, member.count == 1 ? "" : join({"[", member.count, "]"}),
+					 " at offset ", member.offset});
+	}
+	return text;
+}
 
 // clwrap/impl/program/program_state.hpp
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -19943,22 +19163,6 @@ struct ProgramState final : Counted {
 	ProgramState(ContextState& owner, Ref<BuiltProgram> program)
 		: context(&owner), built(std::move(program)), spares_(built->kernels.size()) {}
 
-	Ref<KernelState> kernel(std::string_view name) {
-		const std::size_t index = built->find_kernel(name);
-		if (index == npos)
-			throw_argument_error(CL_INVALID_KERNEL_NAME,
-								 {"the program has no kernel '", name, "'; ", list_names(name)});
-		return kernel_at(index);
-	}
-
-	Ref<KernelState> only_kernel() {
-		if (built->kernels.size() != 1)
-			throw_argument_error(CL_INVALID_KERNEL_NAME,
-								 {"kernel() without a name needs a program with exactly one kernel; ", list_names("")});
-		return kernel_at(0);
-	}
-
-private:
 	Ref<KernelState> kernel_at(std::size_t index) {
 		Ref<KernelState>& spare = spares_[index];
 		{
@@ -19989,6 +19193,7 @@ private:
 		return join({"it has: ", names});
 	}
 
+private:
 	std::mutex mutex_;
 	List<Ref<KernelState>> spares_;
 };
@@ -20006,46 +19211,41 @@ inline Ref<ProgramState> finish_build(ContextState& context, const Ref<BuiltProg
 // clwrap/impl/program/spirv_module.hpp
 class SpirvModule {
 public:
-	explicit SpirvModule(std::string_view bytes)
-		: bytes_(bytes), little_endian_(starts_with(bytes, "\x03\x02\x23\x07")) {
-		constexpr std::size_t header_words = 5;
-		if (bytes.size() % 4 != 0 || (!little_endian_ && !starts_with(bytes, "\x07\x23\x02\x03"))) return;
-		std::size_t at = header_words, last = 0;
-		for (; at < bytes.size() / 4 && length(at) != 0; at += length(at)) {
-			last = at;
-			const std::uint32_t code = opcode(at);
-			if (code == entry_point || code == type_int || code == type_float || code == type_vector ||
-				code == function)
-				instructions_.push_back(at);
-		}
-		is_whole_ = at == bytes.size() / 4 && opcode(last) == function_end;
-	}
+	explicit SpirvModule(std::string_view bytes) noexcept : bytes_(bytes) {}
 
-	bool is_whole() const noexcept { return is_whole_; }
+	bool is_whole() const noexcept {
+		std::size_t at = header_words, last = 0;
+		for (; length(at) != 0; at += length(at)) last = at;
+		return word(0) == 0x07230203 && 4 * at == bytes_.size() && opcode(last) == function_end;
+	}
 
 	List<Element> parameter_types(std::string_view kernel) const {
 		List<Element> types;
-		for (const std::size_t entry : instructions_) {
-			if (opcode(entry) != entry_point || text(entry + 3) != kernel) continue;
-			for (const std::size_t start : instructions_) {
-				if (opcode(start) != function || word(start + 2) != word(entry + 2)) continue;
-				for (std::size_t at = start + length(start); length(at) != 0 && opcode(at) != label; at += length(at)) {
-					if (opcode(at) == function_parameter) types.push_back(element(word(at + 1), 1));
-				}
-			}
-			break;
+		NameIndex declared;
+		std::uint32_t wanted = 0, current = 0;
+		for (std::size_t at = header_words; length(at) != 0; at += length(at)) {
+			const std::uint32_t code = opcode(at);
+			if (code == entry_point && text(at + 3) == kernel) wanted = word(at + 2);
+			if (code == type_int || code == type_float || code == type_vector) declared.set(join({word(at + 1)}), at);
+			if (code == function) current = word(at + 2);
+			if (code != function_parameter || current != wanted) continue;
+			const std::size_t type = declared.find(join({word(at + 1)}));
+			types.push_back(opcode(type) != type_vector
+								? element(type, "")
+								: element(declared.find(join({word(type + 2)})), join({word(type + 3)})));
 		}
 		return types;
 	}
 
 private:
+	static constexpr std::size_t header_words = 5;
 	static constexpr std::uint32_t entry_point = 15, type_int = 21, type_float = 22, type_vector = 23, function = 54,
-								   function_parameter = 55, function_end = 56, label = 248;
+								   function_parameter = 55, function_end = 56;
 
 	std::uint32_t word(std::size_t at) const noexcept {
 		std::uint32_t value = 0;
 		for (std::size_t i = 0; i < 4 && at < bytes_.size() / 4; ++i)
-			value = value << 8 | static_cast<unsigned char>(bytes_[4 * at + (little_endian_ ? 3 - i : i)]);
+			value = value << 8 | static_cast<unsigned char>(bytes_[4 * at + (bytes_[0] == 3 ? 3 - i : i)]);
 		return value;
 	}
 	std::uint32_t opcode(std::size_t at) const noexcept { return word(at) & 0xFFFF; }
@@ -20053,86 +19253,65 @@ private:
 
 	std::string text(std::size_t at) const {
 		std::string out;
-		for (;;) {
-			const auto c = static_cast<char>(word(at + out.size() / 4) >> (8 * (out.size() % 4)) & 0xFF);
-			if (c == '\0') return out;
-			out += c;
-		}
+		while (const auto c = static_cast<char>(word(at + out.size() / 4) >> (8 * (out.size() % 4)) & 0xFF)) out += c;
+		return out;
 	}
 
-	Element element(std::uint32_t id, std::uint32_t width) const {
-		for (const std::size_t at : instructions_) {
-			if (word(at + 1) != id) continue;
-			const std::uint32_t bits = word(at + 2);
-			const bool integer = opcode(at) == type_int;
-			if (opcode(at) == type_vector && width == 1 && has_word("2 3 4 8 16", join({word(at + 3)})))
-				return element(word(at + 2), word(at + 3));
-			if (!integer && opcode(at) != type_float) continue;
-			if (bits == 8 && integer) return built_in(Scalar::i8, width);
-			if (bits == 16) return built_in(integer ? Scalar::i16 : Scalar::f16, width);
-			if (bits == 32) return built_in(integer ? Scalar::i32 : Scalar::f32, width);
-			if (bits == 64) return built_in(integer ? Scalar::i64 : Scalar::f64, width);
-		}
-		return {};
+	Element element(std::size_t at, std::string_view width) const {
+		const std::uint32_t bits = word(at + 2);
+		const char* const integer = bits == 8    ? "char"
+									: bits == 16 ? "short"
+									: bits == 32 ? "int"
+									: bits == 64 ? "long"
+												 : "";
+		const char* const real = bits == 16 ? "half" : bits == 32 ? "float" : bits == 64 ? "double" : "";
+		return built_in_named(join({opcode(at) == type_int ? integer : opcode(at) == type_float ? real : "", width}));
 	}
 
 	std::string_view bytes_;
-	bool little_endian_;
-	bool is_whole_ = false;
-	List<std::size_t> instructions_;
 };
 
 // clwrap/impl/program/prebuilt.hpp
-inline bool guesses_types_without_source(const ContextState& context) {
-	bool found = false;
-	for (std::size_t i = 0; i < context.devices.size(); ++i)
-		found = found || context.device(i).quirks.guesses_types_without_source;
-	return found;
+inline KernelDescription::Trust trust_without_source(const ContextState& context) noexcept {
+	for (std::size_t i = 0; i < context.devices.size(); ++i) {
+		if (context.device(i).quirks.guesses_types_without_source) return KernelDescription::Trust::address_spaces;
+	}
+	return KernelDescription::Trust::types;
 }
 
-inline KernelDescription::Trust trust_without_source(const ContextState& context) {
-	return guesses_types_without_source(context) ? KernelDescription::Trust::address_spaces
-												 : KernelDescription::Trust::types;
-}
-
-template <class Build>
-Failure build_prebuilt(ContextState& context, const char* title, const BuildSettings& settings,
-					   Ref<BuiltProgram>& program, Build&& build) {
+inline Failure build_prebuilt(ContextState& context, const char* title, const BuildSettings& settings,
+							  const Recipe& recipe, Ref<ProgramState>& made, FunctionRef<DriverBuild(bool)> build) {
+	const std::int64_t start = host_time();
 	DriverBuild built = build(true);
 	if (built.may_have_failed_for_argument_info(context)) built = build(false);
-	if (built.code != CL_SUCCESS) return build_failure(context, built, {}, join({"building ", title}), settings.flags);
-	program = new BuiltProgram;
-	program->report = read_report(context, built, {}, nullptr);
-	program->handle = std::move(built.program);
+	if (built.code != CL_SUCCESS) return build_failure(context, built, {}, {"building ", title}, settings.flags);
+	const Ref<BuiltProgram> program = new BuiltProgram(context, std::move(built));
 	program->check_arguments = settings.check_arguments;
-	program->list_kernels();
+	program->recipe = recipe;
+	program->inspect(context);
+	if (recipe.units.empty()) program->trust = trust_without_source(context);
+	if (!recipe.units.empty()) program->recover_signatures(context);
+	made = finish_build(context, program, title, "", start);
 	return {};
 }
 
 inline Failure build_from_binaries(ContextState& context, const std::vector<Binary>& binaries,
 								   const BuildSettings& settings, Ref<ProgramState>& made) {
-	constexpr const char* title = "a binary";
-	const std::int64_t start = host_time();
 	if (binaries.size() != context.devices.size())
 		return make_argument_error(CL_INVALID_VALUE, {"a program needs one binary for each of its context's ",
 													  context.devices.size(), " devices, but got ", binaries.size()});
-	List<std::string_view> views(binaries.size());
-	for (std::size_t i = 0; i < views.size(); ++i) {
+	List<std::string> bytes(binaries.size());
+	for (std::size_t i = 0; i < bytes.size(); ++i) {
 		if (binaries[i].empty())
 			return make_argument_error(CL_INVALID_BINARY, {"the binary for '", context.device(i).name, "' is empty"});
-		views[i] = {reinterpret_cast<const char*>(binaries[i].data()), binaries[i].size()};
+		bytes[i].assign(reinterpret_cast<const char*>(binaries[i].data()), binaries[i].size());
 	}
-	Ref<BuiltProgram> program;
-	Failure failed = build_prebuilt(context, title, settings, program, [&](bool with_info) {
-		return build_binaries(context, views, join({settings.flags, with_info ? argument_info_flag : ""}));
+	Failure failed = build_prebuilt(context, "a binary", settings, {}, made, [&](bool with_info) {
+		return build_binaries(context, bytes, join({settings.flags, with_info ? argument_info_flag : ""}));
 	});
-	if (failed) return failed;
-	program->trust = trust_without_source(context);
-	program->recipe.ask_for_variables(context, program->handle.get());
-	for (std::size_t i = 0; program->recipe.variables == Recipe::Variables::some && i < views.size(); ++i)
-		program->recipe.given_binaries.push_back(std::string(views[i]));
-	made = finish_build(context, program, title, "", start);
-	return {};
+	if (!failed && made->built->recipe.variables == Recipe::Variables::some)
+		made->built->recipe.given_binaries.swap(bytes);
+	return failed;
 }
 
 inline void take_value_types_from(const SpirvModule& spirv, BuiltProgram& program) {
@@ -20149,15 +19328,12 @@ inline void take_value_types_from(const SpirvModule& spirv, BuiltProgram& progra
 
 inline Failure build_from_spirv(ContextState& context, std::string_view bytes, const BuildSettings& settings,
 								Ref<ProgramState>& made) {
-	constexpr const char* title = "a SPIR-V module";
-	const std::int64_t start = host_time();
 	const NewerDriver& calls = context.memory->calls;
 	auto* const create =
 		core_or_extension(calls.CreateProgramWithIL, context.device(), 210, "clCreateProgramWithILKHR");
 	auto* const specialize = calls.SetProgramSpecializationConstant.function;
 	for (const Device& device : context.devices) {
 		const DeviceState& facts = Internals::state(device);
-
 		if (!device.supports_spirv() || create == nullptr) return make_error(unsupported(facts, {"SPIR-V"}));
 		if (!settings.specializations.empty() && (version_number(facts.version) < 220 || specialize == nullptr))
 			return make_error(unsupported(facts, {"specialisation constants"}));
@@ -20166,8 +19342,7 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
 	if (!spirv.is_whole())
 		return make_argument_error(CL_INVALID_VALUE, {"these ", bytes.size(), " bytes are not a whole SPIR-V module"});
 	Failure refused;
-	Ref<BuiltProgram> program;
-	const Failure failed = build_prebuilt(context, title, settings, program, [&](bool with_info) {
+	const Failure failed = build_prebuilt(context, "a SPIR-V module", settings, {}, made, [&](bool with_info) {
 		DriverBuild build;
 		*build.program.receiver() = create(context.handle.get(), bytes.data(), bytes.size(), &build.code);
 		for (const Specialization& constant : settings.specializations) {
@@ -20178,24 +19353,17 @@ inline Failure build_from_spirv(ContextState& context, std::string_view bytes, c
 					build.code, {"specialisation constant ", constant.id, " does not take a value of ", constant.size,
 								 " bytes: ", error_message(build.code)});
 		}
-		if (build.code == CL_SUCCESS)
-			build.code = driver().BuildProgram(build.program.get(), 0, nullptr,
-											   join({settings.flags, with_info ? argument_info_flag : ""}).c_str(),
-											   nullptr, nullptr);
+		build.build(join({settings.flags, with_info ? argument_info_flag : ""}));
 		return build;
 	});
 	if (failed) return refused ? refused : failed;
-	program->trust = KernelDescription::Trust::types_without_signs;
-	program->recipe.ask_for_variables(context, program->handle.get());
-	if (guesses_types_without_source(context)) take_value_types_from(spirv, *program);
-	made = finish_build(context, program, title, "", start);
+	if (made->built->trust == KernelDescription::Trust::address_spaces) take_value_types_from(spirv, *made->built);
+	made->built->trust = KernelDescription::Trust::types_without_signs;
 	return {};
 }
 
 inline Failure link_program(const std::vector<CompiledSource>& objects, const BuildSettings& settings,
 							Ref<ProgramState>& made) {
-	constexpr const char* title = "linked sources";
-	const std::int64_t start = host_time();
 	if (objects.empty()) return make_argument_error(CL_INVALID_VALUE, {"linking needs at least one compiled source"});
 	if (has_word(settings.flags, "-create-library"))
 		return make_argument_error(CL_INVALID_LINKER_OPTIONS,
@@ -20213,23 +19381,16 @@ inline Failure link_program(const std::vector<CompiledSource>& objects, const Bu
 			return make_argument_error(CL_INVALID_CONTEXT,
 									   {"the compiled sources to link belong to different contexts"});
 		natives[i] = object.built->handle.get();
-		for (const Recipe::Unit& unit : object.built->recipe.units) recipe.units.push_back({unit.text, unit.flags});
+		for (const Recipe::Unit& unit : object.built->recipe.units) recipe.units.push_back(unit);
 		check_arguments = check_arguments && object.built->check_arguments;
 	}
 	if (recipe.units.size() != objects.size()) recipe.units.clear();
-	Ref<BuiltProgram> program;
-	Failure failed = build_prebuilt(context, title, settings, program, [&](bool with_info) {
+	Failure failed = build_prebuilt(context, "linked sources", settings, recipe, made, [&](bool with_info) {
 		return with_info || recipe.units.empty() ? link_objects(context, natives, recipe.link_flags, with_info)
 												 : recipe.build_variant(context, {});
 	});
-	if (failed) return failed;
-	program->check_arguments = check_arguments;
-	program->recipe = std::move(recipe);
-	program->recipe.ask_for_variables(context, program->handle.get());
-	if (program->recipe.units.empty()) program->trust = trust_without_source(context);
-	if (!program->recipe.units.empty()) program->recover_signatures(context);
-	made = finish_build(context, program, title, "", start);
-	return {};
+	if (!failed) made->built->check_arguments = check_arguments;
+	return failed;
 }
 
 inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_only) {
@@ -20238,26 +19399,22 @@ inline Ref<ProgramState> wrap_program(Handle<cl_program> handle, bool compile_on
 	std::string flags;
 	bool built = false, same_flags = true;
 	for (std::size_t i = 0; i < context->devices.size(); ++i) {
-		InfoReader reader(InfoSource(build.program.get(), context->device(i).id));
-		if (reader.value<cl_int>(CL_PROGRAM_BUILD_STATUS) != CL_BUILD_SUCCESS || reader.status() != CL_SUCCESS)
-			continue;
-		const std::string own = reader.text(CL_PROGRAM_BUILD_OPTIONS);
+		if (!build.has_succeeded_for(context->device(i))) continue;
+		const std::string own =
+			InfoReader(InfoSource(build.program.get(), context->device(i).id)).text(CL_PROGRAM_BUILD_OPTIONS);
 		same_flags = same_flags && (!built || own == flags);
 		if (!std::exchange(built, true)) flags = own;
 	}
 	if (!built)
 		throw_argument_error(CL_INVALID_PROGRAM_EXECUTABLE,
 							 {"this cl_program has not been ", compile_only ? "compiled" : "built", " for any device"});
-	const Ref<BuiltProgram> program = new BuiltProgram;
-	program->report = read_report(*context, build, {}, nullptr);
-	program->handle = std::move(build.program);
+	const Ref<BuiltProgram> program = new BuiltProgram(*context, std::move(build));
 	program->exposed = true;
 	if (!compile_only) {
-		program->list_kernels();
 		std::string text = InfoReader(program->handle.get()).text(CL_PROGRAM_SOURCE);
 		if (text.empty()) program->trust = trust_without_source(*context);
 		if (!text.empty() && same_flags) program->recipe.units.push_back({std::move(text), std::move(flags)});
-		program->recipe.ask_for_variables(*context, program->handle.get());
+		program->inspect(*context);
 	}
 	return new ProgramState(*context, program);
 }
@@ -20346,48 +19503,31 @@ struct BuiltPrograms final : Counted {
 	static constexpr std::size_t max_programs = 32;
 	static constexpr std::size_t max_text_bytes = std::size_t{32} << 20;
 
-	struct Entry {
-		std::uint64_t key = 0;
-		ReachedSites reached;
-		Ref<BuiltProgram> program;
-	};
-
-	Entry find(std::uint64_t key) {
+	Ref<BuiltProgram> find(std::uint64_t key) {
 		const std::lock_guard<std::mutex> lock(mutex_);
-		for (Entry* entry = entries_.begin(); entry != entries_.end(); ++entry) {
-			if (entry->key != key || entry->program->exposed.load()) continue;
-			Entry found = std::move(*entry);
-			entries_.erase(entry);
-			return entries_.push_back(std::move(found));
+		for (const Ref<BuiltProgram>& program : programs_) {
+			if (program->reuse_key == key && !program->exposed.load()) return program;
 		}
 		return {};
 	}
 
-	void add(Entry entry) {
-		List<Entry> forgotten;
+	void note_use(const Ref<BuiltProgram>& latest) {
+		std::size_t bytes = latest->recipe.units.front().text.size();
+		if (bytes > max_text_bytes) return;
+		List<Ref<BuiltProgram>> kept;
+		kept.push_back(latest);
 		const std::lock_guard<std::mutex> lock(mutex_);
-		for (std::size_t i = entries_.size(); i-- > 0;) {
-			if (entries_[i].key == entry.key || entries_[i].program->exposed.load()) forget(i, forgotten);
+		for (const Ref<BuiltProgram>& program : programs_) {
+			if (program->reuse_key == latest->reuse_key || program->exposed.load()) continue;
+			bytes += program->recipe.units.front().text.size();
+			if (kept.size() < max_programs && bytes <= max_text_bytes) kept.push_back(program);
 		}
-		text_bytes_ += text_bytes_of(entry);
-		entries_.push_back(std::move(entry));
-		while (entries_.size() > max_programs || text_bytes_ > max_text_bytes) forget(0, forgotten);
+		programs_.swap(kept);
 	}
 
 private:
-	static std::size_t text_bytes_of(const Entry& entry) noexcept {
-		return entry.program->recipe.units.front().text.size();
-	}
-
-	void forget(std::size_t index, List<Entry>& forgotten) {
-		text_bytes_ -= text_bytes_of(entries_[index]);
-		forgotten.push_back(std::move(entries_[index]));
-		entries_.erase(&entries_[index]);
-	}
-
 	std::mutex mutex_;
-	List<Entry> entries_;
-	std::size_t text_bytes_ = 0;
+	List<Ref<BuiltProgram>> programs_;
 };
 
 // clwrap/impl/program/binary_record.hpp
@@ -20411,10 +19551,9 @@ inline std::string encode_program(const BuiltProgram& program, const List<std::s
 	return payload;
 }
 
-inline bool decode_program(std::string_view payload, BuiltProgram& program, List<std::string_view>& binaries) {
+inline bool decode_program(std::string_view payload, BuiltProgram& program, List<std::string>& binaries) {
 	FieldReader fields(payload);
-	binaries = List<std::string_view>(fields.count());
-	for (std::string_view& binary : binaries) binary = fields.text();
+	for (std::size_t count = fields.count(); count > 0; --count) binaries.emplace_back() = fields.text();
 	program.report = new BuildReport;
 	program.report->log = parse_log(fields.text(), {}, program.report->diagnostics);
 	for (std::size_t kernels = fields.count(); kernels > 0; --kernels) {
@@ -20431,7 +19570,8 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, List
 		}
 	}
 	for (std::size_t types = fields.count(); types > 0; --types) {
-		ProbedType type{std::string(fields.text()), {}, false};
+		ProbedType& type = program.types.emplace_back();
+		type.name = fields.text();
 		const auto scalar = static_cast<Scalar>(fields.number(static_cast<std::size_t>(Scalar::untyped)));
 		const std::size_t width = fields.number(16);
 		const std::size_t size = fields.number(UINT32_MAX);
@@ -20439,232 +19579,209 @@ inline bool decode_program(std::string_view payload, BuiltProgram& program, List
 		if (scalar != Scalar::untyped)
 			type.element = scalar == Scalar::structure ? structure_of_size(size) : built_in(scalar, width);
 		type.is_sampler = fields.number(1) == 1;
-		program.types.push_back(std::move(type));
 	}
 	program.probed = true;
 	return fields.ended_well();
 }
 
 // clwrap/impl/program/cache.hpp
-constexpr int binary_format_version = 2;
-
 class BinaryCache {
 public:
-	BinaryCache(ContextState& context, const BuildSettings& settings, std::string flags)
-		: context_(context), settings_(settings), flags_(std::move(flags)) {
+	static constexpr int current_version = 2;
+
+	bool is_on;
+	std::string directory;
+
+	BinaryCache(ContextState& context, const BuildSettings& settings) : context_(context), settings_(settings) {
 		const Variable asked("CLWRAP_CACHE");
-		is_on_ = asked.is_set() ? !asked.is_off() : settings.cache;
-		if (is_on_)
-			directory_ = settings.cache_directory.empty() && asked.is_other() ? asked.text : settings.cache_directory;
+		is_on = asked.is_set() ? !asked.is_off() : settings.cache;
+		if (is_on)
+			directory = settings.cache_directory.empty() && asked.is_other() ? asked.text : settings.cache_directory;
 	}
 
-	bool is_on() const noexcept { return is_on_; }
-	bool had_entry() const noexcept { return had_entry_; }
-	const std::string& directory() const noexcept { return directory_; }
-
-	void decline(std::string_view reason) const {
-		if (is_on_) context_.log.write(LogLevel::debug, {"not cached, because ", reason});
-	}
-
-	Ref<BuiltProgram> load(const SourceParts& parts, const PastedSource& first_pass) {
-		const bool may_be_stored =
-			first_pass.hidden_input.empty() || (first_pass.has_computed_include && text_hidden_by(flags_).empty());
-		if (!is_on_ || !may_be_stored) return {};
-		store_.emplace(directory_, "binary", binary_format_version);
-		if (!store_->usable())
-			context_.log.write(LogLevel::warning, {"not cached, because '", store_->folder(),
-												   "' cannot be made, or is not private to this user"});
-		key_ = key_of(first_pass.pasted.text(), binary_format_version);
+	Ref<BuiltProgram> load(std::string_view text, const std::string& flags, int version) const {
+		const Store store(directory, "binary", version);
+		const std::string key = key_of(text, flags, version), path = store.path_of(key);
 		std::string payload;
-		had_entry_ = store_->load(key_, payload);
-		if (had_entry_) return build(payload, store_->path_of(key_));
-		if (Ref<BuiltProgram> program = migrate(parts, first_pass)) return program;
-		context_.log.write(LogLevel::debug, {"cache miss: ", store_->path_of(key_)});
-		return {};
-	}
-
-	void save(BuiltProgram& program) const {
-		if (!store_ || !store_->usable()) return;
-		const char* problem = "it exceeds the limit, or cannot be written";
-		bool saved = false;
-		ignore_exceptions([&] {
-			program.describe_all();
-			List<std::string> binaries;
-			if (program.check_arguments && !program.probe(context_)) {
-				problem = "its types could not be probed";
-			} else if (!program.recipe.whole_binaries_of(context_, program.handle.get(), binaries)) {
-				problem = "the driver gives no binary";
-			} else {
-				saved = store_->save(key_, encode_program(program, binaries), settings_.cache_limit);
-			}
-		});
-		if (saved) return context_.log.write(LogLevel::debug, {"cached as ", store_->path_of(key_)});
-		context_.log.write(LogLevel::warning,
-						   {"could not be cached as ", store_->path_of(key_), ", because ", problem});
-	}
-
-private:
-	std::string key_of(std::string_view text, int version) const {
-		std::string key;
-		put_devices(key, context_);
-		if (version >= 2) put_extensions(key, context_);
-		put_fields(key, {flags_, settings_.check_arguments ? 1 : 0, text});
-		return key;
-	}
-
-	Ref<BuiltProgram> build(std::string_view payload, std::string_view path) const {
-		List<std::string_view> binaries;
+		List<std::string> binaries;
 		Ref<BuiltProgram> program = new BuiltProgram;
-		if (!decode_program(payload, *program, binaries) || binaries.size() != context_.devices.size()) {
-			context_.log.write(LogLevel::debug, {"cache miss: ", path});
+		if (!store.load(key, payload) || (version == 1 && !has_same_extensions(key, payload)) ||
+			!decode_program(payload, *program, binaries) || binaries.size() != context_.devices.size()) {
+			if (version == current_version) context_.log.write(LogLevel::debug, {"cache miss: ", path});
 			return {};
 		}
-		DriverBuild built = build_binaries(context_, binaries, flags_);
+		DriverBuild built = build_binaries(context_, binaries, flags);
 		context_.log.write(LogLevel::debug,
 						   {built.code == CL_SUCCESS ? "cache hit: " : "the driver rejected the cache entry ", path});
 		program->handle = std::move(built.program);
+		for (const ProbedType& type : program->types) {
+			if (version == 1 && type.element.scalar == Scalar::structure) program->probed = false;
+		}
 		return built.code == CL_SUCCESS ? program : Ref<BuiltProgram>();
 	}
 
-	Ref<BuiltProgram> migrate(const SourceParts& parts, const PastedSource& first_pass) const {
-		for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
-			const int version = rules == PastingRules::release_1_0 ? 1 : 2;
-			const bool same_text = first_pass.same_since <= rules;
-			if (same_text && version == binary_format_version) continue;
-			const Store old(directory_, "binary", version);
-			const std::string key = same_text ? key_of(first_pass.pasted.text(), version)
-											  : key_of(paste_as(rules, parts, settings_).pasted.text(), version);
-			std::string payload;
-			if (!old.load(key, payload) || (version == 1 && !has_same_extensions(key, payload))) continue;
-			Ref<BuiltProgram> program = build(payload, old.path_of(key));
-			if (!program) continue;
-			for (const ProbedType& type : program->types)
-				program->probed = program->probed && (version != 1 || type.element.scalar != Scalar::structure);
-			program->check_arguments = settings_.check_arguments;
-			program->recipe.units.push_back({first_pass.pasted.text(), flags_});
-			program->recipe.ask_for_variables(context_, program->handle.get());
-			save(*program);
-			return program;
-		}
-		return {};
+	void save(BuiltProgram& program) const {
+		const Store store(directory, "binary", current_version);
+		const std::string key = key_of(program.recipe.units[0].text, program.recipe.units[0].flags, current_version);
+		const char* problem = "it exceeds the limit, or cannot be written";
+		ignore_exceptions([&] {
+			List<std::string> binaries;
+			program.describe_all();
+			if (!store.usable()) {
+				problem = "its folder cannot be made, or is not private to this user";
+			} else if (program.check_arguments && !program.probe(context_)) {
+				problem = "its types could not be probed";
+			} else if (!program.recipe.whole_binaries_of(context_, program.handle.get(), binaries)) {
+				problem = "the driver gives no binary";
+			} else if (store.save(key, encode_program(program, binaries), settings_.cache_limit)) {
+				problem = nullptr;
+			}
+		});
+		if (problem == nullptr) return context_.log.write(LogLevel::debug, {"cached as ", store.path_of(key)});
+		context_.log.write(LogLevel::warning, {"could not be cached as ", store.path_of(key), ", because ", problem});
+	}
+
+private:
+	std::string key_of(std::string_view text, std::string_view flags, int version) const {
+		std::string key = device_fields(context_);
+		if (version >= 2) key += extension_fields(context_);
+		put_fields(key, {flags, settings_.check_arguments ? 1 : 0, text});
+		return key;
 	}
 
 	bool has_same_extensions(std::string_view key, std::string_view payload) const {
-		const Store uses(directory_, "extensions", 1);
-		std::string entry, extensions, earlier;
+		const Store uses(directory, "extensions", 1);
+		std::string entry, earlier;
 		put_fields(entry, {hexadecimal(checksum(key), 16), hexadecimal(checksum(payload), 16)});
-		put_extensions(extensions, context_);
-		if (uses.load(entry, earlier)) return earlier == extensions;
-		uses.save(entry, extensions, UINT64_MAX);
+		if (uses.load(entry, earlier)) return earlier == extension_fields(context_);
+		uses.save(entry, extension_fields(context_), UINT64_MAX);
 		return true;
 	}
 
 	ContextState& context_;
 	const BuildSettings& settings_;
-	const std::string flags_;
-	bool is_on_ = false, had_entry_ = false;
-	std::string directory_;
-	std::optional<Store> store_;
-	std::string key_;
 };
 
-inline void migrate_learnt_shapes(const BuiltProgram& program, const std::string& earlier_text) {
-	const std::optional<Store> store = program.learning_store();
-	const Ref<BuiltProgram> earlier = new BuiltProgram;
-	earlier->devices = program.devices;
-	earlier->recipe.units.push_back({earlier_text, program.recipe.units.front().flags});
-	const std::string old_identity = earlier->identity(), identity = program.identity();
-	for (std::size_t i = 0; store && i < program.kernels.size(); ++i) {
-		std::string old_key, key, payload;
-		put_fields(old_key, {old_identity, program.kernels[i].signature.name});
-		put_fields(key, {identity, program.kernels[i].signature.name});
-		if (!store->load(key, payload) && store->load(old_key, payload)) store->save(key, payload, program.cache_limit);
-	}
-}
-
 // clwrap/impl/program/source_build.hpp
-inline Failure driver_flags(const ContextState& context, const BuildSettings& settings, std::string& flags) {
-	flags = settings.flags;
-	if (settings.language_version == 0) return {};
-	const std::string version = fixed_point(static_cast<std::uint64_t>(settings.language_version / 10), 1);
-	for (std::size_t i = 0; i < context.devices.size(); ++i) {
-		if (!compiles_language(context.device(i), settings.language_version))
-			return make_error(unsupported(context.device(i), {"OpenCL C ", version}));
-	}
-	append_item(flags, " ", {"-cl-std=CL", version});
-	return {};
-}
-
-inline bool collect_reached_sites(const ContextState& context, const DriverBuild& build, ReachedSites& reached) {
-	bool learnt = false;
-	for (std::size_t i = 0; i < context.devices.size(); ++i) {
-		std::vector<Diagnostic> diagnostics;
-		parse_log(build.log(context.device(i)), {}, diagnostics);
-		bool first = true;
-		for (const Diagnostic& diagnostic : diagnostics) {
-			const std::size_t at = diagnostic.message.find(question_prefix);
-			if (at == npos) continue;
-			std::string_view rest = std::string_view(diagnostic.message).substr(at + question_prefix.size());
-			const std::string_view site = take_until(rest, ' ');
-			if ((first || !contains(site, "!")) && reached.find(site) == nullptr) {
-				reached.add(site, trimmed(rest));
-				learnt = true;
-			}
-			first = false;
-		}
-	}
-	return learnt;
-}
-
 class SourceBuild {
 public:
-	SourceBuild(ContextState& context, const SourceParts& parts, const BuildSettings& settings, bool compile_only)
-		: context_(context), parts_(parts), settings_(settings), compile_only_(compile_only), files_(parts, settings) {}
+	SourceBuild(const Context& context, const Source& source, const BuildOptions& options, bool compile_only)
+		: context_(Internals::state(context)),
+		  parts_(Internals::state(source)),
+		  settings_(Internals::state(options)),
+		  compile_only_(compile_only) {}
 
 	Failure run(Ref<ProgramState>& made) {
-		if (!files_.missing().empty()) return source_failure(join({"source files cannot be read:", files_.missing()}));
+		if (!files_.missing.empty()) return source_failure(join({"source files cannot be read:", files_.missing}));
 		if (!settings_.specializations.empty())
 			return make_argument_error(CL_INVALID_VALUE, {"specialize() is for SPIR-V; for source text use define()"});
-		if (Failure failed = driver_flags(context_, settings_, flags_)) return failed;
-		BinaryCache cache(context_, settings_, flags_);
+		if (Failure failed = add_language()) return failed;
 		if (Failure failed = paste()) return failed;
-
-		Ref<BuiltProgram> program = compile_only_ ? Ref<BuiltProgram>() : cache.load(parts_, source_);
-		if (program) {
-			record_settings(*program, cache);
-			if (!cache.had_entry()) find_earlier_shapes(*program);
-			made = finish_build(context_, program, files_.title(), " from the cache", start_);
-			return {};
+		const char* how = " from the cache";
+		if (!load_from_cache()) {
+			how = reuse() ? " from an earlier build" : "";
+			if (Failure failed = program_ ? Failure() : compile()) return failed;
+			const std::string obstacle = obstacle_to_caching();
+			if (cache_.is_on && obstacle.empty()) cache_.save(*program_);
+			if (cache_.is_on && !obstacle.empty())
+				context_.log.write(LogLevel::debug, {"not cached, because ", obstacle});
 		}
-		const std::uint64_t key = memory_key(cache);
-		if (!source_.hidden_input.empty()) show_driver_the_folders();
-		if (!compile_only_ && source_.hidden_input.empty()) program = reuse(key, cache);
-		const bool reused = static_cast<bool>(program);
-		if (!reused) {
-			if (Failure failed = compile(program, cache)) return failed;
-			if (!compile_only_ && source_.hidden_input.empty()) context_.built_programs->add({key, reached_, program});
-			find_earlier_shapes(*program);
-		}
-		const std::string obstacle = obstacle_to_caching();
-		if (obstacle.empty()) cache.save(*program);
-		if (!obstacle.empty()) cache.decline(obstacle);
-		made = finish_build(context_, program, files_.title(), reused ? " from an earlier build" : "", start_);
+		made = finish_build(context_, program_, files_.title, how, start_);
 		return {};
 	}
 
 private:
 	static constexpr int max_passes = 256;
 
+	Failure add_language() {
+		if (settings_.language_version == 0) return {};
+		const std::string version = fixed_point(static_cast<std::uint64_t>(settings_.language_version / 10), 1);
+		for (std::size_t i = 0; i < context_.devices.size(); ++i) {
+			if (!compiles_language(context_.device(i), settings_.language_version))
+				return make_error(unsupported(context_.device(i), {"OpenCL C ", version}));
+		}
+		append_item(flags_, " ", {"-cl-std=CL", version});
+		return {};
+	}
+
 	Failure paste() {
 		source_ = Paster::paste(files_, reached_);
-		if (source_.hidden_input.empty()) source_.hidden_input = hidden_by_options_;
+		if (source_.hidden_input.empty()) source_.hidden_input = text_hidden_by(settings_.flags);
 		return source_.problem.empty() ? Failure() : source_failure(source_.problem);
 	}
 
+	bool may_be_shared() const noexcept { return !compile_only_ && source_.hidden_input.empty(); }
+
 	std::string obstacle_to_caching() const {
-		if (compile_only_) return "it is compiled apart, to be linked";
-		if (!source_.hidden_input.empty()) return source_.hidden_input;
+		if (!may_be_shared()) return compile_only_ ? "it is compiled apart, to be linked" : source_.hidden_input;
 		return reached_.empty() ? "" : "only the compiler could tell which files it includes";
+	}
+
+	bool load_from_cache() {
+		const bool may_be_old = !compile_only_ && source_.has_computed_include && text_hidden_by(flags_).empty();
+		if (!cache_.is_on || !(may_be_shared() || may_be_old)) return false;
+		program_ = cache_.load(source_.pasted.text(), flags_, BinaryCache::current_version);
+		const bool is_current = static_cast<bool>(program_);
+		if (!program_ && files_.own_assert_header != nullptr)
+			program_ = cache_.load(pasted_as(PastingRules::release_1_1, parts_, settings_), flags_, 2);
+		if (!program_) program_ = cache_.load(pasted_as(PastingRules::release_1_0, parts_, settings_), flags_, 1);
+		if (!program_) return false;
+		complete_program();
+		if (!is_current) cache_.save(*program_);
+		if (!is_current) copy_earlier_shapes();
+		return true;
+	}
+
+	bool reuse() {
+		if (!may_be_shared()) return false;
+		std::string key;
+		put_fields(key, {files_.title, flags_, settings_.check_arguments ? 1 : 0, cache_.is_on ? 1 : 0,
+						 cache_.directory, settings_.cache_limit, checksum(source_.pasted.text())});
+		reuse_key_ = checksum(key);
+		const Ref<BuiltProgram> earlier = context_.built_programs->find(reuse_key_);
+		if (!earlier) return false;
+		const std::string& sites = earlier->reached_sites;
+		const Recipe::Unit& unit = earlier->recipe.units.front();
+		if (unit.flags != flags_ ||
+			unit.text != (sites.empty() ? source_.pasted.text() : Paster::paste(files_, sites).pasted.text()))
+			return false;
+		context_.built_programs->note_use(earlier);
+		program_ =
+			earlier->recipe.variables == Recipe::Variables::none ? earlier : earlier->copy_from_binaries(context_);
+		if (!program_) return false;
+		reached_ = sites;
+		if (program_.get() != earlier.get()) complete_program();
+		return true;
+	}
+
+	Failure compile() {
+		if (!source_.hidden_input.empty()) show_driver_the_folders();
+		bool with_signatures = true;
+		for (int pass = 1; pass <= max_passes; ++pass) {
+			DriverBuild build = build_text(context_, source_.pasted.text(),
+										   join({flags_, with_signatures ? argument_info_flag : ""}), compile_only_);
+			if (build.code == CL_SUCCESS) {
+				program_ = new BuiltProgram(context_, std::move(build), source_);
+				complete_program();
+				if (!compile_only_ && !with_signatures) program_->recover_signatures(context_);
+				if (may_be_shared()) context_.built_programs->note_use(program_);
+				copy_earlier_shapes();
+				return {};
+			}
+			if (note_reached_sites(build)) {
+				context_.log.write(
+					LogLevel::debug,
+					{"building ", files_.title, " again, now that the compiler has shown which includes it reaches"});
+				if (Failure failed = paste()) return failed;
+			} else if (with_signatures && build.may_have_failed_for_argument_info(context_)) {
+				with_signatures = false;
+			} else {
+				return build_failure(context_, build, source_,
+									 {compile_only_ ? "compiling " : "building ", files_.title}, flags_);
+			}
+		}
+		return source_failure(join({"the includes of ", files_.title, " need more than clwrap's limit of ", max_passes,
+									" passes through the compiler"}));
 	}
 
 	void show_driver_the_folders() {
@@ -20672,79 +19789,56 @@ private:
 			if (!folder.empty() && folder.find_first_of(" \t\n\"'\\") == npos)
 				append_item(flags_, " ", {"-I ", folder});
 		};
-		for (const std::size_t root : files_.roots())
-			show(files_[root].place == SourceFile::Place::disk ? files_[root].directory : std::string());
+		for (const SourceFile* root : files_.roots) {
+			if (root->place == SourceFile::Place::disk) show(root->directory);
+		}
 		for (const std::string& folder : settings_.include_dirs) show(folder);
 	}
 
-	std::uint64_t memory_key(const BinaryCache& cache) const {
-		std::string key;
-		put_fields(key, {files_.title(), flags_, settings_.check_arguments ? 1 : 0, cache.is_on() ? 1 : 0,
-						 cache.directory(), settings_.cache_limit, checksum(source_.pasted.text())});
-		return checksum(key);
-	}
-
-	Ref<BuiltProgram> reuse(std::uint64_t key, const BinaryCache& cache) {
-		const BuiltPrograms::Entry earlier = context_.built_programs->find(key);
-		if (!earlier.program) return {};
-		const PastedSource last_pass =
-			earlier.reached.empty() ? PastedSource() : Paster::paste(files_, earlier.reached);
-		const Recipe::Unit& unit = earlier.program->recipe.units.front();
-		if (unit.flags != flags_ || unit.text != (earlier.reached.empty() ? source_ : last_pass).pasted.text())
-			return {};
-		Ref<BuiltProgram> program = earlier.program;
-		const bool needs_copy = program->recipe.variables != Recipe::Variables::none;
-		if (needs_copy) program = program->copy_from_binaries(context_);
-		if (program) reached_ = earlier.reached;
-		if (program && needs_copy) record_settings(*program, cache);
-		return program;
-	}
-
-	Failure compile(Ref<BuiltProgram>& program, const BinaryCache& cache) {
-		bool with_signatures = true;
-		for (int pass = 1; pass <= max_passes; ++pass) {
-			DriverBuild build = build_text(context_, source_.pasted.text(),
-										   join({flags_, with_signatures ? argument_info_flag : ""}), compile_only_);
-			if (build.code == CL_SUCCESS) {
-				program = new BuiltProgram;
-				program->report = read_report(context_, build, {&files_, &source_}, nullptr);
-				program->handle = std::move(build.program);
-				record_settings(*program, cache);
-				if (!compile_only_) program->list_kernels();
-				if (!compile_only_ && !with_signatures) program->recover_signatures(context_);
-				return {};
-			}
-			if (collect_reached_sites(context_, build, reached_)) {
-				context_.log.write(
-					LogLevel::debug,
-					{"building ", files_.title(), " again, now that the compiler has shown which includes it reaches"});
-				if (Failure failed = paste()) return failed;
-			} else if (with_signatures && build.may_have_failed_for_argument_info(context_)) {
-				with_signatures = false;
-			} else {
-				return build_failure(context_, build, {&files_, &source_},
-									 join({compile_only_ ? "compiling " : "building ", files_.title()}), flags_);
+	bool note_reached_sites(const DriverBuild& build) {
+		const std::size_t before = reached_.size();
+		for (std::size_t i = 0; i < context_.devices.size(); ++i) {
+			std::vector<Diagnostic> diagnostics;
+			parse_log(build.log(context_.device(i)), {}, diagnostics);
+			bool first = true;
+			for (const Diagnostic& diagnostic : diagnostics) {
+				const std::size_t at = diagnostic.message.find(question_prefix);
+				if (at == npos) continue;
+				std::string_view rest = std::string_view(diagnostic.message).substr(at + question_prefix.size());
+				const std::string_view site = take_until(rest, ' ');
+				if ((first || !contains(site, "!")) && report_of(site, reached_).empty())
+					append(reached_, {site, " ", rest, "\n"});
+				first = false;
 			}
 		}
-		return source_failure(join({"the includes of ", files_.title(), " need more than clwrap's limit of ",
-									max_passes, " passes through the compiler"}));
+		return reached_.size() != before;
 	}
 
-	void find_earlier_shapes(const BuiltProgram& program) const {
-		if (!program.cached || source_.same_since <= PastingRules::release_1_1) return;
-		migrate_learnt_shapes(program, paste_as(PastingRules::release_1_1, parts_, settings_, reached_).pasted.text());
-	}
-
-	void record_settings(BuiltProgram& program, const BinaryCache& cache) const {
+	void complete_program() const {
+		BuiltProgram& program = *program_;
 		if (program.recipe.units.empty()) program.recipe.units.push_back({source_.pasted.text(), flags_});
-		if (!compile_only_) program.recipe.ask_for_variables(context_, program.handle.get());
+		if (!compile_only_) program.inspect(context_);
 		program.check_arguments = settings_.check_arguments;
-		put_devices(program.devices, context_);
-		put_extensions(program.devices, context_);
+		program.devices = join({device_fields(context_), extension_fields(context_)});
 		program.has_hidden_inputs = !obstacle_to_caching().empty();
-		program.cached = cache.is_on() && source_.hidden_input.empty();
-		program.cache_directory = cache.directory();
+		program.reuse_key = reuse_key_;
+		program.reached_sites = reached_;
+		if (cache_.is_on && may_be_shared()) program.learning_store.emplace(cache_.directory, "launches", 1);
 		program.cache_limit = settings_.cache_limit;
+	}
+
+	void copy_earlier_shapes() const {
+		const std::optional<Store>& store = program_->learning_store;
+		if (!store || files_.own_assert_header == nullptr) return;
+		const std::string old_text = pasted_as(PastingRules::release_1_1, parts_, settings_, reached_);
+		const std::string old_identity = program_->identity(&old_text), identity = program_->identity();
+		for (const KernelEntry& entry : program_->kernels) {
+			std::string old_key, key, payload;
+			put_fields(old_key, {old_identity, entry.signature.name});
+			put_fields(key, {identity, entry.signature.name});
+			if (!store->load(key, payload) && store->load(old_key, payload))
+				store->save(key, payload, settings_.cache_limit);
+		}
 	}
 
 	const std::int64_t start_ = host_time();
@@ -20752,34 +19846,30 @@ private:
 	const SourceParts& parts_;
 	const BuildSettings& settings_;
 	const bool compile_only_;
-	SourceFiles files_;
-	std::string flags_;
-	const std::string hidden_by_options_ = text_hidden_by(settings_.flags);
-	ReachedSites reached_;
+	SourceFiles files_{parts_, settings_};
+	const BinaryCache cache_{context_, settings_};
+	std::string flags_ = settings_.flags;
+	std::string reached_;
 	PastedSource source_;
+	std::uint64_t reuse_key_ = 0;
+	Ref<BuiltProgram> program_;
 };
 
-// clwrap/impl/program/program.hpp
-
-inline Failure build_source(const Context& context, const Source& source, const BuildOptions& options,
-							bool compile_only, Ref<ProgramState>& made) {
-	return SourceBuild(Internals::state(context), Internals::state(source), Internals::state(options), compile_only)
-		.run(made);
-}
-
 }  // namespace detail
+
+// clwrap/impl/program/program.hpp
 
 CLWRAP_API CompiledSource::CompiledSource(detail::Ref<detail::ProgramState> state) noexcept
 	: Shared(std::move(state)) {}
 
 CLWRAP_API CompiledSource::CompiledSource(const Context& context, const Source& source, const BuildOptions& options) {
-	detail::throw_if(detail::build_source(context, source, options, true, state_));
+	detail::throw_if(detail::SourceBuild(context, source, options, true).run(state_));
 }
 
 CLWRAP_API Result<CompiledSource> CompiledSource::try_compile(const Context& context, const Source& source,
 															  const BuildOptions& options) {
 	return detail::attempt<CompiledSource, detail::ProgramState>(
-		[&](auto& made) { return detail::build_source(context, source, options, true, made); });
+		[&](auto& made) { return detail::SourceBuild(context, source, options, true).run(made); });
 }
 
 CLWRAP_API CompiledSource CompiledSource::retain(cl_program native) {
@@ -20794,13 +19884,13 @@ CLWRAP_API std::string CompiledSource::log() const { return state().built->repor
 CLWRAP_API Program::Program(detail::Ref<detail::ProgramState> state) noexcept : Shared(std::move(state)) {}
 
 CLWRAP_API Program::Program(const Context& context, const Source& source, const BuildOptions& options) {
-	detail::throw_if(detail::build_source(context, source, options, false, state_));
+	detail::throw_if(detail::SourceBuild(context, source, options, false).run(state_));
 }
 
 CLWRAP_API Result<Program> Program::try_build(const Context& context, const Source& source,
 											  const BuildOptions& options) {
 	return detail::attempt<Program, detail::ProgramState>(
-		[&](auto& made) { return detail::build_source(context, source, options, false, made); });
+		[&](auto& made) { return detail::SourceBuild(context, source, options, false).run(made); });
 }
 
 CLWRAP_API Program Program::from_binaries(const Context& context, const std::vector<Binary>& binaries,
@@ -20848,9 +19938,20 @@ CLWRAP_API cl_program Program::native() const {
 
 CLWRAP_API cl_program Program::handle() const { return state().built->handle.get(); }
 CLWRAP_API Kernel Program::kernel(std::string_view name) const {
-	return detail::Internals::make<Kernel>(state().kernel(name));
+	const std::size_t index = state().built->find_kernel(name);
+	if (index == detail::npos)
+		detail::throw_argument_error(CL_INVALID_KERNEL_NAME,
+									 {"the program has no kernel '", name, "'; ", state().list_names(name)});
+	return detail::Internals::make<Kernel>(state().kernel_at(index));
 }
-CLWRAP_API Kernel Program::kernel() const { return detail::Internals::make<Kernel>(state().only_kernel()); }
+
+CLWRAP_API Kernel Program::kernel() const {
+	if (state().built->kernels.size() != 1)
+		detail::throw_argument_error(
+			CL_INVALID_KERNEL_NAME,
+			{"kernel() without a name needs a program with exactly one kernel; ", state().list_names("")});
+	return detail::Internals::make<Kernel>(state().kernel_at(0));
+}
 
 CLWRAP_API std::vector<std::string> Program::kernel_names() const {
 	std::vector<std::string> names(state().built->kernels.size());
@@ -20872,9 +19973,6 @@ CLWRAP_API std::vector<Binary> Program::binaries() const {
 CLWRAP_API Context Program::context() const { return detail::Internals::make<Context>(state().context); }
 
 CLWRAP_IMPL_END
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_NAMESPACE
 
 // clwrap/impl/tuning/local_sizes.hpp
 CLWRAP_NAMESPACE_BEGIN
@@ -20970,7 +20068,7 @@ private:
 CLWRAP_NAMESPACE_END
 
 // clwrap/impl/tuning/shape_search.hpp
-CLWRAP_IMPL_BEGIN
+CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 class ShapeSearch final : public Counted {
@@ -21263,7 +20361,7 @@ class SelfTuner final : public Planner {
 public:
 	explicit SelfTuner(const KernelState& kernel)
 		: kernel_(kernel),
-		  store_(kernel.program && kernel.required_group.at[0] == 0 ? kernel.program->learning_store() : std::nullopt) {
+		  store_(kernel.program && kernel.required_group.at[0] == 0 ? kernel.program->learning_store : std::nullopt) {
 		if (store_) load();
 	}
 
@@ -21276,14 +20374,14 @@ public:
 			*(current_ = &search_for(tuned_range(queue.device_index, range.dimensions, range.global, may_split), true));
 		const Triple before = search.best();
 		const bool was_settled = search.is_settled();
-		Plan next = search.next(queue.progress->last(), may_time);
+		const Plan next = search.next(queue.progress->last(), may_time);
 		if (search.best() == before && search.is_settled() == was_settled) return next;
 		unsaved_ = unsaved_ || search.has_learnt();
 		if (kernel_.context->log.wants(LogLevel::debug)) {
-			next.debug_message =
+			kernel_.context->debug_lines.push_back(
 				join({"launches of ", kernel_.signature.name, " on ", range.global.text(range.dimensions),
 					  " work-items ", search.is_settled() ? "have settled on" : "now use", " the local size ",
-					  search.shape().text(range.dimensions)});
+					  search.shape().text(range.dimensions)}));
 		}
 		return next;
 	}
@@ -21393,10 +20491,7 @@ private:
 };
 
 }  // namespace detail
-CLWRAP_IMPL_END
-
-#undef CLWRAP_DETAIL_PAIR
-#define CLWRAP_DETAIL_PAIR CLWRAP_COLD
+CLWRAP_COMMAND_END
 
 // clwrap/impl/tuning/trial_arguments.hpp
 CLWRAP_IMPL_BEGIN
@@ -21413,12 +20508,16 @@ public:
 		restore_svm();
 	}
 
-	List<Argument> fresh(Arguments arguments) {
+	List<Argument> fresh(Arguments arguments, const Signature& signature) {
 		restore_svm();
 		views_.clear();
 		images_.clear();
 		List<Argument> stand_ins;
-		for (const Argument& argument : arguments) stand_ins.push_back(stand_in(argument));
+		for (std::size_t i = 0; i < arguments.size(); ++i) {
+			const bool is_global =
+				i < signature.parameters.size() && signature.parameters[i].space == AddressSpace::global;
+			stand_ins.push_back(stand_in(is_global ? unwrapped(arguments[i]) : arguments[i]));
+		}
 		return stand_ins;
 	}
 
@@ -21432,23 +20531,37 @@ private:
 		std::string bytes;
 	};
 
+	Argument unwrapped(const Argument& argument) {
+		if (argument.type.kind() != ArgumentKind::raw || argument.type.element().size != sizeof(cl_mem))
+			return argument;
+		cl_mem memory = *static_cast<const cl_mem*>(argument.data);
+		const cl_mem_object_type type = memory != nullptr ? query<cl_mem_object_type>(memory, CL_MEM_TYPE) : 0;
+		if (type == CL_MEM_OBJECT_BUFFER) return argument_at<ArgumentKind::foreign_buffer>(memory);
+		if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) return argument;
+		const auto pixel = query<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
+		return argument_at<ArgumentKind::image>(images_.push_back(wrap_image(memory, false, pixel)).get());
+	}
+
 	Argument stand_in(const Argument& argument) {
-		if (argument.type.kind() == ArgumentKind::svm) save_svm(argument);
+		if (argument.type.kind() == ArgumentKind::svm) {
+			save_svm(argument.data);
+			for (const void* pointer : svm_reached(argument)) save_svm(pointer);
+		}
 		if (argument.type.is_host_range()) {
 			MemoryView& view = *views_.push_back(allocate(context_, {argument.count, argument.type.element().size}));
-			transfer_range(view, Direction::to_device, argument.data, 0, view.bytes, placement_);
+			transfer_elements(view, Direction::to_device, argument.data, 0, view.bytes, 1, placement_);
 			return with_buffer(argument, view);
 		}
 		cl_mem foreign = foreign_buffer_in(argument);
-		const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(retained(foreign), 1) : buffer_in(argument);
+		const Ref<MemoryView> view = foreign != nullptr ? wrap_buffer(foreign, false, 1) : buffer_in(argument);
 		if (view && view->context == &context_) return with_buffer(argument, *views_.push_back(copy_of(*view)));
 		ImageState* const image = image_in(argument);
 		if (image == nullptr || image->context.get() != &context_) return argument;
 		const Ref<MemoryView> buffer = image->buffer ? copy_of(*image->buffer) : Ref<MemoryView>();
-		ImageState& copy = *images_.push_back(
-			make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get()));
-		if (!buffer) copy_image(*image, image->whole(), copy, image->whole(), placement_);
-		return {argument.type, &copy};
+		Ref<ImageState>& copy = images_.emplace_back();
+		throw_if(make_image(context_, image->geometry, image->format, image->access, image->pixel, buffer.get(), copy));
+		if (!buffer) copy_block(*image, image->whole(), *copy, image->whole(), image->pixel, placement_);
+		return {argument.type, copy.get()};
 	}
 
 	Ref<MemoryView> copy_of(MemoryView& view) {
@@ -21460,16 +20573,11 @@ private:
 		const MemoryView& whole = *copies_[i].view;
 		Ref<MemoryView> twin = new MemoryView(whole.allocation.get(),
 											  whole.offset + view.offset - copies_[i].original->margin, view.bytes);
-		copy(view, *twin, 0, placement_);
+		copy(view, *twin, 0, 1, placement_);
 		return twin;
 	}
 
-	void save_svm(const Argument& argument) {
-		save_allocation(argument.data);
-		for (const void* pointer : svm_reached(argument)) save_allocation(pointer);
-	}
-
-	void save_allocation(const void* pointer) {
+	void save_svm(const void* pointer) {
 		const Ref<HostAllocation> found = context_.memory->host_allocations.find(pointer);
 		bool saved = !found;
 		for (const Saved& earlier : saved_) saved = saved || earlier.allocation.get() == found.get();
@@ -21510,25 +20618,6 @@ CLWRAP_API std::string Candidate::to_string() const {
 
 namespace detail {
 
-constexpr int tuning_format_version = 1;
-
-inline void unwrap_raw_memory(const Signature& signature, List<Argument>& arguments, List<Ref<ImageState>>& images) {
-	for (std::size_t i = 0; signature.known && i < arguments.size() && i < signature.parameters.size(); ++i) {
-		const ArgumentType given = arguments[i].type;
-		if (given.kind() != ArgumentKind::raw || given.element().size != sizeof(cl_mem) ||
-			signature.parameters[i].space != AddressSpace::global)
-			continue;
-		cl_mem memory = *static_cast<const cl_mem*>(arguments[i].data);
-		const cl_mem_object_type type = memory != nullptr ? query<cl_mem_object_type>(memory, CL_MEM_TYPE) : 0;
-		if (type == CL_MEM_OBJECT_BUFFER) arguments[i] = argument_at<ArgumentKind::foreign_buffer>(memory);
-		if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) continue;
-		std::size_t pixel = 0;
-		check(driver().GetImageInfo(memory, CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, nullptr),
-			  "asking for a pixel's size");
-		arguments[i] = argument_at<ArgumentKind::image>(images.push_back(wrap_image(retained(memory), pixel)).get());
-	}
-}
-
 class Tuning {
 public:
 	Tuning(const TuningTask& task, LaunchOfCandidate launch_for, ArgumentsOfCandidate with_arguments)
@@ -21541,12 +20630,12 @@ public:
 			for (const std::vector<std::size_t>& local_size : task.local_sizes)
 				trials_.push_back({{combination.defines, local_size}, (std::chrono::nanoseconds::max)(), {}});
 		}
-		device_ = queue_for(context_, Internals::state(Internals::state(launch_of(0)).order))->device_index;
+		device_ = queue_for(context_, Internals::state(launch_of(0)).order)->device_index;
 	}
 
 	Tuned run() {
 		std::optional<Store> store;
-		if (task_.directory) store.emplace(*task_.directory, "tuning", tuning_format_version);
+		if (task_.directory) store.emplace(*task_.directory, "tuning", 1);
 		const std::string key = store ? make_key(PastingRules::current) : "";
 		std::string payload;
 		if (store && (store->load(key, payload) || migrate(*store, key, payload))) {
@@ -21580,31 +20669,27 @@ private:
 	Launch launch_of(std::size_t index) const {
 		Launch launch = launch_for_(trials_[index].candidate);
 		const std::vector<std::size_t>& local = trials_[index].candidate.local_size;
-		if (local.size() == 1) launch.local(local[0]);
-		if (local.size() == 2) launch.local(local[0], local[1]);
-		if (local.size() == 3) launch.local(local[0], local[1], local[2]);
+		if (!local.empty()) launch.local(span(local));
 		return launch;
 	}
 
 	bool migrate(const Store& store, const std::string& key, std::string& payload) {
 		for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
-			if (same_since_ <= rules || !store.load(make_key(rules), payload)) continue;
+			if (!store.load(make_key(rules), payload)) continue;
 			store.save(key, payload, UINT64_MAX);
 			return true;
 		}
 		return false;
 	}
 
-	std::string make_key(PastingRules rules) {
-		std::string key;
-		put_devices(key, context_);
+	std::string make_key(PastingRules rules) const {
+		std::string key = device_fields(context_);
 		put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
 						 Internals::state(task_.options).language_version});
 		for (const Candidate& combination : task_.combinations) {
-			const BuildOptions options = options_of(combination);
-			const PastedSource source = paste_as(rules, Internals::state(task_.source), Internals::state(options));
-			if (source.same_since > same_since_) same_since_ = source.same_since;
-			put_fields(key, {hexadecimal(checksum(source.pasted.text()), 16)});
+			const std::string text =
+				pasted_as(rules, Internals::state(task_.source), Internals::state(options_of(combination)));
+			put_fields(key, {hexadecimal(checksum(text), 16)});
 		}
 		for (std::size_t i = 0; i < trials_.size(); ++i) {
 			const Launch launch = launch_of(i);
@@ -21616,49 +20701,41 @@ private:
 
 	bool build(std::size_t index) {
 		if (kernel_of(index)) return true;
-		if (!trials_[index].failure.empty()) return false;
-		const Result<Kernel> kernel = attempt<Kernel, KernelState>([&](Ref<KernelState>& made) {
+		const Failure failed = catch_errors([&] {
 			const Result<Program> program =
 				Program::try_build(task_.context, task_.source, options_of(trials_[index].candidate));
 			if (!program) return make_error(program.error());
 			has_hidden_inputs_ = has_hidden_inputs_ || Internals::state(*program).built->has_hidden_inputs;
-			made = Internals::state(*program).kernel(task_.kernel_name);
+			kernel_of(index) = program->kernel(task_.kernel_name);
 			return Failure();
 		});
 		const std::size_t each = task_.local_sizes.size();
-		for (std::size_t i = 0; i < each && !kernel; ++i)
-			trials_[index / each * each + i].failure = kernel.error().what();
-		if (kernel) kernel_of(index) = *kernel;
-		return kernel.has_value();
+		for (std::size_t i = 0; i < each && failed; ++i)
+			trials_[index / each * each + i].failure = failed->error().what();
+		return !failed;
 	}
 
 	void time_once(std::size_t index, const Queue& queue, TrialArguments& stand_ins) {
 		Trial& trial = trials_[index];
+		KernelState& kernel = Internals::state(kernel_of(index));
 		const Launch launch = launch_of(index).on(queue);
-		if (Internals::state(launch).geometry.size.has_zero()) {
-			trial.failure = "its launch has no work-items";
-			return;
-		}
-		const Result<Event> run = attempt<Event, EventState>([&](Ref<EventState>& event) {
+		const Failure failed = catch_errors([&] {
+			if (Internals::state(launch).geometry.size.has_zero())
+				return make_argument_error(CL_INVALID_VALUE, {"its launch has no work-items"});
 			with_arguments_(trial.candidate, [&](Arguments given) {
-				List<Argument> arguments(given.data(), given.data() + given.size());
-				List<Ref<ImageState>> images;
-				unwrap_raw_memory(Internals::state(kernel_of(index)).signature, arguments, images);
-				arguments = stand_ins.fresh({arguments.data(), arguments.size()});
+				const List<Argument> arguments = stand_ins.fresh(given, kernel.signature);
 				queue.finish();
 				const std::int64_t start = host_time();
-				event = context_.code.launch(Internals::state(kernel_of(index)), Internals::state(launch),
-											 {arguments.data(), arguments.size()}, true);
-				as_event(event).wait();
-				const std::chrono::nanoseconds on_host(host_time() - start);
-				std::chrono::nanoseconds time =
-					context_.device(device_).gives_times() ? as_event(event).duration() : on_host;
-				if (time.count() == 0) time = on_host;
+				const Event event = as_event(
+					context_.code.launch(kernel, Internals::state(launch), {arguments.data(), arguments.size()}, true));
+				event.wait();
+				std::chrono::nanoseconds time(host_time() - start);
+				if (context_.device(device_).gives_times() && event.duration().count() != 0) time = event.duration();
 				if (time < trial.time) trial.time = time;
 			});
 			return Failure();
 		});
-		if (!run) trial.failure = run.error().what();
+		if (failed) trial.failure = failed->error().what();
 	}
 
 	std::size_t measure() {
@@ -21666,7 +20743,7 @@ private:
 		task_.context.finish();
 		const Queue queue = task_.context.make_queue(
 			context_.devices[device_], QueueOptions().manual_order().profiling(context_.device(device_).gives_times()));
-		TrialArguments stand_ins(context_, Internals::state(on(queue)));
+		TrialArguments stand_ins(context_, on(queue));
 		std::size_t best = npos;
 		for (int round = 0; round < rounds; ++round) {
 			for (std::size_t i = 0; i < trials_.size(); ++i) {
@@ -21709,7 +20786,6 @@ private:
 	std::vector<Trial> trials_;
 	std::size_t device_ = 0;
 	bool has_hidden_inputs_ = false;
-	PastingRules same_since_ = PastingRules::release_1_0;
 };
 
 }  // namespace detail
@@ -21784,20 +20860,11 @@ inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::strin
 	rows[i].total += std::chrono::nanoseconds(nanoseconds);
 	rows[i].bytes += bytes;
 	rows[i].local_size = local_size;
-}
-
-inline std::vector<ProfileRow> in_profile_order(const List<ProfileRow>& rows) {
-	const auto precedes = [](const ProfileRow& a, const ProfileRow& b) {
-		if ((a.activity == Activity::build) != (b.activity == Activity::build)) return b.activity == Activity::build;
-		return a.total.count() != b.total.count() ? a.total.count() > b.total.count() : &a < &b;
-	};
-	std::vector<ProfileRow> ordered(rows.size());
-	for (const ProfileRow& row : rows) {
-		std::size_t place = 0;
-		for (const ProfileRow& other : rows) place += precedes(other, row) ? 1U : 0U;
-		ordered[place] = row;
+	for (; i > 0; --i) {
+		const bool follows_build = rows[i - 1].activity == Activity::build;
+		if (follows_build == (activity == Activity::build) ? rows[i].total <= rows[i - 1].total : !follows_build) break;
+		std::swap(rows[i], rows[i - 1]);
 	}
-	return ordered;
 }
 
 }  // namespace detail
@@ -21841,29 +20908,17 @@ CLWRAP_API std::string Profile::table() const {
 
 CLWRAP_IMPL_END
 
-// clwrap/impl/base/process.hpp
-#ifndef _WIN32
-#include <pthread.h>
-#include <unistd.h>
-#endif
-#ifdef __linux__
+// clwrap/impl/context/lifetime.hpp
+#if defined(__linux__)
 #include <sys/syscall.h>
+#include <unistd.h>
+#elif defined(__APPLE__)
+#include <pthread.h>
 #endif
 
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-inline bool on_main_thread() noexcept {
-#if defined(__linux__)
-	return syscall(SYS_gettid) == getpid();
-#elif defined(__APPLE__)
-	return pthread_main_np() != 0;
-#else
-	return false;
-#endif
-}
-
-// clwrap/impl/context/lifetime.hpp
 inline bool finish_and_report(ContextState& context) {
 	if (!context.default_queue()) {
 		context.callbacks->let_finish();
@@ -21896,6 +20951,16 @@ inline void destroy_context(ContextState* context) noexcept {
 
 inline void destroy_kernel(KernelState* kernel) noexcept {
 	if (!ContextState::is_in_forked_child()) delete kernel;
+}
+
+inline bool on_main_thread() noexcept {
+#if defined(__linux__)
+	return syscall(SYS_gettid) == getpid();
+#elif defined(__APPLE__)
+	return pthread_main_np() != 0;
+#else
+	return false;
+#endif
 }
 
 inline void finish_work_at_exit() {
@@ -21948,6 +21013,8 @@ inline ContextCode own_code() noexcept {
 	code.destroy_allocation = destroy_allocation;
 	code.destroy_kernel = destroy_kernel;
 	code.destroy_context = destroy_context;
+	code.make_planner = [](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); };
+	code.describe_struct = describe_struct;
 	code.finish_work_at_exit = finish_work_at_exit;
 	code.forget_thread_at_exit = forget_thread_at_exit;
 	return code;
@@ -21998,12 +21065,7 @@ inline cl_command_queue lend_own_queue(cl_context native) noexcept {
 		const ContextLock lock = context->lock();
 		QueueState& queue = *context->queue_list.default_queue();
 		expose_queue(*context, queue);
-		for (const Ref<QueueState>& other : context->queues()) {
-			if (other.get() == &queue) continue;
-			for (const EventRef& event : context->user_events->mark_unblocked(*other)) {
-				if (event) mark_after(queue.handle.get(), event->handle.get());
-			}
-		}
+		for (const Ref<QueueState>& other : context->queues()) follow_unblocked_commands(*context, queue, *other);
 		lent = retained(queue.handle.get()).release();
 	});
 	return lent;
@@ -22045,64 +21107,245 @@ CLWRAP_IMPL_END
 // clwrap/impl/context/tools.hpp
 #ifndef CLWRAP_NO_TOOLS
 
-// clwrap/impl/tools/checker/place.hpp
+// clwrap/impl/tools/checker/findings.hpp
 CLWRAP_IMPL_BEGIN
 namespace detail {
 
-struct Place {
-	std::string who{};
-	std::string line{};
-	std::string source{};
+class Reporter final : public Counted {
+public:
+	explicit Reporter(Ref<Log> log) noexcept : log_(std::move(log)) {}
 
-	std::string text() const {
-		std::string all;
-		for (const std::string* part : {&line, &who, &source}) {
-			if (!part->empty()) append_item(all, ": ", {*part});
-		}
-		return all.empty() ? all : join({"\n  ", all});
+	bool has_told(const std::string& key) {
+		const std::lock_guard<std::mutex> lock(mutex_);
+		return told_.contains(key);
 	}
+
+	void tell_once(const std::string& key, Pieces warning) {
+		std::unique_lock<std::mutex> lock(mutex_);
+		if (told_.contains(key)) return;
+		told_.push_back(key);
+		lock.unlock();
+		log_->alert(warning);
+	}
+
+private:
+	const Ref<Log> log_;
+	std::mutex mutex_;
+	List<std::string> told_;
 };
 
-inline std::string name_by_ids(const char* what, const Triple& ids, cl_uint dimensions) {
-	std::string list;
-	for (cl_uint axis = 0; axis < dimensions; ++axis) append_item(list, ", ", {ids.at[axis]});
-	return join({what, " (", list, ")"});
+inline std::string name_suffix(const MemoryUse& use) {
+	const std::string name = use.memory != nullptr ? described(use, "") : "";
+	return name.empty() ? name : join({" (", name, ")"});
 }
 
-inline std::string name_of_group(const Range& group, const Range& whole) {
-	Triple ids{};
-	for (cl_uint axis = 0; axis < whole.dimensions; ++axis)
-		ids.at[axis] = (group.offset.at[axis] - whole.offset.at[axis]) / group.global.at[axis];
-	return name_by_ids("work-group", ids, whole.dimensions);
+inline std::string title_of(const Operation& operation) {
+	return join({operation.kind == Operation::Kind::native ? "" : "the ", operation.name});
 }
 
-inline bool read_line_directive(std::string_view text, std::size_t& line, std::string_view& file) noexcept {
-	std::size_t number = 0;
-	if (take_until(text, ' ') != "#line" || !parse_number(leading_word(text), number)) return false;
-	line = number;
-	take_until(text, '"');
-	if (!text.empty()) file = take_until(text, '"');
-	return true;
+inline std::string subject_of(const KernelLaunch& launch, std::size_t index) {
+	if (index == npos) return join({launch.kernel.signature.to_string(), ":"});
+	return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]))});
 }
 
-inline std::string without_line_directives(std::string text) {
-	for (std::size_t at = text.find("\n#line "); at != npos; at = text.find("\n#line ", at + 1))
-		text.replace(at + 1, 5, "// at");
-	return text;
-}
+struct Finding {
+	enum class Kind {
+		error,
+		warning,
+		limit,
+		note,
+	};
 
-inline Place place_of_line(std::string_view pasted, std::size_t wanted) {
-	constexpr std::size_t longest = 160;
-	std::string_view file = "<source>";
-	std::size_t line = 1;
-	for (std::size_t at = 1; at < wanted && !pasted.empty(); ++at) {
-		if (!read_line_directive(take_until(pasted, '\n'), line, file)) ++line;
+	Kind kind;
+	std::string key, message;
+	std::string places{};
+	cl_int code = CL_INVALID_OPERATION;
+};
+
+class Findings {
+public:
+	Findings(const Operation& operation, Reporter& reporter) noexcept : operation_(operation), reporter_(reporter) {}
+
+	List<Finding> all;
+	std::string kernel_identity;
+
+	std::string key_of(std::size_t index, const char* topic) const {
+		return join({kernel_identity, " ", index, " ", topic});
 	}
-	if (wanted == 0 || pasted.empty()) return {};
-	const std::string_view source = trimmed(take_until(pasted, '\n'));
-	return {{},
-			join({file, ":", line}),
-			join({valid_utf8(source.substr(0, longest)), source.size() > longest ? "..." : ""})};
+
+	bool is_new(const std::string& key) const {
+		return (is_strict() || !reporter_.has_told(key)) &&
+			   all.find_if([&](const Finding& earlier) { return earlier.key == key; }) == nullptr;
+	}
+
+	void warn(std::size_t index, const char* topic, Pieces message, Finding::Kind kind = Finding::Kind::warning) {
+		const std::string key = key_of(index, topic);
+		if (is_new(key)) all.push_back({kind, key, join({subject_of(*operation_.launch, index), " ", join(message)})});
+	}
+
+	void cannot_rehearse(Pieces reason) {
+		warn(npos, "rehearsal",
+			 {"the launch cannot be rehearsed, because ", join(reason),
+			  "; it gets only the checks that need no rehearsal"},
+			 Finding::Kind::limit);
+	}
+
+	bool has_error() const { return first_of(Finding::Kind::error) != nullptr; }
+
+	const Finding* stopping() const {
+		if (operation_.kind == Operation::Kind::unmap) return nullptr;
+		return first_of(is_strict() && !has_error() ? Finding::Kind::warning : Finding::Kind::error);
+	}
+
+	void tell() const {
+		for (const Finding& finding : all) {
+			if (finding.kind == Finding::Kind::note) operation_.context->log.write(LogLevel::debug, {finding.message});
+			if (!finding.key.empty() && &finding != stopping())
+				reporter_.tell_once(finding.key, {finding.message, finding.places});
+		}
+	}
+
+private:
+	bool is_strict() const noexcept { return operation_.context->settings.check_strict; }
+	const Finding* first_of(Finding::Kind kind) const {
+		return all.find_if([&](const Finding& finding) { return finding.kind == kind; });
+	}
+
+	const Operation& operation_;
+	Reporter& reporter_;
+};
+
+// clwrap/impl/tools/checker/number_set.hpp
+class NumberSet {
+public:
+	NumberSet() = default;
+	NumberSet(std::size_t first, std::size_t end) { add(first, end); }
+	explicit NumberSet(const MemoryRegion& region) {
+		for (std::size_t row = 0; row < region.rows * region.slices; ++row) {
+			const std::size_t first =
+				region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
+			add(first, first + region.bytes);
+		}
+	}
+
+	const List<Interval>& runs() const noexcept { return runs_; }
+	bool empty() const noexcept { return runs_.empty(); }
+	bool contains(std::size_t number) const noexcept {
+		return runs_.find_if([&](const Interval& run) { return run.first <= number && number < run.end; }) != nullptr;
+	}
+	bool overlaps(const NumberSet& other) const { return !within(other).empty(); }
+
+	void add(std::size_t first, std::size_t end) {
+		if (first >= end) return;
+		if (empty() || runs_.back().end < first) runs_.push_back({first, end});
+		runs_.back().end = (std::max)(runs_.back().end, end);
+	}
+
+	NumberSet with(const NumberSet& other) const { return combine(other, 0b1110); }
+	NumberSet without(const NumberSet& other) const { return combine(other, 0b0010); }
+	NumberSet within(const NumberSet& other) const { return combine(other, 0b1000); }
+
+	NumberSet moved(std::size_t from, std::size_t to) const {
+		NumberSet result;
+		for (const Interval& run : runs_) result.add(run.first - from + to, run.end - from + to);
+		return result;
+	}
+
+private:
+	NumberSet combine(const NumberSet& other, unsigned wanted) const {
+		const auto edge = [](const NumberSet& set, std::size_t i) {
+			return i / 2 == set.runs_.size() ? SIZE_MAX : i % 2 == 0 ? set.runs_[i / 2].first : set.runs_[i / 2].end;
+		};
+		NumberSet result;
+		for (std::size_t ours = 0, theirs = 0, at = 0;;) {
+			const std::size_t next = (std::min)(edge(*this, ours), edge(other, theirs));
+			if (next == SIZE_MAX) return result;
+			if ((wanted >> (ours % 2 + theirs % 2 * 2) & 1) != 0) result.add(at, next);
+			ours += edge(*this, ours) == next ? 1U : 0U;
+			theirs += edge(other, theirs) == next ? 1U : 0U;
+			at = next;
+		}
+	}
+
+	List<Interval> runs_;
+};
+
+using ByteSet = NumberSet;
+
+// clwrap/impl/tools/checker/memory_tracker.hpp
+struct MemoryNotes final : ObserverNotes {
+	struct Mapped {
+		MemoryRegion region;
+		bool writes;
+	};
+
+	ByteSet unwritten;
+	List<Mapped> mappings;
+};
+
+inline Ref<MemoryNotes> notes_of(MemoryObject& memory, const ContextState& context) {
+	if (memory.context.get() != &context) return new MemoryNotes;
+	const bool is_new = !memory.notes;
+	if (is_new) memory.notes = new MemoryNotes;
+	auto* const notes = static_cast<MemoryNotes*>(memory.notes.get());
+	if (is_new && memory.starts_unwritten) notes->unwritten = {0, memory.bytes};
+	if (memory.exposed.load()) notes->unwritten = {};
+	return notes;
+}
+
+struct Footprint {
+	Ref<MemoryNotes> memory;
+	ByteSet filled;
+	ByteSet written;
+	ByteSet read;
+	std::size_t region = npos;
+	std::string subject;
+	std::string key;
+};
+
+inline List<Footprint> footprints_of(const Operation& operation) {
+	const ContextLock lock = operation.context->lock();
+	const bool moves_data = operation.kind == Operation::Kind::transfer || operation.kind == Operation::Kind::copy;
+	List<Footprint> footprints;
+	for (const MemoryUse& use : operation.uses) {
+		Footprint& footprint = footprints.emplace_back();
+		footprint.memory = notes_of(*use.memory, *operation.context);
+		if (use.writes || operation.launch != nullptr) footprint.filled = ByteSet(use.region);
+		if (operation.launch != nullptr) continue;
+		footprint.written = footprint.filled;
+		if (use.reads) footprint.read = ByteSet(use.region);
+		footprint.subject = title_of(operation) + name_suffix(use);
+		footprint.key = operation.name;
+		for (const MemoryNotes::Mapped& mapped : footprint.memory->mappings) {
+			if (moves_data && footprint.written.overlaps(ByteSet(mapped.region)))
+				throw_error(CL_INVALID_OPERATION,
+							{"the ", operation.name, " of ", operation.bytes, " bytes uses memory", name_suffix(use),
+							 " that is mapped; let the Mapping go first, or call its unmap()"});
+		}
+	}
+	return footprints;
+}
+
+inline void note_footprints(const Operation& operation, const List<Footprint>& footprints) {
+	const ContextLock lock = operation.context->lock();
+	const MemoryUse* const uses = operation.uses.data();
+	ByteSet still_unwritten;
+	if (operation.kind == Operation::Kind::copy && !footprints.empty() && uses[0].region.bytes == operation.bytes &&
+		uses[1].region.bytes == operation.bytes)
+		still_unwritten = footprints[0]
+							  .memory->unwritten.within(footprints[0].read)
+							  .moved(uses[0].region.offset, uses[1].region.offset);
+	for (std::size_t i = 0; i < footprints.size(); ++i) {
+		MemoryNotes& notes = *footprints[i].memory;
+		if (!footprints[i].filled.empty() && (!notes.unwritten.empty() || !still_unwritten.empty()))
+			notes.unwritten = notes.unwritten.without(footprints[i].filled).with(still_unwritten);
+		if (operation.kind == Operation::Kind::map) notes.mappings.push_back({uses[i].region, uses[i].writes});
+		if (operation.kind != Operation::Kind::unmap) continue;
+		const auto* const found = notes.mappings.find_if([&](const MemoryNotes::Mapped& mapped) {
+			return mapped.writes == uses[i].writes && is_same_region(mapped.region, uses[i].region);
+		});
+		if (found != nullptr) notes.mappings.erase(found);
+	}
 }
 
 // clwrap/impl/tools/checker/kernels.hpp
@@ -22111,7 +21354,6 @@ inline constexpr const char* checker_source = R"(
 #define ANY(x) any((x) != (V)(0))
 #define SIZE ((uint)sizeof(V))
 #define LOWER(slot, value) if ((value) < found[slot]) atomic_min(found + (slot), value)
-#define RAISE(slot, value) if ((value) > found[slot]) atomic_max(found + (slot), value)
 #define COPY global V* work, global const V* input, global const V* varied, uint has_varied, uint start, uint front, \
              uint count, uint total, V outside, V before, V after, V inside, V noise, uint noisy, uint skipped
 #define ADD_NOISE(v) if (noisy) { \
@@ -22136,7 +21378,7 @@ kernel void prepare(COPY) {
 
 // Finds the nearest stray write before (0) and after (1) the data, and the first byte that differs from `reference` (2).
 // A varied byte that neither run has changed does not count, nor does padding within a struct.
-kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* meaningful,
+kernel void inspect(COPY, global const V* reference, global V* touched, uint only_changed, global const uchar* layout,
                     uint period, volatile global uint* found) {
     uint v = get_global_id(0);
     if (v >= front) v += skipped;
@@ -22164,7 +21406,7 @@ kernel void inspect(COPY, global const V* reference, global V* touched, uint onl
     if (!ANY(differs) || d * SIZE > found[2]) return;
     bytes.all = differs;
     for (uint i = 0; i < SIZE; ++i) {
-        if (bytes.at[i] && meaningful[(d * SIZE + i) % period]) LOWER(2, d * SIZE + i);
+        if (bytes.at[i] && layout[(d * SIZE + i) % period]) LOWER(2, d * SIZE + i);
     }
 }
 
@@ -22178,10 +21420,9 @@ V written(global const V* input, global const V* reference, global const V* vari
     return grain >= 4 ? AS_V(bits != (V)(0)) : NONZERO(bits);
 }
 
-// Lists where runs of written bytes start and end. `found` gets the first start (0), the first end (1), the last end (2),
-// the number of edges (3), and from 4 on the edges, while there is room.
-kernel void list_edges(global const V* input, global const V* reference, global const V* varied, global const V* touched,
-                       uint has_varied, uint count, V outside, uint grain, uint room, volatile global uint* found) {
+// Lists where runs of written bytes start and end. Finds the first start (0) and the first end (1), and counted down
+// from UINT_MAX, the last end (2) and the number of edges (3). From 4 on come the edges, while there is room.
+kernel void list_edges(COPY, global const V* reference, global const V* touched, uint grain, uint room, volatile global uint* found) {
     uint d = get_global_id(0);
     if (d > count) return;
     Bytes bytes, earlier;
@@ -22192,35 +21433,30 @@ kernel void list_edges(global const V* input, global const V* reference, global 
     for (uint i = 0; i < SIZE; last = bytes.at[i], i += grain >= 4 ? 4 : 1) {
         if (bytes.at[i] == last) continue;
         LOWER(last ? 1 : 0, d * SIZE + i);
-        RAISE(2, d * SIZE + i);
-        uint slot = found[3] > room ? room : atomic_inc(found + 3);
+        LOWER(2, UINT_MAX - (d * SIZE + i));
+        uint slot = UINT_MAX - found[3] > room ? room : UINT_MAX - atomic_dec(found + 3);
         if (slot < room) found[4 + slot] = d * SIZE + i;
     }
 }
 
-// `numbers` holds the offset and the size of each floating-point number in an element. `found` gets the lowest offset
-// of a NaN, as a count of elements (0), and in a second run with that `only` element, the index in `numbers` (1).
-kernel void find_nan(global const V* work, uint start, uint elements, uint size, global const uint2* numbers, uint count,
-                     uint only, volatile global uint* found) {
-    uint element = only == ~0u ? get_global_id(0) : only;
-    for (uint i = 0; i < count && element < elements; ++i) {
-        global const uchar* bytes = (global const uchar*)(work + start) + (size_t)element * size + numbers[i].x;
-        uint width = numbers[i].y, top = 0, rest = 0;
+// Finds the first byte of the first NaN (0) in so many `elements`.
+kernel void find_nan(COPY, uint elements, global const uchar* layout, uint period, volatile global uint* found) {
+    for (uint i = 0, element = get_global_id(0); i < period && element < elements; i += max(layout[i], (uchar)1)) {
+        global const uchar* bytes = (global const uchar*)(work + start + front) + element * period + i;
+        uint width = layout[i], top = 0, rest = 0;
         for (uint k = 0; k < width; ++k) {
             if (k + 4 < width) rest |= bytes[k];
             else top |= (uint)bytes[k] << 8 * (k + 4 - width);
         }
         uint infinity = width == 2 ? 0x7C000000u : width == 4 ? 0x7F800000u : 0x7FF00000u;
-        if (((top & 0x7FFFFFFFu) | (rest != 0)) <= infinity) continue;
-        if (only == ~0u) { LOWER(0, element); } else { LOWER(1, i); }
+        if (width > 1 && ((top & 0x7FFFFFFFu) | (rest != 0)) > infinity) LOWER(0, element * period + i);
     }
 }
 
-kernel void find_address(global ulong* buffer) { if (get_global_id(0) == 0) *buffer = (size_t)buffer; }
-
-kernel void find_group(global uint* sizes) {
+kernel void look_around(global ulong* found) {
     if ((get_global_id(0) | get_global_id(1) | get_global_id(2)) != 0) return;
-    for (uint d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
+    for (uint d = 0; d < 3; ++d) found[d] = get_local_size(d);
+    found[3] = (size_t)found;
 }
 
 kernel void fill_local(volatile local uint* memory, uint count, uint value) {
@@ -22228,105 +21464,196 @@ kernel void fill_local(volatile local uint* memory, uint count, uint value) {
 }
 )";
 
-// clwrap/impl/tools/checker/number_set.hpp
-class NumberSet {
-public:
-	struct Run {
-		std::size_t first, end;
-	};
+}  // namespace detail
+CLWRAP_IMPL_END
 
-	NumberSet() = default;
-	NumberSet(std::size_t first, std::size_t end) { add(first, end); }
-	explicit NumberSet(const MemoryRegion& region) {
-		for (std::size_t row = 0; row < region.rows * region.slices; ++row) {
-			const std::size_t first =
-				region.offset + row % region.rows * region.row_pitch + row / region.rows * region.slice_pitch;
-			add(first, first + region.bytes);
+// clwrap/impl/tools/checker/crash_notice.hpp
+#ifndef _WIN32
+#include <unistd.h>
+
+#endif
+
+CLWRAP_IMPL_BEGIN
+namespace detail {
+
+#ifdef _WIN32
+
+class CrashNotice final : public Counted {
+public:
+	explicit CrashNotice(const std::string& /*text*/) noexcept {}
+};
+
+#else
+
+class CrashNotice final : public Counted {
+public:
+	explicit CrashNotice(std::string text) : text_(std::move(text)) {
+		Shared& all = shared();
+		const std::lock_guard<std::mutex> lock(all.mutex);
+		for (std::size_t i = 0; i < most_notices && slot_ == nullptr; ++i) {
+			if (all.texts[i].load() == nullptr) (slot_ = &all.texts[i])->store(&text_);
+		}
+		if (slot_ == nullptr) return;
+		++all.notices;
+		for (Handled& handled : all.fatal_signals) {
+			if (!std::exchange(handled.is_installed, true)) install(handled.number, &handled.previous);
 		}
 	}
-
-	const List<Run>& runs() const noexcept { return runs_; }
-	bool empty() const noexcept { return runs_.empty(); }
-
-	void add(std::size_t first, std::size_t end) {
-		if (first >= end) return;
-		if (empty() || runs_.back().end < first) runs_.push_back({first, end});
-		runs_.back().end = (std::max)(runs_.back().end, end);
-	}
-
-	NumberSet with(const NumberSet& other) const { return combine(other, 0b1110); }
-	NumberSet without(const NumberSet& other) const { return combine(other, 0b0010); }
-	NumberSet within(const NumberSet& other) const { return combine(other, 0b1000); }
-
-	NumberSet moved(std::size_t from, std::size_t to) const {
-		NumberSet result;
-		for (const Run& run : runs_) result.add(run.first - from + to, run.end - from + to);
-		return result;
+	~CrashNotice() {
+		if (slot_ == nullptr) return;
+		Shared& all = shared();
+		const std::lock_guard<std::mutex> lock(all.mutex);
+		slot_->store(nullptr);
+		if (--all.notices != 0) return;
+		for (Handled& handled : all.fatal_signals) {
+			struct sigaction now {};
+			sigaction(handled.number, nullptr, &now);
+			if (now.sa_sigaction != on_signal) continue;
+			sigaction(handled.number, &handled.previous, nullptr);
+			handled.is_installed = false;
+		}
 	}
 
 private:
-	NumberSet combine(const NumberSet& other, unsigned wanted) const {
-		const auto edge = [](const NumberSet& set, std::size_t i) {
-			return i / 2 == set.runs_.size() ? SIZE_MAX : i % 2 == 0 ? set.runs_[i / 2].first : set.runs_[i / 2].end;
-		};
-		NumberSet result;
-		for (std::size_t ours = 0, theirs = 0, at = 0;;) {
-			const std::size_t next = (std::min)(edge(*this, ours), edge(other, theirs));
-			if (next == SIZE_MAX) return result;
-			if ((wanted >> (ours % 2 + theirs % 2 * 2) & 1) != 0) result.add(at, next);
-			ours += edge(*this, ours) == next ? 1U : 0U;
-			theirs += edge(other, theirs) == next ? 1U : 0U;
-			at = next;
+	static constexpr std::size_t most_notices = 16;
+
+	struct Handled {
+		int number;
+		bool is_installed = false;
+		struct sigaction previous {};
+	};
+
+	struct Shared {
+		std::mutex mutex;
+		std::size_t notices = 0;
+		std::atomic<const std::string*> texts[most_notices] = {};
+		Handled fatal_signals[4] = {{SIGSEGV}, {SIGBUS}, {SIGILL}, {SIGABRT}};
+	};
+
+	static Shared& shared() {
+		static auto* const all = new Shared;
+		return *all;
+	}
+
+	static void install(int number, struct sigaction* previous) {
+		struct sigaction ours {};
+		ours.sa_sigaction = on_signal;
+		ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+		sigaction(number, &ours, previous);
+	}
+
+	static bool is_fatal(const struct sigaction& action) noexcept {
+		return action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN;
+	}
+
+	static void print() {
+		for (const std::atomic<const std::string*>& slot : shared().texts) {
+			static std::atomic<const std::string*> last_printed{nullptr};
+			const std::string* const text = slot.load();
+			if (text != nullptr && last_printed.load() != text && write(STDERR_FILENO, text->data(), text->size()) > 0)
+				last_printed = text;
 		}
 	}
 
-	List<Run> runs_;
+	static void on_signal(int number, siginfo_t* details, void* registers) {
+		for (Handled& handled : shared().fatal_signals) {
+			if (handled.number != number) continue;
+			const struct sigaction previous = handled.previous;
+			if (is_fatal(previous)) {
+				print();
+				sigaction(number, &previous, nullptr);
+				raise(number);
+				return;
+			}
+			const bool is_for_one_signal = (static_cast<unsigned>(previous.sa_flags) & SA_RESETHAND) != 0;
+			if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
+			if (is_for_one_signal && details->si_code > 0 && (number != SIGSEGV || details->si_code != SEGV_ACCERR))
+				print();
+			struct sigaction before {
+			}, after{};
+			sigaction(number, nullptr, &before);
+			if ((previous.sa_flags & SA_SIGINFO) != 0) previous.sa_sigaction(number, details, registers);
+			if ((previous.sa_flags & SA_SIGINFO) == 0) previous.sa_handler(number);
+			sigaction(number, nullptr, &after);
+			if (is_fatal(after)) return print();
+			if (after.sa_handler != before.sa_handler && after.sa_sigaction != on_signal)
+				install(number, &handled.previous);
+		}
+	}
+
+	const std::string text_;
+	std::atomic<const std::string*>* slot_ = nullptr;
 };
 
-using ByteSet = NumberSet;
+#endif
 
 // clwrap/impl/tools/checker/watchdog.hpp
 class Watchdog final : public Counted {
 public:
-	using Describe = std::function<std::string()>;
+	struct Unfinished {
+		std::string subject;
+		bool waits_for_user_event;
+		EventRef event;
+		Ref<CrashNotice> notice;
+	};
 
-	explicit Watchdog(Ref<Log> log) noexcept : log_(std::move(log)) {}
+	explicit Watchdog(Ref<Reporter> reporter) noexcept : reporter_(std::move(reporter)) {}
 
-	void begin(Describe describe) {
+	void begin(const std::string& subject, bool is_rehearsal = false) {
 		const std::lock_guard<std::mutex> lock(mutex_);
 		if (!is_running_) std::thread([self = Ref<Watchdog>(this)] { self->run(); }).detach();
 		is_running_ = true;
-		waits_.push_back({std::this_thread::get_id(), host_time() + patience_nanoseconds, std::move(describe)});
+		waits_.push_back({std::this_thread::get_id(), host_time() + 10'000'000'000, subject, is_rehearsal});
 	}
 
 	void end() noexcept {
 		const std::lock_guard<std::mutex> lock(mutex_);
-		for (std::size_t i = waits_.size(); i-- > 0;) {
-			if (waits_[i].thread != std::this_thread::get_id()) continue;
-			waits_.erase(waits_.begin() + i);
-			return;
+		for (const Wait* wait = waits_.end(); wait != waits_.begin();) {
+			if ((--wait)->thread == std::this_thread::get_id()) return waits_.erase(wait);
 		}
 	}
 
-	class Watch {
-	public:
-		Watch(Watchdog& watchdog, Describe describe) : watchdog_(watchdog) { watchdog.begin(std::move(describe)); }
+	struct Watch {
+		Watch(Watchdog& watchdog, const std::string& subject, bool is_rehearsal = false) : owner(watchdog) {
+			owner.begin(subject, is_rehearsal);
+		}
 		Watch(const Watch&) = delete;
-		Watch& operator=(const Watch&) = delete;
-		~Watch() { watchdog_.end(); }
-
-	private:
-		Watchdog& watchdog_;
+		~Watch() { owner.end(); }
+		Watchdog& owner;
 	};
 
-private:
-	static constexpr std::int64_t patience_nanoseconds = 10'000'000'000;
+	void add(Unfinished command) {
+		const std::lock_guard<std::mutex> lock(mutex_);
+		if (unfinished_.size() < 16) unfinished_.push_back(std::move(command));
+	}
 
+	void forget(bool all = false) {
+		const std::lock_guard<std::mutex> lock(mutex_);
+		unfinished_.erase_if([&](const Unfinished& command) { return all || status(command) <= CL_COMPLETE; });
+	}
+
+private:
 	struct Wait {
 		std::thread::id thread;
 		std::int64_t deadline;
-		Describe describe;
+		std::string subject;
+		bool is_rehearsal;
 	};
+
+	static cl_int status(const Unfinished& command) noexcept { return status_of(command.event->handle.get()); }
+
+	std::string warning_for(const Wait& wait) const {
+		if (wait.is_rehearsal)
+			return wait.subject + " the kernel has not ended after ten seconds; look for a loop without an end";
+		for (const Unfinished& command : unfinished_) {
+			if (status(command) <= CL_COMPLETE) continue;
+			const bool is_held = command.waits_for_user_event && status(command) > CL_RUNNING;
+			return join({wait.subject, " has lasted ten seconds, and ", command.subject,
+						 is_held ? " still waits for a user event; call its complete()"
+								 : " has not ended; look for a loop without an end"});
+		}
+		return wait.subject + " has lasted ten seconds; look for a user event that nobody ends";
+	}
 
 	void run() noexcept {
 		for (bool goes_on = true; goes_on;) {
@@ -22337,38 +21664,39 @@ private:
 				for (Wait& wait : waits_) {
 					if (host_time() < wait.deadline) continue;
 					wait.deadline = INT64_MAX;
-					const std::string warning = wait.describe();
-					if (told_.contains(warning)) continue;
-					told_.push_back(warning);
+					const std::string warning = warning_for(wait);
 					lock.unlock();
-					return log_->alert({warning});
+					return reporter_->tell_once(warning, {warning});
 				}
 			});
 		}
 	}
 
-	const Ref<Log> log_;
+	const Ref<Reporter> reporter_;
 	std::mutex mutex_;
 	List<Wait> waits_;
-	List<std::string> told_;
+	List<Unfinished> unfinished_;
 	bool is_running_ = false;
 };
 
 // clwrap/impl/tools/checker/scratch.hpp
-class Scratch {
+class Scratch final : public Counted {
 public:
-	enum KernelName { prepare, inspect, list_edges, find_nan, find_address, find_group, fill_local, kernel_count };
+	enum KernelName { prepare, inspect, list_edges, find_nan, look_around, fill_local, kernel_count };
+	static constexpr std::size_t record_size = 1024;
 
 	struct Value {
-		Value(cl_mem memory) noexcept : size(sizeof(cl_mem)), buffer(memory) {}
-		Value(std::size_t count) noexcept : size(sizeof(cl_uint)), number(static_cast<cl_uint>(count)) {}
-		Value(const std::string& bytes) noexcept : size(bytes.size()), vector(bytes.data()) {}
+		Value(const cl_mem& memory) noexcept : size(sizeof(cl_mem)), bytes(&memory) {}
+		Value(std::size_t count) noexcept : number(static_cast<cl_uint>(count)) {}
+		Value(const std::string& vector) noexcept : size(vector.size()), bytes(vector.data()) {}
+		Value(std::size_t local_bytes, std::nullptr_t) noexcept : size(local_bytes), bytes(nullptr) {}
+		Value(const Value&) = delete;
 
-		std::size_t size;
-		cl_mem buffer = nullptr;
-		std::optional<cl_uint> number;
-		const char* vector = nullptr;
+		cl_uint number = 0;
+		std::size_t size = sizeof number;
+		const void* bytes = &number;
 	};
+	using Values = std::initializer_list<Value>;
 
 	Scratch(ContextState& owner, std::size_t device_index, Watchdog& contexts_watchdog)
 		: context(owner),
@@ -22384,8 +21712,7 @@ public:
 		if (ok())
 			*program_.receiver() = driver().CreateProgramWithSource(context.handle.get(), 1, &first, nullptr, &status_);
 		if (ok()) note(driver().BuildProgram(program_.get(), 1, &device.id, "-w", nullptr, nullptr));
-		const char* const names[] = {"prepare",      "inspect",    "list_edges", "find_nan",
-									 "find_address", "find_group", "fill_local"};
+		const char* const names[] = {"prepare", "inspect", "list_edges", "find_nan", "look_around", "fill_local"};
 		for (std::size_t i = 0; i < kernel_count && ok(); ++i) {
 			*kernels_[i].receiver() = driver().CreateKernel(program_.get(), names[i], &status_);
 			if (ok())
@@ -22393,6 +21720,7 @@ public:
 					InfoReader(InfoSource(kernels_[i].get(), device.id)).value<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE),
 					1, group_);
 		}
+		record_ = allocate(record_size);
 		setup_status_ = status_;
 	}
 
@@ -22410,11 +21738,8 @@ public:
 
 	void reset() noexcept {
 		if (queue_) driver().Finish(queue());
-		const auto is_stale = [](const Ref<Spare>& spare) {
-			return ++spare->idle_rounds > 8 || spare->parts.size() > 256;
-		};
-		buffers_.erase_if(is_stale);
-		if (!ok()) buffers_.clear();
+		buffers_.erase_if(
+			[&](const Ref<Spare>& spare) { return !ok() || ++spare->idle_rounds > 8 || spare->parts.size() > 256; });
 		status_ = setup_status_;
 	}
 
@@ -22436,12 +21761,10 @@ public:
 		if (used > device.global_memory / 4 * 3) note(CL_MEM_OBJECT_ALLOCATION_FAILURE);
 		if (used + kept > device.global_memory / 4) free_idle();
 		if (!ok()) return nullptr;
-		const Ref<Spare> made = new Spare;
-		made->capacity = capacity;
-		*made->memory.receiver() =
-			driver().CreateBuffer(context.handle.get(), CL_MEM_READ_WRITE, capacity, nullptr, &status_);
-		buffers_.push_back(made);
-		return made->memory.get();
+		Spare& made = *buffers_.push_back(new Spare);
+		made.capacity = capacity;
+		made.memory = allocate(capacity);
+		return made.memory.get();
 	}
 
 	cl_mem sub_buffer(cl_mem parent, const cl_buffer_region& region) {
@@ -22481,67 +21804,48 @@ public:
 		if (ok()) note(driver().EnqueueReadBuffer(queue(), memory, CL_TRUE, offset, bytes, to, 0, nullptr, nullptr));
 	}
 
-	void set(KernelName name, cl_uint first, std::initializer_list<Value> values) {
-		for (const Value& value : values) {
-			const void* const bytes = value.number              ? static_cast<const void*>(&*value.number)
-									  : value.buffer != nullptr ? static_cast<const void*>(&value.buffer)
-																: value.vector;
-			if (ok()) note(driver().SetKernelArg(kernels_[name].get(), first++, value.size, bytes));
-		}
-	}
-
-	void run(KernelName name, std::size_t items) {
+	void run(KernelName name, std::size_t items, Values arguments, Values more = {}) {
 		const std::size_t global = (items + group_ - 1) / group_ * group_;
-		if (ok())
-			note(driver().EnqueueNDRangeKernel(queue(), kernels_[name].get(), 1, nullptr, &global, &group_, 0, nullptr,
-											   nullptr));
-	}
-
-	Triple drivers_group(const Range& range) {
-		cl_mem found = buffer(16);
-		set(find_group, 0, {found});
-		if (ok())
-			note(Range{range.dimensions, range.global, {}, {}, false}.enqueue(queue(), kernels_[find_group].get(), 0,
-																			  nullptr, nullptr));
-		cl_uint sizes[3] = {};
-		read(found, 0, sizes, sizeof sizes);
-		return {{sizes[0], sizes[1], sizes[2]}};
-	}
-
-	ByteSet::Run first_nan(cl_mem memory, std::size_t start, std::size_t bytes, std::size_t size,
-						   const List<cl_uint>& numbers) {
-		if (numbers.empty() || bytes < size) return {};
-		cl_mem table = buffer(numbers.size() * sizeof(cl_uint)), found = buffer(16);
-		write(table, {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(cl_uint)});
-		fill(found, 0, 16, 0xFF);
-		cl_uint first[2] = {UINT32_MAX, UINT32_MAX};
-		for (const std::size_t items : {bytes / size, std::size_t{1}}) {
-			set(find_nan, 0,
-				{memory, start, bytes / size, size, table, numbers.size() / 2, std::size_t{first[0]}, found});
-			run(find_nan, items);
-			read(found, 0, first, sizeof first);
-			if (first[0] == UINT32_MAX) return {};
-		}
-		if (first[1] >= numbers.size() / 2) return {};
-		const std::size_t offset = first[0] * size + numbers[std::size_t{2} * first[1]];
-		return {offset, offset + numbers[std::size_t{2} * first[1] + 1]};
-	}
-
-	bool has_nan(const std::string& bytes, const List<cl_uint>& numbers) {
-		if (numbers.empty()) return false;
-		cl_mem copy = buffer(bytes.size());
-		write(copy, bytes);
-		return first_nan(copy, 0, bytes.size(), bytes.size(), numbers).end != 0;
+		launch(name, {1, {{global, 1, 1}}, {}, {{group_, 1, 1}}, true}, arguments, more);
 	}
 
 	void fill_local_memory(cl_uint value) {
-		Value memory(cl_mem{});
-		memory.size = static_cast<std::size_t>((std::min<std::uint64_t>)(device.local_memory / 2, 32768));
-		set(fill_local, 0, {memory, memory.size / sizeof value, std::size_t{value}});
-		run(fill_local, group_ * 16 * device.compute_units);
+		const auto bytes = static_cast<std::size_t>((std::min<std::uint64_t>)(device.local_memory / 2, 32768));
+		run(fill_local, group_ * 16 * device.compute_units,
+			{{bytes, nullptr}, bytes / sizeof value, std::size_t{value}});
+	}
+
+	Triple drivers_group(const Range& range) {
+		launch(look_around, {range.dimensions, range.global, {}, {}, false}, {record()}, {});
+		cl_ulong found[4] = {};
+		read(record(), 0, found, sizeof found);
+		record_address_ = found[3];
+		return {{static_cast<cl_uint>(found[0]), static_cast<cl_uint>(found[1]), static_cast<cl_uint>(found[2])}};
+	}
+
+	cl_mem record() const noexcept { return record_.get(); }
+	cl_ulong record_address() {
+		if (record_address_ != 0) return record_address_;
+		drivers_group({1, {{1, 1, 1}}, {}, {}, false});
+		reset();
+		return record_address_;
 	}
 
 private:
+	Handle<cl_mem> allocate(std::size_t bytes) {
+		if (!ok()) return {};
+		return Handle<cl_mem>(driver().CreateBuffer(context.handle.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status_));
+	}
+
+	void launch(KernelName name, const Range& range, Values arguments, Values more) {
+		cl_kernel kernel = kernels_[name].get();
+		for (cl_uint i = 0; i < arguments.size() + more.size() && ok(); ++i) {
+			const Value& value = i < arguments.size() ? arguments.begin()[i] : more.begin()[i - arguments.size()];
+			note(driver().SetKernelArg(kernel, i, value.size, value.bytes));
+		}
+		if (ok()) note(range.enqueue(queue(), kernel, 0, nullptr, nullptr));
+	}
+
 	struct Part {
 		cl_buffer_region region;
 		Handle<cl_mem> handle;
@@ -22559,133 +21863,358 @@ private:
 	Handle<cl_kernel> kernels_[kernel_count];
 	std::size_t group_ = 256;
 	List<Ref<Spare>> buffers_;
+	Handle<cl_mem> record_;
+	cl_ulong record_address_ = 0;
 };
 
-// clwrap/impl/tools/checker/assertions.hpp
-inline bool has_assertions(const Recipe& recipe) { return recipe.mentions("CLWRAP_KERNEL_ASSERT"); }
-
-inline bool writes_images(const KernelState& kernel) {
-	const auto is_written = [](const Parameter& parameter) {
-		return parameter.access && parameter.access != Access::read_only;
+// clwrap/impl/tools/checker/recorded_launch.hpp
+inline std::string layout_of(const Element& element, const List<StructMember>& members) {
+	std::string layout((std::max)(element.size, std::uint32_t{1}), '\0');
+	const auto add = [&](std::size_t offset, const Element& part) {
+		const std::size_t size = part.width == 3 ? part.size / 4 * 3 : part.size;
+		if (offset + size > layout.size()) return;
+		layout.replace(offset, size, size, '\1');
+		for (std::size_t at = 0; at < size && part.is_built_in() && !is_integer(part.scalar);
+			 at += size_of(part.scalar))
+			layout[offset + at] = static_cast<char>(size_of(part.scalar));
 	};
-	return std::any_of(kernel.signature.parameters.begin(), kernel.signature.parameters.end(), is_written);
-}
-
-inline std::string checked_image_writes(const Recipe& recipe) {
-	struct Kind {
-		const char *type, *coordinates, *is_inside;
-	};
-	constexpr Kind kinds[] = {
-		{"image1d_t", "int", "IN(at, width)"},
-		{"image1d_buffer_t", "int", "IN(at, width)"},
-		{"image1d_array_t", "int2", "IN(at.x, width) && IN(at.y, array_size)"},
-		{"image2d_t", "int2", "IN(at.x, width) && IN(at.y, height)"},
-		{"image2d_array_t", "int4", "IN(at.x, width) && IN(at.y, height) && IN(at.z, array_size)"},
-		{"image3d_t", "int4", "IN(at.x, width) && IN(at.y, height) && IN(at.z, depth)"},
-	};
-	constexpr const char* colors[][2] = {{"f", "float4"}, {"i", "int4"}, {"ui", "uint4"}, {"h", "half4"}};
-	std::string text = "#define IN(i, size) (uint)i < (uint)get_image_##size(image)\n";
-	for (const char* extension : {"cl_khr_3d_image_writes", "cl_khr_fp16"})
-		append(text, {"#ifdef ", extension, "\n#pragma OPENCL EXTENSION ", extension, " : enable\n#endif\n"});
-	for (const auto& color : colors) {
-		const std::string name = join({"write_image", color[0]});
-		if (color[0][0] == 'h' && !recipe.mentions(name)) continue;
-		for (const Kind& kind : kinds) {
-			for (const char* access : {"write_only", "read_write"}) {
-				if (!recipe.mentions(kind.type) || !recipe.mentions(access)) continue;
-				append(text,
-					   {"#if ", contains(kind.type, "3d") ? "defined(cl_khr_3d_image_writes)" : "1",
-						access[0] == 'r' ? " && (__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_read_write_images))"
-										 : "",
-						"\nCLWRAP_OWN __attribute__((overloadable)) void clwrap_", name,
-						"(uint line, constant char* text, ", access, " ", kind.type, " image, ", kind.coordinates,
-						" at, ", color[1], " color) {\n    if (", kind.is_inside, ") ", name,
-						"(image, at, color); else clwrap_fail(line, text);\n}\n#endif\n"});
-			}
-		}
-		append(text, {"#undef ", name, "\n#define ", name, "(image, at, color) clwrap_", name,
-					  "(__LINE__, __FILE__ \"\\n\\n\" #image, image, at, color)\n"});
+	if (members.empty()) add(0, element);
+	for (const StructMember& member : members) {
+		for (std::size_t i = 0; i < member.count; ++i) add(member.offset + i * member.element.size, member.element);
 	}
-	return text + "#undef IN\n";
+	return layout;
 }
 
-inline constexpr const char* continuing_assert =
-	"#define CLWRAP_KERNEL_ASSERT(holds, text) (holds ? (void)0 : clwrap_fail(__LINE__, __FILE__ \"\\n\" text))\n";
-
-inline std::string stopping_assert(const std::string& kernel) {
-	std::string is_kernel = join({"sizeof(__func__) == ", kernel.size() + 1});
-	for (std::size_t i = 0; i < kernel.size(); ++i) append(is_kernel, {" && __func__[", i, "] == ", int{kernel[i]}});
-	const char* const start =
-		"#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
-		"#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
-		"#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
-		"({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (";
-	return join({start, is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
+inline bool is_nan(std::string_view number) noexcept {
+	std::uint64_t bits = 0;
+	for (const char byte : number) bits = bits >> 8 | std::uint64_t{static_cast<unsigned char>(byte)} << 56;
+	const int exponent = number.size() == 2 ? 5 : number.size() == 4 ? 8 : 11;
+	return bits << 1 > UINT64_MAX << (64 - exponent);
 }
 
-class AssertionRecord {
+inline List<StructMember> members_of_parameter(const KernelState& kernel, std::size_t index) {
+	if (kernel.parameters[index].rule.element.scalar != Scalar::structure) return {};
+	return kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
+}
+
+struct Region final : Counted {
+	Ref<MemoryNotes> memory;
+	List<MemoryNotes::Mapped> mappings;
+	std::size_t offset = 0, bytes = 0;
+	Handle<cl_mem> source;
+	std::size_t first_argument = 0, last_argument = 0;
+	std::size_t reach = 0;
+	Element element;
+	std::string layout;
+	bool may_have_padding = false;
+	bool is_write_only = false;
+	bool is_const = false;
+
+	ImageGeometry geometry{};
+	cl_image_format format{};
+	cl_mem_flags image_flags = 0;
+	bool source_is_image = false;
+
+	ByteSet varied;
+	ByteSet written, may_write;
+	std::size_t first_gap = npos;
+	ByteSet unread;
+
+	bool holds(std::int64_t at) const noexcept { return at >= 0 && at < static_cast<std::int64_t>(bytes); }
+};
+
+struct Spot {
+	std::size_t region = 0;
+	std::int64_t offset = 0;
+	std::size_t size = 0;
+
+	explicit operator bool() const noexcept { return size != 0; }
+};
+
+class RecordedLaunch final : public Counted {
 public:
-	const std::string& prefix(Scratch& scratch) {
-		if (!prefix_.empty() || !scratch.ok()) return prefix_;
-		cl_int code = CL_SUCCESS;
-		*buffer_.receiver() =
-			driver().CreateBuffer(scratch.context.handle.get(), CL_MEM_READ_WRITE, sizeof(Contents), nullptr, &code);
-		scratch.note(code);
-		cl_ulong address = 0;
-		scratch.set(Scratch::find_address, 0, {buffer_.get()});
-		scratch.run(Scratch::find_address, 1);
-		scratch.read(buffer_.get(), 0, &address, sizeof address);
-		scratch.fill(buffer_.get(), 0, sizeof(Contents), 0);
-		if (scratch.ok())
-			prefix_ = join({"#define CLWRAP_RECORD ((size_t)", address, "UL)\n#define CLWRAP_TEXT_SIZE ",
-							sizeof Contents::text, R"(
-CLWRAP_OWN void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
-    if (atomic_xchg((volatile global uint*)CLWRAP_RECORD, 1u) != 0) return;
-    ((volatile global uint*)CLWRAP_RECORD)[1] = clwrap_line;
-    for (uint d = 0; d < 3; ++d) ((volatile global ulong*)CLWRAP_RECORD)[1 + d] = get_global_id(d);
-    for (uint i = 0; i + 1 < CLWRAP_TEXT_SIZE && clwrap_text[i]; ++i)
-        ((volatile global char*)CLWRAP_RECORD)[32 + i] = clwrap_text[i];
-}
-)"});
-		scratch.reset();
-		return prefix_;
-	}
-
-	void clear(Scratch& scratch) const { scratch.fill(buffer_.get(), 0, sizeof(Contents), 0); }
-
-	struct Failed {
-		std::string condition, line;
-		Triple ids{};
+	struct Passed {
+		std::string value;
+		std::size_t size = 0;
+		std::size_t region = npos, offset = 0;
+		Handle<cl_sampler> sampler;
 	};
 
-	Failed read(Scratch& scratch) const {
-		Contents contents{};
-		scratch.read(buffer_.get(), 0, &contents, sizeof contents);
-		if (contents.has_failed == 0) return {};
-		std::string_view text(contents.text, sizeof contents.text);
-		text = take_until(text, '\0');
-		Failed failed;
-		failed.line = join({take_until(text, '\n'), ":", contents.line});
-		failed.condition = text;
-		for (std::size_t axis = 0; axis < 3; ++axis) failed.ids.at[axis] = static_cast<std::size_t>(contents.ids[axis]);
-		return failed;
+	RecordedLaunch(const KernelLaunch& launch, const QueueState& queue, Scratch& on_device)
+		: scratch(on_device),
+		  subject(subject_of(launch, npos)),
+		  limits(launch.kernel.limits[queue.device_index]),
+		  range(launch.range),
+		  may_choose_groups(launch.may_choose_groups()),
+		  may_use_local_memory(!launch.kernel.facts.notices_groups.empty()),
+		  arguments(launch.arguments.size()) {
+		List<Ref<MemoryView>> wrapped;
+		List<MemoryUse> uses(arguments.size());
+		for (std::size_t i = 0; i < uses.size(); ++i) {
+			const Argument& argument = launch.arguments[i];
+			cl_mem foreign = foreign_buffer_in(argument);
+			uses[i] =
+				use_of(foreign != nullptr ? with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1)))
+										  : argument);
+			if (const ImageState* const image = image_in(argument))
+				uses[i].region = {uses[i].region.offset, image->geometry.size.product() * image->pixel};
+			if (uses[i].region.bytes != 0) continue;
+			uses[i].memory = nullptr;
+			NativeArgument native;
+			translate(launch.kernel, i, argument, native);
+			arguments[i].size = native.size;
+			if (native.value != nullptr) arguments[i].value.assign(static_cast<const char*>(native.value), native.size);
+			if (const SamplerState* sampler = sampler_in(argument))
+				arguments[i].sampler = retained(sampler->handle.get());
+		}
+		for (std::size_t i = 0; i < uses.size(); ++i) {
+			if (uses[i].memory != nullptr && arguments[i].region == npos) add_region(launch, uses, i);
+		}
+	}
+
+	Scratch& scratch;
+	const std::string subject;
+	const KernelLimits limits;
+	const Range range;
+	const bool may_choose_groups, may_use_local_memory;
+	List<Passed> arguments;
+	List<Ref<Region>> regions;
+	bool has_aliased_image = false;
+	bool uses_reusable_memory = false;
+
+	Handle<cl_kernel> kernel;
+	bool may_run_in_parts = false;
+	bool has_run = false;
+
+	static Element element_of(const KernelLaunch& launch, std::size_t index) noexcept {
+		const Element& wanted = launch.kernel.parameters[index].rule.element;
+		return wanted.scalar != Scalar::untyped ? wanted : launch.arguments[index].type.element();
 	}
 
 private:
-	struct Contents {
-		cl_uint has_failed, line;
-		cl_ulong ids[3];
-		char text[992];
+	void add_region(const KernelLaunch& launch, const List<MemoryUse>& uses, std::size_t first) {
+		const auto source_of = [&](std::size_t i) {
+			const ImageState* const image = image_in(launch.arguments[i]);
+			return image != nullptr && !image->buffer ? image->handle.get()
+													  : static_cast<Allocation*>(uses[i].memory)->root.get();
+		};
+		const ImageState* const image = image_in(launch.arguments[first]);
+		Region& region = *regions.push_back(new Region);
+		region.source = retained(source_of(first));
+		region.first_argument = region.last_argument = first;
+		Interval all = columns_of(uses[first].region, 0);
+		for (std::size_t i = first; i < uses.size(); ++i) {
+			if (uses[i].memory == nullptr || arguments[i].region != npos || source_of(i) != region.source.get())
+				continue;
+			const Interval own = columns_of(uses[i].region, 0);
+			if (!own.overlaps(all)) continue;
+			if (image_in(launch.arguments[i]) != image) has_aliased_image = true;
+			arguments[i].region = regions.size() - 1;
+			if (own.first < all.first) region.first_argument = i;
+			if (own.end > all.end) region.last_argument = i;
+			all = {(std::min)(all.first, own.first), (std::max)(all.end, own.end)};
+			i = first;
+		}
+		region.offset = all.first;
+		region.bytes = all.end - all.first;
+		region.is_write_only = image == nullptr && uses[first].memory->access == Access::write_only;
+		region.is_const = image == nullptr && !launch.kernel.facts.may_drop_const;
+		Triple ids = range.global;
+		for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] += range.offset.at[axis];
+		for (std::size_t i = first; i < uses.size(); ++i) {
+			if (arguments[i].region != regions.size() - 1) continue;
+			arguments[i].offset = uses[i].region.offset - region.offset;
+			arguments[i].size = uses[i].region.bytes;
+			region.is_const = region.is_const && launch.kernel.parameters[i].rule.read_only;
+			const std::size_t reach = Triple{{ids.product(), element_of(launch, i).size, 1}}.product();
+			if (image == nullptr)
+				region.reach = (std::max)(region.reach, arguments[i].offset + (std::min)(reach, SIZE_MAX / 4));
+		}
+
+		region.element = element_of(launch, region.first_argument);
+		if (image != nullptr) describe_image(region, *image);
+		const List<StructMember> members = members_of_parameter(launch.kernel, region.first_argument);
+		region.layout = layout_of(region.element, members);
+		region.may_have_padding = region.element.width == 3 || !members.empty();
+		const auto* const buffer = region.source_is_image ? nullptr : static_cast<Allocation*>(uses[first].memory);
+		if (buffer != nullptr && (buffer->host != nullptr || buffer->pool)) uses_reusable_memory = true;
+
+		const ContextLock lock = scratch.context.lock();
+		region.memory = notes_of(*uses[first].memory, scratch.context);
+		region.mappings = region.memory->mappings;
+		const ByteSet extent(all.first, all.end);
+		region.varied = (region.is_write_only ? extent : region.memory->unwritten.within(extent)).moved(all.first, 0);
+	}
+
+	static void describe_image(Region& region, const ImageState& image) {
+		const cl_channel_type type = image.format.type;
+		region.element = built_in(type == CL_FLOAT ? Scalar::f32 : type == CL_HALF_FLOAT ? Scalar::f16 : Scalar::u8, 1);
+		region.element.size = static_cast<std::uint32_t>(image.pixel);
+		region.geometry = image.geometry;
+		region.format = {image.format.order, type};
+		region.image_flags = flags_of(image.access).bits();
+		region.source_is_image = !image.buffer;
+	}
+};
+
+// clwrap/impl/tools/checker/command_history.hpp
+using CommandSet = NumberSet;
+
+struct PendingCommand final : Counted {
+	std::size_t number = 0;
+	std::string queue;
+	std::uint64_t order_key = 0;
+	List<Footprint> footprints;
+	Ref<RecordedLaunch> launch;
+};
+
+class CommandHistory {
+public:
+	CommandSet predecessors(const Operation& operation) {
+		const Lock lock(mutex_);
+		const QueueHistory& queue = history_of(*operation.queue);
+		const bool waits_for_all =
+			!lets_commands_overtake(*operation.queue) ||
+			((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
+			 operation.waits.empty());
+		CommandSet before = waits_for_all ? queue.all : queue.before_barrier;
+		for (std::size_t i = 0; i < operation.waits.size(); ++i) {
+			const EventState& state = Internals::state(operation.waits[i]);
+			if (!state.notes || state.context.get() != operation.context) return {0, last_number_ + 1};
+			before = before.with(static_cast<const EventNotes&>(*state.notes).commands);
+		}
+		return before;
+	}
+
+	List<Ref<PendingCommand>> unordered(const QueueState& queue, const CommandSet& before) {
+		const Lock lock(mutex_);
+		List<Ref<PendingCommand>> found;
+		for (const Ref<PendingCommand>& command : pending_) {
+			if (!before.contains(command->number) &&
+				(lets_commands_overtake(queue) || command->order_key != order_key(queue)))
+				found.push_back(command);
+		}
+		return found;
+	}
+
+	Ref<RecordedLaunch> launch_of(const PendingCommand& command) {
+		const Lock lock(mutex_);
+		return command.launch;
+	}
+
+	void add(const Operation& operation, const CommandSet& before, PendingCommand* command, EventState* event) {
+		const Lock lock(mutex_);
+		const std::size_t number = ++last_number_;
+		const CommandSet done =
+			before.with({0, pending_.empty() ? number : pending_.front()->number}).with({number, number + 1});
+		QueueHistory& queue = history_of(*operation.queue);
+		queue.all = queue.all.with(done);
+		if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
+		if (event != nullptr) event->notes = new EventNotes(done);
+		for (const Ref<PendingCommand>& earlier : pending_) {
+			if (earlier->launch && command != nullptr && before.contains(earlier->number) &&
+				changes_inputs(*command, *earlier))
+				earlier->launch = {};
+		}
+		if (operation.mode == Operation::Mode::blocking) return forget(done);
+		if (command == nullptr) return;
+		command->number = number;
+		command->order_key = order_key(*operation.queue);
+		pending_.push_back(command);
+		if (pending_.size() > most_pending) pending_.erase(pending_.begin());
+		if (pending_.size() > most_launches) pending_[pending_.size() - 1 - most_launches]->launch = {};
+	}
+
+	void forget(const EventState& event) {
+		const Lock lock(mutex_);
+		if (event.notes) forget(static_cast<const EventNotes&>(*event.notes).commands);
+	}
+	void forget(const QueueState& queue) {
+		const Lock lock(mutex_);
+		forget(history_of(queue).all);
+	}
+
+private:
+	using Lock = std::lock_guard<std::mutex>;
+	static constexpr std::size_t most_pending = 256, most_launches = 16;
+
+	struct EventNotes final : ObserverNotes {
+		explicit EventNotes(CommandSet ended) noexcept : commands(std::move(ended)) {}
+		const CommandSet commands;
 	};
 
-	Handle<cl_mem> buffer_;
-	std::string prefix_;
+	struct QueueHistory {
+		std::uint64_t order_key;
+		CommandSet all, before_barrier;
+	};
+
+	static std::uint64_t order_key(const QueueState& queue) noexcept { return queue.manual_order ? queue.number : 0; }
+	static bool lets_commands_overtake(const QueueState& queue) noexcept {
+		return queue.manual_order && queue.out_of_order;
+	}
+
+	void forget(const CommandSet& commands) {
+		pending_.erase_if([&](const Ref<PendingCommand>& command) { return commands.contains(command->number); });
+		if (pending_.empty()) queues_.clear();
+	}
+
+	static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
+		for (const Footprint& ours : command.footprints) {
+			for (const Footprint& theirs : earlier.footprints) {
+				if (ours.memory.get() == theirs.memory.get() &&
+					ours.written.overlaps(theirs.read.without(theirs.written)))
+					return true;
+			}
+		}
+		return false;
+	}
+
+	QueueHistory& history_of(const QueueState& queue) {
+		for (QueueHistory& known : queues_) {
+			if (known.order_key == order_key(queue)) return known;
+		}
+		return queues_.push_back({order_key(queue), {}, {}});
+	}
+
+	std::mutex mutex_;
+	std::size_t last_number_ = 0;
+	List<Ref<PendingCommand>> pending_;
+	List<QueueHistory> queues_;
 };
 
 // clwrap/impl/tools/checker/fillings.hpp
 constexpr std::size_t filling_count = 4, large_filling = 2;
 
 constexpr std::size_t one_filling = 4, minus_one_filling = 5, edge_filling = 6;
+
+struct Variation {
+	enum Part : unsigned {
+		before = 1,
+		after = 2,
+		varied = 4,
+		local_memory = 8,
+		padding = 3,
+		all_memory = 7,
+		everything = 15
+	};
+	enum Sequence { forwards, backwards, first_part_only };
+
+	std::size_t filling = 0;
+	unsigned parts = 0;
+	std::size_t region = npos;
+	Sequence sequence = forwards;
+	bool inverted = false;
+	std::size_t cleared_region = npos;
+	const ByteSet* cleared = nullptr;
+
+	Variation inverse() const noexcept { return {filling, parts, region, sequence, !inverted}; }
+	Variation clearing(std::size_t in_region, const ByteSet& bytes) const noexcept {
+		return {filling, parts, region, sequence, inverted, in_region, &bytes};
+	}
+	std::size_t filling_of(Part part, std::size_t of_region) const noexcept {
+		return ((parts & part) != 0 && (region == npos || region == of_region)) != inverted ? filling : 0;
+	}
+};
 
 inline std::uint64_t bits_of_one(Scalar scalar, bool is_negative) noexcept {
 	if (scalar > Scalar::f64 || is_signed_integer(scalar)) return is_negative ? ~std::uint64_t{0} : 1;
@@ -22725,334 +22254,11 @@ inline std::string noisy_bits(Scalar scalar, std::size_t size) {
 	return repeated(filled_size(scalar) == 1 ? 0x0F : 0xFF, filled_size(scalar), size);
 }
 
-// clwrap/impl/tools/checker/notes.hpp
-struct MemoryNotes final : ObserverNotes {
-	struct Mapped {
-		ByteSet bytes;
-		bool writes;
-	};
-
-	std::uint64_t id = 0;
-	ByteSet unwritten;
-	List<Mapped> mappings;
-};
-
-struct ProgramNotes final : ObserverNotes {
-	struct Variant {
-		std::string prefix;
-		bool is_silent;
-		Handle<cl_program> program;
-	};
-
-	List<Variant> variants;
-	std::optional<bool> has_variables;
-};
-
-struct KernelNotes final : ObserverNotes {
-	std::string identity;
-	std::string decimal_comma;
-	bool needs_record = false;
-	Handle<cl_kernel> rehearsed;
-	std::string prefix;
-	std::string record_prefix;
-};
-
-using CommandSet = NumberSet;
-
-struct EventNotes final : ObserverNotes {
-	CommandSet commands;
-};
-
-struct Finding {
-	enum class Kind {
-		error,
-		warning,
-		limit,
-		note,
-	};
-
-	Kind kind;
-	std::string key, message;
-	std::string details{};
-	cl_int code = CL_INVALID_OPERATION;
-};
-using Findings = List<Finding>;
-
-inline const Finding* first_of(const Findings& findings, Finding::Kind kind) noexcept {
-	for (const Finding& finding : findings) {
-		if (finding.kind == kind) return &finding;
-	}
-	return nullptr;
-}
-
-inline bool has_error(const Findings& findings) noexcept { return first_of(findings, Finding::Kind::error) != nullptr; }
-
-inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
-
-inline ProgramNotes& notes_of(BuiltProgram& program) {
-	if (!program.notes) program.notes = new ProgramNotes;
-	return static_cast<ProgramNotes&>(*program.notes);
-}
-
-inline std::string name_suffix(const MemoryUse& use) {
-	const std::string name = use.memory != nullptr ? described(use, "") : "";
-	return name.empty() ? name : join({" (", name, ")"});
-}
-
-inline std::string title_of(const Operation& operation) {
-	return join({operation.kind == Operation::Kind::native ? "" : "the ", operation.name});
-}
-
-inline std::string subject_of(const KernelLaunch& launch, std::size_t index) {
-	if (index == npos) return join({launch.kernel.signature.to_string(), ":"});
-	return join({launch.kernel.subject(index), name_suffix(use_of(launch.arguments[index]))});
-}
-
-inline std::string key_of(const KernelState& kernel, std::size_t index, const char* kind) {
-	return join({notes_of(kernel).identity, " ", index, " ", kind});
-}
-
-inline void warn(Findings& findings, const KernelLaunch& launch, std::size_t index, const char* kind, Pieces message) {
-	findings.push_back({Finding::Kind::warning, key_of(launch.kernel, index, kind),
-						join({subject_of(launch, index), " ", join(message)})});
-}
-
-inline void note_limit(Findings& findings, const KernelLaunch& launch, const char* kind, Pieces message) {
-	warn(findings, launch, npos, kind, message);
-	findings.back().kind = Finding::Kind::limit;
-}
-
-// clwrap/impl/tools/checker/recorded_launch.hpp
-struct Region final : Counted {
-	std::uint64_t memory_id = 0;
-	std::size_t offset = 0, bytes = 0;
-	Handle<cl_mem> source;
-	std::size_t first_argument = 0, last_argument = 0;
-	std::size_t reach = 0;
-	Element element;
-	std::string meaningful{'\1'};
-	List<cl_uint> real_numbers;
-	ByteSet varied;
-	ByteSet unread;
-	bool is_write_only = false;
-	bool is_const = false;
-
-	ImageGeometry geometry{};
-	cl_image_format format{};
-	cl_mem_flags image_flags = 0;
-	bool source_is_image = false;
-};
-
-struct RecordedLaunch final : Counted {
-	struct Passed {
-		std::string value;
-		std::size_t size = 0;
-		std::size_t region = npos, offset = 0;
-		Handle<cl_sampler> sampler;
-		List<cl_uint> real_numbers;
-	};
-
-	std::string subject;
-	Handle<cl_kernel> kernel;
-	std::size_t device_index = 0, largest_group = 1;
-	Range range{};
-	bool may_choose_groups = false, may_run_in_parts = false, may_use_local_memory = false;
-	bool has_run = false;
-	bool uses_reusable_memory = false;
-	List<Passed> arguments;
-	List<Ref<Region>> regions;
-};
-
-inline void visit_members(const List<StructMember>& members, FunctionRef<void(std::size_t, const Element&)> visit) {
-	for (const StructMember& member : members) {
-		for (std::size_t i = 0; i < member.count; ++i) visit(member.offset + i * member.element.size, member.element);
-	}
-}
-
-inline std::string meaningful_bytes(const Element& element, const List<StructMember>& members) {
-	if (element.width != 3 && members.empty()) return {'\1'};
-	std::string mask(element.size, '\0');
-	const auto add = [&](std::size_t offset, const Element& part) {
-		const std::size_t size = part.width == 3 ? part.size / 4 * 3 : part.size;
-		if (offset + size <= mask.size()) mask.replace(offset, size, size, '\1');
-	};
-	if (members.empty()) add(0, element);
-	visit_members(members, add);
-	return mask;
-}
-
-inline List<cl_uint> real_numbers(const Element& element, const List<StructMember>& members) {
-	List<cl_uint> numbers;
-	const auto add = [&](std::size_t offset, const Element& part) {
-		if (!part.is_built_in() || is_integer(part.scalar)) return;
-		const std::size_t size = size_of(part.scalar), count = part.width == 3 ? 3 : part.size / size;
-		for (std::size_t i = 0; i < count; ++i) {
-			numbers.push_back(static_cast<cl_uint>(offset + i * size));
-			numbers.push_back(static_cast<cl_uint>(size));
-		}
-	};
-	add(0, element);
-	visit_members(members, add);
-	return numbers;
-}
-
-inline bool has_separate_parts(const KernelLaunch& launch) {
-	return !launch.kernel.facts.uses_atomics &&
-		   (launch.may_choose_groups() || (launch.range.has_local && !is_uneven(launch.range)));
-}
-
-class LaunchRecorder {
-public:
-	LaunchRecorder(const KernelLaunch& launch, const QueueState& queue)
-		: launch_(launch), kernel_(launch.kernel), uses_(launch.arguments.size()) {
-		RecordedLaunch& made = *recorded;
-		made.subject = subject_of(launch, npos);
-		made.device_index = queue.device_index;
-		made.largest_group = kernel_.limits[queue.device_index].most_chosen;
-		made.range = launch.range;
-		made.may_choose_groups = launch.may_choose_groups();
-		made.may_run_in_parts = has_separate_parts(launch) && (launch.may_split() || !kernel_.facts.notices_range);
-		made.may_use_local_memory = !kernel_.facts.notices_groups.empty();
-		made.arguments = List<RecordedLaunch::Passed>(uses_.size());
-		for (std::size_t i = 0; i < uses_.size(); ++i) take(i);
-		for (std::size_t i = 0; i < uses_.size(); ++i) {
-			if (uses_[i].memory != nullptr && made.arguments[i].region == npos) make_region(i);
-		}
-	}
-
-	const Ref<RecordedLaunch> recorded = new RecordedLaunch;
-	List<MemoryUse> regions;
-	std::string obstacle;
-
-private:
-	void take(std::size_t index) {
-		const Argument& argument = launch_.arguments[index];
-		RecordedLaunch::Passed& passed = recorded->arguments[index];
-		cl_mem foreign = foreign_buffer_in(argument);
-		const Ref<MemoryView> view =
-			foreign != nullptr ? wrapped_.push_back(wrap_buffer(retained(foreign), 1)) : buffer_in(argument);
-		if (ImageState* const image = image_in(argument)) {
-			uses_[index] = image->use(image->whole(), true);
-			uses_[index].region = {uses_[index].region.offset, image->geometry.size.product() * image->pixel};
-		} else if (view && view->bytes != 0) {
-			uses_[index] = view->use(0, view->bytes, true, true);
-		} else {
-			NativeArgument native;
-			translate(kernel_, index, argument, native);
-			passed.size = native.size;
-			if (native.value != nullptr) passed.value.assign(static_cast<const char*>(native.value), native.size);
-			if (const SamplerState* sampler = sampler_in(argument)) passed.sampler = retained(sampler->handle.get());
-			if (kernel_.context->settings.check_nan &&
-				kernel_.signature.parameters[index].space == AddressSpace::none &&
-				element_of_argument(index).size == passed.value.size())
-				passed.real_numbers = real_numbers(element_of_argument(index), members_of_argument(index));
-		}
-	}
-
-	cl_mem source_of(std::size_t index) const noexcept {
-		const ImageState* const image = image_in(launch_.arguments[index]);
-		return image != nullptr && !image->buffer ? image->handle.get()
-												  : static_cast<Allocation*>(uses_[index].memory)->root.get();
-	}
-
-	void make_region(std::size_t first) {
-		Region& region = *recorded->regions.push_back(new Region);
-		region.source = retained(source_of(first));
-		region.first_argument = region.last_argument = first;
-		const auto start_of = [&](std::size_t i) { return uses_[i].region.offset; };
-		const auto end_of = [&](std::size_t i) { return start_of(i) + uses_[i].region.bytes; };
-		for (std::size_t i = first; i < uses_.size(); ++i) {
-			if (uses_[i].memory == nullptr || recorded->arguments[i].region != npos ||
-				source_of(i) != region.source.get() || start_of(i) >= end_of(region.last_argument) ||
-				end_of(i) <= start_of(region.first_argument))
-				continue;
-			if (image_in(launch_.arguments[i]) != image_in(launch_.arguments[first]))
-				obstacle = "an image shares its memory with another argument";
-			recorded->arguments[i].region = regions.size();
-			if (start_of(i) < start_of(region.first_argument)) region.first_argument = i;
-			if (end_of(i) > end_of(region.last_argument)) region.last_argument = i;
-			i = first;
-		}
-		region.offset = start_of(region.first_argument);
-		region.bytes = end_of(region.last_argument) - region.offset;
-		region.is_write_only = uses_[first].memory->access == Access::write_only;
-		region.is_const = !kernel_.facts.may_drop_const && image_in(launch_.arguments[first]) == nullptr;
-		for (std::size_t i = first; i < uses_.size(); ++i) {
-			RecordedLaunch::Passed& passed = recorded->arguments[i];
-			if (passed.region != regions.size()) continue;
-			passed.offset = start_of(i) - region.offset;
-			passed.size = uses_[i].region.bytes;
-			region.is_const = region.is_const && kernel_.parameters[i].rule.read_only;
-			region.reach = (std::max)(region.reach, passed.offset + reach_of(element_of_argument(i)));
-		}
-		regions.push_back({uses_[first].memory, {region.offset, region.bytes}, true, true});
-		describe(region);
-	}
-
-	Element element_of_argument(std::size_t index) const noexcept {
-		const Element& wanted = kernel_.parameters[index].rule.element;
-		return wanted.scalar != Scalar::untyped ? wanted : launch_.arguments[index].type.element();
-	}
-
-	List<StructMember> members_of_argument(std::size_t index) const {
-		if (kernel_.parameters[index].rule.element.scalar != Scalar::structure) return {};
-		return kernel_.program->members_of(*kernel_.context, base_type(kernel_.signature.parameters[index]));
-	}
-
-	std::size_t reach_of(const Element& element) const noexcept {
-		Triple ids = launch_.range.global;
-		for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] += launch_.range.offset.at[axis];
-		return (std::min)(Triple{{ids.product(), element.size, 1}}.product(), SIZE_MAX / 4);
-	}
-
-	void describe(Region& region) {
-		const std::size_t index = region.first_argument;
-		const ImageState* const image = image_in(launch_.arguments[index]);
-		if (image == nullptr || image->buffer) {
-			const auto& allocation = static_cast<const Allocation&>(*uses_[index].memory);
-			if (allocation.host != nullptr || allocation.pool) recorded->uses_reusable_memory = true;
-		}
-		if (image == nullptr) {
-			region.element = element_of_argument(index);
-			const List<StructMember> members = members_of_argument(index);
-			region.meaningful = meaningful_bytes(region.element, members);
-			if (kernel_.context->settings.check_nan) region.real_numbers = real_numbers(region.element, members);
-			return;
-		}
-		region.reach = 0;
-		region.is_write_only = false;
-		region.element = built_in(image->format.type == CL_FLOAT        ? Scalar::f32
-								  : image->format.type == CL_HALF_FLOAT ? Scalar::f16
-																		: Scalar::u8,
-								  1);
-		region.element.size = static_cast<std::uint32_t>(image->pixel);
-		if (kernel_.context->settings.check_nan) region.real_numbers = real_numbers(region.element, {});
-		region.geometry = image->geometry;
-		region.format = {image->format.order, image->format.type};
-		region.image_flags = flags_for(image->access);
-		region.source_is_image = !image->buffer;
-	}
-
-	const KernelLaunch& launch_;
-	KernelState& kernel_;
-	List<MemoryUse> uses_;
-	List<Ref<MemoryView>> wrapped_;
-};
-
 // clwrap/impl/tools/checker/working_copy.hpp
 class WorkingCopy final : public Counted {
 public:
-	struct Fillings {
-		std::size_t before = 0, after = 0, varied = 0;
-	};
-
-	struct Written {
-		ByteSet surely, possibly;
-		std::size_t first_gap = npos;
-	};
-
-	WorkingCopy(Scratch& scratch, const Region& copied, const ByteSet& varied, std::size_t salt)
-		: region(copied), scratch_(scratch), salt_(salt), size_(scratch.vector_size) {
+	WorkingCopy(Scratch& scratch, Region& copied, const ByteSet& varied, std::size_t index)
+		: region(copied), scratch_(scratch), index_(index), size_(scratch.vector_size) {
 		const std::size_t step = (std::max)(size_, scratch.device.alignment);
 		const std::size_t margin =
 			region.image_flags != 0
@@ -23076,17 +22282,16 @@ public:
 		work_ = scratch.buffer(spare + total_ * size_ + (std::min)(15 * spare, room));
 		reference_ = varied_ = touched_ = input_ = scratch.buffer(count_ * size_);
 		found_ = scratch.buffer(4 * (4 + most_edges));
-		meaningful_ = scratch.buffer(region.meaningful.size());
-		scratch.write(meaningful_, region.meaningful);
+		layout_ = scratch.buffer(region.layout.size());
+		scratch.write(layout_, region.layout);
 		if (region.source_is_image) scratch.copy_image(region.source.get(), region.geometry.size, input_, 0);
 		if (!region.source_is_image) scratch.copy(region.source.get(), region.offset, input_, region.bytes);
 		if (!varied.empty()) make_mask(varied);
 		if (region.image_flags != 0) make_image();
 	}
 
-	const Region& region;
-	std::size_t stray_before = npos, stray_after = npos;
-	std::size_t first_difference = npos;
+	Region& region;
+	Spot difference;
 
 	static bool pads(const Region& region, std::int64_t offset) noexcept {
 		constexpr auto margin = static_cast<std::int64_t>(least_margin);
@@ -23096,19 +22301,31 @@ public:
 	bool has_varied() const noexcept { return varied_ != input_; }
 
 	std::size_t origin() const noexcept { return front_ * size_; }
-	std::size_t extent() const noexcept { return total_ * size_; }
+
+	ByteSet bytes_of(Variation::Part part) const {
+		if (part == Variation::varied) return region.varied.moved(0, origin());
+		return part == Variation::before ? ByteSet(0, origin()) : ByteSet(origin() + region.bytes, total_ * size_);
+	}
 
 	cl_mem argument(std::size_t offset, std::size_t bytes) {
 		return image_ ? image_.get() : scratch_.sub_buffer(work_, {data_offset() + offset, bytes});
 	}
 
-	void prepare(const Fillings& fillings, const ByteSet& cleared) {
-		fillings_ = fillings;
+	void prepare(const Variation& variation) {
+		const Scalar scalar = region.element.scalar;
+		noisy_ = 0;
+		for (const Variation::Part part : {Variation::before, Variation::after, Variation::varied}) {
+			const std::size_t variant = variation.filling_of(part, index_);
+			if (has_noise(scalar, variant)) noisy_ |= part;
+			fillings_[part / 2] = variant == edge_filling ? repeated_edge(part == Variation::before)
+														  : filling(scalar, variant, index_, size_);
+		}
 		const std::size_t skipped = holds_input_ ? count_ - 1 : 0;
-		set_common_arguments(Scratch::prepare, skipped);
-		scratch_.run(Scratch::prepare, total_ - skipped);
-		for (const ByteSet::Run& run : cleared.runs())
-			scratch_.fill(work_, start_ * size_ + run.first, run.end - run.first, 0);
+		run(Scratch::prepare, total_ - skipped, skipped, {});
+		if (variation.cleared_region == index_) {
+			for (const Interval& bytes : variation.cleared->runs())
+				scratch_.fill(work_, start_ * size_ + bytes.first, bytes.end - bytes.first, 0);
+		}
 		const std::size_t corner[3] = {};
 		if (image_buffer_ != nullptr) return scratch_.copy(work_, data_offset(), image_buffer_, region.bytes);
 		if (image_ && scratch_.ok())
@@ -23116,32 +22333,32 @@ public:
 															corner, region.geometry.size.at, 0, nullptr, nullptr));
 	}
 
-	void inspect(bool only_changed) {
+	Spot inspect(bool only_changed) {
 		fetch_image();
-		scratch_.fill(found_, 0, 16, 0xFF);
 		const std::size_t skipped = region.is_const ? count_ - 1 : 0;
-		set_common_arguments(Scratch::inspect, skipped);
-		scratch_.set(Scratch::inspect, common_arguments,
-					 {reference_, touched_, std::size_t{only_changed}, meaningful_, region.meaningful.size(), found_});
-		scratch_.run(Scratch::inspect, total_ - skipped);
-		cl_uint found[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
-		scratch_.read(found_, 0, found, sizeof found);
-		stray_before = found[0] == UINT32_MAX ? npos : found[0];
-		stray_after = found[1] == UINT32_MAX ? npos : found[1] + (count_ - 1) * size_ - region.bytes;
-		first_difference = found[2] == UINT32_MAX ? npos : found[2];
-		holds_input_ = reference_ == input_ && first_difference == npos && !has_varied();
+		const Found found =
+			search(Scratch::inspect, total_ - skipped, skipped,
+				   {reference_, touched_, std::size_t{only_changed}, layout_, region.layout.size(), found_});
+		difference = found.at[2] == none ? Spot() : Spot{index_, found.at[2], 1};
+		holds_input_ = reference_ == input_ && !difference && !has_varied();
+		if (found.at[0] != none) return {index_, -std::int64_t{found.at[0]}, 1};
+		if (found.at[1] != none) return {index_, static_cast<std::int64_t>((count_ - 1) * size_) + found.at[1], 1};
+		return {};
 	}
 
-	std::string read(std::int64_t offset, std::size_t bytes) {
+	std::string read(const Spot& spot) {
 		fetch_image();
 		holds_input_ = false;
-		std::string found(bytes, '\0');
-		scratch_.read(work_, data_offset() + static_cast<std::size_t>(offset), found.data(), bytes);
+		std::string found(spot.size, '\0');
+		scratch_.read(work_, data_offset() + static_cast<std::size_t>(spot.offset), found.data(), spot.size);
 		return found;
 	}
 
-	ByteSet::Run first_nan() {
-		return scratch_.first_nan(work_, start_ + front_, region.bytes, region.element.size, region.real_numbers);
+	Spot first_nan() {
+		const std::size_t period = region.layout.size(), elements = region.bytes / period;
+		if (elements == 0 || region.layout.find_first_of("\2\4\10") == npos) return {};
+		const cl_uint at = search(Scratch::find_nan, elements, 0, {elements, layout_, period, found_}).at[0];
+		return at == none ? Spot() : Spot{index_, at, static_cast<std::size_t>(region.layout[at % period])};
 	}
 
 	void keep_as_reference() {
@@ -23150,43 +22367,41 @@ public:
 		scratch_.copy(work_, data_offset(), reference_, count_ * size_);
 	}
 
-	Written written() {
-		if (reference_ == input_) return {{}, {}, 0};
+	void note_written() {
+		region.first_gap = 0;
+		if (reference_ == input_) return;
 		const Element& element = region.element;
 		const std::size_t whole =
 			element.is_built_in() && element.width != 3 && !image_ ? size_of(element.scalar) : element.size;
 		const std::size_t grain = whole % 8 == 0 ? 8 : whole % 4 == 0 ? 4 : 1;
-		scratch_.fill(found_, 0, 8, 0xFF);
-		scratch_.fill(found_, 8, 8, 0);
-		scratch_.set(Scratch::list_edges, 0,
-					 {input_, reference_, varied_, touched_, std::size_t{has_varied()}, count_, outside_, grain,
-					  most_edges, found_});
-		scratch_.run(Scratch::list_edges, count_ + 1);
-		List<cl_uint> found(4);
-		scratch_.read(found_, 0, found.data(), 4 * sizeof(cl_uint));
 		const auto add = [&](ByteSet& set, std::size_t first, std::size_t end) {
 			set.add(first / whole * whole, (std::min)((end + whole - 1) / whole * whole, region.bytes));
 		};
-		Written result;
-		if (found[3] > most_edges) {
-			add(result.surely, found[0], found[1]);
-			add(result.possibly, found[0], found[2]);
-			if (found[0] >= whole || whole == grain) result.first_gap = found[0] >= whole ? 0 : found[1];
-			return result;
+		const Found found =
+			search(Scratch::list_edges, count_ + 1, 0, {reference_, touched_, grain, most_edges, found_});
+		const std::size_t count = none - found.at[3];
+		if (count > most_edges) {
+			add(region.written, found.at[0], found.at[1]);
+			add(region.may_write, found.at[0], none - found.at[2]);
+			if (found.at[0] < whole) region.first_gap = whole == grain ? found.at[1] : npos;
+			return;
 		}
-		found.resize(4 + found[3]);
-		scratch_.read(found_, 0, found.data(), found.size() * sizeof(cl_uint));
-		std::sort(found.begin() + 4, found.end());
-		for (std::size_t i = 4; i + 1 < found.size(); i += 2) add(result.surely, found[i], found[i + 1]);
-		result.possibly = result.surely;
-		const ByteSet gaps = ByteSet(0, region.bytes).without(result.surely);
-		if (!gaps.empty()) result.first_gap = gaps.runs().front().first;
-		return result;
+		List<cl_uint> edges(count);
+		if (count != 0) scratch_.read(found_, sizeof found, edges.data(), count * sizeof(cl_uint));
+		std::sort(edges.begin(), edges.end());
+		for (std::size_t i = 0; i + 1 < count; i += 2) add(region.written, edges[i], edges[i + 1]);
+		region.may_write = region.written;
+		const ByteSet gaps = ByteSet(0, region.bytes).without(region.written);
+		region.first_gap = gaps.empty() ? npos : gaps.runs().front().first;
 	}
 
 private:
 	static constexpr std::size_t most_edges = 65536, least_margin = 256 << 10;
-	static constexpr cl_uint common_arguments = 15;
+	static constexpr cl_uint none = UINT32_MAX;
+
+	struct Found {
+		cl_uint at[4] = {none, none, none, none};
+	};
 
 	std::size_t data_offset() const noexcept { return (start_ + front_) * size_; }
 
@@ -23196,18 +22411,20 @@ private:
 			scratch_.copy_image(image_.get(), region.geometry.size, work_, data_offset());
 	}
 
-	void set_common_arguments(Scratch::KernelName kernel, std::size_t skipped) {
-		const Scalar scalar = region.element.scalar;
-		const std::size_t noisy = (has_noise(scalar, fillings_.before) ? 1U : 0U) |
-								  (has_noise(scalar, fillings_.after) ? 2U : 0U) |
-								  (has_noise(scalar, fillings_.varied) ? 4U : 0U);
-		const auto bytes = [&](std::size_t variant, bool is_before) {
-			return variant == edge_filling ? repeated_edge(is_before) : filling(scalar, variant, salt_, size_);
-		};
-		scratch_.set(kernel, 0,
-					 {work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_,
-					  bytes(fillings_.before, true), bytes(fillings_.after, false), bytes(fillings_.varied, false),
-					  noisy_bits(scalar, size_), noisy, skipped});
+	void run(Scratch::KernelName kernel, std::size_t items, std::size_t skipped, Scratch::Values more) {
+		scratch_.run(
+			kernel, items,
+			{work_, input_, varied_, std::size_t{has_varied()}, start_, front_, count_, total_, outside_, fillings_[0],
+			 fillings_[1], fillings_[2], noisy_bits(region.element.scalar, size_), noisy_, skipped},
+			more);
+	}
+
+	Found search(Scratch::KernelName kernel, std::size_t items, std::size_t skipped, Scratch::Values more) {
+		Found found;
+		scratch_.fill(found_, 0, sizeof found, 0xFF);
+		run(kernel, items, skipped, more);
+		scratch_.read(found_, 0, &found, sizeof found);
+		return found;
 	}
 
 	std::string repeated_edge(bool is_first) {
@@ -23224,11 +22441,11 @@ private:
 		scratch_.fill(touched_, 0, count_ * size_, 0);
 		if (varied.runs().size() <= 16) {
 			scratch_.fill(varied_, 0, count_ * size_, 0);
-			for (const ByteSet::Run& run : varied.runs()) scratch_.fill(varied_, run.first, run.end - run.first, 0xFF);
+			for (const Interval& each : varied.runs()) scratch_.fill(varied_, each.first, each.end - each.first, 0xFF);
 			return;
 		}
 		std::string mask(count_ * size_, '\0');
-		for (const ByteSet::Run& run : varied.runs()) std::memset(&mask[run.first], 0xFF, run.end - run.first);
+		for (const Interval& each : varied.runs()) std::memset(&mask[each.first], 0xFF, each.end - each.first);
 		scratch_.write(varied_, mask);
 	}
 
@@ -23244,180 +22461,129 @@ private:
 	}
 
 	Scratch& scratch_;
-	const std::size_t salt_, size_;
+	const std::size_t index_, size_;
 	std::size_t start_ = 0, front_ = 0, count_ = 0, total_ = 0;
 	std::string outside_;
 	cl_mem work_ = nullptr, input_ = nullptr, reference_ = nullptr, varied_ = nullptr, touched_ = nullptr,
-		   found_ = nullptr, meaningful_ = nullptr;
+		   found_ = nullptr, layout_ = nullptr;
 	Handle<cl_mem> image_;
 	cl_mem image_buffer_ = nullptr;
-	Fillings fillings_;
+	std::string fillings_[3];
+	std::size_t noisy_ = 0;
 	bool holds_input_ = false;
 };
 
 // clwrap/impl/tools/checker/rehearsal.hpp
+inline Range cut_off(Range& range, cl_uint axis, std::size_t size) noexcept {
+	Range rest = range;
+	range.global.at[axis] = size;
+	rest.offset.at[axis] += size;
+	rest.global.at[axis] -= size;
+	return rest;
+}
+
 class Rehearsal {
 public:
-	enum class Sequence { forwards, backwards, first_part_only };
-
-	struct Variation {
-		enum Part { before = 1, after = 2, varied = 4, local_memory = 8, padding = 3, all_memory = 7, everything = 15 };
-
-		std::size_t filling = 0;
-		unsigned parts = 0;
-		std::size_t region = npos;
-		Sequence sequence = Sequence::forwards;
-		bool inverted = false;
-
-		Variation in_sequence(Sequence wanted) const noexcept { return {filling, parts, region, wanted, inverted}; }
-		Variation inverse() const noexcept { return {filling, parts, region, sequence, !inverted}; }
-	};
-
-	struct Spot {
-		std::size_t region = 0;
-		std::int64_t offset = 0;
-		std::size_t size = 0;
-	};
-
-	struct Cleared {
-		std::size_t region;
-		ByteSet bytes;
-	};
-
-	Rehearsal(Scratch& scratch, const RecordedLaunch& launch, std::size_t varied_region = npos,
-			  const ByteSet& varied = {})
-		: scratch_(scratch), launch_(launch) {
+	explicit Rehearsal(const RecordedLaunch& launch, std::size_t varied_region = npos, const ByteSet& varied = {})
+		: scratch_(launch.scratch), launch_(launch) {
 		for (const Ref<Region>& region : launch.regions)
-			copies.push_back(new WorkingCopy(scratch, *region, copies.size() == varied_region ? varied : region->varied,
-											 copies.size()));
-		use_kernel(launch.kernel.get());
-		if (!scratch.ok()) return;
+			copies.push_back(new WorkingCopy(scratch_, *region,
+											 copies.size() == varied_region ? varied : region->varied, copies.size()));
+		use_kernel(retained(launch.kernel.get()));
+		if (!scratch_.ok()) return;
 		cut_range();
 		run({});
 		for (const Ref<WorkingCopy>& copy : copies) copy->keep_as_reference();
 	}
 	Rehearsal(const Rehearsal&) = delete;
-	Rehearsal& operator=(const Rehearsal&) = delete;
 	~Rehearsal() { scratch_.reset(); }
 
 	List<Ref<WorkingCopy>> copies;
+	Spot stray;
 	bool refused = false;
 	bool has_run = false;
 
 	cl_int status() const noexcept { return scratch_.status(); }
 	bool has_parts() const noexcept { return parts_.size() > 1; }
 
-	void use_kernel(cl_kernel kernel) {
-		kernel_ = kernel;
+	void use_kernel(Handle<cl_kernel> kernel) {
+		kernel_ = std::move(kernel);
 		for (cl_uint i = 0; i < launch_.arguments.size(); ++i) {
 			const RecordedLaunch::Passed& passed = launch_.arguments[i];
 			cl_mem memory =
 				passed.region != npos ? copies[passed.region]->argument(passed.offset, passed.size) : nullptr;
 			if (!scratch_.ok()) return;
 			scratch_.note(memory != nullptr
-							  ? driver().SetKernelArg(kernel, i, sizeof(cl_mem), &memory)
-							  : driver().SetKernelArg(kernel, i, passed.size,
+							  ? driver().SetKernelArg(kernel_.get(), i, sizeof(cl_mem), &memory)
+							  : driver().SetKernelArg(kernel_.get(), i, passed.size,
 													  passed.value.empty() ? nullptr : passed.value.data()));
 			refused = !scratch_.ok();
 		}
 	}
 
-	std::string sample(const Spot& spot, const Variation& variation, const List<Range>& parts,
-					   const Cleared& cleared = {npos, {}}) {
-		const Watchdog::Watch watch = watch_run();
-		prepare(variation, cleared);
-		for (const Range& part : parts) {
-			const bool is_whole = part.global == launch_.range.global;
-			enqueue(is_whole ? launch_.range : part, variation, !is_whole && !part.has_local);
-		}
-		return copies[spot.region]->read(spot.offset, spot.size);
-	}
-
-	Spot first_nan() {
-		for (std::size_t i = 0; i < copies.size(); ++i) {
-			const ByteSet::Run found = copies[i]->region.is_const ? ByteSet::Run{} : copies[i]->first_nan();
-			if (found.end != 0) return {i, static_cast<std::int64_t>(found.first), found.end - found.first};
-		}
-		return {};
-	}
-
-	bool had_nan() {
-		prepare({}, {npos, {}});
-		bool found = false;
-		for (const Ref<WorkingCopy>& copy : copies) found = found || copy->first_nan().end != 0;
-		for (const RecordedLaunch::Passed& passed : launch_.arguments)
-			found = found || scratch_.has_nan(passed.value, passed.real_numbers);
-		return found;
-	}
-
-	bool is_nan(const std::string& number) {
-		return scratch_.has_nan(number, {0, static_cast<cl_uint>(number.size())});
+	void prepare(const Variation& variation) {
+		for (const Ref<WorkingCopy>& copy : copies) copy->prepare(variation);
 	}
 
 	NumberSet run(const Variation& variation) {
-		const Watchdog::Watch watch = watch_run();
-		prepare(variation, {npos, {}});
+		const Watchdog::Watch watch(scratch_.watchdog, launch_.subject, true);
+		prepare(variation);
 		if (!has_run && scratch_.ok()) scratch_.note(driver().Finish(scratch_.queue()));
-		const std::size_t count = variation.sequence == Sequence::first_part_only ? 1 : parts_.size();
-		for (std::size_t i = 0; i < count; ++i)
-			enqueue(parts_[variation.sequence == Sequence::backwards ? count - 1 - i : i], variation,
+		const bool is_partial = variation.sequence == Variation::first_part_only;
+		for (std::size_t i = 0; i < (is_partial ? 1 : parts_.size()); ++i)
+			enqueue(parts_[variation.sequence == Variation::backwards ? parts_.size() - 1 - i : i], variation,
 					has_parts() && launch_.may_choose_groups);
 		NumberSet differing;
+		stray = {};
 		for (std::size_t i = 0; i < copies.size(); ++i) {
-			copies[i]->inspect(variation.sequence == Sequence::first_part_only);
-			if (copies[i]->first_difference != npos) differing.add(i, i + 1);
+			const Spot changed_padding = copies[i]->inspect(is_partial);
+			if (!stray) stray = changed_padding;
+			if (copies[i]->difference) differing.add(i, i + 1);
 		}
 		return differing;
 	}
 
+	std::string sample(const Spot& spot, const Variation& variation, const List<Range>& parts) {
+		const Watchdog::Watch watch(scratch_.watchdog, launch_.subject, true);
+		prepare(variation);
+		for (const Range& part : parts) {
+			const bool is_whole = part.global == launch_.range.global;
+			enqueue(is_whole ? launch_.range : part, variation, !is_whole && !part.has_local);
+		}
+		return copies[spot.region]->read(spot);
+	}
+
+	Spot first_nan(bool in_any) {
+		Spot found;
+		for (const Ref<WorkingCopy>& copy : copies) {
+			if (!found && (in_any || !copy->region.is_const)) found = copy->first_nan();
+		}
+		return found;
+	}
+
 private:
-	Watchdog::Watch watch_run() const {
-		return {scratch_.watchdog, [this] {
-					return join({launch_.subject,
-								 " the kernel has not ended after ten seconds; look for a loop without an end"});
-				}};
-	}
-
-	static std::size_t filling_of(const Variation& variation, unsigned part, std::size_t region) noexcept {
-		const bool is_named = (variation.parts & part) != 0 && (variation.region == npos || variation.region == region);
-		return is_named != variation.inverted ? variation.filling : 0;
-	}
-
-	void prepare(const Variation& variation, const Cleared& cleared) {
-		const ByteSet none;
-		for (std::size_t i = 0; i < copies.size(); ++i)
-			copies[i]->prepare({filling_of(variation, Variation::before, i), filling_of(variation, Variation::after, i),
-								filling_of(variation, Variation::varied, i)},
-							   cleared.region == i ? cleared.bytes : none);
-	}
-
 	void cut_range() {
-		parts_.assign(1, launch_.range);
+		parts_.push_back(launch_.range);
 		for (cl_uint axis = 0; axis < launch_.range.dimensions && launch_.may_run_in_parts; ++axis) {
 			const std::size_t step = launch_.range.has_local ? launch_.range.local.at[axis] : 1;
 			const std::size_t steps = launch_.range.global.at[axis] / step;
-			if (steps < 2) continue;
-			Range rest = parts_.front();
-			const std::size_t cut = parts_.front().global.at[axis] = (steps / 2 | 1) * step;
-			rest.offset.at[axis] += cut;
-			rest.global.at[axis] -= cut;
-			parts_.push_back(rest);
+			if (steps >= 2) parts_.push_back(cut_off(parts_.front(), axis, (steps / 2 | 1) * step));
 		}
 	}
 
 	void enqueue(const Range& part, const Variation& variation, bool chooses_groups) {
 		if (launch_.may_use_local_memory)
 			scratch_.fill_local_memory(static_cast<cl_uint>(
-				filling_bits(Scalar::structure, filling_of(variation, Variation::local_memory, npos), 0)));
+				filling_bits(Scalar::structure, variation.filling_of(Variation::local_memory, npos), 0)));
 		const DeviceState& device = scratch_.device;
 		const std::size_t width =
-			std::clamp<std::size_t>(launch_.largest_group, 1, device.type == DeviceType::cpu ? 64 : 256);
+			std::clamp<std::size_t>(launch_.limits.most_chosen, 1, device.type == DeviceType::cpu ? 64 : 256);
 		Shape shape;
 		if (chooses_groups && (part.global.at[0] >= width || device.quirks.compiles_each_local_size))
 			shape = {Shape::Kind::groups_and_tails, {{part.global.at[0] >= width ? width : 1, 1, 1}}};
 		const Parts launches(part, shape, device);
 		for (std::size_t i = 0; i < launches.count && scratch_.ok(); ++i) {
-			const cl_int code = launches.list[i].enqueue(scratch_.queue(), kernel_, 0, nullptr, nullptr);
+			const cl_int code = launches.list[i].enqueue(scratch_.queue(), kernel_.get(), 0, nullptr, nullptr);
 			refused = !has_run && code <= CL_INVALID_VALUE;
 			has_run = has_run || code == CL_SUCCESS;
 			scratch_.note(code);
@@ -23426,47 +22592,43 @@ private:
 
 	Scratch& scratch_;
 	const RecordedLaunch& launch_;
-	cl_kernel kernel_ = nullptr;
+	Handle<cl_kernel> kernel_;
 	List<Range> parts_;
 };
 
 // clwrap/impl/tools/checker/examination.hpp
+struct Fault {
+	enum class Kind { none, stray_write, read, race };
+
+	Kind kind = Kind::none;
+	Spot spot{};
+	Variation variation{};
+	Variation::Part part = Variation::varied;
+
+	explicit operator bool() const noexcept { return kind != Kind::none; }
+	bool is_stray() const noexcept { return kind == Kind::stray_write || part != Variation::varied; }
+};
+
 class Examination {
 public:
-	using Variation = Rehearsal::Variation;
-	using Sequence = Rehearsal::Sequence;
-
-	struct Fault {
-		enum class Kind { none, stray_write, stray_read, reads_varied, race };
-
-		Kind kind = Kind::none;
-		std::size_t region = 0;
-		bool is_before = false;
-		std::size_t byte = 0;
-		Variation variation{};
-
-		explicit operator bool() const noexcept { return kind != Kind::none; }
-	};
-
 	explicit Examination(Rehearsal& rehearsal) noexcept : rehearsal_(rehearsal) {}
 
 	Fault find_fault(bool is_thorough) {
+		if (rehearsal_.stray) return {Fault::Kind::stray_write, rehearsal_.stray};
 		Fault mild;
-		if (const Fault stray = stray_write({})) return stray;
 		for (Variation variation : variations(is_thorough)) {
 			if (mild) variation.parts &= Variation::padding;
 			if (variation.parts == 0) continue;
-			const NumberSet differing = rehearsal_.run(variation).without(unsteady_);
-			const Fault stray = stray_write(variation.in_sequence(Sequence::forwards));
-			if (!stray && differing.empty()) continue;
-			const Fault fault =
-				stray ? cause_of(stray) : explain(variation.filling, variation.parts, race_in(differing));
-			if (fault.kind == Fault::Kind::stray_read || fault.kind == Fault::Kind::stray_write) return fault;
+			const Spot changed = changed_result(variation);
+			if (!changed) continue;
+			variation.sequence = Variation::forwards;
+			const Fault fault = rehearsal_.stray ? explain_stray(variation) : explain_change(variation, changed);
+			if (fault.is_stray()) return fault;
 			if (!mild) mild = fault;
 		}
 		if (mild || !rehearsal_.has_parts()) return mild;
-		const NumberSet differing = rehearsal_.run(Variation().in_sequence(Sequence::first_part_only));
-		return differing.empty() ? mild : race_in(differing);
+		const NumberSet differing = rehearsal_.run({0, 0, npos, Variation::first_part_only});
+		return differing.empty() ? mild : Fault{Fault::Kind::race, first_difference(differing)};
 	}
 
 	bool reads_varied(std::size_t region) {
@@ -23476,18 +22638,9 @@ public:
 		return false;
 	}
 
-	Rehearsal::Spot changed_result(const Variation& variation) {
+	Spot changed_result(const Variation& variation) {
 		const NumberSet differing = rehearsal_.run(variation).without(unsteady_);
-		return spot_of(differing.empty() ? stray_write(variation) : race_in(differing));
-	}
-
-	Rehearsal::Spot spot_of(const Fault& fault) const {
-		const auto byte = static_cast<std::int64_t>(fault.byte);
-		if (fault.kind != Fault::Kind::stray_write) return {fault.region, byte, 1};
-		return {
-			fault.region,
-			fault.is_before ? -byte : static_cast<std::int64_t>(rehearsal_.copies[fault.region]->region.bytes) + byte,
-			1};
+		return differing.empty() ? rehearsal_.stray : first_difference(differing);
 	}
 
 private:
@@ -23499,7 +22652,7 @@ private:
 				if (rehearsal_.copies[i]->has_varied()) all.push_back({filling, Variation::varied, i});
 			}
 		}
-		all.push_back(Variation{large_filling, Variation::everything}.in_sequence(Sequence::backwards));
+		all.push_back({large_filling, Variation::everything, npos, Variation::backwards});
 		all.push_back({large_filling + 1, Variation::everything});
 		for (std::size_t i = 0; is_thorough && i < rehearsal_.copies.size() && rehearsal_.copies.size() > 1; ++i) {
 			const Scalar scalar = rehearsal_.copies[i]->region.element.scalar;
@@ -23508,68 +22661,48 @@ private:
 		return all;
 	}
 
-	Fault cause_of(const Fault& write) {
-		const Variation& shown = write.variation;
-		const unsigned own_part = write.is_before ? Variation::before : Variation::after;
-		const auto strays = [&](const Variation& variation) {
-			rehearsal_.run(variation);
-			return static_cast<bool>(stray_write(variation));
-		};
-		if (strays({shown.filling, own_part, write.region})) return write;
-		Fault read = find_part(shown.parts, [&](unsigned part, std::size_t region) {
-			return strays({shown.filling, part, region});
-		});
-		read.variation.filling = shown.filling;
+	Spot first_difference(const NumberSet& differing) const {
+		return rehearsal_.copies[differing.runs().front().first]->difference;
+	}
+
+	Fault explain_stray(const Variation& shown) {
+		const Fault write{Fault::Kind::stray_write, rehearsal_.stray, shown};
+		const Variation own{shown.filling, write.spot.offset < 0 ? Variation::before : Variation::after,
+							write.spot.region};
+		if (strays(own)) return write;
+		Fault read = find_part(shown, [&](const Variation& part) { return strays(part); });
 		if (read) return read;
-		read = find_part(shown.parts, [&](unsigned part, std::size_t region) {
-			return (part != own_part || region != write.region) && strays(shown) &&
-				   !strays(Variation{shown.filling, part, region}.inverse());
+		read = find_part(shown, [&](const Variation& part) {
+			return (part.parts != own.parts || part.region != own.region) && strays(shown) && !strays(part.inverse());
 		});
 		read.variation = shown;
 		return read ? read : write;
 	}
 
-	Fault stray_write(const Variation& variation) const {
-		for (std::size_t i = 0; i < rehearsal_.copies.size(); ++i) {
-			const WorkingCopy& copy = *rehearsal_.copies[i];
-			if (copy.stray_before != npos) return {Fault::Kind::stray_write, i, true, copy.stray_before, variation};
-			if (copy.stray_after != npos) return {Fault::Kind::stray_write, i, false, copy.stray_after, variation};
-		}
-		return {};
+	Fault explain_change(const Variation& shown, const Spot& changed) {
+		Fault read = find_part(shown, [&](const Variation& part) { return changes_results(part); });
+		if (read) return read;
+		if (!unsteady_.empty() || !changes_results({shown.filling, shown.parts & Variation::all_memory}))
+			return {Fault::Kind::race, changed};
+		read = find_part(shown, [&](const Variation& part) { return rehearsal_.run(part.inverse()).empty(); });
+		read.variation = {shown.filling, Variation::everything};
+		return read;
 	}
 
-	Fault race_in(const NumberSet& differing) const {
-		const std::size_t region = differing.runs().front().first;
-		return {Fault::Kind::race, region, false, rehearsal_.copies[region]->first_difference};
-	}
-
-	Fault explain(std::size_t filling, unsigned parts, const Fault& race) {
-		Fault fault = find_part(parts, [&](unsigned part, std::size_t region) {
-			return changes_results({filling, part, region});
-		});
-		fault.variation.filling = filling;
-		if (fault) return fault;
-		if (!unsteady_.empty() || !changes_results({filling, parts & Variation::all_memory})) return race;
-		fault = find_part(parts, [&](unsigned part, std::size_t region) {
-			return rehearsal_.run(Variation{filling, part, region}.inverse()).empty();
-		});
-		fault.variation = {filling, Variation::everything};
-		return fault;
-	}
-
-	Fault find_part(unsigned parts, FunctionRef<bool(unsigned part, std::size_t region)> matters) {
-		for (const unsigned part : {Variation::after, Variation::before, Variation::varied}) {
-			const bool is_stray = part != Variation::varied;
-			for (std::size_t i = 0; i < rehearsal_.copies.size() && (parts & part) != 0; ++i) {
-				if ((is_stray || rehearsal_.copies[i]->has_varied()) && matters(part, i))
-					return {is_stray ? Fault::Kind::stray_read : Fault::Kind::reads_varied,
-							i,
-							part == Variation::before,
-							0,
-							{0, part, i}};
+	Fault find_part(const Variation& shown, FunctionRef<bool(const Variation&)> matters) {
+		for (const Variation::Part part : {Variation::after, Variation::before, Variation::varied}) {
+			for (std::size_t i = 0; i < rehearsal_.copies.size() && (shown.parts & part) != 0; ++i) {
+				const Variation alone{shown.filling, part, i};
+				if ((part != Variation::varied || rehearsal_.copies[i]->has_varied()) && matters(alone))
+					return {Fault::Kind::read, {i}, alone, part};
 			}
 		}
 		return {};
+	}
+
+	bool strays(const Variation& variation) {
+		rehearsal_.run(variation);
+		return static_cast<bool>(rehearsal_.stray);
 	}
 
 	bool changes_results(const Variation& variation) {
@@ -23590,78 +22723,74 @@ private:
 // clwrap/impl/tools/checker/narrowing.hpp
 class Narrowing {
 public:
-	using Variation = Rehearsal::Variation;
-	using Spot = Rehearsal::Spot;
+	Narrowing(Rehearsal& rehearsal, const Range& whole, bool has_parts, bool keeps_earlier)
+		: rehearsal_(rehearsal), whole_(whole), has_parts_(has_parts), keeps_earlier_(keeps_earlier), parts_{whole} {}
 
-	Narrowing(Rehearsal& rehearsal, const Range& whole, bool keeps_earlier)
-		: rehearsal_(rehearsal), whole_(whole), keeps_earlier_(keeps_earlier), parts_(1, whole) {}
+	const Range* guilty = nullptr;
 
-	std::optional<Range> writer_of(const Spot& spot, const Variation& variation) {
+	void find_writer(const Spot& spot, const Variation& variation) {
 		const std::string untouched = rehearsal_.sample(spot, variation, {});
-		return narrow([&] { return rehearsal_.sample(spot, variation, parts_) != untouched; });
+		narrow([&] { return rehearsal_.sample(spot, variation, parts_) != untouched; });
 	}
 
-	std::optional<Range> writer_of_nan(const Spot& spot) {
-		return narrow([&] {
-			const std::string bytes = rehearsal_.sample(spot, {}, parts_);
-			return rehearsal_.is_nan(bytes);
+	void find_writer_of_nan(const Spot& spot) {
+		narrow([&] { return is_nan(rehearsal_.sample(spot, {}, parts_)); });
+	}
+
+	Spot find_reader(std::size_t region, Variation::Part part, std::size_t size, const Spot& result,
+					 const Variation& variation) {
+		const ByteSet suspects = rehearsal_.copies[region]->bytes_of(part);
+		const Variation without = variation.clearing(region, suspects);
+		const std::string filled = rehearsal_.sample(result, variation, {});
+		const std::string cleared = rehearsal_.sample(result, without, {});
+		narrow([&] {
+			const std::string one = rehearsal_.sample(result, variation, parts_);
+			const std::string other = rehearsal_.sample(result, without, parts_);
+			return one != other && (one != filled || other != cleared);
 		});
-	}
 
-	std::optional<Range> reader_of(const Rehearsal::Cleared& suspects, const Spot& spot, const Variation& variation) {
-		const std::string filled = rehearsal_.sample(spot, variation, {});
-		const std::string cleared = rehearsal_.sample(spot, variation, {}, suspects);
-		return narrow([&] {
-			const std::string with = rehearsal_.sample(spot, variation, parts_);
-			const std::string without = rehearsal_.sample(spot, variation, parts_, suspects);
-			return with != without && (with != filled || without != cleared);
-		});
-	}
-
-	std::size_t element_read(const Rehearsal::Cleared& suspects, std::size_t size, bool backwards, const Spot& spot,
-							 const Variation& variation) {
-		const std::size_t first = suspects.bytes.runs().front().first, end = suspects.bytes.runs().back().end;
+		if (suspects.runs().size() > 1024) return {region};
+		const bool backwards = part == Variation::before;
+		const std::size_t first = suspects.runs().front().first, end = suspects.runs().back().end;
 		const std::size_t count = (end - first + size - 1) / size;
-		const auto result_with = [&](std::size_t filled) {
-			const std::size_t bytes = (std::min)(filled * size, end - first);
+		const auto result_with = [&](std::size_t elements) {
+			const std::size_t bytes = (std::min)(elements * size, end - first);
 			const ByteSet kept = backwards ? ByteSet(end - bytes, end) : ByteSet(first, first + bytes);
-			return rehearsal_.sample(spot, variation, parts_, {suspects.region, suspects.bytes.without(kept)});
+			return rehearsal_.sample(result, variation.clearing(region, suspects.without(kept)), parts_);
 		};
 		const std::string without_any = result_with(0);
 		std::size_t too_few = 0, enough = 1;
 		for (; result_with(enough) == without_any; enough = (std::min)(enough * 16, count)) {
-			if (enough == count) return npos;
+			if (enough == count) return {region};
 			too_few = enough;
 		}
 		while (enough - too_few > 1) {
 			const std::size_t middle = (too_few + enough) / 2;
 			(result_with(middle) == without_any ? too_few : enough) = middle;
 		}
-		return backwards ? end - (std::min)(enough * size, end) : first + too_few * size;
+		const std::size_t at = backwards ? end - (std::min)(enough * size, end) : first + too_few * size;
+		return {region, static_cast<std::ptrdiff_t>(at - rehearsal_.copies[region]->origin()), size};
 	}
 
 private:
-	std::optional<Range> narrow(FunctionRef<bool()> shows) {
+	void narrow(FunctionRef<bool()> shows) {
+		if (!has_parts_) return;
 		for (cl_uint axis = whole_.dimensions; axis-- > 0;) {
 			const std::size_t step = whole_.has_local ? whole_.local.at[axis] : 1;
 			while (parts_.back().global.at[axis] > step) {
-				Range rest = parts_.back();
-				const std::size_t cut = parts_.back().global.at[axis] = rest.global.at[axis] / step / 2 * step;
+				const Range rest = cut_off(parts_.back(), axis, parts_.back().global.at[axis] / step / 2 * step);
 				if (shows()) continue;
-				rest.offset.at[axis] += cut;
-				rest.global.at[axis] -= cut;
 				if (!keeps_earlier_) parts_.pop_back();
 				parts_.push_back(rest);
 			}
 		}
-		if (shows() && rehearsal_.status() == CL_SUCCESS) return parts_.back();
-		parts_.assign(1, whole_);
-		return std::nullopt;
+		if (shows() && rehearsal_.status() == CL_SUCCESS) guilty = &parts_.back();
+		if (guilty == nullptr) parts_ = {whole_};
 	}
 
 	Rehearsal& rehearsal_;
 	const Range whole_;
-	const bool keeps_earlier_;
+	const bool has_parts_, keeps_earlier_;
 	List<Range> parts_;
 };
 
@@ -23671,7 +22800,6 @@ CLWRAP_IMPL_END
 // clwrap/impl/tools/checker/oclgrind/child_process.hpp
 #if !defined(_WIN32) && !defined(__ANDROID__)
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23684,17 +22812,22 @@ struct OclgrindOutput {
 	std::string log, printed;
 	bool has_finished = false;
 	bool is_out_of_time = false;
-	std::int64_t nanoseconds = 0;
 };
 
 inline constexpr const char* oclgrind_source_path = "/dev/fd/3";
+
+inline std::string shell_word(std::string_view word) {
+	std::string quoted = "'";
+	for (const char c : word) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+	return quoted + "'";
+}
 
 #if defined(_WIN32) || defined(__ANDROID__)
 
 inline constexpr const char* oclgrind_is_missing =
 	"clwrap does not start Oclgrind on this system; set CLWRAP_SAVE=DIR, and replay the launch";
 inline std::string find_oclgrind() { return {}; }
-inline OclgrindOutput run_oclgrind(const List<std::string>& /*command*/, const std::string& /*source*/,
+inline OclgrindOutput run_oclgrind(const std::string& /*command*/, const std::string& /*source*/,
 								   const std::string& /*launch*/, int /*seconds*/) {
 	return {};
 }
@@ -23740,52 +22873,62 @@ private:
 	bool is_good_ = false;
 };
 
-inline OclgrindOutput run_oclgrind(const List<std::string>& command, const std::string& source,
-								   const std::string& launch, int seconds) {
-	const UnnamedFile files[] = {UnnamedFile(launch), UnnamedFile(), UnnamedFile(), UnnamedFile(source)};
-	List<std::string> words{
-		"sh", "-c", join({"ulimit -c 0; ulimit -f 1024; ulimit -t ", seconds, "; exec \"$@\" /dev/stdin"}), "sh"};
-	words.append(command.begin(), command.end());
-	List<std::string> variables;
-	for (const char* name : {"PATH", "LD_LIBRARY_PATH", "OCLGRIND_PCH_DIR"}) {
-		if (!environment(name).empty()) variables.push_back(join({name, "=", environment(name)}));
-	}
-	const auto pointers_to = [](List<std::string>& texts) {
-		List<char*> pointers(texts.size() + 1);
-		for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
-		return pointers;
-	};
-	const List<char*> arguments = pointers_to(words), settings = pointers_to(variables);
-
+inline pid_t start_shell(std::string script, const UnnamedFile* files) {
 	posix_spawn_file_actions_t actions;
-	if (posix_spawn_file_actions_init(&actions) != 0) return {};
+	if (posix_spawn_file_actions_init(&actions) != 0) return 0;
 	bool started = true;
 	for (int i = 0; i < 4; ++i)
 		started = started && posix_spawn_file_actions_adddup2(&actions, files[i].descriptor(), i) == 0;
+	char name[] = "sh", option[] = "-c";
+	char *const arguments[] = {name, option, script.data(), nullptr}, *const variables[] = {nullptr};
 	pid_t child = 0;
-	started = started && posix_spawn(&child, "/bin/sh", &actions, nullptr, arguments.data(), settings.data()) == 0;
+	started = started && posix_spawn(&child, "/bin/sh", &actions, nullptr, arguments, variables) == 0;
 	posix_spawn_file_actions_destroy(&actions);
-	if (!started) return {"error: it could not be started, or its temporary files could not be written", {}};
+	return started ? child : 0;
+}
 
-	OclgrindOutput output;
-	const std::int64_t second = 1'000'000'000, deadline = host_time() + (5 + 3 * seconds) * second;
+inline OclgrindOutput run_oclgrind(const std::string& command, const std::string& source, const std::string& launch,
+								   int seconds) {
+	struct Remembered {
+		std::string key;
+		OclgrindOutput output;
+	};
+	static auto* const mutex = new std::mutex;
+	static auto* const runs = new List<Remembered>;
+	const bool is_short = launch.size() <= std::size_t{4} << 20;
+	const std::string key = is_short ? join({checksum(source), " ", checksum(launch), " ", seconds, command}) : "";
+	std::unique_lock<std::mutex> lock(*mutex);
+	for (const Remembered& run : *runs) {
+		if (run.key == key) return run.output;
+	}
+	lock.unlock();
+
+	std::string script = join({"ulimit -c 0; ulimit -f 1024; ulimit -t ", seconds, "; "});
+	for (const char* name : {"PATH", "LD_LIBRARY_PATH", "OCLGRIND_PCH_DIR"}) {
+		if (!environment(name).empty()) append(script, {"export ", name, "=", shell_word(environment(name)), "; "});
+	}
+	const UnnamedFile files[] = {UnnamedFile(launch), UnnamedFile(), UnnamedFile(), UnnamedFile(source)};
+	const pid_t child = start_shell(join({script, "exec ", command, " /dev/stdin"}), files);
+	if (child == 0) return {"error: it could not be started, or its temporary files could not be written", {}};
+	const std::int64_t deadline = host_time() + (5 + 3 * seconds) * std::int64_t{1'000'000'000};
 	int status = 0;
-	rusage usage{};
-	for (Pauses pauses; wait4(child, &status, WNOHANG, &usage) == 0; pauses.sleep()) {
+	for (Pauses pauses; waitpid(child, &status, WNOHANG) == 0; pauses.sleep()) {
 		if (host_time() > deadline) kill(child, SIGKILL);
 	}
-	for (const timeval& time : {usage.ru_utime, usage.ru_stime})
-		output.nanoseconds += time.tv_sec * second + std::int64_t{time.tv_usec} * 1000;
-	output.has_finished = status == 0;
-	output.is_out_of_time = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU);
-	output.printed = files[1].contents();
-	output.log = files[2].contents();
+	const bool is_out_of_time = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU);
+	OclgrindOutput output{files[2].contents(), files[1].contents(), status == 0, is_out_of_time};
+
+	lock.lock();
+	if (runs->size() == 256) runs->erase(runs->begin());
+	if (is_short && output.log.size() + output.printed.size() < 16384) runs->push_back({key, output});
 	return output;
 }
 
 #endif
 
 // clwrap/impl/tools/checker/oclgrind/reports.hpp
+enum class Simulated { none, assertion, overrun, divergence, race, unwritten, stray, image_read };
+
 struct OclgrindReport {
 	enum class Kind {
 		read,
@@ -23814,6 +22957,11 @@ struct OclgrindReport {
 
 	std::size_t region = npos, argument = npos;
 	std::int64_t offset = 0;
+	Simulated fault = Simulated::none;
+	std::string places;
+
+	bool writes() const noexcept { return kind == Kind::write; }
+	bool is_global_read() const noexcept { return kind == Kind::read && space == Space::global_memory; }
 };
 
 inline std::uint64_t number_after(std::string_view text, std::string_view label, int base = 10) {
@@ -23963,10 +23111,11 @@ inline std::string newer_built_ins(std::size_t sub_group_size, bool marks_guesse
 	return text;
 }
 
-inline bool may_need_guesses(std::string_view text) {
-	const auto holds = [&](const char* name) { return contains(text, join({"_group_", name})); };
-	const char* const names[] = {"any", "all", "broadcast", "shuffle", "reduce", "scan", "non_uniform", "clustered"};
-	return std::any_of(std::begin(names), std::end(names), holds);
+inline bool may_need_guesses(const Recipe& recipe) {
+	for (const char* name : {"any", "all", "broadcast", "shuffle", "reduce", "scan", "non_uniform", "clustered"}) {
+		if (recipe.mentions(join({"_group_", name}))) return true;
+	}
+	return false;
 }
 
 inline std::string halves_as_shorts() {
@@ -24110,12 +23259,69 @@ inline cl_uint sampler_value(cl_sampler sampler) {
 		   (ask(CL_SAMPLER_FILTER_MODE) == CL_FILTER_LINEAR ? 32 : 16);
 }
 
+// clwrap/impl/tools/checker/place.hpp
+inline std::string name_by_ids(const char* what, const Triple& ids, cl_uint dimensions) {
+	std::string list;
+	for (cl_uint axis = 0; axis < dimensions; ++axis) append_item(list, ", ", {ids.at[axis]});
+	return join({what, " (", list, ")"});
+}
+
+inline std::string name_of_item(const Triple& ids, const Range& range) {
+	return name_by_ids("work-item", ids, range.dimensions);
+}
+
+inline std::string name_of_group(const Range& group, const Range& whole) {
+	Triple ids{};
+	for (cl_uint axis = 0; axis < whole.dimensions; ++axis)
+		ids.at[axis] = (group.offset.at[axis] - whole.offset.at[axis]) / group.global.at[axis];
+	return name_by_ids("work-group", ids, whole.dimensions);
+}
+
+inline std::string without_line_directives(std::string text) {
+	for (std::size_t at = text.find("\n#line "); at != npos; at = text.find("\n#line ", at + 1))
+		text.replace(at + 1, 5, "// at");
+	return text;
+}
+
+struct UsersLine {
+	std::string_view file = "<source>";
+	std::size_t number = 1;
+	std::string_view text{};
+};
+
+inline UsersLine users_line(std::string_view pasted, std::size_t wanted) {
+	UsersLine line;
+	for (std::size_t at = 1; at < wanted && !pasted.empty(); ++at) {
+		std::string_view rest = take_until(pasted, '\n');
+		std::size_t number = 0;
+		const bool is_directive = take_until(rest, ' ') == "#line" && parse_number(leading_word(rest), number);
+		line.number = is_directive ? number : line.number + 1;
+		take_until(rest, '"');
+		if (is_directive && !rest.empty()) line.file = take_until(rest, '"');
+	}
+	if (wanted == 0 || pasted.empty()) line.number = 0;
+	line.text = trimmed(take_until(pasted, '\n'));
+	return line;
+}
+
+inline std::string place_in(std::string_view pasted, std::size_t wanted, const std::string& who) {
+	constexpr std::size_t longest = 160;
+	const UsersLine line = users_line(pasted, wanted);
+	if (line.number == 0) return join({"\n  ", who});
+	return join({"\n  ", line.file, ":", line.number, ": ", who, ": ", valid_utf8(line.text.substr(0, longest)),
+				 line.text.size() > longest ? "..." : ""});
+}
+
 // clwrap/impl/tools/checker/variables.hpp
 inline std::string version_macro_for(std::string_view flags) {
 	const std::string language = language_of(flags);
 	if (language.size() != 5) return {};
 	return join({"#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ ", language.substr(2, 1),
 				 language.substr(4), "0\n"});
+}
+
+inline bool complains_of_variable(std::string_view log) noexcept {
+	return contains(log, "must reside in") || contains(log, "declared static");
 }
 
 inline bool compiler_finds_variables(const ContextState& context, const Recipe& recipe) {
@@ -24131,10 +23337,8 @@ inline bool compiler_finds_variables(const ContextState& context, const Recipe& 
 		std::vector<Diagnostic> diagnostics;
 		parse_log(log, {}, diagnostics);
 		for (const Diagnostic& diagnostic : diagnostics) {
-			if (!contains(diagnostic.message, "must reside in") && !contains(diagnostic.message, "declared static"))
-				continue;
-			const std::string line = place_of_line(text, diagnostic.line).source;
-			const std::string head = line.substr(0, line.find('='));
+			if (!complains_of_variable(diagnostic.message)) continue;
+			const std::string_view line = users_line(text, diagnostic.line).text, head = line.substr(0, line.find('='));
 			if (!has_word(head, "const") || head.find_first_of("*;") != npos ||
 				contains(line.substr(0, line.rfind(';')), ";"))
 				return true;
@@ -24201,189 +23405,154 @@ public:
 	};
 	static constexpr std::size_t alignment = 128;
 
-	Simulation(const KernelState& kernel, const RecordedLaunch& launch, Scratch& scratch)
-		: kernel_(kernel), launch_(launch), scratch_(scratch) {}
+	struct Checks {
+		bool races = false, unwritten = false;
+		bool unset_variables = false;
+		bool guesses = false;
+		bool local_fences = false;
+	};
+
+	Simulation(const KernelState& kernel, const RecordedLaunch& launch) : kernel_(kernel), launch_(launch) {}
 
 	List<Range> groups;
 	List<Window> windows;
-	bool finds_races = false, finds_unwritten = false;
-	bool finds_unset_variables = false;
-	bool marks_guesses = false;
-	bool adds_local_fences = false;
+	Checks checks;
 
-	const Recipe& recipe() const noexcept { return kernel_.program->recipe; }
+	OclgrindOutput output;
+	List<OclgrindReport> reports;
 
-	std::string obstacle() const {
-		return kernel_.signature.known ? "" : "the driver does not give the kernel's parameters";
-	}
-
-	bool adapt_to(std::string_view log) {
-		const auto turns_on = [](bool& flag) { return !std::exchange(flag, true); };
-		const bool lacks_halves = contains(log, "Unsupported float size") || contains(log, "Unsupported constant type");
-		if (lacks_halves) return turns_on(has_halves_);
-		if (contains(log, "must reside in") || contains(log, "declared static")) return turns_on(has_constants_);
-		return (contains(log, "Build failure") || contains(log, "Undefined external")) && turns_on(is_plain_);
-	}
-
-	struct Outcome {
-		OclgrindOutput output;
-		bool has_started = false;
-		List<OclgrindReport> reports;
-	};
-
-	Outcome run(const std::string& program, int seconds) {
-		if (has_constants_) seconds += 2;
-		List<std::string> command = options();
-		command.insert(command.begin(), program);
-		source_ = source(true);
-		const std::string launch = launch_file(oclgrind_source_path);
-		Outcome outcome;
-		if (scratch_.ok()) outcome.output = run_or_recall(command, without_line_directives(source_), launch, seconds);
-		const List<OclgrindReport> all = read_reports(outcome.output.log);
-		const List<std::size_t> locals = local_arguments();
-		const std::size_t markers = windows.size() + locals.size() + 1;
-		outcome.has_started = all.size() >= markers;
-		for (std::size_t i = markers; i < all.size(); ++i) {
-			bool is_marker = false;
-			for (std::size_t k = 0; k < markers; ++k)
-				is_marker =
-					is_marker || (all[i].address == all[k].address && all[i].actors[0].line == all[k].actors[0].line);
-			if (is_marker) continue;
-			OclgrindReport& report = outcome.reports.push_back(all[i]);
-			for (std::size_t k = 0; k + 1 < markers; ++k) {
+	bool run(const std::string& program, int seconds) {
+		std::string launch = oclgrind_source_path;
+		source_ = write(launch, true);
+		output = {};
+		if (launch_.scratch.ok())
+			output = run_oclgrind(shell_word(program) + options(), without_line_directives(source_), launch,
+								  seconds + (has_constants_ ? 2 : 0));
+		const List<OclgrindReport> all = read_reports(output.log);
+		const std::size_t markers = windows.size() + locals_.size();
+		reports.clear();
+		for (std::size_t i = markers + 1; i < all.size(); ++i) {
+			OclgrindReport& report = reports.push_back(all[i]);
+			for (std::size_t k = 0; k < markers; ++k) {
 				const auto distance = static_cast<std::int64_t>(report.address - all[k].address - 1);
 				if (report.space != all[k].space || distance >= reach || distance <= -reach) continue;
 				const bool is_region = k < windows.size();
-				(is_region ? report.region : report.argument) = is_region ? k : locals[k - windows.size()];
+				(is_region ? report.region : report.argument) = is_region ? k : locals_[k - windows.size()];
 				report.offset = distance + static_cast<std::int64_t>(is_region ? windows[k].first : 0);
 			}
+			report.fault = fault_in(report);
 		}
-		return outcome;
+		return all.size() > markers;
 	}
 
-	Place place_of(const OclgrindReport::Actor& actor, bool as_group = false) const {
-		Place place = place_of_line(source_, actor.line);
+	bool adapt_to_failure() {
+		const std::string& log = output.log;
+		if (contains(log, "Unsupported float size") || contains(log, "Unsupported constant type"))
+			return !std::exchange(has_halves_, true);
+		if (complains_of_variable(log)) return !std::exchange(has_constants_, true);
+		return (contains(log, "Build failure") || contains(log, "Undefined external")) &&
+			   !std::exchange(is_plain_, true);
+	}
+
+	std::string place_of(const OclgrindReport::Actor& actor, bool as_group) const {
 		const Range& group = groups[(std::min)(actor.group, groups.size() - 1)];
 		Triple ids = group.offset;
 		for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] += actor.local_id.at[axis];
-		place.who = actor.is_item && !as_group ? name_by_ids("work-item", ids, group.dimensions)
-											   : name_of_group(group, launch_.range);
-		return place;
+		return place_in(source_, actor.line,
+						actor.is_item && !as_group ? name_of_item(ids, group) : name_of_group(group, launch_.range));
 	}
 
-	List<std::string> options() const {
-		std::string flags =
-			has_constants_
-				? "-cl-std=CL3.0 "
-				  "-cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"
-				: "";
-		for (std::string_view rest = recipe().units[0].flags; !rest.empty();) {
+	std::string options() const {
+		std::string flags = "-w -cl-opt-disable";
+		if (has_constants_)
+			flags += " -cl-std=CL3.0 "
+					 "-cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
+		if (checks.unwritten && !checks.unset_variables) flags += " -ftrivial-auto-var-init=pattern";
+		for (std::string_view rest = kernel_.program->recipe.units[0].flags; !rest.empty();) {
 			const std::string_view flag = take_until(rest, ' ');
 			if (!matches_any("-cl-* -W* -O* -g -nv-*", flag) ||
 				has_word("-cl-single-precision-constant -cl-fast-relaxed-math", flag))
-				append_item(flags, " ", {flag});
+				append(flags, {" ", flag});
 		}
-		List<std::string> words{
-			"--build-options",
-			join({flags, " -w -cl-opt-disable",
-				  finds_unwritten && !finds_unset_variables ? " -ftrivial-auto-var-init=pattern" : ""}),
-			"--num-threads",
-			"1",
-			"--max-errors",
-			"100000"};
-		if (finds_races) words.push_back("--data-races");
-		if (finds_unwritten) words.push_back("--uninitialized");
-		return words;
+		return join({" --build-options ", shell_word(flags), " --num-threads 1 --max-errors 100000",
+					 checks.races ? " --data-races" : "", checks.unwritten ? " --uninitialized" : ""});
 	}
 
-	std::string source(bool markers) const {
-		const Range& whole = launch_.range;
-		std::string first = "0";
-		for (std::size_t i = groups.size(); i-- > 0;)
-			first = join({"get_group_id(0) == ", i, " ? ", pick_by_dimension(groups[i].offset, 0), " : ", first});
-		std::string text =
-			join({stand_ins(), own_function_macro(recipe()),
-				  replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
-				  whole_range_prefix(recipe(), whole), "#undef get_work_dim\n#define get_work_dim() ", whole.dimensions,
-				  "u\n#define ", kernel_.signature.name, " clwrap_launch_", kernel_.signature.name, "\n"});
-		for (const Recipe::Unit& unit : recipe().units) append(text, {"#line 1 \"<source>\"\n", unit.text, "\n"});
-
+	std::string write(std::string& launch, bool markers) {
+		const Triple& size = groups[0].global;
+		append(launch, {"\nclwrap_launch\n", size.at[0] * groups.size(), " ", size.at[1], " ", size.at[2], "\n",
+						size.at[0], " ", size.at[1], " ", size.at[2], "\n"});
 		std::string parameters, arguments, reads, samplers;
 		for (std::size_t i = 0; i < windows.size(); ++i) {
 			append_item(parameters, ", ", {"__global char* clwrap_window", i});
 			append(reads, {"        (void)((volatile __global char*)clwrap_window", i, ")[-1];\n"});
+			const Window& window = windows[i];
+			add_data(launch, window.end - window.first, window.is_blank ? "" : contents(*launch_.regions[i], window));
 		}
+		locals_.clear();
 		for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
 			const Parameter& parameter = kernel_.signature.parameters[i];
 			const RecordedLaunch::Passed& passed = launch_.arguments[i];
-			const bool is_local = parameter.space == AddressSpace::local;
+			std::string argument = join({"clwrap_argument", i});
 			if (passed.region != npos) {
 				const std::string address = join({"(size_t)clwrap_window", passed.region, " + ", passed.offset, "UL - ",
 												  windows[passed.region].first, "UL"});
 				const char* const space = parameter.space == AddressSpace::constant ? "(__constant" : "(__global";
-				append_item(arguments, ",\n        ",
-							{parameter.access ? image_value(*launch_.regions[passed.region], parameter.type, address)
-											  : join({space, " void*)(", address, ")"})});
+				argument = parameter.access ? image_value(*launch_.regions[passed.region], parameter.type, address)
+											: join({space, " void*)(", address, ")"});
 			} else if (passed.sampler) {
-				append(samplers,
-					   {"    const sampler_t clwrap_argument", i, " = ", sampler_value(passed.sampler.get()), ";\n"});
-				append_item(arguments, ",\n        ", {"clwrap_argument", i});
-			} else if (is_local || parameter.space == AddressSpace::none) {
-				append_item(parameters, ", ",
-							{is_local ? "__local void*" : parameter.type.c_str(), " clwrap_argument", i});
-				append_item(arguments, ",\n        ", {"clwrap_argument", i});
+				append(samplers, {"    const sampler_t ", argument, " = ", sampler_value(passed.sampler.get()), ";\n"});
+			} else if (parameter.space == AddressSpace::local) {
+				append_item(parameters, ", ", {"__local void* ", argument});
+				append(reads, {"        (void)((volatile __local char*)", argument, ")[-1];\n"});
+				append(launch, {"<size=", passed.size, " uchar>\n"});
+				locals_.push_back(i);
+			} else if (parameter.space == AddressSpace::none) {
+				append_item(parameters, ", ", {parameter.type, " ", argument});
+				add_data(launch, passed.size, passed.value);
 			} else {
-				append_item(arguments, ",\n        ", {"0"});
+				argument = "0";
 			}
-			if (is_local) append(reads, {"        (void)((volatile __local char*)clwrap_argument", i, ")[-1];\n"});
+			append_item(arguments, ",\n        ", {argument});
 		}
+
+		std::string text = prefix();
+		for (const Recipe::Unit& unit : kernel_.program->recipe.units)
+			append(text, {"#line 1 \"<source>\"\n", unit.text, "\n"});
 		append(text, {"#line 1 \"<clwrap>\"\n__kernel void clwrap_launch(", parameters, ") {\n", samplers});
 		if (markers)
-			append(text, {"    if (get_global_id(0) == ", groups[0].offset.at[0], "UL && get_global_id(1) == ",
-						  groups[0].offset.at[1], "UL && get_global_id(2) == ", groups[0].offset.at[2], "UL) {\n",
-						  reads, "        (void)*(volatile __global char*)1;\n    }\n"});
+			append(text,
+				   {"    if (clwrap_is_first()) {\n", reads, "        (void)*(volatile __global char*)1;\n    }\n"});
 		return join({text, "    ", kernel_.signature.name, "(", arguments, ");\n}\n"});
-	}
-
-	std::string launch_file(const char* source_path) const {
-		const Triple& size = groups[0].global;
-		std::string text = join({source_path, "\nclwrap_launch\n", size.at[0] * groups.size(), " ", size.at[1], " ",
-								 size.at[2], "\n", size.at[0], " ", size.at[1], " ", size.at[2], "\n"});
-		for (std::size_t i = 0; i < windows.size(); ++i) {
-			const std::size_t bytes = windows[i].end - windows[i].first;
-			if (windows[i].is_blank)
-				append(text, {"<size=", bytes,
-							  bytes % 8 == 0   ? " ulong"
-							  : bytes % 4 == 0 ? " uint"
-											   : " uchar",
-							  " fill=0>\n"});
-			if (!windows[i].is_blank) add_data(text, contents(*launch_.regions[i], windows[i]));
-		}
-		for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
-			const AddressSpace space = kernel_.signature.parameters[i].space;
-			if (space == AddressSpace::local) append(text, {"<size=", launch_.arguments[i].size, " uchar>\n"});
-			if (space == AddressSpace::none && !launch_.arguments[i].sampler)
-				add_data(text, launch_.arguments[i].value);
-		}
-		return text;
 	}
 
 private:
 	static constexpr std::int64_t reach = std::int64_t{1} << 46;
 
-	std::string stand_ins() const {
-		const auto is_image = [](const Ref<Region>& region) { return region->image_flags != 0; };
-		return join({signal_macros(),
-					 is_plain_ ? ""
-							   : join({version_macro_for(recipe().units[0].flags), device_macros(scratch_.device),
-									   newer_built_ins(sub_group_size(), marks_guesses)}),
-					 adds_local_fences ? fenced_barrier : "",
-					 launch_.regions.find_if(is_image) != nullptr ? image_stand_ins : "",
-					 has_halves_ ? halves_as_shorts() : ""});
+	std::string prefix() const {
+		const Recipe& recipe = kernel_.program->recipe;
+		std::string text = signal_macros();
+		if (!is_plain_)
+			append(text, {version_macro_for(recipe.units[0].flags), device_macros(launch_.scratch.device),
+						  newer_built_ins(sub_group_size(), checks.guesses)});
+		if (checks.local_fences) text += fenced_barrier;
+		if (launch_.regions.find_if([](const Ref<Region>& region) { return region->image_flags != 0; }) != nullptr)
+			text += image_stand_ins;
+		if (has_halves_) text += halves_as_shorts();
+		std::string first = "0";
+		for (std::size_t i = groups.size(); i-- > 0;)
+			first = join({"get_group_id(0) == ", i, " ? ", pick_by_dimension(groups[i].offset, 0), " : ", first});
+		return join({text, own_function_macro(recipe),
+					 "CLWRAP_OWN bool clwrap_is_first(void) { return !(get_global_id(0) | get_global_id(1) | "
+					 "get_global_id(2)); }\n",
+					 replace_built_in("global_id", "uint d", {"(", first, ") + get_local_id(d)"}),
+					 whole_range_prefix(recipe, launch_.range), "#undef get_work_dim\n#define get_work_dim() ",
+					 launch_.range.dimensions, "u\n#define ", kernel_.signature.name, " clwrap_launch_",
+					 kernel_.signature.name, "\n"});
 	}
 
 	std::size_t sub_group_size() const {
-		const DeviceState& device = scratch_.device;
+		const DeviceState& device = launch_.scratch.device;
 		const Triple& group = groups[0].global;
 		const bool has_them = InfoReader(device.id).value<cl_uint>(newer::device_max_sub_groups) != 0 ||
 							  contains(device.extensions, "_subgroups");
@@ -24397,29 +23566,26 @@ private:
 		return size != 0 ? size : group.product();
 	}
 
-	List<std::size_t> local_arguments() const {
-		List<std::size_t> found;
-		for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
-			if (kernel_.signature.parameters[i].space == AddressSpace::local) found.push_back(i);
-		}
-		return found;
-	}
-
 	std::string contents(const Region& region, const Window& window) const {
+		Scratch& scratch = launch_.scratch;
 		std::string bytes(window.end - window.first, '\0');
-		cl_mem copy = scratch_.buffer(region.source_is_image ? region.bytes : bytes.size());
-		if (region.source_is_image) scratch_.copy_image(region.source.get(), region.geometry.size, copy, 0);
+		cl_mem copy = scratch.buffer(region.source_is_image ? region.bytes : bytes.size());
+		if (region.source_is_image) scratch.copy_image(region.source.get(), region.geometry.size, copy, 0);
 		if (!region.source_is_image)
-			scratch_.copy(region.source.get(), region.offset + window.first, copy, bytes.size());
-		scratch_.read(copy, region.source_is_image ? window.first : 0, bytes.data(), bytes.size());
+			scratch.copy(region.source.get(), region.offset + window.first, copy, bytes.size());
+		scratch.read(copy, region.source_is_image ? window.first : 0, bytes.data(), bytes.size());
 		const ByteSet varied = region.varied.within({window.first, window.end}).moved(window.first, 0);
-		for (const ByteSet::Run& run : varied.runs()) std::memset(&bytes[run.first], 0, run.end - run.first);
+		for (const Interval& run : varied.runs()) std::memset(&bytes[run.first], 0, run.end - run.first);
 		return bytes;
 	}
 
-	static void add_data(std::string& text, const std::string& bytes) {
-		const std::size_t width = bytes.size() % 8 == 0 ? 8 : bytes.size() % 4 == 0 ? 4 : 1;
-		append(text, {"<size=", bytes.size(), width == 8 ? " ulong" : width == 4 ? " uint" : " uchar", " hex>\n"});
+	static void add_data(std::string& text, std::size_t size, const std::string& bytes) {
+		const std::size_t width = size % 8 == 0 ? 8 : size % 4 == 0 ? 4 : 1;
+		append(text, {"<size=", size,
+					  width == 8   ? " ulong"
+					  : width == 4 ? " uint"
+								   : " uchar",
+					  bytes.empty() ? " fill=0>\n" : " hex>\n"});
 		std::size_t at = text.size();
 		text.resize(at + bytes.size() / width * (2 * width + 1), '\n');
 		char* const out = text.data();
@@ -24432,57 +23598,37 @@ private:
 		}
 	}
 
-	static OclgrindOutput run_or_recall(const List<std::string>& command, const std::string& source,
-										const std::string& launch, int seconds) {
-		struct Remembered {
-			std::string key;
-			OclgrindOutput output;
-		};
-		struct Memory {
-			std::mutex mutex;
-			List<Remembered> runs;
-		};
-		static auto* const memory = new Memory;
-		if (launch.size() > std::size_t{4} << 20) return run_oclgrind(command, source, launch, seconds);
-		std::string key = join({checksum(source), " ", checksum(launch), " ", seconds});
-		for (const std::string& word : command) append(key, {" ", word});
-		std::unique_lock<std::mutex> lock(memory->mutex);
-		for (const Remembered& run : memory->runs) {
-			if (run.key == key) return run.output;
-		}
-		lock.unlock();
-		OclgrindOutput output = run_oclgrind(command, source, launch, seconds);
-		lock.lock();
-		if (memory->runs.size() == 256) memory->runs.erase(memory->runs.begin());
-		if (output.nanoseconds != 0 && output.log.size() + output.printed.size() < 16384)
-			memory->runs.push_back({key, output});
-		return output;
+	Simulated fault_in(const OclgrindReport& report) const {
+		using Kind = OclgrindReport::Kind;
+		const Region* const region = report.region != npos ? launch_.regions[report.region].get() : nullptr;
+		if (report.kind == Kind::divergence) return Simulated::divergence;
+		if (report.kind == Kind::unwritten)
+			return report.stores_vector && (region == nullptr || region->may_have_padding) ? Simulated::none
+																						   : Simulated::unwritten;
+		if (report.space != OclgrindReport::Space::global_memory)
+			return report.kind == Kind::race ? Simulated::race : Simulated::overrun;
+		if (report.kind == Kind::race) return Simulated::none;
+		const Signal signal{report.address};
+		if (signal == Signal::failed_assertion) return Simulated::assertion;
+		if (signal >= Signal::sampler_for_reals && signal <= Signal::read_outside_image) return Simulated::image_read;
+		if (region == nullptr) return Simulated::overrun;
+		const bool is_inside =
+			report.offset >= 0 && static_cast<std::size_t>(report.offset) + report.size <= region->bytes;
+		return is_inside ? Simulated::none : Simulated::stray;
 	}
 
 	const KernelState& kernel_;
 	const RecordedLaunch& launch_;
-	Scratch& scratch_;
 	std::string source_;
+	List<std::size_t> locals_;
 	bool has_halves_ = false;
 	bool has_constants_ = false;
 	bool is_plain_ = false;
 };
 
 // clwrap/impl/tools/checker/oclgrind/saved_launch.hpp
-inline std::string shell_word(std::string_view word) {
-	bool is_plain = !word.empty();
-	std::string quoted = "'";
-	for (const char c : word) {
-		is_plain = is_plain && (is_word_character(c) || c == '-' || c == '/' || c == '.');
-		quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-	}
-	return is_plain ? std::string(word) : quoted + "'";
-}
-
-inline std::string save_launch(const Simulation& simulation, const std::string& parent, const std::string& kernel,
+inline std::string save_launch(Simulation& simulation, const std::string& parent, const std::string& kernel,
 							   const std::string& finding) {
-	const std::string obstacle = simulation.obstacle();
-	if (!obstacle.empty()) return join({"\n  the launch is not saved, because ", obstacle});
 	std::error_code error;
 	std::filesystem::create_directories(native_path(parent), error);
 	std::string folder;
@@ -24490,171 +23636,154 @@ inline std::string save_launch(const Simulation& simulation, const std::string& 
 		folder = join({parent, "/", kernel, "-", number});
 		if (std::filesystem::create_directory(native_path(folder), error)) break;
 	}
-	std::string script = "#!/bin/sh\n# Replays the launch. Pass -i for Oclgrind's debugger.\n"
-						 "cd \"$(dirname \"$0\")\" && exec oclgrind-kernel";
-	for (const std::string& word : simulation.options()) append(script, {" ", shell_word(word)});
+	const std::string script =
+		join({"#!/bin/sh\n# Replays the launch. Pass -i for Oclgrind's debugger.\n",
+			  "cd \"$(dirname \"$0\")\" && exec oclgrind-kernel", simulation.options(), " \"$@\" launch.sim\n"});
+	std::string launch = "kernel.cl";
 	const auto put = [&](const char* name, const std::string& text) {
 		return File(join({folder, "/", name}), true).write(text);
 	};
-	if (!error && put("finding.txt", finding + "\n") && put("replay.sh", script + " \"$@\" launch.sim\n") &&
-		put("kernel.cl", without_line_directives(simulation.source(false))) &&
-		put("launch.sim", simulation.launch_file("kernel.cl")))
+	if (!error && put("finding.txt", finding + "\n") && put("replay.sh", script) &&
+		put("kernel.cl", without_line_directives(simulation.write(launch, false))) && put("launch.sim", launch))
 		return join({"\n  to debug it in Oclgrind, run: sh ", shell_word(folder + "/replay.sh"), " -i"});
 	return join({"\n  the launch is not saved, because '", parent, "' cannot be written; check CLWRAP_SAVE"});
 }
 
 // clwrap/impl/tools/checker/oclgrind/simulator.hpp
-struct SimulatedFault {
-	enum class Kind { assertion, overrun, divergence, race, fence, unwritten, stray, image_read };
-
-	Kind kind;
-	OclgrindReport report;
-	std::string places;
-};
-
 struct SimulatedSample {
-	List<SimulatedFault> faults;
+	List<OclgrindReport> faults;
+	std::string weak_barriers;
 	std::string printed;
 	std::string gap;
 	bool is_out_of_time = false;
 
-	const SimulatedFault* find(SimulatedFault::Kind kind) const {
-		return faults.find_if([&](const SimulatedFault& fault) { return fault.kind == kind; });
+	const OclgrindReport* find(Simulated fault) const {
+		return faults.find_if([&](const OclgrindReport& report) { return report.fault == fault; });
 	}
 };
 
 class Simulator {
 public:
-	Simulator(const KernelState& kernel, const RecordedLaunch& launch, Scratch& scratch)
-		: simulation(kernel, launch, scratch), launch_(launch), program_(find_oclgrind()) {
-		obstacle = simulation.obstacle();
-		if (Variable("CLWRAP_OCLGRIND").is_off()) obstacle = "CLWRAP_OCLGRIND is off";
-		if (obstacle.empty() && program_.empty()) obstacle = oclgrind_is_missing;
-		show_all();
-	}
+	Simulator(const KernelState& kernel, const RecordedLaunch& launch)
+		: simulation(kernel, launch), kernel_(kernel), launch_(launch) {}
 
 	Simulation simulation;
-	std::string obstacle;
+	SimulatedSample surveyed;
+
+	bool is_available() {
+		if (!program_.empty() || !obstacle_.empty()) return obstacle_.empty();
+		program_ = find_oclgrind();
+		if (program_.empty()) obstacle_ = oclgrind_is_missing;
+		if (!kernel_.signature.known) obstacle_ = "the driver does not give the kernel's parameters";
+		if (Variable("CLWRAP_OCLGRIND").is_off()) obstacle_ = "CLWRAP_OCLGRIND is off";
+		return obstacle_.empty();
+	}
 
 	bool is_small_launch() const noexcept { return launch_.range.global.product() <= 4096; }
 	int patience() const noexcept { return is_small_launch() ? 30 : 3; }
-
-	std::string excuse() const {
-		return !obstacle.empty() ? obstacle : !gap_.empty() ? gap_ : "Oclgrind does not meet the fault there";
-	}
-
-	SimulatedSample survey(const List<Range>& groups, bool uses_local_memory, int seconds) {
-		SimulatedSample found;
-		const auto has_fault = [&](const Simulation::Outcome& outcome) {
-			found.faults = sound_faults(outcome.reports);
-			found.printed = outcome.output.printed;
-			return !found.faults.empty();
-		};
-		const std::size_t step = has_small_regions() ? groups.size() : 1;
-		for (std::size_t i = 0; i < groups.size() && found.faults.empty() && !found.is_out_of_time; i += step) {
-			simulation.groups = {groups.data() + i, groups.data() + i + step};
-			simulation.finds_races = simulation.finds_unwritten = uses_local_memory;
-			gap_.clear();
-			if (!search(seconds, false, has_fault)) found.faults.clear();
-			if (uses_local_memory && !simulation.finds_races)
-				gap_ = "the data that a group reads is too large for a search for races; try a smaller input";
-			if (uses_local_memory && !simulation.finds_unwritten)
-				gap_ = "Oclgrind cannot follow unwritten values through this kernel";
-			if (found.gap.empty()) found.gap = gap_;
-			found.is_out_of_time =
-				last_.output.is_out_of_time && found.faults.size() == (found.find(Fault::unwritten) != nullptr ? 1 : 0);
-		}
-		if (!obstacle.empty() || !found.faults.empty()) found.gap = obstacle;
-		if (!found.faults.empty() && may_stem_from_stand_ins(found, seconds))
-			return {{}, {}, "Oclgrind lacks the functions of groups and sub-groups that steer this kernel"};
-		if (found.find(Fault::race) != nullptr) look_for_wrong_fence(found, seconds);
-		return found;
-	}
 
 	bool has_small_regions() const noexcept {
 		return launch_.regions.find_if([](const Ref<Region>& region) { return region->bytes > small_region; }) ==
 			   nullptr;
 	}
 
-	struct Access {
-		std::size_t region;
-		std::int64_t offset;
-		std::size_t size;
-		bool writes;
-	};
+	std::string excuse() const {
+		return !obstacle_.empty() ? obstacle_ : !gap_.empty() ? gap_ : "Oclgrind does not meet the fault there";
+	}
 
-	Place find_access(const Range& group, const Access& access) {
-		simulation.groups.assign(1, group);
-		simulation.finds_races = simulation.finds_unwritten = false;
-		Place place;
+	void survey(const List<Range>& groups, bool uses_local_memory, int seconds) {
+		SimulatedSample& found = surveyed = {};
+		if (groups.empty() && is_available()) obstacle_ = "its groups are uneven or not known";
+		const std::size_t step = has_small_regions() ? groups.size() : 1;
+		for (std::size_t i = 0; i < groups.size() && found.faults.empty() && !found.is_out_of_time; i += step) {
+			simulation.groups = {groups.data() + i, groups.data() + i + step};
+			simulation.checks = {uses_local_memory, uses_local_memory};
+			gap_.clear();
+			if (!search(seconds, false, [this] { return take_faults(); })) found.faults.clear();
+			if (uses_local_memory && !simulation.checks.races)
+				gap_ = "the data that a group reads is too large for a search for races; try a smaller input";
+			if (uses_local_memory && !simulation.checks.unwritten)
+				gap_ = "Oclgrind cannot follow unwritten values through this kernel";
+			if (found.gap.empty()) found.gap = gap_;
+			found.is_out_of_time = simulation.output.is_out_of_time &&
+								   found.faults.size() == (found.find(Simulated::unwritten) != nullptr ? 1 : 0);
+		}
+		if (!obstacle_.empty() || !found.faults.empty()) found.gap = obstacle_;
+		if (!found.faults.empty() && may_stem_from_stand_ins(seconds))
+			found = {{}, {}, {}, "Oclgrind lacks the functions of groups and sub-groups that steer this kernel"};
+		if (found.find(Simulated::race) != nullptr) look_for_weak_barriers(seconds);
+	}
+
+	std::string find_access(const Range& group, const Spot& spot, bool writes) {
+		simulation.groups = {group};
+		simulation.checks = {};
+		std::string place;
 		bool at_any_offset = false;
-		const auto has_access = [&](const Simulation::Outcome& outcome) {
+		const auto has_access = [&] {
 			const OclgrindReport* match = nullptr;
-			for (const OclgrindReport& report : outcome.reports) {
-				if (report.kind != (access.writes ? Kind::write : Kind::read) || report.region != access.region)
-					continue;
-				const bool overlaps = report.offset < access.offset + static_cast<std::int64_t>(access.size) &&
-									  access.offset < report.offset + static_cast<std::int64_t>(report.size);
+			for (const OclgrindReport& report : simulation.reports) {
+				if (report.kind != (writes ? Kind::write : Kind::read) || report.region != spot.region) continue;
+				const bool overlaps = report.offset < spot.offset + static_cast<std::int64_t>(spot.size) &&
+									  spot.offset < report.offset + static_cast<std::int64_t>(report.size);
 				if (at_any_offset && match != nullptr && match->actors[0].line != report.actors[0].line) return false;
-				if ((overlaps || at_any_offset) && (match == nullptr || access.writes)) match = &report;
+				if (((spot && overlaps) || at_any_offset) && (match == nullptr || writes)) match = &report;
 			}
-			if (match != nullptr) place = simulation.place_of(match->actors[0], at_any_offset && group.has_local);
+			if (match != nullptr && match->actors[0].line != 0)
+				place = simulation.place_of(match->actors[0], at_any_offset && group.has_local);
 			return match != nullptr;
 		};
-		const std::size_t bytes = launch_.regions[access.region]->bytes;
-		const auto at = static_cast<std::size_t>(access.offset);
-		const bool is_inside = access.offset >= 0 && at < bytes;
-		ByteSet::Run& shown = shown_[access.region];
-		if (is_inside) shown = {0, at};
-		bool found = search(patience(), true, has_access);
-		if (!found && is_inside && !last_.output.is_out_of_time) {
-			shown = {(at + access.size + alignment - 1) / alignment * alignment, bytes};
-			found = search(patience(), true, has_access);
-		}
-		shown = {0, 0};
+		const std::size_t bytes = launch_.regions[spot.region]->bytes, at = static_cast<std::size_t>(spot.offset);
+		const bool is_inside = launch_.regions[spot.region]->holds(spot.offset);
+		const auto finds_with = [&](std::size_t first, std::size_t end) {
+			limited_region_ = spot.region;
+			limit_ = {first, end};
+			const bool is_over = search(patience(), true, has_access) || simulation.output.is_out_of_time;
+			limited_region_ = npos;
+			return is_over;
+		};
+		if (spot && finds_with(0, is_inside ? at : bytes)) return place;
+		if (spot && is_inside && finds_with((at + spot.size + alignment - 1) / alignment * alignment, bytes))
+			return place;
 		at_any_offset = true;
-		if (!found && !last_.output.is_out_of_time) search(patience(), true, has_access);
-		show_all();
+		finds_with(0, 0);
 		return place;
 	}
 
 	std::string find_race(const List<Range>& groups, std::size_t region) {
 		simulation.groups = groups;
-		simulation.finds_races = true;
-		simulation.finds_unwritten = false;
+		simulation.checks = {true};
 		std::string places;
-		search(patience(), true, [&](const Simulation::Outcome& outcome) {
-			for (const OclgrindReport& report : outcome.reports) {
+		search(patience(), true, [&] {
+			for (const OclgrindReport& report : simulation.reports) {
 				if (report.kind == Kind::race && places.empty() &&
 					(report.space == Space::local_memory || report.region == region))
 					places = places_of(report);
 			}
-			return !places.empty() || !simulation.finds_races;
+			return !places.empty() || !simulation.checks.races;
 		});
 		return places;
 	}
 
 	std::string find_unset_variable(const Range& group, std::size_t region) {
-		if (launch_.regions[region]->meaningful.size() > 1) return {};
-		simulation.groups.assign(1, group);
-		simulation.finds_races = false;
-		simulation.finds_unwritten = simulation.finds_unset_variables = true;
+		if (launch_.regions[region]->may_have_padding) return {};
+		simulation.groups = {group};
+		simulation.checks = {false, true, true};
 		std::string places;
-		search(patience(), true, [&](const Simulation::Outcome& outcome) {
-			for (const OclgrindReport& report : outcome.reports) {
-				if (report.kind == Kind::read && report.space == Space::global_memory) break;
+		search(patience(), true, [&] {
+			for (const OclgrindReport& report : simulation.reports) {
+				if (report.is_global_read()) break;
 				if (report.kind == Kind::unwritten && places.empty() &&
 					(report.region == region || report.region == npos))
 					places = places_of(report);
 			}
-			return !places.empty() || !simulation.finds_unwritten;
+			return !places.empty() || !simulation.checks.unwritten;
 		});
-		simulation.finds_unset_variables = !places.empty();
+		simulation.checks.unset_variables = !places.empty();
 		return places;
 	}
 
 	void widen_windows() {
-		if (simulation.finds_races && !simulation.windows.empty() && total_bytes() > most_for_races) return;
+		if (simulation.checks.races && !simulation.windows.empty() && total_bytes() > most_for_races) return;
 		simulation.windows.clear();
 		for (const Ref<Region>& region : launch_.regions) simulation.windows.push_back({0, region->bytes});
 	}
@@ -24663,25 +23792,23 @@ private:
 	using Kind = OclgrindReport::Kind;
 	using Space = OclgrindReport::Space;
 	using Window = Simulation::Window;
-	using Fault = SimulatedFault::Kind;
 
 	static constexpr std::size_t alignment = Simulation::alignment, margin = 32 << 10, small_region = 256 << 10,
 								 widest_window = 2 << 20, most_for_races = 4 << 20, most_as_text = 256 << 20;
 
-	void show_all() {
-		shown_.clear();
-		for (const Ref<Region>& region : launch_.regions) shown_.push_back({0, region->bytes});
-	}
 	std::size_t total_bytes() const noexcept {
 		std::size_t total = 0;
 		for (const Ref<Region>& region : launch_.regions) total += region->bytes;
 		return total;
 	}
 
+	Interval shown(std::size_t region) const noexcept {
+		return region == limited_region_ ? limit_ : Interval{0, launch_.regions[region]->bytes};
+	}
+
 	Window window_for(std::size_t region, std::size_t first, std::size_t end) const noexcept {
-		const ByteSet::Run& shown = shown_[region];
-		first = (std::max)((first - (std::min)(first, margin)) / alignment * alignment, shown.first);
-		end = (std::min)((end + margin) / alignment * alignment, shown.end);
+		first = (std::max)((first - (std::min)(first, margin)) / alignment * alignment, shown(region).first);
+		end = (std::min)((end + margin) / alignment * alignment, shown(region).end);
 		const std::size_t beyond = (launch_.regions[region]->bytes / alignment + (std::size_t{1} << 23)) * alignment;
 		return first < end ? Window{first, end} : Window{beyond, beyond + 8, true};
 	}
@@ -24705,18 +23832,15 @@ private:
 		}
 	}
 
-	enum class Change { none, moved, too_wide };
-
-	Change cover_misses(const Simulation::Outcome& outcome) {
-		Change change = Change::none;
+	std::size_t cover_misses() {
+		bool has_moved = false;
 		std::size_t total = 0;
-		for (std::size_t i = 0; i < shown_.size(); ++i) {
+		for (std::size_t i = 0; i < simulation.windows.size(); ++i) {
 			std::size_t first = npos, end = 0;
-			for (const OclgrindReport& report : outcome.reports) {
+			for (const OclgrindReport& report : simulation.reports) {
 				const auto at = static_cast<std::size_t>(report.offset);
-				if (report.region != i || report.offset < 0 || at < shown_[i].first ||
-					at + report.size > shown_[i].end ||
-					!(report.kind == Kind::read || (report.kind == Kind::write && !outcome.output.has_finished)))
+				if (report.region != i || report.offset < 0 || at < shown(i).first || at + report.size > shown(i).end ||
+					!(report.kind == Kind::read || (report.writes() && !simulation.output.has_finished)))
 					continue;
 				first = (std::min)(first, at);
 				end = (std::max)(end, at + report.size);
@@ -24725,376 +23849,491 @@ private:
 			if (first != npos) {
 				const Window both = window_for(i, (std::min)(first, window.first), (std::max)(end, window.end));
 				window = both.end - both.first <= widest_window ? both : window_for(i, first, end);
-				change = Change::moved;
+				has_moved = true;
 			}
 			total += window.end - window.first;
 		}
-		return change == Change::moved && total > most_for_races ? Change::too_wide : change;
+		return has_moved ? total : 0;
 	}
 
-	bool search(int seconds, bool is_known, FunctionRef<bool(const Simulation::Outcome&)> accepts) {
+	bool search(int seconds, bool is_known, FunctionRef<bool()> accepts) {
 		constexpr int slow = 8;
 		guess_windows();
 		for (int round = 0; round < 3; ++round) {
 			if (!run(seconds)) return false;
-			if (accepts(last_)) return true;
-			const Change change = cover_misses(last_);
-			if (change == Change::none) return false;
-			if (change == Change::too_wide || last_.output.is_out_of_time) break;
+			if (accepts()) return true;
+			const std::size_t needed = cover_misses();
+			if (needed == 0) return false;
+			if (needed > most_for_races || simulation.output.is_out_of_time) break;
 		}
 		gap_ = "its groups read all over very large buffers; try a smaller input";
 		if (total_bytes() > most_as_text) return false;
-		const bool is_small = total_bytes() <= most_for_races;
-		simulation.finds_races = simulation.finds_races && is_small;
-		for (const bool on_zeros : {true, false}) {
-			if (on_zeros && is_small) continue;
-			for (std::size_t i = 0; i < shown_.size(); ++i) {
+		const auto run_on_all = [&](bool on_zeros, int limit) {
+			for (std::size_t i = 0; i < simulation.windows.size(); ++i) {
 				Window& window = simulation.windows[i] = window_for(i, 0, launch_.regions[i]->bytes);
 				window.is_blank = window.is_blank || (on_zeros && window.end - window.first > small_region);
 			}
-			if (!run(!on_zeros && !is_small ? (std::max)(slow, seconds) : seconds)) return false;
-			const bool accepted = accepts(last_);
-			if (accepted == is_known || !on_zeros) return accepted;
-		}
-		return false;
+			return run(limit);
+		};
+		if (total_bytes() <= most_for_races) return run_on_all(false, seconds) && accepts();
+		simulation.checks.races = false;
+		if (!run_on_all(true, seconds)) return false;
+		if (accepts() == is_known) return is_known;
+		return run_on_all(false, (std::max)(slow, seconds)) && accepts();
 	}
 
 	bool run(int seconds) {
 		std::string first_error;
-		while (obstacle.empty()) {
-			last_ = simulation.run(program_, seconds);
-			const OclgrindOutput& output = last_.output;
+		while (is_available()) {
+			const bool has_started = simulation.run(program_, seconds);
+			const OclgrindOutput& output = simulation.output;
 			gap_ = output.is_out_of_time ? "Oclgrind has run out of time; try a smaller input"
 				   : output.has_finished ? ""
 										 : "Oclgrind has stopped early";
 			const std::size_t fatal = output.log.find("OCLGRIND FATAL ERROR");
-			if (output.is_out_of_time || (last_.has_started && fatal == npos)) return true;
+			if (output.is_out_of_time || (has_started && fatal == npos)) return true;
 			std::string_view error = output.log;
 			error.remove_prefix(fatal != npos                ? error.find('\n', fatal) + 1
 								: contains(error, "error: ") ? error.find("error: ") + 7
 															 : 0);
 			error = trimmed(error);
-			if (first_error.empty() || last_.has_started)
+			if (first_error.empty() || has_started)
 				first_error = join({"Oclgrind cannot run the kernel: ", valid_utf8(take_until(error, '\n'))});
-			if (simulation.adapt_to(output.log)) continue;
-			if (last_.has_started && std::exchange(simulation.finds_unwritten, false)) continue;
-			(last_.has_started ? gap_ : obstacle) = first_error;
-			return last_.has_started;
+			if (simulation.adapt_to_failure()) continue;
+			if (has_started && std::exchange(simulation.checks.unwritten, false)) continue;
+			(has_started ? gap_ : obstacle_) = first_error;
+			return has_started;
 		}
 		return false;
 	}
 
-	bool may_stem_from_stand_ins(const SimulatedSample& found, int seconds) {
-		const Recipe& recipe = simulation.recipe();
-		if (found.find(Fault::divergence) != nullptr && recipe.mentions("sub_group_barrier")) return true;
-		if (recipe.units.find_if([](const Recipe::Unit& unit) { return may_need_guesses(unit.text); }) == nullptr)
-			return false;
-		std::size_t steered[2] = {};
-		for (const bool marks_guesses : {true, false}) {
-			simulation.marks_guesses = marks_guesses;
-			simulation.finds_unwritten = true;
-			const bool has_run = run(seconds) && simulation.finds_unwritten;
-			simulation.marks_guesses = false;
-			if (!has_run) return true;
-			for (const OclgrindReport& report : last_.reports) {
-				if (report.kind != Kind::unwritten && fault_in(report)) break;
-				steered[marks_guesses ? 1 : 0] += report.steers ? 1U : 0U;
-			}
-			if (steered[1] == 0) return false;
+	bool take_faults() {
+		surveyed.faults.clear();
+		surveyed.printed = simulation.output.printed;
+		bool has_false_values = false;
+		for (const OclgrindReport& report : simulation.reports) {
+			if (report.is_global_read() && report.fault == Simulated::none) break;
+			if (report.fault != Simulated::none && surveyed.find(report.fault) == nullptr &&
+				(!has_false_values || report.fault == Simulated::race))
+				surveyed.faults.push_back(report).places = places_of(report);
+			has_false_values = has_false_values || report.is_global_read();
 		}
-		return steered[1] > steered[0];
+		return !surveyed.faults.empty();
 	}
 
-	void look_for_wrong_fence(SimulatedSample& found, int seconds) {
-		SimulatedFault fault = *found.find(Fault::race);
-		simulation.adds_local_fences = true;
-		const bool has_run = simulation.recipe().mentions("barrier") && run(seconds) && gap_.empty();
-		simulation.adds_local_fences = false;
-		const auto is_race = [](const OclgrindReport& report) {
-			return report.kind == Kind::race && report.space == Space::local_memory;
+	bool may_stem_from_stand_ins(int seconds) {
+		const Recipe& recipe = kernel_.program->recipe;
+		if (surveyed.find(Simulated::divergence) != nullptr && recipe.mentions("sub_group_barrier")) return true;
+		if (!may_need_guesses(recipe)) return false;
+		const auto count_steering = [&](bool marks_guesses) {
+			simulation.checks.unwritten = true;
+			simulation.checks.guesses = marks_guesses;
+			const bool has_run = run(seconds) && simulation.checks.unwritten;
+			simulation.checks.guesses = false;
+			std::size_t count = 0;
+			for (const OclgrindReport& report : simulation.reports) {
+				if (report.kind != Kind::unwritten && report.fault != Simulated::none) break;
+				count += report.steers ? 1U : 0U;
+			}
+			return has_run ? count : npos;
 		};
-		if (!has_run || last_.reports.find_if(is_race) != nullptr) return;
+		const std::size_t with_guesses = count_steering(true);
+		if (with_guesses == 0 || with_guesses == npos) return with_guesses == npos;
+		const std::size_t without = count_steering(false);
+		return without == npos || with_guesses > without;
+	}
+
+	void look_for_weak_barriers(int seconds) {
+		simulation.checks.local_fences = true;
+		const bool has_run = kernel_.program->recipe.mentions("barrier") && run(seconds) && gap_.empty();
+		simulation.checks.local_fences = false;
+		if (!has_run) return;
 		List<std::size_t> lines;
-		std::string barriers;
-		for (const OclgrindReport& report : last_.reports) {
+		for (const OclgrindReport& report : simulation.reports) {
+			if (report.kind == Kind::race && report.space == Space::local_memory) return surveyed.weak_barriers.clear();
 			if (Signal{report.address} != Signal::barrier_without_local_fence || lines.contains(report.actors[0].line))
 				continue;
 			lines.push_back(report.actors[0].line);
-			barriers += simulation.place_of(report.actors[0], true).text();
+			surveyed.weak_barriers += simulation.place_of(report.actors[0], true);
 		}
-		if (!lines.empty()) found.faults.push_back({Fault::fence, fault.report, barriers + fault.places});
 	}
 
 	std::string places_of(const OclgrindReport& report) const {
 		const bool is_divergence = report.kind == Kind::divergence;
-		std::string places = simulation.place_of(report.actors[0], is_divergence).text();
+		const std::string first = simulation.place_of(report.actors[0], is_divergence);
 		OclgrindReport::Actor other = report.actors[1];
 		if (is_divergence) other.group = report.actors[0].group;
-		return other.line == 0 && !other.is_item ? places : places + simulation.place_of(other).text();
-	}
-
-	std::optional<Fault> fault_in(const OclgrindReport& report) const {
-		if (report.kind == Kind::divergence) return Fault::divergence;
-		if (report.kind == Kind::unwritten) {
-			const bool may_be_padding = report.stores_vector && (report.region == npos ||
-																 launch_.regions[report.region]->meaningful.size() > 1);
-			return may_be_padding ? std::optional<Fault>() : Fault::unwritten;
-		}
-		if (report.space != Space::global_memory) return report.kind == Kind::race ? Fault::race : Fault::overrun;
-		const Signal signal{report.address};
-		if (report.kind == Kind::race) return std::nullopt;
-		if (signal == Signal::failed_assertion) return Fault::assertion;
-		if (signal >= Signal::sampler_for_reals && signal <= Signal::read_outside_image) return Fault::image_read;
-		if (report.region == npos) return Fault::overrun;
-		const auto end = static_cast<std::size_t>(report.offset) + report.size;
-		return report.offset < 0 || end > launch_.regions[report.region]->bytes ? Fault::stray : std::optional<Fault>();
-	}
-
-	List<SimulatedFault> sound_faults(const List<OclgrindReport>& reports) const {
-		SimulatedSample found;
-		bool has_false_values = false;
-		for (const OclgrindReport& report : reports) {
-			const std::optional<Fault> kind = fault_in(report);
-			const bool is_global_read = report.kind == Kind::read && report.space == Space::global_memory;
-			if (is_global_read && !kind) break;
-			if (kind && found.find(*kind) == nullptr && (!has_false_values || kind == Fault::race))
-				found.faults.push_back({*kind, report, places_of(report)});
-			has_false_values = has_false_values || is_global_read;
-		}
-		return found.faults;
-	}
-
-	const RecordedLaunch& launch_;
-	const std::string program_;
-	List<ByteSet::Run> shown_;
-	Simulation::Outcome last_;
-	std::string gap_;
-};
-
-// clwrap/impl/tools/checker/variants.hpp
-class KernelVariants {
-public:
-	KernelVariants(const KernelLaunch& launch, Scratch& scratch, AssertionRecord& assertions)
-		: kernel_(launch.kernel), range_(launch.range), notes_(notes_of(kernel_)) {
-		const std::string record = notes_.needs_record ? assertions.prefix(scratch) : "";
-		if (notes_.rehearsed && notes_.record_prefix == record) return;
-		notes_.record_prefix = record;
-		notes_.rehearsed = {};
-		const Recipe& recipe = kernel_.program->recipe;
-		const auto try_prefix = [&](const std::string& more) {
-			if (notes_.rehearsed) return;
-			notes_.prefix = more.empty() ? more
-										 : join({own_function_macro(recipe), record,
-												 writes_images(kernel_) ? checked_image_writes(recipe) : "", more});
-			notes_.rehearsed = build("", true);
-		};
-		if (!record.empty() && has_assertions(recipe) && kernel_.facts.notices_groups.empty())
-			try_prefix(stopping_assert(kernel_.signature.name));
-		if (!record.empty()) try_prefix(continuing_assert);
-		try_prefix("");
-	}
-
-	bool checks_assertions() const noexcept { return !notes_.prefix.empty(); }
-
-	cl_kernel silent() const noexcept { return notes_.rehearsed.get(); }
-
-	cl_kernel for_parts() {
-		if (!kernel_.facts.notices_range) return silent();
-		if (!for_parts_) for_parts_ = build(whole_range_prefix(kernel_.program->recipe, range_), true);
-		return for_parts_.get();
-	}
-
-	Handle<cl_kernel> printing(bool in_parts) const {
-		const bool replaces = in_parts && kernel_.facts.notices_range;
-		return build(replaces ? whole_range_prefix(kernel_.program->recipe, range_) : "", false);
-	}
-
-private:
-	Handle<cl_kernel> build(const std::string& more, bool is_silent) const {
-		BuiltProgram& built = *kernel_.program;
-		const std::size_t index = built.find_kernel(kernel_.signature.name);
-		cl_program program = index != npos ? variant(notes_.prefix + more, is_silent && kernel_.facts.prints) : nullptr;
-		cl_int code = CL_SUCCESS;
-		return Handle<cl_kernel>(program != nullptr
-									 ? driver().CreateKernel(program, built.kernels[index].driver_name.c_str(), &code)
-									 : nullptr);
-	}
-
-	cl_program variant(const std::string& prefix, bool is_silent) const {
-		if (prefix.empty() && !is_silent) return kernel_.program->handle.get();
-		List<ProgramNotes::Variant>& variants = notes_of(*kernel_.program).variants;
-		for (const ProgramNotes::Variant& known : variants) {
-			if (known.prefix == prefix && known.is_silent == is_silent) return known.program.get();
-		}
-		const Recipe& recipe = kernel_.program->recipe;
-		Handle<cl_program> program = build_after(prefix, is_silent ? "printf (void)" : nullptr);
-		if (!program && is_silent && !recipe.mentions("printf)") && !recipe.mentions("printf )"))
-			program = build_after(prefix, "printf(...) ((void)(__VA_ARGS__), 0)");
-		if (variants.size() == 16) variants.erase(variants.begin());
-		variants.push_back({prefix, is_silent, std::move(program)});
-		return variants.back().program.get();
-	}
-
-	Handle<cl_program> build_after(std::string prefix, const char* printf_macro) const {
-		std::string suffix = check_of_replaced_built_ins(prefix);
-		if (printf_macro != nullptr) {
-			append(prefix, {"#undef printf\n#define ", printf_macro, "\n"});
-			suffix += "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
-		}
-		const Recipe& recipe = kernel_.program->recipe;
-		DriverBuild build =
-			recipe.build_variant(*kernel_.context, {prefix, List<std::string>(recipe.units.size(), suffix), " -w"});
-		return build.code == CL_SUCCESS ? std::move(build.program) : Handle<cl_program>();
+		return first + (other.line == 0 && !other.is_item ? "" : simulation.place_of(other, false));
 	}
 
 	const KernelState& kernel_;
-	const Range range_;
-	KernelNotes& notes_;
-	Handle<cl_kernel> for_parts_;
+	const RecordedLaunch& launch_;
+	std::string program_;
+	std::string obstacle_;
+	std::string gap_;
+	std::size_t limited_region_ = npos;
+	Interval limit_{};
 };
 
-// clwrap/impl/tools/checker/locator.hpp
-class Locator {
+// clwrap/impl/tools/checker/assertions.hpp
+inline bool has_assertions(const Recipe& recipe) { return recipe.mentions("CLWRAP_KERNEL_ASSERT"); }
+
+inline bool writes_images(const KernelState& kernel) {
+	for (const Parameter& parameter : kernel.signature.parameters) {
+		if (parameter.access && parameter.access != Access::read_only) return true;
+	}
+	return false;
+}
+
+inline std::string checked_image_writes(const Recipe& recipe) {
+	struct Kind {
+		const char *type, *coordinates, *is_inside;
+	};
+	constexpr Kind kinds[] = {
+		{"image1d_t", "int", "IN(at, width)"},
+		{"image1d_buffer_t", "int", "IN(at, width)"},
+		{"image1d_array_t", "int2", "IN(at.x, width) && IN(at.y, array_size)"},
+		{"image2d_t", "int2", "IN(at.x, width) && IN(at.y, height)"},
+		{"image2d_array_t", "int4", "IN(at.x, width) && IN(at.y, height) && IN(at.z, array_size)"},
+		{"image3d_t", "int4", "IN(at.x, width) && IN(at.y, height) && IN(at.z, depth)"},
+	};
+	constexpr const char* colors[][2] = {{"f", "float4"}, {"i", "int4"}, {"ui", "uint4"}, {"h", "half4"}};
+	std::string text = "#define IN(i, size) (uint)i < (uint)get_image_##size(image)\n";
+	for (const char* extension : {"cl_khr_3d_image_writes", "cl_khr_fp16"})
+		append(text, {"#ifdef ", extension, "\n#pragma OPENCL EXTENSION ", extension, " : enable\n#endif\n"});
+	for (const auto& color : colors) {
+		const std::string name = join({"write_image", color[0]});
+		if (color[0][0] == 'h' && !recipe.mentions(name)) continue;
+		for (const Kind& kind : kinds) {
+			for (const char* access : {"write_only", "read_write"}) {
+				if (!recipe.mentions(kind.type) || !recipe.mentions(access)) continue;
+				append(text,
+					   {"#if ", contains(kind.type, "3d") ? "defined(cl_khr_3d_image_writes)" : "1",
+						access[0] == 'r' ? " && (__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_read_write_images))"
+										 : "",
+						"\nCLWRAP_OWN __attribute__((overloadable)) void clwrap_", name,
+						"(uint line, constant char* text, ", access, " ", kind.type, " image, ", kind.coordinates,
+						" at, ", color[1], " color) {\n    if (", kind.is_inside, ") ", name,
+						"(image, at, color); else clwrap_fail(line, text);\n}\n#endif\n"});
+			}
+		}
+		append(text, {"#undef ", name, "\n#define ", name, "(image, at, color) clwrap_", name,
+					  "(__LINE__, __FILE__ \"\\n\\n\" #image, image, at, color)\n"});
+	}
+	return text + "#undef IN\n";
+}
+
+inline constexpr const char* continuing_assert =
+	"#define CLWRAP_KERNEL_ASSERT(holds, text) (holds ? (void)0 : clwrap_fail(__LINE__, __FILE__ \"\\n\" text))\n";
+
+inline std::string stopping_assert(const std::string& kernel) {
+	std::string is_kernel = join({"sizeof(__func__) == ", kernel.size() + 1});
+	for (std::size_t i = 0; i < kernel.size(); ++i) append(is_kernel, {" && __func__[", i, "] == ", int{kernel[i]}});
+	const char* const start =
+		"#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wreturn-type\"\n"
+		"#pragma clang diagnostic ignored \"-Wreturn-mismatch\"\n#endif\n"
+		"#if defined(__clang__) && !defined(__cplusplus)\n#define CLWRAP_KERNEL_ASSERT(holds, text) "
+		"({ if (!holds) { clwrap_fail(__LINE__, __FILE__ \"\\n\" text); if (";
+	return join({start, is_kernel, ") return; } (void)0; })\n#else\n", continuing_assert, "#endif\n"});
+}
+
+struct AssertionRecord {
+	cl_uint has_failed, line;
+	cl_ulong ids[3];
+	char text[Scratch::record_size - 32];
+};
+
+inline std::string recording_checks(const KernelState& kernel, cl_ulong address) {
+	const Recipe& recipe = kernel.program->recipe;
+	return join({own_function_macro(recipe), "#define CLWRAP_RECORD ((size_t)", address,
+				 "UL)\n#define CLWRAP_TEXT_SIZE ", sizeof AssertionRecord::text, R"(
+CLWRAP_OWN void clwrap_fail(uint clwrap_line, constant char* clwrap_text) {
+    if (atomic_xchg((volatile global uint*)CLWRAP_RECORD, 1u) != 0) return;
+    ((volatile global uint*)CLWRAP_RECORD)[1] = clwrap_line;
+    for (uint d = 0; d < 3; ++d) ((volatile global ulong*)CLWRAP_RECORD)[1 + d] = get_global_id(d);
+    for (uint i = 0; i + 1 < CLWRAP_TEXT_SIZE && clwrap_text[i]; ++i)
+        ((volatile global char*)CLWRAP_RECORD)[32 + i] = clwrap_text[i];
+}
+)",
+				 writes_images(kernel) ? checked_image_writes(recipe) : ""});
+}
+
+// clwrap/impl/tools/checker/built_in_calls.hpp
+struct ImageCall {
+	std::string_view function;
+	std::string_view image;
+};
+
+class BuiltInCalls {
 public:
-	using Variation = Rehearsal::Variation;
-	using Spot = Rehearsal::Spot;
+	unsigned dimensions_maybe_asked = 7;
+	unsigned dimensions_surely_asked = 0;
+	List<ImageCall> image_calls;
 
-	Locator(const KernelLaunch& launch, const RecordedLaunch& recorded, Scratch& scratch, KernelVariants& variants)
-		: kernel_(launch.kernel),
-		  recorded_(recorded),
-		  scratch_(scratch),
-		  variants_(variants),
-		  has_groups_(!kernel_.facts.notices_groups.empty() && !launch.may_choose_groups()) {}
-
-	static bool needs_simulator(const KernelFacts& facts) noexcept {
-		return !facts.notices_groups.empty() || facts.private_bytes != 0;
+	explicit BuiltInCalls(const SourceAnalysis* analysis = nullptr, std::string_view kernel = {}) {
+		if (analysis == nullptr || analysis->list.has_unseen_text) return;
+		const KernelReach reach = analysis->reach_of(kernel);
+		if ((reach.abilities & ability::any_dimension) == 0 && reach.joinable(ids).empty()) dimensions_maybe_asked = 0;
+		bool knows_images = reach.is_found && reach.joinable(images).empty();
+		for (const TokenRange& text : reach.texts) {
+			const bool is_own = reach.own != nullptr && text.first == reach.own->first && has_one_body(text);
+			knows_images = read(text, is_own) && knows_images;
+		}
+		for (const ImageCall& call : image_calls) {
+			knows_images = knows_images && analysis->list.find(call.function)->definitions.empty() &&
+						   analysis->graph.declarations_of(call.function).empty();
+		}
+		if (!knows_images) image_calls.clear();
+		if (analysis->reaches(reach, "get_work_dim")) dimensions_surely_asked = 0;
 	}
 
-	const SimulatedSample& survey(int seconds) {
-		List<Range> groups = simulator().obstacle.empty() ? typical_groups() : List<Range>();
-		if (groups.empty() && simulator().obstacle.empty()) simulator().obstacle = "its groups are uneven or not known";
-		if (groups.size() > 1 && !needs_simulator(kernel_.facts) && !simulator().has_small_regions()) groups.resize(1);
-		surveyed = simulator().survey(groups, has_groups_, seconds);
-		if (has_groups_ || !surveyed.is_out_of_time) return surveyed;
+private:
+	static constexpr std::string_view ids = "get_global_id get_group_id get_local_id",
+									  images = "read_image* write_image*";
+
+	static bool has_one_body(const TokenRange& tokens) noexcept {
+		std::size_t at = 0;
+		while (at < tokens.size && tokens[at].symbol != '{') ++at;
+		return tokens.closing(at) + 1 == tokens.size;
+	}
+
+	bool read(const TokenRange& tokens, bool is_own) {
+		bool are_calls = true;
+		int conditionals = 0;
+		std::size_t macro_end = 0;
+		for (std::size_t at = 0; at < tokens.size; ++at) {
+			const Lexeme token = tokens[at], operand = tokens[at + 2];
+			conditionals += token.kind == Lexeme::Kind::open_if ? 1 : token.kind == Lexeme::Kind::end_if ? -1 : 0;
+			const bool is_call = tokens[at + 1].symbol == '(';
+			if (token.is_macro() && is_call && at >= macro_end) macro_end = tokens.closing(at + 1);
+			const bool as_written = is_own && at >= macro_end && !token.is_macro();
+			if (token.is_word(ids)) {
+				const bool plain =
+					is_call && tokens[at + 3].symbol == ')' && operand.is_word("0 1 2 0u 1u 2u 0U 1U 2U");
+				const unsigned bits = plain ? 1U << (operand.text()[0] - '0') : 7U;
+				dimensions_maybe_asked |= bits;
+				if (plain && as_written && conditionals == 0) dimensions_surely_asked |= bits;
+			} else if (token.is_name() && matches_any(images, token.text())) {
+				const bool named =
+					as_written && operand.is_name() && !operand.is_macro() && tokens[at + 3].symbol == ',';
+				image_calls.push_back({token.text(), named ? operand.text() : ""});
+				are_calls = are_calls && is_call;
+			}
+		}
+		return are_calls;
+	}
+};
+
+// clwrap/impl/tools/checker/variants.hpp
+struct ProgramNotes final : ObserverNotes {
+	struct Variant {
+		std::string prefix;
+		bool is_silent;
+		Handle<cl_program> program;
+	};
+
+	List<Variant> variants;
+	Recipe::Variables variables = Recipe::Variables::unknown;
+};
+
+inline ProgramNotes& notes_of(BuiltProgram& program) {
+	if (!program.notes) program.notes = new ProgramNotes;
+	return static_cast<ProgramNotes&>(*program.notes);
+}
+
+struct KernelNotes final : ObserverNotes {
+	explicit KernelNotes(const KernelState& kernel) : identity(kernel.signature.to_string()) {
+		if (!kernel.program || kernel.program->recipe.units.empty()) return;
+		identity += kernel.program->identity();
+		calls = BuiltInCalls(kernel.program->analysis(), kernel.signature.name);
+		needs_record = has_assertions(kernel.program->recipe) || writes_images(kernel);
+		Recipe::Unit first = kernel.program->recipe.units.front();
+		decimal_comma = decimal_comma_in(take_defines(first.flags) + first.text);
+	}
+
+	std::string identity;
+	BuiltInCalls calls;
+	std::string decimal_comma;
+	bool needs_record = false;
+
+	Handle<cl_kernel> silent;
+	cl_ulong record_address = 0;
+	std::string checks;
+};
+
+inline KernelNotes& notes_of(const KernelState& kernel) noexcept { return static_cast<KernelNotes&>(*kernel.notes); }
+
+inline Handle<cl_program> build_after(const KernelState& kernel, std::string prefix, const char* printf_macro) {
+	std::string suffix = check_of_replaced_built_ins(prefix);
+	if (printf_macro != nullptr) {
+		append(prefix, {"#undef printf\n#define ", printf_macro, "\n"});
+		suffix += "\n#ifndef printf\n#error the program has brought printf back\n#endif\n";
+	}
+	const Recipe& recipe = kernel.program->recipe;
+	DriverBuild build =
+		recipe.build_variant(*kernel.context, {prefix, List<std::string>(recipe.units.size(), suffix), " -w"});
+	return build.code == CL_SUCCESS ? std::move(build.program) : Handle<cl_program>();
+}
+
+inline cl_program program_variant(const KernelState& kernel, const std::string& prefix, bool is_silent) {
+	if (prefix.empty() && !is_silent) return kernel.program->handle.get();
+	List<ProgramNotes::Variant>& variants = notes_of(*kernel.program).variants;
+	for (const ProgramNotes::Variant& known : variants) {
+		if (known.prefix == prefix && known.is_silent == is_silent) return known.program.get();
+	}
+	const Recipe& recipe = kernel.program->recipe;
+	Handle<cl_program> program = build_after(kernel, prefix, is_silent ? "printf (void)" : nullptr);
+	if (!program && is_silent && !recipe.mentions("printf)") && !recipe.mentions("printf )"))
+		program = build_after(kernel, prefix, "printf(...) ((void)(__VA_ARGS__), 0)");
+	if (variants.size() == 16) variants.erase(variants.begin());
+	return variants.push_back({prefix, is_silent, std::move(program)}).program.get();
+}
+
+inline Handle<cl_kernel> kernel_variant(const KernelState& kernel, const Range* whole, bool is_silent = true) {
+	const BuiltProgram& built = *kernel.program;
+	std::string prefix = notes_of(kernel).checks;
+	if (whole != nullptr && kernel.facts.notices_range) prefix += whole_range_prefix(built.recipe, *whole);
+	const std::size_t index = built.find_kernel(kernel.signature.name);
+	cl_program program = index != npos ? program_variant(kernel, prefix, is_silent && kernel.facts.prints) : nullptr;
+	if (program == nullptr) return {};
+	cl_int code = CL_SUCCESS;
+	return Handle<cl_kernel>(driver().CreateKernel(program, built.kernels[index].driver_name.c_str(), &code));
+}
+
+inline void build_silent(const KernelState& kernel, Scratch& scratch) {
+	KernelNotes& notes = notes_of(kernel);
+	const cl_ulong address = notes.needs_record ? scratch.record_address() : 0;
+	if (notes.silent && notes.record_address == address) return;
+	notes.record_address = address;
+	const auto builds_with = [&](const std::string& assert_macro) {
+		notes.checks = assert_macro.empty() ? "" : recording_checks(kernel, address) + assert_macro;
+		notes.silent = kernel_variant(kernel, nullptr);
+		return static_cast<bool>(notes.silent);
+	};
+	const bool may_stop = address != 0 && has_assertions(kernel.program->recipe) && kernel.facts.notices_groups.empty();
+	if (may_stop && builds_with(stopping_assert(kernel.signature.name))) return;
+	if (address == 0 || !builds_with(continuing_assert)) builds_with("");
+}
+
+// clwrap/impl/tools/checker/locator.hpp
+inline bool needs_simulator(const KernelFacts& facts) noexcept {
+	return !facts.notices_groups.empty() || facts.private_bytes != 0;
+}
+
+class Locator {
+public:
+	Locator(const KernelState& kernel, const RecordedLaunch& recorded)
+		: simulator(kernel, recorded),
+		  kernel_(kernel),
+		  recorded_(recorded),
+		  has_groups_(recorded.may_use_local_memory && !recorded.may_choose_groups) {}
+
+	Simulator simulator;
+
+	void survey(int seconds) {
+		List<Range> groups = simulator.is_available() ? typical_groups() : List<Range>();
+		if (groups.size() > 1 && !needs_simulator(kernel_.facts) && !simulator.has_small_regions()) groups.resize(1);
+		simulator.survey(groups, has_groups_, seconds);
+		if (has_groups_ || !simulator.surveyed.is_out_of_time) return;
 		for (Range& group : groups) {
 			for (std::size_t axis = 0; axis < 3; ++axis) {
 				if (&group == groups.data()) group.offset.at[axis] += group.global.at[axis] - 1;
 				group.global.at[axis] = 1;
 			}
 		}
-		return surveyed = simulator().survey(groups, false, seconds);
+		simulator.survey(groups, false, seconds);
 	}
 
-	SimulatedSample surveyed;
-
-	std::string writer_of(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
-		std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-		return describe(narrowing ? narrowing->writer_of(spot, variation) : std::nullopt, spot, true);
+	Narrowing start_narrowing(Rehearsal& rehearsal) {
+		const KernelFacts& facts = kernel_.facts;
+		const Recipe& recipe = kernel_.program->recipe;
+		const bool may_spin =
+			facts.uses_atomics && facts.notices_range && recipe.mentions("while") && recipe.mentions("get_num_groups");
+		Range whole{};
+		Handle<cl_kernel> kernel;
+		if (!may_spin && find_groups(whole)) kernel = kernel_variant(kernel_, &recorded_.range);
+		if (!kernel) return {rehearsal, recorded_.range, false, false};
+		rehearsal.use_kernel(std::move(kernel));
+		return {rehearsal, whole, true, facts.uses_atomics};
 	}
 
-	std::string writer_of_nan(Rehearsal& rehearsal, const Spot& spot) {
-		std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-		return describe(narrowing ? narrowing->writer_of_nan(spot) : std::nullopt, spot, true);
-	}
-
-	std::string reader_of(Rehearsal& rehearsal, const ByteSet& suspects, bool backwards, const Spot& result,
-						  const Variation& variation, Spot& read) {
-		const Rehearsal::Cleared cleared{read.region, suspects};
-		std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-		const std::optional<Range> guilty = narrowing ? narrowing->reader_of(cleared, result, variation) : std::nullopt;
-		if (!narrowing) narrowing.emplace(rehearsal, recorded_.range, false);
-		const std::size_t at = suspects.runs().size() > 1024
-								   ? npos
-								   : narrowing->element_read(cleared, read.size, backwards, result, variation);
-		read.offset =
-			static_cast<std::int64_t>(at) - static_cast<std::int64_t>(rehearsal.copies[read.region]->origin());
-		if (at == npos) read.size = 0;
-		return describe(guilty, read, false);
+	std::string describe(const Narrowing& narrowing, const Spot& spot, bool writes) {
+		const Range* const guilty = narrowing.guilty;
+		std::string places = guilty != nullptr ? simulator.find_access(*guilty, spot, writes) : "";
+		if (!places.empty()) return places;
+		const OclgrindReport* const stray = simulator.surveyed.find(Simulated::stray);
+		if (stray != nullptr && stray->region == spot.region && stray->writes() == writes &&
+			(!spot || !recorded_.regions[spot.region]->holds(spot.offset)))
+			return stray->places;
+		if (guilty == nullptr)
+			return "\n  the work-item is not known, because no part of the launch shows the fault alone";
+		return join({"\n  ",
+					 has_groups_ ? name_of_group(*guilty, recorded_.range) : name_of_item(guilty->offset, *guilty),
+					 "\n  the line is not known, because ", simulator.excuse()});
 	}
 
 	enum class Cause { unknown, race, unset_variable };
-	struct Explanation {
-		Cause cause = Cause::unknown;
-		std::string places;
-	};
 
-	Explanation explain_varying(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
-		std::optional<Narrowing> narrowing = start_narrowing(rehearsal);
-		const std::optional<Range> guilty = narrowing ? narrowing->writer_of(spot, variation) : std::nullopt;
-		const List<Range> suspects = guilty ? List<Range>{*guilty} : typical_groups();
+	Cause explain_varying(const Narrowing& narrowing, const Spot& spot, std::string& places) {
+		const bool has_writer = narrowing.guilty != nullptr;
+		const List<Range> suspects = has_writer ? List<Range>{*narrowing.guilty} : typical_groups();
 		for (const Range& suspect : suspects) {
-			std::string places =
-				simulator().find_race(guilty ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
-			if (!places.empty()) return {Cause::race, std::move(places)};
+			places = simulator.find_race(has_writer ? neighbours_of(suspect) : List<Range>{suspect}, spot.region);
+			if (!places.empty()) return Cause::race;
 		}
-		std::string places = suspects.empty() ? "" : simulator().find_unset_variable(suspects.front(), spot.region);
-		if (!places.empty()) return {Cause::unset_variable, std::move(places)};
-		return {Cause::unknown, describe(guilty, spot, true)};
+		if (!suspects.empty()) places = simulator.find_unset_variable(suspects.front(), spot.region);
+		if (!places.empty()) return Cause::unset_variable;
+		places = describe(narrowing, spot, true);
+		return Cause::unknown;
 	}
 
-	void blame(const Triple& ids) {
-		const std::optional<Range> whole = whole_with_groups();
-		if (!whole) return;
-		Range group = *whole;
-		for (std::size_t axis = 0; axis < 3; ++axis) {
-			const std::size_t size = group.global.at[axis] = has_groups_ ? whole->local.at[axis] : 1;
-			group.offset.at[axis] += (ids.at[axis] - whole->offset.at[axis]) / size * size;
-		}
-		simulator().simulation.groups.assign(1, group);
-	}
-
-	std::string save(const std::string& finding) {
+	std::string save(const Finding& finding, const Triple* ids) {
 		const std::string& folder = kernel_.context->settings.save_folder;
 		if (folder.empty()) return {};
-		Simulation& simulation = simulator().simulation;
+		Simulation& simulation = simulator.simulation;
+		Range group{};
+		if (ids != nullptr && find_groups(group)) {
+			for (std::size_t axis = 0; axis < 3; ++axis) {
+				const std::size_t size = group.global.at[axis] = has_groups_ ? group.local.at[axis] : 1;
+				group.offset.at[axis] += (ids->at[axis] - group.offset.at[axis]) / size * size;
+			}
+			simulation.groups = {group};
+		}
 		if (simulation.groups.empty()) simulation.groups = typical_groups();
-		if (simulation.groups.empty()) return "\n  the launch is not saved, because its groups are not known";
-		simulator().widen_windows();
-		return save_launch(simulation, folder, kernel_.signature.name, finding);
-	}
-
-	Simulator& simulator() {
-		if (!simulator_) simulator_.emplace(kernel_, recorded_, scratch_);
-		return *simulator_;
+		if (simulation.groups.empty() || !kernel_.signature.known)
+			return "\n  the launch is not saved, because its groups or its parameters are not known";
+		simulator.widen_windows();
+		return save_launch(simulation, folder, kernel_.signature.name, finding.message + finding.places);
 	}
 
 private:
-	std::optional<Range> whole_with_groups() {
-		Range whole = recorded_.range;
+	bool find_groups(Range& whole) {
+		whole = recorded_.range;
 		if (has_groups_ && !whole.has_local) {
-			if (drivers_group_.has_zero())
-				drivers_group_ =
-					kernel_.required_group.has_zero() ? scratch_.drivers_group(whole) : kernel_.required_group;
-			whole.local = drivers_group_;
-			if (whole.local.has_zero() || whole.local.product() > kernel_.limits[recorded_.device_index].max_group)
-				return std::nullopt;
+			whole.local = recorded_.scratch.drivers_group(whole);
+			if (whole.local.has_zero() || whole.local.product() > recorded_.limits.max_group) return false;
 		}
 		whole.has_local = has_groups_;
 		for (std::size_t axis = whole.dimensions; axis < 3; ++axis) whole.local.at[axis] = 1;
-		if (has_groups_ && is_uneven(whole)) return std::nullopt;
-		return whole;
+		return !has_groups_ || !is_uneven(whole);
 	}
 
 	List<Range> typical_groups() {
-		const std::optional<Range> whole = whole_with_groups();
-		if (!whole) return {};
+		Range whole{};
+		if (!find_groups(whole)) return {};
 		const Triple size = has_groups_ || (recorded_.range.has_local && !is_uneven(recorded_.range))
-								? whole->local
-								: preferred_local_size(whole->global, 64, scratch_.device);
-		enum class Position { last, first, middle };
-		List<Range> groups;
-		for (const Position position : {Position::last, Position::first, Position::middle}) {
-			Range group = *whole;
-			group.global = size;
-			for (std::size_t axis = 0; axis < 3; ++axis) {
-				const std::size_t last = whole->global.at[axis] - size.at[axis];
-				if (position == Position::last) group.offset.at[axis] += last;
-				if (position == Position::middle) group.offset.at[axis] += last / size.at[axis] / 2 * size.at[axis];
-			}
-			if (groups.find_if([&](const Range& other) { return other.offset == group.offset; }) == nullptr)
-				groups.push_back(group);
+								? whole.local
+								: preferred_local_size(whole.global, 64, recorded_.scratch.device);
+		Range first = whole;
+		first.global = size;
+		Range last = first, middle = first;
+		for (std::size_t axis = 0; axis < 3; ++axis) {
+			const std::size_t room = whole.global.at[axis] - size.at[axis];
+			last.offset.at[axis] += room;
+			middle.offset.at[axis] += room / size.at[axis] / 2 * size.at[axis];
 		}
-		return groups;
+		if (last.offset == first.offset) return {last};
+		return middle.offset == first.offset ? List<Range>{last, first} : List<Range>{last, first, middle};
 	}
 
 	List<Range> neighbours_of(Range guilty) const {
@@ -25115,169 +24354,126 @@ private:
 		return groups;
 	}
 
-	std::optional<Narrowing> start_narrowing(Rehearsal& rehearsal) {
-		const KernelFacts& facts = kernel_.facts;
-		const Recipe& recipe = kernel_.program->recipe;
-		if (facts.uses_atomics && facts.notices_range && recipe.mentions("while") && recipe.mentions("get_num_groups"))
-			return std::nullopt;
-		const std::optional<Range> whole = whole_with_groups();
-		cl_kernel kernel = whole ? variants_.for_parts() : nullptr;
-		if (kernel == nullptr) return std::nullopt;
-		rehearsal.use_kernel(kernel);
-		return std::make_optional<Narrowing>(rehearsal, *whole, facts.uses_atomics);
-	}
-
-	std::string describe(const std::optional<Range>& guilty, const Spot& spot, bool writes) {
-		const SimulatedFault* stray = surveyed.find(SimulatedFault::Kind::stray);
-		const bool is_outside = spot.offset < 0 ||
-								static_cast<std::size_t>(spot.offset) >= recorded_.regions[spot.region]->bytes ||
-								spot.size == 0;
-		if (stray != nullptr && (!is_outside || stray->report.region != spot.region ||
-								 (stray->report.kind == OclgrindReport::Kind::write) != writes))
-			stray = nullptr;
-		Place place =
-			guilty ? simulator().find_access(*guilty, {spot.region, spot.offset, spot.size, writes}) : Place();
-		if (!place.line.empty()) return place.text();
-		if (stray != nullptr) return stray->places;
-		if (!guilty) return "\n  the work-item is not known, because no part of the launch shows the fault alone";
-		place.who = has_groups_ ? name_of_group(*guilty, recorded_.range)
-								: name_by_ids("work-item", guilty->offset, guilty->dimensions);
-		return join({place.text(), "\n  the line is not known, because ", simulator().excuse()});
-	}
-
 	const KernelState& kernel_;
 	const RecordedLaunch& recorded_;
-	Scratch& scratch_;
-	KernelVariants& variants_;
 	const bool has_groups_;
-	Triple drivers_group_{};
-	std::optional<Simulator> simulator_;
 };
 
 // clwrap/impl/tools/checker/launch_check.hpp
 class LaunchCheck {
 public:
-	LaunchCheck(const KernelLaunch& launch, const RecordedLaunch& recorded, Scratch& scratch, KernelVariants& variants,
-				Findings& findings, FunctionRef<bool(const std::string&)> is_new)
-		: launch_(launch),
-		  kernel_(launch.kernel),
-		  recorded_(recorded),
-		  scratch_(scratch),
-		  locator_(launch, recorded, scratch, variants),
-		  findings_(findings),
-		  is_new_(is_new) {
-		for (Finding& earlier : findings_) {
-			if (earlier.kind == Finding::Kind::warning && is_new_(earlier.key)) save(earlier);
+	LaunchCheck(const KernelLaunch& launch, RecordedLaunch& recorded, Findings& findings)
+		: launch_(launch), kernel_(launch.kernel), recorded_(recorded), findings_(findings) {}
+
+	void run(bool simulates, bool is_thorough) {
+		for (Finding& earlier : findings_.all) {
+			if (earlier.kind == Finding::Kind::warning) earlier.places += locator_.save(earlier, nullptr);
 		}
+		if (simulates && !simulate(needs_simulator(kernel_.facts) ? 2 : 1)) return;
+		rehearse(is_thorough);
+		if (simulates && recorded_.has_run && !findings_.has_error()) report_rest_of_survey();
 	}
 
-	bool has_run = false;
-	List<WorkingCopy::Written> written;
-
+private:
 	bool simulate(int seconds) {
-		const SimulatedSample& survey = locator_.survey(seconds);
-		findings_.push_back(
-			{Finding::Kind::note,
-			 {},
-			 join({subject_of(launch_, npos),
-				   survey.gap.empty() ? " simulated by Oclgrind" : " not simulated, because ", survey.gap})});
-		const SimulatedFault *const overrun = survey.find(Simulated::overrun),
-									*const divergence = survey.find(Simulated::divergence),
-									*const assertion = survey.find(Simulated::assertion),
-									*const stray = simulated_stray();
-		const bool is_far =
-			stray != nullptr && !WorkingCopy::pads(*recorded_.regions[stray->report.region], stray->report.offset);
-		if (overrun == nullptr && divergence == nullptr && !is_far) return true;
-		if (assertion != nullptr) {
+		locator_.survey(seconds);
+		findings_.all.push_back(
+			{Finding::Kind::note, "",
+			 join({recorded_.subject, survey_.gap.empty() ? " simulated by Oclgrind" : " not simulated, because ",
+				   survey_.gap})});
+		const OclgrindReport* const overrun = survey_.find(Simulated::overrun);
+		const OclgrindReport* const divergence = survey_.find(Simulated::divergence);
+		const OclgrindReport* const stray = simulated_stray();
+		if (overrun == nullptr && divergence == nullptr &&
+			(stray == nullptr || WorkingCopy::pads(*recorded_.regions[stray->region], stray->offset)))
+			return true;
+		if (const OclgrindReport* const assertion = survey_.find(Simulated::assertion)) {
 			refuse(npos, CL_INVALID_OPERATION, assertion->places, {"an assert() has failed"});
 		} else if (overrun != nullptr) {
 			report_overrun(*overrun);
 		} else if (divergence != nullptr) {
-			const std::size_t reaching = divergence->report.size;
 			refuse(npos, CL_INVALID_OPERATION, divergence->places,
-				   {reaching == 0 ? "the work-items of a group reach different barriers"
-								  : join({"only ", reaching, " work-items of a group reach a barrier"}),
+				   {divergence->size == 0 ? "the work-items of a group reach different barriers"
+										  : join({"only ", divergence->size, " work-items of a group reach a barrier"}),
 					", but all must reach the same one; look for a return or a condition that depends on an id"});
 		} else {
 			report_simulated_stray(*stray, true);
 		}
-		if (!has_run) std::fwrite(survey.printed.data(), 1, survey.printed.size(), stdout);
+		if (!recorded_.has_run) std::fwrite(survey_.printed.data(), 1, survey_.printed.size(), stdout);
 		std::fflush(stdout);
 		return false;
 	}
 
-	std::string rehearse(const AssertionRecord* assertions, bool is_thorough) {
-		scratch_.reset();
-		if (assertions != nullptr) assertions->clear(scratch_);
-		Rehearsal rehearsal(scratch_, recorded_);
-		const AssertionRecord::Failed failed =
-			assertions != nullptr ? assertions->read(scratch_) : AssertionRecord::Failed();
-		const Spot nan = kernel_.context->settings.check_nan ? rehearsal.first_nan() : Spot();
+	void rehearse(bool is_thorough) {
+		Scratch& scratch = recorded_.scratch;
+		scratch.reset();
+		AssertionRecord record{};
+		const bool has_record = !notes_of(kernel_).checks.empty();
+		if (has_record) scratch.fill(scratch.record(), 0, sizeof record, 0);
+		Rehearsal rehearsal(recorded_);
+		if (has_record) scratch.read(scratch.record(), 0, &record, sizeof record);
+		const Spot nan = kernel_.context->settings.check_nan ? rehearsal.first_nan(false) : Spot();
 		Examination examination(rehearsal);
-		Examination::Fault fault = failed.line.empty() ? examination.find_fault(is_thorough) : Examination::Fault();
-		for (const Ref<WorkingCopy>& copy : rehearsal.copies) written.push_back(copy->written());
+		Fault fault = record.has_failed == 0 ? examination.find_fault(is_thorough) : Fault();
+		for (const Ref<WorkingCopy>& copy : rehearsal.copies) copy->note_written();
 		if (rehearsal.status() != CL_SUCCESS) return explain_failure(rehearsal);
-		has_run = true;
+		recorded_.has_run = true;
 
-		if (!failed.line.empty()) {
-			report_failed_assertion(failed);
-			return {};
+		if (record.has_failed != 0) return report_failed_assertion(record);
+		if (!fault.is_stray() && survey_.is_out_of_time && locator_.simulator.is_small_launch() &&
+			!simulate(locator_.simulator.patience()))
+			return;
+		if (fault.kind == Fault::Kind::stray_write) {
+			const std::size_t index = argument_beside(fault.spot.region, fault.spot.offset);
+			return refuse(index, CL_OUT_OF_RESOURCES, writer_of(rehearsal, fault.spot, fault.variation),
+						  {"has ", access_outside(index, true, fault.spot.offset)});
 		}
-		const bool is_stray = fault.kind == Kind::stray_write || fault.kind == Kind::stray_read;
-		if (!is_stray && locator_.surveyed.is_out_of_time && locator_.simulator().is_small_launch() &&
-			!simulate(locator_.simulator().patience()))
-			return {};
-		if (fault.kind == Kind::stray_write) report_stray_write(rehearsal, examination.spot_of(fault), fault);
-		if (fault.kind == Kind::stray_read || fault.kind == Kind::reads_varied)
-			report_read(rehearsal, examination, fault);
-		report_race(rehearsal, fault);
-		for (std::size_t i = 0; i < recorded_.arguments.size() && !has_error(findings_); ++i) {
+		if (fault.kind == Fault::Kind::read) report_read(rehearsal, examination, fault);
+		if (fault.kind == Fault::Kind::race && !kernel_.facts.uses_atomics) report_race(rehearsal, fault.spot);
+		for (std::size_t i = 0; i < recorded_.arguments.size() && !findings_.has_error(); ++i) {
 			const std::size_t region = recorded_.arguments[i].region;
-			if (region != npos) check_writes(rehearsal, i, fault.kind == Kind::reads_varied && fault.region == region);
+			if (region != npos)
+				check_writes(rehearsal, i, fault.kind == Fault::Kind::read && fault.spot.region == region);
 		}
-		if (nan.size != 0 && !has_error(findings_) && !rehearsal.had_nan()) {
-			const std::size_t index = recorded_.regions[nan.region]->first_argument;
-			refuse(index, CL_INVALID_OPERATION, locator_.writer_of_nan(rehearsal, nan),
-				   {"gets a NaN at element ", static_cast<std::size_t>(nan.offset) / element_size(index),
-					", though no argument held one"});
-		}
-		return {};
+		if (nan && !findings_.has_error()) report_nan(rehearsal, nan);
 	}
 
-	void finish_simulation() {
-		const SimulatedSample& survey = locator_.surveyed;
-		if (has_error(findings_)) return;
-		report_local_memory(npos);
-		if (const SimulatedFault* const stray = simulated_stray())
-			report_simulated_stray(*stray, stray->report.kind == OclgrindReport::Kind::write);
-		if (const SimulatedFault* const read = survey.find(Simulated::image_read)) report_image_read(*read);
-		if (survey.gap.empty() || has_error(findings_) || Variable("CLWRAP_OCLGRIND").is_off()) return;
-		const char* const unseen =
-			"faults in local and private memory, barriers and samplers, and reads that change no result, may go unseen";
-		if (survey.gap != oclgrind_is_missing)
-			return note_limit(findings_, launch_, "simulation",
-							  {"the launch is not simulated to its end, because ", survey.gap, "; ", unseen});
-		findings_.push_back({Finding::Kind::limit, survey.gap,
-							 join({"no launch is simulated, because ", survey.gap, ". Until then ", unseen})});
-	}
-
-private:
-	using Kind = Examination::Fault::Kind;
-	using Simulated = SimulatedFault::Kind;
-	using Spot = Rehearsal::Spot;
-	using Variation = Rehearsal::Variation;
-
-	std::string explain_failure(const Rehearsal& rehearsal) {
+	void explain_failure(const Rehearsal& rehearsal) {
 		const cl_int code = rehearsal.status();
-		if (rehearsal.has_run && code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_HOST_MEMORY)
-			throw_driver_error(code, {kernel_.signature.to_string(),
-									  ": the kernel has probably crashed the device, by an access far outside its "
-									  "arguments; its rehearsal"});
-		const bool lacks_memory =
-			code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_BUFFER_SIZE || code == CL_OUT_OF_HOST_MEMORY;
-		return rehearsal.refused ? ""
-			   : lacks_memory    ? "there is not enough memory for padded copies of its arguments"
-								 : join({"the driver answers ", error_message(code)});
+		const bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
+		if (rehearsal.has_run && !lacks_memory)
+			throw_driver_error(code,
+							   {recorded_.subject, " the kernel has probably crashed the device, by an access far "
+												   "outside its arguments; its rehearsal"});
+		if (rehearsal.refused) return;
+		if (!lacks_memory && code != CL_INVALID_BUFFER_SIZE)
+			return findings_.cannot_rehearse({"the driver answers ", error_message(code)});
+		findings_.cannot_rehearse({"there is not enough memory for padded copies of its arguments"});
+	}
+
+	Finding& add(Finding::Kind kind, std::size_t index, const std::string& places, Pieces message, const Triple* ids) {
+		std::string others;
+		for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
+			const std::size_t region = recorded_.arguments[i].region;
+			if (i != index && region != npos && region == recorded_.arguments[index].region)
+				append(others, {others.empty() ? " (sharing memory with " : " and ", kernel_.argument_name(i)});
+		}
+		Finding& finding = findings_.all.push_back(
+			{kind, "", join({subject_of(launch_, index), others, others.empty() ? " " : ") ", join(message)}), places});
+		finding.places += locator_.save(finding, ids);
+		return finding;
+	}
+
+	void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message,
+				const Triple* ids = nullptr) {
+		add(Finding::Kind::error, index, places, message, ids).code = code;
+	}
+
+	bool is_new(std::size_t index, const char* topic) const { return findings_.is_new(findings_.key_of(index, topic)); }
+
+	void warn(std::size_t index, const char* topic, const std::string& places, Pieces message) {
+		if (is_new(index, topic))
+			add(Finding::Kind::warning, index, places, message, nullptr).key = findings_.key_of(index, topic);
 	}
 
 	std::size_t element_size(std::size_t index) const noexcept {
@@ -25289,32 +24485,6 @@ private:
 		return recorded_.arguments[index].size / element_size(index);
 	}
 
-	static const char* side(bool is_before) noexcept { return is_before ? "before its start" : "past its end"; }
-
-	std::string subject(std::size_t index) const {
-		std::string others;
-		for (std::size_t i = 0; i < recorded_.arguments.size() && index != npos; ++i) {
-			const std::size_t region = recorded_.arguments[i].region;
-			if (i != index && region != npos && region == recorded_.arguments[index].region)
-				append_item(others, " and ", {kernel_.argument_name(i)});
-		}
-		return join({subject_of(launch_, index), others.empty() ? "" : join({" (sharing memory with ", others, ")"})});
-	}
-
-	void refuse(std::size_t index, cl_int code, const std::string& places, Pieces message) {
-		save(findings_.push_back({Finding::Kind::error, {}, join({subject(index), " ", join(message)}), places, code}));
-	}
-
-	void remark(std::size_t index, const char* kind, FunctionRef<std::string()> places,
-				FunctionRef<std::string()> message) {
-		const std::string key = key_of(kernel_, index, kind);
-		if (!is_new_(key)) return;
-		const std::string found = places();
-		save(findings_.push_back({Finding::Kind::warning, key, join({subject(index), " ", message()}), found}));
-	}
-
-	void save(Finding& finding) { finding.details += locator_.save(finding.message + finding.details); }
-
 	std::int64_t element_at(std::size_t index, std::int64_t offset) const noexcept {
 		const auto size = static_cast<std::int64_t>(element_size(index));
 		offset -= static_cast<std::int64_t>(recorded_.arguments[index].offset);
@@ -25325,491 +24495,247 @@ private:
 		return offset < 0 ? recorded_.regions[region]->first_argument : recorded_.regions[region]->last_argument;
 	}
 
-	void report_stray_write(Rehearsal& rehearsal, const Spot& spot, const Examination::Fault& fault) {
-		const std::size_t index = argument_beside(spot.region, spot.offset);
-		refuse(index, CL_OUT_OF_RESOURCES, locator_.writer_of(rehearsal, spot, fault.variation),
-			   {"has ", element_count(index), " elements, but the kernel wrote ", side(fault.is_before), ", at offset ",
-				element_at(index, spot.offset)});
+	std::string access_outside(std::size_t index, bool writes, std::int64_t offset) const {
+		return join({element_count(index), " elements, but the kernel ", writes ? "wrote" : "read",
+					 offset < 0 ? " before its start" : " past its end", ", at offset ", element_at(index, offset)});
 	}
 
-	void report_failed_assertion(const AssertionRecord::Failed& failed) {
-		if (!kernel_.context->settings.save_folder.empty()) locator_.blame(failed.ids);
+	std::string writer_of(Rehearsal& rehearsal, const Spot& spot, const Variation& variation) {
+		Narrowing narrowing = locator_.start_narrowing(rehearsal);
+		narrowing.find_writer(spot, variation);
+		return locator_.describe(narrowing, spot, true);
+	}
+
+	Variation visible_writes(std::size_t region) const noexcept {
+		return {recorded_.regions[region]->varied.empty() ? 0 : large_filling, Variation::varied, region};
+	}
+
+	void report_failed_assertion(const AssertionRecord& record) {
+		std::string_view text(record.text);
+		Triple ids{};
+		for (std::size_t axis = 0; axis < 3; ++axis) ids.at[axis] = static_cast<std::size_t>(record.ids[axis]);
 		const std::string place =
-			Place{name_by_ids("work-item", failed.ids, recorded_.range.dimensions), failed.line}.text();
-		if (!starts_with(failed.condition, "\n"))
-			return refuse(npos, CL_INVALID_OPERATION, place, {"assert(", failed.condition, ") has failed"});
-		List<std::size_t> suspects;
+			join({"\n  ", take_until(text, '\n'), ":", record.line, ": ", name_of_item(ids, recorded_.range)});
+		if (!starts_with(text, "\n"))
+			return refuse(npos, CL_INVALID_OPERATION, place, {"assert(", text, ") has failed"}, &ids);
+		const std::size_t index = written_image(text.substr(1));
+		if (index == npos) return refuse(npos, CL_OUT_OF_RESOURCES, place, {"the kernel wrote outside an image"}, &ids);
+		const ImageGeometry& geometry = image_in(launch_.arguments[index])->geometry;
+		refuse(index, CL_OUT_OF_RESOURCES, place,
+			   {"is an image of ", geometry.size.text(geometry.dimensions), " pixels, but the kernel wrote outside it"},
+			   &ids);
+	}
+
+	std::size_t written_image(std::string_view name) const {
+		std::size_t count = 0, last = npos;
 		for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
 			const Parameter& parameter = kernel_.signature.parameters[i];
-			if (!parameter.access || parameter.access == Access::read_only) continue;
-			if (parameter.name == failed.condition.substr(1)) suspects.clear();
-			suspects.push_back(i);
-			if (parameter.name == failed.condition.substr(1)) break;
+			if (image_in(launch_.arguments[i]) == nullptr || parameter.access == Access::read_only) continue;
+			if (parameter.name == name) return i;
+			last = i;
+			++count;
 		}
-		const ImageState* const image = suspects.size() == 1 ? image_in(launch_.arguments[suspects[0]]) : nullptr;
-		if (image == nullptr) return refuse(npos, CL_OUT_OF_RESOURCES, place, {"the kernel wrote outside an image"});
-		refuse(suspects[0], CL_OUT_OF_RESOURCES, place,
-			   {"is an image of ", image->geometry.size.text(static_cast<cl_uint>(image->geometry.dimensions)),
-				" pixels, but the kernel wrote outside it"});
+		return count == 1 ? last : npos;
 	}
 
-	static const char* verb_of(const OclgrindReport& report) noexcept {
-		return report.kind == OclgrindReport::Kind::write ? "wrote" : "read";
-	}
-
-	void report_overrun(const SimulatedFault& fault) {
-		const OclgrindReport& report = fault.report;
-		if (report.argument != npos)
-			return refuse(
-				report.argument, CL_OUT_OF_RESOURCES, fault.places,
-				{"is local memory of ", element_count(report.argument), " elements, but the kernel ", verb_of(report),
-				 " ", side(report.offset < 0), ", at offset ", element_at(report.argument, report.offset)});
-		constexpr const char* arrays[] = {"its arguments and its constant arrays", "a local array",
-										  "a private array"};  // For each Space.
-		refuse(npos, CL_OUT_OF_RESOURCES, fault.places,
-			   {"the kernel ", verb_of(report), " outside ", arrays[static_cast<int>(report.space)],
-				report.index.empty() ? "" : ", at ", report.index});
-	}
-
-	const SimulatedFault* simulated_stray() const {
-		const SimulatedSample& survey = locator_.surveyed;
-		return survey.find(Simulated::race) != nullptr || survey.find(Simulated::unwritten) != nullptr
-				   ? nullptr
-				   : survey.find(Simulated::stray);
-	}
-
-	void report_simulated_stray(const SimulatedFault& fault, bool is_error) {
-		const OclgrindReport& report = fault.report;
-		const std::size_t index = argument_beside(report.region, report.offset);
-		const std::int64_t offset =
-			report.offset < 0
-				? report.offset
-				: (std::max)(report.offset, static_cast<std::int64_t>(recorded_.regions[report.region]->bytes));
-		const std::string message = join({"has ", element_count(index), " elements, but the kernel ", verb_of(report),
-										  " ", side(offset < 0), ", at offset ", element_at(index, offset)});
-		if (is_error) return refuse(index, CL_OUT_OF_RESOURCES, fault.places, {message});
-		remark(
-			index, "read outside", [&] { return fault.places; },
-			[&] { return message + "; that changes no result here, but can crash another device"; });
-	}
-
-	void report_image_read(const SimulatedFault& fault) {
-		const Signal signal{fault.report.address};
-		remark(
-			npos, "sampler", [&] { return fault.places; },
-			[&] {
-				return signal == Signal::sampler_for_reals
-						   ? "a read with integer coordinates has a sampler that is normalized, linear or repeating, "
-							 "which is undefined; use real coordinates, or another sampler"
-					   : signal == Signal::sampler_interpolates ? "a read from an image of integers has a linear "
-																  "sampler, which is undefined; use the nearest filter"
-					   : signal == Signal::sampler_repeats
-						   ? "a read has a sampler that repeats but is not normalized, which is undefined; use "
-							 "normalized coordinates"
-						   : "the kernel read outside an image, which is undefined; use a sampler that clamps";
-			});
-	}
-
-	void report_read(Rehearsal& rehearsal, Examination& examination, Examination::Fault& fault) {
-		const Region& region = *recorded_.regions[fault.region];
-		const WorkingCopy& copy = *rehearsal.copies[fault.region];
-		const bool is_stray = fault.kind == Kind::stray_read;
-		const std::size_t index = is_stray && !fault.is_before ? region.last_argument : region.first_argument;
-		Spot read{fault.region, 0, element_size(index)}, result;
-		const auto places = [&] {
-			const ByteSet suspects = !is_stray         ? region.varied.moved(0, copy.origin())
-									 : fault.is_before ? ByteSet(0, copy.origin())
-													   : ByteSet(copy.origin() + region.bytes, copy.extent());
-			result = examination.changed_result(fault.variation);
-			return locator_.reader_of(rehearsal, suspects, fault.is_before, result, fault.variation, read);
-		};
-		const auto element = [&](const char* words) {
-			return read.size == 0 ? "" : join({words, element_at(index, read.offset)});
-		};
-		if (!is_stray && !region.is_write_only) {
-			return remark(index, "unwritten", places, [&] {
-				return join({"holds memory that nothing has written, and the result depends on it",
-							 element(", as on element "), "; ",
-							 launch_.given[index].type.kind() == ArgumentKind::out
-								 ? "mark it inout() in place of out()"
-								 : "give it values first, as with fill()"});
-			});
-		}
-		const std::string found = places();
-		if (is_stray && read.size == 0 && !kernel_.facts.uses_atomics && simulated_stray() == nullptr) {
-			fault = {Kind::race, result.region, false, static_cast<std::size_t>(result.offset)};
+	void report_read(Rehearsal& rehearsal, Examination& examination, Fault& fault) {
+		const Region& region = *recorded_.regions[fault.spot.region];
+		const std::size_t index = fault.part == Variation::after ? region.last_argument : region.first_argument;
+		if (!fault.is_stray() && !region.is_write_only && !is_new(index, "unwritten")) return;
+		const Spot result = examination.changed_result(fault.variation);
+		Narrowing narrowing = locator_.start_narrowing(rehearsal);
+		const Spot read =
+			narrowing.find_reader(fault.spot.region, fault.part, element_size(index), result, fault.variation);
+		if (fault.is_stray() && !read && !kernel_.facts.uses_atomics && simulated_stray() == nullptr) {
+			fault = {Fault::Kind::race, result};
 			return;
 		}
-		if (is_stray)
-			return refuse(index, CL_OUT_OF_RESOURCES, found,
+		const std::string places = locator_.describe(narrowing, read, false);
+		const std::string element =
+			read ? join({fault.is_stray() ? ", at offset " : ", as on element ", element_at(index, read.offset)}) : "";
+		if (fault.is_stray())
+			return refuse(index, CL_OUT_OF_RESOURCES, places,
 						  {"has ", element_count(index), " elements, but the result depends on a read ",
-						   side(fault.is_before), element(", at offset ")});
-		refuse(index, CL_INVALID_ARG_VALUE, found,
-			   {"was made with Access::write_only, but the kernel reads it", element(", as at element "),
-				"; check the order of the arguments, or make it with Access::read_write"});
+						   fault.part == Variation::before ? "before its start" : "past its end", element});
+		if (region.is_write_only)
+			return refuse(index, CL_INVALID_ARG_VALUE, places,
+						  {"was made with Access::write_only, but the result depends on what it holds", element,
+						   "; check the order of the arguments, or make it with Access::read_write"});
+		warn(index, "unwritten", places,
+			 {"holds memory that nothing has written, and the result depends on it", element,
+			  launch_.given[index].type.kind() == ArgumentKind::out ? "; mark it inout() in place of out()"
+																	: "; give it values first, as with fill()"});
 	}
 
-	bool report_local_memory(std::size_t index) {
-		const SimulatedSample& survey = locator_.surveyed;
-		const SimulatedFault* fault = survey.find(Simulated::fence);
-		for (const Simulated kind : {Simulated::race, Simulated::unwritten})
-			fault = fault != nullptr ? fault : survey.find(kind);
-		const std::string key = key_of(kernel_, npos, "local memory");
-		if (!is_new_(key) || findings_.find_if([&](const Finding& other) { return other.key == key; }) != nullptr)
-			return true;
-		if (fault == nullptr) return false;
-		const char* const cause =
-			fault->kind == Simulated::fence
-				? "a barrier between accesses to local memory does not order them; give it CLK_LOCAL_MEM_FENCE"
-			: fault->kind == Simulated::race
-				? "work-items race for local memory; a barrier is missing between these accesses"
-				: "local memory that nothing has written reaches a result or decides a branch; give all of it values "
-				  "first";
-		save(findings_.push_back(
-			{Finding::Kind::warning, key,
-			 join({subject(index), index != npos ? " gets other results from the same input, because " : " ", cause}),
-			 fault->places}));
-		return true;
-	}
-
-	void report_race(Rehearsal& rehearsal, const Examination::Fault& fault) {
-		if (has_error(findings_) || fault.kind != Kind::race || kernel_.facts.uses_atomics) return;
-		const std::size_t index = recorded_.regions[fault.region]->first_argument;
-		if (report_local_memory(index)) return;
-		const std::size_t size = element_size(index);
-		const Spot spot{fault.region, static_cast<std::int64_t>(fault.byte / size * size), size};
-		Locator::Explanation found;
-		remark(
-			index, "race",
-			[&] {
-				found = locator_.explain_varying(rehearsal, spot, visible_writes(rehearsal, fault.region));
-				return found.places;
-			},
-			[&] {
-				return join({"gets other results from the same input, as at element ", fault.byte / size,
-							 found.cause == Locator::Cause::unset_variable
-								 ? ", because it depends on a variable that has no value yet; give each variable and "
-								   "array a first value"
-								 : ", so work-items race; look for a missing barrier, a sum without atomics, or a read "
-								   "of what another work-item writes",
-							 found.cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
-			});
-	}
-
-	static Variation visible_writes(const Rehearsal& rehearsal, std::size_t region) noexcept {
-		return {rehearsal.copies[region]->has_varied() ? large_filling : 0, Variation::varied, region};
+	void report_race(Rehearsal& rehearsal, const Spot& byte) {
+		const std::size_t index = recorded_.regions[byte.region]->first_argument;
+		if (report_local_memory(index) || !is_new(index, "race")) return;
+		const std::int64_t element = element_at(index, byte.offset);
+		const Spot spot{byte.region, element * static_cast<std::int64_t>(element_size(index)), element_size(index)};
+		Narrowing narrowing = locator_.start_narrowing(rehearsal);
+		narrowing.find_writer(spot, visible_writes(spot.region));
+		std::string places;
+		const Locator::Cause cause = locator_.explain_varying(narrowing, spot, places);
+		warn(
+			index, "race", places,
+			{"gets other results from the same input, as at element ", element,
+			 cause == Locator::Cause::unset_variable
+				 ? ", because it depends on a variable that has no value yet; give each variable and array a first "
+				   "value"
+				 : ", so work-items race; look for a missing barrier, a sum without atomics, or a read of what another "
+				   "work-item writes",
+			 cause == Locator::Cause::unknown ? "; or else a variable has no first value" : ""});
 	}
 
 	void check_writes(Rehearsal& rehearsal, std::size_t index, bool is_read) {
 		const RecordedLaunch::Passed& passed = recorded_.arguments[index];
-		const WorkingCopy::Written& bytes = written[passed.region];
+		const Region& region = *recorded_.regions[passed.region];
 		const ArgumentKind kind = launch_.given[index].type.kind();
 		const MemoryView* const view = buffer_in(launch_.arguments[index]);
 		const bool is_in = kind == ArgumentKind::in || launch_.given[index].type.is_only_read();
 		const bool is_const = view != nullptr && kernel_.parameters[index].only_reads;
-		ByteSet own = bytes.surely.within({passed.offset, passed.offset + passed.size});
+		ByteSet own = region.written.within({passed.offset, passed.offset + passed.size});
 		for (std::size_t i = 0; i < recorded_.arguments.size() && (is_in || is_const); ++i) {
 			const RecordedLaunch::Passed& other = recorded_.arguments[i];
 			if (i != index && other.region == passed.region && !is_only_read(kernel_.parameters[i], launch_.given[i]))
 				own = own.without({other.offset, other.offset + other.size});
 		}
-		const Spot spot{passed.region, own.empty() ? 0 : static_cast<std::int64_t>(own.runs().front().first),
-						element_size(index)};
-		const auto writer = [&] {
-			return locator_.writer_of(rehearsal, spot, visible_writes(rehearsal, passed.region));
-		};
-		if (!own.empty() && (is_in || (view != nullptr && view->allocation->access == Access::read_only))) {
-			return refuse(
-				index, CL_INVALID_ARG_VALUE, writer(),
-				{is_in ? "is marked in()" : "was made with Access::read_only", ", but the kernel wrote its element ",
-				 element_at(index, spot.offset), "; check the order of the arguments, or ",
-				 !is_in                     ? "make it with Access::read_write"
-				 : kind == ArgumentKind::in ? "mark it inout()"
-											: "pass it without in()"});
+		const bool is_forbidden = is_in || (view != nullptr && view->allocation->access == Access::read_only);
+		if (!own.empty() && (is_forbidden || (is_const && is_new(index, "const")))) {
+			const Spot spot{passed.region, static_cast<std::int64_t>(own.runs().front().first), element_size(index)};
+			const std::string places = writer_of(rehearsal, spot, visible_writes(passed.region));
+			if (is_forbidden)
+				return refuse(index, CL_INVALID_ARG_VALUE, places,
+							  {is_in ? "is marked in()" : "was made with Access::read_only",
+							   ", but the kernel wrote its element ", element_at(index, spot.offset),
+							   "; check the order of the arguments, or ",
+							   !is_in                     ? "make it with Access::read_write"
+							   : kind == ArgumentKind::in ? "mark it inout()"
+														  : "pass it without in()"});
+			warn(index, "const", places,
+				 {"points to const, but the kernel wrote its element ", element_at(index, spot.offset),
+				  "; commands are ordered as if it only read there, so remove the const or the cast"});
 		}
-		if (!own.empty() && is_const) {
-			remark(index, "const", writer, [&] {
-				return join({"points to const, but the kernel wrote its element ", element_at(index, spot.offset),
-							 "; commands are ordered as if it only read there, so remove the const or the cast"});
-			});
+		if (kind != ArgumentKind::out || region.first_gap == npos || is_read || kernel_.facts.uses_atomics) return;
+		warn(index, "partly written", "",
+			 {"is marked out() and has ", element_count(index), " elements, but the kernel leaves out element ",
+			  region.first_gap / element_size(index),
+			  ", which then has no defined value; launch more work-items, or mark it inout()"});
+	}
+
+	void report_nan(Rehearsal& rehearsal, const Spot& nan) {
+		rehearsal.prepare({});
+		if (rehearsal.first_nan(true)) return;
+		for (std::size_t i = 0; i < recorded_.arguments.size(); ++i) {
+			const std::string_view value = recorded_.arguments[i].value;
+			if (kernel_.signature.parameters[i].space != AddressSpace::none) continue;
+			const std::string layout =
+				layout_of(RecordedLaunch::element_of(launch_, i), members_of_parameter(kernel_, i));
+			for (std::size_t at = 0; at < value.size() && layout.size() == value.size(); ++at) {
+				if (layout[at] > 1 && is_nan(value.substr(at, static_cast<std::size_t>(layout[at])))) return;
+			}
 		}
-		if (kind != ArgumentKind::out || bytes.first_gap == npos || is_read || kernel_.facts.uses_atomics) return;
-		remark(
-			index, "partly written", [] { return std::string(); },
-			[&] {
-				return join({"is marked out() and has ", element_count(index),
-							 " elements, but the kernel leaves out element ", bytes.first_gap / element_size(index),
-							 ", which then has no defined value; launch more work-items, or mark it inout()"});
-			});
+		Narrowing narrowing = locator_.start_narrowing(rehearsal);
+		narrowing.find_writer_of_nan(nan);
+		const std::size_t index = recorded_.regions[nan.region]->first_argument;
+		refuse(index, CL_INVALID_OPERATION, locator_.describe(narrowing, nan, true),
+			   {"gets a NaN at element ", element_at(index, nan.offset), ", though no argument held one"});
+	}
+
+	void report_overrun(const OclgrindReport& report) {
+		if (report.argument != npos)
+			return refuse(report.argument, CL_OUT_OF_RESOURCES, report.places,
+						  {"is local memory of ", access_outside(report.argument, report.writes(), report.offset)});
+		constexpr const char* arrays[] = {"its arguments and its constant arrays", "a local array", "a private array"};
+		refuse(npos, CL_OUT_OF_RESOURCES, report.places,
+			   {"the kernel ", report.writes() ? "wrote" : "read", " outside ", arrays[static_cast<int>(report.space)],
+				report.index.empty() ? "" : ", at ", report.index});
+	}
+
+	const OclgrindReport* simulated_stray() const {
+		const bool is_sound = survey_.find(Simulated::race) == nullptr && survey_.find(Simulated::unwritten) == nullptr;
+		return is_sound ? survey_.find(Simulated::stray) : nullptr;
+	}
+
+	void report_simulated_stray(const OclgrindReport& report, bool is_error) {
+		const std::size_t index = argument_beside(report.region, report.offset);
+		const Region& region = *recorded_.regions[report.region];
+		const std::string access =
+			access_outside(index, report.writes(),
+						   region.holds(report.offset) ? static_cast<std::int64_t>(region.bytes) : report.offset);
+		if (is_error) return refuse(index, CL_OUT_OF_RESOURCES, report.places, {"has ", access});
+		warn(index, "read outside", report.places,
+			 {"has ", access, "; that changes no result here, but can crash another device"});
+	}
+
+	bool report_local_memory(std::size_t index) {
+		if (!is_new(npos, "local memory")) return true;
+		const OclgrindReport* const race = survey_.find(Simulated::race);
+		const OclgrindReport* const fault = race != nullptr ? race : survey_.find(Simulated::unwritten);
+		if (fault == nullptr) return false;
+		const char* const cause =
+			race == nullptr ? "local memory that nothing has written reaches a result or decides a branch; give all of "
+							  "it values first"
+			: survey_.weak_barriers.empty()
+				? "work-items race for local memory; a barrier is missing between these accesses"
+				: "a barrier between accesses to local memory does not order them; give it CLK_LOCAL_MEM_FENCE";
+		add(Finding::Kind::warning, index, survey_.weak_barriers + fault->places,
+			{index != npos ? "gets other results from the same input, because " : "", cause}, nullptr)
+			.key = findings_.key_of(npos, "local memory");
+		return true;
+	}
+
+	void report_rest_of_survey() {
+		report_local_memory(npos);
+		if (const OclgrindReport* const stray = simulated_stray()) report_simulated_stray(*stray, stray->writes());
+		if (const OclgrindReport* const read = survey_.find(Simulated::image_read))
+			warn(npos, "sampler", read->places, {complaint_about_image_read(Signal{read->address})});
+		if (survey_.gap.empty() || findings_.has_error() || Variable("CLWRAP_OCLGRIND").is_off()) return;
+		const char* const unseen =
+			"faults in local and private memory, barriers and samplers, and reads that change no result, may go unseen";
+		if (survey_.gap != oclgrind_is_missing)
+			return findings_.warn(npos, "simulation",
+								  {"the launch is not simulated to its end, because ", survey_.gap, "; ", unseen},
+								  Finding::Kind::limit);
+		findings_.all.push_back({Finding::Kind::limit, survey_.gap,
+								 join({"no launch is simulated, because ", survey_.gap, ". Until then ", unseen})});
+	}
+
+	static const char* complaint_about_image_read(Signal signal) noexcept {
+		switch (signal) {
+			case Signal::sampler_for_reals:
+				return "a read with integer coordinates has a sampler that is normalized, linear or repeating, which "
+					   "is "
+					   "undefined; use real coordinates, or another sampler";
+			case Signal::sampler_interpolates:
+				return "a read from an image of integers has a linear sampler, which is undefined; use the nearest "
+					   "filter";
+			case Signal::sampler_repeats:
+				return "a read has a sampler that repeats but is not normalized, which is undefined; use normalized "
+					   "coordinates";
+			default: return "the kernel read outside an image, which is undefined; use a sampler that clamps";
+		}
 	}
 
 	const KernelLaunch& launch_;
 	const KernelState& kernel_;
-	const RecordedLaunch& recorded_;
-	Scratch& scratch_;
-	Locator locator_;
+	RecordedLaunch& recorded_;
 	Findings& findings_;
-	const FunctionRef<bool(const std::string&)> is_new_;
-};
-
-// clwrap/impl/tools/checker/command_history.hpp
-struct Footprint {
-	std::uint64_t memory_id = 0;
-	ByteSet written;
-	ByteSet read;
-	std::size_t region = npos;
-	std::size_t offset = 0;
-	std::string subject;
-	std::string key;
-};
-
-struct PendingCommand final : Counted {
-	std::size_t number = 0;
-	std::string queue;
-	std::uint64_t order_key = 0;
-	List<Footprint> footprints;
-	Ref<RecordedLaunch> launch;
-};
-
-class CommandHistory {
-public:
-	CommandSet predecessors(const Operation& operation) {
-		const QueueHistory& queue = history_of(*operation.queue);
-		const bool waits_for_all =
-			!lets_commands_overtake(*operation.queue) ||
-			((operation.kind == Operation::Kind::marker || operation.kind == Operation::Kind::barrier) &&
-			 operation.waits.empty());
-		CommandSet before = waits_for_all ? queue.all : queue.before_barrier;
-		for (std::size_t i = 0; i < operation.waits.size(); ++i) {
-			const EventState& state = Internals::state(operation.waits[i]);
-			if (!state.notes || state.context.get() != operation.context) return {0, last_number_ + 1};
-			before = before.with(static_cast<const EventNotes&>(*state.notes).commands);
-		}
-		return before;
-	}
-
-	List<Ref<PendingCommand>> unordered(const QueueState& queue, const CommandSet& before) const {
-		List<Ref<PendingCommand>> found;
-		for (const Ref<PendingCommand>& command : pending_) {
-			if (!contains(before, *command) &&
-				(lets_commands_overtake(queue) || command->order_key != order_key(queue)))
-				found.push_back(command);
-		}
-		return found;
-	}
-
-	void add(const Operation& operation, const CommandSet& before, const Ref<PendingCommand>& command,
-			 EventState* event) {
-		const std::size_t number = ++last_number_;
-		const CommandSet done =
-			before.with({0, pending_.empty() ? number : pending_.front()->number}).with({number, number + 1});
-		QueueHistory& queue = history_of(*operation.queue);
-		queue.all = queue.all.with(done);
-		if (operation.kind == Operation::Kind::barrier) queue.before_barrier = done;
-		if (event != nullptr) {
-			auto* const notes = new EventNotes;
-			event->notes = notes;
-			notes->commands = done;
-		}
-		for (const Ref<PendingCommand>& earlier : pending_) {
-			if (earlier->launch && command && contains(before, *earlier) && changes_inputs(*command, *earlier))
-				earlier->launch = {};
-		}
-		if (operation.mode == Operation::Mode::blocking) return forget(done);
-		if (!command) return;
-		command->number = number;
-		command->order_key = order_key(*operation.queue);
-		pending_.push_back(command);
-		if (pending_.size() > most_pending) pending_.erase(pending_.begin());
-		if (pending_.size() > most_launches) pending_[pending_.size() - 1 - most_launches]->launch = {};
-	}
-
-	void forget(const CommandSet& commands) {
-		pending_.erase_if([&](const Ref<PendingCommand>& command) { return contains(commands, *command); });
-		if (pending_.empty()) queues_.clear();
-	}
-
-	void forget(const QueueState& queue) { forget(CommandSet(history_of(queue).all)); }
-
-private:
-	static constexpr std::size_t most_pending = 256, most_launches = 16;
-
-	struct QueueHistory {
-		std::uint64_t order_key;
-		CommandSet all, before_barrier;
-	};
-
-	static std::uint64_t order_key(const QueueState& queue) noexcept { return queue.manual_order ? queue.number : 0; }
-	static bool lets_commands_overtake(const QueueState& queue) noexcept {
-		return queue.manual_order && queue.out_of_order;
-	}
-
-	static bool contains(const CommandSet& commands, const PendingCommand& command) noexcept {
-		const auto holds_it = [&](const CommandSet::Run& run) {
-			return run.first <= command.number && command.number < run.end;
-		};
-		return commands.runs().find_if(holds_it) != nullptr;
-	}
-
-	static bool changes_inputs(const PendingCommand& command, const PendingCommand& earlier) {
-		for (const Footprint& ours : command.footprints) {
-			for (const Footprint& theirs : earlier.footprints) {
-				if (ours.memory_id == theirs.memory_id &&
-					!ours.written.within(theirs.read).without(theirs.written).empty())
-					return true;
-			}
-		}
-		return false;
-	}
-
-	QueueHistory& history_of(const QueueState& queue) {
-		for (QueueHistory& known : queues_) {
-			if (known.order_key == order_key(queue)) return known;
-		}
-		queues_.push_back({order_key(queue), {}, {}});
-		return queues_.back();
-	}
-
-	std::size_t last_number_ = 0;
-	List<Ref<PendingCommand>> pending_;
-	List<QueueHistory> queues_;
-};
-
-// clwrap/impl/tools/checker/memory_tracker.hpp
-class MemoryTracker {
-public:
-	explicit MemoryTracker(ContextState& context) noexcept : context_(context) {}
-
-	void check_transfer(const Operation& operation, PendingCommand& command) {
-		const Lock lock(mutex_);
-		for (const MemoryUse& use : operation.uses) {
-			const MemoryNotes& notes = notes_of_memory(*use.memory);
-			const ByteSet bytes(use.region);
-			Footprint& footprint = command.footprints.emplace_back();
-			footprint.memory_id = notes.id;
-			if (use.writes) footprint.written = bytes;
-			if (use.reads) footprint.read = bytes;
-			footprint.subject = title_of(operation) + name_suffix(use);
-			footprint.key = operation.name;
-			for (const MemoryNotes::Mapped& mapped : notes.mappings) {
-				if (!use.writes ||
-					(operation.kind != Operation::Kind::transfer && operation.kind != Operation::Kind::copy))
-					break;
-				if (!mapped.bytes.within(bytes).empty())
-					throw_error(CL_INVALID_OPERATION,
-								{"the ", operation.name, " of ", operation.bytes, " bytes uses memory",
-								 name_suffix(use), " that is mapped; let the Mapping go first, or call its unmap()"});
-			}
-		}
-	}
-
-	void note_transfer(const Operation& operation) {
-		const Lock lock(mutex_);
-		ByteSet still_unwritten;
-		const MemoryUse* const uses = operation.uses.data();
-		if (operation.kind == Operation::Kind::copy && uses[0].region.bytes == operation.bytes &&
-			uses[1].region.bytes == operation.bytes)
-			still_unwritten = notes_of_memory(*uses[0].memory)
-								  .unwritten.within(ByteSet(uses[0].region))
-								  .moved(uses[0].region.offset, uses[1].region.offset);
-		for (const MemoryUse& use : operation.uses) {
-			MemoryNotes& notes = notes_of_memory(*use.memory);
-			if (&notes == &unknown_memory_) continue;
-			const ByteSet bytes(use.region);
-			if (use.writes && (!notes.unwritten.empty() || !still_unwritten.empty()))
-				notes.unwritten = notes.unwritten.without(bytes).with(still_unwritten);
-			if (operation.kind == Operation::Kind::map) notes.mappings.push_back({bytes, use.writes});
-			if (operation.kind != Operation::Kind::unmap) continue;
-			const auto is_this = [&](const MemoryNotes::Mapped& mapped) {
-				return mapped.writes == use.writes && mapped.bytes.without(bytes).empty() &&
-					   bytes.without(mapped.bytes).empty();
-			};
-			const auto* const found = notes.mappings.find_if(is_this);
-			if (found != nullptr) notes.mappings.erase(found);
-		}
-	}
-
-	void note_launch(const Operation& operation, const List<ByteSet>& filled) {
-		const Lock lock(mutex_);
-		for (std::size_t i = 0; i < filled.size(); ++i) {
-			MemoryNotes& notes = notes_of_memory(*operation.uses[i].memory);
-			notes.unwritten = notes.unwritten.without(filled[i]);
-		}
-	}
-
-	List<MemoryNotes::Mapped> describe(Region& region, const MemoryUse& use) {
-		const ByteSet extent(use.region);
-		const Lock lock(mutex_);
-		const MemoryNotes& notes = notes_of_memory(*use.memory);
-		region.memory_id = notes.id;
-		region.varied = (region.is_write_only ? extent : notes.unwritten.within(extent)).moved(region.offset, 0);
-		return notes.mappings;
-	}
-
-private:
-	using Lock = std::lock_guard<std::mutex>;
-
-	MemoryNotes& notes_of_memory(MemoryObject& memory) {
-		if (memory.context.get() != &context_) return unknown_memory_;
-		if (!memory.notes) {
-			auto* const notes = new MemoryNotes;
-			memory.notes = notes;
-			notes->id = context_.next_serial();
-			if (memory.starts_unwritten) notes->unwritten = {0, memory.bytes};
-		}
-		auto& notes = static_cast<MemoryNotes&>(*memory.notes);
-		if (memory.exposed.load()) notes.unwritten = {};
-		return notes;
-	}
-
-	ContextState& context_;
-	std::mutex mutex_;
-	MemoryNotes unknown_memory_;
-};
-
-// clwrap/impl/tools/checker/reporter.hpp
-class Reporter {
-public:
-	explicit Reporter(ContextState& context) noexcept : context_(context) {}
-
-	const Finding* stopping(const Findings& findings) const noexcept {
-		const bool is_strict = context_.settings.check_strict && !has_error(findings);
-		return first_of(findings, is_strict ? Finding::Kind::warning : Finding::Kind::error);
-	}
-
-	bool is_new(const std::string& key) {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		return context_.settings.check_strict || !told_.contains(key);
-	}
-
-	void tell(const Findings& findings, const Finding* stop) {
-		for (const Finding& finding : findings) {
-			if (finding.kind == Finding::Kind::note) context_.log.write(LogLevel::debug, {finding.message});
-			std::unique_lock<std::mutex> lock(mutex_);
-			if (&finding == stop || finding.key.empty() || told_.contains(finding.key)) continue;
-			told_.push_back(finding.key);
-			lock.unlock();
-			context_.log.alert({finding.message, finding.details});
-		}
-	}
-
-private:
-	ContextState& context_;
-	std::mutex mutex_;
-	List<std::string> told_;
+	Locator locator_{kernel_, recorded_};
+	const SimulatedSample& survey_ = locator_.simulator.surveyed;
 };
 
 // clwrap/impl/tools/checker/rehearser.hpp
 class Rehearser {
 public:
-	Rehearser(ContextState& context, MemoryTracker& memory, Reporter& reporter, Watchdog& watchdog) noexcept
-		: context_(context), memory_(memory), reporter_(reporter), watchdog_(watchdog) {}
+	Rehearser(ContextState& context, Watchdog& watchdog) noexcept : context_(context), watchdog_(watchdog) {}
 
 	std::string obstacle_to(const KernelLaunch& launch) {
 		if (context_.must_not_wait()) return "the process is ending";
 		if (!launch.kernel.program || launch.kernel.program->recipe.units.empty()) return "its source is not known";
 		if (launch.kernel.facts.enqueues_kernels) return "it may enqueue kernels";
-		if (has_variables(launch.kernel)) return "it may change program-scope variables";
+		if (launch.kernel.facts.has_variables || has_hidden_variables(*launch.kernel.program))
+			return "it may change program-scope variables";
 		for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
 			const ArgumentKind kind = launch.arguments[i].type.kind();
 			if (kind == ArgumentKind::svm) return join({launch.kernel.argument_name(i), " is shared virtual memory"});
@@ -25819,190 +24745,153 @@ public:
 		return {};
 	}
 
-	std::string rehearse(const Operation& operation, PendingCommand& command, List<ByteSet>& filled,
-						 Findings& findings) {
-		KernelLaunch& launch = *operation.launch;
-		KernelState& kernel = launch.kernel;
-		const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-		const LaunchRecorder recorder(launch, *operation.queue);
-		if (!recorder.obstacle.empty()) return recorder.obstacle;
-		const List<Ref<Region>>& regions = recorder.recorded->regions;
-		List<List<MemoryNotes::Mapped>> mappings(regions.size());
-		for (std::size_t i = 0; i < regions.size(); ++i)
-			mappings[i] = memory_.describe(*regions[i], recorder.regions[i]);
-
-		List<WorkingCopy::Written> written;
-		std::string obstacle = examine(launch, *recorder.recorded, written, findings);
-		if (!obstacle.empty() || !recorder.recorded->has_run) return obstacle;
+	void rehearse(KernelLaunch& launch, const QueueState& queue, PendingCommand& command, Findings& findings) {
+		const Lock one_at_a_time(mutex_);
+		if (scratches_.empty()) scratches_.resize(context_.devices.size());
+		Ref<Scratch>& scratch = scratches_[queue.device_index];
+		if (!scratch) scratch = new Scratch(context_, queue.device_index, watchdog_);
+		const Ref<RecordedLaunch> recorded = new RecordedLaunch(launch, queue, *scratch);
+		if (recorded->has_aliased_image)
+			return findings.cannot_rehearse({"an image shares its memory with another argument"});
+		examine(launch, *recorded, findings);
+		if (!recorded->has_run) return;
 		launch.is_in_bounds = true;
-		command.launch = recorder.recorded;
-		if (has_error(findings)) return {};
-		filled.assign(filled.size(), {});
-		for (std::size_t i = 0; i < regions.size(); ++i) {
-			const Region& region = *regions[i];
-			const ByteSet extent(recorder.regions[i].region);
+		command.launch = recorded;
+		if (findings.has_error()) return;
+		command.footprints.clear();
+		for (std::size_t i = 0; i < recorded->regions.size(); ++i) {
+			const Region& region = *recorded->regions[i];
+			const std::size_t index = region.first_argument;
 			Footprint& footprint = command.footprints.emplace_back();
-			footprint.memory_id = region.memory_id;
-			footprint.written = written[i].surely.moved(0, region.offset);
-			footprint.read = extent;
+			footprint.memory = region.memory;
+			footprint.written = region.written.moved(0, region.offset);
+			footprint.read = {region.offset, region.offset + region.bytes};
+			const bool may_vary = launch.kernel.facts.uses_atomics && !region.written.empty();
+			footprint.filled = may_vary ? footprint.read : region.may_write.moved(0, region.offset);
 			footprint.region = i;
-			footprint.offset = region.offset;
-			footprint.subject = join({kernel.signature.name, " (", kernel.argument_name(region.first_argument),
-									  name_suffix(use_of(launch.arguments[region.first_argument])), ")"});
-			footprint.key = join({notes_of(kernel).identity, " ", region.first_argument});
-			for (const MemoryNotes::Mapped& mapped : mappings[i]) {
-				if (!mapped.bytes.within(footprint.written).empty() ||
-					(mapped.writes && reads(command.launch, footprint, mapped.bytes)))
-					throw_error(CL_INVALID_OPERATION, {subject_of(launch, region.first_argument),
-													   " is mapped, and the host or the kernel writes to it; let the "
-													   "Mapping go first, or call its unmap()"});
-			}
-			const bool may_vary = kernel.facts.uses_atomics && !footprint.written.empty();
-			for (std::size_t k = 0; k < filled.size(); ++k) {
-				if (operation.uses[k].memory == recorder.regions[i].memory)
-					filled[k] = filled[k].with(may_vary ? extent : written[i].possibly.moved(0, region.offset));
+			footprint.subject = join({launch.kernel.signature.name, " (", launch.kernel.argument_name(index),
+									  name_suffix(use_of(launch.arguments[index])), ")"});
+			footprint.key = findings.key_of(index, "order");
+			for (const MemoryNotes::Mapped& mapped : region.mappings) {
+				const ByteSet bytes(mapped.region);
+				if (bytes.overlaps(footprint.written) || (mapped.writes && reads(recorded, footprint, bytes)))
+					throw_error(CL_INVALID_OPERATION,
+								{subject_of(launch, index), " is mapped, and the host or the kernel writes to it; let "
+															"the Mapping go first, or call its unmap()"});
 			}
 		}
-		return {};
 	}
 
 	bool reads(const Ref<RecordedLaunch>& launch, const Footprint& footprint, const ByteSet& bytes) {
-		if (footprint.region == npos) return !footprint.read.within(bytes).empty();
+		if (footprint.region == npos) return footprint.read.overlaps(bytes);
 		if (!launch || context_.must_not_wait()) return false;
-		const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-		ByteSet& unread = launch->regions[footprint.region]->unread;
-		const ByteSet contended = footprint.read.within(bytes).without(unread);
+		const Lock one_at_a_time(mutex_);
+		Region& region = *launch->regions[footprint.region];
+		const ByteSet contended = footprint.read.within(bytes).moved(region.offset, 0).without(region.unread);
 		if (contended.empty()) return false;
-		Rehearsal rehearsal(tools_for(launch->device_index).scratch, *launch, footprint.region,
-							contended.moved(footprint.offset, 0));
+		Rehearsal rehearsal(*launch, footprint.region, contended);
 		if (Examination(rehearsal).reads_varied(footprint.region)) return rehearsal.status() == CL_SUCCESS;
-		unread = unread.with(contended);
+		region.unread = region.unread.with(contended);
 		return false;
 	}
 
-	void print(const KernelLaunch& launch, RecordedLaunch& recorded) {
-		const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-		DeviceTools& tools = tools_for(recorded.device_index);
-		recorded.kernel = KernelVariants(launch, tools.scratch, tools.assertions).printing(recorded.may_run_in_parts);
-		if (recorded.kernel) const Rehearsal once(tools.scratch, recorded);
+	void print(const KernelState& kernel, RecordedLaunch& recorded) {
+		const Lock one_at_a_time(mutex_);
+		build_silent(kernel, recorded.scratch);
+		recorded.kernel = kernel_variant(kernel, recorded.may_run_in_parts ? &recorded.range : nullptr, false);
+		if (recorded.kernel) const Rehearsal once(recorded);
 	}
 
 	bool free_memory() {
-		const std::unique_lock<std::recursive_mutex> lock(rehearsal_mutex_, std::try_to_lock);
+		const std::unique_lock<std::recursive_mutex> lock(mutex_, std::try_to_lock);
 		bool freed = false;
-		for (std::size_t i = 0; lock && i < tools_.size(); ++i)
-			freed = (tools_[i] && tools_[i]->scratch.free_idle()) || freed;
+		for (std::size_t i = 0; lock && i < scratches_.size(); ++i)
+			freed = (scratches_[i] && scratches_[i]->free_idle()) || freed;
 		return freed;
 	}
 
 private:
-	struct DeviceTools final : Counted {
-		DeviceTools(ContextState& context, std::size_t device, Watchdog& watchdog)
-			: scratch(context, device, watchdog) {}
-		Scratch scratch;
-		AssertionRecord assertions;
-	};
+	using Lock = std::lock_guard<std::recursive_mutex>;
 
 	struct KernelSize {
 		std::uint64_t kernel, size;
 	};
 
-	bool has_variables(const KernelState& kernel) {
-		const Recipe& recipe = kernel.program->recipe;
-		if (kernel.facts.has_variables || recipe.variables != Recipe::Variables::unknown)
-			return kernel.facts.has_variables;
-		const std::lock_guard<std::recursive_mutex> one_at_a_time(rehearsal_mutex_);
-		std::optional<bool>& known = notes_of(*kernel.program).has_variables;
-		if (!known) known = compiler_finds_variables(context_, recipe);
-		return *known;
+	bool has_hidden_variables(BuiltProgram& program) {
+		using Variables = Recipe::Variables;
+		if (program.recipe.variables != Variables::unknown) return false;
+		const Lock one_at_a_time(mutex_);
+		Variables& known = notes_of(program).variables;
+		if (known == Variables::unknown)
+			known = compiler_finds_variables(context_, program.recipe) ? Variables::some : Variables::none;
+		return known == Variables::some;
 	}
 
-	DeviceTools& tools_for(std::size_t device) {
-		if (tools_.size() <= device) tools_.resize(device + 1);
-		if (!tools_[device]) tools_[device] = new DeviceTools(context_, device, watchdog_);
-		return *tools_[device];
-	}
+	void examine(const KernelLaunch& launch, RecordedLaunch& recorded, Findings& findings) {
+		const KernelState& kernel = launch.kernel;
+		const KernelNotes& notes = notes_of(kernel);
+		build_silent(kernel, recorded.scratch);
+		if (!notes.silent) return findings.cannot_rehearse({"it could not be built without its printf"});
+		if (notes.needs_record && notes.checks.empty())
+			findings.warn(
+				npos, "assertions",
+				{"its assertions and its writes to images are not checked, because the driver cannot build that"},
+				Finding::Kind::limit);
 
-	static KernelSize size_of_launch(const KernelLaunch& launch, const RecordedLaunch& recorded) {
 		const Range& range = launch.range;
-		std::string size = join({range.global.text(3), " in ", range.has_local ? range.local.text(3) : ""});
-		for (const RecordedLaunch::Passed& passed : recorded.arguments) append(size, {" ", passed.size});
-		return {checksum(notes_of(launch.kernel).identity), checksum(size)};
-	}
-
-	std::string examine(const KernelLaunch& launch, RecordedLaunch& recorded, List<WorkingCopy::Written>& written,
-						Findings& findings) {
-		constexpr std::size_t most_variants =
-			4;
-		DeviceTools& tools = tools_for(recorded.device_index);
-		KernelVariants variants(launch, tools.scratch, tools.assertions);
-		if (variants.silent() == nullptr) return "it could not be built without its printf";
-		if (notes_of(launch.kernel).needs_record && !variants.checks_assertions()) {
-			note_limit(
-				findings, launch, "assertions",
-				{"its assertions and its writes to images are not checked, because the driver cannot build that"});
-		}
-
-		const KernelSize size = size_of_launch(launch, recorded);
+		std::string sizes = join({range.global.text(3), " in ", range.has_local ? range.local.text(3) : ""});
+		for (const RecordedLaunch::Passed& passed : recorded.arguments) append(sizes, {" ", passed.size});
+		const KernelSize size{checksum(notes.identity), checksum(sizes)};
 		std::size_t other_sizes = 0;
 		bool is_first = true;
 		for (const KernelSize& known : sizes_) {
 			other_sizes += known.kernel == size.kernel ? 1U : 0U;
 			is_first = is_first && (known.kernel != size.kernel || known.size != size.size);
 		}
-		const std::size_t group = launch.range.has_local ? launch.range.local.product() : 1;
-		const bool parts_need_variant = is_first && other_sizes < most_variants && !recorded.may_run_in_parts &&
-										has_separate_parts(launch) && launch.range.global.product() > group &&
-										variants.for_parts() != nullptr;
-		recorded.may_run_in_parts = recorded.may_run_in_parts || parts_need_variant;
-		recorded.kernel = retained(parts_need_variant ? variants.for_parts() : variants.silent());
+		const bool is_early = is_first && other_sizes < 4;
 
-		const auto would_tell = [this](const std::string& key) { return reporter_.is_new(key); };
-		LaunchCheck check(launch, recorded, tools.scratch, variants, findings, would_tell);
-		const bool needs_simulator = Locator::needs_simulator(launch.kernel.facts);
-		const bool simulates =
-			is_first && (needs_simulator || (other_sizes < most_variants && !recorded.regions.empty()));
-		if (simulates && !check.simulate(needs_simulator ? 2 : 1)) return {};
-		std::string obstacle = check.rehearse(variants.checks_assertions() ? &tools.assertions : nullptr, is_first);
-		if (simulates && check.has_run) check.finish_simulation();
-		written.swap(check.written);
-		recorded.has_run = check.has_run;
-		if (is_first && reporter_.stopping(findings) == nullptr) {
-			if (sizes_.size() == 4096) sizes_.erase(sizes_.begin());
-			sizes_.push_back(size);
-		}
-		return obstacle;
+		const bool has_separate_parts =
+			!kernel.facts.uses_atomics && (launch.may_choose_groups() || (range.has_local && !is_uneven(range)));
+		const bool needs_variant = !launch.may_split() && kernel.facts.notices_range;
+		if (has_separate_parts && needs_variant && is_early &&
+			range.global.product() > (range.has_local ? range.local.product() : 1))
+			recorded.kernel = kernel_variant(kernel, &range);
+		recorded.may_run_in_parts = has_separate_parts && (!needs_variant || recorded.kernel);
+		if (!recorded.kernel) recorded.kernel = retained(notes.silent.get());
+
+		const bool simulates = needs_simulator(kernel.facts) ? is_first : is_early && !recorded.regions.empty();
+		LaunchCheck(launch, recorded, findings).run(simulates, is_first);
+		if (!is_first || findings.stopping() != nullptr) return;
+		if (sizes_.size() == 4096) sizes_.erase(sizes_.begin());
+		sizes_.push_back(size);
 	}
 
 	ContextState& context_;
-	MemoryTracker& memory_;
-	Reporter& reporter_;
 	Watchdog& watchdog_;
-
-	std::recursive_mutex rehearsal_mutex_;
-	List<Ref<DeviceTools>> tools_;
+	std::recursive_mutex mutex_;
+	List<Ref<Scratch>> scratches_;
 	List<KernelSize> sizes_;
 };
 
 // clwrap/impl/tools/checker/static_checks.hpp
 inline void check_dimensions(const KernelLaunch& launch, Findings& findings) {
-	const KernelFacts& facts = launch.kernel.facts;
+	const BuiltInCalls& calls = notes_of(launch.kernel).calls;
 	const Range& range = launch.range;
 	for (cl_uint axis = 0; axis < 3 && range.global.product() > 1; ++axis) {
-		if (range.global.at[axis] > 1 && facts.dimensions_maybe_asked != 0 &&
-			(facts.dimensions_maybe_asked >> axis & 1) == 0) {
-			warn(
-				findings, launch, npos, "dimension",
+		if (range.global.at[axis] > 1 && calls.dimensions_maybe_asked != 0 &&
+			(calls.dimensions_maybe_asked >> axis & 1) == 0) {
+			findings.warn(
+				npos, "dimension",
 				{"the launch has ", range.global.text(range.dimensions),
 				 " work-items, but the kernel never asks for an id in dimension ", axis, ", so ", range.global.at[axis],
 				 " of them do the same work; give the launch only the dimensions that the kernel uses"});
 		}
-		const bool suits_any = facts.notices_range || facts.dimensions_maybe_asked == 7;
-		if (axis >= range.dimensions && !suits_any && (facts.dimensions_surely_asked >> axis & 1) != 0) {
-			warn(findings, launch, npos, "dimension",
-				 {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
-				  range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
-				  "give the launch that dimension, with a size of 1 if that is meant"});
+		const bool suits_any = launch.kernel.facts.notices_range || calls.dimensions_maybe_asked == 7;
+		if (axis >= range.dimensions && !suits_any && (calls.dimensions_surely_asked >> axis & 1) != 0) {
+			findings.warn(npos, "dimension",
+						  {"the kernel asks for an id in dimension ", axis, ", but the launch of ",
+						   range.global.text(range.dimensions), " work-items lacks that, so the id is always 0; ",
+						   "give the launch that dimension, with a size of 1 if that is meant"});
 		}
 	}
 }
@@ -26015,9 +24904,9 @@ inline void check_constant_memory(const KernelLaunch& launch, const DeviceState&
 		const auto limit = InfoReader(device.id).value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
 		total += view->bytes;
 		if (limit == 0 || total <= limit) continue;
-		return warn(findings, launch, i, "constant",
-					{"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
-					 "; declare it as global const"});
+		return findings.warn(i, "constant",
+							 {"brings the constant arguments to ", total, " bytes, but '", device.name, "' has ", limit,
+							  "; declare it as global const"});
 	}
 }
 
@@ -26034,14 +24923,14 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Findings&
 		const ImageState* const earlier = image_in(launch.arguments[other]);
 		if (earlier != nullptr && earlier->handle.get() == image.handle.get() &&
 			parameter.access != kernel.signature.parameters[other].access)
-			warn(findings, launch, index, "same image",
-				 {"is the same image as ", kernel.argument_name(other),
-				  ", so the kernel both reads and writes it, which is undefined; use two images"});
+			findings.warn(index, "same image",
+						  {"is the same image as ", kernel.argument_name(other),
+						   ", so the kernel both reads and writes it, which is undefined; use two images"});
 	}
 	const auto is_named = [&](const ImageCall& call) { return call.image == parameter.name; };
-	const bool named = kernel.facts.image_calls.find_if(is_named) != nullptr;
+	const bool named = notes_of(kernel).calls.image_calls.find_if(is_named) != nullptr;
 	std::string_view wrong;
-	for (const ImageCall& call : kernel.facts.image_calls) {
+	for (const ImageCall& call : notes_of(kernel).calls.image_calls) {
 		if ((named ? !is_named(call) : !call.image.empty()) || !parameter.access) continue;
 		if (*parameter.access == (starts_with(call.function, "read") ? Access::write_only : Access::read_only))
 			continue;
@@ -26058,9 +24947,10 @@ inline void check_image(const KernelLaunch& launch, std::size_t index, Findings&
 		: ends_with(wrong, "i")
 			? "a format of signed integers, ImageFormat::of<Pixel>()"
 			: "ImageFormat::normalized<Pixel>(), which is CL_UNORM_INT8 for bytes, or a format of floats";
-	warn(findings, launch, index, "format",
-		 {"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
-		  format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
+	findings.warn(
+		index, "format",
+		{"has the format ", format_name(image.format), ", for which ", wrong, " is undefined; make the image with ",
+		 format, ", or call ", wrong.substr(0, wrong.find("image") + 5), suffix_for(image.format)});
 }
 
 struct PlacedNumber {
@@ -26087,9 +24977,8 @@ inline List<PlacedNumber> host_numbers(SampleMaker make_sample) {
 inline void compare_members(const KernelLaunch& launch, std::size_t index, const List<PlacedNumber>& host,
 							Findings& findings) {
 	const KernelState& kernel = launch.kernel;
-	const List<StructMember>& members =
-		kernel.program->members_of(*kernel.context, base_type(kernel.signature.parameters[index]));
-	const std::string is_data = meaningful_bytes(kernel.parameters[index].rule.element, members);
+	const List<StructMember> members = members_of_parameter(kernel, index);
+	const std::string is_data = layout_of(kernel.parameters[index].rule.element, members);
 	const auto agree = [](Scalar a, Scalar b) { return scalars_agree(a, b) || scalars_agree(b, a); };
 	const auto is_padding = [&](const PlacedNumber& number) {
 		return number.offset < is_data.size() && is_data[number.offset] == '\0';
@@ -26123,14 +25012,15 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
 					earlier.find_if(is_taken) == nullptr)
 					counterpart = &number;
 			}
-			return warn(findings, launch, index, "members",
-						{"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
-						 " in the kernel, but the host's struct has ",
-						 there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
-						 counterpart != nullptr
-							 ? join({", and its ", built_in(scalar, 1).name(), " at offset ", counterpart->offset})
-							 : "",
-						 "; give both the same members in the same order, in cl_ types"});
+			return findings.warn(
+				index, "members",
+				{"has its member '", member.name, "' (", member.element.name(), ") at offset ", member.offset,
+				 " in the kernel, but the host's struct has ",
+				 there != nullptr ? built_in(there->scalar, 1).name() : "padding", " at offset ", offset,
+				 counterpart != nullptr
+					 ? join({", and its ", built_in(scalar, 1).name(), " at offset ", counterpart->offset})
+					 : "",
+				 "; give both the same members in the same order, in cl_ types"});
 		}
 	}
 }
@@ -26139,8 +25029,8 @@ inline void check_statically(const KernelLaunch& launch, const DeviceState& devi
 	const KernelState& kernel = launch.kernel;
 	check_dimensions(launch, findings);
 	const std::string& comma = notes_of(kernel).decimal_comma;
-	if (!comma.empty())
-		findings.push_back({Finding::Kind::warning, comma, join({subject_of(launch, npos), " ", comma})});
+	if (!comma.empty() && findings.is_new(comma))
+		findings.all.push_back({Finding::Kind::warning, comma, join({subject_of(launch, npos), " ", comma})});
 	check_constant_memory(launch, device, findings);
 	for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
 		const Argument& argument = launch.arguments[i];
@@ -26153,302 +25043,94 @@ inline void check_statically(const KernelLaunch& launch, const DeviceState& devi
 	}
 }
 
-}  // namespace detail
-CLWRAP_IMPL_END
-
-// clwrap/impl/tools/checker/crash_notice.hpp
-#ifndef _WIN32
-#include <unistd.h>
-
-#endif
-
-CLWRAP_IMPL_BEGIN
-namespace detail {
-
-#ifdef _WIN32
-
-class CrashNotice final : public Counted {
-public:
-	explicit CrashNotice(const std::string& /*text*/) noexcept {}
-};
-
-#else
-
-class CrashNotice final : public Counted {
-public:
-	explicit CrashNotice(std::string text) : text_(std::move(text)) {
-		Shared& all = shared();
-		const std::lock_guard<std::mutex> lock(all.mutex);
-		for (std::size_t i = 0; i < most_notices && slot_ == nullptr && !text_.empty(); ++i) {
-			if (all.texts[i].load() == nullptr) (slot_ = &all.texts[i])->store(&text_);
-		}
-		if (slot_ == nullptr) return;
-		++all.notices;
-		for (Handled& handled : all.fatal_signals) {
-			if (!std::exchange(handled.is_installed, true)) install(handled.number, &handled.previous);
-		}
-	}
-	~CrashNotice() {
-		if (slot_ == nullptr) return;
-		Shared& all = shared();
-		const std::lock_guard<std::mutex> lock(all.mutex);
-		const std::string* own = &text_;
-		slot_->compare_exchange_strong(own, nullptr);
-		if (--all.notices != 0) return;
-		for (Handled& handled : all.fatal_signals) {
-			struct sigaction now {};
-			sigaction(handled.number, nullptr, &now);
-			if (now.sa_sigaction != on_signal) continue;
-			sigaction(handled.number, &handled.previous, nullptr);
-			handled.is_installed = false;
-		}
-	}
-
-private:
-	static constexpr std::size_t most_notices = 16;
-
-	struct Handled {
-		int number;
-		bool is_installed = false;
-		struct sigaction previous {};
-	};
-
-	struct Shared {
-		std::mutex mutex;
-		std::size_t notices = 0;
-		std::atomic<const std::string*> texts[most_notices] = {};
-		Handled fatal_signals[4] = {{SIGSEGV}, {SIGBUS}, {SIGILL}, {SIGABRT}};
-	};
-
-	static Shared& shared() {
-		static auto* const all = new Shared;
-		return *all;
-	}
-
-	static void install(int number, struct sigaction* previous) {
-		struct sigaction ours {};
-		ours.sa_sigaction = on_signal;
-		ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
-		sigaction(number, &ours, previous);
-	}
-
-	static bool is_fatal(const struct sigaction& action) noexcept {
-		return action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN;
-	}
-
-	static void print() {
-		for (const std::atomic<const std::string*>& slot : shared().texts) {
-			static std::atomic<const std::string*> last_printed{nullptr};
-			const std::string* const text = slot.load();
-			if (text != nullptr && last_printed.load() != text && write(STDERR_FILENO, text->data(), text->size()) > 0)
-				last_printed = text;
-		}
-	}
-
-	static void on_signal(int number, siginfo_t* details, void* registers) {
-		for (Handled& handled : shared().fatal_signals) {
-			if (handled.number != number) continue;
-			const struct sigaction previous = handled.previous;
-			if (is_fatal(previous)) {
-				print();
-				sigaction(number, &previous, nullptr);
-				raise(number);
-				return;
-			}
-			const bool is_for_one_signal = (static_cast<unsigned>(previous.sa_flags) & SA_RESETHAND) != 0;
-			if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
-			if (is_for_one_signal && details->si_code > 0 && (number != SIGSEGV || details->si_code != SEGV_ACCERR))
-				print();
-			struct sigaction before {
-			}, after{};
-			sigaction(number, nullptr, &before);
-			if ((previous.sa_flags & SA_SIGINFO) != 0) previous.sa_sigaction(number, details, registers);
-			if ((previous.sa_flags & SA_SIGINFO) == 0) previous.sa_handler(number);
-			sigaction(number, nullptr, &after);
-			if (is_fatal(after)) return print();
-			if (after.sa_handler != before.sa_handler && after.sa_sigaction != on_signal)
-				install(number, &handled.previous);
-		}
-	}
-
-	const std::string text_;
-	std::atomic<const std::string*>* slot_ = nullptr;
-};
-
-#endif
-
-// clwrap/impl/tools/checker/unfinished.hpp
-inline std::string crash_text(const KernelLaunch& launch, const DeviceState& device) {
-	if (device.type != DeviceType::cpu) return {};
-	std::string empty;
-	for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-		const MemoryView* const view = buffer_in(launch.arguments[i]);
-		if (view != nullptr && view->bytes == 0)
-			append(empty, {", or to ", launch.kernel.argument_name(i), ", which is empty"});
-	}
-	return join({"clwrap: the process has crashed during a launch of ", launch.kernel.signature.to_string(), " on ",
-				 launch.range.global.text(launch.range.dimensions),
-				 " work-items; look for an access far outside its arguments", empty, "\n"});
-}
-
-class UnfinishedCommands {
-public:
-	struct Command {
-		std::string subject;
-		bool waits_for_user_event;
-		EventRef event;
-		Ref<CrashNotice> notice;
-	};
-
-	void add(Command command) {
-		constexpr std::size_t most = 16;
-		const std::lock_guard<std::mutex> lock(mutex_);
-		if (commands_.size() < most) commands_.push_back(std::move(command));
-	}
-
-	void forget_ended() {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		commands_.erase_if(
-			[](const Command& command) { return status_of(command.event->handle.get()) <= CL_COMPLETE; });
-	}
-
-	std::string explain(const std::string& wait) {
-		forget_ended();
-		const std::lock_guard<std::mutex> lock(mutex_);
-		const std::string start = wait + " has lasted ten seconds";
-		if (commands_.empty()) return start + "; look for a user event that nobody ends";
-		const Command& first = commands_.front();
-		const bool is_held = first.waits_for_user_event && status_of(first.event->handle.get()) > CL_RUNNING;
-		return join({start, ", and ", first.subject,
-					 is_held ? " still waits for a user event; call its complete()"
-							 : " has not ended; look for a loop without an end"});
-	}
-
-private:
-	std::mutex mutex_;
-	List<Command> commands_;
-};
-
 // clwrap/impl/tools/checker/checker.hpp
 class Checker final : public Observer {
 public:
 	explicit Checker(ContextState& context) : context_(context) {}
+	~Checker() override { watchdog_->forget(true); }
 
 	Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
-		unfinished_.forget_ended();
-		Lock lock(mutex_);
+		watchdog_->forget();
 		const CommandSet before = history_.predecessors(operation);
-		lock.unlock();
+		const bool is_held = operation.mode != Operation::Mode::blocking && is_held_by_user_event(operation);
+		KernelLaunch* const launch = operation.is_empty ? nullptr : operation.launch;
+		const bool may_crash = launch != nullptr && operation.queue->device->type == DeviceType::cpu;
+		const Ref<CrashNotice> notice = may_crash ? new CrashNotice(crash_text(*launch)) : nullptr;
 
-		Findings findings;
+		Findings findings(operation, *reporter_);
 		const Ref<PendingCommand> command = new PendingCommand;
-		List<ByteSet> filled;
-		const bool is_blocked_now = operation.mode != Operation::Mode::blocking && is_held_by_user_event(operation);
-		const bool is_launch = operation.launch != nullptr && !operation.is_empty;
-		const bool is_transfer = operation.launch == nullptr && !operation.is_empty;
-		const Ref<CrashNotice> notice =
-			is_launch ? new CrashNotice(crash_text(*operation.launch, *operation.queue->device)) : nullptr;
-		command->queue = name_of(*operation.queue);
-		if (is_launch) check_launch(operation, is_blocked_now, *command, filled, findings);
-		if (is_transfer) memory_.check_transfer(operation, *command);
-		const bool is_visible = !is_blocked_now && !operation.queue->exposed.load();
+		const bool is_default = operation.queue->name.empty() && operation.queue == context_.default_queue().get();
+		command->queue = is_default ? "the default queue" : operation.queue->description();
+		if (!operation.is_empty) command->footprints = footprints_of(operation);
+		if (launch != nullptr) check_launch(operation, is_held, *command, findings);
+		const bool is_visible = !is_held && !operation.queue->exposed.load();
 		if (is_visible) check_order(*operation.queue, before, *command, findings);
-		tell(operation, command->launch, findings);
+		findings.tell();
+		if (const Finding* const stop = findings.stopping()) {
+			if (command->launch && launch->kernel.facts.prints) rehearser_.print(launch->kernel, *command->launch);
+			throw_error(stop->code, {stop->message, "; ", launch != nullptr ? "the launch" : title_of(operation),
+									 " has not run", stop->places});
+		}
 
-		Ref<EventState> event = run(operation, proceed, is_blocked_now, notice);
-		if (is_transfer) memory_.note_transfer(operation);
-		if (is_launch) memory_.note_launch(operation, filled);
+		const std::string subject = join(
+			{launch != nullptr ? join({"the launch of ", launch->kernel.signature.to_string()}) : title_of(operation),
+			 " on ", command->queue});
+		const Watchdog::Watch watch(*watchdog_, subject);
+		Ref<EventState> event = proceed(operation);
+		if (event && event->last && may_crash && launch->is_in_bounds && !event->is_blocked()) {
+			event->flush();
+			wait_for(event->last->handle.get(), false);
+		} else if (event && event->last && (launch != nullptr || is_held)) {
+			watchdog_->add({subject, is_held, event->last, notice});
+		}
+		note_footprints(operation, command->footprints);
 		if (command->launch && command->launch->uses_reusable_memory) command->launch = {};
-		lock.lock();
-		history_.add(operation, before, is_visible && !command->footprints.empty() ? command : Ref<PendingCommand>(),
+		history_.add(operation, before, is_visible && !command->footprints.empty() ? command.get() : nullptr,
 					 event.get());
 		return event;
 	}
 
-	void event_seen(const EventState& event) override {
-		const Lock lock(mutex_);
-		if (event.notes) history_.forget(static_cast<const EventNotes&>(*event.notes).commands);
-	}
-
-	void queue_finished(const QueueState& queue) override {
-		const Lock lock(mutex_);
-		history_.forget(queue);
-	}
-
-	void wait_begins() override {
-		watchdog_->begin([this] { return unfinished_.explain("a wait"); });
-	}
+	void event_seen(const EventState& event) override { history_.forget(event); }
+	void queue_finished(const QueueState& queue) override { history_.forget(queue); }
+	void wait_begins() override { watchdog_->begin("a wait"); }
 	void wait_ends() noexcept override { watchdog_->end(); }
-	void after_wait() override { unfinished_.forget_ended(); }
+	void after_wait() override { watchdog_->forget(); }
 	bool free_memory() override { return rehearser_.free_memory(); }
 
 private:
-	using Lock = std::unique_lock<std::mutex>;
-
-	void tell(const Operation& operation, const Ref<RecordedLaunch>& rehearsed, const Findings& findings) {
-		const Finding* const stop = operation.kind == Operation::Kind::unmap ? nullptr : reporter_.stopping(findings);
-		reporter_.tell(findings, stop);
-		if (stop == nullptr) return;
-		if (rehearsed && operation.launch->kernel.facts.prints) rehearser_.print(*operation.launch, *rehearsed);
-		throw_error(stop->code, {stop->message, "; ", operation.launch != nullptr ? "the launch" : title_of(operation),
-								 " has not run", stop->details});
-	}
-
-	Ref<EventState> run(const Operation& operation, Proceed proceed, bool is_blocked_now,
-						const Ref<CrashNotice>& notice) {
-		const std::string subject = join(
-			{notice ? join({"the launch of ", operation.launch->kernel.signature.to_string()}) : title_of(operation),
-			 " on ", name_of(*operation.queue)});
-		const Watchdog::Watch watch(*watchdog_, [&] { return unfinished_.explain(subject); });
-		Ref<EventState> event = proceed(operation);
-		if (!event || !event->last || !(notice || is_blocked_now)) return event;
-		const bool may_wait = notice && operation.launch->is_in_bounds && !event->is_blocked();
-		if (may_wait && operation.queue->device->type == DeviceType::cpu) {
-			event->flush();
-			wait_for(event->last->handle.get(), false);
-		} else {
-			unfinished_.add({subject, is_blocked_now, event->last, notice});
+	static std::string crash_text(const KernelLaunch& launch) {
+		std::string text =
+			join({"clwrap: the process has crashed during a launch of ", launch.kernel.signature.to_string(), " on ",
+				  launch.range.global.text(launch.range.dimensions),
+				  " work-items; look for an access far outside its arguments"});
+		for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+			const MemoryView* const view = buffer_in(launch.arguments[i]);
+			if (view != nullptr && view->bytes == 0)
+				append(text, {", or to ", launch.kernel.argument_name(i), ", which is empty"});
 		}
-		return event;
+		return text + "\n";
 	}
 
-	void check_launch(const Operation& operation, bool is_blocked_now, PendingCommand& command, List<ByteSet>& filled,
-					  Findings& findings) {
+	void check_launch(const Operation& operation, bool is_held, PendingCommand& command, Findings& findings) {
 		KernelLaunch& launch = *operation.launch;
-		KernelState& kernel = launch.kernel;
-		start_notes(kernel);
+		std::unique_lock<std::mutex> lock(notes_mutex_);
+		if (!launch.kernel.notes) launch.kernel.notes = new KernelNotes(launch.kernel);
+		lock.unlock();
+		findings.kernel_identity = notes_of(launch.kernel).identity;
 		if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, findings);
-		for (const MemoryUse& use : operation.uses) filled.push_back(ByteSet(use.region));
 
-		std::string obstacle = is_blocked_now ? "it waits for a user event" : rehearser_.obstacle_to(launch);
-		if (obstacle.empty() && !wait_for_inputs(operation)) {
-			obstacle = "it waits for a user event, or for something outside clwrap";
-			launch.may_wait = false;
-		}
-		if (is_blocked_now) launch.may_wait = false;
-		if (obstacle.empty()) obstacle = rehearser_.rehearse(operation, command, filled, findings);
-		if (obstacle.empty()) return;
-		note_limit(
-			findings, launch, "rehearsal",
-			{"the launch cannot be rehearsed, because ", obstacle, "; it gets only the checks that need no rehearsal"});
-	}
-
-	void start_notes(KernelState& kernel) {
-		const Lock lock(mutex_);
-		if (kernel.notes) return;
-		auto* const notes = new KernelNotes;
-		kernel.notes = notes;
-		const bool has_source = kernel.program && !kernel.program->recipe.units.empty();
-		notes->identity = join({has_source ? kernel.program->identity() : "", kernel.signature.to_string()});
-		if (!has_source) return;
-		notes->needs_record = has_assertions(kernel.program->recipe) || writes_images(kernel);
-		Recipe::Unit first = kernel.program->recipe.units.front();
-		notes->decimal_comma = decimal_comma_in(take_defines(first.flags) + first.text);
+		const std::string obstacle = is_held ? "it waits for a user event" : rehearser_.obstacle_to(launch);
+		if (is_held) launch.may_wait = false;
+		if (!obstacle.empty()) return findings.cannot_rehearse({obstacle});
+		launch.may_wait = wait_for_inputs(operation);
+		if (!launch.may_wait)
+			return findings.cannot_rehearse({"it waits for a user event, or for something outside clwrap"});
+		rehearser_.rehearse(launch, *operation.queue, command, findings);
 	}
 
 	bool wait_for_inputs(const Operation& operation) {
 		check_waits(context_, operation.waits);
-		const Watchdog::Watch watch(*watchdog_, [&] { return unfinished_.explain("the wait before a launch"); });
+		const Watchdog::Watch watch(*watchdog_, "the wait before a launch");
 		const std::chrono::milliseconds patience(has_given_up_.load() ? 20 : 2000);
 		bool has_ended = true, have_all_ended = true;
 		const Fence all(context_);
@@ -26469,33 +25151,25 @@ private:
 		return has_ended;
 	}
 
-	std::string name_of(const QueueState& queue) const {
-		const bool is_default = queue.name.empty() && &queue == context_.default_queue().get();
-		return is_default ? "the default queue" : queue.description();
-	}
-
 	void check_order(const QueueState& queue, const CommandSet& before, const PendingCommand& command,
 					 Findings& findings) {
-		Lock lock(mutex_);
 		const List<Ref<PendingCommand>> unordered = history_.unordered(queue, before);
-		lock.unlock();
 		if (unordered.empty()) return;
 		for (const Ref<QueueState>& each : context_.queues()) {
 			if (each->has_failed.load()) return;
 		}
 		for (const Ref<PendingCommand>& earlier : unordered) {
-			lock.lock();
-			const Ref<RecordedLaunch> earlier_launch = earlier->launch;
-			lock.unlock();
 			for (const Footprint& theirs : earlier->footprints) {
 				for (const Footprint& ours : command.footprints) {
-					if (ours.memory_id != theirs.memory_id || ours.memory_id == 0) continue;
+					if (ours.memory.get() != theirs.memory.get()) continue;
 					const std::string key = join({theirs.key, " before ", ours.key});
-					if (!reporter_.is_new(key)) continue;
-					const bool both_write = !ours.written.within(theirs.written).empty();
+					if (!findings.is_new(key)) continue;
+					const bool both_write = ours.written.overlaps(theirs.written);
 					const bool we_read = !both_write && rehearser_.reads(command.launch, ours, theirs.written);
-					if (!both_write && !we_read && !rehearser_.reads(earlier_launch, theirs, ours.written)) continue;
-					findings.push_back(
+					if (!both_write && !we_read &&
+						!rehearser_.reads(history_.launch_of(*earlier), theirs, ours.written))
+						continue;
+					findings.all.push_back(
 						{Finding::Kind::warning, key,
 						 join({ours.subject, " on ", command.queue, we_read ? " reads" : " writes", " bytes that ",
 							   theirs.subject, " on ", earlier->queue, both_write || we_read ? " writes" : " reads",
@@ -26509,112 +25183,33 @@ private:
 
 	ContextState& context_;
 	std::atomic<bool> has_given_up_{false};
-
-	const Ref<Watchdog> watchdog_ = new Watchdog(context_.shared_log);
-	Reporter reporter_{context_};
-	MemoryTracker memory_{context_};
-	Rehearser rehearser_{context_, memory_, reporter_, *watchdog_};
-	UnfinishedCommands unfinished_;
-
-	std::mutex mutex_;
+	std::mutex notes_mutex_;
+	const Ref<Reporter> reporter_ = new Reporter(context_.shared_log);
+	const Ref<Watchdog> watchdog_ = new Watchdog(reporter_);
+	Rehearser rehearser_{context_, *watchdog_};
 	CommandHistory history_;
 };
 
 // clwrap/impl/tools/guard_zones.hpp
-inline std::size_t guard_size(const ContextState& context) {
-	std::size_t size = 4096;
-	for (std::size_t i = 0; i < context.devices.size(); ++i) {
-		if (context.device(i).alignment > size) size = context.device(i).alignment;
-	}
-	return size;
-}
-
-inline std::string guard_pattern(const ContextState& context) {
-	std::string pattern(guard_size(context), '\xA5');
-	for (std::size_t i = 0; i < pattern.size() && context.settings.check_all; ++i)
-		pattern[i] = i % 8 == 0 ? '\xA5' : '\0';
-	return pattern;
-}
-
-class GuardCheck final : public Counted {
-public:
-	explicit GuardCheck(const ContextState& context) : pattern_(guard_pattern(context)) {}
-
-	void watch(const MemoryView& view, std::size_t element, const std::string& subject) {
-		const Allocation& whole = *view.allocation;
-		if (view.bytes == 0 || whole.margin == 0) return;
-		const std::size_t data_end = whole.bytes - whole.margin;
-		if (view.offset - whole.margin < pattern_.size())
-			zones_.push_back({subject, view.root(), 0, view.offset, view.bytes, element, pattern_});
-		if (data_end - (view.offset + view.bytes) < pattern_.size())
-			zones_.push_back({subject, view.root(), data_end, view.offset, view.bytes, element, pattern_});
-	}
-
-	bool empty() const noexcept { return zones_.empty(); }
-
-	cl_int read_and_restore(Steps& steps) {
-		cl_int code = CL_SUCCESS;
-		const auto add = [&](auto function, const Zone& zone, char* host) {
-			if (code != CL_SUCCESS) return;
-			code = steps.add([&](const Step& step) {
-				return function(step.queue, zone.root, CL_FALSE, zone.start, pattern_.size(), host, step.wait_count,
-								step.waits, step.event);
-			});
-		};
-		for (Zone& zone : zones_) add(driver().EnqueueReadBuffer, zone, zone.found.data());
-		for (const Zone& zone : zones_) add(driver().EnqueueWriteBuffer, zone, pattern_.data());
-		last_ = steps.last_event();
-		return code;
-	}
-
-	bool ready() const noexcept { return !last_ || status_of(last_->handle.get()) <= CL_COMPLETE; }
-
-	void verify() const {
-		if (!last_ || wait_for(last_->handle.get(), false) != CL_SUCCESS) return;
-		for (const Zone& zone : zones_) {
-			if (zone.found == pattern_) continue;
-			const bool past_end = zone.start != 0;
-			std::size_t nearest = past_end ? 0 : pattern_.size() - 1;
-			while (zone.found[nearest] == pattern_[nearest]) nearest = past_end ? nearest + 1 : nearest - 1;
-			const std::size_t byte = zone.start + nearest;
-			const std::size_t index = past_end ? (byte - zone.view_offset) / zone.element
-											   : (zone.view_offset - byte + zone.element - 1) / zone.element;
-			throw_error(CL_OUT_OF_RESOURCES,
-						{zone.subject, " has ", zone.view_bytes / zone.element, " elements, but the kernel wrote ",
-						 past_end ? "past its end, at offset " : "before its start, at offset -", index});
-		}
-	}
-
-private:
-	struct Zone {
-		std::string subject;
-		cl_mem root;
-		std::size_t start;
-		std::size_t view_offset, view_bytes, element;
-		std::string found;
-	};
-
-	std::string pattern_;
-	List<Zone> zones_;
-	EventRef last_;
-};
-
 class GuardZones final : public Observer {
 public:
-	explicit GuardZones(const ContextState& context) noexcept : context_(context) {}
+	explicit GuardZones(const ContextState& context) {
+		std::size_t size = 4096;
+		for (std::size_t i = 0; i < context.devices.size(); ++i) size = (std::max)(size, context.device(i).alignment);
+		for (std::size_t i = 0; i < size; ++i) pattern_ += context.settings.check_all && i % 8 != 0 ? '\0' : '\xA5';
+	}
 
-	std::size_t margin() const override { return guard_size(context_); }
+	std::size_t margin() const override { return pattern_.size(); }
 
 	Failure allocated(Allocation& allocation) override {
 		if (allocation.margin == 0) return {};
 		cl_int code = CL_SUCCESS;
 		cl_command_queue queue = allocation.context->service_queue(code);
-		const std::string pattern = guard_pattern(context_);
 		for (const std::size_t offset : {std::size_t{0}, allocation.bytes - allocation.margin}) {
 			if (code != CL_SUCCESS) break;
 			code = retry_after_freeing_pools(*allocation.context, [&] {
-				return driver().EnqueueWriteBuffer(queue, allocation.root.get(), CL_TRUE, offset, pattern.size(),
-												   pattern.data(), 0, nullptr, nullptr);
+				return driver().EnqueueWriteBuffer(queue, allocation.root.get(), CL_TRUE, offset, pattern_.size(),
+												   pattern_.data(), 0, nullptr, nullptr);
 			});
 		}
 		if (code == CL_SUCCESS) code = driver().Finish(queue);
@@ -26628,38 +25223,50 @@ public:
 			return proceed(operation);
 
 		ContextState& context = *operation.context;
-		const Ref<GuardCheck> zones = zones_of(operation);
+		const Ref<Check> check = zones_of(operation);
 		Ref<EventState> event = proceed(operation);
 		DrainOnFailure drain_on_failure(context);
 		const Event command = as_event(event);
-		const auto enqueue = [&](Steps& steps) { return zones->read_and_restore(steps); };
+		const auto enqueue = [&](Steps& steps) { return read_and_restore(*check, steps); };
 		Operation reading("checking guard zones", Operation::Kind::internal, Operation::Mode::tracked, context,
 						  *operation.queue, enqueue);
 		reading.waits = {&command, 1};
-		const Ref<EventState> last = zones->empty() ? event : proceed(reading);
-		const bool deferred = last->blocker || context.must_not_wait() || (launch != nullptr && !launch->may_wait);
-		const cl_int code = deferred ? CL_SUCCESS : last->wait();
+		const Ref<EventState> last = check->zones.empty() ? event : proceed(reading);
+		const bool is_deferred = last->blocker || context.must_not_wait() || (launch != nullptr && !launch->may_wait);
+		const cl_int code = is_deferred ? CL_SUCCESS : last->wait();
 		if (code != CL_SUCCESS) throw_queue_error(context, operation.queue, code, {"a launch between guard zones"});
 		drain_on_failure.dismiss();
-		if (deferred) {
-			const std::lock_guard<std::mutex> lock(mutex_);
-			deferred_.push_back(zones);
-		} else {
-			zones->verify();
-		}
+		if (!is_deferred) verify(*check);
+		const Lock lock(mutex_);
+		if (is_deferred && check->last) deferred_.push_back(check);
 		return event;
 	}
 
 	void after_wait() override {
-		while (const Ref<GuardCheck> zones = take_ready()) zones->verify();
+		while (const Ref<Check> check = take_ended()) verify(*check);
 	}
 
 	void ending(bool idle) override {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		for (std::size_t i = 0; i < deferred_.size() && !idle; ++i) deferred_[i]->add_owner();
+		const Lock lock(mutex_);
+		if (!idle && !deferred_.empty()) add_owner();
 	}
 
 private:
+	using Lock = std::lock_guard<std::mutex>;
+
+	struct Zone {
+		std::string subject;
+		cl_mem root;
+		std::size_t start;
+		std::size_t view_offset, view_bytes, element;
+		std::string found;
+	};
+
+	struct Check final : Counted {
+		List<Zone> zones;
+		EventRef last;
+	};
+
 	struct Counting {
 		explicit Counting(span<const MemoryUse> used) : uses(used) {
 			for (const MemoryUse& use : uses) {
@@ -26668,41 +25275,77 @@ private:
 			}
 		}
 		Counting(const Counting&) = delete;
-		Counting& operator=(const Counting&) = delete;
 		~Counting() {
 			for (const MemoryUse& use : uses) --use.memory->observed_operations;
 		}
 		span<const MemoryUse> uses;
 	};
 
-	static Ref<GuardCheck> zones_of(const Operation& operation) {
-		Ref<GuardCheck> zones = new GuardCheck(*operation.context);
+	Ref<Check> zones_of(const Operation& operation) const {
+		Ref<Check> check = new Check;
 		for (std::size_t i = 0; i < operation.arguments->size(); ++i) {
 			const Argument& argument = (*operation.arguments)[i];
 			const ImageState* const image = image_in(argument);
 			const MemoryView* const view = image != nullptr ? image->buffer.get() : buffer_in(argument);
-			if (view == nullptr) continue;
-			zones->watch(*view, image != nullptr ? image->pixel : argument.type.element().size,
-						 operation.launch != nullptr ? operation.launch->kernel.subject(i)
-													 : join({operation.name, ": argument ", i}));
+			if (view == nullptr || view->bytes == 0 || view->allocation->margin == 0) continue;
+			const std::size_t front = view->allocation->margin;
+			for (const std::size_t start : {std::size_t{0}, view->allocation->bytes - front}) {
+				if ((start == 0 ? view->offset - front : start - view->offset - view->bytes) >= margin()) continue;
+				check->zones.push_back({operation.launch != nullptr ? operation.launch->kernel.subject(i)
+																	: join({operation.name, ": argument ", i}),
+										view->root(), start, view->offset, view->bytes,
+										image != nullptr ? image->pixel : argument.type.element().size, pattern_});
+			}
 		}
-		return zones;
+		return check;
 	}
 
-	Ref<GuardCheck> take_ready() {
-		const std::lock_guard<std::mutex> lock(mutex_);
-		for (auto at = deferred_.begin(); at != deferred_.end(); ++at) {
-			if (!(*at)->ready()) continue;
-			Ref<GuardCheck> zones = *at;
-			deferred_.erase(at);
-			return zones;
+	cl_int read_and_restore(Check& check, Steps& steps) const {
+		cl_int code = CL_SUCCESS;
+		for (std::size_t i = 0; i < 2 * check.zones.size() && code == CL_SUCCESS; ++i) {
+			Zone& zone = check.zones[i % check.zones.size()];
+			code = steps.add([&](const Step& step) {
+				return i < check.zones.size()
+						   ? driver().EnqueueReadBuffer(step.queue, zone.root, CL_FALSE, zone.start, margin(),
+														zone.found.data(), step.wait_count, step.waits, step.event)
+						   : driver().EnqueueWriteBuffer(step.queue, zone.root, CL_FALSE, zone.start, margin(),
+														 pattern_.data(), step.wait_count, step.waits, step.event);
+			});
+		}
+		check.last = steps.last_event();
+		return code;
+	}
+
+	void verify(const Check& check) const {
+		if (!check.last || wait_for(check.last->handle.get(), false) != CL_SUCCESS) return;
+		for (const Zone& zone : check.zones) {
+			if (zone.found == pattern_) continue;
+			const bool past_end = zone.start != 0;
+			std::size_t nearest = past_end ? 0 : margin() - 1;
+			while (zone.found[nearest] == pattern_[nearest]) nearest = past_end ? nearest + 1 : nearest - 1;
+			const std::size_t byte = zone.start + nearest;
+			const std::size_t index = past_end ? (byte - zone.view_offset) / zone.element
+											   : (zone.view_offset - byte + zone.element - 1) / zone.element;
+			throw_error(CL_OUT_OF_RESOURCES,
+						{zone.subject, " has ", zone.view_bytes / zone.element, " elements, but the kernel wrote ",
+						 past_end ? "past its end, at offset " : "before its start, at offset -", index});
+		}
+	}
+
+	Ref<Check> take_ended() {
+		const Lock lock(mutex_);
+		for (const Ref<Check>& each : deferred_) {
+			if (status_of(each->last->handle.get()) > CL_COMPLETE) continue;
+			Ref<Check> check = each;
+			deferred_.erase(&each);
+			return check;
 		}
 		return {};
 	}
 
-	const ContextState& context_;
+	std::string pattern_;
 	std::mutex mutex_;
-	List<Ref<GuardCheck>> deferred_;
+	List<Ref<Check>> deferred_;
 };
 
 // clwrap/impl/tools/timeline.hpp
@@ -26723,26 +25366,24 @@ class Timeline {
 public:
 	static Timeline* open(const std::string& path) {
 		static auto* const mutex = new std::mutex;
-		static Timeline* newest = nullptr;
+		static auto* const all = new List<Timeline*>;
 		const std::lock_guard<std::mutex> lock(*mutex);
-		for (Timeline* timeline = newest; timeline != nullptr; timeline = timeline->older_) {
-			std::error_code ignored;
-			if (std::filesystem::equivalent(timeline->path_, native_path(path), ignored)) return timeline;
+		std::error_code ignored;
+		const std::filesystem::path asked = std::filesystem::absolute(native_path(path), ignored);
+		for (Timeline* timeline : *all) {
+			if (std::filesystem::equivalent(timeline->asked_, asked, ignored)) return timeline;
 		}
-		auto* timeline = new Timeline(path, path, newest);
-		for (int number = 2; timeline->taken_ && number < 1000; ++number) {
+		bool is_taken = true;
+		for (int number = 1; is_taken && number < 1000; ++number) {
+			std::filesystem::path file = asked;
+			if (number > 1) file.replace_extension(native_path(join({".", number, path_text(asked.extension())})));
+			auto* const timeline = new Timeline(asked, path_text(file), is_taken);
+			if (!is_taken && timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+											 "\n"
+											 R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})"))
+				return all->push_back(timeline);
 			delete timeline;
-			std::filesystem::path other = native_path(path);
-			other.replace_extension(native_path(join({".", number, path_text(other.extension())})));
-			timeline = new Timeline(path, path_text(other), newest);
 		}
-		if (!timeline->taken_ &&
-			timeline->write(R"({"displayTimeUnit":"ns","traceEvents":[)"
-							"\n"
-							R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"clwrap"}})")) {
-			return newest = timeline;
-		}
-		delete timeline;
 		return nullptr;
 	}
 
@@ -26781,11 +25422,8 @@ public:
 	}
 
 private:
-	Timeline(const std::string& path, const std::string& file, Timeline* older)
-		: file_(File::claim(file, taken_)), older_(older) {
-		std::error_code ignored;
-		path_ = std::filesystem::absolute(native_path(path), ignored);
-	}
+	Timeline(std::filesystem::path asked, const std::string& file, bool& is_taken)
+		: asked_(std::move(asked)), file_(File::claim(file, is_taken)) {}
 
 	std::string microseconds_at(std::int64_t time) const {
 		return fixed_point(static_cast<std::uint64_t>(time > origin_ ? time - origin_ : 0), 3);
@@ -26793,36 +25431,9 @@ private:
 
 	std::atomic<std::uint64_t> tracks_{0}, arrows_{0};
 	std::mutex mutex_;
-	std::filesystem::path path_;
-	bool taken_ = false;
+	const std::filesystem::path asked_;
 	File file_;
-	Timeline* older_;
 	std::int64_t origin_ = host_time();
-};
-
-class Tracks {
-public:
-	explicit Tracks(std::string name) : name_(std::move(name)) {}
-
-	std::uint64_t place(Timeline& timeline, std::int64_t start, std::int64_t end, std::string& batch) {
-		std::size_t i = 0;
-		while (i < tracks_.size() && tracks_[i].end > start) ++i;
-		if (i == tracks_.size())
-			tracks_.push_back({timeline.add_track(batch, i == 0 ? name_ : join({name_, " (", i + 1, ")"})), end});
-		tracks_[i].end = end;
-		return tracks_[i].id;
-	}
-
-	std::int64_t end() const noexcept { return tracks_.empty() ? 0 : tracks_.front().end; }
-
-private:
-	struct Track {
-		std::uint64_t id;
-		std::int64_t end;
-	};
-
-	std::string name_;
-	List<Track> tracks_;
 };
 
 // clwrap/impl/tools/recorder.hpp
@@ -26861,24 +25472,23 @@ public:
 		const std::int64_t duration = host_time() - start;
 		std::unique_lock<std::mutex> lock(mutex_);
 		add_to_profile(profile_, Activity::build, title, duration, 0);
-		std::string batch;
 		if (timeline_ != nullptr)
-			timeline_->format_event(batch, build_tracks_.place(*timeline_, start, start + duration, batch), "build",
-									title, start, duration, "");
-		write(batch, lock);
+			timeline_->format_event(batch_, place(nullptr, start, duration).track, "build", title, start, duration, "");
+		write(lock);
 	}
 
 	void read_profile(Profile& profile) override {
 		std::unique_lock<std::mutex> lock(mutex_);
-		const std::string batch = collect_finished();
-		profile.rows = in_profile_order(profile_);
-		write(batch, lock);
+		collect_finished();
+		profile.rows = std::vector<ProfileRow>(profile_.begin(), profile_.end());
+		write(lock);
 	}
 
 	void ending(bool /*idle*/) override {
 		Profile profile;
 		read_profile(profile);
-		if (prints_.exchange(false))
+		const std::lock_guard<std::mutex> lock(mutex_);
+		if (std::exchange(prints_, false))
 			std::fputs(join({"clwrap profile of ", context_.device().name, "\n", profile.table()}).c_str(), stderr);
 	}
 
@@ -26903,27 +25513,27 @@ private:
 		std::int64_t end;
 	};
 
-	struct QueueTracks {
+	struct Track {
 		std::uint64_t queue_number;
-		Tracks tracks;
+		std::uint64_t id;
+		std::int64_t end;
 	};
 
 	Fence add(const Ref<Record>& record) {
 		std::unique_lock<std::mutex> lock(mutex_);
 		pending_.push_back(record);
 		if (pending_.size() < next_collecting_) return {};
-		const std::string batch = collect_finished();
+		collect_finished();
 		Fence backlog;
 		if (pending_.size() > most_pending) {
 			const Record& middle = *pending_[pending_.size() / 2];
 			backlog.add({middle.queue->progress, middle.position});
 		}
-		write(batch, lock);
+		write(lock);
 		return backlog;
 	}
 
-	std::string collect_finished() {
-		std::string batch;
+	void collect_finished() {
 		for (const Ref<Record>& record : std::exchange(pending_, {})) {
 			const cl_int status = status_of(record->last->handle.get());
 			Timestamps times;
@@ -26935,26 +25545,31 @@ private:
 			add_to_profile(profile_, record->is_transfer ? Activity::transfer : Activity::kernel,
 						   queue_name.empty() ? record->name : join({record->name, " on ", queue_name}),
 						   times.duration(), record->bytes, record->local_size);
-			if (timeline_ != nullptr) format(batch, *record, times);
+			if (timeline_ != nullptr) draw(*record, times);
 		}
 		next_collecting_ = pending_.size() + collecting_interval;
-		return batch;
 	}
 
-	Tracks& tracks_of(const QueueState& queue) {
-		for (QueueTracks& known : queue_tracks_) {
-			if (known.queue_number == queue.number) return known.tracks;
+	Timeline::Point place(const QueueState* queue, std::int64_t start, std::int64_t duration) {
+		const std::uint64_t number = queue != nullptr ? queue->number : 0;
+		std::size_t count = 0;
+		for (Track& track : tracks_) {
+			if (track.queue_number != number) continue;
+			if (queue != nullptr && !queue->out_of_order) start = (std::max)(start, track.end);
+			++count;
+			if (track.end > start) continue;
+			track.end = start + duration;
+			return {track.id, start};
 		}
-		queue_tracks_.push_back({queue.number, Tracks(join({queue.description(), " on ", queue.device->name}))});
-		return queue_tracks_.back().tracks;
+		std::string name = queue != nullptr ? join({queue->description(), " on ", queue->device->name}) : "builds";
+		if (count != 0) append(name, {" (", count + 1, ")"});
+		return {tracks_.push_back({number, timeline_->add_track(batch_, name), start + duration}).id, start};
 	}
 
-	void format(std::string& batch, const Record& record, const Timestamps& times) {
-		Tracks& tracks = tracks_of(*record.queue);
+	void draw(const Record& record, const Timestamps& times) {
 		std::int64_t start = record.enqueued;
 		if (times.queued != 0 && times.start > times.queued)
 			start += static_cast<std::int64_t>(times.start - times.queued);
-		if (!record.queue->out_of_order) start = (std::max)(start, tracks.end());
 		List<Timeline::Point> causes;
 		for (const EventRef& event : record.awaited) {
 			const Drawn* const cause = find_drawn(*event);
@@ -26967,12 +25582,12 @@ private:
 			: !record.global_size.empty()
 				? join({R"("global":")", record.global_size, R"(","local":")", record.local_size, "\""})
 				: "";
-		const std::uint64_t track = tracks.place(*timeline_, start, start + times.duration(), batch);
-		timeline_->format_event(batch, track, record.is_transfer ? "transfer" : "kernel", record.name, start,
-								times.duration(), details);
-		for (const Timeline::Point& cause : causes) timeline_->format_arrow(batch, cause, {track, start});
+		const Timeline::Point point = place(record.queue.get(), start, times.duration());
+		timeline_->format_event(batch_, point.track, record.is_transfer ? "transfer" : "kernel", record.name,
+								point.time, times.duration(), details);
+		for (const Timeline::Point& cause : causes) timeline_->format_arrow(batch_, cause, point);
 		if (drawn_.size() < 2 * most_pending) drawn_.emplace_back();
-		drawn_[drawn_count_++ % (2 * most_pending)] = {record.last.get(), {track, start}, start + times.duration()};
+		drawn_[drawn_count_++ % (2 * most_pending)] = {record.last.get(), point, point.time + times.duration()};
 	}
 
 	const Drawn* find_drawn(const NativeEvent& event) const noexcept {
@@ -26983,8 +25598,8 @@ private:
 		return nullptr;
 	}
 
-	void write(const std::string& batch, std::unique_lock<std::mutex>& lock) {
-		if (batch.empty() || timeline_->write(batch)) return;
+	void write(std::unique_lock<std::mutex>& lock) {
+		if (batch_.empty() || timeline_->write(std::exchange(batch_, {}))) return;
 		timeline_ = nullptr;
 		lock.unlock();
 		context_.log.write(LogLevel::warning, {"the timeline could not be written, and ends here"});
@@ -26996,11 +25611,11 @@ private:
 	std::size_t next_collecting_ = collecting_interval;
 	List<ProfileRow> profile_;
 	Timeline* timeline_;
-	List<QueueTracks> queue_tracks_;
+	std::string batch_;
+	List<Track> tracks_;
 	List<Drawn> drawn_;
 	std::size_t drawn_count_ = 0;
-	Tracks build_tracks_{"builds"};
-	std::atomic<bool> prints_;
+	bool prints_;
 };
 
 }  // namespace detail
@@ -27104,35 +25719,17 @@ inline std::string apply_variables(ContextSettings& settings) {
 	return {};
 }
 
-// clwrap/impl/program/struct_layout.hpp
-inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
-	constexpr std::size_t most_shown = 24;
-	if (!kernel.program) return {};
-	std::string text;
-	std::size_t shown = 0;
-	for (const StructMember& member : kernel.program->members_of(*kernel.context, type)) {
-		if (++shown > most_shown) return text + ", ...";
-		append_item(text, ", ",
-					{member.element.name(), " ", member.name, member.count == 1 ? "" : join({"[", member.count, "]"}),
-					 " at offset ", member.offset});
-	}
-	return text;
-}
-
 // clwrap/impl/context/setup.hpp
 inline Failure start_context(const ContextSettings& asked, Ref<ContextState>& context) {
 	if (Failure refused = refusal_in_forked_child()) return refused;
 	keep_library_loaded(reinterpret_cast<AnyFunction>(&destroy_context));
 	announce_context_maker();
+	[[maybe_unused]] const volatile auto kept_in_program = &read_for_debugger;
 	context = new ContextState(own_code());
 	ContextSettings& settings = context->settings = asked;
 	const std::string refusal = apply_variables(settings);
 	if (!refusal.empty()) return make_argument_error(CL_INVALID_VALUE, {refusal});
 	context->log.open(std::exchange(settings.log, nullptr), settings.log_level, settings.stderr_log_level);
-	static constexpr KernelTools tools{[](KernelState& kernel) -> Planner* { return new SelfTuner(kernel); },
-									   describe_struct};
-	keep_library_loaded(reinterpret_cast<AnyFunction>(tools.make_planner));
-	context->kernel_tools = &tools;
 	return add_tools(*context);
 }
 
@@ -27193,7 +25790,8 @@ inline Failure create_native_context(ContextState& context) {
 							  : make_driver_error(code, {"making a context on '", context.device().name, "'"});
 }
 
-inline Failure make_context(span<const Device> devices, const ContextSettings& settings, Ref<ContextState>& made) {
+inline Failure make_context(span<const Device> devices, const ContextOptions& options, Ref<ContextState>& made) {
+	const ContextSettings& settings = Internals::state(options);
 	if (devices.empty())
 		return make_error(
 			NoDeviceError(CL_DEVICE_NOT_FOUND, "a context needs at least one device, but the list is empty"));
@@ -27202,23 +25800,30 @@ inline Failure make_context(span<const Device> devices, const ContextSettings& s
 			CL_INVALID_CONTEXT,
 			{"a new context cannot have an existing queue; give default_queue() to Context::retain"});
 	const DeviceState& first = Internals::state(devices[0]);
-	List<Device> distinct;
 	for (const Device& device : devices) {
 		const DeviceState& facts = Internals::state(device);
 		if (facts.platform != first.platform) {
 			return make_argument_error(CL_INVALID_DEVICE, {"the devices of a context must share a platform, but got ",
 														   first.description(), " and ", facts.description()});
 		}
-		if (!distinct.contains(device)) distinct.push_back(device);
 	}
 	Ref<ContextState> context;
 	Failure failed = start_context(settings, context);
 	if (failed) return failed;
-	for (const Device& device : distinct) context->devices.push_back(device);
+	for (const Device& device : devices) {
+		if (!context->devices.contains(device)) context->devices.push_back(device);
+	}
 	failed = create_native_context(*context);
 	if (!failed) failed = complete_context(*context);
 	if (!failed) made = context;
 	return failed;
+}
+
+inline Failure make_context(const Selector& selector, const ContextOptions& options, Ref<ContextState>& made) {
+	Ref<DeviceState> picked;
+	if (Failure failed = pick_device(Internals::state(selector), picked)) return failed;
+	const auto device = Internals::make<Device>(picked);
+	return make_context({&device, 1}, options, made);
 }
 
 // clwrap/impl/context/wrapping.hpp
@@ -27259,7 +25864,7 @@ inline Ref<ContextState> find_or_make_state(Handle<cl_context> handle, const Con
 }
 
 inline Ref<ContextState> wrap_context(Handle<cl_context> handle, const ContextSettings& settings = {}) {
-	throw_if(refusal_in_forked_child());
+	refuse_in_forked_child();
 	Ref<ContextState> context = find_own_context(handle.get());
 	if (!context) context = find_or_make_state(std::move(handle), settings);
 	if (settings.default_queue != nullptr) use_default_queue(*context, settings.default_queue);
@@ -27279,19 +25884,20 @@ CLWRAP_API Context::Context() : Context(Selector()) {}
 CLWRAP_API Context::Context(const ContextOptions& options) : Context(Selector(), options) {}
 
 CLWRAP_API Context::Context(const Selector& selector, const ContextOptions& options) {
-	detail::throw_if(make(selector, options, state_));
+	detail::throw_if(detail::make_context(selector, options, state_));
 }
 
 CLWRAP_API Context::Context(const Device& device, const ContextOptions& options) {
-	detail::throw_if(make({&device, 1}, options, state_));
+	detail::throw_if(detail::make_context({&device, 1}, options, state_));
 }
 
 CLWRAP_API Context::Context(const std::vector<Device>& devices, const ContextOptions& options) {
-	detail::throw_if(make(span(devices), options, state_));
+	detail::throw_if(detail::make_context(span(devices), options, state_));
 }
 
 CLWRAP_API Result<Context> Context::try_create(const Selector& selector, const ContextOptions& options) {
-	return detail::attempt<Context, detail::ContextState>([&](auto& made) { return make(selector, options, made); });
+	return detail::attempt<Context, detail::ContextState>(
+		[&](auto& made) { return detail::make_context(selector, options, made); });
 }
 
 CLWRAP_API Result<Context> Context::try_create(const Device& device, const ContextOptions& options) {
@@ -27300,7 +25906,7 @@ CLWRAP_API Result<Context> Context::try_create(const Device& device, const Conte
 
 CLWRAP_API Result<Context> Context::try_create(const std::vector<Device>& devices, const ContextOptions& options) {
 	return detail::attempt<Context, detail::ContextState>(
-		[&](auto& made) { return make(span(devices), options, made); });
+		[&](auto& made) { return detail::make_context(span(devices), options, made); });
 }
 
 CLWRAP_API Context Context::retain(cl_context native, const ContextOptions& options) {
@@ -27315,7 +25921,7 @@ CLWRAP_API cl_context Context::native() const { return state().handle.get(); }
 
 CLWRAP_API Device Context::device() const { return state().devices.front(); }
 
-CLWRAP_API std::vector<Device> Context::devices() const { return state().devices; }
+CLWRAP_API std::vector<Device> Context::devices() const { return {state().devices.begin(), state().devices.end()}; }
 
 CLWRAP_API Queue Context::queue() const { return wrap(state().default_queue()); }
 
@@ -27379,30 +25985,11 @@ CLWRAP_API Profile Context::profile() const {
 	return result;
 }
 
-CLWRAP_API detail::Failure Context::make(span<const Device> devices, const ContextOptions& options, StateRef& made) {
-	return detail::make_context(devices, detail::Internals::state(options), made);
-}
-
-CLWRAP_API detail::Failure Context::make(const Selector& selector, const ContextOptions& options, StateRef& made) {
-	detail::Ref<detail::DeviceState> picked;
-	if (detail::Failure failed = detail::pick_device(detail::Internals::state(selector), picked)) return failed;
-	const auto device = detail::Internals::make<Device>(picked);
-	return make({&device, 1}, options, made);
-}
-
 CLWRAP_API Queue Context::wrap(const detail::Ref<detail::QueueState>& queue) const {
 	return detail::Internals::make<Queue>(state_.get(), queue);
 }
 
 // clwrap/impl/context/options.hpp
-
-CLWRAP_API QueueOptions& QueueOptions::profiling(bool enable) noexcept {
-	return set(CL_QUEUE_PROFILING_ENABLE, enable);
-}
-
-CLWRAP_API QueueOptions& QueueOptions::out_of_order(bool enable) noexcept {
-	return set(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, enable);
-}
 
 CLWRAP_API QueueOptions& QueueOptions::manual_order(bool enable) noexcept {
 	settings_.manual_order = enable;
@@ -27428,46 +26015,14 @@ CLWRAP_API QueueOptions& QueueOptions::set(cl_command_queue_properties bit, bool
 	return *this;
 }
 
-CLWRAP_API ContextOptions& ContextOptions::profiling(bool enable) noexcept { return set(settings_.profiling, enable); }
-
-CLWRAP_API ContextOptions& ContextOptions::collect_profile(bool enable) noexcept {
-	return set(settings_.collect_profile, enable);
-}
-
 CLWRAP_API ContextOptions& ContextOptions::trace(const std::filesystem::path& file) {
 	settings_.trace = detail::path_text(file);
 	return *this;
 }
 
-CLWRAP_API ContextOptions& ContextOptions::guard_zones(bool enable) noexcept {
-	return set(settings_.guard_zones, enable);
-}
-
-CLWRAP_API ContextOptions& ContextOptions::check_all(bool enable) noexcept { return set(settings_.check_all, enable); }
-
-CLWRAP_API ContextOptions& ContextOptions::check_strict(bool enable) noexcept {
-	return set(settings_.check_strict, enable);
-}
-CLWRAP_API ContextOptions& ContextOptions::check_nan(bool enable) noexcept { return set(settings_.check_nan, enable); }
-CLWRAP_API ContextOptions& ContextOptions::tune_launches(bool enable) noexcept {
-	return set(settings_.tune_launches, enable);
-}
-
 CLWRAP_API ContextOptions& ContextOptions::default_queue(cl_command_queue native) {
 	detail::require_native(native);
-	settings_.default_queue = native;
-	return *this;
-}
-
-CLWRAP_API ContextOptions& ContextOptions::staging(bool enable) noexcept { return set(settings_.staging, enable); }
-
-CLWRAP_API ContextOptions& ContextOptions::sleeping_waits(bool enable) noexcept {
-	return set(settings_.sleeping_waits, enable);
-}
-
-CLWRAP_API ContextOptions& ContextOptions::pool_limit(std::size_t bytes) noexcept {
-	settings_.pool_limit = bytes;
-	return *this;
+	return set(settings_.default_queue, native);
 }
 
 CLWRAP_API ContextOptions& ContextOptions::property(cl_context_properties name, cl_context_properties value) {
@@ -27482,37 +26037,9 @@ CLWRAP_API ContextOptions& ContextOptions::log(std::ostream& stream, LogLevel le
 			   level);
 }
 
-CLWRAP_API ContextOptions& ContextOptions::set(bool& setting, bool enable) noexcept {
-	setting = enable;
-	return *this;
-}
-
-// clwrap/impl/context/references.hpp
-
-namespace detail {
-
-CLWRAP_API void add_reference(cl_context native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(cl_command_queue native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(cl_event native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(cl_kernel native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(cl_mem native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(cl_program native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(cl_sampler native) { retained(native).release(); }
-
-CLWRAP_API void add_reference(const Device& device) {
-	if (Internals::state(device).sub_device) retained(device.native()).release();
-}
-
-}  // namespace detail
-
 CLWRAP_IMPL_END
 
+// clwrap/impl/implementation.hpp
 #ifdef CLWRAP_IMPLEMENTATION
 
 CLWRAP_NAMESPACE_BEGIN
@@ -27579,6 +26106,12 @@ namespace detail {
 // CLHPP's inline functions differ with its macros, and two translation units may disagree on those. So none that can
 // report an error is called here: references are taken through clwrap's own table, and CLHPP only adopts them.
 
+template <class Native>
+void add_reference(Native native) {
+	const cl_int code = retain_native(native);
+	if (code != CL_SUCCESS) throw_argument_error(code, {"retaining an OpenCL object failed: ", error_message(code)});
+}
+
 template <class Wrapper, class Native>
 Wrapper share_with_clhpp(Native native) {
 	Wrapper wrapper;
@@ -27617,7 +26150,9 @@ inline constexpr ImageType image_type_of = std::is_same_v<T, cl::Image1D>       
 inline cl::Platform to_clhpp(const Platform& platform) { return cl::Platform(platform.native()); }
 /// The same device, for CLHPP.
 inline cl::Device to_clhpp(const Device& device) {
-	detail::add_reference(device);
+	// Only a sub-device counts its references, and a driver of OpenCL 1.1 has neither.
+	const Result<cl_device_id> parent = device.try_info<CL_DEVICE_PARENT_DEVICE>();
+	if (parent && *parent != nullptr) detail::add_reference(device.native());
 	return cl::Device(device.native(), false);
 }
 /// The same context, for CLHPP.

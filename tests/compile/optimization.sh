@@ -40,14 +40,3 @@ for compiler in "${compilers[@]}"; do
     leaves "" -DCLWRAP_OPTIMIZE_ALL
     leaves "command impl marked user" -DUSER_TURNS_OFF
 done
-
-# Compiled once, a file between CLWRAP_IMPL_BEGIN and CLWRAP_IMPL_END is optimised or not by its folder.
-cd "$root/include/clwrap/impl"
-unoptimized=$("$CXX" -std=c++17 "${strict[@]}" -O2 -DCLWRAP_IMPLEMENTATION -E -xc++ - <<<'#include <clwrap/clwrap.hpp>' |
-    awk -F '"' '/^# [0-9]+ "/ { file = $2 } /^#pragma (GCC optimize|clang attribute push)/ { print file }' | sed 's|.*/impl/||')
-while read -r file; do
-    ! grep -qxF "$file" <<<"$unoptimized" || fail "impl/$file is not optimised; include it earlier in implementation.hpp"
-done < <(grep -rl CLWRAP_IMPL_BEGIN runtime ordering memory kernel tuning/self_tuner.hpp)
-while read -r file; do
-    grep -qxF "$file" <<<"$unoptimized" || fail "impl/$file is optimised, or is not included at all"
-done < <(grep -rl CLWRAP_IMPL_BEGIN source analysis program tools)

@@ -11,7 +11,6 @@
 #include "clwrap/impl/context/tools.hpp"
 #include "clwrap/impl/context/variables.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
-#include "clwrap/impl/tuning/self_tuner.hpp"
 
 CLWRAP_IMPL_BEGIN
 namespace detail {

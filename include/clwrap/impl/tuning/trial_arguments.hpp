@@ -57,7 +57,7 @@ private:
         if (type == CL_MEM_OBJECT_BUFFER) return argument_at<ArgumentKind::foreign_buffer>(memory);
         if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) return argument;
         const auto pixel = query<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
-        return argument_at<ArgumentKind::image>(images_.push_back(wrap_image(retained(memory), pixel)).get());
+        return argument_at<ArgumentKind::image>(images_.push_back(wrap_image(memory, false, pixel)).get());
     }
 
     Argument stand_in(const Argument& argument) {

@@ -113,7 +113,7 @@ public:
             const Argument& argument = launch.arguments[i];
             cl_mem foreign = foreign_buffer_in(argument);
             uses[i] =
-                use_of(foreign != nullptr ? with_buffer(argument, *wrapped.push_back(wrap_buffer(retained(foreign), 1)))
+                use_of(foreign != nullptr ? with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1)))
                                           : argument);
             if (const ImageState* const image = image_in(argument))
                 uses[i].region = {uses[i].region.offset, image->geometry.size.product() * image->pixel};
@@ -215,7 +215,7 @@ private:
         region.element.size = static_cast<std::uint32_t>(image.pixel);
         region.geometry = image.geometry;
         region.format = {image.format.order, type};
-        region.image_flags = flags_for(image.access);
+        region.image_flags = flags_of(image.access).bits();
         region.source_is_image = !image.buffer;
     }
 };
