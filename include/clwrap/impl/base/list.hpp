@@ -50,24 +50,24 @@ protected:
     ~ListMemory() = default;
 
     /// Moves elements to raw memory, which may overlap them, and leaves raw memory behind.
-    static void move_elements(void* to, void* from, std::size_t count, std::size_t element,
-                              Relocate relocate) noexcept {
+    CLWRAP_DETAIL_NOINLINE static void move_elements(void* to, void* from, std::size_t count, std::size_t element,
+                                                     Relocate relocate) noexcept {
         if (relocate != nullptr) return relocate(to, from, count);
         if (count != 0) std::memmove(to, from, count * element);
     }
 
-    void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
+    CLWRAP_DETAIL_NOINLINE void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {
         if (count >= size_) return;
         const std::size_t dropped = size_ - count;
         size_ = count;
         if (relocate != nullptr) relocate(nullptr, static_cast<char*>(first_) + element * count, dropped);
     }
-    void free_elements(Relocate relocate) noexcept {
+    CLWRAP_DETAIL_NOINLINE void free_elements(Relocate relocate) noexcept {
         if (first_ == nullptr) return;
         if (relocate != nullptr) relocate(nullptr, first_, size_);
         ::operator delete(first_);
     }
-    void reserve_elements(std::size_t count, std::size_t element, Relocate relocate) {
+    CLWRAP_DETAIL_NOINLINE void reserve_elements(std::size_t count, std::size_t element, Relocate relocate) {
         if (count <= capacity_) return;
         // A request that overflows becomes one that cannot be met.
         void* const larger = ::operator new(count > PTRDIFF_MAX / element ? PTRDIFF_MAX : count * element);
@@ -77,17 +77,17 @@ protected:
         capacity_ = count;
     }
     /// Fills an empty list with elements that a copy of the bytes copies.
-    void copy_elements(const void* first, std::size_t count, std::size_t element) {
+    CLWRAP_DETAIL_NOINLINE void copy_elements(const void* first, std::size_t count, std::size_t element) {
         reserve_elements(count, element, nullptr);
         if (count != 0) std::memcpy(first_, first, count * element);
         size_ = count;
     }
     /// Raw memory for one more element, which counts from now on.
-    void* add_element(std::size_t element, Relocate relocate) {
+    CLWRAP_DETAIL_NOINLINE void* add_element(std::size_t element, Relocate relocate) {
         if (size_ == capacity_) reserve_elements(2 * size_ + 2, element, relocate);
         return static_cast<char*>(first_) + element * size_++;
     }
-    void swap_memory(ListMemory& other) noexcept {
+    CLWRAP_DETAIL_NOINLINE void swap_memory(ListMemory& other) noexcept {
         std::swap(first_, other.first_);
         std::swap(size_, other.size_);
         std::swap(capacity_, other.capacity_);

@@ -143,7 +143,7 @@ inline void agree_with_all_libraries(ProcessState*& state) noexcept { agree_with
 
 #endif
 
-CLWRAP_DETAIL_NOINLINE inline ProcessState* find_process_state() noexcept {
+inline ProcessState* find_process_state() noexcept {
     auto* const proposed = new ProcessState;  // NOLINT(bugprone-unhandled-exception-at-new): nothing could go on
     ProcessState* agreed = proposed;
     agree_with_all_libraries(agreed);
@@ -151,15 +151,21 @@ CLWRAP_DETAIL_NOINLINE inline ProcessState* find_process_state() noexcept {
     return agreed;
 }
 
+}  // namespace detail
+CLWRAP_IMPL_END
+
+CLWRAP_NAMESPACE_BEGIN
+namespace detail {
+
 /// Never freed, since static objects use it until the process ends.
-CLWRAP_DETAIL_INLINE inline ProcessState& process_state() noexcept {
+inline ProcessState& process_state() noexcept {
     static ProcessState* const state = find_process_state();
     return *state;
 }
 
 /// Set in the child of a `fork`, and at exit for a driver with Quirks::unusable_at_exit. From then on nothing is waited
 /// for or released.
-CLWRAP_DETAIL_INLINE inline std::atomic<bool>& driver_has_ended() noexcept { return process_state().driver_has_ended; }
+inline std::atomic<bool>& driver_has_ended() noexcept { return process_state().driver_has_ended; }
 
 }  // namespace detail
-CLWRAP_IMPL_END
+CLWRAP_NAMESPACE_END
