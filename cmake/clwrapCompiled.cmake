@@ -18,6 +18,9 @@ function(_clwrap_add_implementation)
         INTERFACE_LINK_LIBRARIES clwrap::clwrap
         POSITION_INDEPENDENT_CODE ON
         AUTOMOC OFF AUTORCC OFF AUTOUIC OFF)
+    # A higher level takes a fifth longer to compile, and makes no launch or transfer faster.
+    target_compile_options(clwrap_implementation PRIVATE
+        "$<$<AND:$<CXX_COMPILER_ID:GNU,Clang,AppleClang>,$<CONFIG:Release,RelWithDebInfo>>:-O1>")
 endfunction()
 
 cmake_policy(POP)

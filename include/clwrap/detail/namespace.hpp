@@ -91,16 +91,17 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
     _Pragma("clang attribute push(__attribute__((optnone)), apply_to = function)")
 #define CLWRAP_IMPL_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
 #else
-#define CLWRAP_DETAIL_GCC_LEVELS
-// The pragma comes last, since GCC 16 drops what follows it in a macro.
 #ifdef CLWRAP_NO_TOOLS
-// Who leaves out the tools wants a small program. This level saves a quarter, and takes about a tenth longer to compile.
-#define CLWRAP_DETAIL_IMPL __attribute__((optimize("Og,no-inline")))
-#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-inline\")")
+// Who leaves out the tools wants a small program. This saves a quarter, and takes a tenth longer to compile.
+#define CLWRAP_DETAIL_LOWEST_LEVEL "Og,no-inline,no-tree-ccp,no-tree-fre,no-tree-copy-prop,no-forward-propagate,no-cprop-registers,no-guess-branch-probability,no-dse"
 #else
-#define CLWRAP_DETAIL_IMPL __attribute__((optimize("O0")))
-#define CLWRAP_IMPL_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#define CLWRAP_DETAIL_LOWEST_LEVEL "O0"
 #endif
+#define CLWRAP_DETAIL_PRAGMA(text) _Pragma(#text)
+// The pragma comes last, since GCC 16 drops what follows it in a macro.
+#define CLWRAP_DETAIL_BEGIN_AT(level) CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") CLWRAP_DETAIL_PRAGMA(GCC optimize(level))
+#define CLWRAP_DETAIL_IMPL __attribute__((optimize(CLWRAP_DETAIL_LOWEST_LEVEL)))
+#define CLWRAP_IMPL_BEGIN CLWRAP_DETAIL_BEGIN_AT(CLWRAP_DETAIL_LOWEST_LEVEL)
 #define CLWRAP_IMPL_END CLWRAP_NAMESPACE_END _Pragma("GCC pop_options")
 #endif
 
@@ -108,10 +109,10 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #define CLWRAP_DETAIL_COMMAND CLWRAP_DETAIL_IMPL
 #define CLWRAP_COMMAND_BEGIN CLWRAP_IMPL_BEGIN
 #define CLWRAP_COMMAND_END CLWRAP_IMPL_END
-#elif defined(CLWRAP_DETAIL_GCC_LEVELS)
+#elif defined(CLWRAP_DETAIL_BEGIN_AT)
 // Higher levels take far longer to compile, and save a command 2% of its instructions.
 #define CLWRAP_DETAIL_COMMAND __attribute__((optimize("O1")))
-#define CLWRAP_COMMAND_BEGIN CLWRAP_NAMESPACE_BEGIN _Pragma("GCC push_options") _Pragma("GCC optimize(\"O1\")")
+#define CLWRAP_COMMAND_BEGIN CLWRAP_DETAIL_BEGIN_AT("O1")
 #define CLWRAP_COMMAND_END CLWRAP_IMPL_END
 #else
 #define CLWRAP_DETAIL_COMMAND

@@ -73,7 +73,7 @@ inline constexpr bool is_vector<std::vector<T>> = true;
 
 /// `T` is a string, a vector, `bool` for a `cl_bool`, or any type of the answer's size.
 template <class T>
-Failure try_query(InfoSource source, cl_uint name, T& answer) {
+CLWRAP_DETAIL_IMPL Failure try_query(InfoSource source, cl_uint name, T& answer) {
     if constexpr (std::is_same_v<T, bool>) {
         cl_bool given = CL_FALSE;
         Failure failed = query_fixed(source, name, &given, sizeof given);
@@ -96,7 +96,7 @@ Failure try_query(InfoSource source, cl_uint name, T& answer) {
 
 /// try_query(), but it throws if the driver refuses.
 template <class T>
-T query(InfoSource source, cl_uint name) {
+CLWRAP_DETAIL_IMPL T query(InfoSource source, cl_uint name) {
     T answer{};
     throw_if(try_query(source, name, answer));
     return answer;

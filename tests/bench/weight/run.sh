@@ -8,7 +8,7 @@ root=$here/../../..
 saxpy=$root/examples/saxpy.cpp
 # What CMake compiles for clwrap::compiled in a Release build.
 printf '#define CLWRAP_IMPLEMENTATION\n#include <clwrap/clwrap.hpp>\n' >implementation.cpp
-release=(-O3 -DNDEBUG -fPIC implementation.cpp)
+release=(-O3 -DNDEBUG -fPIC -O1 implementation.cpp)
 
 compile() { "$compiler" -std=c++17 -I "$root/include" "$@"; }
 
@@ -70,7 +70,7 @@ count_commands() {
 measure_commands() {
     local compiler=${CXX:-c++} program
     compile -O2 -DCLWRAP_COMPILED -c "$here/commands.cpp"
-    compile -DCLWRAP_OPTIMIZE_ALL "${release[@]}" commands.o -lOpenCL -o optimized
+    compile -DCLWRAP_OPTIMIZE_ALL "${release[@]}" -O3 commands.o -lOpenCL -o optimized
     compile "${release[@]}" commands.o -lOpenCL -o compiled
     compile -O2 "$here/commands.cpp" -lOpenCL -o header_only
     for program in optimized compiled header_only; do count_commands $program >$program.counts; done

@@ -37,13 +37,13 @@ public:
     CLWRAP_DETAIL_INLINE Handle() noexcept = default;
     CLWRAP_DETAIL_INLINE explicit Handle(Native adopted) noexcept : native_(adopted) {}
     CLWRAP_DETAIL_INLINE Handle(Handle&& other) noexcept : native_(other.native_) { other.native_ = nullptr; }
-    Handle& operator=(Handle&& other) noexcept {
+    CLWRAP_DETAIL_COMMAND Handle& operator=(Handle&& other) noexcept {
         const Handle previous(native_);
         native_ = other.native_;
         other.native_ = nullptr;
         return *this;
     }
-    ~Handle() {
+    CLWRAP_DETAIL_COMMAND ~Handle() {
         if (native_ != nullptr && !driver_has_ended().load()) release_native(native_);
     }
 
@@ -59,20 +59,20 @@ private:
 };
 
 /// Refuses what a user may not wrap.
-inline void require_native(const void* native) {
+CLWRAP_DETAIL_IMPL inline void require_native(const void* native) {
     if (native == nullptr) throw_argument_error(CL_INVALID_VALUE, {"a null OpenCL handle cannot be wrapped"});
     if (!driver_problem().empty())
         throw_error(newer::platform_not_found, {"no OpenCL library was opened: ", driver_problem()});
 }
 
 template <class Native>
-Handle<Native> adopted(Native native) {
+CLWRAP_DETAIL_IMPL Handle<Native> adopted(Native native) {
     require_native(native);
     return Handle<Native>(native);
 }
 
 template <class Native>
-Handle<Native> retained(Native native) {
+CLWRAP_DETAIL_IMPL Handle<Native> retained(Native native) {
     require_native(native);
     check(retain_native(native), "retaining an OpenCL object");
     return Handle<Native>(native);

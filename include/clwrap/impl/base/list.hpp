@@ -14,15 +14,13 @@
 CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
-/// Destroys `count` elements. Unless `to` is null, it first moves them to that raw memory. It starts with the last,
-/// except where that would overwrite one that has yet to move.
+/// Destroys `count` elements, the last first. Unless `to` is null, it first moves them to that raw memory.
 template <class T>
-CLWRAP_DETAIL_IMPL void relocate_elements(void* to, void* from, std::size_t count) noexcept {
+CLWRAP_DETAIL_COMMAND void relocate_elements(void* to, void* from, std::size_t count) noexcept {
     static_assert(noexcept(T(static_cast<T&&>(*static_cast<T*>(from)))), "a failed move would lose elements");
-    for (std::size_t done = 0; done != count; ++done) {
-        const std::size_t index = to != nullptr && static_cast<T*>(to) + 1 == from ? done : count - 1 - done;
-        T* const source = static_cast<T*>(from) + index;
-        if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + index)) T(static_cast<T&&>(*source));
+    while (count-- != 0) {
+        T* const source = static_cast<T*>(from) + count;
+        if (to != nullptr) ::new (static_cast<void*>(static_cast<T*>(to) + count)) T(static_cast<T&&>(*source));
         source->~T();
     }
 }
@@ -49,11 +47,17 @@ protected:
     CLWRAP_DETAIL_INLINE ListMemory() noexcept = default;
     ~ListMemory() = default;
 
-    /// Moves elements to raw memory, which may overlap them, and leaves raw memory behind.
+    /// Moves elements to raw memory, which may be one place before or after them, and leaves raw memory behind.
     CLWRAP_DETAIL_NOINLINE static void move_elements(void* to, void* from, std::size_t count, std::size_t element,
                                                      Relocate relocate) noexcept {
-        if (relocate != nullptr) return relocate(to, from, count);
-        if (count != 0) std::memmove(to, from, count * element);
+        if (count == 0) return;
+        if (relocate == nullptr) {
+            std::memmove(to, from, count * element);
+        } else if (static_cast<char*>(to) + element != from) {
+            relocate(to, from, count);
+        } else {
+            for (char* gap = static_cast<char*>(to); count-- != 0; gap += element) relocate(gap, gap + element, 1);
+        }
     }
 
     CLWRAP_DETAIL_NOINLINE void keep_elements(std::size_t count, std::size_t element, Relocate relocate) noexcept {

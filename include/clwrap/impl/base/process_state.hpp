@@ -158,7 +158,7 @@ CLWRAP_NAMESPACE_BEGIN
 namespace detail {
 
 /// Never freed, since static objects use it until the process ends.
-inline ProcessState& process_state() noexcept {
+CLWRAP_DETAIL_NOINLINE inline ProcessState& process_state() noexcept {
     static ProcessState* const state = find_process_state();
     return *state;
 }

@@ -30,13 +30,13 @@ namespace detail {
 /// How many processors' time Linux's control groups allow this process, rounded down; SIZE_MAX if they set no limit.
 /// `root` stands before each path.
 inline std::size_t processor_quota(const std::string& root) {
-    const auto read = [](const std::string& path) {
+    const auto read = [](std::string_view folder, const char* name) {
         std::string text;
-        File(path, false).read(text, 65536);
+        File(join({folder, name}), false).read(text, 65536);
         return text;
     };
     std::size_t least = SIZE_MAX;
-    const std::string groups = read(root + "/proc/self/cgroup");
+    const std::string groups = read(root, "/proc/self/cgroup");
     for (std::string_view lines = groups; !lines.empty();) {
         // A line is NUMBER:CONTROLLERS:PATH, and that of version 2 names no controller.
         std::string_view path = take_until(lines, '\n');
@@ -49,8 +49,8 @@ inline std::size_t processor_quota(const std::string& root) {
             const std::string folder = join({root, "/sys/fs/cgroup/", controllers, path});
             const std::string limit =
                 controllers.empty()
-                    ? read(folder + "/cpu.max")
-                    : join({trimmed(read(folder + "/cpu.cfs_quota_us")), " ", read(folder + "/cpu.cfs_period_us")});
+                    ? read(folder, "/cpu.max")
+                    : join({trimmed(read(folder, "/cpu.cfs_quota_us")), " ", read(folder, "/cpu.cfs_period_us")});
             std::string_view rest = limit;
             std::size_t quota = 0, period = 0;
             if (parse_number(take_until(rest, ' '), quota) && parse_number(trimmed(rest), period) && period != 0 &&

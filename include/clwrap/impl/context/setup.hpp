@@ -54,9 +54,10 @@ inline void CL_CALLBACK log_notification(const char* message, const void* /*deta
             [&](Log& each) { return each.notification_id == reinterpret_cast<std::uintptr_t>(id); });
         if (!log) return;
         // The sink may use the context, which the call that the driver reports on may have locked.
-        log->callbacks->post([log, text = std::string(message)] {
+        const auto write = [log, text = std::string(message)](cl_int /*status*/) {
             log->write(LogLevel::warning, {"the driver reports: ", text});
-        });
+        };
+        Ref<Completion>(new Completion(log->callbacks, write))->post(CL_COMPLETE);
     });
 }
 

@@ -16,7 +16,7 @@ inline std::string objection_to(const KernelState& kernel, std::size_t index, Ar
 }
 
 /// Where an argument is missing or extra, those after it are out of place, so the first that does not suit is named.
-[[noreturn]] inline void refuse_count(const KernelState& kernel, Arguments given) {
+[[noreturn]] CLWRAP_DETAIL_IMPL inline void refuse_count(const KernelState& kernel, Arguments given) {
     const std::size_t wanted = kernel.parameters.size();
     std::string hint;
     for (std::size_t i = 0; i < wanted && i < given.size() && hint.empty(); ++i) {
@@ -34,7 +34,7 @@ inline std::string objection_to(const KernelState& kernel, std::size_t index, Ar
                           missing.empty() ? "" : "; missing: ", missing});
 }
 
-inline void check_type(const KernelState& kernel, std::size_t index, ArgumentType type) {
+CLWRAP_DETAIL_IMPL inline void check_type(const KernelState& kernel, std::size_t index, ArgumentType type) {
     const std::string objection = objection_to(kernel, index, type);
     if (objection.empty()) return;
     const bool wrong_size =

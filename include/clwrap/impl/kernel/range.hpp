@@ -9,7 +9,7 @@
 CLWRAP_COMMAND_BEGIN
 namespace detail {
 
-[[noreturn]] inline void refuse_uneven(const KernelState& kernel, const Range& range) {
+[[noreturn]] CLWRAP_DETAIL_IMPL inline void refuse_uneven(const KernelState& kernel, const Range& range) {
     kernel.refuse_launch(CL_INVALID_WORK_GROUP_SIZE,
                          {"the global size ", range.global.text(range.dimensions),
                           " is not a multiple of the local size ", range.local.text(range.dimensions),
@@ -113,8 +113,8 @@ inline Range range_of(const KernelState& kernel, const QueueState& queue, const 
     return range;
 }
 
-[[noreturn]] inline void explain_refusal(const KernelState& kernel, const QueueState& queue, const Range& range,
-                                         cl_int code) {
+[[noreturn]] CLWRAP_DETAIL_IMPL inline void explain_refusal(const KernelState& kernel, const QueueState& queue,
+                                                            const Range& range, cl_int code) {
     const std::size_t most = kernel.limits[queue.device_index].max_group;
     if (range.has_local && (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) && most != 0 &&
         range.local.product() > most) {

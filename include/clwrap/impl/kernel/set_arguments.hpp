@@ -11,8 +11,8 @@ namespace detail {
 
 // The caller of these holds the context's lock.
 
-[[noreturn]] inline void refuse_by_driver(const KernelState& kernel, std::size_t index, const Argument& argument,
-                                          cl_int code) {
+[[noreturn]] CLWRAP_DETAIL_IMPL inline void refuse_by_driver(const KernelState& kernel, std::size_t index,
+                                                             const Argument& argument, cl_int code) {
     const std::string message = join({kernel.subject(index), " was given ", describe(argument.type),
                                       ", which the driver refused: ", error_message(code)});
     if (code <= CL_INVALID_VALUE && code >= CL_INVALID_PROPERTY) throw_or_abort(ArgumentError(code, message));
@@ -24,7 +24,7 @@ inline bool is_svm_pointer(const Argument& argument) noexcept {
 }
 
 /// Goes on with a new kernel of the driver's, which holds no arguments. The user's handle stays valid.
-inline void replace_native_kernel(KernelState& kernel) {
+CLWRAP_DETAIL_IMPL inline void replace_native_kernel(KernelState& kernel) {
     kernel.replacement = same_kernel_anew(kernel.handle.get(),
                                           "making a kernel anew, to pass a buffer where it had shared virtual memory");
     kernel.launched = kernel.replacement.get();

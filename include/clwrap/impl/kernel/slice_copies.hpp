@@ -93,7 +93,7 @@ private:
     }
 
     /// Adds the arguments that must share the temporary of `slice`, whose use is `own`.
-    void add_overlapping(const MemoryUse& own, const MemoryView& slice) {
+    CLWRAP_DETAIL_IMPL void add_overlapping(const MemoryUse& own, const MemoryView& slice) {
         const DeviceState& device = *queue_.device;
         for (const MemoryUse& other : uses_) {
             if (is_copied(other) || (!own.writes && !other.writes) || is_empty(other.region) ||

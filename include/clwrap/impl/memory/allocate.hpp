@@ -36,7 +36,8 @@ inline std::size_t wanted_margin(const ContextState& context) {
     return margin;
 }
 
-inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request, cl_int code) {
+CLWRAP_DETAIL_IMPL inline Failure allocation_failure(const ContextState& context, const AllocationRequest& request,
+                                                     cl_int code) {
     const DeviceState& device = context.device();
     // A count in the upper half of size_t is most likely a negative number that was converted.
     const std::string size = request.count > SIZE_MAX / 2 ? join({"was that -", 0 - request.count, "?"})
@@ -172,21 +173,21 @@ inline Ref<MemoryView> allocate_for_steps(ContextState& context, const QueueStat
 }
 
 /// Frees the container of a buffer whose handle the user may still have, once the driver frees the buffer.
-inline void free_container_with_buffer(Allocation& allocation) {
-    // The container's destructor is the user's code, which the driver's thread must not run.
+CLWRAP_DETAIL_IMPL inline void free_container_with_buffer(Allocation& allocation) {
+    // The container's destructor is the user's code, which the driver's thread must not run. Until the callback has
+    // run, it is leaked on any failure, which is the lesser evil.
+    const auto free = [container = new OwnedContainer(std::move(allocation.container))](cl_int /*status*/) {
+        delete container;
+    };
     struct Callback {
-        Ref<CallbackThreads> threads;
-        OwnedContainer container;
-
-        static void CL_CALLBACK run(cl_mem /*buffer*/, void* data) {
-            auto* const self = static_cast<Callback*>(data);
-            Ref<CallbackThreads>(self->threads)->post([self] { delete self; });
+        static void CL_CALLBACK run(cl_mem /*buffer*/, void* completion) {
+            static_cast<Completion*>(completion)->post(CL_COMPLETE);
+            release(static_cast<Completion*>(completion));
         }
     };
-    // If the driver refuses, a leak is the lesser evil.
-    driver().SetMemObjectDestructorCallback(
-        allocation.root.get(), Callback::run,
-        new Callback{allocation.context->callbacks, std::move(allocation.container)});
+    auto* const completion = new Completion(allocation.context->callbacks, free);
+    completion->add_owner();
+    driver().SetMemObjectDestructorCallback(allocation.root.get(), Callback::run, completion);
 }
 
 /// Hands the memory of an allocation that is going to whoever has it next.

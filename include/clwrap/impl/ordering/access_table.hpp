@@ -73,7 +73,7 @@ public:
     }
 
     /// Visits the commands on `region` that a user event holds up, also those under manual order.
-    void find_blocked(const MemoryRegion& region, FunctionRef<void(RecordedAccess&)> found) {
+    CLWRAP_DETAIL_IMPL void find_blocked(const MemoryRegion& region, FunctionRef<void(RecordedAccess&)> found) {
         for (const Lists* lists : {&reads_, &writes_}) {
             for (const Ref<QueueAccesses>& list : *lists) {
                 list->find({region, region, true}, 0, [&](RecordedAccess& entry) {

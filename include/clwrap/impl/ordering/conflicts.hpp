@@ -85,7 +85,8 @@ enum class Blocked { await, await_others, skip };
 
 /// Gives up `lock` while `earlier` is blocked, and throws if that takes long and this thread has made one of its user
 /// events. That thread is most likely to end it after the call, which the user does not expect to wait.
-inline void refuse_own_user_event(ContextState& context, ContextLock& lock, const RecordedAccess& earlier) {
+CLWRAP_DETAIL_IMPL inline void refuse_own_user_event(ContextState& context, ContextLock& lock,
+                                                     const RecordedAccess& earlier) {
     const Ref<Blocker> blocker = earlier.blocker;
     lock.unlock();
     Deadline(std::chrono::seconds(10)).poll([&] { return context.user_events->status(blocker) <= CL_COMPLETE; });

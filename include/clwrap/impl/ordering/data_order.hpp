@@ -119,7 +119,7 @@ inline void record_command(const Accesses& accesses, std::uint64_t position, con
 }
 
 /// Records a running call as a command that ends with all that its queue has got so far.
-inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
+CLWRAP_DETAIL_IMPL inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
     const Ref<Blocker> blocker = context.user_events->blocker_of(call.queue());
     const EventRef marker = blocker ? context.user_events->mark(call.queue()) : EventRef();
     take_entries(*context.data_order, call.accesses, call.queue(), blocker);
@@ -132,7 +132,7 @@ inline void record_as_enqueued(const ContextState& context, RunningCall& call) {
 /// see; a function of run_native() on a blocked queue; and any such function, if this thread is in one too. Nothing
 /// tells whether their commands have reached the driver, but after half a second they are taken to have. A call of the
 /// first kind is not made again once any has kept a thread waiting.
-inline void wait_for_call(const ContextState& context, ContextLock& lock, RunningCall* call) {
+CLWRAP_DETAIL_IMPL inline void wait_for_call(const ContextState& context, ContextLock& lock, RunningCall* call) {
     DataOrder& order = *context.data_order;
     const std::uint64_t serial = call->serial;
     const auto is_running = [&] { return order.running_calls.contains(call) && call->serial == serial; };

@@ -8,7 +8,7 @@ CLWRAP_COMMAND_BEGIN
 namespace detail {
 
 /// Whether a user event would hold up `operation` now: through its queue, its events, or a command on the same bytes.
-inline bool is_held_by_user_event(const Operation& operation) {
+CLWRAP_DETAIL_IMPL inline bool is_held_by_user_event(const Operation& operation) {
     ContextState& context = *operation.context;
     const ContextLock lock = context.user_events->lock();
     if (!context.user_events->blocks_any_queue() && operation.waits.empty()) return false;

@@ -155,7 +155,8 @@ inline void refuse_in_forked_child() {
 inline Ref<ContextState> context_of(InfoSource object, cl_uint name);
 
 /// The error for a driver's `code` after `doing` something on `queue`, which may be null, with the likely cause.
-[[noreturn]] inline void throw_queue_error(ContextState& context, const QueueState* queue, cl_int code, Pieces doing) {
+[[noreturn]] CLWRAP_DETAIL_IMPL inline void throw_queue_error(ContextState& context, const QueueState* queue,
+                                                              cl_int code, Pieces doing) {
     std::string message = driver_error(code, doing).what();
     const bool may_be_crash = code == CL_OUT_OF_RESOURCES || code == CL_INVALID_COMMAND_QUEUE ||
                               code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || code == CL_INVALID_EVENT ||

@@ -84,7 +84,7 @@ inline void wait_for_event(const EventState& event) {
     after_wait(*event.context);
 }
 
-inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
+CLWRAP_DETAIL_IMPL inline Ref<EventState> wrap_event(Handle<cl_event> handle) {
     Ref<EventState> state = new EventState;
     state->first = state->last = new NativeEvent;
     state->last->handle = std::move(handle);

@@ -27,7 +27,7 @@ public:
     }
 
     /// Adds a queue and numbers it.
-    void add(const Ref<QueueState>& queue) {
+    CLWRAP_DETAIL_IMPL void add(const Ref<QueueState>& queue) {
         sweep();
         queues_.push_back(queue);
         queue->progress->number = queue->number = ++last_number_;
@@ -35,7 +35,7 @@ public:
 
     /// Drops the queues that no user holds and whose work has ended. Many are looked at only once they have grown by
     /// half.
-    void sweep() {
+    CLWRAP_DETAIL_IMPL void sweep() {
         constexpr std::size_t few = 16;
         if (queues_.size() > few && queues_.size() < next_sweep_) return;
         queues_.erase_if([&](const Ref<QueueState>& queue) { return can_go(queue); });
@@ -43,7 +43,7 @@ public:
     }
 
     /// Null if `native` is none of them.
-    Ref<QueueState> find(cl_command_queue native) const noexcept {
+    CLWRAP_DETAIL_IMPL Ref<QueueState> find(cl_command_queue native) const noexcept {
         for (const Ref<QueueState>& queue : queues_) {
             if (queue->handle.get() == native) return queue;
         }
@@ -60,7 +60,7 @@ public:
     void set_first_default(const Ref<QueueState>& queue) noexcept { last_default_ = queue; }
 
     /// Makes `queue` the default. forget_thread() must be called before this thread ends.
-    void set_default(const Ref<QueueState>& queue) {
+    CLWRAP_DETAIL_IMPL void set_default(const Ref<QueueState>& queue) {
         // The first default counts as in use again at its next command.
         if (last_default_->number == 1 && queue->number != 1) set_in_use(*last_default_, false);
         forget_thread();
@@ -68,12 +68,12 @@ public:
         last_default_ = queue;
     }
 
-    void forget_thread() noexcept {
+    CLWRAP_DETAIL_IMPL void forget_thread() noexcept {
         named_.erase_if([](const Named& each) { return each.thread == std::this_thread::get_id(); });
     }
 
     /// Whether another thread has made `queue` its default.
-    bool is_default_elsewhere(const QueueState& queue) const noexcept {
+    CLWRAP_DETAIL_IMPL bool is_default_elsewhere(const QueueState& queue) const noexcept {
         return named_.find_if([&](const Named& each) {
             return each.queue.get() == &queue && each.thread != std::this_thread::get_id();
         }) != nullptr;
@@ -95,7 +95,7 @@ private:
 
     /// Whether no user holds `queue` and its work has ended. To find that out it may enqueue a marker, for a later call
     /// to look at.
-    bool can_go(const Ref<QueueState>& queue) noexcept {
+    CLWRAP_DETAIL_IMPL bool can_go(const Ref<QueueState>& queue) noexcept {
         if (!queue->has_one_owner()) return false;
         set_in_use(*queue, false);
         if (queue->blocked.load()) return false;

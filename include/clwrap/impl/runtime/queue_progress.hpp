@@ -48,7 +48,7 @@ public:
     }
 
     /// As has_passed(), after asking the driver about the marks. It drops those that are passed.
-    bool poll(std::uint64_t position) noexcept {
+    CLWRAP_DETAIL_COMMAND bool poll(std::uint64_t position) noexcept {
         for (; oldest_ < marks_.size(); ++oldest_) {
             Mark& mark = marks_[oldest_];
             if (!has_passed(mark.position)) {
@@ -69,7 +69,7 @@ public:
     };
 
     /// Keeps `mark`, unless there is a later one. No user event may hold it up.
-    void add(const Mark& mark) {
+    CLWRAP_DETAIL_COMMAND void add(const Mark& mark) {
         poll(0);
         if (marks_.size() - oldest_ >= next_poll_) {
             poll(UINT64_MAX);
@@ -83,14 +83,14 @@ public:
     }
 
     /// The first mark at or after `position`; one without an event if there is none.
-    Mark mark_from(std::uint64_t position) const noexcept {
+    CLWRAP_DETAIL_COMMAND Mark mark_from(std::uint64_t position) const noexcept {
         const Mark* const first =
             marks_.partition_point([&](const Mark& each) { return !each.event || each.position < position; });
         return first != marks_.end() ? *first : Mark();
     }
 
     /// For a queue that is about to be released. Some drivers' events must not be used after that.
-    void forget_queue() noexcept {
+    CLWRAP_DETAIL_COMMAND void forget_queue() noexcept {
         queue = nullptr;
         marks_.clear();
         oldest_ = 0;

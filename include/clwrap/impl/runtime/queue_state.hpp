@@ -30,8 +30,8 @@ struct QueueDemand {
 struct QueueState final : Counted {
     static constexpr const char* kind = "Queue";
 
-    QueueState() { progress->queue = this; }
-    ~QueueState() { progress->forget_queue(); }
+    CLWRAP_DETAIL_IMPL QueueState() { progress->queue = this; }
+    CLWRAP_DETAIL_IMPL ~QueueState() { progress->forget_queue(); }
 
     // These never change.
     Handle<cl_command_queue> handle;
@@ -57,7 +57,7 @@ struct QueueState final : Counted {
     std::atomic<bool> has_failed{false};  // A command has failed behind a user event, at some time.
 
     /// For messages: "queue 'upload'", or without a name, "queue 2".
-    std::string description() const {
+    CLWRAP_DETAIL_IMPL std::string description() const {
         return number == 0    ? "the context's own queue"
                : name.empty() ? join({"queue ", number})
                               : join({"queue '", name, "'"});
@@ -72,13 +72,13 @@ struct QueueState final : Counted {
         return takes_unseen_commands() ? progress->advance() : progress->last();
     }
 
-    cl_int flush() const noexcept {
+    CLWRAP_DETAIL_COMMAND cl_int flush() const noexcept {
         if ((blocked.load() && device->quirks.flush_runs_commands) || driver_has_ended().load()) return CL_SUCCESS;
         return driver().Flush(handle.get());
     }
 
     /// clFinish. The caller does not hold the context's lock.
-    cl_int finish() const noexcept {
+    CLWRAP_DETAIL_COMMAND cl_int finish() const noexcept {
         const std::uint64_t position = progress->last();
         Handle<cl_event> marker;
         cl_int code = device->quirks.blocking_calls_return_early
@@ -96,7 +96,7 @@ struct QueueState final : Counted {
     }
 
     /// A flushed marker that waits for `events`, or without any, for all commands so far. Null on failure.
-    EventRef enqueue_marker(const List<cl_event>& events = {}) const {
+    CLWRAP_DETAIL_COMMAND EventRef enqueue_marker(const List<cl_event>& events = {}) const {
         EventRef marker = new NativeEvent;
         if (driver().EnqueueMarkerWithWaitList(handle.get(), static_cast<cl_uint>(events.size()),
                                                events.empty() ? nullptr : events.data(),
@@ -107,7 +107,7 @@ struct QueueState final : Counted {
 
     /// The first mark at or after `position`, or else a new marker. No user event may hold the queue up. It has no
     /// event if the driver refuses the marker.
-    QueueProgress::Mark mark(std::uint64_t position) const {
+    CLWRAP_DETAIL_COMMAND QueueProgress::Mark mark(std::uint64_t position) const {
         QueueProgress::Mark found = progress->mark_from(position);
         if (found.event) return found;
         found = {progress->last(), enqueue_marker()};

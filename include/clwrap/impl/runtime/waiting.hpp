@@ -77,7 +77,7 @@ inline void finish_queue(ContextState& context, QueueState& queue) {
 
 /// Queue::finish_for(). It waits for a marker, since clFinish would also wait for what other threads add meanwhile.
 /// While that marker is pending, further calls ask the same one.
-inline bool finish_before(ContextState& context, QueueState& queue, const Deadline& deadline) {
+CLWRAP_DETAIL_IMPL inline bool finish_before(ContextState& context, QueueState& queue, const Deadline& deadline) {
     refuse_in_forked_child();
     queue.flush();
     // Whether the queue has passed its last position in time. A failure counts too, since finish_queue() reports it.
@@ -117,7 +117,7 @@ inline bool finish_before(ContextState& context, QueueState& queue, const Deadli
 }
 
 /// Waits for all work that no user event holds up, and reports nothing. Returns whether all work has ended.
-inline bool drain(ContextState& context) {
+CLWRAP_DETAIL_IMPL inline bool drain(ContextState& context) {
     if (context.must_not_wait()) return false;
     bool ended = true;
     for (const Ref<QueueState>& queue : context.queues()) {

@@ -40,7 +40,7 @@ struct TunedRange {
 
     /// A wanted local size for a kernel with these KernelFacts::dimensions_along_memory. On a GPU it is small enough to
     /// give each compute unit four groups, since a unit runs that many side by side.
-    Triple guess(unsigned along_memory) const noexcept {
+    CLWRAP_DETAIL_IMPL Triple guess(unsigned along_memory) const noexcept {
         const std::size_t enough_groups = device->type == DeviceType::cpu ? 1 : std::size_t{4} * device->compute_units;
         const std::size_t items = size.product();
         Triple wanted{{1, 1, 1}};

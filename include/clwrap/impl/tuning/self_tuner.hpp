@@ -95,13 +95,13 @@ private:
         return *searches_.front();
     }
 
-    std::string key() const {
+    CLWRAP_DETAIL_IMPL std::string key() const {
         std::string fields;
         put_fields(fields, {kernel_.program->identity(), kernel_.signature.name});
         return fields;
     }
 
-    void load() {
+    CLWRAP_DETAIL_IMPL void load() {
         std::string payload;
         if (!store_->load(key(), payload)) return;
         FieldReader fields(payload);
@@ -124,7 +124,7 @@ private:
         if (!fields.ended_well()) searches_.clear();
     }
 
-    void save() const {
+    CLWRAP_DETAIL_IMPL void save() const {
         if (!store_ || !unsaved_) return;
         std::string entries;
         std::size_t count = 0;
@@ -140,7 +140,7 @@ private:
         }
         std::string payload;
         put_fields(payload, {count});
-        store_->save(key(), payload + entries, kernel_.program->cache_limit);
+        store_->save(key(), join({payload, entries}), kernel_.program->cache_limit);
     }
 
     const KernelState& kernel_;

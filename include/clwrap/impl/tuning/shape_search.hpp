@@ -218,7 +218,7 @@ private:
                sample.items;
     }
 
-    void judge_trial() {
+    CLWRAP_DETAIL_IMPL void judge_trial() {
         const double a = time_of(samples_[0]), b = time_of(samples_[1]), c = time_of(samples_[3]);
         const double shortest = (std::min)((std::min)(a, b), c), tried = time_of(samples_[2]);
         const double median = (std::max)((std::min)(a, b), (std::min)((std::max)(a, b), c));
@@ -235,7 +235,7 @@ private:
         settled_ = untried_.empty();
     }
 
-    void judge_candidate(double tried, double shortest) {
+    CLWRAP_DETAIL_IMPL void judge_candidate(double tried, double shortest) {
         const Triple candidate = untried_.front(), previous = best_;
         untried_.erase(untried_.begin());
         ++trials_;
@@ -269,7 +269,7 @@ private:
     // Proposing.
 
     /// Where the subscripts have shown nothing, a square comes first: it does tolerably along any dimension.
-    void propose_first() {
+    CLWRAP_DETAIL_IMPL void propose_first() {
         const unsigned along_memory = range_.facts->dimensions_along_memory;
         const Triple guess = range_.guess(along_memory);
         proposed_.push_back(shape_);
@@ -281,7 +281,7 @@ private:
     }
 
     /// The step that led from `previous` to the best, once more.
-    void propose_same_step(const Triple& previous) {
+    CLWRAP_DETAIL_IMPL void propose_same_step(const Triple& previous) {
         Triple wanted = best_;
         for (std::size_t axis = 0; axis < 3; ++axis)
             wanted.at[axis] = best_.at[axis] * best_.at[axis] / previous.at[axis];
@@ -289,7 +289,7 @@ private:
     }
 
     /// One dimension is halved, another is doubled, or both. Such a step at most doubles a kernel's time.
-    void propose_neighbours(const Triple& centre) {
+    CLWRAP_DETAIL_IMPL void propose_neighbours(const Triple& centre) {
         const auto step = [&](std::size_t halved, std::size_t doubled) {
             Triple wanted = centre;
             if (halved != npos) wanted.at[halved] /= 2;
@@ -308,7 +308,7 @@ private:
     }
 
     /// Adds `wanted`, unless the kernel cannot run in it or its shape has been proposed.
-    void propose(const Triple& wanted) {
+    CLWRAP_DETAIL_IMPL void propose(const Triple& wanted) {
         if (wanted.has_zero() || wanted.product() > range_.most) return;
         const Shape shape = shape_of(wanted);
         if (proposed_.contains(shape)) return;

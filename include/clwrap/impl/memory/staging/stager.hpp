@@ -96,7 +96,7 @@ private:
     }
 
     /// Only the first call tries. Returns whether it has started any.
-    bool start_threads() {
+    CLWRAP_DETAIL_IMPL bool start_threads() {
         const std::size_t count = has_tried_.exchange(true) ? 0 : limits_.helpers_for(usable_processors());
         if (count == 0) return false;
         for (std::size_t i = 0; i < count; ++i)

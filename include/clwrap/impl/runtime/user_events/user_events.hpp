@@ -11,7 +11,7 @@
 CLWRAP_COMMAND_BEGIN
 namespace detail {
 
-[[noreturn]] inline void throw_after_failed_event(cl_int status) {
+[[noreturn]] CLWRAP_DETAIL_IMPL inline void throw_after_failed_event(cl_int status) {
     throw_error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                 {"a command cannot run, because an event that it waits for has failed with ", error_message(status)});
 }
@@ -49,7 +49,7 @@ public:
     }
 
     /// The blocker of a user event. If clwrap has made that, only end() can end it until poll() is called.
-    Ref<Blocker> add(const EventRef& user_event, bool is_own) {
+    CLWRAP_DETAIL_IMPL Ref<Blocker> add(const EventRef& user_event, bool is_own) {
         in_use_ = true;
         const Lock held = lock();
         for (const Ref<Blocker>& known : polled_) {
@@ -64,7 +64,7 @@ public:
     }
 
     /// From now on asks the driver whether this user event has ended, since someone else has its handle.
-    void poll(const Ref<Blocker>& blocker) {
+    CLWRAP_DETAIL_IMPL void poll(const Ref<Blocker>& blocker) {
         const Lock held = lock();
         if (!is_open(blocker) || blocker->polled) return;
         polled_.push_back(blocker)->polled = true;
@@ -83,7 +83,7 @@ public:
     }
 
     /// Completes or fails a user event. Returns CL_INVALID_OPERATION if it has ended before.
-    cl_int end(const Ref<Blocker>& blocker, cl_int status) {
+    CLWRAP_DETAIL_IMPL cl_int end(const Ref<Blocker>& blocker, cl_int status) {
         const Lock held = lock();
         if (!is_open(blocker)) return CL_INVALID_OPERATION;
         // The driver may report the commands within the call, and their callbacks must get the right status.
@@ -116,7 +116,7 @@ public:
     }
 
     /// Fails the user events of `blocker` that clwrap made, for when the code that would end them cannot be reached.
-    void abandon(const Ref<Blocker>& blocker, bool only_this_threads) {
+    CLWRAP_DETAIL_IMPL void abandon(const Ref<Blocker>& blocker, bool only_this_threads) {
         Lock held = lock();
         const Blockers open = open_user_events(blocker);
         held.unlock();
@@ -163,7 +163,7 @@ public:
     }
 
     /// Waits for all user events that hold `queue` up. Throws, once, if one has failed.
-    void wait_until_unblocked(QueueState& queue) {
+    CLWRAP_DETAIL_IMPL void wait_until_unblocked(QueueState& queue) {
         if (!queue.blocked.load()) return;
         while (const Ref<Blocker> blocker = blocker_of(queue)) wait(blocker);
         const cl_int failure = take_failure(queue);
@@ -223,14 +223,14 @@ private:
         if (event) driver().SetUserEventStatus(event.get(), status);
     }
 
-    static void tell_callbacks(const Ref<Blocker>& user_event, cl_int failure) {
+    CLWRAP_DETAIL_IMPL static void tell_callbacks(const Ref<Blocker>& user_event, cl_int failure) {
         for (const Ref<Blocker>& each : walk(user_event, &Blocker::dependents)) {
             for (const Ref<Completion>& completion : each->callbacks) completion->failure = failure;
         }
     }
 
     /// Draws the consequences of a user event that has ended in the driver.
-    void settle(const Ref<Blocker>& user_event, cl_int status) {
+    CLWRAP_DETAIL_IMPL void settle(const Ref<Blocker>& user_event, cl_int status) {
         if (!is_open(user_event)) return;
         CLWRAP_ASSERT(user_event->polled && status <= CL_COMPLETE);
         // A queue still waits for its other user events, which its failed blocker will no longer lead to.
@@ -261,7 +261,7 @@ private:
         }
     }
 
-    void drop_unblocked_queues() {
+    CLWRAP_DETAIL_IMPL void drop_unblocked_queues() {
         for (std::size_t i = queues_.size(); i-- > 0;) {
             if (i >= queues_.size() || is_open(queues_[i]->of_any_command)) continue;
             const Ref<BlockedQueue> blocked = queues_[i];

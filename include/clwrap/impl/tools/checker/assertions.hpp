@@ -57,7 +57,7 @@ inline std::string checked_image_writes(const Recipe& recipe) {
         append(text, {"#undef ", name, "\n#define ", name, "(image, at, color) clwrap_", name,
                       "(__LINE__, __FILE__ \"\\n\\n\" #image, image, at, color)\n"});
     }
-    return text + "#undef IN\n";
+    return join({text, "#undef IN\n"});
 }
 
 /// Text that makes assert() report a failure and go on.

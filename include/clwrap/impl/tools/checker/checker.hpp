@@ -84,7 +84,7 @@ private:
             if (view != nullptr && view->bytes == 0)
                 append(text, {", or to ", launch.kernel.argument_name(i), ", which is empty"});
         }
-        return text + "\n";
+        return join({text, "\n"});
     }
 
     void check_launch(const Operation& operation, bool is_held, PendingCommand& command, Findings& findings) {

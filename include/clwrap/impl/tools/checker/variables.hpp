@@ -34,7 +34,7 @@ inline bool compiler_finds_variables(const ContextState& context, const Recipe& 
         const std::string flags =
             without_flags(unit.flags, "-cl-std -cl-uniform-work-group-size -cl-no-subgroup-ifp -Werror");
         const std::string log =
-            build_text(context, text, flags + " -w -cl-std=CL1.2", recipe.linked).log(context.device());
+            build_text(context, text, join({flags, " -w -cl-std=CL1.2"}), recipe.linked).log(context.device());
         if (!contains(log, "'clwrap_end'")) return true;
         std::vector<Diagnostic> diagnostics;
         parse_log(log, {}, diagnostics);

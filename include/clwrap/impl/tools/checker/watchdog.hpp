@@ -78,7 +78,7 @@ private:
 
     std::string warning_for(const Wait& wait) const {
         if (wait.is_rehearsal)
-            return wait.subject + " the kernel has not ended after ten seconds; look for a loop without an end";
+            return join({wait.subject, " the kernel has not ended after ten seconds; look for a loop without an end"});
         for (const Unfinished& command : unfinished_) {
             if (status(command) <= CL_COMPLETE) continue;
             const bool is_held = command.waits_for_user_event && status(command) > CL_RUNNING;
@@ -86,7 +86,7 @@ private:
                          is_held ? " still waits for a user event; call its complete()"
                                  : " has not ended; look for a loop without an end"});
         }
-        return wait.subject + " has lasted ten seconds; look for a user event that nobody ends";
+        return join({wait.subject, " has lasted ten seconds; look for a user event that nobody ends"});
     }
 
     void run() noexcept {

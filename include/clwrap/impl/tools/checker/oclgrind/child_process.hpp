@@ -37,7 +37,7 @@ inline constexpr const char* oclgrind_source_path = "/dev/fd/3";
 inline std::string shell_word(std::string_view word) {
     std::string quoted = "'";
     for (const char c : word) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
-    return quoted + "'";
+    return join({quoted, "'"});
 }
 
 #if defined(_WIN32) || defined(__ANDROID__)

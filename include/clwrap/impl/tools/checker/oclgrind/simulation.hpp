@@ -55,7 +55,7 @@ public:
         source_ = write(launch, true);
         output = {};
         if (launch_.scratch.ok())
-            output = run_oclgrind(shell_word(program) + options(), without_line_directives(source_), launch,
+            output = run_oclgrind(join({shell_word(program), options()}), without_line_directives(source_), launch,
                                   seconds + (has_constants_ ? 2 : 0));
         const List<OclgrindReport> all = read_reports(output.log);
         const std::size_t markers = windows.size() + locals_.size();
@@ -110,7 +110,7 @@ public:
                   "cd \"$(dirname \"$0\")\" && exec oclgrind-kernel", options(), " \"$@\" launch.sim\n"});
         if (!error && put("/finding.txt", finding) && put("/replay.sh", script) &&
             put("/kernel.cl", without_line_directives(write(launch, false))) && put("/launch.sim", launch))
-            return join({"\n  to debug it in Oclgrind, run: sh ", shell_word(folder + "/replay.sh"), " -i"});
+            return join({"\n  to debug it in Oclgrind, run: sh ", shell_word(join({folder, "/replay.sh"})), " -i"});
         return join({"\n  the launch is not saved, because '", parent, "' cannot be written; check CLWRAP_SAVE"});
     }
 
