@@ -45,10 +45,11 @@ public:
     }
     /// `count` copies of `value`, with further flags.
     Buffer(const Context& context, std::size_t count, const T& value, MemoryFlags flags)
-        : Base(detail::make_filled(Internals::state(context), &value, count, element_size(), flags)) {}
+        : Buffer::BufferOrImage(detail::make_filled(Internals::state(context), &value, count, element_size(), flags)) {}
     /// A copy of `host`, with further flags. `CL_MEM_COPY_HOST_PTR` may be among them.
     Buffer(const Context& context, span<const T> host, MemoryFlags flags)
-        : Base(detail::make_copy(Internals::state(context), host.data(), host.size(), element_size(), flags)) {}
+        : Buffer::BufferOrImage(
+              detail::make_copy(Internals::state(context), host.data(), host.size(), element_size(), flags)) {}
     /// @private The compiler shows the next comment.
     template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
     Buffer(const Context&, Range&&, MemoryFlags) = delete;  // The range has another type; convert it.
@@ -212,18 +213,17 @@ public:
 
 private:
     friend struct detail::Internals;
-    using Base = BufferOrImage<Buffer, T, detail::MemoryView>;
-    using Base::element_size, Base::state;
+    using Buffer::BufferOrImage::element_size, Buffer::BufferOrImage::state;
     using Internals = detail::Internals;
     using Direction = detail::Direction;
 
-    explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : Base(std::move(view)) {}
+    explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : Buffer::BufferOrImage(std::move(view)) {}
 
     template <class Element, class Range>
     Transfer start(Direction direction, Range&& host, std::size_t offset, const Order& order) const {
         if constexpr (detail::check_host_range<Element, Range>()) {
             const auto take = [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); };
-            return Base::as_transfer(
+            return Internals::make<Transfer>(
                 detail::start_transfer(state(), direction, take, offset, span<Element>(host).size(), sizeof(T), order));
         } else {
             return {};

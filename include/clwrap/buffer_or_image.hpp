@@ -30,41 +30,43 @@ public:
 
     /// Copies the block `from` of `host` to the block `to` of this memory, which has the same size.
     void write_block(span<const T> host, const Block& from, const Block& to, const Order& order = {}) const {
-        transfer<Direction::to_device>(host, from, to, order, true);
+        move_block<Direction::to_device>(host, from, to, order, true);
     }
     /// Copies pitched() host memory to the block `to`.
     template <class Range>
     void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-        transfer<Direction::to_device>(host, to, order, true);
+        move_block<Direction::to_device>(host, to, order, true);
     }
     /// Starts a write_block(). `host` is treated as by write_async().
     template <class Range>
     Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-        return as_transfer(transfer<Direction::to_device>(std::forward<Range>(host), from, to, order, false));
+        return Internals::make<Transfer>(
+            move_block<Direction::to_device>(std::forward<Range>(host), from, to, order, false));
     }
     /// Starts a write_block() from pitched() host memory.
     template <class Range>
     Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-        return as_transfer(transfer<Direction::to_device>(host, to, order, false));
+        return Internals::make<Transfer>(move_block<Direction::to_device>(host, to, order, false));
     }
     /// Copies the block `from` of this memory to the block `to` of `host`.
     void read_block(span<T> host, const Block& from, const Block& to, const Order& order = {}) const {
-        transfer<Direction::to_host>(host, to, from, order, true);
+        move_block<Direction::to_host>(host, to, from, order, true);
     }
     /// Copies the block `from` to pitched() host memory.
     template <class Range>
     void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-        transfer<Direction::to_host>(host, from, order, true);
+        move_block<Direction::to_host>(host, from, order, true);
     }
     /// Starts a read_block(). `host` is treated as by read_async().
     template <class Range>
     Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-        return as_transfer(transfer<Direction::to_host>(std::forward<Range>(host), to, from, order, false));
+        return Internals::make<Transfer>(
+            move_block<Direction::to_host>(std::forward<Range>(host), to, from, order, false));
     }
     /// Starts a read_block() to pitched() host memory.
     template <class Range>
     Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-        return as_transfer(transfer<Direction::to_host>(host, from, order, false));
+        return Internals::make<Transfer>(move_block<Direction::to_host>(host, from, order, false));
     }
     /// Copies the block `from` to the block `to` of `target`. In a buffer the two may overlap; in an image that throws
     /// ArgumentError.
@@ -97,23 +99,21 @@ protected:
 
     // The type is checked where memory is made, so that a `Buffer<Incomplete>` can be a member.
     static constexpr std::size_t element_size() noexcept {
-        static_assert(!std::is_const_v<T>, "clwrap: elements cannot be const; use Access::read_only");
+        static_assert(!std::is_const_v<T> || is_image,
+                      "clwrap: a Buffer's elements cannot be const; use Access::read_only");
         detail::check_element<T>();
         return sizeof(T);
-    }
-    static Transfer as_transfer(const detail::Ref<detail::TransferState>& state) {
-        return Internals::make<Transfer>(state);
     }
 
 private:
     friend class InfoQueries<Object>;
-    static constexpr cl_uint first_query = CL_MEM_TYPE,
-                             last_query = std::is_same_v<State, detail::ImageState> ? 0x111F : 0x110F;
+    static constexpr bool is_image = std::is_same_v<State, detail::ImageState>;
+    static constexpr cl_uint first_query = CL_MEM_TYPE, last_query = is_image ? 0x111F : 0x110F;
 
     detail::InfoSource info_source() const { return detail::info_source_of(this->state()); }
 
     template <Direction direction, class Range>
-    auto transfer(Range&& host, const Block& on_host, const Block& part, const Order& order, bool blocks) const {
+    auto move_block(Range&& host, const Block& on_host, const Block& part, const Order& order, bool blocks) const {
         using Element = std::conditional_t<direction == Direction::to_device, const T, T>;
         const auto source = [&](bool take) {
             return detail::host_block<Element>(std::forward<Range>(host), on_host, take);
@@ -121,7 +121,7 @@ private:
         return detail::transfer_block(this->state(), direction, source, part, sizeof(T), order, blocks);
     }
     template <Direction direction, class Range>
-    auto transfer(detail::Pitched<Range>& host, const Block& part, const Order& order, bool blocks) const {
+    auto move_block(detail::Pitched<Range>& host, const Block& part, const Order& order, bool blocks) const {
         const auto source = [&](bool take) { return detail::host_block<direction>(host, take); };
         return detail::transfer_block(this->state(), direction, source, part, sizeof(T), order, blocks);
     }

@@ -179,11 +179,10 @@ public:
 
 private:
     friend struct detail::Internals;
-    using Base = BufferOrImage<Image, Pixel, detail::ImageState>;
-    using Base::element_size, Base::state;
+    using Image::BufferOrImage::element_size, Image::BufferOrImage::state;
     using Internals = detail::Internals;
 
-    explicit Image(detail::Ref<detail::ImageState> image) noexcept : Base(std::move(image)) {}
+    explicit Image(detail::Ref<detail::ImageState> image) noexcept : Image::BufferOrImage(std::move(image)) {}
     Image(const Context& context, const detail::ImageGeometry& pixels, const ImageFormat& format, Access access,
           detail::MemoryView* buffer) {
         detail::throw_if(detail::make_image(Internals::state(context), pixels, format, access, element_size(), buffer,

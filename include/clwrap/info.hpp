@@ -21,7 +21,9 @@ public:
     /// Throws ArgumentError if `T` has the wrong size.
     template <class T>
     T info(cl_uint what) const {
-        return detail::query<T>(source(), what);
+        T answer{};
+        detail::throw_if(ask(what, answer));
+        return answer;
     }
     /// The first info() without throwing, for a query that a driver may lack.
     template <cl_uint what>
@@ -31,12 +33,22 @@ public:
     /// The second info() without throwing.
     template <class T>
     Result<T> try_info(cl_uint what) const {
-        return detail::attempt_answer<T>([&](T& answer) { return detail::try_query(source(), what, answer); });
+        return detail::attempt_answer<T>([&](T& answer) { return ask(what, answer); });
     }
 
+protected:
+    // `Object` has info_source(), first_query and last_query. It may hide this, to change what the driver has said.
+    template <class T>
+    void amend_answer(cl_uint /*what*/, T& /*answer*/) const noexcept {}
+
 private:
-    // `Object` has info_source(), first_query and last_query.
-    detail::InfoSource source() const { return static_cast<const Object&>(*this).info_source(); }
+    template <class T>
+    detail::Failure ask(cl_uint what, T& answer) const {
+        const Object& object = static_cast<const Object&>(*this);
+        detail::Failure failed = detail::try_query(object.info_source(), what, answer);
+        if (!failed) object.amend_answer(what, answer);
+        return failed;
+    }
 };
 
 CLWRAP_NAMESPACE_END

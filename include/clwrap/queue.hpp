@@ -88,6 +88,16 @@ private:
 
     detail::InfoSource info_source() const;
 
+    // As the user asked for them: without the timestamps that self-tuning switches on for a moment.
+    cl_command_queue_properties properties() const;
+    template <class T>
+    void amend_answer([[maybe_unused]] cl_uint what, [[maybe_unused]] T& answer) const {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
+        if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
+            if (what == CL_QUEUE_PROPERTIES) answer = static_cast<T>(properties());
+        }
+    }
+
     Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
     Event run_with_handles(std::string_view name, const detail::Arguments& arguments,
                            detail::FunctionRef<cl_int(cl_command_queue, const cl_mem*)> function) const;

@@ -1358,7 +1358,9 @@ public:
 	/// Throws ArgumentError if `T` has the wrong size.
 	template <class T>
 	T info(cl_uint what) const {
-		return detail::query<T>(source(), what);
+		T answer{};
+		detail::throw_if(ask(what, answer));
+		return answer;
 	}
 	/// The first info() without throwing, for a query that a driver may lack.
 	template <cl_uint what>
@@ -1368,12 +1370,22 @@ public:
 	/// The second info() without throwing.
 	template <class T>
 	Result<T> try_info(cl_uint what) const {
-		return detail::attempt_answer<T>([&](T& answer) { return detail::try_query(source(), what, answer); });
+		return detail::attempt_answer<T>([&](T& answer) { return ask(what, answer); });
 	}
 
+protected:
+	// `Object` has info_source(), first_query and last_query. It may hide this, to change what the driver has said.
+	template <class T>
+	void amend_answer(cl_uint /*what*/, T& /*answer*/) const noexcept {}
+
 private:
-	// `Object` has info_source(), first_query and last_query.
-	detail::InfoSource source() const { return static_cast<const Object&>(*this).info_source(); }
+	template <class T>
+	detail::Failure ask(cl_uint what, T& answer) const {
+		const Object& object = static_cast<const Object&>(*this);
+		detail::Failure failed = detail::try_query(object.info_source(), what, answer);
+		if (!failed) object.amend_answer(what, answer);
+		return failed;
+	}
 };
 
 // clwrap/device.hpp
@@ -1707,6 +1719,16 @@ private:
 	const detail::QueueParts& state() const;
 
 	detail::InfoSource info_source() const;
+
+	// As the user asked for them: without the timestamps that self-tuning switches on for a moment.
+	cl_command_queue_properties properties() const;
+	template <class T>
+	void amend_answer([[maybe_unused]] cl_uint what, [[maybe_unused]] T& answer) const {
+		// NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
+		if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(cl_command_queue_properties)) {
+			if (what == CL_QUEUE_PROPERTIES) answer = static_cast<T>(properties());
+		}
+	}
 
 	Event synchronise(bool is_barrier, const std::vector<Event>& events) const;
 	Event run_with_handles(std::string_view name, const detail::Arguments& arguments,
@@ -2831,41 +2853,43 @@ public:
 
 	/// Copies the block `from` of `host` to the block `to` of this memory, which has the same size.
 	void write_block(span<const T> host, const Block& from, const Block& to, const Order& order = {}) const {
-		transfer<Direction::to_device>(host, from, to, order, true);
+		move_block<Direction::to_device>(host, from, to, order, true);
 	}
 	/// Copies pitched() host memory to the block `to`.
 	template <class Range>
 	void write_block(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-		transfer<Direction::to_device>(host, to, order, true);
+		move_block<Direction::to_device>(host, to, order, true);
 	}
 	/// Starts a write_block(). `host` is treated as by write_async().
 	template <class Range>
 	Transfer write_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-		return as_transfer(transfer<Direction::to_device>(std::forward<Range>(host), from, to, order, false));
+		return Internals::make<Transfer>(
+			move_block<Direction::to_device>(std::forward<Range>(host), from, to, order, false));
 	}
 	/// Starts a write_block() from pitched() host memory.
 	template <class Range>
 	Transfer write_block_async(detail::Pitched<Range> host, const Block& to, const Order& order = {}) const {
-		return as_transfer(transfer<Direction::to_device>(host, to, order, false));
+		return Internals::make<Transfer>(move_block<Direction::to_device>(host, to, order, false));
 	}
 	/// Copies the block `from` of this memory to the block `to` of `host`.
 	void read_block(span<T> host, const Block& from, const Block& to, const Order& order = {}) const {
-		transfer<Direction::to_host>(host, to, from, order, true);
+		move_block<Direction::to_host>(host, to, from, order, true);
 	}
 	/// Copies the block `from` to pitched() host memory.
 	template <class Range>
 	void read_block(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-		transfer<Direction::to_host>(host, from, order, true);
+		move_block<Direction::to_host>(host, from, order, true);
 	}
 	/// Starts a read_block(). `host` is treated as by read_async().
 	template <class Range>
 	Transfer read_block_async(Range&& host, const Block& from, const Block& to, const Order& order = {}) const {
-		return as_transfer(transfer<Direction::to_host>(std::forward<Range>(host), to, from, order, false));
+		return Internals::make<Transfer>(
+			move_block<Direction::to_host>(std::forward<Range>(host), to, from, order, false));
 	}
 	/// Starts a read_block() to pitched() host memory.
 	template <class Range>
 	Transfer read_block_async(detail::Pitched<Range> host, const Block& from, const Order& order = {}) const {
-		return as_transfer(transfer<Direction::to_host>(host, from, order, false));
+		return Internals::make<Transfer>(move_block<Direction::to_host>(host, from, order, false));
 	}
 	/// Copies the block `from` to the block `to` of `target`. In a buffer the two may overlap; in an image that throws
 	/// ArgumentError.
@@ -2898,23 +2922,21 @@ protected:
 
 	// The type is checked where memory is made, so that a `Buffer<Incomplete>` can be a member.
 	static constexpr std::size_t element_size() noexcept {
-		static_assert(!std::is_const_v<T>, "clwrap: elements cannot be const; use Access::read_only");
+		static_assert(!std::is_const_v<T> || is_image,
+					  "clwrap: a Buffer's elements cannot be const; use Access::read_only");
 		detail::check_element<T>();
 		return sizeof(T);
-	}
-	static Transfer as_transfer(const detail::Ref<detail::TransferState>& state) {
-		return Internals::make<Transfer>(state);
 	}
 
 private:
 	friend class InfoQueries<Object>;
-	static constexpr cl_uint first_query = CL_MEM_TYPE,
-							 last_query = std::is_same_v<State, detail::ImageState> ? 0x111F : 0x110F;
+	static constexpr bool is_image = std::is_same_v<State, detail::ImageState>;
+	static constexpr cl_uint first_query = CL_MEM_TYPE, last_query = is_image ? 0x111F : 0x110F;
 
 	detail::InfoSource info_source() const { return detail::info_source_of(this->state()); }
 
 	template <Direction direction, class Range>
-	auto transfer(Range&& host, const Block& on_host, const Block& part, const Order& order, bool blocks) const {
+	auto move_block(Range&& host, const Block& on_host, const Block& part, const Order& order, bool blocks) const {
 		using Element = std::conditional_t<direction == Direction::to_device, const T, T>;
 		const auto source = [&](bool take) {
 			return detail::host_block<Element>(std::forward<Range>(host), on_host, take);
@@ -2922,7 +2944,7 @@ private:
 		return detail::transfer_block(this->state(), direction, source, part, sizeof(T), order, blocks);
 	}
 	template <Direction direction, class Range>
-	auto transfer(detail::Pitched<Range>& host, const Block& part, const Order& order, bool blocks) const {
+	auto move_block(detail::Pitched<Range>& host, const Block& part, const Order& order, bool blocks) const {
 		const auto source = [&](bool take) { return detail::host_block<direction>(host, take); };
 		return detail::transfer_block(this->state(), direction, source, part, sizeof(T), order, blocks);
 	}
@@ -2964,10 +2986,11 @@ public:
 	}
 	/// `count` copies of `value`, with further flags.
 	Buffer(const Context& context, std::size_t count, const T& value, MemoryFlags flags)
-		: Base(detail::make_filled(Internals::state(context), &value, count, element_size(), flags)) {}
+		: Buffer::BufferOrImage(detail::make_filled(Internals::state(context), &value, count, element_size(), flags)) {}
 	/// A copy of `host`, with further flags. `CL_MEM_COPY_HOST_PTR` may be among them.
 	Buffer(const Context& context, span<const T> host, MemoryFlags flags)
-		: Base(detail::make_copy(Internals::state(context), host.data(), host.size(), element_size(), flags)) {}
+		: Buffer::BufferOrImage(
+			  detail::make_copy(Internals::state(context), host.data(), host.size(), element_size(), flags)) {}
 	/// @private The compiler shows the next comment.
 	template <class Range, detail::IfRangeOfOtherThan<T, Range> = 0>
 	Buffer(const Context&, Range&&, MemoryFlags) = delete;  // The range has another type; convert it.
@@ -3131,18 +3154,17 @@ public:
 
 private:
 	friend struct detail::Internals;
-	using Base = BufferOrImage<Buffer, T, detail::MemoryView>;
-	using Base::element_size, Base::state;
+	using Buffer::BufferOrImage::element_size, Buffer::BufferOrImage::state;
 	using Internals = detail::Internals;
 	using Direction = detail::Direction;
 
-	explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : Base(std::move(view)) {}
+	explicit Buffer(detail::Ref<detail::MemoryView> view) noexcept : Buffer::BufferOrImage(std::move(view)) {}
 
 	template <class Element, class Range>
 	Transfer start(Direction direction, Range&& host, std::size_t offset, const Order& order) const {
 		if constexpr (detail::check_host_range<Element, Range>()) {
 			const auto take = [&] { return detail::keep_alive<Element>(std::forward<Range>(host)); };
-			return Base::as_transfer(
+			return Internals::make<Transfer>(
 				detail::start_transfer(state(), direction, take, offset, span<Element>(host).size(), sizeof(T), order));
 		} else {
 			return {};
@@ -3328,11 +3350,10 @@ public:
 
 private:
 	friend struct detail::Internals;
-	using Base = BufferOrImage<Image, Pixel, detail::ImageState>;
-	using Base::element_size, Base::state;
+	using Image::BufferOrImage::element_size, Image::BufferOrImage::state;
 	using Internals = detail::Internals;
 
-	explicit Image(detail::Ref<detail::ImageState> image) noexcept : Base(std::move(image)) {}
+	explicit Image(detail::Ref<detail::ImageState> image) noexcept : Image::BufferOrImage(std::move(image)) {}
 	Image(const Context& context, const detail::ImageGeometry& pixels, const ImageFormat& format, Access access,
 		  detail::MemoryView* buffer) {
 		detail::throw_if(detail::make_image(Internals::state(context), pixels, format, access, element_size(), buffer,
@@ -7701,8 +7722,7 @@ public:
 
 	QueueList queue_list;
 	LaunchHistory launch_history;
-	List<std::string>
-		debug_lines;
+	List<std::string> debug_lines;
 	List<Ref<QueueState>> device_queues;
 	std::atomic<bool> has_dropped_memory{false};
 
@@ -8754,7 +8774,7 @@ CLWRAP_API Queue Queue::retain(cl_command_queue native) {
 CLWRAP_API Queue Queue::adopt(cl_command_queue native) { return retain(detail::adopted(native).get()); }
 
 CLWRAP_API cl_command_queue Queue::native() const {
-	detail::expose_queue(*state().context, *parts_.queue);
+	detail::expose_queue(*state().context, *state().queue);
 	return parts_.queue->handle.get();
 }
 
@@ -8764,11 +8784,11 @@ CLWRAP_API bool Queue::is_profiling() const { return state().queue->profiling; }
 
 CLWRAP_API bool Queue::is_out_of_order() const { return state().queue->out_of_order; }
 
-CLWRAP_API void Queue::flush() const { detail::flush_queue(*state().context, *parts_.queue); }
+CLWRAP_API void Queue::flush() const { detail::flush_queue(*state().context, *state().queue); }
 CLWRAP_API void Queue::finish() const { state().context->code.finish_queue(*parts_.context, *parts_.queue); }
 
 CLWRAP_API bool Queue::finish_for(std::chrono::duration<double> limit) const {
-	return detail::finish_before(*state().context, *parts_.queue, detail::Deadline(limit));
+	return detail::finish_before(*state().context, *state().queue, detail::Deadline(limit));
 }
 CLWRAP_API Event Queue::marker(const std::vector<Event>& events) const { return synchronise(false, events); }
 
@@ -8781,10 +8801,15 @@ CLWRAP_API const detail::QueueParts& Queue::state() const {
 
 CLWRAP_API detail::InfoSource Queue::info_source() const { return state().queue->handle.get(); }
 
+CLWRAP_API cl_command_queue_properties Queue::properties() const {
+	const auto bits = detail::query<cl_command_queue_properties>(info_source(), CL_QUEUE_PROPERTIES);
+	return is_profiling() ? bits : bits & ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
+}
+
 CLWRAP_API Event Queue::synchronise(bool is_barrier, const std::vector<Event>& events) const {
 	const Order order = after(events);
 	const detail::Placement& placement = order;
-	return detail::submit_marker(*state().context, *parts_.queue, placement.waits, is_barrier);
+	return detail::submit_marker(*state().context, *state().queue, placement.waits, is_barrier);
 }
 
 CLWRAP_API Order& Order::on(const Queue& queue) {
@@ -10131,11 +10156,10 @@ public:
 	bool is_new() const noexcept { return !parent_; }
 
 	SubBuffer* take(const cl_buffer_region& region) noexcept {
-		SubBuffer* const* const found = first_from(region.origin, region.size);
-		if (found == by_range_.end() || (*found)->origin != region.origin || (*found)->size != region.size)
-			return nullptr;
-		if ((*found)->users++ == 0) --idle_count_;
-		return *found;
+		const auto found = by_range_.find({region.origin, region.size});
+		if (found == by_range_.end()) return nullptr;
+		if (found->second->users++ == 0) --idle_count_;
+		return found->second;
 	}
 
 	SubBuffer* add(cl_mem parent, const cl_buffer_region& region) {
@@ -10149,7 +10173,7 @@ public:
 		check(code, "making a sub-buffer for a slice");
 		all_.push_back(made);
 		++idle_count_;
-		by_range_.insert(first_from(region.origin, region.size), made.get());
+		by_range_[{region.origin, region.size}] = made.get();
 		if (region.size > longest_) longest_ = region.size;
 		return take(region);
 	}
@@ -10187,11 +10211,6 @@ public:
 	}
 
 private:
-	SubBuffer* const* first_from(std::size_t origin, std::size_t size) const noexcept {
-		return by_range_.partition_point(
-			[&](const SubBuffer* each) { return each->origin != origin ? each->origin < origin : each->size < size; });
-	}
-
 	static bool is_held(const SubBuffer& sub_buffer) noexcept {
 		return InfoReader(sub_buffer.handle.get()).value<cl_uint>(CL_MEM_REFERENCE_COUNT) > 1;
 	}
@@ -10209,7 +10228,7 @@ private:
 			if (each.users != 0 || each.became_idle > time || (minds_overlap && has_newer_overlap(each)) ||
 				is_held(each))
 				continue;
-			by_range_.erase(first_from(each.origin, each.size));
+			by_range_.erase({each.origin, each.size});
 			all_[i] = {};
 			--idle_count_;
 		}
@@ -10217,8 +10236,8 @@ private:
 	}
 
 	bool has_newer_overlap(const SubBuffer& own) const noexcept {
-		for (SubBuffer* const* at = first_from(own.origin + own.size, 0); at != by_range_.begin();) {
-			const SubBuffer& other = **--at;
+		for (auto at = by_range_.lower_bound({own.origin + own.size, 0}); at != by_range_.begin();) {
+			const SubBuffer& other = *(--at)->second;
 			if (other.origin + longest_ <= own.origin) break;
 			if (other.made > own.made && other.origin + other.size > own.origin) return true;
 		}
@@ -10227,7 +10246,7 @@ private:
 
 	Handle<cl_mem> parent_;
 	List<Ref<SubBuffer>> all_;
-	List<SubBuffer*> by_range_;
+	std::map<std::pair<std::size_t, std::size_t>, SubBuffer*> by_range_;
 	std::size_t longest_ = 0, idle_count_ = 0, most_idle_ = size_at_next_sweep(0);
 	std::uint64_t count_ = 0;
 	Fence earlier_commands_;
@@ -10254,16 +10273,16 @@ public:
 	void add(const void* handle, NativeRecord& record) {
 		const ContextLock lock = context_.lock();
 		if (record.listed_in != nullptr) return;
-		records_.insert(first_from(handle), &record);
+		records_[handle] = &record;
 		record.listed_in = this;
 		record.handle = handle;
 	}
 
 	Ref<NativeRecord> join(const void* handle, MemoryObject& memory) {
 		const ContextLock lock = context_.lock();
-		NativeRecord* const* const found = first_from(handle);
-		const bool is_alive = found != records_.end() && (*found)->handle == handle && (*found)->try_add_owner();
-		Ref<NativeRecord> record = is_alive ? *found : new NativeRecord(memory.activity);
+		const auto found = records_.find(handle);
+		const bool is_alive = found != records_.end() && found->second->try_add_owner();
+		Ref<NativeRecord> record = is_alive ? found->second : new NativeRecord(memory.activity);
 		if (is_alive) record->remove_owner();
 		add(handle, *record);
 		memory.activity = record->activity;
@@ -10272,19 +10291,13 @@ public:
 
 	void remove(const NativeRecord& record) noexcept {
 		const ContextLock lock = context_.lock();
-		NativeRecord* const* found = first_from(record.handle);
-		while (*found != &record) ++found;
-		records_.erase(found);
+		const auto found = records_.find(record.handle);
+		if (found != records_.end() && found->second == &record) records_.erase(found);
 	}
 
 private:
-	NativeRecord* const* first_from(const void* handle) const noexcept {
-		return records_.partition_point(
-			[&](const NativeRecord* each) { return address_of(each->handle) < address_of(handle); });
-	}
-
 	const ContextState& context_;
-	List<NativeRecord*> records_;
+	std::map<const void*, NativeRecord*> records_;
 };
 
 inline NativeRecord::~NativeRecord() {
@@ -16265,7 +16278,7 @@ private:
 			for (; next < reach.words.size(); ++next) {
 				const Word& word = *reach.words[next];
 				for (const Lexemes& body : word.definitions)
-					(names_only ? add_declared_names : add_text)(reach, whole(body));
+					names_only ? add_declared_names(reach, whole(body)) : add_text(reach, whole(body));
 				if (names_only) continue;
 				for (const std::size_t declaration : declarers_[word.index]) add_declaration(reach, declaration);
 			}
@@ -16299,7 +16312,7 @@ private:
 		}
 	}
 
-	static void add_declared_names(Reach& names, const TokenRange& tokens) {
+	void add_declared_names(Reach& names, const TokenRange& tokens) const {
 		struct Brackets {
 			int open = 0, left_out = 0;
 		} now;
@@ -16343,13 +16356,26 @@ private:
 			   tokens[at - 1].symbol != '#' && is_specifier(tokens[at]);
 	}
 
-	static bool holds_no_declarator(const TokenRange& tokens, std::size_t open) noexcept {
+	bool may_be_macro(const TokenRange& tokens, std::size_t last) const noexcept {
+		std::size_t first = last;
+		while (tokens[first - 1].symbol == '#' && tokens[first - 2].symbol == '#') first -= 3;
+		if (first == last) return !tokens[last].is_name() || tokens[last].is_macro();
+		const auto fixed = [&](std::size_t at) { return tokens[at].is_name() ? tokens[at].text() : ""; };
+		for (const auto& word : list_.words) {
+			if (!word->definitions.empty() && starts_with(word->text, fixed(first)) &&
+				ends_with(word->text, fixed(last)))
+				return true;
+		}
+		return false;
+	}
+
+	bool holds_no_declarator(const TokenRange& tokens, std::size_t open) const noexcept {
 		const Lexeme callee = tokens[open - 1], first = tokens[open + 1], second = tokens[open + 2];
-		if (callee.is_macro() || !callee.may_be_name()) return false;
+		if (!callee.may_be_name() || may_be_macro(tokens, open - 1)) return false;
 		if (callee.is_word("__attribute__") || first.is_word("global __global local __local constant __constant const"))
 			return true;
 		if (first.may_be_name() && !first.is_macro() &&
-			(second.symbol == '*' || (second.may_be_name() && !second.is_macro())))
+			(second.symbol == '*' || (first.is_name() && second.is_name() && !second.is_macro())))
 			return true;
 		const Lexeme result = tokens[open - 2];
 		if (!callee.is_identifier() || !(result.may_be_name() || result.is_symbol("*)"))) return false;
@@ -18061,6 +18087,7 @@ struct PastedSource {
 	std::string hidden_input;
 	std::string problem;
 	List<std::string> missing;
+	PastingRules same_since = PastingRules::release_1_0;
 	bool has_computed_include = false;
 };
 
@@ -18076,6 +18103,7 @@ public:
 			while (!paster.open_files_.empty() && problem.empty()) paster.advance();
 		}
 		CLWRAP_ASSERT(!problem.empty() || (paster.conditionals_ == 0 && !paster.branches_.in_doubt()));
+		if (files.own_assert_header != nullptr) paster.result_.same_since = PastingRules::current;
 		return std::move(paster.result_);
 	}
 
@@ -18094,8 +18122,14 @@ private:
 
 	FileCursor& top() noexcept { return open_files_.back(); }
 
-	bool stays_defined(const std::string& guard, const SourceFile& file) const {
-		return !guard.empty() && (macros_.stays_defined(guard) || (guard == file.once_macro && !is_release_1_0_));
+	bool uses_rule_of_1_1() noexcept {
+		if (files_.rules == PastingRules::release_1_0) return false;
+		result_.same_since = PastingRules::release_1_1;
+		return true;
+	}
+
+	bool stays_defined(const std::string& guard, const SourceFile& file) {
+		return !guard.empty() && (macros_.stays_defined(guard) || (guard == file.once_macro && uses_rule_of_1_1()));
 	}
 	bool is_included(const SourceFile& file) {
 		return stays_defined(file.guard, file) && branches_.is_open(macros_[file.guard].guards_in);
@@ -18216,11 +18250,11 @@ private:
 		const std::string_view operand = directive.operand();
 		const bool by_macro = !leading_word(operand).empty();
 		std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
-		if (by_macro && (name.empty() || (name[0] == '<' && !is_release_1_0_))) {
+		if (by_macro && (name.empty() || (name[0] == '<' && uses_rule_of_1_1()))) {
 			const std::string id = join({hexadecimal(site, 16), "!m"});
 			const std::string_view report = report_of(id, reached_);
 			if (report.empty()) {
-				if (is_release_1_0_ || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
+				if (!uses_rule_of_1_1() || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
 				return true;
 			}
 			name = header_name(trimmed(report.substr(id.size())));
@@ -18298,7 +18332,6 @@ private:
 
 	SourceFiles& files_;
 	const std::string_view reached_;
-	const bool is_release_1_0_ = files_.rules == PastingRules::release_1_0;
 	PastedSource result_;
 	PastedText& out_ = result_.pasted;
 	List<FileCursor> open_files_;
@@ -18307,10 +18340,12 @@ private:
 	MacroTable macros_{branches_};
 };
 
-inline std::string pasted_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
-							 std::string_view reached = {}) {
+inline PastedSource pasted_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
+							  std::string_view reached = {}) {
 	SourceFiles files(parts, settings, rules);
-	return Paster::paste(files, reached).pasted.text();
+	PastedSource source = Paster::paste(files, reached);
+	source.files = nullptr;
+	return source;
 }
 
 // clwrap/impl/program/build_failure.hpp
@@ -19588,14 +19623,19 @@ private:
 		return reached_.empty() ? "" : "only the compiler could tell which files it includes";
 	}
 
+	std::string text_by(PastingRules rules) const {
+		return source_.same_since <= rules ? source_.pasted.text()
+										   : pasted_as(rules, parts_, settings_, reached_).pasted.text();
+	}
+
 	bool load_from_cache() {
 		const bool may_be_old = !compile_only_ && source_.has_computed_include && text_hidden_by(flags_).empty();
 		if (!cache_.is_on || !(may_be_shared() || may_be_old)) return false;
 		program_ = cache_.load(source_.pasted.text(), flags_, BinaryCache::current_version);
 		const bool is_current = static_cast<bool>(program_);
-		if (!program_ && files_.own_assert_header != nullptr)
-			program_ = cache_.load(pasted_as(PastingRules::release_1_1, parts_, settings_), flags_, 2);
-		if (!program_) program_ = cache_.load(pasted_as(PastingRules::release_1_0, parts_, settings_), flags_, 1);
+		if (!program_ && source_.same_since == PastingRules::current)
+			program_ = cache_.load(text_by(PastingRules::release_1_1), flags_, 2);
+		if (!program_) program_ = cache_.load(text_by(PastingRules::release_1_0), flags_, 1);
 		if (!program_) return false;
 		complete_program();
 		if (!is_current) cache_.save(*program_);
@@ -19701,7 +19741,7 @@ private:
 	void copy_earlier_shapes() const {
 		const std::optional<Store>& store = program_->learning_store;
 		if (!store || files_.own_assert_header == nullptr) return;
-		const std::string old_text = pasted_as(PastingRules::release_1_1, parts_, settings_, reached_);
+		const std::string old_text = text_by(PastingRules::release_1_1);
 		const std::string old_identity = program_->identity(&old_text), identity = program_->identity();
 		for (const KernelEntry& entry : program_->kernels) {
 			std::string old_key, key, payload;
@@ -20546,21 +20586,22 @@ private:
 
 	bool migrate(const Store& store, const std::string& key, std::string& payload) {
 		for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
-			if (!store.load(make_key(rules), payload)) continue;
+			if (same_since_ <= rules || !store.load(make_key(rules), payload)) continue;
 			store.save(key, payload, UINT64_MAX);
 			return true;
 		}
 		return false;
 	}
 
-	std::string make_key(PastingRules rules) const {
+	std::string make_key(PastingRules rules) {
 		std::string key = device_fields(context_);
 		put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
 						 Internals::state(task_.options).language_version});
 		for (const Candidate& combination : task_.combinations) {
-			const std::string text =
+			const PastedSource source =
 				pasted_as(rules, Internals::state(task_.source), Internals::state(options_of(combination)));
-			put_fields(key, {hexadecimal(checksum(text), 16)});
+			if (source.same_since > same_since_) same_since_ = source.same_since;
+			put_fields(key, {hexadecimal(checksum(source.pasted.text()), 16)});
 		}
 		for (std::size_t i = 0; i < trials_.size(); ++i) {
 			const Launch launch = launch_of(i);
@@ -20656,6 +20697,7 @@ private:
 	std::vector<Kernel> kernels_;
 	std::vector<Trial> trials_;
 	std::size_t device_ = 0;
+	PastingRules same_since_ = PastingRules::release_1_0;
 	bool has_hidden_inputs_ = false;
 };
 
@@ -21754,7 +21796,7 @@ inline std::string layout_of(const Element& element, const List<StructMember>& m
 	const auto add = [&](std::size_t offset, const Element& part) {
 		const std::size_t size = part.width == 3 ? part.size / 4 * 3 : part.size;
 		if (offset + size > layout.size()) return;
-		layout.replace(offset, size, size, '\1');
+		for (std::size_t at = offset; at < offset + size; ++at) layout[at] = layout[at] == '\0' ? '\1' : layout[at];
 		for (std::size_t at = 0; at < size && part.is_built_in() && !is_integer(part.scalar);
 			 at += size_of(part.scalar))
 			layout[offset + at] = static_cast<char>(size_of(part.scalar));
@@ -22794,7 +22836,8 @@ inline OclgrindOutput run_oclgrind(const std::string& command, const std::string
 
 	lock.lock();
 	if (runs->size() == 256) runs->erase(runs->begin());
-	if (is_short && output.log.size() + output.printed.size() < 16384) runs->push_back({key, output});
+	if (is_short && !is_out_of_time && output.log.size() + output.printed.size() < 16384)
+		runs->push_back({key, output});
 	return output;
 }
 
@@ -24402,7 +24445,8 @@ private:
 		const Region& region = *recorded_.regions[fault.spot.region];
 		const std::size_t index = fault.part == Variation::after ? region.last_argument : region.first_argument;
 		if (!fault.is_stray() && !region.is_write_only && !is_new(index, "unwritten")) return;
-		const Spot result = examination.changed_result(fault.variation);
+		Spot result = examination.changed_result(fault.variation);
+		if (!result) result = {0, 0, 1};
 		Narrowing narrowing = locator_.start_narrowing(rehearsal);
 		const Spot read =
 			narrowing.find_reader(fault.spot.region, fault.part, element_size(index), result, fault.variation);
@@ -24847,6 +24891,10 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
 	List<std::size_t> taken;
 	for (const StructMember& member : members) {
 		const std::string name = lowered(member.name);
+		const auto overlaps = [&](const StructMember& other) {
+			return &other != &member && other.offset < member.offset + member.count * member.element.size &&
+				   member.offset < other.offset + other.count * other.element.size;
+		};
 		if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
 			contains(name, "reserved"))
 			continue;
@@ -24862,7 +24910,7 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
 												: size_of(there->scalar) == 1 || size_of(scalar) == 1 ||
 													  (there->offset == offset && agree(there->scalar, scalar));
 			offsets.push_back(offset);
-			if (suits) continue;
+			if (suits || members.find_if(overlaps) != nullptr) continue;
 			const PlacedNumber* counterpart = nullptr;
 			for (const PlacedNumber& number : host) {
 				if ((counterpart == nullptr || is_padding(*counterpart)) && agree(number.scalar, scalar) &&
@@ -24969,11 +25017,18 @@ private:
 		return join({text, "\n"});
 	}
 
+	void make_notes(KernelState& kernel) {
+		std::unique_lock<std::mutex> lock(notes_mutex_);
+		if (kernel.notes) return;
+		lock.unlock();
+		const Ref<ObserverNotes> made = new KernelNotes(kernel);
+		lock.lock();
+		if (!kernel.notes) kernel.notes = made;
+	}
+
 	void check_launch(const Operation& operation, bool is_held, PendingCommand& command, Findings& findings) {
 		KernelLaunch& launch = *operation.launch;
-		std::unique_lock<std::mutex> lock(notes_mutex_);
-		if (!launch.kernel.notes) launch.kernel.notes = new KernelNotes(launch.kernel);
-		lock.unlock();
+		make_notes(launch.kernel);
 		findings.kernel_identity = notes_of(launch.kernel).identity;
 		if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, findings);
 

@@ -77,7 +77,7 @@ for part in "${parts[@]}"; do
     esac
 done
 require_packages "${clwrap_base_packages[@]}" libbenchmark-dev libboost-dev valgrind clang
-configure bench -DCLWRAP_BUILD_BENCHMARKS=ON -DCMAKE_CXX_FLAGS=-O2
+configure bench -DCLWRAP_BUILD_BENCHMARKS=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2
 ((${#targets[@]} == 0)) || build bench "${targets[@]}" >/dev/null
 cd "$clwrap_root/build/bench/tests/bench"
 echo "built in $SECONDS s"

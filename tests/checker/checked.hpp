@@ -146,7 +146,8 @@ inline std::string line_of(const std::string& code, const std::string& part) {
     return "faults.cl:" + std::to_string(1 + std::count(before.begin(), before.end(), '\n')) + ": ";
 }
 
-/// Checks `message` against the one that docs/debugging.md shows under `heading`.
+/// Checks `message` against the one that docs/debugging.md shows under `heading`, and against its whole form.
 inline void check_against_debugging_page(const std::string& heading, const std::string& message) {
     check_against_page("debugging.md", heading, message);
+    check_against_page("../tests/checker/messages.md", heading, message);
 }

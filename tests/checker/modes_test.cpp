@@ -70,6 +70,26 @@ TEST_CASE("checker: the first launch that makes a NaN throws, and one that passe
     CHECK(std::isnan(result[0]));
 }
 
+TEST_CASE("checker: the members of an anonymous union are no mismatch, and a NaN in one is found", "[.][once]") {
+    struct Tagged {
+        union {
+            float real;
+            int whole;
+        };
+        int tag;
+    };
+    Checked checked(ContextOptions().check_nan());
+    const Kernel root = kernel_from(R"(
+        typedef struct { union { float real; int whole; }; int tag; } Tagged;
+        kernel void root(global Tagged* y, float x) { y[get_global_id(0)].real = sqrt(x); })",
+                                    {}, checked.context);
+    std::vector<Tagged> values(8);
+    root(8, inout(values), 4);
+    CHECK(values[7].real == 2);
+    CHECK(checked.warnings().empty());
+    CHECK_NAMES(MESSAGE_OF(Error, root(8, inout(values), -1)), "gets a NaN at element 0");
+}
+
 TEST_CASE("checker: of doubles, an infinity is no NaN, in a buffer or as a value", "[.][once]") {
     SKIP_ON_SLOW_DRIVERS();
     Checked checked(ContextOptions().check_nan());

@@ -248,3 +248,24 @@ TEST_CASE("as_bytes passes any range to a byte pointer") {
     buffer.as_bytes().write(as_bytes(floats));
     CHECK(buffer.to_vector() == floats);
 }
+
+namespace derived {
+
+struct Base {
+    explicit Base(int given) : number(given) {}
+    int number;
+};
+inline int transfer(int value) { return value + 1; }
+
+struct Field : Base, Buffer<int> {
+    explicit Field(const Context& context) : Base(1), Buffer<int>(context, 4, 5) {}
+    int next() const { return transfer(Base::number); }
+};
+
+}  // namespace derived
+
+TEST_CASE("a class that derives from a Buffer keeps its own usual names") {
+    const derived::Field field(shared_context());
+    CHECK(field.next() == 2);
+    CHECK(field.get(3) == 5);
+}

@@ -193,6 +193,12 @@ TEST_CASE("a function is followed however its name and braces are spelt") {
          {"#define MAKE(end, body) int my_##end(void) { return body; }\nMAKE(id, BODY)",
           "#define NAME(end) my_##end\nint NAME(id)(void) { return BODY; }",
           "#define CAT(a, b) a##b\n#define WITH_C(x) C##x\nint WITH_C(AT(my_, id))(void) { return BODY; }",
+          "#define DEF(T, n) T n(void) { return BODY; }\n#define EACH(X) X(unsigned int, my_id)\nEACH(DEF)",
+          "#define DEF(T, n) T n(void) { return BODY; }\n#define EACH(X, a, b) X(unsigned int, a##b)\nEACH(DEF, my, "
+          "_id)",
+          "#define my_def(T, n) T n(void) { return BODY; }\n#define USE(x) x##_def(const int, my_id)\nUSE(my)",
+          "#define def_my(T, n) T n(void) { return BODY; }\n#define USE(x) def_##x(const int, my_id)\nUSE(my)",
+          "typedef int number;\n#define DEF(nothing) number (my_id nothing)(void)\nDEF() { return BODY; }",
           "#define NOTHING\ntypedef int number;\nnumber (NOTHING my_id)(void) { return BODY; }",
           "#define HEAD static int my_id(void)\n#define INT int\nHEAD; INT __attribute__((unused)) my_id(void) { "
           "return BODY; }",

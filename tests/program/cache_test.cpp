@@ -1,3 +1,7 @@
+#ifndef _WIN32
+#include <sys/stat.h>
+#endif
+
 #include "support/support.hpp"
 
 namespace {
@@ -24,6 +28,18 @@ TEST_CASE("a cached program runs, and keeps its checks without a probe") {
     CHECK(cached.hits() == 1);
     CHECK(cached.count("probed") == 1);
 }
+
+#ifndef _WIN32
+TEST_CASE("a miss of the cache reads a source once, so that it may come from a pipe") {
+    Cached cached;
+    const std::filesystem::path pipe = cached.folder / "pipe.cl";
+    REQUIRE(mkfifo(pipe.c_str(), S_IRWXU) == 0);
+    std::thread writer([&] { std::ofstream(pipe) << "kernel void f(global int* o) { *o = 7; }"; });
+    cached.source = Source::file(pipe);
+    CHECK(cached.run() == 7);  // A second reading would wait for ever.
+    writer.join();
+}
+#endif
 
 TEST_CASE("the cache key covers headers and options") {
     Cached cached;

@@ -8,7 +8,7 @@ int main(int count, char** arguments) {
     const clwrap::Source source = clwrap::Source::file(arguments[1]);
     const clwrap::BuildOptions options = clwrap::BuildOptions().flag(arguments[2]);
     const SourceAnalysis analysis(
-        {pasted_as(PastingRules::current, Internals::state(source), Internals::state(options))});
+        {pasted_as(PastingRules::current, Internals::state(source), Internals::state(options)).pasted.text()});
     for (int i = 3; i < count; ++i) {
         const KernelFacts facts = analysis.judge(arguments[i]);
         std::printf("%s %d %d %d %d\n", arguments[i], !facts.notices_groups.empty(), facts.notices_range,

@@ -48,7 +48,7 @@ std::string store_as_released(const TemporaryFolder& folder, const Source& sourc
     const int version = rules == detail::PastingRules::release_1_0 ? 1 : 2;
     std::string key = detail::device_fields(detail::Internals::state(shared_context()));
     if (version == 2) key += detail::extension_fields(detail::Internals::state(shared_context()));
-    detail::put_fields(key, {"", 1, detail::pasted_as(rules, detail::Internals::state(source), {})});
+    detail::put_fields(key, {"", 1, detail::pasted_as(rules, detail::Internals::state(source), {}).pasted.text()});
     const detail::Store old(folder.path().string(), "binary", version);
     REQUIRE(old.save(key, change(std::string(fields.text())), UINT64_MAX));
     return fs::path(old.path_of(key)).generic_string();

@@ -104,7 +104,7 @@ private:
             for (; next < reach.words.size(); ++next) {
                 const Word& word = *reach.words[next];
                 for (const Lexemes& body : word.definitions)
-                    (names_only ? add_declared_names : add_text)(reach, whole(body));
+                    names_only ? add_declared_names(reach, whole(body)) : add_text(reach, whole(body));
                 if (names_only) continue;
                 for (const std::size_t declaration : declarers_[word.index]) add_declaration(reach, declaration);
             }
@@ -142,7 +142,7 @@ private:
 
     /// Adds the words that could be a name which `tokens` declare: all but types, and those in braces, in attributes
     /// and in lists of parameters.
-    static void add_declared_names(Reach& names, const TokenRange& tokens) {
+    void add_declared_names(Reach& names, const TokenRange& tokens) const {
         struct Brackets {
             int open = 0, left_out = 0;  // The second counts from the outermost one whose words are left out.
         } now;
@@ -188,15 +188,31 @@ private:
                tokens[at - 1].symbol != '#' && is_specifier(tokens[at]);
     }
 
+    /// Whether the word that ends with the token at `last` may be a macro. A macro's parameter may stand for one, and
+    /// ## may make one, unless it joins a fixed start or end that no macro has.
+    bool may_be_macro(const TokenRange& tokens, std::size_t last) const noexcept {
+        std::size_t first = last;
+        while (tokens[first - 1].symbol == '#' && tokens[first - 2].symbol == '#') first -= 3;
+        if (first == last) return !tokens[last].is_name() || tokens[last].is_macro();
+        const auto fixed = [&](std::size_t at) { return tokens[at].is_name() ? tokens[at].text() : ""; };
+        for (const auto& word : list_.words) {
+            if (!word->definitions.empty() && starts_with(word->text, fixed(first)) &&
+                ends_with(word->text, fixed(last)))
+                return true;
+        }
+        return false;
+    }
+
     /// Whether the parenthesis at `open` surely holds an attribute or parameters. Others hold a macro's arguments, or
     /// may hold a name that is declared, as in `real (f)(real x)`.
-    static bool holds_no_declarator(const TokenRange& tokens, std::size_t open) noexcept {
+    bool holds_no_declarator(const TokenRange& tokens, std::size_t open) const noexcept {
         const Lexeme callee = tokens[open - 1], first = tokens[open + 1], second = tokens[open + 2];
-        if (callee.is_macro() || !callee.may_be_name()) return false;
+        if (!callee.may_be_name() || may_be_macro(tokens, open - 1)) return false;
         if (callee.is_word("__attribute__") || first.is_word("global __global local __local constant __constant const"))
             return true;
+        // A macro's parameter may also stand for nothing, and leave the other word as the declared name.
         if (first.may_be_name() && !first.is_macro() &&
-            (second.symbol == '*' || (second.may_be_name() && !second.is_macro())))
+            (second.symbol == '*' || (first.is_name() && second.is_name() && !second.is_macro())))
             return true;
         // The rest needs a type before the callee, so that no parameter or ## can put a macro in its place.
         const Lexeme result = tokens[open - 2];

@@ -10,7 +10,7 @@
 #include "clwrap/impl/base/registry.hpp"
 #include "clwrap/impl/kernel/host_launch.hpp"
 #include "clwrap/impl/ordering/submit_in_order.hpp"
-#include "clwrap/impl/program/struct_layout.hpp"
+#include "clwrap/impl/program/built_program.hpp"
 #include "clwrap/impl/tuning/self_tuner.hpp"
 
 CLWRAP_IMPL_BEGIN

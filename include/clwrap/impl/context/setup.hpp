@@ -10,6 +10,7 @@
 #include "clwrap/impl/context/makers.hpp"
 #include "clwrap/impl/context/tools.hpp"
 #include "clwrap/impl/context/variables.hpp"
+#include "clwrap/impl/device/selection.hpp"
 #include "clwrap/impl/program/built_programs.hpp"
 
 CLWRAP_IMPL_BEGIN

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <utility>
 
 #include "clwrap/impl/memory/sub_buffers.hpp"
@@ -26,12 +27,11 @@ class NativeRecords {
 public:
     explicit NativeRecords(const ContextState& context) noexcept : context_(context) {}
 
-    /// Makes `record` that of `handle`, unless it is already. It comes before any earlier one, which is that of an
-    /// object that has gone.
+    /// Makes `record` that of `handle`, unless it is already.
     void add(const void* handle, NativeRecord& record) {
         const ContextLock lock = context_.lock();
         if (record.listed_in != nullptr) return;
-        records_.insert(first_from(handle), &record);
+        records_[handle] = &record;
         record.listed_in = this;
         record.handle = handle;
     }
@@ -39,9 +39,9 @@ public:
     /// The record of `handle`, or else a new one. `memory` comes to share its activity.
     Ref<NativeRecord> join(const void* handle, MemoryObject& memory) {
         const ContextLock lock = context_.lock();
-        NativeRecord* const* const found = first_from(handle);
-        const bool is_alive = found != records_.end() && (*found)->handle == handle && (*found)->try_add_owner();
-        Ref<NativeRecord> record = is_alive ? *found : new NativeRecord(memory.activity);
+        const auto found = records_.find(handle);
+        const bool is_alive = found != records_.end() && found->second->try_add_owner();
+        Ref<NativeRecord> record = is_alive ? found->second : new NativeRecord(memory.activity);
         if (is_alive) record->remove_owner();
         add(handle, *record);
         memory.activity = record->activity;
@@ -50,19 +50,13 @@ public:
 
     void remove(const NativeRecord& record) noexcept {
         const ContextLock lock = context_.lock();
-        NativeRecord* const* found = first_from(record.handle);
-        while (*found != &record) ++found;
-        records_.erase(found);
+        const auto found = records_.find(record.handle);
+        if (found != records_.end() && found->second == &record) records_.erase(found);
     }
 
 private:
-    NativeRecord* const* first_from(const void* handle) const noexcept {
-        return records_.partition_point(
-            [&](const NativeRecord* each) { return address_of(each->handle) < address_of(handle); });
-    }
-
     const ContextState& context_;
-    List<NativeRecord*> records_;  // In the order of their handles.
+    std::map<const void*, NativeRecord*> records_;
 };
 
 inline NativeRecord::~NativeRecord() {

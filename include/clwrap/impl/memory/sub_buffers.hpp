@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <utility>
 
 #include "clwrap/impl/ordering/data_order.hpp"
 
@@ -39,11 +41,10 @@ public:
 
     /// The one for `region`, with one more user; null if there is none.
     SubBuffer* take(const cl_buffer_region& region) noexcept {
-        SubBuffer* const* const found = first_from(region.origin, region.size);
-        if (found == by_range_.end() || (*found)->origin != region.origin || (*found)->size != region.size)
-            return nullptr;
-        if ((*found)->users++ == 0) --idle_count_;
-        return *found;
+        const auto found = by_range_.find({region.origin, region.size});
+        if (found == by_range_.end()) return nullptr;
+        if (found->second->users++ == 0) --idle_count_;
+        return found->second;
     }
 
     /// Makes one for `region` of `parent`, with one user.
@@ -58,7 +59,7 @@ public:
         check(code, "making a sub-buffer for a slice");
         all_.push_back(made);
         ++idle_count_;
-        by_range_.insert(first_from(region.origin, region.size), made.get());
+        by_range_[{region.origin, region.size}] = made.get();
         if (region.size > longest_) longest_ = region.size;
         return take(region);
     }
@@ -101,11 +102,6 @@ public:
     }
 
 private:
-    SubBuffer* const* first_from(std::size_t origin, std::size_t size) const noexcept {
-        return by_range_.partition_point(
-            [&](const SubBuffer* each) { return each->origin != origin ? each->origin < origin : each->size < size; });
-    }
-
     static bool is_held(const SubBuffer& sub_buffer) noexcept {
         return InfoReader(sub_buffer.handle.get()).value<cl_uint>(CL_MEM_REFERENCE_COUNT) > 1;
     }
@@ -124,7 +120,7 @@ private:
             if (each.users != 0 || each.became_idle > time || (minds_overlap && has_newer_overlap(each)) ||
                 is_held(each))
                 continue;
-            by_range_.erase(first_from(each.origin, each.size));
+            by_range_.erase({each.origin, each.size});
             all_[i] = {};
             --idle_count_;
         }
@@ -132,17 +128,17 @@ private:
     }
 
     bool has_newer_overlap(const SubBuffer& own) const noexcept {
-        for (SubBuffer* const* at = first_from(own.origin + own.size, 0); at != by_range_.begin();) {
-            const SubBuffer& other = **--at;
+        for (auto at = by_range_.lower_bound({own.origin + own.size, 0}); at != by_range_.begin();) {
+            const SubBuffer& other = *(--at)->second;
             if (other.origin + longest_ <= own.origin) break;
             if (other.made > own.made && other.origin + other.size > own.origin) return true;
         }
         return false;
     }
 
-    Handle<cl_mem> parent_;      // Intel's CPU runtime and PoCL 7 need it to outlive its sub-buffers.
-    List<Ref<SubBuffer>> all_;   // The oldest first.
-    List<SubBuffer*> by_range_;  // In the order of their origins, and then of their sizes.
+    Handle<cl_mem> parent_;     // Intel's CPU runtime and PoCL 7 need it to outlive its sub-buffers.
+    List<Ref<SubBuffer>> all_;  // The oldest first.
+    std::map<std::pair<std::size_t, std::size_t>, SubBuffer*> by_range_;
     std::size_t longest_ = 0, idle_count_ = 0, most_idle_ = size_at_next_sweep(0);
     std::uint64_t count_ = 0;
     Fence earlier_commands_;  // Covers the commands of those that were idle by `idle_before_`.

@@ -253,7 +253,7 @@ private:
     List<StructLayout> layouts_;
 };
 
-/// See KernelTools::describe_struct.
+/// See ContextCode::describe_struct.
 inline std::string describe_struct(const KernelState& kernel, std::string_view type) {
     constexpr std::size_t most_shown = 24;
     if (!kernel.program) return {};

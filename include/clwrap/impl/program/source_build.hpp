@@ -69,6 +69,12 @@ private:
         return reached_.empty() ? "" : "only the compiler could tell which files it includes";
     }
 
+    /// The text of the latest pass under earlier `rules`. The files are read again only if that differs.
+    std::string text_by(PastingRules rules) const {
+        return source_.same_since <= rules ? source_.pasted.text()
+                                           : pasted_as(rules, parts_, settings_, reached_).pasted.text();
+    }
+
     /// What an earlier release stored is stored again under today's key. Its entry stays, for programs that still use
     /// it.
     bool load_from_cache() {
@@ -77,9 +83,9 @@ private:
         if (!cache_.is_on || !(may_be_shared() || may_be_old)) return false;
         program_ = cache_.load(source_.pasted.text(), flags_, BinaryCache::current_version);
         const bool is_current = static_cast<bool>(program_);
-        if (!program_ && files_.own_assert_header != nullptr)
-            program_ = cache_.load(pasted_as(PastingRules::release_1_1, parts_, settings_), flags_, 2);
-        if (!program_) program_ = cache_.load(pasted_as(PastingRules::release_1_0, parts_, settings_), flags_, 1);
+        if (!program_ && source_.same_since == PastingRules::current)
+            program_ = cache_.load(text_by(PastingRules::release_1_1), flags_, 2);
+        if (!program_) program_ = cache_.load(text_by(PastingRules::release_1_0), flags_, 1);
         if (!program_) return false;
         complete_program();
         if (!is_current) cache_.save(*program_);
@@ -193,7 +199,7 @@ private:
     void copy_earlier_shapes() const {
         const std::optional<Store>& store = program_->learning_store;
         if (!store || files_.own_assert_header == nullptr) return;
-        const std::string old_text = pasted_as(PastingRules::release_1_1, parts_, settings_, reached_);
+        const std::string old_text = text_by(PastingRules::release_1_1);
         const std::string old_identity = program_->identity(&old_text), identity = program_->identity();
         for (const KernelEntry& entry : program_->kernels) {
             std::string old_key, key, payload;

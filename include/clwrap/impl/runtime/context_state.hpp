@@ -51,8 +51,7 @@ public:
 
     QueueList queue_list;
     LaunchHistory launch_history;
-    List<std::string>
-        debug_lines;  // Made under the lock, for the log. The operation writes them when it gives that up.
+    List<std::string> debug_lines;        // Made under the lock, for the log. The next operation that ends writes them.
     List<Ref<QueueState>> device_queues;  // One for each device.
     std::atomic<bool> has_dropped_memory{false};
 

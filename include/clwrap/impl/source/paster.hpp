@@ -19,6 +19,7 @@ struct PastedSource {
     std::string problem;       // What stops the build for sure. It may start with a location.
     /// For each include that is left to the driver: its `"name"` or `<name>`, where it was looked for, and by whom.
     List<std::string> missing;
+    PastingRules same_since = PastingRules::release_1_0;  // The oldest rules that are sure to give this text.
     bool has_computed_include = false;  // What follows one holds only if the compiler confirms its name.
 };
 
@@ -37,6 +38,7 @@ public:
             while (!paster.open_files_.empty() && problem.empty()) paster.advance();
         }
         CLWRAP_ASSERT(!problem.empty() || (paster.conditionals_ == 0 && !paster.branches_.in_doubt()));
+        if (files.own_assert_header != nullptr) paster.result_.same_since = PastingRules::current;
         return std::move(paster.result_);
     }
 
@@ -57,8 +59,15 @@ private:
     /// The reference holds until a file is entered or left.
     FileCursor& top() noexcept { return open_files_.back(); }
 
-    bool stays_defined(const std::string& guard, const SourceFile& file) const {
-        return !guard.empty() && (macros_.stays_defined(guard) || (guard == file.once_macro && !is_release_1_0_));
+    /// Whether to apply a rule that came with release 1.1. It is asked only where the rule makes a difference.
+    bool uses_rule_of_1_1() noexcept {
+        if (files_.rules == PastingRules::release_1_0) return false;
+        result_.same_since = PastingRules::release_1_1;
+        return true;
+    }
+
+    bool stays_defined(const std::string& guard, const SourceFile& file) {
+        return !guard.empty() && (macros_.stays_defined(guard) || (guard == file.once_macro && uses_rule_of_1_1()));
     }
     bool is_included(const SourceFile& file) {
         return stays_defined(file.guard, file) && branches_.is_open(macros_[file.guard].guards_in);
@@ -190,11 +199,11 @@ private:
         const bool by_macro = !leading_word(operand).empty();
         std::string name(by_macro ? macros_.header_of(operand) : header_name(operand));
         // The words between angle brackets may be macros themselves.
-        if (by_macro && (name.empty() || (name[0] == '<' && !is_release_1_0_))) {
+        if (by_macro && (name.empty() || (name[0] == '<' && uses_rule_of_1_1()))) {
             const std::string id = join({hexadecimal(site, 16), "!m"});
             const std::string_view report = report_of(id, reached_);
             if (report.empty()) {
-                if (is_release_1_0_ || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
+                if (!uses_rule_of_1_1() || !include_computed(directive, site, id)) ask_for_expansion(operand, id);
                 return true;
             }
             name = header_name(trimmed(report.substr(id.size())));
@@ -279,7 +288,6 @@ private:
 
     SourceFiles& files_;
     const std::string_view reached_;
-    const bool is_release_1_0_ = files_.rules == PastingRules::release_1_0;
     PastedSource result_;
     PastedText& out_ = result_.pasted;
     List<FileCursor> open_files_;
@@ -288,11 +296,13 @@ private:
     MacroTable macros_{branches_};
 };
 
-/// Reads a source, and gives the text that `rules` make of it.
-inline std::string pasted_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
-                             std::string_view reached = {}) {
+/// Reads a source, and pastes it by `rules`. The result has no `files`.
+inline PastedSource pasted_as(PastingRules rules, const SourceParts& parts, const BuildSettings& settings,
+                              std::string_view reached = {}) {
     SourceFiles files(parts, settings, rules);
-    return Paster::paste(files, reached).pasted.text();
+    PastedSource source = Paster::paste(files, reached);
+    source.files = nullptr;
+    return source;
 }
 
 }  // namespace detail

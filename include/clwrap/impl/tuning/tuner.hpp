@@ -94,21 +94,22 @@ private:
     /// Finds what an earlier release stored, if that made other texts of the source, and stores it under `key`.
     bool migrate(const Store& store, const std::string& key, std::string& payload) {
         for (const PastingRules rules : {PastingRules::release_1_1, PastingRules::release_1_0}) {
-            if (!store.load(make_key(rules), payload)) continue;
+            if (same_since_ <= rules || !store.load(make_key(rules), payload)) continue;
             store.save(key, payload, UINT64_MAX);
             return true;
         }
         return false;
     }
 
-    std::string make_key(PastingRules rules) const {
+    std::string make_key(PastingRules rules) {
         std::string key = device_fields(context_);
         put_fields(key, {device_, task_.kernel_name, Internals::state(task_.options).flags,
                          Internals::state(task_.options).language_version});
         for (const Candidate& combination : task_.combinations) {
-            const std::string text =
+            const PastedSource source =
                 pasted_as(rules, Internals::state(task_.source), Internals::state(options_of(combination)));
-            put_fields(key, {hexadecimal(checksum(text), 16)});
+            if (source.same_since > same_since_) same_since_ = source.same_since;
+            put_fields(key, {hexadecimal(checksum(source.pasted.text()), 16)});
         }
         for (std::size_t i = 0; i < trials_.size(); ++i) {
             const Launch launch = launch_of(i);
@@ -206,6 +207,7 @@ private:
     std::vector<Kernel> kernels_;  // For each combination of defines.
     std::vector<Trial> trials_;
     std::size_t device_ = 0;
+    PastingRules same_since_ = PastingRules::release_1_0;  // Of all combinations; see PastedSource.
     bool has_hidden_inputs_ = false;
 };
 

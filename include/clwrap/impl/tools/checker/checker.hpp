@@ -87,11 +87,19 @@ private:
         return join({text, "\n"});
     }
 
+    /// That takes the program's mutex, which a probe holds while it builds and logs, so it is done without the lock.
+    void make_notes(KernelState& kernel) {
+        std::unique_lock<std::mutex> lock(notes_mutex_);
+        if (kernel.notes) return;
+        lock.unlock();
+        const Ref<ObserverNotes> made = new KernelNotes(kernel);
+        lock.lock();
+        if (!kernel.notes) kernel.notes = made;
+    }
+
     void check_launch(const Operation& operation, bool is_held, PendingCommand& command, Findings& findings) {
         KernelLaunch& launch = *operation.launch;
-        std::unique_lock<std::mutex> lock(notes_mutex_);
-        if (!launch.kernel.notes) launch.kernel.notes = new KernelNotes(launch.kernel);
-        lock.unlock();
+        make_notes(launch.kernel);
         findings.kernel_identity = notes_of(launch.kernel).identity;
         if (!context_.must_not_wait()) check_statically(launch, *operation.queue->device, findings);
 

@@ -213,7 +213,8 @@ private:
         const Region& region = *recorded_.regions[fault.spot.region];
         const std::size_t index = fault.part == Variation::after ? region.last_argument : region.first_argument;
         if (!fault.is_stray() && !region.is_write_only && !is_new(index, "unwritten")) return;
-        const Spot result = examination.changed_result(fault.variation);
+        Spot result = examination.changed_result(fault.variation);
+        if (!result) result = {0, 0, 1};  // Results that vary by themselves need not change again. Any byte will do.
         Narrowing narrowing = locator_.start_narrowing(rehearsal);
         const Spot read =
             narrowing.find_reader(fault.spot.region, fault.part, element_size(index), result, fault.variation);

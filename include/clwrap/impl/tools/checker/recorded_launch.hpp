@@ -21,7 +21,8 @@ inline std::string layout_of(const Element& element, const List<StructMember>& m
     const auto add = [&](std::size_t offset, const Element& part) {
         const std::size_t size = part.width == 3 ? part.size / 4 * 3 : part.size;
         if (offset + size > layout.size()) return;
-        layout.replace(offset, size, size, '\1');
+        // The members of an anonymous union overlap, and an integer among them does not undo a floating one.
+        for (std::size_t at = offset; at < offset + size; ++at) layout[at] = layout[at] == '\0' ? '\1' : layout[at];
         for (std::size_t at = 0; at < size && part.is_built_in() && !is_integer(part.scalar);
              at += size_of(part.scalar))
             layout[offset + at] = static_cast<char>(size_of(part.scalar));

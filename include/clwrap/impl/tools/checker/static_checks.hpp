@@ -135,6 +135,11 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
     List<std::size_t> taken;  // The offsets of the numbers in the kernel's earlier members.
     for (const StructMember& member : members) {
         const std::string name = lowered(member.name);
+        // Of the members of an anonymous union, the host's struct shows only one.
+        const auto overlaps = [&](const StructMember& other) {
+            return &other != &member && other.offset < member.offset + member.count * member.element.size &&
+                   member.offset < other.offset + other.count * other.element.size;
+        };
         if (!member.element.is_built_in() || contains(name, "pad") || contains(name, "unused") ||
             contains(name, "reserved"))
             continue;
@@ -151,7 +156,7 @@ inline void compare_members(const KernelLaunch& launch, std::size_t index, const
                                                 : size_of(there->scalar) == 1 || size_of(scalar) == 1 ||
                                                       (there->offset == offset && agree(there->scalar, scalar));
             offsets.push_back(offset);
-            if (suits) continue;
+            if (suits || members.find_if(overlaps) != nullptr) continue;
             // Its counterpart is taken to be the host's first number of its type that no earlier member lies on.
             const PlacedNumber* counterpart = nullptr;
             for (const PlacedNumber& number : host) {

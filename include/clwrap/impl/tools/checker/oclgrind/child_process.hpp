@@ -114,7 +114,8 @@ inline pid_t start_shell(std::string script, const UnnamedFile* files) {
 /// child process keeps Oclgrind's compiler apart from the driver's, and the user's process safe from its crashes.
 inline OclgrindOutput run_oclgrind(const std::string& command, const std::string& source, const std::string& launch,
                                    int seconds) {
-    // The same input gives the same output, so a process remembers the short ones. A test suite makes many contexts.
+    // The same input gives the same output, so a process remembers the short ones that have ended. That serves a
+    // program which makes a context for each task or test.
     struct Remembered {
         std::string key;
         OclgrindOutput output;
@@ -149,7 +150,8 @@ inline OclgrindOutput run_oclgrind(const std::string& command, const std::string
 
     lock.lock();
     if (runs->size() == 256) runs->erase(runs->begin());
-    if (is_short && output.log.size() + output.printed.size() < 16384) runs->push_back({key, output});
+    if (is_short && !is_out_of_time && output.log.size() + output.printed.size() < 16384)
+        runs->push_back({key, output});
     return output;
 }
 
