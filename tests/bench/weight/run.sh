@@ -12,37 +12,41 @@ release=(-O3 -DNDEBUG -fPIC -O1 implementation.cpp)
 
 compile() { "$compiler" -std=c++17 -I "$root/include" "$@"; }
 
-# timed NAME OBJECT OPTION...: prints the name, and the seconds of processor time in user and system mode.
-timed() {
-    local TIMEFORMAT="$1|%U|%S"
-    { time compile -c "${@:3}" -o "$2" 2>&3; } 3>&2 2>&1
-}
+# timed OPTION...: compiles on one core, and prints the seconds of processor time in user and system mode. It is a
+# subshell, since `time` counts every child of its shell that ends meanwhile.
+timed() (
+    TIMEFORMAT="%U %S"
+    { time taskset -c "$core" "$compiler" -std=c++17 -I "$root/include" -c "$@" 2>&3; } 3>&2 2>&1
+)
 
-one_turn() {
-    timed "saxpy on CLHPP" clhpp.o "$1" "$here/saxpy_clhpp.cpp"
-    timed "saxpy, compiled once" other.o "$1" -DCLWRAP_COMPILED "$saxpy"
-    timed "a file that launches and reads, header-only" other.o "$1" "$here/launch_and_read.cpp"
-    timed "saxpy, header-only" tools.o "$1" "$saxpy"
-    timed "saxpy, header-only with CLWRAP_NO_TOOLS" no_tools.o "$1" -DCLWRAP_NO_TOOLS "$saxpy"
-    [[ $1 == -O0 ]] || timed "the Release build of clwrap::compiled" other.o "${release[@]}"
+# compare NAME OBJECT OPTION...: prints the time to compile, against that of saxpy on CLHPP at $level. The speed of a
+# shared machine changes by half within seconds, so that one is compiled again and again meanwhile, on the same core.
+compare() {
+    local ours
+    timed "${@:3}" -o "$2" >our_time &
+    ours=$!
+    while timed "$level" "$here/saxpy_clhpp.cpp" -o clhpp.o || exit; kill -0 $ours 2>/dev/null; do :; done >their_times
+    wait $ours
+    awk -v name="$level, $1" '
+        NR == 1 { ours = $1 + $2; next }
+        { theirs += $1 + $2 }
+        END { theirs /= NR - 1; printf "  %s: %.1f s, against %.2f s (%.1f)\n", name, ours, theirs, ours / theirs }' our_time their_times
 }
 
 kilobytes() { echo "$((($(wc -c <"$1") + 500) / 1000)) KB"; }
 
-# The files take turns, and the least time of each counts, since other work on the machine only ever adds to it.
 measure_compile() {
-    local compiler level turn program
+    local compiler level program core
+    core=$(taskset -pc $$ | grep -oE '[0-9]+$')
     for compiler in ${CXX:-g++ clang++}; do
         command -v "$compiler" >/dev/null || { echo "$compiler: not measured, since it is not installed" && continue; }
         "$compiler" --version | sed -n 1p
         for level in ${CLWRAP_LEVELS:--O0 -O2}; do
-            for ((turn = 0; turn < ${CLWRAP_TURNS:-3}; ++turn)); do one_turn "$level"; done | awk -F '|' -v level="$level" '
-                !($1 in least) { names[++count] = $1; least[$1] = $2 + $3 }
-                $2 + $3 < least[$1] { least[$1] = $2 + $3 }
-                END {
-                    for (i = 1; i <= count; ++i)
-                        printf "  %s, %s: %.2f s (%.1f)\n", level, names[i], least[names[i]], least[names[i]] / least[names[1]]
-                }'
+            compare "saxpy, compiled once" other.o "$level" -DCLWRAP_COMPILED "$saxpy"
+            compare "a file that launches and reads, header-only" other.o "$level" "$here/launch_and_read.cpp"
+            compare "saxpy, header-only" tools.o "$level" "$saxpy"
+            compare "saxpy, header-only with CLWRAP_NO_TOOLS" no_tools.o "$level" -DCLWRAP_NO_TOOLS "$saxpy"
+            [[ $level == -O0 ]] || compare "the Release build of clwrap::compiled" other.o "${release[@]}"
         done
         for program in clhpp tools no_tools; do "$compiler" -s $program.o -lOpenCL -o $program; done
         echo "  $level, stripped: CLHPP $(kilobytes clhpp); header-only $(kilobytes tools); with CLWRAP_NO_TOOLS $(kilobytes no_tools)"
