@@ -10203,7 +10203,7 @@ public:
 			if (earlier_commands_.poll(context)) free_those_idle_by(buffer, now);
 			earlier_commands_.request_marks(context);
 		});
-		most_idle_ = size_at_next_sweep(idle_count_);
+		most_idle_ = size_at_next_sweep(idle_count_) + (all_.size() - idle_count_) / 8;
 	}
 
 	bool are_unheld() const noexcept {

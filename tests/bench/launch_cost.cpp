@@ -57,29 +57,33 @@ COUNTED void clwrap_binding(const clwrap::Binding& binding) {
 }
 
 int main() {
-    const clwrap::Context context;
-    const clwrap::Queue other = context.make_queue();
-    const clwrap::Program program(
-        context, "kernel void add(int a, int b, global const int* x, global int* y) { *y = *x + a - b; }");
-    const clwrap::Kernel ours = program.kernel(), plain = program.kernel();
-    const clwrap::Buffer<int> buffers[] = {{context, std::vector<int>(1)}, {context, std::vector<int>(1)}};
-    const cl_mem natives[] = {buffers[0].native(), buffers[1].native()};
-    // With two queues, launches are recorded for order by data until one queue has had all the work for a while.
+    constexpr auto code = "kernel void add(int a, int b, global const int* x, global int* y) { *y = *x + a - b; }";
+    // C has a context of its own, since each launch takes an event once one of several queues has given its handle.
+    const clwrap::Context context, in_c;
+    const clwrap::Queue other = context.make_queue(), other_in_c = in_c.make_queue();
+    const clwrap::Kernel ours = clwrap::Program(context, code).kernel(), plain = clwrap::Program(in_c, code).kernel();
+    const std::vector<int> zero(1);
+    const clwrap::Buffer<int> buffers[] = {{context, zero}, {context, zero}}, theirs[] = {{in_c, zero}, {in_c, zero}};
+    const cl_mem natives[] = {theirs[0].native(), theirs[1].native()};
+    // With two queues, launches take events until one queue has had all the work for a while.
     const auto settle = [&](const clwrap::Queue& queue) {
-        for (int i = 0; i < 100; ++i) ours(clwrap::Launch(1).on(queue), 0, 0, buffers[0], buffers[1]);
+        context.finish();
+        for (int i = 0; i < launches; ++i) ours(clwrap::Launch(1).on(queue), 0, 0, buffers[0], buffers[1]);
         context.finish();
     };
-    settle(context.queue());
 
-    cl_int code = c_plain(context.queue().native(), plain.native(), natives);
-    clwrap_plain(ours, buffers);
-    context.finish();
-    settle(other);
-    code |= c_local_size_and_queue(other.native(), plain.native(), natives);
-    clwrap_local_size_and_queue(ours, buffers, other);
-    context.finish();
     settle(context.queue());
-    code |= c_binding(context.queue().native(), plain.native());
+    clwrap_plain(ours, buffers);
+    settle(other);
+    clwrap_local_size_and_queue(ours, buffers, other);
+    settle(context.queue());
     clwrap_binding(ours.bind(1, 0, buffers[0], buffers[0]));
-    return code == CL_SUCCESS && buffers[0].to_vector()[0] == 5 * launches ? 0 : 1;
+
+    cl_int status = c_plain(in_c.queue().native(), plain.native(), natives);
+    in_c.finish();
+    status |= c_local_size_and_queue(other_in_c.native(), plain.native(), natives);
+    in_c.finish();
+    status |= c_binding(in_c.queue().native(), plain.native());
+    const bool are_right = buffers[0].to_vector()[0] == 3 * launches && theirs[0].to_vector()[0] == 2 * launches;
+    return status == CL_SUCCESS && are_right ? 0 : 1;
 }

@@ -93,7 +93,8 @@ public:
             if (earlier_commands_.poll(context)) free_those_idle_by(buffer, now);
             earlier_commands_.request_marks(context);  // For the next time.
         });
-        most_idle_ = size_at_next_sweep(idle_count_);
+        // A sweep passes over those in use too, so their number has its share in the wait for the next.
+        most_idle_ = size_at_next_sweep(idle_count_) + (all_.size() - idle_count_) / 8;
     }
 
     /// Whether releasing them all now would free them within that call, as far as the driver's counts tell.
