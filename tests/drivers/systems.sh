@@ -60,14 +60,15 @@ install_amd() {
     build tests suite
 }
 
-# The files whose tests build programs or ask about them. One test has a private array that is above AMD's limit.
+# The files whose tests build programs or ask about them. One test has a private array that is above AMD's limit, and one
+# is about PoCL's linker.
 check_amd() {
     local amd=$drivers/amd layer=$clwrap_root/build/libamd_compiler.so header tests
     header=$(echo "$amd"/lib/clang/*/include/opencl-c.h)
     clang++ "${strict[@]}" -fPIC -shared -isystem "$amd/include" "-DAMD_OPENCL_HEADER=\"$header\"" "$clwrap_root/tests/drivers/amd_compiler.cpp" \
         "$amd/lib/libamd_comgr.so" "-Wl,-rpath,$amd/lib" -lOpenCL -ldl -o "$layer" || return
     tests=$(basename -s .cpp "$clwrap_root"/tests/{{checker,everyday,kernel,mistakes,program}/,memory/image}*_test.cpp |
-        sed 's/.*/[#&]~[.]~checker: large private arrays*/' | paste -sd ,)
+        sed 's/.*/[#&]~[.]~"checker: large private arrays*"~"*linker lacks a function*"/' | paste -sd ,)
     run_tests "$tests" env "LD_PRELOAD=$layer" "$programs/tests/suite" | tee "$layer.log" && grep -aq "^AMD's compiler got" "$layer.log"
 }
 

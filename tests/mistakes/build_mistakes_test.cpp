@@ -141,12 +141,16 @@ TEST_CASE("A function of a newer language") {
     const std::string message = MESSAGE_OF(BuildError, old.value());
     check_against_manual(message);
     const bool builds = Program::try_build(shared_context(), code, BuildOptions().language_version(3, 0)).has_value();
-    // PoCL 3.1 takes this option, and then fails only when it links.
-    const Result<Program> second = Program::try_build(shared_context(), code, BuildOptions().flag("-cl-std=CL2.0"));
-    if (running_on("PoCL 3")) CHECK_NAMES(MESSAGE_OF(BuildError, second.value()), "work_group_collective_functions");
     CHECK_NAMES(message, builds ? "language_version(3, 0)" : "lacks");
     const char* const misspelt = "kernel void f(global int* o) { *o = work_group_sum(1); }";
     CHECK_FALSE(holds(MESSAGE_OF(BuildError, Program(shared_context(), misspelt)), "needs"));
+}
+
+TEST_CASE("PoCL's linker lacks a function of the language") {
+    SKIP_UNLESS(running_on("PoCL 3"), "only PoCL 3 takes OpenCL C 2.0, and then fails when it links");
+    const char* const code = "kernel void f(global int* o) { *o = work_group_reduce_add(1); }";
+    CHECK_NAMES(MESSAGE_OF(BuildError, Program(shared_context(), code, BuildOptions().flag("-cl-std=CL2.0"))),
+                "work_group_collective_functions");
 }
 
 TEST_CASE("A file that is wrapped for C++") {
