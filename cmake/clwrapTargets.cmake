@@ -1,5 +1,5 @@
 # Defines clwrap::clwrap, clwrap::dynamic and clwrap::compiled for the headers in ${clwrap_include_dir}, and
-# clwrap_embed_kernels. If the variable CLWRAP_NO_TOOLS is on, the targets define that macro.
+# clwrap_embed_kernels. The targets define CLWRAP_NO_TOOLS if that variable is on here, or at the end of the top directory.
 # The source tree and an install both use this file, so OpenCL is looked for on the machine that builds the program.
 
 include("${CMAKE_CURRENT_LIST_DIR}/clwrapEmbed.cmake")
@@ -25,10 +25,15 @@ function(_clwrap_add_target name)
     target_compile_features(${name} INTERFACE cxx_std_17)
     # clwrap takes over half of the sections that MSVC allows an object file by default.
     target_compile_options(${name} INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj>")
-    if(CLWRAP_NO_TOOLS)
-        target_compile_definitions(${name} INTERFACE CLWRAP_NO_TOOLS)
-    endif()
     target_link_libraries(${name} INTERFACE ${ARGN} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
+endfunction()
+
+function(_clwrap_apply_no_tools)
+    foreach(name clwrap::dynamic clwrap::clwrap clwrap::compiled)
+        if(CLWRAP_NO_TOOLS AND TARGET ${name})
+            target_compile_definitions(${name} INTERFACE CLWRAP_NO_TOOLS)
+        endif()
+    endforeach()
 endfunction()
 
 _clwrap_add_target(clwrap::dynamic)
@@ -42,3 +47,5 @@ else()
     message(STATUS "clwrap: there is no OpenCL library to link (Debian and Ubuntu: ocl-icd-opencl-dev), "
                    "so only clwrap::dynamic is defined")
 endif()
+_clwrap_apply_no_tools()
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _clwrap_apply_no_tools)

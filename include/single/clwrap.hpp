@@ -25544,26 +25544,25 @@ inline bool has_recorder(const ContextSettings& settings) noexcept {
 
 #ifdef CLWRAP_NO_TOOLS
 
-inline Failure refusal_of_tools(const char* asked) {
+inline Failure refusal_of_tool(const char* asker, const char* tool) {
 	return make_argument_error(
 		CL_INVALID_OPERATION,
-		{asked, " cannot be had, since this program was compiled with CLWRAP_NO_TOOLS; compile it without"});
+		{asker, " asks for ", tool,
+		 ", but this program was compiled with CLWRAP_NO_TOOLS; do not ask, or compile it without"});
 }
 
 inline Failure add_tools(const ContextState& context) {
 	const ContextSettings& settings = context.settings;
-	if (settings.check_all) return refusal_of_tools("the checker, which CLWRAP_CHECK or ContextOptions asks for,");
-	if (settings.guard_zones) return refusal_of_tools("guard zones, which CLWRAP_CHECK or ContextOptions asks for,");
-	if (!settings.trace.empty())
-		return refusal_of_tools("the timeline, which CLWRAP_TRACE or ContextOptions asks for,");
-	if (has_recorder(settings))
-		return refusal_of_tools("the profile, which CLWRAP_PROFILE or ContextOptions asks for,");
+	if (settings.check_all) return refusal_of_tool("CLWRAP_CHECK or ContextOptions", "the checker");
+	if (settings.guard_zones) return refusal_of_tool("CLWRAP_CHECK or ContextOptions", "guard zones");
+	if (!settings.trace.empty()) return refusal_of_tool("CLWRAP_TRACE or ContextOptions", "the timeline");
+	if (has_recorder(settings)) return refusal_of_tool("CLWRAP_PROFILE or ContextOptions", "the profile");
 	return {};
 }
 
 #else
 
-inline Failure refusal_of_tools(const char* /*asked*/) { return {}; }
+inline Failure refusal_of_tool(const char* /*asker*/, const char* /*tool*/) { return {}; }
 
 inline Failure add_tools(ContextState& context) {
 	ContextSettings& settings = context.settings;
@@ -25887,7 +25886,7 @@ CLWRAP_API bool Context::finish_for(std::chrono::duration<double> limit) const {
 }
 
 CLWRAP_API Profile Context::profile() const {
-	detail::throw_if(detail::refusal_of_tools("Context::profile()"));
+	detail::throw_if(detail::refusal_of_tool("Context::profile()", "the profile"));
 	if (!detail::has_recorder(state().settings)) {
 		detail::throw_error(
 			CL_PROFILING_INFO_NOT_AVAILABLE,

@@ -69,6 +69,24 @@ expect 0 cmake -S repository -B packaged
 expect 0 cmake --install packaged --prefix installed
 expect 0 cpack --config packaged/CPackConfig.cmake -B archive
 [[ -z $(find installed packaged -name '*.[ao]' -o -name '*.so') ]] || fail "installing compiled something"
+
+# leaves_out_tools COUNT LINES OPTION...: in a project with those CMake lines, that many of the two units get the macro.
+leaves_out_tools() {
+    rm -rf asking && mkdir asking
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(asking CXX)' 'add_executable(saxpy ../consumer/saxpy.cpp)' \
+        'target_link_libraries(saxpy PRIVATE clwrap::compiled)' "$2" >asking/CMakeLists.txt
+    expect 0 cmake -S asking -B asking/build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}"
+    [[ $(grep -c DCLWRAP_NO_TOOLS asking/build/compile_commands.json) == "$1" ]] || fail "not $1 units without tools: ${*:2}"
+}
+expect 0 cmake -S repository -B packaged_without_tools -DCLWRAP_NO_TOOLS=ON
+expect 0 cmake --install packaged_without_tools --prefix without_tools
+output=$(cat without_tools/share/pkgconfig/clwrap.pc)
+names -DCLWRAP_NO_TOOLS
+leaves_out_tools 0 'find_package(clwrap)' "-DCMAKE_PREFIX_PATH=$scratch/installed"
+leaves_out_tools 2 'find_package(clwrap)' "-DCMAKE_PREFIX_PATH=$scratch/without_tools"
+leaves_out_tools 0 'find_package(clwrap)' "-DCMAKE_PREFIX_PATH=$scratch/without_tools" -DCLWRAP_NO_TOOLS=OFF
+leaves_out_tools 2 $'add_subdirectory(../repository clwrap)\nset(CLWRAP_NO_TOOLS ON)'
+
 # As on macOS, where OpenCL is a framework.
 echo 'set(APPLE ON)' >apple.cmake
 expect 0 cmake packaged "-DCMAKE_PROJECT_INCLUDE=$scratch/apple.cmake"

@@ -103,7 +103,7 @@ CLWRAP_API bool Context::finish_for(std::chrono::duration<double> limit) const {
 }
 
 CLWRAP_API Profile Context::profile() const {
-    detail::throw_if(detail::refusal_of_tools("Context::profile()"));
+    detail::throw_if(detail::refusal_of_tool("Context::profile()", "the profile"));
     if (!detail::has_recorder(state().settings)) {
         detail::throw_error(
             CL_PROFILING_INFO_NOT_AVAILABLE,

@@ -18,27 +18,25 @@ inline bool has_recorder(const ContextSettings& settings) noexcept {
 
 #ifdef CLWRAP_NO_TOOLS
 
-/// The error for having `asked` for a tool.
-inline Failure refusal_of_tools(const char* asked) {
+inline Failure refusal_of_tool(const char* asker, const char* tool) {
     return make_argument_error(
         CL_INVALID_OPERATION,
-        {asked, " cannot be had, since this program was compiled with CLWRAP_NO_TOOLS; compile it without"});
+        {asker, " asks for ", tool,
+         ", but this program was compiled with CLWRAP_NO_TOOLS; do not ask, or compile it without"});
 }
 
 inline Failure add_tools(const ContextState& context) {
     const ContextSettings& settings = context.settings;
-    if (settings.check_all) return refusal_of_tools("the checker, which CLWRAP_CHECK or ContextOptions asks for,");
-    if (settings.guard_zones) return refusal_of_tools("guard zones, which CLWRAP_CHECK or ContextOptions asks for,");
-    if (!settings.trace.empty())
-        return refusal_of_tools("the timeline, which CLWRAP_TRACE or ContextOptions asks for,");
-    if (has_recorder(settings))
-        return refusal_of_tools("the profile, which CLWRAP_PROFILE or ContextOptions asks for,");
+    if (settings.check_all) return refusal_of_tool("CLWRAP_CHECK or ContextOptions", "the checker");
+    if (settings.guard_zones) return refusal_of_tool("CLWRAP_CHECK or ContextOptions", "guard zones");
+    if (!settings.trace.empty()) return refusal_of_tool("CLWRAP_TRACE or ContextOptions", "the timeline");
+    if (has_recorder(settings)) return refusal_of_tool("CLWRAP_PROFILE or ContextOptions", "the profile");
     return {};
 }
 
 #else
 
-inline Failure refusal_of_tools(const char* /*asked*/) { return {}; }
+inline Failure refusal_of_tool(const char* /*asker*/, const char* /*tool*/) { return {}; }
 
 /// Adds the observers that the context's settings ask for.
 inline Failure add_tools(ContextState& context) {
