@@ -7563,6 +7563,14 @@ public:
 		return queues_.find_if([](const Ref<BlockedQueue>& each) { return is_open(each->of_any_command); }) != nullptr;
 	}
 
+	bool may_block_unlisted_commands() {
+		if (!in_use_.load()) return false;
+		const Lock held = lock();
+		return queues_.find_if([](const Ref<BlockedQueue>& each) {
+			return each->queue->out_of_order && is_open(each->of_any_command);
+		}) != nullptr;
+	}
+
 	Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
 		if (!queue.blocked.load()) return {};
 		const Lock held = lock();
@@ -9440,7 +9448,8 @@ CLWRAP_DETAIL_IMPL inline void wait_for_call(const ContextState& context, Contex
 	const auto is_own = [](const RunningCall* each) { return each->thread == std::this_thread::get_id(); };
 	const bool may_need_this_thread =
 		call->is_one_call() ||
-		(call->lends_queue() && (call->queue().blocked.load() || order.running_calls.find_if(is_own) != nullptr));
+		(call->lends_queue() && (call->queue().blocked.load() || context.user_events->may_block_unlisted_commands() ||
+								 order.running_calls.find_if(is_own) != nullptr));
 	order.has_kept_call_waiting = true;
 	++order.waiting_calls;
 	int pauses_left = 1000;
@@ -9668,8 +9677,10 @@ private:
 												: Blocked::await_others);
 	}
 
-	RunningCall* call_that_could_be_held_up() const noexcept {
-		const auto is_blocked = [](const Conflict& each) { return each.earlier->is_blocked(); };
+	RunningCall* call_that_could_be_held_up() const {
+		const auto is_blocked = [&](const Conflict& each) {
+			return each.earlier->is_blocked() || context_.user_events->may_block_unlisted_commands();
+		};
 		if (order_.running_calls.empty() ||
 			((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
 			return nullptr;
@@ -9681,14 +9692,14 @@ private:
 		return nullptr;
 	}
 
-	bool may_block_in_driver() const noexcept {
+	bool may_block_in_driver() const {
 		if (!is_blocking_ || operation_.is_empty || !conflicts_.empty() || queue_.blocked.load() ||
 			order_.waiting_calls != 0)
 			return false;
 		if (operation_.blocking == Operation::Blocking::one_call)
 			return !queue_.out_of_order && !order_.has_kept_call_waiting;
 		return operation_.blocking == Operation::Blocking::staged && !context_.service_may_stall() &&
-			   !queue_.exposed.load();
+			   !queue_.exposed.load() && !context_.user_events->may_block_unlisted_commands();
 	}
 
 	void list_as_running() {

@@ -51,6 +51,40 @@ TEST_CASE("a blocking read does not keep the thread that will end its user event
     }
 }
 
+TEST_CASE("a call behind a command that cannot overtake does not keep the thread that will end the user event",
+          "[threads][no_overtaking]") {
+    const ScopedVariable force("CLWRAP_STAGING", "force");
+    const Context context;
+    SKIP_UNLESS(offers_out_of_order(context.device()) && !running_on("Oclgrind") && !under_checker(),
+                "no out-of-order queues with threads, or the checker makes calls wait");
+    const bool is_native = GENERATE(false, true);
+    const Queue out_of_order = context.make_queue(QueueOptions().out_of_order()), other = context.make_queue();
+    const Buffer<int> data(context, 20000), unrelated(context, 1), passed_on(context, 1);
+    const std::vector<int> values = counting(data.size());
+    const UserEvent start = context.make_user_event(), gate = context.make_user_event();
+    const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+
+    // The write has found its queue idle, and now waits for the fill.
+    data.fill(1, on(other).after(start));
+    std::future<void> call = std::async(std::launch::async, [&] { is_native ? void() : data.write(values); });
+    pause();
+    // No user event is on the lists of the last two. Yet they may wait for `gate`, and so may the default queue.
+    unrelated.fill(0, on(out_of_order).after(gate));
+    passed_on.fill(1, on(out_of_order));
+    passed_on.fill(2);
+    start.complete();
+    const auto finish = [](cl_command_queue queue, cl_mem /*memory*/) { return clFinish(queue); };
+    if (is_native) call = std::async(std::launch::async, [&] { context.queue().run_native("finish", finish, data); });
+    pause();
+
+    data.fill(9, on(other));
+    gate.complete();
+    call.get();
+    const std::vector<int> seen = data.to_vector();
+    CHECK((seen == std::vector<int>(data.size(), 9) || (!is_native && seen == values)));
+    CHECK(passed_on.get(0) == 2);
+}
+
 TEST_CASE("blocking and asynchronous transfers of more threads than lanes share a queue", "[threads]") {
     SKIP_UNLESS(!running_on("Oclgrind"), "Oclgrind is not thread-safe");
     const ScopedVariable force("CLWRAP_STAGING", "force");

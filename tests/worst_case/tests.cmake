@@ -29,9 +29,10 @@ set_tests_properties(worst_case/released_queue PROPERTIES PASS_REGULAR_EXPRESSIO
 
 add_worst_case_test(harsh_drivers all=always worst_case_suite 2 "[#harsh_drivers]")
 add_worst_case_test(harsh_drivers/device_thread all=always,callbacks_in_calls=never worst_case_suite 2 "[#harsh_drivers]")
-add_worst_case_test(threads early_reads=sometimes suite 6 "[#threads_test]")
+add_worst_case_test(threads early_reads=sometimes,no_overtaking=sometimes suite 6 "[#threads_test]")
 # clwrap takes other paths on a driver that it knows, so the layer also poses as one, with what that driver may do.
-add_worst_case_test(threads/nvidia shared_queues=never,early_returns=never suite 6 "[#threads_test]")
+add_worst_case_test(threads/nvidia shared_queues=never,early_returns=never,no_overtaking=always suite 6
+                    "[#threads_test]" "[no_overtaking]")
 set_property(TEST worst_case/threads/nvidia APPEND PROPERTY ENVIRONMENT "WORST_CASE_PLATFORM=NVIDIA CUDA")
 
 # A test that makes a user event may expect other queues to work while that is open, which the specification does not

@@ -47,6 +47,7 @@ struct Queue : Object {
     cl_command_queue_properties properties = 0;
     const bool needs_flush = happens(Behaviour::needs_flush);
     const bool shares_hardware = happens(Behaviour::shared_queues);  // With all such queues of its device.
+    const bool keeps_order = happens(Behaviour::no_overtaking);
 
     std::list<std::shared_ptr<Event>> pending;
     std::deque<std::shared_ptr<Event>> with_wait_list;  // If it shares hardware: the commands that may be blocked.

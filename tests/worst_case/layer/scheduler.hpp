@@ -139,7 +139,7 @@ private:
                     visit(command);
                     --wanted;
                 }
-                if (wanted == 0 || queue->is_in_order()) break;
+                if (wanted == 0 || queue->is_in_order() || queue->keeps_order) break;
             }
         }
     }

@@ -18,6 +18,7 @@ enum class Behaviour {
     early_reads,
     needs_flush,
     reordering,
+    no_overtaking,
     shared_queues,
     callbacks_in_calls,
     mapping_copies,
@@ -87,11 +88,12 @@ private:
     }
 
     // In the order of Behaviour.
-    std::array<Switch, 11> switches_{{{"early_writes", How::sometimes},
+    std::array<Switch, 12> switches_{{{"early_writes", How::sometimes},
                                       {"early_returns", How::sometimes},
                                       {"early_reads", How::never},
                                       {"needs_flush", How::sometimes},
                                       {"reordering", How::sometimes},
+                                      {"no_overtaking", How::never},
                                       {"shared_queues", How::sometimes},
                                       {"callbacks_in_calls", How::sometimes},
                                       {"mapping_copies", How::always},

@@ -129,9 +129,9 @@ CLWRAP_DETAIL_IMPL inline void record_as_enqueued(const ContextState& context, R
 /// Gives up `lock` until `call` has returned.
 ///
 /// Some calls may be waiting for this very thread: one that blocks in the driver, behind an event that clwrap cannot
-/// see; a function of run_native() on a blocked queue; and any such function, if this thread is in one too. Nothing
-/// tells whether their commands have reached the driver, but after half a second they are taken to have. A call of the
-/// first kind is not made again once any has kept a thread waiting.
+/// see; a function of run_native() on a queue that may be blocked; and any such function, if this thread is in one too.
+/// Nothing tells whether their commands have reached the driver, but after half a second they are taken to have. A call
+/// of the first kind is not made again once any has kept a thread waiting.
 CLWRAP_DETAIL_IMPL inline void wait_for_call(const ContextState& context, ContextLock& lock, RunningCall* call) {
     DataOrder& order = *context.data_order;
     const std::uint64_t serial = call->serial;
@@ -139,7 +139,8 @@ CLWRAP_DETAIL_IMPL inline void wait_for_call(const ContextState& context, Contex
     const auto is_own = [](const RunningCall* each) { return each->thread == std::this_thread::get_id(); };
     const bool may_need_this_thread =
         call->is_one_call() ||
-        (call->lends_queue() && (call->queue().blocked.load() || order.running_calls.find_if(is_own) != nullptr));
+        (call->lends_queue() && (call->queue().blocked.load() || context.user_events->may_block_unlisted_commands() ||
+                                 order.running_calls.find_if(is_own) != nullptr));
     order.has_kept_call_waiting = true;
     ++order.waiting_calls;
     // Pauses are counted and not timed, since the whole process may be stopped for a while.

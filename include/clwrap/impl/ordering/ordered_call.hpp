@@ -138,8 +138,10 @@ private:
 
     /// A running call of another thread that may not have reached the driver, and must not come to lie behind a
     /// command that waits for the host. Null if there is none, or if this operation cannot be such a command.
-    RunningCall* call_that_could_be_held_up() const noexcept {
-        const auto is_blocked = [](const Conflict& each) { return each.earlier->is_blocked(); };
+    RunningCall* call_that_could_be_held_up() const {
+        const auto is_blocked = [&](const Conflict& each) {
+            return each.earlier->is_blocked() || context_.user_events->may_block_unlisted_commands();
+        };
         if (order_.running_calls.empty() ||
             ((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
             return nullptr;
@@ -151,16 +153,16 @@ private:
         return nullptr;
     }
 
-    bool may_block_in_driver() const noexcept {
+    bool may_block_in_driver() const {
         if (!is_blocking_ || operation_.is_empty || !conflicts_.empty() || queue_.blocked.load() ||
             order_.waiting_calls != 0)
             return false;
         // Some drivers' blocking calls wait for all commands of an out-of-order queue.
         if (operation_.blocking == Operation::Blocking::one_call)
             return !queue_.out_of_order && !order_.has_kept_call_waiting;
-        // Another thread could put a command that is held up unseen between the pieces, and then wait for this call.
+        // A command that is held up unseen could come before a piece, while its thread waits for this call.
         return operation_.blocking == Operation::Blocking::staged && !context_.service_may_stall() &&
-               !queue_.exposed.load();
+               !queue_.exposed.load() && !context_.user_events->may_block_unlisted_commands();
     }
 
     /// Until run() returns.

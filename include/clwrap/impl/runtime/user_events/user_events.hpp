@@ -143,6 +143,16 @@ public:
         return queues_.find_if([](const Ref<BlockedQueue>& each) { return is_open(each->of_any_command); }) != nullptr;
     }
 
+    /// Whether a command that does not count as blocked may be so all the same. A driver need not let one overtake a
+    /// blocked command of its out-of-order queue, and NVIDIA does not always. Any other queue may be waiting for it.
+    bool may_block_unlisted_commands() {
+        if (!in_use_.load()) return false;
+        const Lock held = lock();
+        return queues_.find_if([](const Ref<BlockedQueue>& each) {
+            return each->queue->out_of_order && is_open(each->of_any_command);
+        }) != nullptr;
+    }
+
     /// What holds up any command of `queue`, or only its barriers; null if nothing does.
     Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
         if (!queue.blocked.load()) return {};
