@@ -17412,8 +17412,7 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
 	};
 	constexpr Need needs[] = {
 		{"work_group_barrier get_global_linear_id get_local_linear_id get_enqueued_local_size ctz atomic_int "
-		 "atomic_uint atomic_float "
-		 "atomic_flag* atomic_init atomic_work_item_fence memory_order* memory_scope*",
+		 "atomic_uint atomic_float atomic_flag* atomic_init atomic_work_item_fence memory_order* memory_scope*",
 		 ""},
 		{"atomic_fetch_* atomic_load atomic_store atomic_exchange atomic_compare_exchange_*",
 		 "__opencl_c_atomic_order_seq_cst"},
@@ -17426,8 +17425,7 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
 		{"sub_group_shuffle*", "cl_khr_subgroup_shuffle"},
 		{"sub_group_ballot* sub_group_broadcast_first", "cl_khr_subgroup_ballot"},
 		{"sub_group_all sub_group_any sub_group_barrier sub_group_broadcast sub_group_reduce_* sub_group_scan_* "
-		 "get_sub_group_* get_num_sub_groups "
-		 "get_max_sub_group_size",
+		 "get_sub_group_* get_num_sub_groups get_max_sub_group_size",
 		 "__opencl_c_subgroups"},
 		{"intel_sub_group_*", "cl_intel_subgroups"},
 		{"half half2 half3 half4 half8 half16 convert_half*", "cl_khr_fp16"},
@@ -21493,8 +21491,8 @@ private:
 			if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
 			if (is_for_one_signal && details->si_code > 0 && (number != SIGSEGV || details->si_code != SEGV_ACCERR))
 				print();
-			struct sigaction before {
-			}, after{};
+			struct sigaction before {};
+			struct sigaction after {};
 			sigaction(number, nullptr, &before);
 			if ((previous.sa_flags & SA_SIGINFO) != 0) previous.sa_sigaction(number, details, registers);
 			if ((previous.sa_flags & SA_SIGINFO) == 0) previous.sa_handler(number);
@@ -24620,8 +24618,7 @@ private:
 		switch (signal) {
 			case Signal::sampler_for_reals:
 				return "a read with integer coordinates has a sampler that is normalized, linear or repeating, which "
-					   "is "
-					   "undefined; use real coordinates, or another sampler";
+					   "is undefined; use real coordinates, or another sampler";
 			case Signal::sampler_interpolates:
 				return "a read from an image of integers has a linear sampler, which is undefined; use the nearest "
 					   "filter";

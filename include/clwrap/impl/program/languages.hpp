@@ -55,8 +55,7 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
     };
     constexpr Need needs[] = {
         {"work_group_barrier get_global_linear_id get_local_linear_id get_enqueued_local_size ctz atomic_int "
-         "atomic_uint atomic_float "
-         "atomic_flag* atomic_init atomic_work_item_fence memory_order* memory_scope*",
+         "atomic_uint atomic_float atomic_flag* atomic_init atomic_work_item_fence memory_order* memory_scope*",
          ""},
         {"atomic_fetch_* atomic_load atomic_store atomic_exchange atomic_compare_exchange_*",
          "__opencl_c_atomic_order_seq_cst"},
@@ -69,8 +68,7 @@ inline std::string why_unknown(std::string_view name, const DeviceState& device,
         {"sub_group_shuffle*", "cl_khr_subgroup_shuffle"},
         {"sub_group_ballot* sub_group_broadcast_first", "cl_khr_subgroup_ballot"},
         {"sub_group_all sub_group_any sub_group_barrier sub_group_broadcast sub_group_reduce_* sub_group_scan_* "
-         "get_sub_group_* get_num_sub_groups "
-         "get_max_sub_group_size",
+         "get_sub_group_* get_num_sub_groups get_max_sub_group_size",
          "__opencl_c_subgroups"},
         {"intel_sub_group_*", "cl_intel_subgroups"},
         {"half half2 half3 half4 half8 half16 convert_half*", "cl_khr_fp16"},

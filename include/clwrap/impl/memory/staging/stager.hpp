@@ -163,8 +163,7 @@ private:
         awoken_.notify_one();
     }
 
-    /// The life of a thread. It looks for work for a while after the last, and then sleeps until
-    /// wake().
+    /// The life of a thread. It looks for work for a while after the last, and then sleeps until wake().
     void serve() noexcept {
         for (std::int64_t last_work = host_time(); !stopping_.load();) {
             bool has_worked = false;

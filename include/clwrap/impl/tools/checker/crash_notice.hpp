@@ -117,8 +117,8 @@ private:
             if (is_for_one_signal) handled.previous.sa_handler = SIG_DFL;
             if (is_for_one_signal && details->si_code > 0 && (number != SIGSEGV || details->si_code != SEGV_ACCERR))
                 print();
-            struct sigaction before {
-            }, after{};
+            struct sigaction before {};
+            struct sigaction after {};
             sigaction(number, nullptr, &before);
             if ((previous.sa_flags & SA_SIGINFO) != 0) previous.sa_sigaction(number, details, registers);
             if ((previous.sa_flags & SA_SIGINFO) == 0) previous.sa_handler(number);

@@ -393,8 +393,7 @@ private:
         switch (signal) {
             case Signal::sampler_for_reals:
                 return "a read with integer coordinates has a sampler that is normalized, linear or repeating, which "
-                       "is "
-                       "undefined; use real coordinates, or another sampler";
+                       "is undefined; use real coordinates, or another sampler";
             case Signal::sampler_interpolates:
                 return "a read from an image of integers has a linear sampler, which is undefined; use the nearest "
                        "filter";

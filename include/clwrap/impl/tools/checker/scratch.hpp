@@ -110,7 +110,7 @@ public:
         return made.memory.get();
     }
 
-    /// A part of one of those. It lives as long as its parent; see Quirks::crashes_freeing_sub_buffer.
+    /// A part of one of those. It lives as long as its parent; see Quirks::crashes_freeing_older_sub_buffer.
     cl_mem sub_buffer(cl_mem parent, const cl_buffer_region& region) {
         for (const Ref<Spare>& spare : buffers_) {
             if (spare->memory.get() != parent || !ok()) continue;
