@@ -7557,19 +7557,9 @@ public:
 
 	bool blocks(const QueueState& queue) { return static_cast<bool>(blocker_of(queue)); }
 
-	bool blocks_any_queue() {
-		if (!in_use_.load()) return false;
-		const Lock held = lock();
-		return queues_.find_if([](const Ref<BlockedQueue>& each) { return is_open(each->of_any_command); }) != nullptr;
-	}
+	bool blocks_any_queue() { return has_blocked_queue(false); }
 
-	bool may_block_unlisted_commands() {
-		if (!in_use_.load()) return false;
-		const Lock held = lock();
-		return queues_.find_if([](const Ref<BlockedQueue>& each) {
-			return each->queue->out_of_order && is_open(each->of_any_command);
-		}) != nullptr;
-	}
+	bool may_block_unlisted_commands() { return has_blocked_queue(true); }
 
 	Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
 		if (!queue.blocked.load()) return {};
@@ -7628,6 +7618,14 @@ private:
 		const cl_int now = is_open(user_event) ? status_of(user_event->user_event->handle.get()) : CL_SUBMITTED;
 		if (now <= CL_COMPLETE) settle(user_event, now);
 		return now <= CL_COMPLETE;
+	}
+
+	bool has_blocked_queue(bool only_out_of_order) {
+		if (!in_use_.load()) return false;
+		const Lock held = lock();
+		return queues_.find_if([&](const Ref<BlockedQueue>& each) {
+			return (!only_out_of_order || each->queue->out_of_order) && is_open(each->of_any_command);
+		}) != nullptr;
 	}
 
 	bool has_failure(const QueueState& queue) {
@@ -14120,6 +14118,11 @@ inline bool is_only_read(const ParameterState& parameter, const Argument& argume
 	return parameter.only_reads || argument.type.is_only_read();
 }
 
+inline std::size_t element_size_of(const Argument& argument) noexcept {
+	const ImageState* const image = image_in(argument);
+	return image != nullptr ? image->pixel : argument.type.element().size;
+}
+
 inline ContextState* context_in(const Argument& argument) noexcept {
 	if (const MemoryView* view = buffer_in(argument)) return view->context;
 	if (const ImageState* image = image_in(argument)) return image->context.get();
@@ -14133,6 +14136,11 @@ inline span<const void* const> svm_reached(const Argument& argument) noexcept {
 
 inline Argument with_buffer(const Argument& argument, const MemoryView& view) noexcept {
 	return {{ArgumentKind::buffer, argument.type.element()}, &view, 0, 0, nullptr, argument.sample};
+}
+
+inline Argument with_foreign_wrapped(const Argument& argument, List<Ref<MemoryView>>& wrapped) {
+	cl_mem foreign = foreign_buffer_in(argument);
+	return foreign == nullptr ? argument : with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1)));
 }
 
 inline bool identify(const KernelState& kernel, const Argument& argument, std::uint64_t& identity) noexcept {
@@ -14975,15 +14983,12 @@ inline void list_uses(const KernelLaunch& launch, const DeviceState& device, Few
 	const KernelState& kernel = launch.kernel;
 	for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
 		const Argument& argument = launch.arguments[i];
-		cl_mem foreign = foreign_buffer_in(argument);
 		const ContextState* const context = context_in(argument);
-		if (foreign == nullptr && context == nullptr) continue;
+		if (context == nullptr && foreign_buffer_in(argument) == nullptr) continue;
 		if (context != kernel.context.get()) check_argument(kernel, i, argument);
 		if (sampler_in(argument) != nullptr) continue;
 		const bool may_write = !is_only_read(kernel.parameters[i], argument);
-		MemoryUse& use = uses.push_back(use_of(
-			foreign == nullptr ? argument : with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1))),
-			may_write));
+		MemoryUse& use = uses.push_back(use_of(with_foreign_wrapped(argument, wrapped), may_write));
 		use.argument = i;
 		const MemoryView* const view = buffer_in(argument);
 		if (view != nullptr && !view->needs_copy_for(device)) use.repeated = &view->last_launches[may_write ? 1 : 0];
@@ -21887,10 +21892,7 @@ public:
 		List<MemoryUse> uses(arguments.size());
 		for (std::size_t i = 0; i < uses.size(); ++i) {
 			const Argument& argument = launch.arguments[i];
-			cl_mem foreign = foreign_buffer_in(argument);
-			uses[i] =
-				use_of(foreign != nullptr ? with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1)))
-										  : argument);
+			uses[i] = use_of(with_foreign_wrapped(argument, wrapped));
 			if (const ImageState* const image = image_in(argument))
 				uses[i].region = {uses[i].region.offset, image->geometry.size.product() * image->pixel};
 			if (uses[i].region.bytes != 0) continue;
@@ -24386,10 +24388,7 @@ private:
 			add(Finding::Kind::warning, index, places, message).key = findings_.key_of(index, topic);
 	}
 
-	std::size_t element_size(std::size_t index) const noexcept {
-		const ImageState* const image = image_in(launch_.arguments[index]);
-		return image != nullptr ? image->pixel : launch_.arguments[index].type.element().size;
-	}
+	std::size_t element_size(std::size_t index) const noexcept { return element_size_of(launch_.arguments[index]); }
 
 	std::size_t element_count(std::size_t index) const noexcept {
 		return recorded_.arguments[index].size / element_size(index);
@@ -25138,7 +25137,13 @@ public:
 	}
 
 	Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
-		const Counting counting(operation.uses);
+		for (const MemoryUse& use : operation.uses) {
+			const ContextLock lock = use.memory->context->lock();
+			++use.memory->observed_operations;
+		}
+		const OnExit end_uses([&] {
+			for (const MemoryUse& use : operation.uses) --use.memory->observed_operations;
+		});
 		const KernelLaunch* const launch = operation.launch;
 		if (operation.arguments == nullptr || operation.is_empty || (launch != nullptr && launch->is_in_bounds))
 			return proceed(operation);
@@ -25188,20 +25193,6 @@ private:
 		EventRef last;
 	};
 
-	struct Counting {
-		explicit Counting(span<const MemoryUse> used) : uses(used) {
-			for (const MemoryUse& use : uses) {
-				const ContextLock lock = use.memory->context->lock();
-				++use.memory->observed_operations;
-			}
-		}
-		Counting(const Counting&) = delete;
-		~Counting() {
-			for (const MemoryUse& use : uses) --use.memory->observed_operations;
-		}
-		span<const MemoryUse> uses;
-	};
-
 	Ref<Check> zones_of(const Operation& operation) const {
 		Ref<Check> check = new Check;
 		for (std::size_t i = 0; i < operation.arguments->size(); ++i) {
@@ -25214,8 +25205,8 @@ private:
 				if ((start == 0 ? view->offset - front : start - view->offset - view->bytes) >= margin()) continue;
 				check->zones.push_back({operation.launch != nullptr ? operation.launch->kernel.subject(i)
 																	: join({operation.name, ": argument ", i}),
-										view->root(), start, view->offset, view->bytes,
-										image != nullptr ? image->pixel : argument.type.element().size, pattern_});
+										view->root(), start, view->offset, view->bytes, element_size_of(argument),
+										pattern_});
 			}
 		}
 		return check;

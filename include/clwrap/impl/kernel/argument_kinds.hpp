@@ -55,6 +55,12 @@ inline bool is_only_read(const ParameterState& parameter, const Argument& argume
     return parameter.only_reads || argument.type.is_only_read();
 }
 
+/// The bytes of one element of a buffer or of local memory, or of one pixel of an image.
+inline std::size_t element_size_of(const Argument& argument) noexcept {
+    const ImageState* const image = image_in(argument);
+    return image != nullptr ? image->pixel : argument.type.element().size;
+}
+
 /// The context of a buffer, an image or a sampler; null for any other argument.
 inline ContextState* context_in(const Argument& argument) noexcept {
     if (const MemoryView* view = buffer_in(argument)) return view->context;
@@ -71,6 +77,12 @@ inline span<const void* const> svm_reached(const Argument& argument) noexcept {
 /// `argument` with `view` in the place of its memory.
 inline Argument with_buffer(const Argument& argument, const MemoryView& view) noexcept {
     return {{ArgumentKind::buffer, argument.type.element()}, &view, 0, 0, nullptr, argument.sample};
+}
+
+/// `argument`, with a view in the place of a buffer of CLHPP's. The view is added to `wrapped`, which keeps it alive.
+inline Argument with_foreign_wrapped(const Argument& argument, List<Ref<MemoryView>>& wrapped) {
+    cl_mem foreign = foreign_buffer_in(argument);
+    return foreign == nullptr ? argument : with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1)));
 }
 
 /// A number that is equal for equal arguments of one type. Returns false for an argument that has none.

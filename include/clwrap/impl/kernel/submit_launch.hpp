@@ -31,16 +31,13 @@ inline void list_uses(const KernelLaunch& launch, const DeviceState& device, Few
     const KernelState& kernel = launch.kernel;
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const Argument& argument = launch.arguments[i];
-        cl_mem foreign = foreign_buffer_in(argument);
         const ContextState* const context = context_in(argument);
-        if (foreign == nullptr && context == nullptr) continue;
+        if (context == nullptr && foreign_buffer_in(argument) == nullptr) continue;
         // Memory of another context is refused before it is touched under this one's lock.
         if (context != kernel.context.get()) check_argument(kernel, i, argument);
         if (sampler_in(argument) != nullptr) continue;
         const bool may_write = !is_only_read(kernel.parameters[i], argument);
-        MemoryUse& use = uses.push_back(use_of(
-            foreign == nullptr ? argument : with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1))),
-            may_write));
+        MemoryUse& use = uses.push_back(use_of(with_foreign_wrapped(argument, wrapped), may_write));
         use.argument = i;
         const MemoryView* const view = buffer_in(argument);
         if (view != nullptr && !view->needs_copy_for(device)) use.repeated = &view->last_launches[may_write ? 1 : 0];

@@ -39,7 +39,14 @@ public:
     }
 
     Ref<EventState> observe(const Operation& operation, Proceed proceed) override {
-        const Counting counting(operation.uses);
+        // Tells remove_margins() that the memory is in use until this call returns.
+        for (const MemoryUse& use : operation.uses) {
+            const ContextLock lock = use.memory->context->lock();
+            ++use.memory->observed_operations;
+        }
+        const OnExit end_uses([&] {
+            for (const MemoryUse& use : operation.uses) --use.memory->observed_operations;
+        });
         const KernelLaunch* const launch = operation.launch;
         if (operation.arguments == nullptr || operation.is_empty || (launch != nullptr && launch->is_in_bounds))
             return proceed(operation);
@@ -91,21 +98,6 @@ private:
         EventRef last;  // It ends once they have been read.
     };
 
-    /// Tells remove_margins() that the memory of an operation is in use.
-    struct Counting {
-        explicit Counting(span<const MemoryUse> used) : uses(used) {
-            for (const MemoryUse& use : uses) {
-                const ContextLock lock = use.memory->context->lock();
-                ++use.memory->observed_operations;
-            }
-        }
-        Counting(const Counting&) = delete;
-        ~Counting() {
-            for (const MemoryUse& use : uses) --use.memory->observed_operations;
-        }
-        span<const MemoryUse> uses;
-    };
-
     /// Those that are near enough to an argument for a slight overrun to reach.
     Ref<Check> zones_of(const Operation& operation) const {
         Ref<Check> check = new Check;
@@ -119,8 +111,8 @@ private:
                 if ((start == 0 ? view->offset - front : start - view->offset - view->bytes) >= margin()) continue;
                 check->zones.push_back({operation.launch != nullptr ? operation.launch->kernel.subject(i)
                                                                     : join({operation.name, ": argument ", i}),
-                                        view->root(), start, view->offset, view->bytes,
-                                        image != nullptr ? image->pixel : argument.type.element().size, pattern_});
+                                        view->root(), start, view->offset, view->bytes, element_size_of(argument),
+                                        pattern_});
             }
         }
         return check;

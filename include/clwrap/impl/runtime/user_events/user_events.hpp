@@ -137,21 +137,11 @@ public:
     /// Whether a command of `queue` waits for a user event that is still open.
     bool blocks(const QueueState& queue) { return static_cast<bool>(blocker_of(queue)); }
 
-    bool blocks_any_queue() {
-        if (!in_use_.load()) return false;
-        const Lock held = lock();
-        return queues_.find_if([](const Ref<BlockedQueue>& each) { return is_open(each->of_any_command); }) != nullptr;
-    }
+    bool blocks_any_queue() { return has_blocked_queue(false); }
 
     /// Whether a command that does not count as blocked may be so all the same. A driver need not let one overtake a
     /// blocked command of its out-of-order queue, and NVIDIA does not always. Any other queue may be waiting for it.
-    bool may_block_unlisted_commands() {
-        if (!in_use_.load()) return false;
-        const Lock held = lock();
-        return queues_.find_if([](const Ref<BlockedQueue>& each) {
-            return each->queue->out_of_order && is_open(each->of_any_command);
-        }) != nullptr;
-    }
+    bool may_block_unlisted_commands() { return has_blocked_queue(true); }
 
     /// What holds up any command of `queue`, or only its barriers; null if nothing does.
     Ref<Blocker> blocker_of(const QueueState& queue, bool only_barriers = false) {
@@ -221,6 +211,14 @@ private:
         const cl_int now = is_open(user_event) ? status_of(user_event->user_event->handle.get()) : CL_SUBMITTED;
         if (now <= CL_COMPLETE) settle(user_event, now);
         return now <= CL_COMPLETE;
+    }
+
+    bool has_blocked_queue(bool only_out_of_order) {
+        if (!in_use_.load()) return false;
+        const Lock held = lock();
+        return queues_.find_if([&](const Ref<BlockedQueue>& each) {
+            return (!only_out_of_order || each->queue->out_of_order) && is_open(each->of_any_command);
+        }) != nullptr;
     }
 
     bool has_failure(const QueueState& queue) {

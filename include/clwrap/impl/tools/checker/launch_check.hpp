@@ -135,10 +135,7 @@ private:
             add(Finding::Kind::warning, index, places, message).key = findings_.key_of(index, topic);
     }
 
-    std::size_t element_size(std::size_t index) const noexcept {
-        const ImageState* const image = image_in(launch_.arguments[index]);
-        return image != nullptr ? image->pixel : launch_.arguments[index].type.element().size;
-    }
+    std::size_t element_size(std::size_t index) const noexcept { return element_size_of(launch_.arguments[index]); }
 
     std::size_t element_count(std::size_t index) const noexcept {
         return recorded_.arguments[index].size / element_size(index);

@@ -112,10 +112,7 @@ public:
         List<MemoryUse> uses(arguments.size());  // Without memory for an argument that is none.
         for (std::size_t i = 0; i < uses.size(); ++i) {
             const Argument& argument = launch.arguments[i];
-            cl_mem foreign = foreign_buffer_in(argument);
-            uses[i] =
-                use_of(foreign != nullptr ? with_buffer(argument, *wrapped.push_back(wrap_buffer(foreign, false, 1)))
-                                          : argument);
+            uses[i] = use_of(with_foreign_wrapped(argument, wrapped));
             if (const ImageState* const image = image_in(argument))
                 uses[i].region = {uses[i].region.offset, image->geometry.size.product() * image->pixel};
             if (uses[i].region.bytes != 0) continue;
