@@ -9675,13 +9675,15 @@ private:
 												: Blocked::await_others);
 	}
 
+	bool may_wait_for_host() const {
+		if (!is_blocking_ && !operation_.waits.empty()) return true;
+		if (conflicts_.empty()) return false;
+		return conflicts_.find_if([](const Conflict& each) { return each.earlier->is_blocked(); }) != nullptr ||
+			   context_.user_events->may_block_unlisted_commands();
+	}
+
 	RunningCall* call_that_could_be_held_up() const {
-		const auto is_blocked = [&](const Conflict& each) {
-			return each.earlier->is_blocked() || context_.user_events->may_block_unlisted_commands();
-		};
-		if (order_.running_calls.empty() ||
-			((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
-			return nullptr;
+		if (order_.running_calls.empty() || !may_wait_for_host()) return nullptr;
 		for (RunningCall* call : order_.running_calls) {
 			const bool may_lie_behind =
 				&call->queue() == &queue_ || (!call->lends_queue() && !queue_.device->quirks.queues_progress_apart);
@@ -9705,9 +9707,8 @@ private:
 		call_.serial = context_.next_serial();
 		call_.is_given_up = false;
 		order_.running_calls.push_back(&call_);
-		for (const TableAccess& each : accesses_) {
-			if (!call_.is_one_call()) each.table->forbid_repeats();
-		}
+		if (call_.is_one_call()) return;
+		for (const TableAccess& each : accesses_) each.table->forbid_repeats();
 	}
 
 	cl_int run_blocking(ContextLock& lock, Ref<EventState>& event) {
@@ -12628,16 +12629,20 @@ CLWRAP_API ImageFormat format_of(const ImageState& image) noexcept { return imag
 CLWRAP_API Context owner_of(const ImageState& image) { return Internals::make<Context>(image.context); }
 CLWRAP_API void set_name(ImageState& image, std::string_view text) { image.memory().name = text; }
 
-CLWRAP_API InfoSource info_source_of(ImageState& image) {
+inline void share(ImageState& image) {
 	const ContextLock lock = image.context->lock();
 	if (image.buffer) image.buffer->allocation->share();
 	if (!image.buffer && !image.record) image.record = new NativeRecord(image.own_memory.activity);
 	if (image.record) image.context->memory->native_records.add(image.handle.get(), *image.record);
+}
+
+CLWRAP_API InfoSource info_source_of(ImageState& image) {
+	share(image);
 	return image.handle.get();
 }
 
 CLWRAP_API cl_mem expose(ImageState& image) {
-	info_source_of(image);
+	share(image);
 	image.memory().exposed = true;
 	return image.handle.get();
 }
@@ -20778,6 +20783,12 @@ inline void add_table_line(std::string& out, Pieces cells, std::string_view name
 	append(out, {"  ", name, "\n"});
 }
 
+inline bool comes_before(const ProfileRow& row, const ProfileRow& other) noexcept {
+	const bool is_build = row.activity == Activity::build;
+	if (is_build != (other.activity == Activity::build)) return !is_build;
+	return row.total > other.total;
+}
+
 inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::string_view name, std::int64_t nanoseconds,
 						   std::uint64_t bytes, std::string_view local_size = {}) {
 	std::size_t i = 0;
@@ -20787,11 +20798,7 @@ inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::strin
 	rows[i].total += std::chrono::nanoseconds(nanoseconds);
 	rows[i].bytes += bytes;
 	rows[i].local_size = local_size;
-	for (; i > 0; --i) {
-		const bool follows_build = rows[i - 1].activity == Activity::build;
-		if (follows_build == (activity == Activity::build) ? rows[i].total <= rows[i - 1].total : !follows_build) break;
-		std::swap(rows[i], rows[i - 1]);
-	}
+	for (; i > 0 && comes_before(rows[i], rows[i - 1]); --i) std::swap(rows[i], rows[i - 1]);
 }
 
 }  // namespace detail

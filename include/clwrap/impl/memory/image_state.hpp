@@ -69,17 +69,21 @@ CLWRAP_API ImageFormat format_of(const ImageState& image) noexcept { return imag
 CLWRAP_API Context owner_of(const ImageState& image) { return Internals::make<Context>(image.context); }
 CLWRAP_API void set_name(ImageState& image, std::string_view text) { image.memory().name = text; }
 
-/// The answer to a query can be the handle, so from here on other wrappers of that find the commands on this one.
-CLWRAP_API InfoSource info_source_of(ImageState& image) {
+/// From here on, other wrappers of the image's handle find the commands on this one.
+inline void share(ImageState& image) {
     const ContextLock lock = image.context->lock();
     if (image.buffer) image.buffer->allocation->share();
     if (!image.buffer && !image.record) image.record = new NativeRecord(image.own_memory.activity);
     if (image.record) image.context->memory->native_records.add(image.handle.get(), *image.record);
+}
+
+CLWRAP_API InfoSource info_source_of(ImageState& image) {
+    share(image);  // The answer to a query can be its handle.
     return image.handle.get();
 }
 
 CLWRAP_API cl_mem expose(ImageState& image) {
-    info_source_of(image);
+    share(image);
     image.memory().exposed = true;
     return image.handle.get();
 }

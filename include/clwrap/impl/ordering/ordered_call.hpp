@@ -136,15 +136,18 @@ private:
                                                 : Blocked::await_others);
     }
 
+    /// Whether the command may lie in its queue until the host ends a user event.
+    bool may_wait_for_host() const {
+        if (!is_blocking_ && !operation_.waits.empty()) return true;
+        if (conflicts_.empty()) return false;
+        return conflicts_.find_if([](const Conflict& each) { return each.earlier->is_blocked(); }) != nullptr ||
+               context_.user_events->may_block_unlisted_commands();
+    }
+
     /// A running call of another thread that may not have reached the driver, and must not come to lie behind a
     /// command that waits for the host. Null if there is none, or if this operation cannot be such a command.
     RunningCall* call_that_could_be_held_up() const {
-        const auto is_blocked = [&](const Conflict& each) {
-            return each.earlier->is_blocked() || context_.user_events->may_block_unlisted_commands();
-        };
-        if (order_.running_calls.empty() ||
-            ((operation_.waits.empty() || is_blocking_) && conflicts_.find_if(is_blocked) == nullptr))
-            return nullptr;
+        if (order_.running_calls.empty() || !may_wait_for_host()) return nullptr;
         for (RunningCall* call : order_.running_calls) {
             const bool may_lie_behind =
                 &call->queue() == &queue_ || (!call->lends_queue() && !queue_.device->quirks.queues_progress_apart);
@@ -171,10 +174,10 @@ private:
         call_.serial = context_.next_serial();
         call_.is_given_up = false;
         order_.running_calls.push_back(&call_);
-        // A repeated launch is one step, so on the same queue it is whole beside a single call, but beside no other.
-        for (const TableAccess& each : accesses_) {
-            if (!call_.is_one_call()) each.table->forbid_repeats();
-        }
+        // A repeated launch does not wait for running calls. Its queue puts it before or after a single call of the
+        // driver, which is harmless, but it could land between the steps of any other operation.
+        if (call_.is_one_call()) return;
+        for (const TableAccess& each : accesses_) each.table->forbid_repeats();
     }
 
     cl_int run_blocking(ContextLock& lock, Ref<EventState>& event) {

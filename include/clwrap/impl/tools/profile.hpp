@@ -24,7 +24,14 @@ inline void add_table_line(std::string& out, Pieces cells, std::string_view name
     append(out, {"  ", name, "\n"});
 }
 
-/// Adds one run to its row, and keeps the order that Profile::rows promises.
+/// The order that Profile::rows promises: builds last, and otherwise the longest first.
+inline bool comes_before(const ProfileRow& row, const ProfileRow& other) noexcept {
+    const bool is_build = row.activity == Activity::build;
+    if (is_build != (other.activity == Activity::build)) return !is_build;
+    return row.total > other.total;
+}
+
+/// Adds one run to its row, and keeps the rows in order.
 inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::string_view name, std::int64_t nanoseconds,
                            std::uint64_t bytes, std::string_view local_size = {}) {
     std::size_t i = 0;
@@ -34,11 +41,7 @@ inline void add_to_profile(List<ProfileRow>& rows, Activity activity, std::strin
     rows[i].total += std::chrono::nanoseconds(nanoseconds);
     rows[i].bytes += bytes;
     rows[i].local_size = local_size;
-    for (; i > 0; --i) {
-        const bool follows_build = rows[i - 1].activity == Activity::build;
-        if (follows_build == (activity == Activity::build) ? rows[i].total <= rows[i - 1].total : !follows_build) break;
-        std::swap(rows[i], rows[i - 1]);
-    }
+    for (; i > 0 && comes_before(rows[i], rows[i - 1]); --i) std::swap(rows[i], rows[i - 1]);
 }
 
 }  // namespace detail
