@@ -10,7 +10,8 @@ endif()
 
 # The order in which a program meets them. Headers that are not named here follow.
 set(first_headers context options log selector device source program kernel launch arguments binding signature buffer
-    buffer_or_image    access span values transfer mapping block pinned pool svm image image_format sampler queue event error result)
+    buffer_or_image access span values transfer mapping block pinned pool svm image image_format sampler queue event
+    error result)
 
 # CMake's lists give a meaning to these characters, so others stand in for them until the page is written.
 string(ASCII 1 semicolon)

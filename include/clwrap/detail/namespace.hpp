@@ -92,7 +92,7 @@ inline namespace CLWRAP_DETAIL_ABI __attribute__((abi_tag)) {}
 #define CLWRAP_IMPL_END _Pragma("clang attribute pop") _Pragma("clang diagnostic pop") CLWRAP_NAMESPACE_END
 #else
 #ifdef CLWRAP_NO_TOOLS
-// Who leaves out the tools wants a small program. This saves a quarter, and takes a tenth longer to compile.
+// Leaving out the tools asks for a small program. Against O0, it is a quarter smaller and compiles a tenth slower.
 #define CLWRAP_DETAIL_LOWEST_LEVEL "Og,no-inline,no-tree-ccp,no-tree-fre,no-tree-copy-prop,no-forward-propagate,no-cprop-registers,no-guess-branch-probability,no-dse"
 #else
 #define CLWRAP_DETAIL_LOWEST_LEVEL "O0"

@@ -37,7 +37,8 @@ public:
         lock.unlock();
         const OnExit note_sent([&] {
             lock.lock();
-            block.writes.raise({queue.progress, queue.progress->last()});  // It has the room from above.
+            // Replaces the estimate above and takes its room in the list, so that leaving the scope need not allocate.
+            block.writes.raise({queue.progress, queue.progress->last()});
             --block.senders;
         });
         std::memcpy(place, host, bytes);

@@ -93,7 +93,8 @@ public:
             if (earlier_commands_.poll(context)) free_those_idle_by(buffer, now);
             earlier_commands_.request_marks(context);  // For the next time.
         });
-        // A sweep passes over those in use too, so their number has its share in the wait for the next.
+        // Each call also visits the sub-buffers in use. The more there are, the more must become idle before the next
+        // call, or dropping many slices would take quadratic time.
         most_idle_ = size_at_next_sweep(idle_count_) + (all_.size() - idle_count_) / 8;
     }
 

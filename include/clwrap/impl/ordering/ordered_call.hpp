@@ -163,7 +163,8 @@ private:
         // Some drivers' blocking calls wait for all commands of an out-of-order queue.
         if (operation_.blocking == Operation::Blocking::one_call)
             return !queue_.out_of_order && !order_.has_kept_call_waiting;
-        // A command that is held up unseen could come before a piece, while its thread waits for this call.
+        // If a user event could hold up a command without clwrap's knowledge, a piece of the transfer could be queued
+        // behind that command, while the thread that would end the event waits for this call: a deadlock.
         return operation_.blocking == Operation::Blocking::staged && !context_.service_may_stall() &&
                !queue_.exposed.load() && !context_.user_events->may_block_unlisted_commands();
     }
@@ -174,8 +175,8 @@ private:
         call_.serial = context_.next_serial();
         call_.is_given_up = false;
         order_.running_calls.push_back(&call_);
-        // A repeated launch does not wait for running calls. Its queue puts it before or after a single call of the
-        // driver, which is harmless, but it could land between the steps of any other operation.
+        // A repeated launch on the same queue does not wait for running calls. It comes before or after a single call
+        // of the driver, which is harmless, but it could come between the steps of any other operation.
         if (call_.is_one_call()) return;
         for (const TableAccess& each : accesses_) each.table->forbid_repeats();
     }

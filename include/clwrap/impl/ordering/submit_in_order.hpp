@@ -26,7 +26,8 @@ inline Ref<EventState> hand_to_driver(const Operation& operation) {
     ContextState& context = *operation.context;
     CLWRAP_ASSERT((operation.launch != nullptr) == (operation.kind == Operation::Kind::launch));
     OrderedCall call(operation);
-    // A transfer that fails half-way must not go on with the host's memory after its call.
+    // A transfer that fails half-way must not go on with the host's memory after its call. A finish() that the driver
+    // refuses may not have waited, so it is tried once more.
     bool has_failed = true;
     const OnExit end_on_failure([&] {
         if (has_failed && call.has_enqueued() && !is_empty(operation.host.region) && !operation.queue->blocked.load() &&

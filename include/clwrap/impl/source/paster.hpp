@@ -59,7 +59,8 @@ private:
     /// The reference holds until a file is entered or left.
     FileCursor& top() noexcept { return open_files_.back(); }
 
-    /// Whether to apply a rule that came with release 1.1. It is asked only where the rule makes a difference.
+    /// Whether to apply a rule that came with release 1.1. If so, the result notes that release 1.0 may have made
+    /// another text; so ask only where the rule makes a difference.
     bool uses_rule_of_1_1() noexcept {
         if (files_.rules == PastingRules::release_1_0) return false;
         result_.same_since = PastingRules::release_1_1;

@@ -87,7 +87,8 @@ private:
         return join({text, "\n"});
     }
 
-    /// That takes the program's mutex, which a probe holds while it builds and logs, so it is done without the lock.
+    /// Gives `kernel` its notes, if it has none. Making them takes the program's mutex, which a probe holds while it
+    /// builds and logs, so `notes_mutex_` is given up meanwhile.
     void make_notes(KernelState& kernel) {
         std::unique_lock<std::mutex> lock(notes_mutex_);
         if (kernel.notes) return;

@@ -90,7 +90,8 @@ public:
                 simulator.find_cause(has_writer ? neighbours_of(suspect) : List<Range>{suspect}, spot.region, true);
             if (!places.empty()) return Cause::race;
         }
-        if (!suspects.empty() && !recorded_.regions[spot.region]->may_have_padding)  // That is never set.
+        // A correct kernel leaves padding without a value too, so there an unset value is no cause.
+        if (!suspects.empty() && !recorded_.regions[spot.region]->may_have_padding)
             places = simulator.find_cause({suspects.front()}, spot.region, false);
         if (!places.empty()) return Cause::unset_variable;
         places = describe(narrowing, spot, true);

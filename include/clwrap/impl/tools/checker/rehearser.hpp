@@ -143,7 +143,8 @@ private:
             other_sizes += known.kernel == size.kernel ? 1U : 0U;
             is_first = is_first && (known.kernel != size.kernel || known.size != size.size);
         }
-        // Each variant takes a build. A kernel that hardly needs Oclgrind gets as few simulations.
+        // Only a kernel's first four sizes get a variant, since each takes a build. The same limit holds for the
+        // simulations of a kernel that can be checked without Oclgrind.
         const bool is_early = is_first && other_sizes < 4;
 
         // With atomics, work-items may wait for those that usually run earlier.
